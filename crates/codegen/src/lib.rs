@@ -1,0 +1,3 @@
+//! The target-independent code generator.
+//!
+//! Internal to limpid: this interface changes without notice.

@@ -1,0 +1,3 @@
+//! A compact in-memory form of LLVM IR.
+//!
+//! Internal to limpid: this interface changes without notice.
