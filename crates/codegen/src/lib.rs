@@ -1,3 +1,5 @@
 //! The target-independent code generator.
 //!
 //! Internal to limpid: this interface changes without notice.
+
+pub mod mc;
