@@ -1,3 +1,5 @@
 //! A compact in-memory form of LLVM IR.
 //!
 //! Internal to limpid: this interface changes without notice.
+
+pub mod analysis;

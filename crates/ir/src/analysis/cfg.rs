@@ -1,0 +1,119 @@
+//! The control-flow graph: successors, predecessors and depth-first orders.
+//!
+//! Edges keep their repeats, and edges from unreachable nodes count as predecessors.
+
+use super::{Lists, NONE, reset, some};
+
+/// A directed graph over the nodes `0..len`, entered at node 0.
+#[derive(Clone, Debug, Default)]
+pub struct Cfg {
+    successors: Lists,
+    predecessors: Lists,
+    reverse_postorder: Vec<u32>,
+    rpo_index: Vec<u32>,
+    /// The reachable nodes in depth-first preorder.
+    pub(super) preorder: Vec<u32>,
+    pub(super) preorder_index: Vec<u32>,
+    /// By preorder index: the preorder index of the parent in the depth-first tree.
+    pub(super) dfs_parent: Vec<u32>,
+    stack: Vec<(u32, u32)>,
+}
+
+impl Cfg {
+    /// Rebuilds the graph. `successors(node, out)` appends the node's successors, each below `len`, to `out`.
+    pub fn compute(&mut self, len: usize, mut successors: impl FnMut(u32, &mut Vec<u32>)) {
+        self.successors.starts.clear();
+        self.successors.items.clear();
+        self.successors.starts.push(0);
+        for node in 0..len as u32 {
+            successors(node, &mut self.successors.items);
+            self.successors.starts.push(self.successors.items.len() as u32);
+        }
+        self.derive_predecessors_and_orders(len);
+    }
+
+    fn derive_predecessors_and_orders(&mut self, len: usize) {
+        let successors = &self.successors;
+        self.predecessors
+            .group(len, (0..len as u32).flat_map(|from| successors.get(from).iter().map(move |&to| (to, from))));
+
+        reset(&mut self.rpo_index, len, NONE);
+        reset(&mut self.preorder_index, len, NONE);
+        self.reverse_postorder.clear();
+        self.preorder.clear();
+        self.dfs_parent.clear();
+        if len > 0 {
+            self.enter(0, 0);
+        }
+        while let Some((node, visited)) = self.stack.last_mut() {
+            let node = *node;
+            if let Some(&next) = self.successors.get(node).get(*visited as usize) {
+                *visited += 1;
+                if self.preorder_index[next as usize] == NONE {
+                    self.enter(next, self.preorder_index[node as usize]);
+                }
+            } else {
+                self.reverse_postorder.push(node);
+                self.stack.pop();
+            }
+        }
+        self.reverse_postorder.reverse();
+        for (index, &node) in self.reverse_postorder.iter().enumerate() {
+            self.rpo_index[node as usize] = index as u32;
+        }
+    }
+
+    fn enter(&mut self, node: u32, parent: u32) {
+        self.preorder_index[node as usize] = self.preorder.len() as u32;
+        self.preorder.push(node);
+        self.dfs_parent.push(parent);
+        self.stack.push((node, 0));
+    }
+
+    /// The number of nodes, reachable or not.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.rpo_index.len()
+    }
+
+    /// Whether there are no nodes.
+    pub fn is_empty(&self) -> bool {
+        self.rpo_index.is_empty()
+    }
+
+    /// The target of each edge that leaves `node`, in the order given.
+    #[inline]
+    pub fn successors(&self, node: u32) -> &[u32] {
+        self.successors.get(node)
+    }
+
+    /// The source of each edge that enters `node`, in ascending order.
+    #[inline]
+    pub fn predecessors(&self, node: u32) -> &[u32] {
+        self.predecessors.get(node)
+    }
+
+    /// The reachable nodes, each before its successors except along retreating edges.
+    #[inline]
+    pub fn reverse_postorder(&self) -> &[u32] {
+        &self.reverse_postorder
+    }
+
+    /// The node's place in [`Self::reverse_postorder`], if it is reachable.
+    #[inline]
+    pub fn rpo_index(&self, node: u32) -> Option<u32> {
+        some(self.rpo_index[node as usize])
+    }
+
+    /// Whether a path leads from the entry to `node`.
+    #[inline]
+    pub fn is_reachable(&self, node: u32) -> bool {
+        self.rpo_index[node as usize] != NONE
+    }
+
+    /// Whether the edge leaves a node of several successors for a node of several predecessors.
+    #[inline]
+    pub fn is_critical_edge(&self, from: u32, to: u32) -> bool {
+        self.successors(from).len() > 1 && self.predecessors(to).len() > 1
+    }
+}
