@@ -3,3 +3,4 @@
 //! Internal to limpid: this interface changes without notice.
 
 pub mod mc;
+pub mod dag;
