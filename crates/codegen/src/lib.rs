@@ -2,5 +2,5 @@
 //!
 //! Internal to limpid: this interface changes without notice.
 
-pub mod mc;
 pub mod dag;
+pub mod mc;

@@ -5,7 +5,5 @@
 //! virtual registers of legal types.
 
 pub mod graph;
-mod lowering;
 
 pub use graph::*;
-pub use lowering::{Action, AddressMode, AsmConstraint, Level, Lowering};

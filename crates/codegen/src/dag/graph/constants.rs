@@ -168,7 +168,9 @@ impl Dag {
     pub fn is_constant(&self, value: Val) -> bool {
         let is_scalar = |op| matches!(op, Op::CONSTANT | Op::WIDE_CONSTANT | Op::CONSTANT_FP);
         match self.op(value) {
-            Op::BUILD_VECTOR => self.operands(value).iter().all(|&lane| is_scalar(self.op(lane)) || self.is_undef(lane)),
+            Op::BUILD_VECTOR => {
+                self.operands(value).iter().all(|&lane| is_scalar(self.op(lane)) || self.is_undef(lane))
+            }
             op => is_scalar(op),
         }
     }

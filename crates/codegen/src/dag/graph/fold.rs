@@ -149,7 +149,9 @@ impl Dag {
                 let bits = Vt::from_raw(data as u32).bits();
                 match self.as_constant(x) {
                     _ if bits >= vt.element_bits() => Some(x),
-                    Some(value) if op == Op::SIGN_EXTEND_INREG => Some(self.signed_constant(vt, sign_extend(value, bits))),
+                    Some(value) if op == Op::SIGN_EXTEND_INREG => {
+                        Some(self.signed_constant(vt, sign_extend(value, bits)))
+                    }
                     value => value.map(|_| x),
                 }
             }
@@ -188,7 +190,9 @@ impl Dag {
             (Op::EXTRACT_SUBVECTOR, &[vector]) => match self.op(vector) {
                 _ if self.vt(vector) == vt => Some(vector),
                 Op::UNDEF => Some(self.undef(vt)),
-                Op::CONCAT_VECTORS if self.vt(self.operand(vector, 0)) == vt && data.is_multiple_of(vt.lanes().into()) => {
+                Op::CONCAT_VECTORS
+                    if self.vt(self.operand(vector, 0)) == vt && data.is_multiple_of(vt.lanes().into()) =>
+                {
                     Some(self.operand(vector, data as usize / vt.lanes() as usize))
                 }
                 Op::INSERT_SUBVECTOR if self[vector].data == data && self.vt(self.operand(vector, 1)) == vt => {

@@ -325,11 +325,33 @@ impl Op {
     pub const fn is_commutative(self) -> bool {
         matches!(
             self,
-            Op::ADD | Op::MUL | Op::MULHS | Op::MULHU | Op::AND | Op::OR | Op::XOR
-                | Op::SMIN | Op::SMAX | Op::UMIN | Op::UMAX | Op::SADDSAT | Op::UADDSAT
-                | Op::AVGFLOORS | Op::AVGFLOORU | Op::AVGCEILS | Op::AVGCEILU | Op::ABDS | Op::ABDU
-                | Op::SMUL_LOHI | Op::UMUL_LOHI | Op::SADDO | Op::UADDO | Op::SMULO | Op::UMULO
-                | Op::FADD | Op::FMUL
+            Op::ADD
+                | Op::MUL
+                | Op::MULHS
+                | Op::MULHU
+                | Op::AND
+                | Op::OR
+                | Op::XOR
+                | Op::SMIN
+                | Op::SMAX
+                | Op::UMIN
+                | Op::UMAX
+                | Op::SADDSAT
+                | Op::UADDSAT
+                | Op::AVGFLOORS
+                | Op::AVGFLOORU
+                | Op::AVGCEILS
+                | Op::AVGCEILU
+                | Op::ABDS
+                | Op::ABDU
+                | Op::SMUL_LOHI
+                | Op::UMUL_LOHI
+                | Op::SADDO
+                | Op::UADDO
+                | Op::SMULO
+                | Op::UMULO
+                | Op::FADD
+                | Op::FMUL
         )
     }
 }

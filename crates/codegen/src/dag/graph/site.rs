@@ -34,16 +34,32 @@ pub enum AsmPlace {
 /// One `$N` of an inline assembly template. `operand` and `result` index the `INLINEASM` node's.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum AsmOperand {
-    Output { result: u8, place: AsmPlace, early_clobber: bool },
-    Input { operand: u16, place: AsmPlace },
+    Output {
+        result: u8,
+        place: AsmPlace,
+        early_clobber: bool,
+    },
+    Input {
+        operand: u16,
+        place: AsmPlace,
+    },
     /// An input in the register of the output that is `$output`.
-    Tied { operand: u16, output: u8 },
+    Tied {
+        operand: u16,
+        output: u8,
+    },
     /// The node's operand is the address.
-    Memory { operand: u16 },
+    Memory {
+        operand: u16,
+    },
     /// The node's operand is a `TARGET_CONSTANT`, `GLOBAL_ADDRESS` or `BLOCK_ADDRESS`.
-    Immediate { operand: u16 },
+    Immediate {
+        operand: u16,
+    },
     /// A machine block that `asm goto` may jump to.
-    Label { block: u32 },
+    Label {
+        block: u32,
+    },
 }
 
 /// An `INLINEASM` node's template and operands.
