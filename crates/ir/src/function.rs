@@ -4,9 +4,10 @@
 //! terminator, and its phis come first. One `Function` is cleared and refilled for each body, so nothing is allocated
 //! once its vectors have grown.
 
+use crate::metadata::FunctionDebug;
 use crate::{Block, ConstPool, GlobalId, Inst, InstData, InstFlags, Md, Opcode, Span, Type, Value};
 
-/// Metadata attached to an instruction. `kind` indexes the module's `metadata_kinds`.
+/// Metadata attached to an instruction. [`Metadata::kind_name`](crate::metadata::Metadata::kind_name) names its `kind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Attachment {
     pub inst: Inst,
@@ -39,6 +40,8 @@ pub struct Function {
     pub attachments: Vec<Attachment>,
     /// The metadata kinds and nodes attached to the definition itself.
     pub own_attachments: Vec<(u32, Md)>,
+    /// Empty unless [`Detail::debug`](crate::Detail::debug) asked for it.
+    pub debug: FunctionDebug,
     /// The bytes of names and bundle tags.
     pub text: Vec<u8>,
     /// Names in `text`, by instruction. Shorter than `insts` if the rest have none, or if names were not asked for.
@@ -59,6 +62,7 @@ impl Default for Function {
             bundles: Vec::new(),
             attachments: Vec::new(),
             own_attachments: Vec::new(),
+            debug: FunctionDebug::default(),
             text: Vec::new(),
             inst_names: Vec::new(),
             block_names: Vec::new(),
@@ -88,6 +92,7 @@ impl Function {
         self.bundles.clear();
         self.attachments.clear();
         self.own_attachments.clear();
+        self.debug.clear();
         self.text.clear();
         self.inst_names.clear();
         self.block_names.clear();

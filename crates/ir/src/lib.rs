@@ -7,6 +7,7 @@
 
 pub mod analysis;
 pub mod limits;
+pub mod metadata;
 
 mod attributes;
 mod bodies;

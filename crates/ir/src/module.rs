@@ -1,5 +1,6 @@
 //! A module's tables: everything but the bodies of its functions, which a reader decodes on demand.
 
+use crate::metadata::Metadata;
 use crate::{
     Align, AttrListId, AttrSetId, Attributes, CallingConv, ComdatId, ComdatKind, Const, ConstPool, Constant,
     DllStorage, FunctionType, GlobalId, Intrinsic, Md, Span, TlsModel, Type, Types, UnnamedAddr, Visibility,
@@ -185,6 +186,7 @@ pub struct Module {
     /// In file order within each kind.
     pub globals: PrimaryMap<GlobalId, Global>,
     pub comdats: PrimaryMap<ComdatId, Comdat>,
+    pub metadata: Metadata,
     /// Sorted by global.
     pub attachments: Vec<GlobalAttachment>,
     /// The names of synchronization scopes, by [`Access::sync_scope`](crate::Access::sync_scope).
@@ -204,6 +206,7 @@ impl Default for Module {
             constants: ConstPool::for_module(),
             globals: PrimaryMap::new(),
             comdats: PrimaryMap::new(),
+            metadata: Metadata::default(),
             attachments: Vec::new(),
             sync_scopes: vec![(*b"singlethread").into(), [].into()],
         }

@@ -1,3 +1,34 @@
 //! Readers for LLVM bitcode and textual IR.
 //!
+//! [`read`] tells the two apart by content, and decodes a module's tables. Bodies stay in the input until a
+//! [`BodyDecoder`](limpid_ir::BodyDecoder) asks for them.
+//!
 //! Internal to limpid: this interface changes without notice.
+
+mod error;
+mod foreign;
+
+pub use error::{Error, Place};
+
+use limpid_ir::{Bodies, Module};
+
+/// A module, and its bodies, which borrow the input.
+pub struct Parsed<'a> {
+    pub module: Module,
+    pub bodies: Box<dyn Bodies<Error = Error> + 'a>,
+}
+
+/// Offsets into the input, and into the tables made from it, are 32 bits wide.
+const MAX_INPUT: usize = 1 << 31;
+
+/// Reads bitcode or textual IR.
+pub fn read(bytes: &[u8]) -> Result<Parsed<'_>, Error> {
+    if bytes.len() > MAX_INPUT {
+        return Err(Error::new(format!("the file is larger than the limit of {MAX_INPUT} bytes")));
+    }
+    if let Some(message) = foreign::by_signature(bytes) {
+        return Err(Error::new(message));
+    }
+    let text = Err(Error::new("the file is not in a format that can be read"));
+    text.map_err(|error| foreign::by_first_word(bytes).map_or(error, Error::new))
+}
