@@ -1,0 +1,100 @@
+//! The one table of counters.
+//!
+//! A counter's group and name are part of the released interface: add rows, and never rename one. Where LLVM has the
+//! same counter, the group, name and description are LLVM's.
+
+macro_rules! counters {
+    ($($group:literal { $($name:ident: $description:literal,)* })*) => {
+        /// A counter with a fixed name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Counter {
+            $($(#[doc = $description] $name,)*)*
+        }
+
+        /// The group, name and description of each [`Counter`], in its order.
+        pub(crate) const TABLE: &[(&str, &str, &str)] = &[$($(($group, stringify!($name), $description),)*)*];
+    };
+}
+
+counters! {
+    "asm-printer" {
+        NumFunctions: "Number of functions compiled",
+        NumCodeBytes: "Number of bytes of machine code",
+        EmittedInsts: "Number of machine instrs printed",
+    }
+    "isel" {
+        NumFastIselSuccess: "Number of instructions fast isel selected",
+        NumFastIselFailures: "Number of instructions fast isel failed on",
+        NumFastIselBlocks: "Number of blocks selected entirely by fast isel",
+        NumDAGBlocks: "Number of blocks selected using DAG",
+        NumEntryBlocks: "Number of entry blocks encountered",
+    }
+    "dagcombine" {
+        NodesCombined: "Number of dag nodes combined",
+    }
+    "regalloc" {
+        NumSpills: "Number of spills inserted",
+        NumReloads: "Number of reloads inserted",
+        NumRemats: "Number of rematerialized defs for spilling",
+        NumEvicted: "Number of interferences evicted",
+        NumSplits: "Number of live ranges split",
+        NumCopies: "Number of copies left after allocation",
+    }
+    "machine-cse" {
+        NumCSEs: "Number of common subexpression eliminated",
+    }
+    "machinelicm" {
+        NumHoisted: "Number of machine instructions hoisted out of loops",
+    }
+    "machine-sink" {
+        NumSunk: "Number of machine instructions sunk",
+    }
+    "prologepilog" {
+        NumBytesStackSpace: "Number of bytes used for stack in all functions",
+    }
+    "machine-scheduler" {
+        NumClustered: "Number of load/store pairs clustered",
+        NumInstrsScheduledPreRA: "Number of instructions scheduled by pre-RA scheduler",
+        NumInstrsInSourceOrderPreRA: "Number of instructions in source order after pre-RA scheduling",
+        NumTopPreRA: "Number of scheduling units chosen from top queue pre-RA",
+        NumBotPreRA: "Number of scheduling units chosen from bottom queue pre-RA",
+        NumNoCandPreRA: "Number of scheduling units chosen for NoCand heuristic pre-RA",
+        NumOnly1PreRA: "Number of scheduling units chosen for Only1 heuristic pre-RA",
+        NumPhysRegPreRA: "Number of scheduling units chosen for PhysReg heuristic pre-RA",
+        NumRegExcessPreRA: "Number of scheduling units chosen for RegExcess heuristic pre-RA",
+        NumRegCriticalPreRA: "Number of scheduling units chosen for RegCritical heuristic pre-RA",
+        NumStallPreRA: "Number of scheduling units chosen for Stall heuristic pre-RA",
+        NumClusterPreRA: "Number of scheduling units chosen for Cluster heuristic pre-RA",
+        NumWeakPreRA: "Number of scheduling units chosen for Weak heuristic pre-RA",
+        NumRegMaxPreRA: "Number of scheduling units chosen for RegMax heuristic pre-RA",
+        NumResourceReducePreRA: "Number of scheduling units chosen for ResourceReduce heuristic pre-RA",
+        NumResourceDemandPreRA: "Number of scheduling units chosen for ResourceDemand heuristic pre-RA",
+        NumTopDepthReducePreRA: "Number of scheduling units chosen for TopDepthReduce heuristic pre-RA",
+        NumTopPathReducePreRA: "Number of scheduling units chosen for TopPathReduce heuristic pre-RA",
+        NumBotHeightReducePreRA: "Number of scheduling units chosen for BotHeightReduce heuristic pre-RA",
+        NumBotPathReducePreRA: "Number of scheduling units chosen for BotPathReduce heuristic pre-RA",
+        NumNodeOrderPreRA: "Number of scheduling units chosen for NodeOrder heuristic pre-RA",
+        NumFirstValidPreRA: "Number of scheduling units chosen for FirstValid heuristic pre-RA",
+        NumInstrsScheduledPostRA: "Number of instructions scheduled by post-RA scheduler",
+        NumInstrsInSourceOrderPostRA: "Number of instructions in source order after post-RA scheduling",
+        NumTopPostRA: "Number of scheduling units chosen from top queue post-RA",
+        NumBotPostRA: "Number of scheduling units chosen from bottom queue post-RA",
+        NumNoCandPostRA: "Number of scheduling units chosen for NoCand heuristic post-RA",
+        NumOnly1PostRA: "Number of scheduling units chosen for Only1 heuristic post-RA",
+        NumPhysRegPostRA: "Number of scheduling units chosen for PhysReg heuristic post-RA",
+        NumRegExcessPostRA: "Number of scheduling units chosen for RegExcess heuristic post-RA",
+        NumRegCriticalPostRA: "Number of scheduling units chosen for RegCritical heuristic post-RA",
+        NumStallPostRA: "Number of scheduling units chosen for Stall heuristic post-RA",
+        NumClusterPostRA: "Number of scheduling units chosen for Cluster heuristic post-RA",
+        NumWeakPostRA: "Number of scheduling units chosen for Weak heuristic post-RA",
+        NumRegMaxPostRA: "Number of scheduling units chosen for RegMax heuristic post-RA",
+        NumResourceReducePostRA: "Number of scheduling units chosen for ResourceReduce heuristic post-RA",
+        NumResourceDemandPostRA: "Number of scheduling units chosen for ResourceDemand heuristic post-RA",
+        NumTopDepthReducePostRA: "Number of scheduling units chosen for TopDepthReduce heuristic post-RA",
+        NumTopPathReducePostRA: "Number of scheduling units chosen for TopPathReduce heuristic post-RA",
+        NumBotHeightReducePostRA: "Number of scheduling units chosen for BotHeightReduce heuristic post-RA",
+        NumBotPathReducePostRA: "Number of scheduling units chosen for BotPathReduce heuristic post-RA",
+        NumNodeOrderPostRA: "Number of scheduling units chosen for NodeOrder heuristic post-RA",
+        NumFirstValidPostRA: "Number of scheduling units chosen for FirstValid heuristic post-RA",
+    }
+}

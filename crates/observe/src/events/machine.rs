@@ -1,0 +1,1 @@
+//! The events of machine IR passes.
