@@ -1,0 +1,1 @@
+//! The slow suites that `cargo xtask long` runs, a module for each topic.

@@ -1,0 +1,1 @@
+//! The conformance tests that CI runs, a module for each topic.

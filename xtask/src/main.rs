@@ -1,0 +1,56 @@
+//! `cargo xtask`: the commands that CI and contributors run.
+
+mod setup;
+mod shell;
+
+use std::process::ExitCode;
+
+use shell::{Outcome, cargo, run};
+
+const USAGE: &str = "\
+usage: cargo xtask COMMAND
+
+  test            install what the tests need, then lint and run every test
+  lint            only the formatters, linters and type checkers
+  long [FILTER]   the slow suites: full conformance, fuzzing, installs";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let outcome = match arguments.split_first() {
+        Some((command, [])) if command == "test" => test(),
+        Some((command, [])) if command == "lint" => lint(),
+        Some((command, filters)) if command == "long" => long(filters),
+        _ => Err(USAGE.to_owned()),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            eprintln!("{message}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn test() -> Outcome {
+    setup::debian_packages(setup::Suite::Quick)?;
+    lint()?;
+    run(cargo().args(["test", "--workspace", "--no-fail-fast"]))
+}
+
+fn lint() -> Outcome {
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args(["clippy", "--workspace", "--all-targets", "--test", "long", "--", "--deny", "warnings"]))?;
+    run(cargo().args(["doc", "--package", "limpid", "--no-deps"]).env("RUSTDOCFLAGS", "--deny warnings"))?;
+    let python = setup::python_tools()?;
+    run(python.tool("ruff").args(["check", "--no-cache", "."]))?;
+    run(python.tool("mypy").args(["--strict", "--cache-dir=target/mypy", "--scripts-are-modules"]).args([
+        "bench/yardstick",
+        "bench/corpus.py",
+        "bench/suite/shapes.py",
+    ]))
+}
+
+fn long(filters: &[String]) -> Outcome {
+    setup::debian_packages(setup::Suite::Long)?;
+    run(cargo().args(["test", "--release", "--package", "conformance", "--test", "long", "--"]).args(filters))
+}
