@@ -4,3 +4,13 @@
 
 pub mod dag;
 pub mod mc;
+
+mod access;
+mod backend;
+mod error;
+mod options;
+
+pub use access::{CallAccess, GlobalAccess};
+pub use backend::Backend;
+pub use error::{Error, ErrorKind};
+pub use options::*;

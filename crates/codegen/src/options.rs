@@ -123,6 +123,12 @@ pub struct Options {
     /// `-verify-machineinstrs`: run the checkers after each pass.
     pub verify_machine_code: bool,
     pub scheduler: SchedulerOptions,
+    /// The module flag `PIE Level`: the code is not for a shared library.
+    pub executable: bool,
+    /// The module flag `RtLibUseGOT`.
+    pub libcalls_through_got: bool,
+    /// The module flag `cf-protection-branch`: indirect branches land on `endbr64`.
+    pub branch_protection: bool,
 }
 
 impl Options {

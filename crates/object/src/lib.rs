@@ -3,6 +3,7 @@
 //! Internal to limpid: this interface changes without notice.
 
 mod code;
+pub mod constant;
 mod disassemble;
 mod leb128;
 

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use limpid_ir::GlobalId;
+use limpid_ir::{Const, Constant, GlobalId, Inst, InstFlags, Scope, TypeKind};
 use rustc_hash::FxHashMap;
 
 /// A type that a clause names. `None` is the null pointer, which catches everything.
@@ -67,6 +67,28 @@ impl Exceptions {
         })
     }
 
+    /// [`Self::type_id`] for the argument of `llvm.eh.typeid.for`.
+    pub fn type_id_of(&mut self, scope: Scope, constant: Const) -> u32 {
+        self.type_id(type_info(scope, constant))
+    }
+
+    /// Adds the pad of a `landingpad` instruction, with its clauses. Its offset may be set later.
+    pub fn add_landing_pad(&mut self, scope: Scope, inst: Inst, offset: u32) -> PadId {
+        let pad = self.add_pad(offset, scope.function[inst].flags.contains(InstFlags::CLEANUP));
+        for clause in scope.function.operands(inst).iter().filter_map(|clause| clause.as_const()) {
+            match (scope.types().kind(scope.constants().ty(clause)), scope.constant(clause)) {
+                (TypeKind::Array { .. }, Constant::Aggregate(members)) => {
+                    let types: Vec<TypeInfo> = members.iter().map(|&member| type_info(scope, member)).collect();
+                    self.add_clause(Clause::Filter(&types));
+                }
+                // Any number of nulls admits what one does.
+                (&TypeKind::Array { len, .. }, _) => self.add_clause(Clause::Filter(&[None][..len.min(1) as usize])),
+                _ => self.add_clause(Clause::Catch(type_info(scope, clause))),
+            }
+        }
+        pad
+    }
+
     /// Starts a pad, whose clauses follow through [`Self::add_clause`]. Its offset may be set later.
     pub fn add_pad(&mut self, offset: u32, cleanup: bool) -> PadId {
         let end = self.selectors.len() as u32;
@@ -106,4 +128,8 @@ impl Exceptions {
     pub fn filters(&self) -> &[u8] {
         &self.filters
     }
+}
+
+fn type_info(scope: Scope, constant: Const) -> TypeInfo {
+    crate::constant::global_offset(scope.constants(), constant).map(|(global, _)| global)
 }
