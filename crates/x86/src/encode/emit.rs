@@ -1,0 +1,251 @@
+//! [`Emit`]: one function for each common shape of operands, at a few nanoseconds an instruction.
+//!
+//! Operands are in Intel's order, and a register that is both read and written is given once. Whatever is rare (VEX,
+//! symbols, segments) goes on to the general encoder.
+
+use limpid_codegen::code::{CodeBuffer, Label};
+use limpid_codegen::mc::{Opcode, PhysReg};
+use limpid_object::Target;
+use limpid_object::reloc::R_X86_64_PLT32;
+
+use super::branch::{ALWAYS, CONDITIONAL, JUMP};
+use super::fields::{address, direct, legacy_head, narrowed, opcode_plus, rex_for, rex_for_address};
+use super::{Mem, Operand, encode_written};
+use crate::isa::{Cond, Encoding, Traits, op, reg};
+
+/// x86 instructions for a [`CodeBuffer`]. A two-operand emitter also takes a three-operand VEX twin.
+pub trait Emit {
+    /// No operands: `ret`, `cqo`, `ud2`.
+    fn op(&mut self, opcode: Opcode);
+    /// One register, which may be an x87 one: `neg`, `push`, `shl r, cl`, `MOV32r0`, `faddp`.
+    fn r(&mut self, opcode: Opcode, register: PhysReg);
+    fn m(&mut self, opcode: Opcode, mem: Mem);
+    /// One immediate: `push`, `ret n`.
+    fn i(&mut self, opcode: Opcode, value: i64);
+    fn rr(&mut self, opcode: Opcode, first: PhysReg, second: PhysReg);
+    fn rm(&mut self, opcode: Opcode, register: PhysReg, mem: Mem);
+    fn mr(&mut self, opcode: Opcode, mem: Mem, register: PhysReg);
+    /// Takes the form with an 8-bit immediate where it fits. Only the operation's width of `value` counts.
+    fn ri(&mut self, opcode: Opcode, register: PhysReg, value: i64);
+    fn mi(&mut self, opcode: Opcode, mem: Mem, value: i64);
+    fn rri(&mut self, opcode: Opcode, first: PhysReg, second: PhysReg, value: i64);
+    fn rmi(&mut self, opcode: Opcode, register: PhysReg, mem: Mem, value: i64);
+    fn rrr(&mut self, opcode: Opcode, first: PhysReg, second: PhysReg, third: PhysReg);
+    /// The shortest `mov` of a 64-bit constant. It leaves the flags alone.
+    fn mov_imm(&mut self, register: PhysReg, value: i64);
+    fn setcc(&mut self, cond: Cond, register: PhysReg);
+    /// `opcode` is `CMOV16rr`, `CMOV32rr` or `CMOV64rr`.
+    fn cmov(&mut self, opcode: Opcode, cond: Cond, to: PhysReg, from: PhysReg);
+    /// Short if it goes backwards and reaches; long otherwise, until `CodeBuffer::relax`.
+    fn jmp(&mut self, label: Label);
+    fn jcc(&mut self, cond: Cond, label: Label);
+    /// A forward jump that the caller knows to skip less than 128 bytes.
+    fn jmp_short(&mut self, label: Label);
+    fn jcc_short(&mut self, cond: Cond, label: Label);
+    /// A direct call, through the PLT if the linker finds that it must be.
+    fn call(&mut self, target: Target);
+    fn tail_jump(&mut self, target: Target);
+}
+
+#[inline(always)]
+fn is_plain(encoding: &Encoding, mem: &Mem) -> bool {
+    !encoding.is(Traits::GENERAL) & mem.symbol.is_none() & mem.segment.is_none() & !mem.narrow
+}
+
+/// An instruction with two register fields and an immediate of `size` bytes.
+#[inline(always)]
+fn registers(buffer: &mut CodeBuffer, encoding: &Encoding, [reg, rm]: [u8; 2], (opcode, size): (u32, u8), value: i64) {
+    let rex = rex_for(reg, 4, encoding.is(Traits::BYTE_REG)) | rex_for(rm, 1, encoding.is(Traits::BYTE_RM));
+    let mut out = buffer.writer();
+    legacy_head(&mut out, encoding, rex, opcode);
+    out.put(u64::from(direct(reg, rm)) | (value as u64) << 8, 1 + usize::from(size));
+}
+
+#[inline(always)]
+fn memory(buffer: &mut CodeBuffer, encoding: &Encoding, reg: u8, mem: &Mem, (opcode, size): (u32, u8), value: i64) {
+    let rex = rex_for(reg, 4, encoding.is(Traits::BYTE_REG)) | rex_for_address(mem);
+    let mut out = buffer.writer();
+    legacy_head(&mut out, encoding, rex, opcode);
+    address(&mut out, reg, mem, mem.disp, false);
+    if size != 0 {
+        out.put(value as u64, size.into());
+    }
+}
+
+/// An instruction without ModRM.
+#[inline(always)]
+fn bare(buffer: &mut CodeBuffer, encoding: &Encoding, rex: u8, (opcode, size): (u32, u8), value: i64) {
+    let mut out = buffer.writer();
+    legacy_head(&mut out, encoding, rex, opcode);
+    out.put(value as u64, size.into());
+}
+
+#[inline(always)]
+fn in_opcode(buffer: &mut CodeBuffer, encoding: &Encoding, register: PhysReg, value: i64) {
+    let rex = rex_for(register.0, 1, encoding.is(Traits::BYTE_RM));
+    bare(buffer, encoding, rex, (opcode_plus(encoding, register.0 & 7), encoding.imm_size), value);
+}
+
+#[inline(always)]
+fn ordered(encoding: &Encoding, first: PhysReg, second: PhysReg) -> [u8; 2] {
+    if encoding.is(Traits::RM_FIRST) { [second.0, first.0] } else { [first.0, second.0] }
+}
+
+fn relative(buffer: &mut CodeBuffer, opcode: u8, target: Target) {
+    buffer.writer().put(opcode.into(), 5);
+    buffer.reloc(buffer.offset() - 4, R_X86_64_PLT32, target, -4);
+}
+
+impl Emit for CodeBuffer {
+    #[inline]
+    fn op(&mut self, opcode: Opcode) {
+        let encoding = Encoding::of(opcode);
+        if encoding.is(Traits::GENERAL) {
+            return encode_written(self, opcode, &[]);
+        }
+        bare(self, encoding, 0, (encoding.opcode, 0), 0);
+    }
+
+    #[inline]
+    fn r(&mut self, opcode: Opcode, register: PhysReg) {
+        let encoding = Encoding::of(opcode);
+        if encoding.is(Traits::GENERAL) {
+            encode_written(self, opcode, &[register.into()]);
+        } else if encoding.is(Traits::IN_OPCODE) {
+            in_opcode(self, encoding, register, 0);
+        } else {
+            registers(self, encoding, [encoding.digit, register.0], (encoding.opcode, 0), 0);
+        }
+    }
+
+    #[inline]
+    fn m(&mut self, opcode: Opcode, mem: Mem) {
+        let encoding = Encoding::of(opcode);
+        if !is_plain(encoding, &mem) {
+            return encode_written(self, opcode, &[mem.into()]);
+        }
+        memory(self, encoding, encoding.digit, &mem, (encoding.opcode, 0), 0);
+    }
+
+    fn i(&mut self, opcode: Opcode, value: i64) {
+        let encoding = Encoding::of(opcode);
+        bare(self, encoding, 0, narrowed(encoding, value), value);
+    }
+
+    #[inline]
+    fn rr(&mut self, opcode: Opcode, first: PhysReg, second: PhysReg) {
+        let encoding = Encoding::of(opcode);
+        if encoding.is(Traits::GENERAL) {
+            return encode_written(self, opcode, &[first.into(), second.into()]);
+        }
+        registers(self, encoding, ordered(encoding, first, second), (encoding.opcode, 0), 0);
+    }
+
+    #[inline]
+    fn rm(&mut self, opcode: Opcode, register: PhysReg, mem: Mem) {
+        let encoding = Encoding::of(opcode);
+        if !is_plain(encoding, &mem) {
+            return encode_written(self, opcode, &[register.into(), mem.into()]);
+        }
+        memory(self, encoding, register.0, &mem, (encoding.opcode, 0), 0);
+    }
+
+    #[inline]
+    fn mr(&mut self, opcode: Opcode, mem: Mem, register: PhysReg) {
+        let encoding = Encoding::of(opcode);
+        if !is_plain(encoding, &mem) {
+            return encode_written(self, opcode, &[mem.into(), register.into()]);
+        }
+        memory(self, encoding, register.0, &mem, (encoding.opcode, 0), 0);
+    }
+
+    #[inline]
+    fn ri(&mut self, opcode: Opcode, register: PhysReg, value: i64) {
+        let encoding = Encoding::of(opcode);
+        if encoding.is(Traits::GENERAL) {
+            return encode_written(self, opcode, &[register.into(), Operand::Imm(value)]);
+        }
+        if encoding.is(Traits::IN_OPCODE) {
+            return in_opcode(self, encoding, register, value);
+        }
+        let form = narrowed(encoding, value);
+        if register == reg::RAX && encoding.alternative != 0 && form.1 == encoding.imm_size {
+            return bare(self, encoding, 0, (encoding.alternative.into(), form.1), value);
+        }
+        registers(self, encoding, [encoding.digit, register.0], form, value);
+    }
+
+    #[inline]
+    fn mi(&mut self, opcode: Opcode, mem: Mem, value: i64) {
+        let encoding = Encoding::of(opcode);
+        if !is_plain(encoding, &mem) {
+            return encode_written(self, opcode, &[mem.into(), Operand::Imm(value)]);
+        }
+        memory(self, encoding, encoding.digit, &mem, narrowed(encoding, value), value);
+    }
+
+    #[inline]
+    fn rri(&mut self, opcode: Opcode, first: PhysReg, second: PhysReg, value: i64) {
+        let encoding = Encoding::of(opcode);
+        if encoding.is(Traits::GENERAL) {
+            return encode_written(self, opcode, &[first.into(), second.into(), Operand::Imm(value)]);
+        }
+        registers(self, encoding, ordered(encoding, first, second), narrowed(encoding, value), value);
+    }
+
+    fn rmi(&mut self, opcode: Opcode, register: PhysReg, mem: Mem, value: i64) {
+        encode_written(self, opcode, &[register.into(), mem.into(), Operand::Imm(value)]);
+    }
+
+    fn rrr(&mut self, opcode: Opcode, first: PhysReg, second: PhysReg, third: PhysReg) {
+        encode_written(self, opcode, &[first.into(), second.into(), third.into()]);
+    }
+
+    #[inline]
+    fn mov_imm(&mut self, register: PhysReg, value: i64) {
+        if u32::try_from(value).is_ok() {
+            in_opcode(self, Encoding::of(op::MOV32ri), register, value);
+        } else {
+            self.ri(if i32::try_from(value).is_ok() { op::MOV64ri32 } else { op::MOV64ri }, register, value);
+        }
+    }
+
+    #[inline]
+    fn setcc(&mut self, cond: Cond, register: PhysReg) {
+        let encoding = Encoding::of(op::SETCCr);
+        registers(self, encoding, [0, register.0], (opcode_plus(encoding, cond as u8), 0), 0);
+    }
+
+    #[inline]
+    fn cmov(&mut self, opcode: Opcode, cond: Cond, to: PhysReg, from: PhysReg) {
+        let encoding = Encoding::of(opcode);
+        registers(self, encoding, [to.0, from.0], (opcode_plus(encoding, cond as u8), 0), 0);
+    }
+
+    #[inline]
+    fn jmp(&mut self, label: Label) {
+        self.branch(&JUMP, ALWAYS, label, true);
+    }
+
+    #[inline]
+    fn jcc(&mut self, cond: Cond, label: Label) {
+        self.branch(&CONDITIONAL, cond as u32, label, true);
+    }
+
+    fn jmp_short(&mut self, label: Label) {
+        self.branch(&JUMP, ALWAYS, label, false);
+    }
+
+    fn jcc_short(&mut self, cond: Cond, label: Label) {
+        self.branch(&CONDITIONAL, cond as u32, label, false);
+    }
+
+    #[inline]
+    fn call(&mut self, target: Target) {
+        relative(self, 0xE8, target);
+    }
+
+    fn tail_jump(&mut self, target: Target) {
+        relative(self, 0xE9, target);
+    }
+}

@@ -1,0 +1,186 @@
+//! The operands that the encoder takes.
+
+use limpid_codegen::code::{Label, Referent};
+use limpid_codegen::mc::PhysReg;
+use limpid_object::Target;
+use limpid_object::reloc::*;
+
+use crate::isa::{Cond, reg};
+
+/// What is wanted of a symbol, as in `symbol@GOTPCREL`. With the field's place it decides the relocation type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Modifier {
+    /// Its address. A call or a jump goes through the PLT where it must.
+    #[default]
+    None,
+    Plt,
+    GotPcRel,
+    GotTpOff,
+    TpOff,
+    DtpOff,
+    TlsGd,
+    TlsLd,
+    TlsDesc,
+    Got,
+    GotOff,
+    PltOff,
+}
+
+impl Modifier {
+    /// Each modifier's spelling, and its relocation types in a 32-bit and a 64-bit field.
+    pub(crate) const TABLE: [(Modifier, &'static str, u32, u32); 11] = [
+        (Modifier::Plt, "PLT", R_X86_64_PLT32, R_X86_64_NONE),
+        (Modifier::GotPcRel, "GOTPCREL", R_X86_64_GOTPCREL, R_X86_64_GOTPCREL64),
+        (Modifier::GotTpOff, "GOTTPOFF", R_X86_64_GOTTPOFF, R_X86_64_NONE),
+        (Modifier::TpOff, "TPOFF", R_X86_64_TPOFF32, R_X86_64_TPOFF64),
+        (Modifier::DtpOff, "DTPOFF", R_X86_64_DTPOFF32, R_X86_64_DTPOFF64),
+        (Modifier::TlsGd, "TLSGD", R_X86_64_TLSGD, R_X86_64_NONE),
+        (Modifier::TlsLd, "TLSLD", R_X86_64_TLSLD, R_X86_64_NONE),
+        (Modifier::TlsDesc, "TLSDESC", R_X86_64_GOTPC32_TLSDESC, R_X86_64_NONE),
+        (Modifier::Got, "GOT", R_X86_64_GOT32, R_X86_64_GOT64),
+        (Modifier::GotOff, "GOTOFF", R_X86_64_NONE, R_X86_64_GOTOFF64),
+        (Modifier::PltOff, "PLTOFF", R_X86_64_NONE, R_X86_64_PLTOFF64),
+    ];
+
+    /// The relocation type for a field of `size` bytes; `plain` is that of a bare address. `R_X86_64_NONE` if the
+    /// modifier has no such field.
+    #[inline]
+    pub(crate) fn relocation(self, size: u8, plain: u32) -> u32 {
+        match (self as usize).checked_sub(1).map(|index| Modifier::TABLE[index]) {
+            None => plain,
+            Some((_, _, narrow, _)) if size == 4 => narrow,
+            Some((_, _, _, wide)) if size == 8 => wide,
+            Some(_) => R_X86_64_NONE,
+        }
+    }
+}
+
+/// An address that is not known yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol {
+    pub referent: Referent,
+    pub modifier: Modifier,
+}
+
+impl Symbol {
+    #[inline]
+    pub fn new(referent: impl Into<Referent>, modifier: Modifier) -> Symbol {
+        Symbol { referent: referent.into(), modifier }
+    }
+}
+
+impl From<Target> for Symbol {
+    #[inline]
+    fn from(target: Target) -> Symbol {
+        Symbol::new(target, Modifier::None)
+    }
+}
+
+impl From<Label> for Symbol {
+    #[inline]
+    fn from(label: Label) -> Symbol {
+        Symbol::new(label, Modifier::None)
+    }
+}
+
+/// `segment:[base + index * scale + symbol + disp]`. With [`reg::RIP`] as the base there is no index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mem {
+    pub base: Option<PhysReg>,
+    /// Never `rsp`.
+    pub index: Option<PhysReg>,
+    /// 1, 2, 4 or 8.
+    pub scale: u8,
+    pub segment: Option<PhysReg>,
+    /// The address is computed in 32 bits.
+    pub narrow: bool,
+    pub disp: i32,
+    pub symbol: Option<Symbol>,
+}
+
+impl Mem {
+    #[inline]
+    pub const fn absolute(disp: i32) -> Mem {
+        Mem { base: None, index: None, scale: 1, segment: None, narrow: false, disp, symbol: None }
+    }
+
+    #[inline]
+    pub const fn at(base: PhysReg, disp: i32) -> Mem {
+        Mem { base: Some(base), ..Mem::absolute(disp) }
+    }
+
+    #[inline]
+    pub const fn indexed(base: PhysReg, index: PhysReg, scale: u8, disp: i32) -> Mem {
+        Mem { index: Some(index), scale, ..Mem::at(base, disp) }
+    }
+
+    /// `symbol + disp`, reached relative to the instruction.
+    #[inline]
+    pub fn rip(symbol: impl Into<Symbol>, disp: i32) -> Mem {
+        Mem { symbol: Some(symbol.into()), ..Mem::at(reg::RIP, disp) }
+    }
+
+    /// `fs:[disp]`, in the thread's control block.
+    #[inline]
+    pub const fn thread(disp: i32) -> Mem {
+        Mem { segment: Some(reg::FS), ..Mem::absolute(disp) }
+    }
+
+    /// The address `bytes` further on.
+    #[inline]
+    pub const fn offset(self, bytes: i32) -> Mem {
+        Mem { disp: self.disp.wrapping_add(bytes), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Reg(PhysReg),
+    /// An integer, of which only the operation's width counts; or a condition code, or an x87 register's number.
+    Imm(i64),
+    Mem(Mem),
+    /// A symbol plus an offset, as an immediate or as where a branch or call goes.
+    Symbol(Symbol, i64),
+}
+
+impl From<PhysReg> for Operand {
+    #[inline]
+    fn from(register: PhysReg) -> Operand {
+        Operand::Reg(register)
+    }
+}
+
+impl From<i64> for Operand {
+    #[inline]
+    fn from(value: i64) -> Operand {
+        Operand::Imm(value)
+    }
+}
+
+impl From<Cond> for Operand {
+    #[inline]
+    fn from(cond: Cond) -> Operand {
+        Operand::Imm(cond as i64)
+    }
+}
+
+impl From<Mem> for Operand {
+    #[inline]
+    fn from(mem: Mem) -> Operand {
+        Operand::Mem(mem)
+    }
+}
+
+impl From<Symbol> for Operand {
+    #[inline]
+    fn from(symbol: Symbol) -> Operand {
+        Operand::Symbol(symbol, 0)
+    }
+}
+
+impl From<Label> for Operand {
+    #[inline]
+    fn from(label: Label) -> Operand {
+        Operand::Symbol(label.into(), 0)
+    }
+}
