@@ -2,6 +2,7 @@
 //!
 //! Internal to limpid: this interface changes without notice.
 
+pub mod code;
 pub mod dag;
 pub mod mc;
 

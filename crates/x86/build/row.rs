@@ -9,12 +9,18 @@ pub enum Kind {
     St,
     Segment,
     Mem(u32),
-    Vsib { ymm: bool, size: u32 },
+    Vsib {
+        ymm: bool,
+        size: u32,
+    },
     Imm(u32),
     Byte,
     Rel(u32),
     Cond,
-    Fixed { register: &'static str, size: u32 },
+    Fixed {
+        register: &'static str,
+        size: u32,
+    },
     One,
 }
 
@@ -93,7 +99,9 @@ impl Row {
             name: name.replace('*', if memory { "m" } else { "r" }),
             intel: intel.replace('%', ""),
             att: att.replace('%', suffix),
-            operands: operands.map(|text| operand(text, memory).ok_or(format!("bad operand {text}"))).collect::<Result<_, _>>()?,
+            operands: operands
+                .map(|text| operand(text, memory).ok_or(format!("bad operand {text}")))
+                .collect::<Result<_, _>>()?,
             encoding: (*encoding != "-").then(|| parse_encoding(encoding, size)).transpose()?,
             class: class.to_string(),
             attributes: attributes.iter().map(|attribute| attribute.replace('%', &bits)).collect(),

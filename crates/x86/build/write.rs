@@ -58,7 +58,11 @@ pub fn tables(rows: &[Row]) -> String {
         ("ROWS", "Row", syntax),
         ("MNEMONICS", "&str", mnemonics.into_items()),
         ("FORMS", "&[Form]", forms.into_items()),
-        ("INTRINSICS", "(&str, Opcode)", intrinsics.iter().map(|(name, row)| format!("({name:?}, op::{row})")).collect()),
+        (
+            "INTRINSICS",
+            "(&str, Opcode)",
+            intrinsics.iter().map(|(name, row)| format!("({name:?}, op::{row})")).collect(),
+        ),
     ]
     .map(|(name, kind, items): (_, _, Vec<String>)| {
         format!("pub(super) static {name}: [{kind}; {}] = [\n{}\n];\n", items.len(), items.join(",\n"))
@@ -72,7 +76,8 @@ fn explicit_order(row: &Row) -> Vec<(usize, String)> {
     let operands = || row.operands.iter().enumerate().filter(|(_, operand)| operand.is_explicit());
     let is_result = |operand: &Operand| operand.is_register() && operand.written;
     let results = operands().filter(|(_, operand)| is_result(operand));
-    let definitions = results.clone().map(|(at, o)| (at, format!("{}({})", if o.early { "EarlyDef" } else { "Def" }, class(o))));
+    let definitions =
+        results.clone().map(|(at, o)| (at, format!("{}({})", if o.early { "EarlyDef" } else { "Def" }, class(o))));
     let tied = results.filter(|(_, operand)| operand.read).map(|(at, o)| (at, format!("Tied({})", class(o))));
     let inputs = operands().filter(|(_, operand)| !is_result(operand)).map(|(at, operand)| match operand.kind {
         Kind::Mem(_) | Kind::Vsib { .. } => (at, "Role::Mem".into()),
@@ -122,7 +127,8 @@ fn description(row: &Row) -> String {
         }
     }
     let roles: Vec<String> = explicit_order(row).into_iter().map(|(_, role)| role).collect();
-    let fold = |(at, twin): &(usize, String)| format!("Fold {{ operand: {}, opcode: op::{twin} }},", explicit_index(row, *at));
+    let fold =
+        |(at, twin): &(usize, String)| format!("Fold {{ operand: {}, opcode: op::{twin} }},", explicit_index(row, *at));
     format!(
         "desc({:?}, &[{}], [{:#x}, {:#x}], {flags:#x}, SchedClass::{class}, {mem_size}, &[{}])",
         row.name,

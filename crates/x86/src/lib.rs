@@ -1,3 +1,6 @@
 //! The x86-64 target.
 //!
 //! Internal to limpid: this interface changes without notice.
+
+pub mod encode;
+pub mod isa;

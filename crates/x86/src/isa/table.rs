@@ -39,7 +39,10 @@ pub enum Kind {
     /// Size 0 is an address alone.
     Mem(u8),
     /// Memory with a vector of indices.
-    Vsib { ymm: bool, size: u8 },
+    Vsib {
+        ymm: bool,
+        size: u8,
+    },
     /// Sign-extended to the size of the operation.
     Imm(u8),
     /// An immediate byte that is not extended.
