@@ -5,5 +5,7 @@
 //! virtual registers of legal types.
 
 pub mod graph;
+mod lowering;
 
 pub use graph::*;
+pub use lowering::*;
