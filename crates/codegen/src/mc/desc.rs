@@ -50,6 +50,9 @@ bitflags::bitflags! {
         const VARIADIC = 1 << 12;
         /// Yields no bytes.
         const META = 1 << 13;
+        /// Writes the flags register. Machine IR derives this and the next; a table need not set them.
+        const WRITES_FLAGS = 1 << 14;
+        const READS_FLAGS = 1 << 15;
     }
 }
 

@@ -19,10 +19,10 @@ impl Opcode {
     pub const CALL_FRAME_SETUP: Opcode = Opcode(3);
     /// `bytes, bytes that the callee pops`: closes a call sequence.
     pub const CALL_FRAME_DESTROY: Opcode = Opcode(4);
-    /// `index of the assembly, operands*`.
+    /// `operands*, index of the assembly`; see `mir::InlineAsm`.
     pub const INLINEASM: Opcode = Opcode(5);
-    /// `location, index of the IR's debug record`.
-    pub const DBG_VALUE: Opcode = Opcode(6);
+    /// `def, use`: exchanges two physical registers, to break a cycle of copies. Only the allocator makes it.
+    pub const SWAP: Opcode = Opcode(6);
     /// `frame object`: its contents matter from here on.
     pub const LIFETIME_START: Opcode = Opcode(7);
     /// `frame object`: its contents no longer matter.
@@ -58,7 +58,7 @@ pub(super) static GENERIC: [InstrDesc; 14] = [
     generic("CALL_FRAME_SETUP", ORDERED, SchedClass::None),
     generic("CALL_FRAME_DESTROY", ORDERED, SchedClass::None),
     generic("INLINEASM", ORDERED, SchedClass::Complex),
-    generic("DBG_VALUE", InstrFlags::META, SchedClass::None),
+    generic("SWAP", ORDERED, SchedClass::Move),
     generic("LIFETIME_START", MARKER, SchedClass::None),
     generic("LIFETIME_END", MARKER, SchedClass::None),
     generic("CFI_INSTRUCTION", MARKER, SchedClass::None),

@@ -1,0 +1,72 @@
+//! The objects in a function's stack frame, and what the function asks of its frame.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use crate::mc::RegSet;
+
+/// A piece of the stack frame whose place frame lowering decides.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FrameObject(u32);
+entity_impl!(FrameObject, "%stack.");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectKind {
+    /// An `alloca` or a temporary.
+    Local,
+    /// Holds a virtual register. Its address never escapes.
+    Spill,
+    /// Part of the caller's frame, at `offset` from the first stack argument. The return address, where there is one
+    /// on the stack, is at a negative offset.
+    Incoming {
+        /// Nothing writes it: it is no `byval`, and no tail call reuses it.
+        immutable: bool,
+    },
+    /// Has been merged into another object, whose lifetime is disjoint.
+    Shared(FrameObject),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ObjectData {
+    pub kind: ObjectKind,
+    pub size: u64,
+    pub align_log2: u8,
+    /// For an incoming object, see its kind. For others, once laid out, the offset from the bottom of the frame.
+    pub offset: i64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub objects: PrimaryMap<FrameObject, ObjectData>,
+    /// The registers that the function's calling convention makes it preserve. Selection sets it.
+    pub preserved: RegSet,
+    /// The code reads the frame pointer (`llvm.frameaddress`). Attributes and dynamic allocas need not set it.
+    pub needs_frame_pointer: bool,
+    /// The stack protector's guard, which is placed above all other objects.
+    pub guard: Option<FrameObject>,
+}
+
+impl Frame {
+    pub(super) fn clear(&mut self) {
+        self.objects.clear();
+        self.preserved = RegSet::EMPTY;
+        self.needs_frame_pointer = false;
+        self.guard = None;
+    }
+
+    /// Adds an `alloca` or a temporary.
+    pub fn add_local(&mut self, size: u64, align_log2: u8) -> FrameObject {
+        self.objects.push(ObjectData { kind: ObjectKind::Local, size, align_log2, offset: 0 })
+    }
+
+    /// Adds a stack argument, at `offset` from the first.
+    pub fn add_incoming(&mut self, offset: i64, size: u64, immutable: bool) -> FrameObject {
+        let align_log2 = (offset | 16).trailing_zeros() as u8;
+        self.objects.push(ObjectData { kind: ObjectKind::Incoming { immutable }, size, align_log2, offset })
+    }
+
+    /// Adds a slot for a register of `size` bytes, which is a power of two.
+    pub fn add_spill(&mut self, size: u8) -> FrameObject {
+        let align_log2 = size.trailing_zeros() as u8;
+        self.objects.push(ObjectData { kind: ObjectKind::Spill, size: size.into(), align_log2, offset: 0 })
+    }
+}
