@@ -5,6 +5,8 @@
 pub mod code;
 pub mod dag;
 pub mod mc;
+pub mod mir;
+pub mod target;
 
 mod access;
 mod backend;

@@ -241,7 +241,13 @@ impl MachineFunction {
         let data = self[inst];
         let first_operand = self.operands.len() as u32;
         self.operands.extend_from_within(self.operand_range(inst));
-        self.insts.push(InstData { block: None.into(), previous: None.into(), next: None.into(), first_operand, ..data })
+        self.insts.push(InstData {
+            block: None.into(),
+            previous: None.into(),
+            next: None.into(),
+            first_operand,
+            ..data
+        })
     }
 
     /// Says what `inst` loads or stores.
