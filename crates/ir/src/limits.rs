@@ -14,3 +14,5 @@ pub const MAX_VALUE_SIZE: u64 = 1 << 24;
 pub const MAX_FRAME_SIZE: u64 = (1 << 31) - (1 << 20);
 /// The most instructions, blocks or constants in one function, and the most constants in a module.
 pub const MAX_ENTITIES: u32 = (1 << 29) - 1;
+/// The most bytes of initializers and alignment in one object file. Variables that start as zeros do not count.
+pub const MAX_INITIALIZED_DATA: u64 = 1 << 30;

@@ -1,22 +1,27 @@
 //! ELF objects, unwind tables and assembly text.
 //!
+//! Each function arrives as a [`FunctionCode`]. The [`ObjectBuilder`] places those and the module's variables in an
+//! [`image::Image`], which is then written as ELF or printed as assembly.
+//!
 //! Internal to limpid: this interface changes without notice.
 
-mod code;
 pub mod constant;
-mod disassemble;
-mod leb128;
+pub mod image;
 
+mod assembly;
+mod code;
+mod disassemble;
+mod elf;
+mod leb128;
+mod machine;
+mod module;
+mod unwind;
+
+pub use assembly::{AssemblyError, Line, Listing};
 pub use code::*;
 pub use disassemble::{Decoded, Disassembler, Operands, SymbolicField};
+pub use machine::Machine;
+pub use module::{ObjectBuilder, ObjectOptions, PlacedFunction, symbol_of};
 
 /// ELF's constants, among them the relocation types `R_X86_64_*` and `R_AARCH64_*`.
 pub use object::elf as reloc;
-
-/// The machines that objects are written for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Machine {
-    #[default]
-    X86_64,
-    AArch64,
-}

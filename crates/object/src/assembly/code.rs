@@ -1,0 +1,152 @@
+//! Instructions: a function's bytes are decoded, its branch targets get labels, and then each is printed.
+
+use limpid_ir::Invalid;
+
+use super::data::push_numbers;
+use super::names::Names;
+use super::{Printer, put, relocations_in};
+use crate::image::{CodeRange, Image, SectionId, SymbolId};
+use crate::unwind::{DIRECT, INDIRECT};
+use crate::{Disassembler, Operands, PlacedFunction, SymbolicField};
+
+/// One instruction, or one byte that is none.
+struct Piece {
+    offset: u64,
+    length: u64,
+    decoded: bool,
+    target: Option<u64>,
+    /// The number of its label, if something branches to it.
+    label: Option<usize>,
+}
+
+/// One line of a function's assembly.
+#[derive(Clone, Debug)]
+pub struct Line {
+    /// From the function's start.
+    pub offset: u32,
+    pub is_label: bool,
+    pub text: String,
+}
+
+/// Prints single functions of a finished image, for people to read.
+pub struct Listing<'a>(Printer<'a>);
+
+impl<'a> Listing<'a> {
+    pub fn new(image: &'a mut Image<'_>, disassembler: &'a dyn Disassembler) -> Result<Self, Invalid> {
+        image.sort_relocations();
+        Ok(Self(Printer { names: Names::new(image)?, image, disassembler, out: Vec::new() }))
+    }
+
+    pub fn lines(&mut self, function: PlacedFunction) -> Vec<Line> {
+        let printer = &mut self.0;
+        let PlacedFunction { section, offset: start, size, .. } = function;
+        let pieces = printer.decode(section, start, start + u64::from(size), &[]);
+        let mut lines = Vec::with_capacity(pieces.len());
+        for piece in &pieces {
+            let offset = (piece.offset - start) as u32;
+            lines.extend(piece.label.map(|number| Line { offset, is_label: true, text: format!(".L{number}:") }));
+            printer.out.clear();
+            printer.instruction(section, piece, &pieces, ".L");
+            let text = String::from_utf8_lossy(printer.out.trim_ascii()).replace("\n\t", "; ");
+            lines.push(Line { offset, is_label: false, text });
+        }
+        lines
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn code(&mut self, range: &CodeRange, symbols: &mut &[(u64, SymbolId)]) {
+        let mut rules = range.cfi.as_deref().unwrap_or_default().iter().peekable();
+        let inner_symbols = symbols.iter().map(|&(offset, _)| offset).take_while(|&offset| offset < range.end);
+        let mut stops: Vec<u64> =
+            rules.clone().map(|it| range.start + u64::from(it.offset)).chain(inner_symbols).collect();
+        stops.sort_unstable();
+        let pieces = self.decode(range.section, range.start, range.end, &stops);
+        let prefix = format!("{}{}_{}_", self.names.label_prefix, range.section.as_u32(), range.start);
+
+        if range.cfi.is_some() {
+            put!(self.out, "\t.cfi_startproc\n");
+        }
+        if let Some(handlers) = range.handlers {
+            self.around(&format!("\t.cfi_personality {INDIRECT}, "), handlers.personality, format_args!(""));
+            self.around(&format!("\t.cfi_lsda {DIRECT}, "), handlers.table, format_args!(""));
+        }
+        for piece in &pieces {
+            while let Some(rule) = rules.next_if(|rule| range.start + u64::from(rule.offset) <= piece.offset) {
+                self.cfi(rule.op);
+            }
+            self.labels(symbols, piece.offset);
+            if let Some(number) = piece.label {
+                put!(self.out, "{prefix}{number}:\n");
+            }
+            self.instruction(range.section, piece, &pieces, &prefix);
+        }
+        rules.for_each(|rule| self.cfi(rule.op));
+        if range.cfi.is_some() {
+            put!(self.out, "\t.cfi_endproc\n");
+        }
+    }
+
+    /// Splits `start..end` into pieces, none of which runs over one of the sorted `stops`.
+    fn decode(&self, section: SectionId, start: u64, end: u64, stops: &[u64]) -> Vec<Piece> {
+        let section = &self.image.sections[section];
+        let relocations = relocations_in(&section.relocations, start, end);
+        let mut pieces = Vec::new();
+        let mut offset = start;
+        while offset < end {
+            let stop = stops.get(stops.partition_point(|&stop| stop <= offset)).map_or(end, |&stop| stop.min(end));
+            let decoded = self.disassembler.decode(&section.bytes[offset as usize..stop as usize]);
+            let undecoded_length = self.image.machine.shortest_instruction().min(stop - offset);
+            let length = decoded.map_or(undecoded_length, |decoded| decoded.length.into());
+            let relative = decoded.and_then(|decoded| decoded.relative);
+            let relative = relative.filter(|_| relocations_in(relocations, offset, offset + length).is_empty());
+            let target = relative.map(|distance| offset.wrapping_add_signed(distance));
+            pieces.push(Piece { offset, length, decoded: decoded.is_some(), target, label: None });
+            offset += length;
+        }
+        for index in 0..pieces.len() {
+            if let Some(target) = piece_at(&pieces, pieces[index].target) {
+                pieces[target].label = Some(0);
+            }
+        }
+        pieces.iter_mut().filter_map(|piece| piece.label.as_mut()).zip(1..).for_each(|(label, number)| *label = number);
+        pieces
+    }
+
+    fn instruction(&mut self, section: SectionId, piece: &Piece, pieces: &[Piece], label_prefix: &str) {
+        let section = &self.image.sections[section];
+        let bytes = &section.bytes[piece.offset as usize..][..piece.length as usize];
+        let relocations = relocations_in(&section.relocations, piece.offset, piece.offset + piece.length);
+        let fields: Vec<SymbolicField> = relocations
+            .iter()
+            .map(|relocation| SymbolicField {
+                offset: (relocation.offset - piece.offset) as u32,
+                kind: relocation.kind,
+                symbol: self.names.get(relocation.symbol),
+                addend: relocation.addend,
+            })
+            .collect();
+        let label = piece.target.map(|target| match piece_at(pieces, Some(target)).and_then(|it| pieces[it].label) {
+            Some(number) => format!("{label_prefix}{number}"),
+            None => format!(".{:+}", target.wrapping_sub(piece.offset) as i64),
+        });
+        let operands = Operands { fields: &fields, label: label.as_deref().map(str::as_bytes) };
+
+        let line_start = self.out.len();
+        self.out.push(b'\t');
+        if !(piece.decoded && self.disassembler.print(bytes, operands, &mut self.out)) {
+            let meaning = self.out.split_off(line_start);
+            relocations.iter().for_each(|relocation| self.raw_relocation(relocation, piece.offset));
+            push_numbers(&mut self.out, bytes);
+            if piece.decoded {
+                put!(self.out, "\t{}", self.image.machine.comment_start());
+                self.out.extend(meaning.iter().map(|&byte| if byte == b'\n' { b';' } else { byte }));
+            }
+        }
+        self.out.push(b'\n');
+    }
+}
+
+fn piece_at(pieces: &[Piece], offset: Option<u64>) -> Option<usize> {
+    pieces.binary_search_by_key(&offset?, |piece| piece.offset).ok()
+}

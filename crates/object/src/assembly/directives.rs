@@ -1,0 +1,164 @@
+//! The directives for sections, symbols and unwind rules.
+
+use object::elf;
+use rustc_hash::FxHashSet;
+
+use super::names::{is_identifier, push_string};
+use super::{Printer, put};
+use crate::CfiOp;
+use crate::image::{Binding, Definition, GroupId, SectionId, SectionName, SymbolId};
+
+const FLAG_LETTERS: [(u32, u8); 8] = [
+    (elf::SHF_ALLOC, b'a'),
+    (elf::SHF_EXCLUDE, b'e'),
+    (elf::SHF_WRITE, b'w'),
+    (elf::SHF_EXECINSTR, b'x'),
+    (elf::SHF_MERGE, b'M'),
+    (elf::SHF_STRINGS, b'S'),
+    (elf::SHF_TLS, b'T'),
+    (elf::SHF_GNU_RETAIN, b'R'),
+];
+
+impl Printer<'_> {
+    /// Prints `before`, a symbol's name, `after` and a newline.
+    pub(super) fn around(&mut self, before: &str, symbol: SymbolId, after: std::fmt::Arguments) {
+        self.out.extend_from_slice(before.as_bytes());
+        self.out.extend_from_slice(self.names.get(symbol));
+        put!(self.out, "{after}\n");
+    }
+
+    pub(super) fn file(&mut self) {
+        if !self.image.source_name.is_empty() {
+            put!(self.out, "\t.file\t");
+            push_string(&mut self.out, self.image.source_name);
+            self.out.push(b'\n');
+        }
+    }
+
+    /// `seen` holds the names and groups of the sections so far. The assembler would join one that repeats them.
+    pub(super) fn section_header(&mut self, id: SectionId, seen: &mut FxHashSet<(Vec<u8>, Option<GroupId>)>) {
+        let (image, out) = (self.image, &mut self.out);
+        let (section, spec) = (&image.sections[id], image.sections[id].spec);
+        let name = match &section.name {
+            SectionName::Plain(name) => name.to_vec(),
+            &SectionName::PerSymbol(stem, symbol) => {
+                let symbol = &image.symbols[symbol];
+                let dot: &[u8] = if symbol.binding == Binding::Temporary { b"..L" } else { b"." };
+                [stem.as_bytes(), dot, &symbol.name].concat()
+            }
+        };
+        put!(*out, "\n\t.section\t");
+        if is_identifier(&name) {
+            out.extend_from_slice(&name)
+        } else {
+            push_string(out, &name)
+        }
+        out.extend_from_slice(b",\"");
+        out.extend(FLAG_LETTERS.iter().filter(|(flag, _)| spec.has(*flag)).map(|&(_, letter)| letter));
+        out.extend(spec.linked_to.map(|_| b'o').into_iter().chain(spec.group.map(|_| b'G')));
+        match spec.kind {
+            elf::SHT_PROGBITS => put!(*out, "\",@progbits"),
+            elf::SHT_NOBITS => put!(*out, "\",@nobits"),
+            elf::SHT_NOTE => put!(*out, "\",@note"),
+            elf::SHT_INIT_ARRAY => put!(*out, "\",@init_array"),
+            elf::SHT_FINI_ARRAY => put!(*out, "\",@fini_array"),
+            elf::SHT_PREINIT_ARRAY => put!(*out, "\",@preinit_array"),
+            kind => put!(*out, "\",@{kind:#x}"),
+        }
+        if spec.has(elf::SHF_MERGE) {
+            put!(*out, ",{}", spec.entry_size);
+        }
+        let group = spec.group.map(|group| image.groups[group]);
+        for symbol in spec.linked_to.into_iter().chain(group.map(|group| group.signature)) {
+            out.push(b',');
+            out.extend_from_slice(self.names.get(symbol));
+        }
+        if group.is_some_and(|group| group.deduplicate) {
+            put!(*out, ",comdat");
+        }
+        if !seen.insert((name, spec.group)) {
+            put!(*out, ",unique,{}", id.as_u32());
+        }
+        out.push(b'\n');
+        if section.align_log2 != 0 {
+            put!(*out, "\t.p2align\t{}\n", section.align_log2);
+        }
+    }
+
+    /// Defines a symbol at `distance` from here.
+    pub(super) fn label(&mut self, id: SymbolId, distance: i64) {
+        self.attributes(id);
+        match distance {
+            0 => self.around("", id, format_args!(":")),
+            _ => self.around("\t.set\t", id, format_args!(", .{distance:+}")),
+        }
+    }
+
+    /// Prints a symbol if it is in no section.
+    pub(super) fn placeless_symbol(&mut self, id: SymbolId, used: bool) {
+        let symbol = &self.image.symbols[id];
+        match symbol.definition {
+            Definition::Undefined if used => self.attributes(id),
+            Definition::Absolute(value) => {
+                self.attributes(id);
+                self.around("\t.set\t", id, format_args!(", {value}"));
+            }
+            Definition::Common { align_log2 } => {
+                self.attributes(id);
+                self.around("\t.comm\t", id, format_args!(",{},{}", symbol.size, 1_u64 << align_log2));
+            }
+            _ => {}
+        }
+    }
+
+    fn attributes(&mut self, id: SymbolId) {
+        let symbol = &self.image.symbols[id];
+        let placed = matches!(symbol.definition, Definition::At(..) | Definition::Absolute(_));
+        if placed && symbol.kind == elf::STT_FUNC && !symbol.name.is_empty() {
+            self.out.push(b'\n');
+        }
+        let binding = match symbol.binding {
+            Binding::Temporary if symbol.kind != elf::STT_GNU_IFUNC => return,
+            Binding::Global if placed => Some("\t.globl\t"),
+            Binding::Weak => Some("\t.weak\t"),
+            _ => None,
+        };
+        let visibility = match symbol.visibility {
+            elf::STV_INTERNAL => Some("\t.internal\t"),
+            elf::STV_HIDDEN => Some("\t.hidden\t"),
+            elf::STV_PROTECTED => Some("\t.protected\t"),
+            _ => None,
+        };
+        binding.into_iter().chain(visibility).for_each(|directive| self.around(directive, id, format_args!("")));
+        let kind = match symbol.kind {
+            elf::STT_FUNC => Some("function"),
+            elf::STT_OBJECT => Some("object"),
+            elf::STT_TLS => Some("tls_object"),
+            elf::STT_GNU_IFUNC => Some("gnu_indirect_function"),
+            _ => None,
+        };
+        if let Some(kind) = kind {
+            self.around("\t.type\t", id, format_args!(",@{kind}"));
+        }
+        if placed && symbol.size != 0 {
+            self.around("\t.size\t", id, format_args!(", {}", symbol.size));
+        }
+    }
+
+    pub(super) fn cfi(&mut self, op: CfiOp) {
+        let out = &mut self.out;
+        match op {
+            CfiOp::DefCfa { register, offset } => put!(*out, "\t.cfi_def_cfa {register}, {offset}\n"),
+            CfiOp::DefCfaRegister(register) => put!(*out, "\t.cfi_def_cfa_register {register}\n"),
+            CfiOp::DefCfaOffset(offset) => put!(*out, "\t.cfi_def_cfa_offset {offset}\n"),
+            CfiOp::Offset { register, offset } => put!(*out, "\t.cfi_offset {register}, {offset}\n"),
+            CfiOp::Register { register, holder } => put!(*out, "\t.cfi_register {register}, {holder}\n"),
+            CfiOp::Restore(register) => put!(*out, "\t.cfi_restore {register}\n"),
+            CfiOp::SameValue(register) => put!(*out, "\t.cfi_same_value {register}\n"),
+            CfiOp::Undefined(register) => put!(*out, "\t.cfi_undefined {register}\n"),
+            CfiOp::RememberState => put!(*out, "\t.cfi_remember_state\n"),
+            CfiOp::RestoreState => put!(*out, "\t.cfi_restore_state\n"),
+            CfiOp::Escape(byte) => put!(*out, "\t.cfi_escape {byte:#04x}\n"),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Prints an [`Image`] as GNU assembly, which assembles to the same bytes at the same offsets in each section.
+//!
+//! Exception tables, jump tables and debug info hold offsets as plain numbers, and rely on that.
+
+mod code;
+mod data;
+mod directives;
+mod names;
+
+use std::io::Write;
+
+use cranelift_entity::SecondaryMap;
+use limpid_ir::Invalid;
+use rustc_hash::FxHashSet;
+
+pub use code::{Line, Listing};
+
+use crate::Disassembler;
+use crate::image::{CodeRange, Definition, Image, Relocation, SectionId, SymbolId};
+use names::Names;
+
+/// Appends formatted text to a byte vector, which cannot fail.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => {{
+        let _ = std::io::Write::write_fmt(&mut $out, format_args!($($format)*));
+    }};
+}
+use put;
+
+/// What stands in one section, each kind sorted by offset.
+#[derive(Clone, Default)]
+struct Marks<'a> {
+    symbols: Vec<(u64, SymbolId)>,
+    code: Vec<&'a CodeRange>,
+}
+
+struct Printer<'a> {
+    image: &'a Image<'a>,
+    names: Names,
+    disassembler: &'a dyn Disassembler,
+    out: Vec<u8>,
+}
+
+/// Why assembly text could not be written.
+#[derive(Debug)]
+pub enum AssemblyError {
+    Unprintable(Invalid),
+    Io(std::io::Error),
+}
+
+impl Image<'_> {
+    /// `preamble` is the line that selects the disassembler's syntax, if that needs one.
+    pub fn write_assembly(
+        mut self,
+        disassembler: &dyn Disassembler,
+        preamble: &str,
+        out: &mut dyn Write,
+    ) -> Result<(), AssemblyError> {
+        self.sort_relocations();
+        let names = Names::new(&self).map_err(AssemblyError::Unprintable)?;
+        let mut printer = Printer { image: &self, names, disassembler, out: preamble.into() };
+        let used = self.used_symbols();
+        let mut marks = SecondaryMap::<SectionId, Marks>::new();
+        for (id, symbol) in &self.symbols {
+            match symbol.definition {
+                Definition::At(section, offset) if used[id] || !symbol.name.is_empty() => {
+                    marks[section].symbols.push((offset, id));
+                }
+                _ => {}
+            }
+        }
+        self.code_ranges.iter().for_each(|range| marks[range.section].code.push(range));
+
+        printer.file();
+        let mut seen = FxHashSet::default();
+        // A section that is linked to a symbol must follow that symbol's definition.
+        let (linked, free): (Vec<_>, Vec<_>) =
+            self.sections.keys().partition(|&id| self.sections[id].spec.linked_to.is_some());
+        for id in free.into_iter().chain(linked) {
+            marks[id].symbols.sort_unstable();
+            printer.section_header(id, &mut seen);
+            printer.section_body(id, &marks[id]);
+            if printer.out.len() > 64 << 10 {
+                out.write_all(&printer.out).map_err(AssemblyError::Io)?;
+                printer.out.clear();
+            }
+        }
+        self.symbols.keys().for_each(|id| printer.placeless_symbol(id, used[id]));
+        out.write_all(&printer.out).map_err(AssemblyError::Io)
+    }
+
+    fn sort_relocations(&mut self) {
+        self.sections.values_mut().for_each(|section| section.relocations.sort_by_key(|it| it.offset));
+    }
+
+    fn used_symbols(&self) -> SecondaryMap<SymbolId, bool> {
+        let mut used = SecondaryMap::new();
+        self.sections.values().flat_map(|section| &section.relocations).for_each(|it| used[it.symbol] = true);
+        for handlers in self.code_ranges.iter().filter_map(|range| range.handlers) {
+            (used[handlers.personality], used[handlers.table]) = (true, true);
+        }
+        used
+    }
+}
+
+impl Printer<'_> {
+    fn section_body(&mut self, id: SectionId, marks: &Marks) {
+        let size = self.image.sections[id].size();
+        let (mut symbols, mut code) = (marks.symbols.as_slice(), marks.code.as_slice());
+        let mut position = 0;
+        loop {
+            self.labels(&mut symbols, position);
+            if let Some((range, rest)) = code.split_first().filter(|(range, _)| range.start == position) {
+                self.code(range, &mut symbols);
+                (position, code) = (range.end, rest);
+            } else if position < size {
+                let next_symbol = symbols.first().map_or(size, |&(offset, _)| offset.min(size));
+                let stop = code.first().map_or(next_symbol, |range| range.start.min(next_symbol));
+                position = self.data(id, position, stop);
+            } else {
+                break;
+            }
+        }
+        // Aliases may point outside their section.
+        symbols.iter().for_each(|&(offset, symbol)| self.label(symbol, offset.wrapping_sub(position) as i64));
+    }
+
+    /// Prints the symbols up to `position`, and takes them off the list.
+    fn labels(&mut self, symbols: &mut &[(u64, SymbolId)], position: u64) {
+        while let Some((&(offset, symbol), rest)) = symbols.split_first().filter(|(first, _)| first.0 <= position) {
+            self.label(symbol, offset.wrapping_sub(position) as i64);
+            *symbols = rest;
+        }
+    }
+}
+
+/// Those of a section's sorted relocations that start in `start..end`.
+fn relocations_in(relocations: &[Relocation], start: u64, end: u64) -> &[Relocation] {
+    let rest = &relocations[relocations.partition_point(|it| it.offset < start)..];
+    &rest[..rest.partition_point(|it| it.offset < end)]
+}

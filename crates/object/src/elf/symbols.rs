@@ -1,0 +1,150 @@
+//! The symbol table: which symbols are in it, their numbers, and what each relocation names.
+//!
+//! Locals come first, as ELF demands. Undefined and temporary symbols are left out unless something needs them.
+
+use cranelift_entity::SecondaryMap;
+use object::{LittleEndian as LE, U16, U32, U64, elf};
+
+use super::strings::Strings;
+use crate::Machine;
+use crate::image::{Binding, Definition, Image, Relocation, SectionId, SymbolId};
+
+/// Marks, before they are numbered, the symbols that something needs.
+const NEEDED: u32 = u32::MAX;
+
+/// A symbol's `st_shndx`.
+#[derive(Clone, Copy)]
+enum Home {
+    Section(u32),
+    Special(u16),
+}
+
+#[derive(Default)]
+pub(super) struct SymbolTable {
+    pub entries: Vec<elf::Sym64<LE>>,
+    /// `.symtab_shndx`. Empty unless some section's number does not fit in a symbol.
+    pub extended_indices: Vec<U32<LE>>,
+    pub first_global: u32,
+    pub has_ifunc: bool,
+    of_symbol: SecondaryMap<SymbolId, u32>,
+    of_section: SecondaryMap<SectionId, u32>,
+}
+
+impl SymbolTable {
+    pub fn new(image: &Image, section_indices: &SecondaryMap<SectionId, u32>, strings: &mut Strings) -> Self {
+        let mut table = Self::default();
+        table.of_symbol.resize(image.symbols.len());
+        table.of_section.resize(image.sections.len());
+        for relocation in image.sections.values().flat_map(|section| &section.relocations) {
+            match section_relative(image, relocation) {
+                Some((section, _)) => table.of_section[section] = NEEDED,
+                None => table.of_symbol[relocation.symbol] = NEEDED,
+            }
+        }
+        // A signature that names nothing else is defined in its group's own section.
+        let mut signature_homes = SecondaryMap::<SymbolId, u32>::new();
+        for (index, group) in (1..).zip(image.groups.values()) {
+            table.of_symbol[group.signature] = NEEDED;
+            if image.symbols[group.signature].is_local() {
+                signature_homes[group.signature] = index;
+            }
+        }
+
+        table.entries.reserve(image.symbols.len() + 2);
+        table.push(0, 0, Home::Special(elf::SHN_UNDEF), 0);
+        if !image.source_name.is_empty() {
+            table.push(strings.add(&[image.source_name]), elf::STT_FILE, Home::Special(elf::SHN_ABS), 0);
+        }
+        let code_mark = (image.machine == Machine::AArch64).then(|| strings.add(&[b"$x"]));
+        for (id, section) in &image.sections {
+            let home = Home::Section(section_indices[id]);
+            if table.of_section[id] == NEEDED {
+                table.of_section[id] = table.push(0, elf::STT_SECTION, home, 0);
+            }
+            if let Some(name) = code_mark.filter(|_| section.spec.has(elf::SHF_EXECINSTR)) {
+                table.push(name, elf::STT_NOTYPE, home, 0);
+            }
+        }
+        for locals in [true, false] {
+            table.first_global = table.entries.len() as u32;
+            for (id, symbol) in image.symbols.iter().filter(|(_, symbol)| symbol.is_local() == locals) {
+                let needed = table.of_symbol[id] == NEEDED;
+                let (home, value) = match symbol.definition {
+                    Definition::Alias(..) => continue,
+                    Definition::Undefined if !needed => continue,
+                    _ if symbol.binding == Binding::Temporary && !needed => continue,
+                    Definition::Undefined if locals => (Home::Section(signature_homes[id]), 0),
+                    Definition::Undefined => (Home::Special(elf::SHN_UNDEF), 0),
+                    Definition::At(section, offset) => (Home::Section(section_indices[section]), offset),
+                    Definition::Absolute(value) => (Home::Special(elf::SHN_ABS), value as u64),
+                    Definition::Common { align_log2 } => (Home::Special(elf::SHN_COMMON), 1 << align_log2),
+                };
+                let binding = match symbol.binding {
+                    Binding::Temporary | Binding::Local => elf::STB_LOCAL,
+                    Binding::Global => elf::STB_GLOBAL,
+                    Binding::Weak => elf::STB_WEAK,
+                };
+                let index = table.push(strings.symbol_name(image, id), binding << 4 | symbol.kind, home, value);
+                table.of_symbol[id] = index;
+                table.entries[index as usize].st_other = symbol.visibility;
+                table.entries[index as usize].st_size.set(LE, symbol.size);
+                table.has_ifunc |= symbol.kind == elf::STT_GNU_IFUNC;
+            }
+        }
+        if !table.extended_indices.is_empty() {
+            table.extended_indices.resize(table.entries.len(), U32::new(LE, 0));
+        }
+        table
+    }
+
+    fn push(&mut self, name: u32, info: u8, home: Home, value: u64) -> u32 {
+        let section = match home {
+            Home::Special(section) => section,
+            Home::Section(index) if index < elf::SHN_LORESERVE.into() => index as u16,
+            Home::Section(index) => {
+                self.extended_indices.resize(self.entries.len(), U32::new(LE, 0));
+                self.extended_indices.push(U32::new(LE, index));
+                elf::SHN_XINDEX
+            }
+        };
+        self.entries.push(elf::Sym64 {
+            st_name: U32::new(LE, name),
+            st_info: info,
+            st_other: elf::STV_DEFAULT,
+            st_shndx: U16::new(LE, section),
+            st_value: U64::new(LE, value),
+            st_size: U64::new(LE, 0),
+        });
+        self.entries.len() as u32 - 1
+    }
+
+    pub fn index(&self, symbol: SymbolId) -> u32 {
+        self.of_symbol[symbol]
+    }
+
+    /// The symbol number and the addend with which a relocation is written.
+    #[inline]
+    pub fn target(&self, image: &Image, relocation: &Relocation) -> (u32, i64) {
+        match section_relative(image, relocation) {
+            Some((section, offset)) => (self.of_section[section], relocation.addend.wrapping_add_unsigned(offset)),
+            None => (self.of_symbol[relocation.symbol], relocation.addend),
+        }
+    }
+}
+
+/// The place of a relocation's symbol, if the symbol itself can be left out of the table.
+#[inline]
+fn section_relative(image: &Image, relocation: &Relocation) -> Option<(SectionId, u64)> {
+    let symbol = &image.symbols[relocation.symbol];
+    let Definition::At(section, offset) = symbol.definition else { return None };
+    if symbol.binding != Binding::Temporary
+        || symbol.kind == elf::STT_GNU_IFUNC
+        || !image.machine.needs_only_address(relocation.kind)
+    {
+        return None;
+    }
+    // The linker moves the pieces of a mergeable section apart, and finds the piece by the section offset alone.
+    // Unloaded ones are only ever named by an offset that is meant that way.
+    let spec = image.sections[section].spec;
+    (relocation.addend == 0 || !spec.has(elf::SHF_MERGE) || !spec.has(elf::SHF_ALLOC)).then_some((section, offset))
+}

@@ -1,0 +1,106 @@
+//! One section's attributes and contents.
+
+use std::borrow::Cow;
+
+use object::elf;
+
+use super::{GroupId, SymbolId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u64,
+    pub kind: u32,
+    pub symbol: SymbolId,
+    pub addend: i64,
+}
+
+#[derive(Clone, Debug)]
+pub enum SectionName<'m> {
+    Plain(Cow<'m, [u8]>),
+    /// `.text` and `f` make `.text.f`. The string table then holds the symbol's name only once.
+    PerSymbol(&'static str, SymbolId),
+}
+
+/// What, besides its name, tells a section from others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SectionSpec {
+    /// `SHT_*`.
+    pub kind: u32,
+    /// `SHF_*`, apart from those that `group` and `linked_to` imply.
+    pub flags: u32,
+    pub entry_size: u32,
+    pub group: Option<GroupId>,
+    /// The section stays only as long as this symbol's does.
+    pub linked_to: Option<SymbolId>,
+}
+
+impl SectionSpec {
+    pub const TEXT: Self = Self::with_flags(elf::SHF_ALLOC | elf::SHF_EXECINSTR);
+    pub const READ_ONLY: Self = Self::with_flags(elf::SHF_ALLOC);
+    pub const DATA: Self = Self::with_flags(elf::SHF_ALLOC | elf::SHF_WRITE);
+    pub const ZEROS: Self = Self { kind: elf::SHT_NOBITS, ..Self::DATA };
+    /// Not loaded with the program, like debug info.
+    pub const UNLOADED: Self = Self::with_flags(0);
+    /// Not loaded, and holding C strings that the linker may merge.
+    pub const UNLOADED_STRINGS: Self = Self { entry_size: 1, ..Self::with_flags(elf::SHF_MERGE | elf::SHF_STRINGS) };
+
+    pub const fn with_flags(flags: u32) -> Self {
+        Self { kind: elf::SHT_PROGBITS, flags, entry_size: 0, group: None, linked_to: None }
+    }
+
+    pub const fn plus(self, flags: u32) -> Self {
+        Self { flags: self.flags | flags, ..self }
+    }
+
+    pub const fn has(self, flags: u32) -> bool {
+        self.flags & flags != 0
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Section<'m> {
+    pub name: SectionName<'m>,
+    pub spec: SectionSpec,
+    pub align_log2: u8,
+    /// Empty in a section of type `SHT_NOBITS`.
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+    /// The size of a section of type `SHT_NOBITS`.
+    zeros: u64,
+}
+
+impl<'m> Section<'m> {
+    pub(super) fn new(name: SectionName<'m>, spec: SectionSpec) -> Self {
+        Self { name, spec, align_log2: 0, bytes: Vec::new(), relocations: Vec::new(), zeros: 0 }
+    }
+
+    pub fn holds_only_zeros(&self) -> bool {
+        self.spec.kind == elf::SHT_NOBITS
+    }
+
+    pub fn size(&self) -> u64 {
+        self.bytes.len() as u64 + self.zeros
+    }
+
+    /// Pads with `fill` up to an alignment, and returns the new size.
+    pub fn align(&mut self, align_log2: u8, fill: u8) -> u64 {
+        self.align_log2 = self.align_log2.max(align_log2);
+        let size = self.size().next_multiple_of(1 << align_log2);
+        self.grow_to(size, fill);
+        size
+    }
+
+    pub fn grow_to(&mut self, size: u64, fill: u8) {
+        if self.holds_only_zeros() {
+            self.zeros = size;
+        } else {
+            self.bytes.resize(size as usize, fill);
+        }
+    }
+
+    /// Appends `size` zeros under a relocation.
+    pub fn append_field(&mut self, size: usize, kind: u32, symbol: SymbolId, addend: i64) {
+        self.relocations.push(Relocation { offset: self.size(), kind, symbol, addend });
+        self.bytes.resize(self.bytes.len() + size, 0);
+    }
+}

@@ -1,0 +1,63 @@
+//! One symbol's attributes.
+
+use std::borrow::Cow;
+
+use object::elf;
+
+use super::{SectionId, SymbolId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// An assembler's `.L` label: left out of the symbol table unless a relocation cannot do without it.
+    Temporary,
+    Local,
+    Global,
+    Weak,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Definition {
+    Undefined,
+    At(SectionId, u64),
+    /// Another symbol and an offset. A finished image has these only for symbols that it does not define.
+    Alias(SymbolId, i64),
+    Absolute(i64),
+    Common {
+        align_log2: u8,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Symbol<'m> {
+    /// Without the `.L` of a temporary symbol, which may have no name at all.
+    pub name: Cow<'m, [u8]>,
+    pub binding: Binding,
+    /// `STT_*`.
+    pub kind: u8,
+    /// `STV_*`.
+    pub visibility: u8,
+    pub definition: Definition,
+    pub size: u64,
+}
+
+impl<'m> Symbol<'m> {
+    /// A symbol that another object is to define.
+    pub fn external(name: impl Into<Cow<'m, [u8]>>) -> Self {
+        Self {
+            name: name.into(),
+            binding: Binding::Global,
+            kind: elf::STT_NOTYPE,
+            visibility: elf::STV_DEFAULT,
+            definition: Definition::Undefined,
+            size: 0,
+        }
+    }
+
+    pub fn temporary() -> Self {
+        Self { binding: Binding::Temporary, ..Self::external(&[]) }
+    }
+
+    pub fn is_local(&self) -> bool {
+        matches!(self.binding, Binding::Temporary | Binding::Local)
+    }
+}

@@ -1,0 +1,120 @@
+//! [`ObjectBuilder`] turns a module's globals and its compiled functions into an [`Image`].
+//!
+//! Functions are added in the module's order, which alone decides the bytes. Variables come last, when every block
+//! address is known. Symbol number n is global number n.
+
+mod assembled;
+mod functions;
+mod notes;
+mod sections;
+mod special;
+mod symbols;
+mod variables;
+
+use std::borrow::Cow;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use limpid_ir::{Block, ComdatId, GlobalId, Invalid, Module};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use functions::PlacedFunction;
+
+use crate::Machine;
+use crate::image::{GroupId, Image, SectionId, SymbolId};
+use crate::unwind::{FrameTable, HandlerTables};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ObjectOptions {
+    pub machine: Machine,
+    pub position_independent: bool,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    /// Whether the image is for [`Image::write_assembly`], which prints unwind rules as `.cfi` directives.
+    pub assembly: bool,
+}
+
+pub struct ObjectBuilder<'m> {
+    /// Open to whatever adds sections of its own, such as debug info.
+    pub image: Image<'m>,
+    module: &'m Module,
+    options: ObjectOptions,
+    /// Whether the object may become part of a shared library, where exported symbols can be overridden.
+    shared: bool,
+    has_debug_info: bool,
+    /// Members of `llvm.used`.
+    retained: SecondaryMap<GlobalId, bool>,
+    groups: SecondaryMap<ComdatId, PackedOption<GroupId>>,
+    common_sections: [PackedOption<SectionId>; sections::Class::COUNT],
+    /// Keyed by whether the symbol is temporary, and its name. Filled on first use.
+    by_name: FxHashMap<(bool, Cow<'m, [u8]>), SymbolId>,
+    local_aliases: SecondaryMap<GlobalId, PackedOption<SymbolId>>,
+    block_labels: FxHashMap<(GlobalId, Block), SymbolId>,
+    /// The pointers through which exception tables name types, and `.eh_frame` names personalities.
+    type_pointers: FxHashMap<GlobalId, SymbolId>,
+    personality_pointers: FxHashMap<GlobalId, SymbolId>,
+    /// The sections that assembly has named, and the symbols that it has given a binding.
+    assembled_sections: FxHashMap<Vec<u8>, SectionId>,
+    bound_by_assembly: FxHashSet<SymbolId>,
+    differences: Vec<variables::Difference>,
+    initialized_bytes: u64,
+    frames: FrameTable,
+    handler_tables: HandlerTables,
+}
+
+impl<'m> ObjectBuilder<'m> {
+    pub fn new(module: &'m Module, options: ObjectOptions) -> Result<Self, Invalid> {
+        let source_name = module.text(module.source_filename);
+        let source_name = source_name.rsplit(|&byte| byte == b'/' || byte == 0).next().unwrap_or_default();
+        let mut builder = Self {
+            image: Image::new(options.machine, source_name),
+            module,
+            options,
+            shared: options.position_independent && module.int_flag("PIE Level").unwrap_or(0) == 0,
+            has_debug_info: module.debug_units().next().is_some(),
+            retained: SecondaryMap::new(),
+            groups: SecondaryMap::with_capacity(module.comdats.len()),
+            common_sections: Default::default(),
+            by_name: FxHashMap::default(),
+            local_aliases: SecondaryMap::new(),
+            block_labels: FxHashMap::default(),
+            type_pointers: FxHashMap::default(),
+            personality_pointers: FxHashMap::default(),
+            assembled_sections: FxHashMap::default(),
+            bound_by_assembly: FxHashSet::default(),
+            differences: Vec::new(),
+            initialized_bytes: 0,
+            frames: FrameTable::default(),
+            handler_tables: HandlerTables::default(),
+        };
+        builder.image.sections.reserve(module.comdats.len() + 16);
+        builder.declare_globals()?;
+        builder.find_retained();
+        builder.common_section(sections::Class::Text);
+        Ok(builder)
+    }
+
+    /// Adds the variables, aliases and notes. Afterwards every global has its place.
+    pub fn finish(mut self) -> Result<Image<'m>, Invalid> {
+        self.add_variables()?;
+        self.add_aliases()?;
+        self.add_notes();
+        self.settle_aliases()?;
+        if !self.differences.is_empty() {
+            self.settle_differences()?;
+        }
+        self.check_local_symbols()?;
+        Ok(self.image)
+    }
+
+    /// An error about a global.
+    fn invalid(&self, global: GlobalId, message: impl std::fmt::Display) -> Invalid {
+        Invalid::new(format!("in @{}: {message}", self.module.name(global).escape_ascii()))
+    }
+}
+
+/// The symbol of a global.
+#[inline]
+pub fn symbol_of(global: GlobalId) -> SymbolId {
+    SymbolId::from_u32(global.0)
+}

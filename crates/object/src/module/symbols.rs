@@ -1,0 +1,155 @@
+//! Symbols: one for each global, and those that are known only by name.
+
+use std::borrow::Cow;
+
+use limpid_ir::{Block, Constants, GlobalId, GlobalKind, Invalid, Linkage, Visibility};
+use object::elf;
+
+use super::{ObjectBuilder, symbol_of};
+use crate::constant::{Base, global_offset};
+use crate::image::{Binding, Definition, Symbol, SymbolId};
+
+impl<'m> ObjectBuilder<'m> {
+    pub(super) fn declare_globals(&mut self) -> Result<(), Invalid> {
+        let module = self.module;
+        self.image.symbols.reserve(2 * module.globals.len());
+        let mut unnamed = 0;
+        for (id, global) in &module.globals {
+            let name = match module.name(id) {
+                [] => {
+                    unnamed += 1;
+                    Cow::Owned(format!("__unnamed_{unnamed}").into_bytes())
+                }
+                [1, verbatim @ ..] | verbatim => Cow::Borrowed(verbatim),
+            };
+            if memchr::memchr(0, &name).or(memchr::memchr(0, module.text(global.section))).is_some() {
+                return Err(self.invalid(id, "ELF cannot hold a name with a zero byte"));
+            }
+            let binding = match global.linkage {
+                Linkage::Private => Binding::Temporary,
+                Linkage::Internal => Binding::Local,
+                Linkage::Common => Binding::Global,
+                linkage if linkage.is_weak_for_linker() => Binding::Weak,
+                _ => Binding::Global,
+            };
+            let kind = match global.kind {
+                _ if global.tls.is_some() => elf::STT_TLS,
+                _ if !global.is_emitted() => elf::STT_NOTYPE,
+                GlobalKind::IFunc(_) => elf::STT_GNU_IFUNC,
+                _ if module.types.as_function(global.value_type).is_some() => elf::STT_FUNC,
+                GlobalKind::Alias(_) => elf::STT_NOTYPE,
+                _ => elf::STT_OBJECT,
+            };
+            let visibility = match global.visibility {
+                Visibility::Default => elf::STV_DEFAULT,
+                Visibility::Hidden => elf::STV_HIDDEN,
+                Visibility::Protected => elf::STV_PROTECTED,
+            };
+            self.image.symbols.push(Symbol { binding, kind, visibility, ..Symbol::external(name) });
+        }
+        Ok(())
+    }
+
+    pub(super) fn find_symbol(&mut self, temporary: bool, name: &[u8]) -> Option<SymbolId> {
+        if self.by_name.is_empty() {
+            let globals = self.image.symbols.iter().take(self.module.globals.len());
+            self.by_name.extend(globals.map(|(id, it)| ((it.binding == Binding::Temporary, it.name.clone()), id)));
+        }
+        let by_name: &rustc_hash::FxHashMap<(bool, Cow<[u8]>), SymbolId> = &self.by_name;
+        by_name.get(&(temporary, name.into())).copied()
+    }
+
+    /// The symbol that assembly text would mean by `name`. It is added if it is new.
+    pub(super) fn symbol_named(&mut self, name: &[u8]) -> SymbolId {
+        let (temporary, name) = name.strip_prefix(b".L").map_or((false, name), |rest| (true, rest));
+        self.find_symbol(temporary, name).unwrap_or_else(|| {
+            let binding = if temporary { Binding::Temporary } else { Binding::Global };
+            let symbol = self.image.symbols.push(Symbol { binding, ..Symbol::external(name.to_vec()) });
+            self.by_name.insert((temporary, name.to_vec().into()), symbol);
+            symbol
+        })
+    }
+
+    pub(super) fn define(&mut self, symbol: SymbolId, definition: Definition, size: u64) -> Result<(), Invalid> {
+        let symbol = &mut self.image.symbols[symbol];
+        if symbol.definition != Definition::Undefined {
+            return Err(Invalid::new(format!("the symbol '{}' is defined twice", symbol.name.escape_ascii())));
+        }
+        (symbol.definition, symbol.size) = (definition, size);
+        Ok(())
+    }
+
+    /// The symbol by which code names a global. In a shared library, a linker refuses a direct reference to an
+    /// exported symbol, so one that the IR promises is not overridden goes by a local name.
+    #[inline]
+    pub(super) fn code_symbol(&mut self, id: GlobalId, relocation: u32) -> SymbolId {
+        let global = &self.module[id];
+        let has_local_name = self.shared
+            && global.dso_local
+            && global.linkage == Linkage::External
+            && global.visibility == Visibility::Default
+            && global.comdat.is_none()
+            && !global.is_declaration()
+            && !matches!(global.kind, GlobalKind::IFunc(_))
+            && self.image.machine.needs_only_address(relocation);
+        if !has_local_name {
+            return symbol_of(id);
+        }
+        self.local_aliases[id].expand().unwrap_or_else(|| {
+            let alias = Symbol { definition: Definition::Alias(symbol_of(id), 0), ..Symbol::temporary() };
+            let alias = self.image.symbols.push(alias);
+            self.local_aliases[id] = alias.into();
+            alias
+        })
+    }
+
+    /// A block's label. Until its function says where it is, it stands at the function's start, where it stays if
+    /// the block was removed.
+    pub(super) fn block_label(&mut self, function: GlobalId, block: Block) -> SymbolId {
+        *self.block_labels.entry((function, block)).or_insert_with(|| {
+            let definition = Definition::Alias(symbol_of(function), 0);
+            self.image.symbols.push(Symbol { definition, ..Symbol::temporary() })
+        })
+    }
+
+    pub(super) fn base_symbol(&mut self, base: Base) -> SymbolId {
+        match base {
+            Base::Global(global) | Base::Plt(global) => symbol_of(global),
+            Base::Block(function, block) => self.block_label(function, block),
+        }
+    }
+
+    pub(super) fn add_aliases(&mut self) -> Result<(), Invalid> {
+        let module = self.module;
+        for (id, global) in module.globals.iter().filter(|(_, global)| global.is_emitted()) {
+            let (GlobalKind::Alias(aliasee) | GlobalKind::IFunc(aliasee)) = global.kind else { continue };
+            let (target, offset) = global_offset(Constants::of_module(module), aliasee)
+                .filter(|&(target, _)| module[target].is_emitted() && module[target].linkage != Linkage::Common)
+                .ok_or_else(|| self.invalid(id, "an alias must name a place that this module defines"))?;
+            let size = match module[target].kind {
+                GlobalKind::Function(_) if offset == 0 => self.image.symbols[symbol_of(target)].size,
+                _ => module.types.alloc_size(global.value_type),
+            };
+            self.define(symbol_of(id), Definition::Alias(symbol_of(target), offset), size)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn settle_aliases(&mut self) -> Result<(), Invalid> {
+        self.image.resolve_aliases().map_err(|alias| {
+            Invalid::new(format!("the alias '{}' leads to itself", self.image.symbols[alias].name.escape_ascii()))
+        })
+    }
+
+    pub(super) fn check_local_symbols(&self) -> Result<(), Invalid> {
+        let mut relocations = self.image.sections.values().flat_map(|section| &section.relocations);
+        let is_lost = |symbol: &Symbol| symbol.is_local() && symbol.definition == Definition::Undefined;
+        match relocations.find(|relocation| is_lost(&self.image.symbols[relocation.symbol])) {
+            Some(relocation) => {
+                let name = self.image.symbols[relocation.symbol].name.escape_ascii();
+                Err(Invalid::new(format!("the local symbol '{name}' is used but never defined")))
+            }
+            None => Ok(()),
+        }
+    }
+}

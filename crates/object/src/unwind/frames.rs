@@ -1,0 +1,142 @@
+//! `.eh_frame`, written as functions arrive: one common entry for each personality, and one entry for each function.
+
+use gimli::constants as dw;
+use rustc_hash::FxHashMap;
+
+use super::{DIRECT, INDIRECT};
+use crate::image::{Handlers, Image, SectionId, SectionSpec, SymbolId};
+use crate::leb128::{push_signed, push_unsigned};
+use crate::{Cfi, CfiOp};
+
+#[derive(Default)]
+pub(crate) struct FrameTable {
+    section: Option<SectionId>,
+    /// The offset of the common entry for each personality.
+    common_entries: FxHashMap<Option<SymbolId>, usize>,
+}
+
+impl FrameTable {
+    /// Describes the `size` bytes of code at `start`.
+    pub fn add(&mut self, image: &mut Image, start: SymbolId, size: u32, cfi: &[Cfi], handlers: Option<Handlers>) {
+        let section = *self.section.get_or_insert_with(|| {
+            let spec = SectionSpec { kind: image.machine.unwind_section_kind(), ..SectionSpec::READ_ONLY };
+            let section = image.section(b".eh_frame", spec);
+            image.sections[section].align(3, 0);
+            section
+        });
+        let personality = handlers.map(|handlers| handlers.personality);
+        let common =
+            *self.common_entries.entry(personality).or_insert_with(|| add_common_entry(image, section, personality));
+
+        let out = &mut image.sections[section].bytes;
+        let entry = out.len();
+        out.extend_from_slice(&[0; 4]);
+        out.extend_from_slice(&((entry + 4 - common) as u32).to_le_bytes());
+        image.append_distance(section, start);
+        let out = &mut image.sections[section].bytes;
+        out.extend_from_slice(&size.to_le_bytes());
+        out.push(if handlers.is_some() { 4 } else { 0 });
+        if let Some(handlers) = handlers {
+            image.append_distance(section, handlers.table);
+        }
+        let data_alignment = image.machine.entry_state().data_alignment;
+        let out = &mut image.sections[section].bytes;
+        let mut position = 0;
+        for rule in cfi {
+            advance(out, rule.offset - position);
+            position = rule.offset;
+            encode(out, rule.op, data_alignment);
+        }
+        close_entry(out, entry);
+    }
+}
+
+fn add_common_entry(image: &mut Image, section: SectionId, personality: Option<SymbolId>) -> usize {
+    let state = image.machine.entry_state();
+    let out = &mut image.sections[section].bytes;
+    let entry = out.len();
+    // The length, the id of a common entry, and the version.
+    out.extend_from_slice(&[0, 0, 0, 0, 0, 0, 0, 0, 1]);
+    out.extend_from_slice(if personality.is_some() { b"zPLR\0" } else { b"zR\0" });
+    push_unsigned(out, 1);
+    push_signed(out, state.data_alignment.into());
+    out.push(state.return_address);
+    if let Some(personality) = personality {
+        out.extend_from_slice(&[7, INDIRECT]);
+        image.append_distance(section, personality);
+        image.sections[section].bytes.extend_from_slice(&[DIRECT, DIRECT]);
+    } else {
+        out.extend_from_slice(&[1, DIRECT]);
+    }
+    let out = &mut image.sections[section].bytes;
+    out.extend_from_slice(state.rules);
+    close_entry(out, entry);
+    entry
+}
+
+/// Pads the entry at `start`, and fills in its length. Padding to 8 lets linkers join sections without a gap, which
+/// would read as the table's end.
+fn close_entry(out: &mut Vec<u8>, start: usize) {
+    out.resize(out.len().next_multiple_of(8), dw::DW_CFA_nop.0);
+    let length = (out.len() - start - 4) as u32;
+    out[start..start + 4].copy_from_slice(&length.to_le_bytes());
+}
+
+fn advance(out: &mut Vec<u8>, distance: u32) {
+    let bytes = distance.to_le_bytes();
+    match distance {
+        0 => {}
+        1..0x40 => out.push(dw::DW_CFA_advance_loc.0 | bytes[0]),
+        0x40..0x100 => out.extend_from_slice(&[dw::DW_CFA_advance_loc1.0, bytes[0]]),
+        0x100..0x10000 => out.extend_from_slice(&[dw::DW_CFA_advance_loc2.0, bytes[0], bytes[1]]),
+        _ => {
+            out.push(dw::DW_CFA_advance_loc4.0);
+            out.extend_from_slice(&bytes);
+        }
+    }
+}
+
+fn encode(out: &mut Vec<u8>, op: CfiOp, data_alignment: i32) {
+    let mut on_register = |opcode: dw::DwCfa, register: u16| {
+        out.push(opcode.0);
+        push_unsigned(out, register.into());
+    };
+    match op {
+        CfiOp::DefCfa { register, offset } if offset < 0 => {
+            on_register(dw::DW_CFA_def_cfa_sf, register);
+            push_signed(out, (offset / data_alignment).into());
+        }
+        CfiOp::DefCfa { register, offset } => {
+            on_register(dw::DW_CFA_def_cfa, register);
+            push_unsigned(out, offset as u64);
+        }
+        CfiOp::DefCfaRegister(register) => on_register(dw::DW_CFA_def_cfa_register, register),
+        CfiOp::DefCfaOffset(offset) if offset < 0 => {
+            out.push(dw::DW_CFA_def_cfa_offset_sf.0);
+            push_signed(out, (offset / data_alignment).into());
+        }
+        CfiOp::DefCfaOffset(offset) => {
+            out.push(dw::DW_CFA_def_cfa_offset.0);
+            push_unsigned(out, offset as u64);
+        }
+        CfiOp::Offset { register: register @ 0..0x40, offset: offset @ ..=0 } => {
+            out.push(dw::DW_CFA_offset.0 | register as u8);
+            push_unsigned(out, (offset / data_alignment) as u64);
+        }
+        CfiOp::Offset { register, offset } => {
+            on_register(dw::DW_CFA_offset_extended_sf, register);
+            push_signed(out, (offset / data_alignment).into());
+        }
+        CfiOp::Register { register, holder } => {
+            on_register(dw::DW_CFA_register, register);
+            push_unsigned(out, holder.into());
+        }
+        CfiOp::Restore(register @ 0..0x40) => out.push(dw::DW_CFA_restore.0 | register as u8),
+        CfiOp::Restore(register) => on_register(dw::DW_CFA_restore_extended, register),
+        CfiOp::SameValue(register) => on_register(dw::DW_CFA_same_value, register),
+        CfiOp::Undefined(register) => on_register(dw::DW_CFA_undefined, register),
+        CfiOp::RememberState => out.push(dw::DW_CFA_remember_state.0),
+        CfiOp::RestoreState => out.push(dw::DW_CFA_restore_state.0),
+        CfiOp::Escape(byte) => out.push(byte),
+    }
+}
