@@ -1,0 +1,227 @@
+//! The hot loop: unpacks the commonest records straight from one load of the stream.
+//!
+//! An abbreviation gets a shortcut only if it has exactly the shape that LLVM gives it. Whatever has none, or does not
+//! fit one load, or uses a value ahead of its definition, is left where it is for the general path.
+
+use super::super::cursor::{Cursor, SHORT_VBR6, WINDOW, low, short_vbr6};
+use super::super::fault::Result;
+use super::super::fields::Fields;
+use super::super::stream::{Abbreviation, FIRST_ABBREVIATION, PLAIN_RECORD, Record, Scalar, Tail};
+use super::Body;
+use super::instructions::code;
+use limpid_ir::Function;
+
+/// The numbers are the widths of fixed fields.
+#[derive(Clone, Copy)]
+enum Shortcut {
+    None,
+    Plain,
+    Load { ty: u8 },
+    Store,
+    Address { flags: u8, ty: u8 },
+    Jump,
+    Branch,
+    Compare { flags: u8 },
+    Binary { flags: u8 },
+    Cast { ty: u8, flags: u8 },
+    Return,
+    ReturnValue,
+    Location { rank: Rank },
+}
+
+/// How the last field of a source location is stored.
+#[derive(Clone, Copy, PartialEq)]
+enum Rank {
+    Fixed3,
+    Vbr6,
+}
+
+/// The widest abbreviation id that has shortcuts. LLVM uses 4 or 5 bits.
+const MAX_ID_WIDTH: u32 = 5;
+
+pub struct Shortcuts([Shortcut; 1 << MAX_ID_WIDTH]);
+
+/// Some bits of the stream, being taken apart.
+struct Window {
+    bits: u64,
+    used: u32,
+    /// The widest VBR so far.
+    widest: u32,
+}
+
+impl Window {
+    #[inline(always)]
+    fn new(bits: u64) -> Window {
+        Window { bits, used: 0, widest: 0 }
+    }
+
+    #[inline(always)]
+    fn fixed(&mut self, width: impl Into<u32>) -> u64 {
+        let width = width.into();
+        let value = low(self.bits, width);
+        self.bits >>= width;
+        self.used += width;
+        value
+    }
+
+    #[inline(always)]
+    fn vbr6(&mut self) -> u64 {
+        let (value, width) = short_vbr6(self.bits);
+        self.bits >>= width;
+        self.used += width;
+        self.widest = self.widest.max(width);
+        value
+    }
+
+    /// Whether all that was taken is right.
+    #[inline(always)]
+    fn is_sound(&self) -> bool {
+        self.used <= WINDOW && self.widest <= SHORT_VBR6
+    }
+}
+
+fn shortcut(abbreviation: &Abbreviation) -> Shortcut {
+    use Scalar::{Fixed, Vbr};
+    const VALUE: Scalar = Vbr(6);
+    let Scalar::Literal(code @ ..256) = abbreviation.code else { return Shortcut::None };
+    match (code as u32, &abbreviation.scalars[..], abbreviation.tail) {
+        (code::GEP, &[Fixed(flags), Fixed(ty)], Tail::Array(VALUE)) => Shortcut::Address { flags, ty },
+        (_, _, Tail::Array(_) | Tail::Blob) => Shortcut::None,
+        (code::LOAD, &[VALUE, Fixed(ty), Vbr(4), Fixed(1)], _) => Shortcut::Load { ty },
+        (code::STORE, &[VALUE, VALUE, Vbr(4), Fixed(1)], _) => Shortcut::Store,
+        (code::BR, &[VALUE], _) => Shortcut::Jump,
+        (code::BR, &[VALUE, VALUE, VALUE], _) => Shortcut::Branch,
+        (code::COMPARE, &[VALUE, VALUE, Fixed(6)], _) => Shortcut::Compare { flags: 0 },
+        (code::COMPARE, &[VALUE, VALUE, Fixed(6), Fixed(flags)], _) => Shortcut::Compare { flags },
+        (code::BINARY, &[VALUE, VALUE, Fixed(4)], _) => Shortcut::Binary { flags: 0 },
+        (code::BINARY, &[VALUE, VALUE, Fixed(4), Fixed(flags)], _) => Shortcut::Binary { flags },
+        (code::CAST, &[VALUE, Fixed(ty), Fixed(4)], _) => Shortcut::Cast { ty, flags: 0 },
+        (code::CAST, &[VALUE, Fixed(ty), Fixed(4), Fixed(flags)], _) => Shortcut::Cast { ty, flags },
+        (code::RET, &[], _) => Shortcut::Return,
+        (code::RET, &[VALUE], _) => Shortcut::ReturnValue,
+        (code::LOCATION, &[VALUE, VALUE, VALUE, VALUE, Fixed(1), VALUE, rank], _) => match rank {
+            VALUE => Shortcut::Location { rank: Rank::Vbr6 },
+            Fixed(3) => Shortcut::Location { rank: Rank::Fixed3 },
+            _ => Shortcut::None,
+        },
+        _ => Shortcut::None,
+    }
+}
+
+impl Shortcuts {
+    pub fn new(abbreviations: &[Abbreviation]) -> Shortcuts {
+        let mut shortcuts = [Shortcut::None; 1 << MAX_ID_WIDTH];
+        shortcuts[PLAIN_RECORD as usize] = Shortcut::Plain;
+        for (slot, abbreviation) in shortcuts[FIRST_ABBREVIATION as usize..].iter_mut().zip(abbreviations) {
+            *slot = shortcut(abbreviation);
+        }
+        Shortcuts(shortcuts)
+    }
+
+    /// Decodes records for as long as it can, and returns the cursor at the first entry that it cannot.
+    #[inline(never)]
+    pub fn run<'a>(
+        &self,
+        body: &mut Body,
+        function: &mut Function,
+        mut cursor: Cursor<'a>,
+        record: &mut Record<'a>,
+    ) -> Result<Cursor<'a>> {
+        let (id_width, end) = (body.place.header.id_width, body.place.header.end);
+        if id_width > MAX_ID_WIDTH {
+            return Ok(cursor);
+        }
+        while cursor.position() < end {
+            let mut window = Window::new(cursor.peek());
+            match self.0[window.fixed(id_width) as usize % self.0.len()] {
+                Shortcut::None => break,
+                Shortcut::Load { ty } => {
+                    let (pointer, ty, align, volatile) = (window.vbr6(), window.fixed(ty), window.fixed(4u8), window.fixed(1u8));
+                    let Some(pointer) = body.known(pointer).filter(|_| window.is_sound() && align < 8) else { break };
+                    let ty = body.tables.ty(ty)?;
+                    body.load(function, pointer, ty, body.access(pointer, ty, align)?, volatile)?;
+                }
+                Shortcut::Store => {
+                    let (pointer, value, align, volatile) = (window.vbr6(), window.vbr6(), window.fixed(4u8), window.fixed(1u8));
+                    let Some(pointer) = body.known(pointer).filter(|_| window.is_sound() && align < 8) else { break };
+                    let Some(value) = body.known(value) else { break };
+                    body.store(function, pointer, value, body.access(pointer, value.ty, align)?, volatile)?;
+                }
+                Shortcut::Address { flags, ty } => {
+                    let (flags, ty, count) = (window.fixed(flags), window.fixed(ty), window.fixed(6u8));
+                    let mut operands = [0; 8];
+                    let Some(operands) = operands.get_mut(..count as usize).filter(|_| window.is_sound()) else { break };
+                    cursor.advance(window.used);
+                    // A reference to a later value takes 32 bits, which this reads too.
+                    cursor.vbr6_array(operands);
+                    body.address(function, flags, ty, Fields(operands))?;
+                    continue;
+                }
+                Shortcut::Jump => {
+                    let target = window.vbr6();
+                    if !window.is_sound() {
+                        break;
+                    }
+                    body.jump(function, target)?;
+                }
+                Shortcut::Branch => {
+                    let (if_true, if_false, condition) = (window.vbr6(), window.vbr6(), window.vbr6());
+                    if !window.is_sound() {
+                        break;
+                    }
+                    body.branch(function, if_true, if_false, condition)?;
+                }
+                Shortcut::Compare { flags } => {
+                    let (left, right, predicate, flags) = (window.vbr6(), window.vbr6(), window.fixed(6u8), window.fixed(flags));
+                    let Some(left) = body.known(left).filter(|_| window.is_sound()) else { break };
+                    let right = body.numbered(body.absolute(right), left.ty)?;
+                    body.compare(function, left, right, predicate, flags)?;
+                }
+                Shortcut::Binary { flags } => {
+                    let (left, right, operation, flags) = (window.vbr6(), window.vbr6(), window.fixed(4u8), window.fixed(flags));
+                    let Some(left) = body.known(left).filter(|_| window.is_sound()) else { break };
+                    let right = body.numbered(body.absolute(right), left.ty)?;
+                    body.binary(function, left, right, operation, flags)?;
+                }
+                Shortcut::Cast { ty, flags } => {
+                    let (operand, ty, operation, flags) = (window.vbr6(), window.fixed(ty), window.fixed(4u8), window.fixed(flags));
+                    let Some(operand) = body.known(operand).filter(|_| window.is_sound()) else { break };
+                    body.cast(function, operand, ty, operation, flags)?;
+                }
+                Shortcut::Return => body.ret(function, None)?,
+                Shortcut::ReturnValue => {
+                    let Some(value) = body.known(window.vbr6()).filter(|_| window.is_sound()) else { break };
+                    body.ret(function, Some(value))?;
+                }
+                Shortcut::Location { rank } => {
+                    let mut after = cursor;
+                    let (line, column) = (window.vbr6(), window.vbr6());
+                    after.advance(window.used);
+                    let mut rest = Window::new(after.peek());
+                    let (scope, inlined_at) = (rest.vbr6(), rest.vbr6());
+                    // Whether the code is implicit, and its group and rank among key instructions.
+                    let _ = (rest.fixed(1u8), rest.vbr6(), if rank == Rank::Vbr6 { rest.vbr6() } else { rest.fixed(3u8) });
+                    if !window.is_sound() || !rest.is_sound() {
+                        break;
+                    }
+                    body.location(function, [line, column, scope, inlined_at])?;
+                    window.used += rest.used;
+                }
+                Shortcut::Plain => {
+                    cursor.advance(id_width);
+                    let code = record.read_plain(&mut cursor)?;
+                    let fields = Fields(record.operands());
+                    match code {
+                        code::CALL => body.call(function, fields)?,
+                        code::ALLOCA => body.alloca(function, fields)?,
+                        code::SAME_LOCATION => body.same_location(function)?,
+                        _ => body.record(function, code, fields)?,
+                    }
+                    continue;
+                }
+            }
+            cursor.advance(window.used);
+        }
+        Ok(cursor)
+    }
+}
