@@ -5,9 +5,12 @@
 //!
 //! Internal to limpid: this interface changes without notice.
 
+mod bitcode;
 mod error;
 mod foreign;
+mod upgrade;
 
+pub use bitcode::{NEWEST_LLVM, OLDEST_LLVM};
 pub use error::{Error, Place};
 
 use limpid_ir::{Bodies, Module};
@@ -25,6 +28,9 @@ const MAX_INPUT: usize = 1 << 31;
 pub fn read(bytes: &[u8]) -> Result<Parsed<'_>, Error> {
     if bytes.len() > MAX_INPUT {
         return Err(Error::new(format!("the file is larger than the limit of {MAX_INPUT} bytes")));
+    }
+    if bitcode::is_bitcode(bytes) {
+        return bitcode::read(bytes);
     }
     if let Some(message) = foreign::by_signature(bytes) {
         return Err(Error::new(message));

@@ -49,7 +49,11 @@ fn attribute(tables: &Tables, fields: &mut Fields) -> Result<Option<Attr>> {
     }
     let code = fields.next()?;
     let Some(kind) = AttrKind::from_code(code) else {
-        return if IGNORED.contains(&code) && form <= 1 { fields.take(form).map(|_| None) } else { unknown("attribute", code) };
+        return if IGNORED.contains(&code) && form <= 1 {
+            fields.take(form).map(|_| None)
+        } else {
+            unknown("attribute", code)
+        };
     };
     Ok(Some(match (form, kind.form()) {
         (0, AttrForm::Flag) => Attr::Flag(kind),

@@ -1,7 +1,7 @@
 //! Takes a record's operands in order, and decodes the small encodings that several kinds of record share.
 
 use super::fault::{OrMalformed, Result, ensure, malformed};
-use limpid_ir::{Align, InstFlags, Opcode, TypeKind, Type, Types};
+use limpid_ir::{Align, InstFlags, Opcode, Type, TypeKind, Types};
 
 #[derive(Clone, Copy)]
 pub struct Fields<'r>(pub &'r [u64]);

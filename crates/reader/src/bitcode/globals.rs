@@ -7,8 +7,8 @@ use super::fault::{OrMalformed, Result, ensure, unknown};
 use super::fields::{Fields, alignment};
 use super::tables::{Tables, Typed};
 use limpid_ir::{
-    CallingConv, Comdat, ComdatId, ComdatKind, Const, Constant, DllStorage, FunctionDecl, Global, GlobalKind, Linkage, Module,
-    Span, TlsModel, TypeKind, UnnamedAddr, Variable, Visibility,
+    CallingConv, Comdat, ComdatId, ComdatKind, Const, Constant, DllStorage, FunctionDecl, Global, GlobalKind, Linkage,
+    Module, Span, TlsModel, TypeKind, UnnamedAddr, Variable, Visibility,
 };
 
 #[derive(Default)]

@@ -192,7 +192,11 @@ impl<'r> MetadataReader<'r> {
                 let operands = record.iter().skip(4).map(|&encoded| self.references.optional(encoded));
                 let operands = &operands.collect::<Vec<_>>();
                 let tuple = NewNode::Operands { kind: NodeKind::Tuple, distinct: false, operands };
-                return Ok(if operands.is_empty() { Operand::Null } else { Operand::Node(self.module.metadata.intern(tuple)) });
+                return Ok(if operands.is_empty() {
+                    Operand::Null
+                } else {
+                    Operand::Node(self.module.metadata.intern(tuple))
+                });
             }
             Field::IsUnsigned | Field::ExportSymbols | Field::IsArtificial => Some(record[0] >> 1 & 1),
             Field::Value => Some(enumerator(record)? as u64),
@@ -204,7 +208,9 @@ impl<'r> MetadataReader<'r> {
             Field::SourceLanguageName => at(1).and_then(|language| language.checked_sub(VERSIONED_LANGUAGE)),
             // Each is a count of words above a width, and the words.
             Field::Numerator => at(10).map(|word| unrotate(word) as u64),
-            Field::Denominator => at(9).and_then(|head| at(11 + (head >> 32) as usize)).map(|word| unrotate(word) as u64),
+            Field::Denominator => {
+                at(9).and_then(|head| at(11 + (head >> 32) as usize)).map(|word| unrotate(word) as u64)
+            }
             _ => return unknown("field of debug-info record", kind as u64),
         };
         Ok(number.map_or(Operand::Null, Operand::Int))

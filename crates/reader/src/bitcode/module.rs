@@ -191,8 +191,10 @@ impl ModuleReader<'_> {
                     Entry::Record(DECLARE_BLOCKS) => {
                         let count = Fields(record.operands()).next()?;
                         let fits = count > 0 && count < (header.end - header.start) as u64;
-                        place.block_count =
-                            u32::try_from(count).ok().filter(|_| fits).or_malformed("a body has an impossible number of blocks")?;
+                        place.block_count = u32::try_from(count)
+                            .ok()
+                            .filter(|_| fits)
+                            .or_malformed("a body has an impossible number of blocks")?;
                     }
                     Entry::Block(inner) if inner.id == block_id::METADATA => {
                         place.metadata = metadata.read(Some(shared), Block::new(inner, info), cursor, record)?;

@@ -23,7 +23,12 @@ enum Slot {
     Waiting { code: u32, operands: Vec<u64>, name: Vec<u8> },
 }
 
-pub fn read<'a>(types: &Types, mut block: Block, cursor: &mut Cursor<'a>, record: &mut Record<'a>) -> Result<Vec<Type>> {
+pub fn read<'a>(
+    types: &Types,
+    mut block: Block,
+    cursor: &mut Cursor<'a>,
+    record: &mut Record<'a>,
+) -> Result<Vec<Type>> {
     let (mut slots, mut name) = (Vec::new(), Vec::new());
     while let Some(code) = block.next_record(cursor, record)? {
         let operands = record.operands();

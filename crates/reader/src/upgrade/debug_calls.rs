@@ -86,7 +86,8 @@ impl DebugCall<'_> {
         if name == b"addr" {
             const DEREF: u64 = 6;
             let metadata = &self.scope.module.metadata;
-            let operands = &[Operand::Int(DEREF)].into_iter().chain(metadata.node(expression).operands()).collect::<Vec<_>>();
+            let operands =
+                &[Operand::Int(DEREF)].into_iter().chain(metadata.node(expression).operands()).collect::<Vec<_>>();
             expression = metadata.intern(NewNode::Operands { kind: NodeKind::Expression, distinct: false, operands });
         }
         Some((kind, list.is_some(), self.node(variable)?, Some(expression)))

@@ -7,7 +7,8 @@ mod debug_calls;
 
 use crate::Error;
 use limpid_ir::{
-    Attr, AttrKind, AttrListId, Function, GlobalId, GlobalKind, Inst, Intrinsic, Module, Opcode, Scope, Span, Type, Value,
+    Attr, AttrKind, AttrListId, Function, GlobalId, GlobalKind, Inst, Intrinsic, Module, Opcode, Scope, Span, Type,
+    Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -78,7 +79,8 @@ impl Change {
         if let (Change::Align { pointers, .. }, Some(align)) = (self, align) {
             params.resize(params.len().max(2), Default::default());
             for &pointer in pointers {
-                let attrs = [attributes.set(params[pointer]).attrs(), &[Attr::Int(AttrKind::Alignment, align)]].concat();
+                let attrs =
+                    [attributes.set(params[pointer]).attrs(), &[Attr::Int(AttrKind::Alignment, align)]].concat();
                 params[pointer] = attributes.intern_set(attrs);
             }
         }
@@ -93,13 +95,15 @@ pub fn module(module: &mut Module) -> Result<Upgrades, Error> {
         if !module.name(id).starts_with(b"llvm.") || module[id].as_function().is_none_or(|function| function.has_body) {
             continue;
         }
-        let rename = |(old, new): &(&str, &str)| Some([new.as_bytes(), module.name(id).strip_prefix(old.as_bytes())?].concat());
+        let rename =
+            |(old, new): &(&str, &str)| Some([new.as_bytes(), module.name(id).strip_prefix(old.as_bytes())?].concat());
         if let Some(name) = RENAMED.iter().find_map(rename) {
             module.globals[id].name = module.add_text(&name);
         }
         upgrades.has_debug_calls |= module.name(id).starts_with(b"llvm.dbg.");
         let signature = module.function_type(id);
-        let change = Intrinsic::from_name(module.name(id)).and_then(|intrinsic| change_for(intrinsic, signature.params.len()));
+        let change =
+            Intrinsic::from_name(module.name(id)).and_then(|intrinsic| change_for(intrinsic, signature.params.len()));
         let Some(change) = change.filter(|_| !signature.variadic) else { continue };
         let padding = if let Change::Pad { ty, .. } = change { ty } else { Type::VOID };
         let ty = module.types.function(signature.result, &change.apply(&signature.params, padding), false)?;
@@ -131,7 +135,9 @@ impl Upgrades {
         let (scope, data) = (Scope::new(module, function), function[inst]);
         let operands = function.operands(inst);
         let Some(callee) = scope.as_global(operands[0]) else { return };
-        let Some(&(_, change)) = self.changes.get(&callee).filter(|change| change.0 == data.source_type) else { return };
+        let Some(&(_, change)) = self.changes.get(&callee).filter(|change| change.0 == data.source_type) else {
+            return;
+        };
         let arguments = function.call_args(inst);
         let (callee_operand, blocks) = (operands[0], operands[1 + arguments.len()..].to_vec());
         let align = match change {

@@ -23,7 +23,12 @@ impl Body<'_> {
     }
 
     #[inline(always)]
-    pub fn push<const N: usize>(&mut self, function: &mut Function, data: InstData, operands: [Value; N]) -> Result<()> {
+    pub fn push<const N: usize>(
+        &mut self,
+        function: &mut Function,
+        data: InstData,
+        operands: [Value; N],
+    ) -> Result<()> {
         let start = function.operand_pool.len();
         function.operand_pool.extend_from_slice(&operands);
         self.push_since(function, data, start);
@@ -62,13 +67,27 @@ impl Body<'_> {
     }
 
     #[inline(always)]
-    pub fn load(&mut self, function: &mut Function, pointer: Typed, ty: Type, access: Access, volatile: u64) -> Result<()> {
+    pub fn load(
+        &mut self,
+        function: &mut Function,
+        pointer: Typed,
+        ty: Type,
+        access: Access,
+        volatile: u64,
+    ) -> Result<()> {
         let data = InstData::new(Opcode::Load, ty).with_access(access);
         self.push(function, data.with_flags(flag(volatile, InstFlags::VOLATILE)), [pointer.value])
     }
 
     #[inline(always)]
-    pub fn store(&mut self, function: &mut Function, pointer: Typed, value: Typed, access: Access, volatile: u64) -> Result<()> {
+    pub fn store(
+        &mut self,
+        function: &mut Function,
+        pointer: Typed,
+        value: Typed,
+        access: Access,
+        volatile: u64,
+    ) -> Result<()> {
         let data = InstData::new(Opcode::Store, Type::VOID).with_access(access);
         self.push(function, data.with_flags(flag(volatile, InstFlags::VOLATILE)), [value.value, pointer.value])
     }
@@ -94,7 +113,14 @@ impl Body<'_> {
     }
 
     #[inline(always)]
-    pub fn compare(&mut self, function: &mut Function, left: Typed, right: Value, predicate: u64, flags: u64) -> Result<()> {
+    pub fn compare(
+        &mut self,
+        function: &mut Function,
+        left: Typed,
+        right: Value,
+        predicate: u64,
+        flags: u64,
+    ) -> Result<()> {
         let (lanes, scalar) = shape(self.types, left.ty);
         let decoded = match scalar {
             TypeKind::Int(_) | TypeKind::Pointer { .. } => IntPredicate::from_code(predicate)
@@ -151,7 +177,13 @@ impl Body<'_> {
 
     /// A `getelementptr`.
     #[inline(always)]
-    pub fn address(&mut self, function: &mut Function, flags: u64, source: u64, mut fields: fields::Fields) -> Result<()> {
+    pub fn address(
+        &mut self,
+        function: &mut Function,
+        flags: u64,
+        source: u64,
+        mut fields: fields::Fields,
+    ) -> Result<()> {
         let (source, start) = (self.tables.ty(source)?, function.operand_pool.len());
         let base = self.typed(&mut fields)?;
         ensure(base.ty == Type::PTR || self.types.is_pointer(self.types.scalar(base.ty)), WRONG_TYPE)?;

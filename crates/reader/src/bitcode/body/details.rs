@@ -46,13 +46,20 @@ impl Body<'_> {
     }
 
     /// `is_bare` says that the record names its value directly, and not through metadata.
-    pub fn debug_record(&mut self, function: &mut Function, kind: RecordKind, is_bare: bool, mut fields: Fields) -> Result<()> {
+    pub fn debug_record(
+        &mut self,
+        function: &mut Function,
+        kind: RecordKind,
+        is_bare: bool,
+        mut fields: Fields,
+    ) -> Result<()> {
         if !self.detail.debug {
             return Ok(());
         }
         let (metadata, ids) = (&self.module.metadata, self.place.metadata);
         let [location, variable] = fields.array()?;
-        let location = DebugLoc::of(metadata.node(ids.get(location)?)).or_malformed("a debug record has no location")?;
+        let location =
+            DebugLoc::of(metadata.node(ids.get(location)?)).or_malformed("a debug record has no location")?;
         let (before, start) = (last_instruction(function)?, function.debug.values.len());
         let (mut expression, mut is_list) = (None, false);
         if kind != RecordKind::Label {
@@ -120,7 +127,7 @@ impl Body<'_> {
                 let (kind, node) = (self.tables.metadata_kind(kind)?, self.node(node)?);
                 if let &[index] = owner {
                     ensure(index < function.body().len() as u64, "metadata is attached to nothing")?;
- let inst = Inst(function.arg_count + index as u32);
+                    let inst = Inst(function.arg_count + index as u32);
                     let in_order = function.attachments.last().is_none_or(|last| last.inst <= inst);
                     ensure(in_order, "attachments are out of order")?;
                     function.attachments.push(Attachment { inst, kind, node });

@@ -140,7 +140,10 @@ impl Body<'_> {
         let ty = self.tables.ty(fields.next()?)?;
         self.check_value_type(ty)?;
         let opens_block = |last: &InstData| last.opcode == Opcode::PHI || last.opcode.is_terminator();
-        ensure(function.insts.last().is_some_and(opens_block), "a phi is not at the start of a block with predecessors")?;
+        ensure(
+            function.insts.last().is_some_and(opens_block),
+            "a phi is not at the start of a block with predecessors",
+        )?;
         let (start, (edges, flags)) = (function.operand_pool.len(), fields.0.as_chunks());
         for &[distance, block] in edges {
             let value = self.numbered(self.absolute(unrotate(distance) as u64), ty)?;
@@ -223,7 +226,8 @@ impl Body<'_> {
             let (second, mask) = (self.value(fields, vector.ty)?, self.typed(fields)?);
             let is_mask = matches!(shape(self.types, mask.ty), (Some(_), TypeKind::Int(32)));
             let constant = mask.value.as_const().filter(|_| is_mask).or_malformed("a shuffle has no constant mask")?;
-            let (constants, limit) = (Scope::new(self.module, function).constants(), 2 * self.types.member_count(vector.ty));
+            let (constants, limit) =
+                (Scope::new(self.module, function).constants(), 2 * self.types.member_count(vector.ty));
             let in_range = |lane| constants.int_lane(constant, lane as usize).is_none_or(|index| index < limit);
             ensure((0..self.types.member_count(mask.ty)).all(in_range), "a shuffle names no lane")?;
             let data = InstData::new(Opcode::ShuffleVector, self.types.with_element(mask.ty, element)?);
@@ -233,9 +237,11 @@ impl Body<'_> {
         let index = self.typed(fields)?;
         ensure(self.types.int_bits(index.ty).is_some(), WRONG_TYPE)?;
         match inserted {
-            Some(inserted) => {
-                self.push(function, InstData::new(Opcode::InsertElement, vector.ty), [vector.value, inserted, index.value])
-            }
+            Some(inserted) => self.push(
+                function,
+                InstData::new(Opcode::InsertElement, vector.ty),
+                [vector.value, inserted, index.value],
+            ),
             None => self.push(function, InstData::new(Opcode::ExtractElement, element), [vector.value, index.value]),
         }
     }
@@ -262,7 +268,11 @@ impl Body<'_> {
             let Some(operation) = RmwOp::from_code(operation) else { return unknown("atomic operation", operation) };
             let access = self.atomic(self.access(pointer, value.ty, align)?, [ordering, scope])?;
             let data = InstData::new(Opcode::AtomicRMW, value.ty).with_detail(operation as u8).with_access(access);
-            return self.push(function, data.with_flags(flag(volatile, InstFlags::VOLATILE)), [pointer.value, value.value]);
+            return self.push(
+                function,
+                data.with_flags(flag(volatile, InstFlags::VOLATILE)),
+                [pointer.value, value.value],
+            );
         }
         let replacement = self.value(fields, value.ty)?;
         let [volatile, ordering, scope, failure, weak, align] = fields.array()?;
@@ -290,14 +300,21 @@ impl Body<'_> {
             }
             code::CATCH_SWITCH => {
                 let unwinds = fields.next()? < fields.0.len() as u64;
-                InstData::new(Opcode::CatchSwitch, Type::TOKEN).with_flags(flag(unwinds.into(), InstFlags::HAS_UNWIND_BLOCK))
+                InstData::new(Opcode::CatchSwitch, Type::TOKEN)
+                    .with_flags(flag(unwinds.into(), InstFlags::HAS_UNWIND_BLOCK))
             }
             _ => return malformed("a return from a funclet has the wrong number of targets"),
         };
         self.push_with_successors(function, data, start, fields.0)
     }
 
-    fn push_with_successors(&mut self, function: &mut Function, data: InstData, start: usize, blocks: &[u64]) -> Result<()> {
+    fn push_with_successors(
+        &mut self,
+        function: &mut Function,
+        data: InstData,
+        start: usize,
+        blocks: &[u64],
+    ) -> Result<()> {
         for &block in blocks {
             function.operand_pool.push(self.successor(block)?);
         }
@@ -313,13 +330,19 @@ impl Body<'_> {
             code::RESUME | code::FREEZE => {
                 let operand = self.typed(fields)?;
                 self.check_value_type(operand.ty)?;
-                let data =
-                    if code == code::RESUME { no_result(Opcode::Resume) } else { InstData::new(Opcode::Freeze, operand.ty) };
+                let data = if code == code::RESUME {
+                    no_result(Opcode::Resume)
+                } else {
+                    InstData::new(Opcode::Freeze, operand.ty)
+                };
                 self.push(function, data, [operand.value])
             }
             code::UNARY => {
                 let operand = self.typed(fields)?;
-                ensure(fields.next()? == 0 && matches!(shape(self.types, operand.ty).1, TypeKind::Float(_)), WRONG_TYPE)?;
+                ensure(
+                    fields.next()? == 0 && matches!(shape(self.types, operand.ty).1, TypeKind::Float(_)),
+                    WRONG_TYPE,
+                )?;
                 let data = InstData::new(Opcode::FNeg, operand.ty).with_flags(fast_math(fields.or_zero()));
                 self.push(function, data, [operand.value])
             }

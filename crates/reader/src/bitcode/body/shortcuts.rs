@@ -136,13 +136,15 @@ impl Shortcuts {
             match self.0[window.fixed(id_width) as usize % self.0.len()] {
                 Shortcut::None => break,
                 Shortcut::Load { ty } => {
-                    let (pointer, ty, align, volatile) = (window.vbr6(), window.fixed(ty), window.fixed(4u8), window.fixed(1u8));
+                    let (pointer, ty, align, volatile) =
+                        (window.vbr6(), window.fixed(ty), window.fixed(4u8), window.fixed(1u8));
                     let Some(pointer) = body.known(pointer).filter(|_| window.is_sound() && align < 8) else { break };
                     let ty = body.tables.ty(ty)?;
                     body.load(function, pointer, ty, body.access(pointer, ty, align)?, volatile)?;
                 }
                 Shortcut::Store => {
-                    let (pointer, value, align, volatile) = (window.vbr6(), window.vbr6(), window.fixed(4u8), window.fixed(1u8));
+                    let (pointer, value, align, volatile) =
+                        (window.vbr6(), window.vbr6(), window.fixed(4u8), window.fixed(1u8));
                     let Some(pointer) = body.known(pointer).filter(|_| window.is_sound() && align < 8) else { break };
                     let Some(value) = body.known(value) else { break };
                     body.store(function, pointer, value, body.access(pointer, value.ty, align)?, volatile)?;
@@ -150,7 +152,9 @@ impl Shortcuts {
                 Shortcut::Address { flags, ty } => {
                     let (flags, ty, count) = (window.fixed(flags), window.fixed(ty), window.fixed(6u8));
                     let mut operands = [0; 8];
-                    let Some(operands) = operands.get_mut(..count as usize).filter(|_| window.is_sound()) else { break };
+                    let Some(operands) = operands.get_mut(..count as usize).filter(|_| window.is_sound()) else {
+                        break;
+                    };
                     cursor.advance(window.used);
                     // A reference to a later value takes 32 bits, which this reads too.
                     cursor.vbr6_array(operands);
@@ -172,19 +176,22 @@ impl Shortcuts {
                     body.branch(function, if_true, if_false, condition)?;
                 }
                 Shortcut::Compare { flags } => {
-                    let (left, right, predicate, flags) = (window.vbr6(), window.vbr6(), window.fixed(6u8), window.fixed(flags));
+                    let (left, right, predicate, flags) =
+                        (window.vbr6(), window.vbr6(), window.fixed(6u8), window.fixed(flags));
                     let Some(left) = body.known(left).filter(|_| window.is_sound()) else { break };
                     let right = body.numbered(body.absolute(right), left.ty)?;
                     body.compare(function, left, right, predicate, flags)?;
                 }
                 Shortcut::Binary { flags } => {
-                    let (left, right, operation, flags) = (window.vbr6(), window.vbr6(), window.fixed(4u8), window.fixed(flags));
+                    let (left, right, operation, flags) =
+                        (window.vbr6(), window.vbr6(), window.fixed(4u8), window.fixed(flags));
                     let Some(left) = body.known(left).filter(|_| window.is_sound()) else { break };
                     let right = body.numbered(body.absolute(right), left.ty)?;
                     body.binary(function, left, right, operation, flags)?;
                 }
                 Shortcut::Cast { ty, flags } => {
-                    let (operand, ty, operation, flags) = (window.vbr6(), window.fixed(ty), window.fixed(4u8), window.fixed(flags));
+                    let (operand, ty, operation, flags) =
+                        (window.vbr6(), window.fixed(ty), window.fixed(4u8), window.fixed(flags));
                     let Some(operand) = body.known(operand).filter(|_| window.is_sound()) else { break };
                     body.cast(function, operand, ty, operation, flags)?;
                 }
@@ -200,7 +207,8 @@ impl Shortcuts {
                     let mut rest = Window::new(after.peek());
                     let (scope, inlined_at) = (rest.vbr6(), rest.vbr6());
                     // Whether the code is implicit, and its group and rank among key instructions.
-                    let _ = (rest.fixed(1u8), rest.vbr6(), if rank == Rank::Vbr6 { rest.vbr6() } else { rest.fixed(3u8) });
+                    let _ =
+                        (rest.fixed(1u8), rest.vbr6(), if rank == Rank::Vbr6 { rest.vbr6() } else { rest.fixed(3u8) });
                     if !window.is_sound() || !rest.is_sound() {
                         break;
                     }

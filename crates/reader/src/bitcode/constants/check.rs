@@ -92,7 +92,9 @@ impl ConstantReader {
             && (expr.opcode == Opcode::BitCast
                 || expr.opcode == Opcode::GetElementPtr && expr.operands[1..].iter().all(is_zero));
         let expr = match pools.get(expr.operands[0]) {
-            Constant::Global(global) if is_identity => return pools.own.replace(constant, ty, Constant::Global(global)),
+            Constant::Global(global) if is_identity => {
+                return pools.own.replace(constant, ty, Constant::Global(global));
+            }
             Constant::Expr(inner) if is_identity => inner,
             _ if expr.opcode.is_cast() => ConstExpr { source_type: Type::VOID, ..expr },
             _ => return,
