@@ -47,7 +47,10 @@ pub enum AsmConstraint {
     Register(AsmPlace, Vt),
     Memory,
     /// An integer within these bounds.
-    Immediate { min: i64, max: i64 },
+    Immediate {
+        min: i64,
+        max: i64,
+    },
     /// An output that is a condition of the flags: see [`Lowering::asm_flag_output`].
     Flags,
 }

@@ -127,6 +127,11 @@ generic_ops! {
     /// `(vector)`: its low lanes, extended to the result's fewer and wider lanes.
     SIGN_EXTEND_VECTOR_INREG "sign_extend_vector_inreg" ZERO_EXTEND_VECTOR_INREG "zero_extend_vector_inreg"
     ANY_EXTEND_VECTOR_INREG "any_extend_vector_inreg"
+    /// `(vector)`: converts between 32- and 64-bit lanes. Of the side with more lanes, only the low ones count.
+    FP_EXTEND_LOW "fp_extend_low" FP_ROUND_LOW "fp_round_low"
+    SINT_TO_FP_LOW "sint_to_fp_low" FP_TO_SINT_LOW "fp_to_sint_low"
+    /// `(vector) -> i32`: the sign bit of each lane, lowest first, zero-extended.
+    SIGN_BITS "sign_bits"
     /// `(x)`: the same bits as another type of the same size.
     BITCAST "bitcast"
     /// `(low, high)`: an integer of twice the width.
