@@ -3,7 +3,7 @@
 //! Steps work on numbered slots, of which 0 holds the root. Cheap tests of shape come before the target's matchers.
 
 use crate::declarations::Declarations;
-use crate::syntax::{Argument, Instruction, Node, Pattern, Rule, Statement};
+use crate::syntax::{Argument, Instruction, Node, Pattern, Rule, Statement, parse_integer};
 
 /// The interpreter's number of slots.
 const SLOTS: usize = 16;
@@ -86,7 +86,7 @@ fn op_expression(op: &str, declarations: &Declarations) -> Result<String, String
     if declarations.nodes.iter().any(|node| node.name == op) {
         Ok(format!("nodes::{op}"))
     } else if op.starts_with(|first: char| first.is_ascii_lowercase()) {
-        Ok(format!("generic({:?})", access(op).map_or(op, |(op, _)| op)))
+        Ok(format!("Op::{}", access(op).map_or(op, |(op, _)| op).to_uppercase()))
     } else {
         Err(format!("the node `{op}` is not declared"))
     }
@@ -95,7 +95,7 @@ fn op_expression(op: &str, declarations: &Declarations) -> Result<String, String
 fn type_expression(name: &str) -> Option<String> {
     if let Some(vector) = name.strip_prefix('v') {
         let (lanes, element) = vector.split_at(vector.find(|letter: char| !letter.is_ascii_digit())?);
-        return Some(format!("Vt::vector({}, {})", type_expression(element)?, lanes.parse::<u32>().ok()?));
+        return Some(format!("{}.vector({})", type_expression(element)?, lanes.parse::<u32>().ok()?));
     }
     let scalars = ["i1", "i8", "i16", "i32", "i64", "i128", "f16", "bf16", "f32", "f64", "f80", "f128"];
     scalars.contains(&name).then(|| format!("Vt::{}", name.to_uppercase()))
@@ -180,7 +180,9 @@ impl<'a> Builder<'a> {
         if let Some((_, kind)) = access(&node.op) {
             self.test(0, format!("Step::Access({slot}, Access::{kind})"));
         }
-        if let Some(detail) = &node.detail {
+        if let Some(data) = node.detail.as_deref().and_then(parse_integer) {
+            self.test(1, format!("Step::Data({slot}, {data})"));
+        } else if let Some(detail) = &node.detail {
             self.test(0, format!("Step::NarrowType({slot}, {})", required_type(detail)?));
         }
         for (index, operand) in node.operands.iter().enumerate().filter(|(_, operand)| **operand != Pattern::default())
@@ -245,6 +247,9 @@ impl<'a> Builder<'a> {
     }
 
     fn named(&mut self, name: &str) -> Result<String, String> {
+        if let Some(payload @ ("data" | "block" | "table")) = name.strip_prefix("root.") {
+            return Ok(format!("Action::{}", camel_case(payload)));
+        }
         if let Some(index) = self.temporaries.iter().rposition(|known| *known == Some(name)) {
             return Ok(format!("Action::Temporary({index})"));
         }
