@@ -28,7 +28,7 @@ impl Pool {
 
 fn features(program: &Program, wanted: bool) -> String {
     let bits = program.features.iter().filter(|(_, present)| *present == wanted);
-    let bits: Vec<String> = bits.map(|(name, _)| format!("Features::{}.bits()", name.to_uppercase())).collect();
+    let bits: Vec<String> = bits.map(|(name, _)| format!("Features::{}.bits() as u64", name.to_uppercase())).collect();
     if bits.is_empty() { "0".to_owned() } else { bits.join(" | ") }
 }
 

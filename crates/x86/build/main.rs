@@ -1,4 +1,4 @@
-//! Compiles the instruction table in `table/` to Rust; `table/README.md` describes its format.
+//! Compiles the instruction table in `table/` and the selection rules in `rules/` to Rust.
 
 mod derive;
 mod expand;
@@ -18,6 +18,9 @@ fn main() {
     }
     derive::link_folds(&mut rows);
     fs::write(out.join("opcodes.rs"), write::opcodes(&rows)).expect("OUT_DIR is writable");
+    println!("cargo::rerun-if-changed=rules");
+    let rules = limpid_rulegen::compile_directory(Path::new("rules")).unwrap_or_else(|error| panic!("{error}"));
+    fs::write(out.join("rules.rs"), rules).expect("OUT_DIR is writable");
     fs::write(out.join("table.rs"), write::tables(&rows)).expect("OUT_DIR is writable");
 }
 

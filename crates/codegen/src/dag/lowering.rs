@@ -57,6 +57,9 @@ pub enum AsmConstraint {
 
 /// A target, with the features of the function that is being compiled.
 pub trait Lowering {
+    /// The rules, and what they need to run.
+    fn selection(&self) -> &dyn super::select::Selection;
+
     /// The types that registers hold.
     fn legal_types(&self) -> VtSet;
 

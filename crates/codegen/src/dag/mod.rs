@@ -6,6 +6,7 @@
 
 pub mod graph;
 mod lowering;
+pub mod select;
 
 pub use graph::*;
 pub use lowering::*;

@@ -59,8 +59,7 @@ impl<'a> Run<'a> {
             op => {
                 match op {
                     Op::UNDEF => define(self, Opcode::IMPLICIT_DEF, &[]),
-                    Op::STACKSAVE => define(self, Opcode::STACK_SAVE, &[]),
-                    Op::STACK_POINTER => define(self, Opcode::STACK_SAVE, &[]),
+                    Op::STACKSAVE | Op::STACK_POINTER => define(self, Opcode::STACK_SAVE, &[]),
                     Op::READ_REGISTER => define(self, Opcode::COPY, &[Operand::Use(PhysReg(data.aux as u8).into())]),
                     Op::DYNAMIC_STACKALLOC => {
                         let inputs = [self.input(node, 0), Operand::Imm(data.data as i64)];

@@ -75,7 +75,11 @@ impl Run<'_> {
         }
         let selector = &mut *self.selector;
         for input in &selector.inputs[first_input..] {
-            input.for_each_use(|stand_in| selector.states[value_of(stand_in).node().index()].needed = true);
+            input.for_each_use(|register| {
+                if register.is_virtual() {
+                    selector.states[value_of(register).node().index()].needed = true;
+                }
+            });
         }
         for &argument in self.register_arguments(node) {
             self.state(argument).needed = true;

@@ -72,7 +72,7 @@ impl Run<'_> {
             match self.selector.inputs[index] {
                 Operand::Use(stand_in) => self.ensure(value_of(stand_in))?,
                 Operand::Mem(address) => {
-                    for stand_in in address.base_register().into_iter().chain(address.index) {
+                    for stand_in in address.base_register().into_iter().chain(address.index).filter(|r| r.is_virtual()) {
                         self.ensure(value_of(stand_in))?;
                     }
                 }
@@ -109,7 +109,7 @@ impl Run<'_> {
     #[inline]
     pub(super) fn input(&self, node: NodeId, index: usize) -> Operand {
         let mut input = self.selector.inputs[self.selector.states[node.index()].first_input as usize + index];
-        input.map_uses(|stand_in| self.register(value_of(stand_in)));
+        input.map_uses(|register| if register.is_virtual() { self.register(value_of(register)) } else { register });
         input
     }
 

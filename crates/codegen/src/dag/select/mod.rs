@@ -13,6 +13,7 @@ mod cover;
 mod emit;
 mod matcher;
 mod order;
+mod selected;
 pub mod table;
 
 use limpid_ir::{Block, GlobalId};

@@ -1,0 +1,36 @@
+//! Thread-local variables, in the four models of the ELF ABI, and the stack protector's guard.
+
+use limpid_codegen::dag::{Dag, MemFlags, MemRef, NodeFlags, NodeId, Op, Site, TlsModel, Val, Vt};
+use smallvec::smallvec;
+
+use super::address::FS_SPACE;
+use super::nodes;
+use crate::isa::reg;
+use limpid_codegen::mc::RegSet;
+
+/// Where glibc and musl keep the guard, from the thread pointer.
+const GUARD_OFFSET: u64 = 0x28;
+
+pub fn address(dag: &mut Dag, node: NodeId) -> Val {
+    let (model, data, global) = (dag[node].tls_model(), dag[node].data & 3, dag[node].aux);
+    let about_global = |dag: &mut Dag, op| dag.intern(op, &[Vt::PTR], &[], data, global, NodeFlags::empty()).value();
+    let base = if matches!(model, TlsModel::GeneralDynamic | TlsModel::LocalDynamic) {
+        let callee = about_global(dag, nodes::TLS_CALLEE);
+        let preserved = RegSet::of(&[reg::RBX, reg::RSP, reg::RBP, reg::R12, reg::R13, reg::R14, reg::R15]);
+        let site = Site { outputs: smallvec![reg::RAX], preserved, ..Site::default() };
+        dag.site_node(Op::CALL, &[Vt::PTR, Vt::CHAIN], &[Val::ENTRY, callee], site).value()
+    } else {
+        dag.node(Op::THREAD_POINTER, Vt::PTR, &[])
+    };
+    let offset = match model {
+        TlsModel::GeneralDynamic => return base,
+        TlsModel::InitialExec => about_global(dag, nodes::TLS_GOT_OFFSET),
+        TlsModel::LocalDynamic | TlsModel::LocalExec => about_global(dag, nodes::TLS_OFFSET),
+    };
+    dag.binary(Op::ADD, base, offset)
+}
+
+pub fn stack_guard(dag: &mut Dag, chain: Val) -> Val {
+    let offset = dag.constant(Vt::PTR, GUARD_OFFSET);
+    dag.load(chain, offset, MemRef { address_space: FS_SPACE, flags: MemFlags::VOLATILE, ..MemRef::new(Vt::I64, 8) })
+}
