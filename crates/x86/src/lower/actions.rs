@@ -56,7 +56,9 @@ fn float(features: Features, op: Op, vt: Vt) -> Action {
         (Op::FADD | Op::FSUB | Op::FMUL | Op::FDIV | Op::FSQRT | Op::FP_EXTEND | Op::FP_ROUND, _) => Legal,
         (Op::FMINNUM | Op::FMAXNUM | Op::LRINT, _) => Custom,
         (Op::FMA, _) => given(Features::FMA, Legal),
-        (Op::FFLOOR | Op::FCEIL | Op::FTRUNC | Op::FRINT | Op::FNEARBYINT | Op::FROUNDEVEN, _) => given(Features::SSE41, Legal),
+        (Op::FFLOOR | Op::FCEIL | Op::FTRUNC | Op::FRINT | Op::FNEARBYINT | Op::FROUNDEVEN, _) => {
+            given(Features::SSE41, Legal)
+        }
         (Op::FP16_TO_FP | Op::FP_TO_FP16, Vt::F32) => given(Features::F16C, Custom),
         _ => Expand,
     }

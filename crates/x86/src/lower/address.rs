@@ -71,7 +71,10 @@ impl Finder<'_> {
     /// `parts + value`.
     #[inline]
     fn add(self, parts: Parts, value: Val, depth: u32) -> Option<Parts> {
-        if depth < MAX_DEPTH && self.dag.op(value) != Op::COPY_FROM_REG && let Some(better) = self.take_apart(parts, value, depth) {
+        if depth < MAX_DEPTH
+            && self.dag.op(value) != Op::COPY_FROM_REG
+            && let Some(better) = self.take_apart(parts, value, depth)
+        {
             return Some(better);
         }
         parts.with_register(value)
@@ -120,7 +123,9 @@ impl Finder<'_> {
         let mut parts = self.add(Parts { segment, ..Parts::default() }, pointer, 0).expect("there is room for a base");
         let is_fixed = |value: Val| matches!(self.dag.op(value), Op::FRAME_INDEX | Op::STACK_POINTER);
         match (parts.base, parts.index) {
-            (Some(_), Some(index)) if parts.scale == 1 && is_fixed(index) => (parts.base, parts.index) = (parts.index, parts.base),
+            (Some(_), Some(index)) if parts.scale == 1 && is_fixed(index) => {
+                (parts.base, parts.index) = (parts.index, parts.base)
+            }
             // An index without a base needs a 32-bit displacement.
             (None, Some(index)) if parts.scale == 2 => (parts.base, parts.scale) = (Some(index), 1),
             _ => {}
@@ -147,11 +152,16 @@ fn build(context: &mut Context, parts: Parts) -> Address {
     };
     let Some(base) = parts.base else { return address };
     address.base = match dag.op(base) {
-        Op::FRAME_INDEX if i64::from(parts.disp).abs() < MAX_FRAME_OFFSET => Base::Frame(FrameObject::from_u32(dag[base].aux)),
+        Op::FRAME_INDEX if i64::from(parts.disp).abs() < MAX_FRAME_OFFSET => {
+            Base::Frame(FrameObject::from_u32(dag[base].aux))
+        }
         Op::STACK_POINTER => Base::Reg(reg::RSP.into()),
         Op::GLOBAL_ADDRESS | Op::CONSTANT_POOL if parts.index.is_none() && parts.tls.is_none() => {
             let (symbol, offset) = context.symbol(base).expect("the leaf is a symbol");
-            match offset.checked_add(parts.disp.into()).filter(|offset| offset.unsigned_abs() < MAX_SYMBOL_OFFSET as u64) {
+            match offset
+                .checked_add(parts.disp.into())
+                .filter(|offset| offset.unsigned_abs() < MAX_SYMBOL_OFFSET as u64)
+            {
                 Some(offset) => return Address { mode: parts.segment, ..Address::pc_relative(symbol, offset as i32) },
                 None => Base::Reg(register(base)),
             }

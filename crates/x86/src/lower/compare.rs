@@ -27,7 +27,10 @@ pub fn flags_node(dag: &mut Dag, op: Op, operands: &[Val]) -> Val {
 impl Test {
     /// The test that a `SETCC`, `CMOV` or `BRCOND` of the target makes.
     pub fn of(dag: &Dag, reader: NodeId) -> Test {
-        Test { flags: dag.operand(reader, dag[reader].operand_count() - 1), cond: Cond::from_code(dag[reader].data as u8) }
+        Test {
+            flags: dag.operand(reader, dag[reader].operand_count() - 1),
+            cond: Cond::from_code(dag[reader].data as u8),
+        }
     }
 
     pub fn inverted(self) -> Test {
@@ -98,7 +101,9 @@ fn single_bit(dag: &mut Dag, masked: Val) -> Option<[Val; 2]> {
     let is_one_shifted = |value| dag.op(value) == Op::SHL && dag.as_constant(dag.operand(value, 0)) == Some(1);
     let (value, number) = match dag.as_constant(b) {
         Some(1) if dag.op(untruncated) == Op::SRL => (dag.operand(untruncated, 0), dag.operand(untruncated, 1)),
-        Some(mask) if mask.is_power_of_two() && mask >> 32 != 0 => (a, dag.constant(Vt::I8, mask.trailing_zeros().into())),
+        Some(mask) if mask.is_power_of_two() && mask >> 32 != 0 => {
+            (a, dag.constant(Vt::I8, mask.trailing_zeros().into()))
+        }
         _ if is_one_shifted(b) => (a, dag.operand(b, 1)),
         _ if is_one_shifted(a) => (b, dag.operand(a, 1)),
         _ => return None,

@@ -39,7 +39,8 @@ fn carrier(x86: &X86Lowering, is_integer: bool, vt: Vt) -> Option<Vt> {
 pub fn parse(x86: &X86Lowering, code: &str, vt: Vt) -> Option<AsmConstraint> {
     let range = |min, max| Some(AsmConstraint::Immediate { min, max });
     let any = |set| Some(AsmConstraint::Register(AsmPlace::Any(set), carrier(x86, set != VECTOR, vt)?));
-    let fixed = |register| Some(AsmConstraint::Register(AsmPlace::Fixed(register), carrier(x86, reg::is_gpr(register), vt)?));
+    let fixed =
+        |register| Some(AsmConstraint::Register(AsmPlace::Fixed(register), carrier(x86, reg::is_gpr(register), vt)?));
     match code {
         "r" | "q" | "l" | "p" => any(INTEGER),
         "R" => any(RegSet::range(reg::RAX, reg::RDI).without(reg::RSP)),

@@ -56,8 +56,10 @@ fn non_local_jump(dag: &mut Dag, node: NodeId) -> Vals {
     let buffer = AsmOperand::Input { operand: 1, place: AsmPlace::Fixed(reg::RDI) };
     let mut asm = InlineAsm { has_side_effects: true, clobbers_memory: true, ..InlineAsm::default() };
     if dag.op(node) == Op::EH_SJLJ_SETJMP {
-        asm.template = b"leaq 1f(%rip), %rax\nmovq %rax, 8(%rdi)\nxorl %eax, %eax\njmp 2f\n1: movl $$1, %eax\n2:".to_vec();
-        asm.operands = vec![AsmOperand::Output { result: 0, place: AsmPlace::Fixed(reg::RAX), early_clobber: false }, buffer];
+        asm.template =
+            b"leaq 1f(%rip), %rax\nmovq %rax, 8(%rdi)\nxorl %eax, %eax\njmp 2f\n1: movl $$1, %eax\n2:".to_vec();
+        asm.operands =
+            vec![AsmOperand::Output { result: 0, place: AsmPlace::Fixed(reg::RAX), early_clobber: false }, buffer];
         asm.clobbers = RegSet::range(reg::RCX, reg::XMM15).without(reg::RSP).without(reg::RBP);
     } else {
         asm.template = b"movq (%rdi), %rbp\nmovq 16(%rdi), %rsp\njmpq *8(%rdi)".to_vec();

@@ -78,7 +78,10 @@ impl Call<'_> {
     }
 
     fn result(&self, index: usize) -> Result<Vt, Error> {
-        self.results.get(index).copied().ok_or_else(|| Error::invalid(format!("{} has the wrong result type", self.name)))
+        self.results
+            .get(index)
+            .copied()
+            .ok_or_else(|| Error::invalid(format!("{} has the wrong result type", self.name)))
     }
 
     fn require(&self, opcode: Opcode) -> Result<(), Error> {
@@ -172,7 +175,9 @@ impl Call<'_> {
             }
             ("maskload" | "maskstore", _) => self.masked_move(stem == "maskload", element)?,
             ("gather", _) => self.gather()?,
-            (_, "ss" | "sd") if stem.trim_start_matches('u').starts_with("comi") => self.compare_scalars(stem, element)?,
+            (_, "ss" | "sd") if stem.trim_start_matches('u').starts_with("comi") => {
+                self.compare_scalars(stem, element)?
+            }
             _ if stem.starts_with("ptest") || stem.starts_with("vtest") => self.test_bits(stem, element)?,
             _ if stem.starts_with("pcmpistr") || stem.starts_with("pcmpestr") => self.compare_strings(stem)?,
             _ => return Ok(None),
@@ -224,7 +229,8 @@ impl Call<'_> {
             let (index, sign) = (dag.extract_lane(indices, lane), dag.extract_lane(mask, lane));
             let (index, selected) = (dag.sext_or_trunc(index, Vt::I64), dag.setcc_imm(sign, 0, dag::Cond::Lt));
             let offset = dag.binary(Op::MUL, index, scale);
-            let (wanted, own) = (dag.binary(Op::ADD, base, offset), dag.offset_address(copy, (lane * element.bytes()).into()));
+            let (wanted, own) =
+                (dag.binary(Op::ADD, base, offset), dag.offset_address(copy, (lane * element.bytes()).into()));
             let address = dag.select(selected, wanted, own);
             lanes.push(dag.load(stored, address, MemRef::new(element, 1)));
         }
@@ -244,7 +250,8 @@ impl Call<'_> {
             "ge" => dag::Cond::Oge,
             _ => return Err(self.unsupported()),
         };
-        let [a, b] = self.take()?.map(|vector| reinterpret(self.dag, vector, if element == "ss" { Vt::F32 } else { Vt::F64 }));
+        let [a, b] =
+            self.take()?.map(|vector| reinterpret(self.dag, vector, if element == "ss" { Vt::F32 } else { Vt::F64 }));
         let holds = self.dag.setcc(a, b, cond);
         Ok(self.dag.zext_or_trunc(holds, Vt::I32))
     }

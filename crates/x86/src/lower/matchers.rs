@@ -16,9 +16,21 @@ fn is_clean(dag: &Dag, value: Val) -> bool {
     match node.op {
         Op::LOAD if node.vt != Vt::I32 => matches!(node.extension(), Extension::None | Extension::Zero),
         _ if dag.vt(value) != Vt::I32 => false,
-        Op::ADD | Op::SUB | Op::MUL | Op::AND | Op::OR | Op::XOR | Op::SHL | Op::SRL | Op::SRA | Op::ROTL | Op::ROTR => true,
+        Op::ADD
+        | Op::SUB
+        | Op::MUL
+        | Op::AND
+        | Op::OR
+        | Op::XOR
+        | Op::SHL
+        | Op::SRL
+        | Op::SRA
+        | Op::ROTL
+        | Op::ROTR => true,
         Op::LOAD | Op::ZERO_EXTEND | Op::SIGN_EXTEND | Op::SIGN_EXTEND_INREG | Op::UDIVREM | Op::SDIVREM => true,
-        Op::BSWAP | Op::CTPOP | Op::CTLZ | Op::CTTZ | Op::CTLZ_ZERO_UNDEF | Op::CTTZ_ZERO_UNDEF | Op::FP_TO_SINT => true,
+        Op::BSWAP | Op::CTPOP | Op::CTLZ | Op::CTTZ | Op::CTLZ_ZERO_UNDEF | Op::CTTZ_ZERO_UNDEF | Op::FP_TO_SINT => {
+            true
+        }
         nodes::ADD | nodes::SUB | nodes::ADC | nodes::SBB | nodes::SMUL | nodes::CMOV | nodes::CARRY_MASK => true,
         op => op.is_machine(),
     }
@@ -93,9 +105,13 @@ impl Selection for X86Lowering {
                 context.function.frame.needs_frame_pointer = true;
                 Some(Operand::Mem(Address::register(reg::RBP, 0)))
             }
-            Matcher::ReturnSlot => Some(Operand::Mem(Address::frame(context.function.frame.add_incoming(-8, 8, false), 0))),
+            Matcher::ReturnSlot => {
+                Some(Operand::Mem(Address::frame(context.function.frame.add_incoming(-8, 8, false), 0)))
+            }
             Matcher::Trapcode => Some(Operand::Mem(Address { disp: dag[value].data as i32, ..Address::default() })),
-            Matcher::Popped => Some(dag.site(value.node()).popped_bytes.into()).filter(|&bytes| bytes != 0).map(Operand::Imm),
+            Matcher::Popped => {
+                Some(dag.site(value.node()).popped_bytes.into()).filter(|&bytes| bytes != 0).map(Operand::Imm)
+            }
             Matcher::U8 => u8::try_from(dag.as_constant(value)?).ok().map(|byte| Operand::Imm((byte as i8).into())),
             Matcher::U32 => u32::try_from(dag.as_constant(value)?).ok().map(|word| Operand::Imm((word as i32).into())),
             Matcher::Bit => high_bit(dag.as_constant(value)?),
@@ -139,7 +155,8 @@ impl Selection for X86Lowering {
                     op::CMP64rr => op::SUB64rr,
                     _ => return false,
                 };
-                return opcode == subtract && operands[1..].iter().map(Operand::reg).eq(comparison.operands.iter().map(Operand::reg));
+                return opcode == subtract
+                    && operands[1..].iter().map(Operand::reg).eq(comparison.operands.iter().map(Operand::reg));
             }
         };
         let Some(result) = operands.first().and_then(Operand::def) else { return false };

@@ -71,11 +71,17 @@ impl X86Lowering {
             Op::SELECT => compare::select(dag, node),
             Op::ABS => carry::absolute(dag, node),
             Op::SETCCCARRY => carry::compare_high(dag, node),
-            Op::SADDO | Op::UADDO | Op::SSUBO | Op::USUBO | Op::SMULO | Op::UMULO => return Ok(Some(carry::arithmetic(dag, node))),
-            Op::UADDO_CARRY | Op::USUBO_CARRY | Op::SADDO_CARRY | Op::SSUBO_CARRY => return Ok(Some(carry::arithmetic(dag, node))),
+            Op::SADDO | Op::UADDO | Op::SSUBO | Op::USUBO | Op::SMULO | Op::UMULO => {
+                return Ok(Some(carry::arithmetic(dag, node)));
+            }
+            Op::UADDO_CARRY | Op::USUBO_CARRY | Op::SADDO_CARRY | Op::SSUBO_CARRY => {
+                return Ok(Some(carry::arithmetic(dag, node)));
+            }
             Op::SDIV | Op::UDIV | Op::SREM | Op::UREM | Op::MULHS | Op::MULHU => carry::half_of_pair(dag, node),
             Op::GLOBAL_TLS_ADDRESS => tls::address(dag, node),
-            Op::ATOMIC_FENCE | Op::ATOMIC_LOAD | Op::ATOMIC_STORE | Op::ATOMIC_CMP_SWAP => return Ok(Some(atomic::lower(dag, node))),
+            Op::ATOMIC_FENCE | Op::ATOMIC_LOAD | Op::ATOMIC_STORE | Op::ATOMIC_CMP_SWAP => {
+                return Ok(Some(atomic::lower(dag, node)));
+            }
             Op::BR_JT | Op::FRAMEADDR | Op::RETURNADDR | Op::EH_SJLJ_SETJMP | Op::EH_SJLJ_LONGJMP | Op::PREFETCH => {
                 return Ok(Some(frame::lower(dag, node)));
             }

@@ -14,7 +14,8 @@ const ROUNDING_SHIFT: u64 = 10;
 const ROUNDING_FIELD: u64 = 3 << ROUNDING_SHIFT;
 
 pub fn is_involved(dag: &Dag, node: NodeId) -> bool {
-    dag.op(node) != Op::CONSTANT_FP && (dag[node].vt == Vt::F80 || dag.operands(node).iter().any(|&value| dag.vt(value) == Vt::F80))
+    dag.op(node) != Op::CONSTANT_FP
+        && (dag[node].vt == Vt::F80 || dag.operands(node).iter().any(|&value| dag.vt(value) == Vt::F80))
 }
 
 /// Stores `value` in a new slot. Returns the chain and the address.
@@ -65,7 +66,9 @@ pub fn lower(features: Features, dag: &mut Dag, node: NodeId) -> Option<Vals> {
     let value = match dag.op(node) {
         Op::LOAD => return Some(load(dag, node)),
         Op::STORE => store(dag, node),
-        Op::FP_EXTEND | Op::FP_ROUND if [vt, dag.vt(x)].iter().all(|vt| matches!(*vt, Vt::F32 | Vt::F64 | Vt::F80)) => convert(dag, x, vt),
+        Op::FP_EXTEND | Op::FP_ROUND if [vt, dag.vt(x)].iter().all(|vt| matches!(*vt, Vt::F32 | Vt::F64 | Vt::F80)) => {
+            convert(dag, x, vt)
+        }
         Op::UINT_TO_FP if dag.vt(x) == Vt::I64 => {
             let (signed, is_large) = (convert(dag, x, vt), dag.setcc_imm(x, 0, Cond::Lt));
             let (bias, zero) = (dag.float(vt, 2f64.powi(64)), dag.zero(vt));
@@ -113,14 +116,20 @@ fn load(dag: &mut Dag, node: NodeId) -> Vals {
     let (low, high_address) = (dag.load(chain, address, memory.part(Vt::F64, 0)), dag.offset_address(address, 8));
     let high = dag.extending_load(Extension::Any, Vt::I32, chain, high_address, memory.part(Vt::I16, 8));
     let lane = dag.target_constant(Vt::I8, 4);
-    smallvec![machine(dag, op::PINSRWrri, Vt::F80, &[low, high, lane]), dag.token_factor(&[dag.chain_of(low), dag.chain_of(high)])]
+    smallvec![
+        machine(dag, op::PINSRWrri, Vt::F80, &[low, high, lane]),
+        dag.token_factor(&[dag.chain_of(low), dag.chain_of(high)])
+    ]
 }
 
 fn store(dag: &mut Dag, node: NodeId) -> Val {
     let ([chain, value, address], memory) = (dag.args(node), *dag.mem(node));
     let (low, lane) = (reinterpret(dag, value, Vt::F64), dag.target_constant(Vt::I8, 4));
     let (high, high_address) = (machine(dag, op::PEXTRWrri, Vt::I32, &[value, lane]), dag.offset_address(address, 8));
-    let stores = [dag.store(chain, low, address, memory.part(Vt::F64, 0)), dag.store(chain, high, high_address, memory.part(Vt::I16, 8))];
+    let stores = [
+        dag.store(chain, low, address, memory.part(Vt::F64, 0)),
+        dag.store(chain, high, high_address, memory.part(Vt::I16, 8)),
+    ];
     dag.token_factor(&stores)
 }
 
@@ -156,7 +165,8 @@ pub fn compare(dag: &mut Dag, node: NodeId) -> Val {
     let [(first, a), (second, b)] = dag.args(node).map(|value| spill(dag, value));
     let chain = dag.token_factor(&[first, second]);
     let operands = if swap { [chain, b, a] } else { [chain, a, b] };
-    let mut holds = |cond: isa::Cond| dag.multi(nodes::X87_COMPARE, &[Vt::I8, Vt::CHAIN], &operands, cond as u64).value();
+    let mut holds =
+        |cond: isa::Cond| dag.multi(nodes::X87_COMPARE, &[Vt::I8, Vt::CHAIN], &operands, cond as u64).value();
     let tested = holds(cond);
     let parity = match unordered {
         Unordered::AsTested => None,

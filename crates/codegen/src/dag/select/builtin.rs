@@ -97,7 +97,13 @@ impl<'a> Run<'a> {
     }
 
     /// Emits the call or return `opcode operands` with the copies to and from its registers.
-    pub(super) fn emit_site(&mut self, node: NodeId, opcode: Opcode, operands: &mut Vec<Operand>, results: &mut Results) {
+    pub(super) fn emit_site(
+        &mut self,
+        node: NodeId,
+        opcode: Opcode,
+        operands: &mut Vec<Operand>,
+        results: &mut Results,
+    ) {
         let site = self.dag.site(node);
         for (&register, &value) in site.inputs.iter().zip(self.register_arguments(node)) {
             if !self.dag.is_undef(value) {
@@ -129,8 +135,12 @@ impl<'a> Run<'a> {
             let value = |index: u16| dag.operand(node, index.into());
             let input = match argument {
                 AsmOperand::Output { .. } => Operand::Imm(0),
-                AsmOperand::Input { operand: index, .. } | AsmOperand::Tied { operand: index, .. } => operand(value(index)),
-                AsmOperand::Memory { operand } => Operand::Mem(target.match_address(&mut self.context(None), value(operand))),
+                AsmOperand::Input { operand: index, .. } | AsmOperand::Tied { operand: index, .. } => {
+                    operand(value(index))
+                }
+                AsmOperand::Memory { operand } => {
+                    Operand::Mem(target.match_address(&mut self.context(None), value(operand)))
+                }
                 AsmOperand::Label { block } => Operand::Block(MBlock::from_u32(block)),
                 AsmOperand::Immediate { operand } => match self.context(None).symbol(value(operand)) {
                     Some((symbol, offset)) => Operand::Symbol(symbol, offset),
@@ -138,7 +148,9 @@ impl<'a> Run<'a> {
                         let constant = &dag[value(operand)];
                         Operand::Imm(crate::dag::graph::sign_extend(constant.data, constant.vt.bits()))
                     }
-                    None => return Err(self.blame(node, Error::invalid("an immediate of inline assembly is no constant"))),
+                    None => {
+                        return Err(self.blame(node, Error::invalid("an immediate of inline assembly is no constant")));
+                    }
                 },
             };
             self.selector.inputs.push(input);

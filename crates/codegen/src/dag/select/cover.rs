@@ -100,8 +100,12 @@ impl Run<'_> {
         let mut found = Match::default();
         for (index, (role, &value)) in roles.zip(Run::value_operands(dag, node)).enumerate() {
             let input = match role {
-                Role::Imm if matches!(dag.op(value), Op::CONSTANT | Op::TARGET_CONSTANT) => Operand::Imm(dag[value].data as i64),
-                Role::Imm => return Err(self.blame(node, Error::invalid(format!("{} needs a constant operand", desc.name)))),
+                Role::Imm if matches!(dag.op(value), Op::CONSTANT | Op::TARGET_CONSTANT) => {
+                    Operand::Imm(dag[value].data as i64)
+                }
+                Role::Imm => {
+                    return Err(self.blame(node, Error::invalid(format!("{} needs a constant operand", desc.name))));
+                }
                 Role::Mem => {
                     let access = dag[node].has_memory().then(|| dag.mem(node));
                     Operand::Mem(target.match_address(&mut self.context(access), value))
@@ -132,14 +136,18 @@ impl Run<'_> {
         let state = *self.state(node);
         for input in (0..state.input_count as u8).rev().filter(|input| candidates >> input & 1 != 0) {
             let index = state.first_input as usize + usize::from(input);
-            let Some(load) = self.selector.inputs[index].reg().and_then(|reg| self.sole_load(value_of(reg))) else { continue };
+            let Some(load) = self.selector.inputs[index].reg().and_then(|reg| self.sole_load(value_of(reg))) else {
+                continue;
+            };
             if !self.can_sink(load, node) {
                 continue;
             }
             let folded = match state.choice {
-                Choice::Rule(rule) => {
-                    self.memory_twin(&self.rules.actions[self.rules.rules[usize::from(rule)].actions.range()], input, load)
-                }
+                Choice::Rule(rule) => self.memory_twin(
+                    &self.rules.actions[self.rules.rules[usize::from(rule)].actions.range()],
+                    input,
+                    load,
+                ),
                 _ => self.memory_twin(&machine_actions(self.dag.op(node), state.input_count), input, load),
             };
             if folded.is_some() {
@@ -159,23 +167,32 @@ impl Run<'_> {
         if actions[at + 1..].contains(&Action::Input(input)) {
             return None;
         }
-        let takes_arguments = |action: &Action| matches!(action, Action::Emit(..) | Action::Finish(_) | Action::Set(_) | Action::Yield);
+        let takes_arguments =
+            |action: &Action| matches!(action, Action::Emit(..) | Action::Finish(_) | Action::Set(_) | Action::Yield);
         let argument = actions[..at].iter().rev().take_while(|action| !takes_arguments(action)).count();
-        let (Action::Emit(opcode, _) | Action::Finish(opcode)) = *actions[at..].iter().find(|action| takes_arguments(action))? else {
+        let (Action::Emit(opcode, _) | Action::Finish(opcode)) =
+            *actions[at..].iter().find(|action| takes_arguments(action))?
+        else {
             return None;
         };
         let (table, memory) = (self.function.table(), self.dag.mem(load));
         let desc = table.get(self.target.encoding(opcode));
-        let definitions = desc.operands.iter().take_while(|role| matches!(role, Role::Def(_) | Role::EarlyDef(_))).count();
+        let definitions =
+            desc.operands.iter().take_while(|role| matches!(role, Role::Def(_) | Role::EarlyDef(_))).count();
         let twin = |argument: usize, commuted| {
             let fold = desc.folds.iter().find(|fold| usize::from(fold.operand) == definitions + argument)?;
             let (twin, bytes) = (table.get(fold.opcode), memory.vt.bytes());
             let size = u32::from(twin.mem_size);
             let fits = size == bytes || (size < bytes && memory.is_simple() && memory.vt == self.dag[load].vt);
             let usable = fits && !twin.is(InstrFlags::MAY_STORE) && !twin.is(InstrFlags::RETURN);
-            (usable && self.target.can_fold(fold.opcode, memory)).then_some(FoldedInput { input, commuted, opcode: fold.opcode })
+            (usable && self.target.can_fold(fold.opcode, memory)).then_some(FoldedInput {
+                input,
+                commuted,
+                opcode: fold.opcode,
+            })
         };
-        twin(argument, false).or_else(|| (argument < 2 && desc.is(InstrFlags::COMMUTABLE)).then(|| twin(1 - argument, true))?)
+        twin(argument, false)
+            .or_else(|| (argument < 2 && desc.is(InstrFlags::COMMUTABLE)).then(|| twin(1 - argument, true))?)
     }
 
     pub(super) fn blame(&self, node: NodeId, error: Error) -> Error {

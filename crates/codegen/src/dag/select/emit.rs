@@ -72,7 +72,8 @@ impl Run<'_> {
             match self.selector.inputs[index] {
                 Operand::Use(stand_in) => self.ensure(value_of(stand_in))?,
                 Operand::Mem(address) => {
-                    for stand_in in address.base_register().into_iter().chain(address.index).filter(|r| r.is_virtual()) {
+                    for stand_in in address.base_register().into_iter().chain(address.index).filter(|r| r.is_virtual())
+                    {
                         self.ensure(value_of(stand_in))?;
                     }
                 }
@@ -166,9 +167,10 @@ impl Run<'_> {
                 Action::Register(register) => Operand::Use(register.into()),
                 Action::Data => Operand::Imm(dag[node].data as i64),
                 Action::Block => Operand::Block(MBlock::from_u32(dag[node].aux)),
-                Action::Table => {
-                    Operand::Mem(Address::pc_relative(Symbol::new(SymbolKind::JumpTable(dag[node].aux), Via::Direct), 0))
-                }
+                Action::Table => Operand::Mem(Address::pc_relative(
+                    Symbol::new(SymbolKind::JumpTable(dag[node].aux), Via::Direct),
+                    0,
+                )),
                 Action::Emit(opcode, _) | Action::Finish(opcode) => {
                     let opcode = match folded.take() {
                         Some(fold) => {
@@ -180,7 +182,9 @@ impl Run<'_> {
                         None => self.target.encoding(opcode),
                     };
                     if let Action::Emit(_, vt) = action {
-                        self.define(opcode, &mut arguments, |run, _| (None, vt.unwrap_or_else(|| key_type(run.dag, node))));
+                        self.define(opcode, &mut arguments, |run, _| {
+                            (None, vt.unwrap_or_else(|| key_type(run.dag, node)))
+                        });
                         temporaries.push(arguments.first().and_then(Operand::def));
                         self.push(node, opcode, &arguments);
                     } else {
@@ -208,7 +212,12 @@ impl Run<'_> {
 
     /// Puts the definitions of `opcode` before its `arguments`. `choose` gives each a register, or a type for one.
     #[inline]
-    fn define(&mut self, opcode: Opcode, arguments: &mut Vec<Operand>, mut choose: impl FnMut(&mut Self, usize) -> (Option<Reg>, Vt)) {
+    fn define(
+        &mut self,
+        opcode: Opcode,
+        arguments: &mut Vec<Operand>,
+        mut choose: impl FnMut(&mut Self, usize) -> (Option<Reg>, Vt),
+    ) {
         for (number, role) in self.function.table().get(opcode).operands.iter().enumerate() {
             let (Role::Def(class) | Role::EarlyDef(class)) = *role else { break };
             let (register, vt) = choose(self, number);
@@ -219,14 +228,25 @@ impl Run<'_> {
 
     /// Emits the instruction that gives `node`'s results.
     #[inline]
-    fn finish(&mut self, node: NodeId, opcode: Opcode, arguments: &mut Vec<Operand>, for_flags: bool, results: &mut Results) {
+    fn finish(
+        &mut self,
+        node: NodeId,
+        opcode: Opcode,
+        arguments: &mut Vec<Operand>,
+        for_flags: bool,
+        results: &mut Results,
+    ) {
         let dag = self.dag;
         if matches!(dag.op(node), Op::CALL | Op::TAIL_CALL | Op::RETURN) {
             return self.emit_site(node, opcode, arguments, results);
         }
         if dag[node].vt == Vt::FLAGS
             && let Some(writer) = self.flags_writer
-            && self.target.has_compared(self.function, writer, &Comparison { op: dag.op(node), opcode, operands: arguments })
+            && self.target.has_compared(
+                self.function,
+                writer,
+                &Comparison { op: dag.op(node), opcode, operands: arguments },
+            )
         {
             return;
         }
@@ -265,7 +285,8 @@ impl Run<'_> {
     #[inline]
     pub(super) fn note(&mut self, node: NodeId, inst: MInst) {
         let data = self.function[inst];
-        if data.is(InstrFlags::WRITES_FLAGS) || matches!(data.opcode, Opcode::CALL_FRAME_SETUP | Opcode::STACK_RESTORE) {
+        if data.is(InstrFlags::WRITES_FLAGS) || matches!(data.opcode, Opcode::CALL_FRAME_SETUP | Opcode::STACK_RESTORE)
+        {
             (self.flags, self.flags_writer) = (None, Some(inst));
         }
         if data.is(InstrFlags::MAY_LOAD.union(InstrFlags::MAY_STORE)) && !data.is(InstrFlags::CALL) {

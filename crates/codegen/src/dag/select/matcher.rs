@@ -79,7 +79,8 @@ impl<'a> Run<'a> {
             let at = |slot: u8| -> Val { slots[usize::from(slot) % SLOTS] };
             let holds = match *step {
                 Step::Operand(slot, index, to) => {
-                    slots[usize::from(to) % SLOTS] = *Run::value_operands(dag, at(slot).node()).get(usize::from(index))?;
+                    slots[usize::from(to) % SLOTS] =
+                        *Run::value_operands(dag, at(slot).node()).get(usize::from(index))?;
                     true
                 }
                 Step::Node(slot, op) => {
@@ -88,7 +89,9 @@ impl<'a> Run<'a> {
                         && value.number() == 0
                         && (op.is_leaf() || dag.has_one_use(value))
                         && (op != Op::LOAD
-                            || (!shared && self.can_sink(value.node(), root) && found.load.replace(value.node()).is_none()))
+                            || (!shared
+                                && self.can_sink(value.node(), root)
+                                && found.load.replace(value.node()).is_none()))
                 }
                 Step::SharedNode(slot, op) => {
                     shared = true;
@@ -112,7 +115,8 @@ impl<'a> Run<'a> {
                 Step::Matcher(slot, matcher) => {
                     let accessor = found.load.or(dag[root].has_memory().then_some(root));
                     let (target, value) = (self.target, at(slot));
-                    let answer = target.match_operand(matcher, &mut self.context(accessor.map(|node| dag.mem(node))), value)?;
+                    let answer =
+                        target.match_operand(matcher, &mut self.context(accessor.map(|node| dag.mem(node))), value)?;
                     if answer != operand(value) {
                         captures.push((slot, answer));
                     }

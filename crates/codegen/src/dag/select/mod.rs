@@ -236,7 +236,8 @@ impl Selector {
         self.log.clear();
         self.line_up(dag);
         let features = target.feature_bits();
-        let mut run = Run { selector: self, dag, function, target, rules, features, block, flags: None, flags_writer: None };
+        let mut run =
+            Run { selector: self, dag, function, target, rules, features, block, flags: None, flags_writer: None };
         run.cover()?;
         run.emit_all()
     }

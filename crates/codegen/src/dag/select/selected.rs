@@ -24,7 +24,8 @@ impl Selector {
         let results = self.order.iter().flat_map(|&node| source.results(node));
         let typed = results.filter_map(|value| Some((self.register_of(value)?, source.vt(value))));
         let types = typed.rev().collect();
-        let mut builder = Builder { dag: Dag::default(), function, types, values: FxHashMap::default(), pending: Vec::new() };
+        let mut builder =
+            Builder { dag: Dag::default(), function, types, values: FxHashMap::default(), pending: Vec::new() };
         let mut rules = Vec::new();
         for emitted in &self.log {
             (builder.dag.origin, builder.dag.order) = (source[emitted.node].origin, source[emitted.node].order);
@@ -40,19 +41,23 @@ impl Selector {
 
 impl Builder<'_> {
     fn type_of(&self, register: Reg) -> Vt {
-        self.types.get(&register).copied().unwrap_or_else(|| match register.is_virtual().then(|| self.function[register]) {
-            Some(data) if data.class == RegClass::Int => Vt::int(u32::from(data.size) * 8),
-            Some(data) if data.size >= 16 => Vt::I64.vector(u32::from(data.size) / 8),
-            Some(data) if data.size == 4 => Vt::F32,
-            Some(_) => Vt::F64,
-            None => Vt::I64,
+        self.types.get(&register).copied().unwrap_or_else(|| {
+            match register.is_virtual().then(|| self.function[register]) {
+                Some(data) if data.class == RegClass::Int => Vt::int(u32::from(data.size) * 8),
+                Some(data) if data.size >= 16 => Vt::I64.vector(u32::from(data.size) / 8),
+                Some(data) if data.size == 4 => Vt::F32,
+                Some(_) => Vt::F64,
+                None => Vt::I64,
+            }
         })
     }
 
     fn read(&mut self, register: Reg) -> Val {
         match self.values.get(&register) {
             Some(&value) => value,
-            None if register.is_virtual() => self.dag.leaf(Op::COPY_FROM_REG, self.type_of(register), 0, register.index() as u32),
+            None if register.is_virtual() => {
+                self.dag.leaf(Op::COPY_FROM_REG, self.type_of(register), 0, register.index() as u32)
+            }
             None => self.dag.leaf(Op::STACK_POINTER, Vt::PTR, 0, 0),
         }
     }
@@ -130,7 +135,11 @@ impl Builder<'_> {
         let node = self.dag.push_node(Op::machine(data.opcode.0), &types, &operands, 0, 0);
         self.values.extend(written.into_iter().zip(self.dag.results(node)));
         let chain = self.dag.chain_of(node);
-        if data.has_effects() { self.dag.root = chain } else { self.pending.push(chain) }
+        if data.has_effects() {
+            self.dag.root = chain
+        } else {
+            self.pending.push(chain)
+        }
         node.value()
     }
 }
