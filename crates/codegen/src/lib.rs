@@ -2,10 +2,12 @@
 //!
 //! Internal to limpid: this interface changes without notice.
 
+pub mod abi;
 pub mod code;
 pub mod dag;
 pub mod mc;
 pub mod mir;
+pub mod switch;
 pub mod target;
 
 mod access;

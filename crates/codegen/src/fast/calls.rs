@@ -1,0 +1,371 @@
+//! Calls: arguments to their places, the call, and the result from its places.
+
+use super::registers::members;
+use super::selector::Stop;
+use super::{Address, Class, FastTarget, Kind, Selected, Selector, Source};
+use crate::abi::{CallLayout, Extension, Part, PartKind, Place, Places};
+use crate::mc::PhysReg;
+use crate::Error;
+use limpid_ir::{AttrKind, AttrListId, Call, CallingConv, GlobalId, Inst, InstData, InstFlags, TailKind, Type, Value};
+use limpid_object::{CallSite, PadId};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Callee {
+    Global(GlobalId),
+    Library(&'static str),
+    /// The address is in the target's `call_target` register.
+    Indirect,
+}
+
+/// All that the layout of a call or definition with a fixed number of arguments depends on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct LayoutKey {
+    pub subtarget: u64,
+    pub ty: Type,
+    pub attrs: [AttrListId; 2],
+    pub conv: CallingConv,
+}
+
+/// Layouts are memoised, since a module calls few signatures many times.
+#[derive(Default)]
+pub(super) struct Layouts {
+    pub known: FxHashMap<LayoutKey, Places>,
+    pub latest: CallLayout,
+}
+
+#[derive(Default)]
+pub(super) struct CallState {
+    /// Taken out while a call is emitted.
+    pub layouts: Option<Box<Layouts>>,
+    sources: Vec<Source>,
+}
+
+/// One call that is ready to be emitted.
+struct Request<'a> {
+    callee: Callee,
+    /// The callee's address, if it is `Indirect`.
+    pointer: Option<Value>,
+    args: &'a [Value],
+    variadic: bool,
+    result: Option<Inst>,
+    pad: Option<PadId>,
+    tail: bool,
+}
+
+impl<'a, T: FastTarget> Selector<'a, T> {
+    #[inline]
+    pub(super) fn call(&mut self, inst: Inst, data: &'a InstData) -> Selected {
+        let call = self.scope.call(inst);
+        if let Some(intrinsic) = call.intrinsic() {
+            return self.intrinsic(inst, intrinsic, call.args());
+        }
+        if call.global.is_none() && call.inline_asm().is_some() {
+            return Err("inline-asm");
+        }
+        self.call_function(call, data, None);
+        Ok(())
+    }
+
+    pub(super) fn invoke(&mut self, inst: Inst, data: &'a InstData, operands: &[Value]) {
+        let call = self.scope.call(inst);
+        let &[.., normal, unwind] = operands else { unreachable!("an invoke has two successors") };
+        let pad = self.pad_for(unwind.to_block());
+        if call.intrinsic().is_some() || call.inline_asm().is_some() {
+            return self.hand_over("invoke-of-intrinsic-or-asm");
+        }
+        self.call_function(call, data, Some(pad));
+        if self.state.control.stubs.is_empty() {
+            return self.take_edge(normal.to_block());
+        }
+        let label = self.edge_label(normal.to_block());
+        T::jump(self, label);
+        self.emit_stubs(true);
+    }
+
+    fn call_function(&mut self, call: Call<'a>, data: &InstData, pad: Option<PadId>) {
+        let returns_twice = call.has_attr(AttrKind::ReturnsTwice);
+        if returns_twice && !self.returns_twice {
+            self.stop.get_or_insert(Stop::ReturnsTwice);
+        }
+        if data.flags.contains(InstFlags::HAS_BUNDLES) {
+            self.hand_over("operand-bundle");
+        }
+        let global = call.global.filter(|&global| self.scope.module[global].tls.is_none());
+        let request = Request {
+            callee: global.map_or(Callee::Indirect, Callee::Global),
+            pointer: global.is_none().then_some(call.callee),
+            args: call.args(),
+            variadic: call.signature().variadic,
+            result: (data.ty != Type::VOID).then_some(call.inst),
+            pad,
+            tail: pad.is_none() && data.tail_kind() == TailKind::MustTail,
+        };
+        let key = (!request.variadic).then(|| LayoutKey {
+            subtarget: self.target.subtarget_key(),
+            ty: data.source_type,
+            attrs: [data.attrs(), call.decl.map(|decl| decl.attrs).unwrap_or_default()],
+            conv: data.calling_conv,
+        });
+        self.with_layout(
+            key,
+            |layout, s| layout.of_call(s.target.abi(), s.scope, call.inst),
+            |s, places| s.emit_call(&request, places),
+        );
+        if returns_twice {
+            T::mark_landing(self);
+        }
+    }
+
+    /// Calls a C function with operands as its arguments.
+    pub fn call_library(&mut self, name: &'static str, result: Option<Inst>, args: &[Value]) {
+        let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.scope.ty(arg)).collect();
+        let result_type = result.map_or(Type::VOID, |inst| self.scope.function[inst].ty);
+        let callee = Callee::Library(name);
+        let request = Request { callee, pointer: None, args, variadic: false, result, pad: None, tail: false };
+        self.with_layout(
+            None,
+            |layout, s| layout.of_library_call(s.target.abi(), s.scope.types(), result_type, &types),
+            |s, places| s.emit_call(&request, places),
+        );
+    }
+
+    /// Runs `emit` with the layout that is memoised under `key`, or else that `compute` gives.
+    #[inline]
+    pub(super) fn with_layout(
+        &mut self,
+        key: Option<LayoutKey>,
+        compute: impl FnOnce(&mut CallLayout, &Self) -> Result<(), Error>,
+        emit: impl FnOnce(&mut Self, &Places),
+    ) {
+        let mut layouts = self.state.calls.layouts.take().unwrap_or_default();
+        if let Some(places) = key.and_then(|key| layouts.known.get(&key)) {
+            emit(self, places);
+        } else if let Err(error) = compute(&mut layouts.latest, self) {
+            self.fail(error);
+        } else if !Self::is_ordinary(&layouts.latest.places) {
+            self.hand_over("calling-convention");
+        } else {
+            emit(self, &layouts.latest.places);
+            if let Some(key) = key {
+                layouts.known.insert(key, layouts.latest.places.clone());
+            }
+        }
+        self.state.calls.layouts = Some(layouts);
+    }
+
+    /// Whether only the usual registers are used or changed, and the caller removes the arguments.
+    fn is_ordinary(places: &Places) -> bool {
+        let usable = (T::REGISTERS.int | T::REGISTERS.vector) & !(1 << T::REGISTERS.call_target.0);
+        let is_usual = |part: &Part| !matches!(part.place, Place::Reg(register) if usable >> register.0 & 1 == 0);
+        places.callee_pops == 0
+            && places.parts.iter().chain(&places.result).all(is_usual)
+            && T::REGISTERS.pinnable.iter().all(|&register| places.preserved.contains(register))
+    }
+
+    fn emit_call(&mut self, request: &Request, places: &Places) {
+        if request.tail && (places.stack_size != 0 || request.variadic || places.result_pointer.is_some()) {
+            return self.hand_over("musttail-with-stack");
+        }
+        if request.args.len() != places.args.len() {
+            return self.fail(Error::invalid("a call has the wrong number of arguments"));
+        }
+        let frame = &mut self.state.frame;
+        frame.has_calls = true;
+        if places.stack_size != 0 {
+            frame.outgoing = frame.outgoing.max(places.stack_size);
+            frame.outgoing_align = frame.outgoing_align.max(places.stack_align);
+            self.copy_byval_arguments(request.args, places);
+        }
+        self.pass_arguments(request, places);
+        let result_home = places.result_pointer.zip(request.result).map(|(register, inst)| {
+            let ty = self.scope.function[inst].ty;
+            let (size, align) = (self.scope.types().store_size(ty), self.scope.types().align(ty));
+            // The callee may count on the type's alignment, which a home lacks.
+            if align.bytes() > 16 {
+                self.hand_over("over-aligned-result");
+            }
+            let slot = (self.state.frame.temp_slot(size as u32 + 8) + 15) & !15;
+            T::load_address(self, register, Self::frame_address(slot));
+            slot
+        });
+        if request.tail {
+            self.check_stack_guard();
+        }
+        let start = self.code.offset();
+        T::call(self, request.callee, request.variadic.then_some(places.vector_regs), request.tail);
+        if let Some(pad) = request.pad {
+            let end = self.code.offset();
+            self.code.code.exceptions.call_sites.push(CallSite { start, end, pad });
+        }
+        self.state.registers.locked = 0;
+        match (request.result, result_home) {
+            (Some(inst), Some(slot)) => {
+                self.load_value(inst, self.class(self.scope.function[inst].ty), Self::frame_address(slot))
+            }
+            (Some(inst), None) => self.receive(inst, &places.result),
+            (None, _) => {}
+        }
+    }
+
+    fn copy_byval_arguments(&mut self, args: &[Value], places: &Places) {
+        for (&arg, copy) in args.iter().zip(&places.args).filter_map(|(arg, place)| Some((arg, place.byval?))) {
+            let from = self.take_address(arg);
+            self.copy_bytes(Address::at(T::REGISTERS.stack, copy.offset as i32), from, copy.size);
+            self.state.registers.locked = 0;
+        }
+    }
+
+    /// Takes the arguments, saves what outlives the call, and fills the argument registers and slots.
+    #[inline]
+    fn pass_arguments(&mut self, request: &Request, places: &Places) {
+        let mut sources = std::mem::take(&mut self.state.calls.sources);
+        sources.clear();
+        let mut moves = Moves::default();
+        for (&arg, place) in request.args.iter().zip(&places.args) {
+            let parts = &places.parts[place.parts.range()];
+            if parts.is_empty() {
+                continue;
+            }
+            let whole = if self.class_of(arg).kind == Kind::Memory { Source::Frame(self.take_memory(arg)) } else { self.take(arg) };
+            for part in parts {
+                let source = match (whole, part.place) {
+                    (Source::Frame(home), _) => Source::Frame(home.wrapping_add_unsigned(part.piece.offset)),
+                    (Source::Reg(from), Place::Reg(to)) => {
+                        moves.add(to, from);
+                        Source::Reg(to)
+                    }
+                    _ => whole,
+                };
+                if !matches!(part.place, Place::Reg(_)) {
+                    self.send(part, source);
+                }
+                sources.push(source);
+            }
+        }
+        let mut pointer = request.pointer.map(|pointer| self.take(pointer));
+        if let Some(Source::Reg(from)) = pointer.take_if(|source| matches!(source, Source::Reg(_))) {
+            moves.add(T::REGISTERS.call_target, from);
+        }
+        self.spill_all();
+        self.emit_moves(&mut moves);
+        for (part, &source) in places.parts.iter().zip(&sources) {
+            if matches!(part.place, Place::Reg(_)) {
+                self.send(part, source);
+            }
+        }
+        if let Some(source) = pointer {
+            self.load_source(T::REGISTERS.call_target, source, Class::WORD);
+        }
+        self.state.calls.sources = sources;
+    }
+
+    /// Performs register copies as if at once.
+    #[inline]
+    fn emit_moves(&mut self, moves: &mut Moves) {
+        while moves.pending != 0 {
+            let read = members(moves.pending).fold(0u64, |read, to| read | 1 << moves.from[to.index()].0);
+            let ready = moves.pending & !read;
+            for to in members(ready) {
+                T::copy(self, to, moves.from[to.index()]);
+            }
+            moves.pending &= !ready;
+            // Only cycles are left: open one through a scratch register.
+            if let (0, Some(first)) = (ready, members(moves.pending).next()) {
+                let is_int = T::REGISTERS.int >> first.0 & 1 != 0;
+                let scratch = if is_int { T::REGISTERS.int_scratch } else { T::REGISTERS.vector_scratch };
+                T::copy(self, scratch, first);
+                moves.from.iter_mut().filter(|from| **from == first).for_each(|from| *from = scratch);
+            }
+        }
+    }
+
+    /// Puts one part in its place, using no other register than the scratch ones.
+    #[inline]
+    pub(super) fn send(&mut self, part: &Part, source: Source) {
+        let size = part.piece.size.next_power_of_two();
+        let is_int = part.piece.kind == PartKind::Int;
+        let class = Class { kind: if is_int { Kind::Int } else { Kind::Float }, size, bits: part.piece.bits };
+        let extension = part.extension != Extension::None;
+        let (signed, extended_size) = (part.extension == Extension::Sign, part.extended_size.max(4));
+        match (part.place, source) {
+            (Place::Reg(to), _) if extension => self.load_extended(to, source, class, signed, extended_size),
+            (Place::Reg(to), _) => self.load_source(to, source, Class { size: size.max(2 - u8::from(is_int)), ..class }),
+            (Place::Stack(offset), _) => {
+                let (to, scratch) = (Address::at(T::REGISTERS.stack, offset as i32), T::REGISTERS.int_scratch);
+                match source {
+                    _ if extension => {
+                        self.load_extended(scratch, source, class, signed, extended_size);
+                        T::store(self, to, extended_size, scratch);
+                    }
+                    Source::Frame(from) => self.copy_bytes(to, Self::frame_address(from), size.into()),
+                    _ => self.store_source(to, source, class),
+                }
+            }
+            (_, Source::Frame(from)) => T::send_special(self, part, Self::frame_address(from)),
+            _ => unreachable!("only a value in memory has a special part"),
+        }
+    }
+
+    /// Defines an argument or a call's result from its parts.
+    #[inline]
+    pub(super) fn receive(&mut self, inst: Inst, parts: &[Part]) {
+        let class = self.class(self.scope.function[inst].ty);
+        match parts {
+            [Part { place: Place::Reg(register), .. }, ..] if class.kind != Kind::Memory => {
+                self.define(inst, *register, false)
+            }
+            _ => self.receive_in_memory(inst, parts),
+        }
+    }
+
+    fn receive_in_memory(&mut self, inst: Inst, parts: &[Part]) {
+        let home = Self::frame_address(self.define_memory(inst));
+        for part in parts {
+            let (to, size, bits) = (home.plus(part.piece.offset), u32::from(part.piece.size), part.piece.bits);
+            // In memory, the bits above an odd width are zero.
+            let is_odd = bits % 8 != 0;
+            let scratch = T::REGISTERS.int_scratch;
+            match part.place {
+                Place::Reg(register) => {
+                    if is_odd {
+                        T::extend(self, register, Source::Reg(register), Class::int(bits), false, 8);
+                    }
+                    self.store_register(to, size, register);
+                }
+                Place::Stack(offset) => {
+                    let from = T::INCOMING_OFFSET + offset as i32;
+                    if is_odd {
+                        T::extend(self, scratch, Source::Frame(from), Class::int(bits), false, 8);
+                        self.store_register(to, size, scratch);
+                    } else {
+                        self.copy_bytes(to, Self::frame_address(from), size);
+                    }
+                }
+                Place::X87(_) => T::receive_special(self, part, to),
+            }
+        }
+    }
+}
+
+/// Copies between registers that have not been made yet.
+struct Moves {
+    /// The registers that are still to be written.
+    pending: u64,
+    from: [PhysReg; 64],
+}
+
+impl Default for Moves {
+    fn default() -> Moves {
+        Moves { pending: 0, from: [PhysReg(0); 64] }
+    }
+}
+
+impl Moves {
+    #[inline]
+    fn add(&mut self, to: PhysReg, from: PhysReg) {
+        self.pending |= u64::from(to != from) << to.0;
+        self.from[to.index()] = from;
+    }
+}

@@ -1,0 +1,145 @@
+//! The intrinsics that need no instruction of a particular machine.
+
+use super::{Address, Class, FastTarget, Kind, Selected, Selector};
+use limpid_ir::{Inst, Intrinsic, Type, Value};
+
+/// Longer copies and fills of a known size call the library.
+const MAX_INLINE_BYTES: u64 = 96;
+
+/// Whether the intrinsic means something only in the function's own frame, and so cannot be a snippet.
+fn needs_frame(intrinsic: Intrinsic) -> bool {
+    use Intrinsic::*;
+    matches!(intrinsic, VaStart | StackSave | StackRestore | StackAddress | GetDynamicAreaOffset | StackProtector)
+        || matches!(intrinsic, FrameAddress | ReturnAddress | AddressOfReturnAddress | Sponentry)
+        || matches!(intrinsic, ReadRegister | ReadVolatileRegister | WriteRegister | CallbrLandingpad)
+        || matches!(intrinsic, EhTypeIdFor | EhSjljSetjmp | EhSjljLongjmp | EhUnwindInit | EhDwarfCfa | EhReturn)
+}
+
+/// Whether `-fast-isel-skip` may force the intrinsic through the DAG.
+pub(super) fn computes(intrinsic: Intrinsic) -> bool {
+    use Intrinsic::*;
+    !(intrinsic.is_marker() || needs_frame(intrinsic) || matches!(intrinsic, VaEnd | VaCopy | InvariantStart))
+}
+
+/// The C functions for `float` and `double`.
+fn math_function(intrinsic: Intrinsic) -> Option<[&'static str; 2]> {
+    macro_rules! names {
+        ($($variant:ident $name:literal),*) => {
+            match intrinsic {
+                $(Intrinsic::$variant => Some([concat!($name, "f"), $name]),)*
+                _ => None,
+            }
+        };
+    }
+    names! {
+        Floor "floor", Ceil "ceil", Trunc "trunc", Rint "rint", Nearbyint "nearbyint", Round "round", Fma "fma",
+        Roundeven "roundeven", Sin "sin", Cos "cos", Tan "tan", Asin "asin", Acos "acos", Atan "atan", Atan2 "atan2",
+        Sinh "sinh", Cosh "cosh", Tanh "tanh", Pow "pow", Exp "exp", Exp2 "exp2", Exp10 "exp10", Log "log",
+        Log2 "log2", Log10 "log10", Minnum "fmin", Maxnum "fmax"
+    }
+}
+
+impl<T: FastTarget> Selector<'_, T> {
+    #[inline]
+    pub(super) fn intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
+        if intrinsic.is_marker() {
+            return Ok(());
+        }
+        let selected = self.portable_intrinsic(inst, intrinsic, args);
+        if selected.is_err() && needs_frame(intrinsic) {
+            self.hand_over("frame-intrinsic");
+            return Ok(());
+        }
+        selected
+    }
+
+    fn portable_intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
+        use Intrinsic::*;
+        let class = self.class(self.scope.function[inst].ty);
+        match (intrinsic, args) {
+            (Memcpy | MemcpyInline | Memmove | Memset | MemsetInline, &[to, from, size, _]) => {
+                return self.memory_intrinsic(intrinsic, [to, from, size]);
+            }
+            (Expect | ExpectWithProbability | SsaCopy | Annotation | PtrAnnotation, [value, ..])
+            | (LaunderInvariantGroup | StripInvariantGroup | ArithmeticFence, [value, ..]) => self.rename(inst, *value),
+            (VaEnd, _) => self.discard(args),
+            (VaCopy, &[to, from]) => {
+                let (to, from) = (self.take_address(to), self.take_address(from));
+                self.copy_bytes(to, from, T::VA_LIST_SIZE);
+            }
+            (InvariantStart, _) => self.define_imm(inst, 0),
+            (IsConstant, [value]) => {
+                let is_number = value.as_const().is_some() && self.scope.as_global(*value).is_none();
+                self.discard(args);
+                self.define_imm(inst, is_number.into());
+            }
+            (ObjectSize, &[_, minimum, ..]) if class.kind == Kind::Int => {
+                self.discard(args);
+                let unknown = if self.scope.as_int(minimum) == Some(0) { u64::MAX >> (64 - class.bits) } else { 0 };
+                self.define_imm(inst, unknown);
+            }
+            (EhTypeIdFor, [value]) if let Some(constant) = value.as_const() => {
+                let id = self.code.code.exceptions.type_id_of(self.scope, constant);
+                self.define_imm(inst, id.into());
+            }
+            (Trap, _) => T::trap(self),
+            (StackSave, _) => {
+                let register = self.temp(Kind::Int);
+                T::load_address(self, register, Address::at(T::REGISTERS.stack, 0));
+                self.define(inst, register, false);
+            }
+            (StackRestore, &[pointer]) => {
+                let register = self.take_reg(pointer, Class::WORD);
+                T::load_address(self, T::REGISTERS.stack, Address::at(register, 0));
+            }
+            (FrameAddress | ReturnAddress, &[depth]) if let Some(depth @ 0..64) = self.scope.as_int(depth) => {
+                self.walk_frames(inst, depth, intrinsic == ReturnAddress)
+            }
+            _ => {
+                let selected = T::intrinsic(self, inst, intrinsic, args);
+                let names = math_function(intrinsic).filter(|_| selected.is_err() && class.kind == Kind::Float);
+                let Some(names) = names else { return selected };
+                self.call_library(names[usize::from(class.size == 8)], Some(inst), args);
+            }
+        }
+        Ok(())
+    }
+
+    fn memory_intrinsic(&mut self, intrinsic: Intrinsic, args: [Value; 3]) -> Selected {
+        use Intrinsic::*;
+        let ([to, from, size], fills) = (args, matches!(intrinsic, Memset | MemsetInline));
+        if self.scope.ty(to) != Type::PTR || !(fills || self.scope.ty(from) == Type::PTR) {
+            return Err("address-space");
+        }
+        let must_inline = matches!(intrinsic, MemcpyInline | MemsetInline);
+        let limit = if must_inline { 1 << 30 } else { MAX_INLINE_BYTES };
+        match self.scope.as_int(size).filter(|&size| size <= limit) {
+            Some(size) if fills && self.scope.as_int(from) == Some(0) => {
+                let to = self.take_address(to);
+                self.zero_bytes(to, size as u32);
+            }
+            Some(size) if !fills && intrinsic != Memmove => {
+                let (to, from) = (self.take_address(to), self.take_address(from));
+                self.copy_bytes(to, from, size as u32);
+            }
+            _ if must_inline => return Err("intrinsic"),
+            _ if self.scope.ty(size) != Type::I64 => return Err("narrow-size"),
+            _ if fills => self.call_library("memset", None, &args),
+            _ => self.call_library(if intrinsic == Memmove { "memmove" } else { "memcpy" }, None, &args),
+        }
+        Ok(())
+    }
+
+    /// The frame pointer points at its caller's, which has the return address above it.
+    fn walk_frames(&mut self, inst: Inst, depth: u64, return_address: bool) {
+        let register = self.temp(Kind::Int);
+        T::copy(self, register, T::REGISTERS.frame);
+        for _ in 0..depth {
+            T::load(self, register, 8, Address::at(register, 0));
+        }
+        if return_address {
+            T::load(self, register, 8, Address::at(register, 8));
+        }
+        self.define(inst, register, false);
+    }
+}

@@ -1,0 +1,207 @@
+//! The walk over a function, and the dispatch on each instruction.
+
+use super::blocks::Blocks;
+use super::calls::CallState;
+use super::control::ControlState;
+use super::edges::PhiInput;
+use super::frame::Frame;
+use super::registers::RegisterFile;
+use super::snippet::{SnippetCache, SnippetCompiler};
+use super::values::{Flags, ValueState};
+use super::FastTarget;
+use crate::code::CodeBuffer;
+use crate::{Error, Options};
+use limpid_ir::{Block, Inst, InstData, Opcode, Scope, Value};
+use limpid_object::Origin;
+use limpid_observe::Observer;
+
+/// Why something was not selected: a few words joined by dashes, as the counters show them.
+pub type Cause = &'static str;
+pub type Selected = Result<(), Cause>;
+
+/// Why the walk ends early.
+pub(super) enum Stop {
+    Error(Error),
+    HandOver(Cause),
+    /// The function calls `setjmp` or its like, and must start again with no slot or register shared.
+    ReturnsTwice,
+}
+
+/// The buffers that one function after another reuses.
+#[derive(Default)]
+pub(super) struct State {
+    pub values: Vec<ValueState>,
+    pub registers: RegisterFile,
+    pub frame: Frame,
+    pub blocks: Blocks,
+    /// Sorted by predecessor, then by phi.
+    pub phi_inputs: Vec<PhiInput>,
+    /// The entry block's allocas.
+    pub allocas: Vec<Inst>,
+    pub calls: CallState,
+    pub control: ControlState,
+    pub snippets: SnippetCache,
+    pub misses: Vec<(Inst, Cause)>,
+    pub constant_bytes: Vec<u8>,
+}
+
+/// One function on its way through the fast tier.
+pub struct Selector<'a, T> {
+    pub scope: Scope<'a>,
+    pub options: &'a Options,
+    pub target: &'a mut T,
+    pub code: &'a mut CodeBuffer,
+    pub(super) state: &'a mut State,
+    pub(super) snippets: &'a mut dyn SnippetCompiler,
+    pub(super) observer: &'a mut Observer,
+    pub(super) skipped: u128,
+    pub(super) returns_twice: bool,
+    /// Whether a `blockaddress` names one of the function's blocks.
+    pub(super) blocks_named: bool,
+    /// Set in the middle of an instruction, which then finishes with harmless stand-ins.
+    pub(super) stop: Option<Stop>,
+}
+
+impl<'a, T: FastTarget> Selector<'a, T> {
+    pub(super) fn compile_function(&mut self) -> Result<(), Stop> {
+        T::check_function(self).map_err(Stop::HandOver)?;
+        self.state.misses.clear();
+        self.state.registers.clear();
+        self.state.blocks.arrange(self.scope.function);
+        self.find_uses();
+        self.start_blocks();
+        self.enter();
+        if let Some(stop) = self.stop.take() {
+            return Err(stop);
+        }
+        let origins = self.observer.wants_origins();
+        for position in 0..self.state.blocks.order.len() {
+            let block = self.start_block(position as u32);
+            if origins { self.select_block::<true>(block) } else { self.select_block::<false>(block) }?;
+            self.end_block();
+        }
+        self.finish_blocks();
+        let mark = self.code.begin_prologue();
+        T::prologue(self);
+        self.code.end_prologue(mark);
+        self.stop.take().map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    fn select_block<const ORIGINS: bool>(&mut self, block: Block) -> Result<(), Stop> {
+        let function = self.scope.function;
+        let range = function.block_range(block);
+        for (index, data) in range.clone().zip(&function.insts[range.start as usize..range.end as usize]) {
+            let inst = Inst(index);
+            if ORIGINS {
+                self.note_origin(inst);
+            }
+            if let Err(cause) = self.select(inst, data, function.operands_of(data)) {
+                self.fall_back(inst, cause);
+            }
+            self.end_instruction();
+            if self.stop.is_some() {
+                return Err(self.take_stop(inst));
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn take_stop(&mut self, inst: Inst) -> Stop {
+        match self.stop.take().expect("the walk has stopped") {
+            Stop::Error(error) => Stop::Error(error.at(inst)),
+            stop => stop,
+        }
+    }
+
+    fn note_origin(&mut self, inst: Inst) {
+        let origin = Origin { offset: self.code.offset(), inst: Some(inst) };
+        match self.code.code.origins.last_mut() {
+            Some(last) if last.offset == origin.offset => *last = origin,
+            _ => self.code.code.origins.push(origin),
+        }
+    }
+
+    #[inline(always)]
+    fn select(&mut self, inst: Inst, data: &'a InstData, operands: &'a [Value]) -> Selected {
+        use Opcode::*;
+        if self.skipped != 0 && self.is_skipped(inst, data) {
+            return Err("forced");
+        }
+        match data.opcode {
+            Load => return self.load(inst, data, operands[0]),
+            Store => return self.store(inst, data, operands[0], operands[1]),
+            Call => return self.call(inst, data),
+            Br => self.branch(operands),
+            Alloca => self.alloca(inst, data, operands[0]),
+            PHI => {}
+            Ret => self.ret(inst, operands.first().copied()),
+            Switch => self.switch(inst, operands),
+            IndirectBr => self.indirect_branch(operands),
+            Invoke => self.invoke(inst, data, operands),
+            LandingPad => self.landing_pad(inst, data),
+            Resume => self.resume(operands[0]),
+            Unreachable => T::trap(self),
+            Fence | AtomicCmpXchg | AtomicRMW => return self.atomic(inst, operands),
+            VAArg => return Err("va-arg"),
+            CallBr => self.hand_over("asm-goto"),
+            CleanupRet | CatchRet | CatchSwitch | CleanupPad | CatchPad | Argument => {
+                self.fail(Error::unsupported("Windows exception handling"))
+            }
+            _ if self.state.values[inst.0 as usize].uses == 0 => self.discard(operands),
+            GetElementPtr => return self.element_pointer(inst, data, operands),
+            ICmp | FCmp => return self.compare(inst, data, operands),
+            Select => return self.choose(inst, data, operands),
+            ExtractValue => self.extract_value(inst, data, operands),
+            InsertValue => self.insert_value(inst, data, operands),
+            ExtractElement => return self.extract_element(inst, data, operands),
+            InsertElement => return self.insert_element(inst, data, operands),
+            ShuffleVector => return Err("vector-type"),
+            Freeze => self.rename(inst, operands[0]),
+            FNeg => return self.negate(inst, data, operands[0]),
+            opcode if opcode.is_binary() => return self.binary(inst, data, operands[0], operands[1]),
+            _ => return self.cast(inst, data, operands[0]),
+        }
+        Ok(())
+    }
+
+    /// Whether `-fast-isel-skip` covers the instruction. Only computation can miss.
+    #[cold]
+    fn is_skipped(&self, inst: Inst, data: &InstData) -> bool {
+        use Opcode::*;
+        self.skipped >> data.opcode as u8 & 1 != 0
+            && match data.opcode {
+                Call => self.scope.call(inst).intrinsic().is_some_and(super::intrinsics::computes),
+                opcode => opcode.is_pure() || matches!(opcode, Load | Store | Fence | AtomicCmpXchg | AtomicRMW),
+            }
+    }
+
+    /// Gives up the operands of an instruction whose result nobody needs.
+    pub(super) fn discard(&mut self, operands: &[Value]) {
+        for inst in operands.iter().filter_map(|operand| operand.as_inst()) {
+            self.release(inst);
+        }
+    }
+
+    /// The only instruction that uses `inst`, if that comes later in its block and before anything writes memory.
+    /// Until then, `inst` may wait to become part of it.
+    #[inline]
+    pub(super) fn folding_user(&self, inst: Inst) -> Option<&'a InstData> {
+        let value = &self.state.values[inst.0 as usize];
+        let foldable = value.uses == 1 && !value.flags.intersects(Flags::NON_LOCAL.union(Flags::CROSSES_WRITE));
+        (foldable && self.skipped == 0).then(|| &self.scope.function[Inst(value.last)])
+    }
+
+    /// Ends the function with an error, once the current instruction is done.
+    #[cold]
+    pub fn fail(&mut self, error: Error) {
+        self.stop.get_or_insert(Stop::Error(error));
+    }
+
+    /// Sends the whole function through the DAG, once the current instruction is done.
+    #[cold]
+    pub fn hand_over(&mut self, cause: Cause) {
+        self.stop.get_or_insert(Stop::HandOver(cause));
+    }
+}
