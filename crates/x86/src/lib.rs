@@ -2,6 +2,7 @@
 //!
 //! Internal to limpid: this interface changes without notice.
 
+pub mod abi;
 pub mod encode;
 pub mod isa;
 pub mod lower;

@@ -211,7 +211,8 @@ impl Abi for X86Abi {
             places.stack_size = (places.stack_size + 8).next_multiple_of(16) - 8;
             places.callee_pops = places.stack_size;
         }
-        places.preserved = places.returned_pointer.map_or(convention.preserved, |rax| convention.preserved.without(rax));
+        places.preserved =
+            places.returned_pointer.map_or(convention.preserved, |rax| convention.preserved.without(rax));
         for part in &places.result {
             if let Place::Reg(register) = part.place {
                 places.preserved.remove(register);
@@ -219,10 +220,6 @@ impl Abi for X86Abi {
         }
         Ok(())
     }
-}
-
-fn xmm(number: u8) -> PhysReg {
-    PhysReg(XMM0.0 + number)
 }
 
 fn part(piece: Piece, place: Place, extension: Extension, least_size: u8) -> Part {
