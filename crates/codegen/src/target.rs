@@ -1,6 +1,10 @@
 //! What the machine IR passes ask of a target.
 
+use crate::Error;
+use crate::code::{CodeBuffer, Label, Padding};
 use crate::mc::{InstrTable, Opcode, PhysReg, RegClass, RegSet};
+use crate::mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
+use crate::passes::{Context, Emitter, FrameLayout};
 
 /// A target's register files.
 #[derive(Debug)]
@@ -12,8 +16,6 @@ pub struct Registers {
     pub classes: [RegSet; 2],
     pub stack_pointer: PhysReg,
     pub frame_pointer: PhysReg,
-    /// Addresses the locals of a frame that is both over-aligned and of variable size.
-    pub base_pointer: PhysReg,
     pub flags: PhysReg,
     /// By register number: the name of the whole register.
     pub names: &'static [&'static str],
@@ -33,4 +35,42 @@ pub trait Target {
 
     /// The unconditional jump, whose one operand is a block.
     fn jump_opcode(&self) -> Opcode;
+
+    /// Reverses the condition of a conditional branch, if it can.
+    fn invert_branch(&self, function: &mut MachineFunction, branch: MInst) -> bool;
+
+    /// The instruction that loads a register from a spill slot. It leaves the flags alone.
+    fn load(&self, to: Reg, data: RegData, address: Address) -> (Opcode, [Operand; 2]);
+
+    /// The instruction that stores a register to a spill slot. It leaves the flags alone.
+    fn store(&self, from: Reg, data: RegData, address: Address) -> (Opcode, [Operand; 2]);
+
+    /// The address that `inst` reads, if it only loads the bytes there into the low bytes of its result.
+    fn plain_load_address(&self, function: &MachineFunction, inst: MInst) -> Option<Address>;
+
+    /// Whether [`Target::commute`] can exchange the first two register inputs.
+    fn is_commutable(&self, function: &MachineFunction, inst: MInst) -> bool;
+
+    fn commute(&self, function: &mut MachineFunction, inst: MInst);
+
+    /// Replaces the pseudo-instructions that need virtual registers or new blocks, just after selection.
+    fn expand_selected(&self, cx: &mut Context) -> Result<(), Error>;
+
+    /// Inserts prologues and epilogues, replaces frame objects by addresses, and fills in the frame's `Unwind`.
+    fn lower_frame(&self, cx: &mut Context, layout: &FrameLayout) -> Result<(), Error>;
+
+    /// Replaces `COPY` and the other pseudo-instructions that [`Target::encode`] does not take.
+    fn expand_allocated(&self, cx: &mut Context);
+
+    /// Appends an instruction's bytes.
+    fn encode(&self, emitter: &mut Emitter, inst: MInst) -> Result<(), Error>;
+
+    /// Appends a jump to a label.
+    fn encode_jump(&self, buffer: &mut CodeBuffer, to: Label);
+
+    /// What fills the gap before an aligned block.
+    fn padding(&self) -> Padding;
+
+    /// The ELF relocation type of a 32-bit distance.
+    fn relative_relocation(&self) -> u32;
 }

@@ -21,7 +21,7 @@ impl Opcode {
     pub const CALL_FRAME_DESTROY: Opcode = Opcode(4);
     /// `operands*, index of the assembly`; see `mir::InlineAsm`.
     pub const INLINEASM: Opcode = Opcode(5);
-    /// `def, use`: exchanges two physical registers, to break a cycle of copies. Only the allocator makes it.
+    /// `def, def, use, use, bytes`: exchanges two physical registers, to break a cycle of copies. Only the allocator makes it.
     pub const SWAP: Opcode = Opcode(6);
     /// `frame object`: its contents matter from here on.
     pub const LIFETIME_START: Opcode = Opcode(7);
@@ -38,6 +38,10 @@ impl Opcode {
     /// `use`: `llvm.stackrestore`.
     pub const STACK_RESTORE: Opcode = Opcode(13);
 
+    /// `bytes, offset of the canonical frame address`: lowers the stack pointer, touching each page on the way. The
+    /// offset is 0 if the address does not depend on the stack pointer.
+    pub const STACK_PROBE: Opcode = Opcode(14);
+
     #[inline]
     pub const fn is_generic(self) -> bool {
         self.0 < Opcode::FIRST_TARGET
@@ -51,7 +55,7 @@ const fn generic(name: &'static str, flags: InstrFlags, sched: SchedClass) -> In
 const ORDERED: InstrFlags = InstrFlags::SIDE_EFFECTS;
 const MARKER: InstrFlags = InstrFlags::SIDE_EFFECTS.union(InstrFlags::META);
 
-pub(super) static GENERIC: [InstrDesc; 14] = [
+pub(super) static GENERIC: [InstrDesc; 15] = [
     generic("PHI", InstrFlags::empty(), SchedClass::None),
     generic("COPY", InstrFlags::empty(), SchedClass::Move),
     generic("IMPLICIT_DEF", InstrFlags::META.union(InstrFlags::REMATERIALIZABLE), SchedClass::None),
@@ -66,4 +70,5 @@ pub(super) static GENERIC: [InstrDesc; 14] = [
     generic("DYN_ALLOCA", ORDERED, SchedClass::Complex),
     generic("STACK_SAVE", ORDERED, SchedClass::Move),
     generic("STACK_RESTORE", ORDERED, SchedClass::Move),
+    generic("STACK_PROBE", ORDERED, SchedClass::Complex),
 ];

@@ -2,6 +2,8 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
+use limpid_object::CfiOp;
+
 use crate::mc::RegSet;
 
 /// A piece of the stack frame whose place frame lowering decides.
@@ -34,6 +36,17 @@ pub struct ObjectData {
     pub offset: i64,
 }
 
+/// How to unwind the function, as frame lowering leaves it for emission. Registers have their DWARF numbers.
+#[derive(Clone, Debug, Default)]
+pub struct Unwind {
+    /// What each `CFI_INSTRUCTION` says.
+    pub rules: Vec<CfiOp>,
+    /// The register and offset that give the canonical frame address: without the frame, and with it.
+    pub frame_address: [(u16, i32); 2],
+    /// Where the frame keeps each saved register, from the canonical frame address.
+    pub saves: Vec<(u16, i32)>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     pub objects: PrimaryMap<FrameObject, ObjectData>,
@@ -43,6 +56,7 @@ pub struct Frame {
     pub needs_frame_pointer: bool,
     /// The stack protector's guard, which is placed above all other objects.
     pub guard: Option<FrameObject>,
+    pub unwind: Unwind,
 }
 
 impl Frame {
@@ -51,6 +65,14 @@ impl Frame {
         self.preserved = RegSet::EMPTY;
         self.needs_frame_pointer = false;
         self.guard = None;
+        self.unwind.rules.clear();
+        self.unwind.saves.clear();
+    }
+
+    /// The object whose bytes `object` uses: itself, unless it is shared.
+    #[inline]
+    pub fn resolve(&self, object: FrameObject) -> FrameObject {
+        if let ObjectKind::Shared(other) = self.objects[object].kind { other } else { object }
     }
 
     /// Adds an `alloca` or a temporary.
@@ -66,7 +88,8 @@ impl Frame {
 
     /// Adds a slot for a register of `size` bytes, which is a power of two.
     pub fn add_spill(&mut self, size: u8) -> FrameObject {
-        let align_log2 = size.trailing_zeros() as u8;
+        // Wider vectors are not worth realigning the stack for.
+        let align_log2 = size.min(16).trailing_zeros() as u8;
         self.objects.push(ObjectData { kind: ObjectKind::Spill, size: size.into(), align_log2, offset: 0 })
     }
 }

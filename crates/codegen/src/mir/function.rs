@@ -15,7 +15,7 @@ use super::{
     Base, ConstantPool, Frame, InlineAsm, InstData, MInst, MemFlags, MemRef, ObjectKind, Operand, Reg, Symbol,
     SymbolKind, Variable, Via,
 };
-use crate::mc::{InstrDesc, InstrFlags, InstrTable, Opcode, PhysReg, RegClass, Role};
+use crate::mc::{InstrDesc, InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegSet, Role};
 
 /// A block of a [`MachineFunction`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,6 +46,10 @@ pub struct BlockData {
     /// How often the block runs for each run of the entry.
     pub frequency: f32,
     pub align_log2: u8,
+    /// The table that the block jumps through. Selection need not set it.
+    pub jump_table: Option<u32>,
+    /// After frame lowering: the block is entered with the frame set up.
+    pub in_frame: bool,
     first: PackedOption<MInst>,
     last: PackedOption<MInst>,
 }
@@ -431,6 +435,41 @@ impl MachineFunction {
                 }
                 _ => false,
             }
+    }
+
+    /// Whether `inst` defines a virtual register from no other register, and may be repeated anywhere.
+    #[inline]
+    pub fn is_repeatable(&self, inst: MInst) -> bool {
+        let data = &self[inst];
+        let [Operand::Def(result), inputs @ ..] = self.operands(inst) else { return false };
+        let is_fixed = |operand: &Operand| match operand {
+            Operand::Mem(address) => address.index.is_none() && address.base_register().is_none(),
+            _ => operand.reg().is_none(),
+        };
+        inputs.iter().all(is_fixed)
+            && result.is_virtual()
+            && !data.has_effects()
+            && !data.is(InstrFlags::WRITES_FLAGS | InstrFlags::READS_FLAGS | InstrFlags::MAY_TRAP)
+            && (self.desc(inst).implicit_defs | self.desc(inst).implicit_uses).is_empty()
+            && (!data.is(InstrFlags::MAY_LOAD) || self.is_constant_load(inst))
+    }
+
+    /// The physical registers that `inst` writes or destroys.
+    #[inline]
+    pub fn written_registers(&self, inst: MInst) -> RegSet {
+        self.operands(inst).iter().fold(self.desc(inst).implicit_defs, |set, operand| {
+            operand.def().and_then(Reg::as_physical).map_or_else(|| set | operand.clobbered(), |def| set.with(def))
+        })
+    }
+
+    /// The physical registers that `inst` reads.
+    #[inline]
+    pub fn read_registers(&self, inst: MInst) -> RegSet {
+        let mut set = self.desc(inst).implicit_uses;
+        for operand in self.operands(inst) {
+            operand.for_each_use(|reg| set = reg.as_physical().map_or(set, |register| set.with(register)));
+        }
+        set
     }
 
     /// How many instructions were ever made: a bound for tables indexed by them.

@@ -14,8 +14,10 @@
 //!   offsets from the stack pointer, between `CALL_FRAME_SETUP` and `CALL_FRAME_DESTROY`.
 //! - An `invoke` is a call with an [`Operand::Unwind`], at most one to a block, whose pad is among the block's
 //!   successors. Whatever the pad reads (its `PHI`s' inputs too) is defined before the call.
+//! - A jump through a table is in the block that names the table.
 //! - An `asm goto` is an `INLINEASM` with [`Operand::Block`]s, which are among the block's successors.
 
+mod flow;
 mod frame;
 mod function;
 mod inst;
@@ -23,7 +25,8 @@ mod operand;
 mod print;
 mod tables;
 
-pub use frame::{Frame, FrameObject, ObjectData, ObjectKind};
+pub use flow::Flow;
+pub use frame::{Frame, Unwind, FrameObject, ObjectData, ObjectKind};
 pub use function::{BlockData, Edge, MBlock, MachineFunction, RegData};
 pub use inst::{InstData, MInst, MemBase, MemFlags, MemRef};
 pub use operand::{Address, Base, Operand, Reg, Symbol, SymbolKind, Via};

@@ -100,3 +100,11 @@ pub enum VariableValue {
     Reg(Reg),
     Constant(i64),
 }
+
+impl VariableValue {
+    pub fn rename(&mut self, rename: impl FnOnce(Reg) -> Reg) {
+        if let VariableValue::Reg(reg) = self {
+            *reg = rename(*reg);
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Turns the finished machine function into bytes, unwind rules and tables.
+
+use limpid_object::{CallSite, Cfi, CfiOp, FunctionCode, Origin, Target};
+use limpid_observe::Counter;
+
+use super::{Context, Traits};
+use crate::code::{CodeBuffer, CodeError, Label, Referent};
+use crate::mc::{InstrFlags, Opcode};
+use crate::mir::{MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind};
+use crate::{Error, Mode};
+
+/// What is kept between functions.
+#[derive(Default)]
+pub struct Emission {
+    buffer: CodeBuffer,
+    /// For each constant, then each jump table: its offset in the function's data, once it is there.
+    data_offsets: Vec<Option<u32>>,
+}
+
+/// What a target encodes an instruction with.
+pub struct Emitter<'a> {
+    pub function: &'a MachineFunction,
+    pub buffer: &'a mut CodeBuffer,
+    pub scope: limpid_ir::Scope<'a>,
+    pub traits: Traits,
+    /// Whether unwind rules are written.
+    pub has_unwind_rules: bool,
+    data_offsets: &'a mut [Option<u32>],
+    first_label: Label,
+    relative_relocation: u32,
+    /// The rule for the canonical frame address that holds now.
+    frame_address: (u16, i32),
+    /// The rules say that registers are saved.
+    saves_hold: bool,
+}
+
+impl Emission {
+    pub fn run(&mut self, cx: &mut Context, code: &mut FunctionCode) -> Result<(), Error> {
+        self.buffer.clear();
+        std::mem::swap(&mut self.buffer.code.exceptions, &mut cx.function.exceptions);
+        let function = &*cx.function;
+        self.data_offsets.clear();
+        self.data_offsets.resize(function.constants.len() + function.jump_tables.len(), None);
+        let first_label = self.buffer.new_labels(function.blocks.len() + 1);
+        let mut emitter = Emitter {
+            function,
+            buffer: &mut self.buffer,
+            scope: cx.scope,
+            traits: cx.traits,
+            has_unwind_rules: cx.mode != Mode::Snippet,
+            data_offsets: &mut self.data_offsets,
+            first_label,
+            relative_relocation: cx.target.relative_relocation(),
+            frame_address: function.frame.unwind.frame_address[0],
+            saves_hold: false,
+        };
+        let end = first_label.nth(function.blocks.len() as u32);
+        let mut count = 0;
+        for &block in &function.layout {
+            count += emitter.block(cx, block, end)?;
+        }
+        emitter.finish_blocks(end);
+        cx.observer.add(Counter::EmittedInsts, count);
+        if cx.mode == Mode::Optimizing && !cx.traits.optimize_for_size {
+            self.buffer.code.align_log2 = self.buffer.code.align_log2.max(4);
+        }
+        self.buffer.relax();
+        self.buffer.finish(code).map_err(|error| match error {
+            CodeError::TooLarge => Error::limit(error.to_string()),
+            _ => Error::invalid(error.to_string()),
+        })
+    }
+}
+
+impl Emitter<'_> {
+    #[inline]
+    pub fn label(&self, block: MBlock) -> Label {
+        self.first_label.nth(block.as_u32())
+    }
+
+    /// What a symbol refers to, and the offset from that.
+    pub fn resolve(&mut self, symbol: Symbol) -> (Referent, i64) {
+        let function = self.function;
+        let offset = match symbol.kind() {
+            SymbolKind::Global(global) => return (Target::Global(global).into(), 0),
+            SymbolKind::External(index) => {
+                return (self.buffer.code.external(&*function.externals[index as usize]).into(), 0);
+            }
+            SymbolKind::BlockAddress(index) => {
+                let (owner, block) = function.block_addresses[index as usize];
+                return (Target::BlockAddress(owner, block).into(), 0);
+            }
+            SymbolKind::Constant(index) => *self.data_offsets[index as usize].get_or_insert_with(|| {
+                self.buffer.code.add_data(function.constants.bytes(index), function.constants.align_log2(index))
+            }),
+            SymbolKind::JumpTable(index) => {
+                let labels = function.jump_tables[index as usize].iter().map(|to| self.first_label.nth(to.as_u32()));
+                *self.data_offsets[function.constants.len() + index as usize]
+                    .get_or_insert_with(|| self.buffer.jump_table(self.relative_relocation, labels))
+            }
+        };
+        (Target::Data.into(), offset.into())
+    }
+
+    /// Adds an unwind rule that holds from the next byte on.
+    pub fn unwind_rule(&mut self, op: CfiOp) {
+        match op {
+            CfiOp::DefCfa { register, offset } => self.frame_address = (register, offset),
+            CfiOp::DefCfaRegister(register) => self.frame_address.0 = register,
+            CfiOp::DefCfaOffset(offset) => self.frame_address.1 = offset,
+            CfiOp::Offset { .. } => self.saves_hold = true,
+            CfiOp::Restore(_) => self.saves_hold = false,
+            _ => {}
+        }
+        if self.has_unwind_rules {
+            self.buffer.code.cfi.push(Cfi { offset: self.buffer.offset(), op });
+        }
+    }
+
+    /// Emits one block, and returns the number of its instructions.
+    fn block(&mut self, cx: &Context, block: MBlock, end: Label) -> Result<u64, Error> {
+        let (function, data) = (self.function, &self.function[block]);
+        if data.align_log2 > 0 {
+            self.buffer.align(data.align_log2, u32::MAX, cx.target.padding());
+        }
+        self.buffer.bind(self.label(block));
+        let offset = self.buffer.offset();
+        self.buffer.code.block_addresses.extend(data.address_taken.map(|named| (named, offset)));
+        if let Some(pad) = data.landing_pad {
+            self.buffer.code.exceptions.pads[pad as usize].offset = offset;
+        }
+        if function.first(block).is_some() {
+            self.restate_unwind_rules(data.in_frame);
+        }
+        let (wants_origins, mut count) = (cx.observer.wants_origins(), 0);
+        for inst in function.insts(block) {
+            let data = &function[inst];
+            if data.is(InstrFlags::META) {
+                if let (Opcode::CFI_INSTRUCTION, &[Operand::Imm(rule)]) = (data.opcode, function.operands(inst)) {
+                    self.unwind_rule(function.frame.unwind.rules[rule as usize]);
+                }
+                continue;
+            }
+            let start = self.buffer.offset();
+            if wants_origins {
+                self.note_origin(inst);
+            }
+            if cx.mode == Mode::Snippet && data.is(InstrFlags::RETURN) {
+                if function.layout.last() != Some(&block) {
+                    cx.target.encode_jump(self.buffer, end);
+                }
+                continue;
+            }
+            cx.target.encode(self, inst).map_err(|error| match data.origin.expand() {
+                Some(origin) => error.at(origin),
+                None => error,
+            })?;
+            count += 1;
+            if data.is(InstrFlags::BRANCH) && (data.is(InstrFlags::CALL) || data.opcode == Opcode::INLINEASM) {
+                self.note_call_site(inst, start);
+            }
+        }
+        Ok(count)
+    }
+
+    fn note_origin(&mut self, inst: MInst) {
+        let (origin, offset) = (self.function[inst].origin.expand(), self.buffer.offset());
+        let code = &mut self.buffer.code;
+        if origin.is_some() && matches!(code.origins[..], [] | [Origin { inst: None, .. }]) {
+            code.prologue_end = offset;
+        }
+        if code.origins.last().is_none_or(|last| last.inst != origin) {
+            code.origins.push(Origin { offset, inst: origin });
+        }
+    }
+
+    fn note_call_site(&mut self, call: MInst, start: u32) {
+        for operand in self.function.operands(call) {
+            if let Operand::Unwind(block) = *operand {
+                let pad = self.function[block].landing_pad.expect("a call unwinds to a landing pad");
+                self.buffer.code.exceptions.call_sites.push(CallSite { start, end: self.buffer.offset(), pad });
+            }
+        }
+    }
+
+    /// Rules follow the order of the code, not the flow of control, so a block may have to undo its neighbour's.
+    fn restate_unwind_rules(&mut self, in_frame: bool) {
+        let unwind = &self.function.frame.unwind;
+        let (register, offset) = unwind.frame_address[usize::from(in_frame)];
+        if self.frame_address.0 != register {
+            self.unwind_rule(CfiOp::DefCfa { register, offset });
+        } else if self.frame_address.1 != offset {
+            self.unwind_rule(CfiOp::DefCfaOffset(offset));
+        }
+        if self.saves_hold != in_frame {
+            for &(register, offset) in &unwind.saves {
+                self.unwind_rule(if in_frame { CfiOp::Offset { register, offset } } else { CfiOp::Restore(register) });
+            }
+        }
+    }
+
+    /// Puts the blocks that were dropped at the end: a `blockaddress` or a jump table may still name them.
+    fn finish_blocks(&mut self, end: Label) {
+        self.buffer.bind(end);
+        for (block, data) in self.function.blocks.iter() {
+            if self.buffer.label_offset(self.label(block)).is_none() {
+                self.buffer.bind(self.label(block));
+                let offset = self.buffer.offset();
+                self.buffer.code.block_addresses.extend(data.address_taken.map(|named| (named, offset)));
+            }
+        }
+    }
+}
+
+/// Drops the jumps to the next block, reversing a condition where that makes one. Blocks fall through from here on.
+pub fn use_fallthrough(cx: &mut Context) {
+    let function = &mut *cx.function;
+    let jump_opcode = cx.target.jump_opcode();
+    for at in 1..function.layout.len() {
+        let (block, next) = (function.layout[at - 1], Operand::Block(function.layout[at]));
+        let Some(jump) = function.last(block).filter(|&last| function[last].opcode == jump_opcode) else { continue };
+        let destination = function.operands(jump)[0];
+        let branch = function.previous(jump).filter(|&inst| function[inst].is_terminator());
+        if destination == next {
+            function.remove(jump);
+        } else if let Some(branch) = branch
+            && let Some(place) = function.operands(branch).iter().position(|&operand| operand == next)
+            && cx.target.invert_branch(function, branch)
+        {
+            function.operands_mut(branch)[place] = destination;
+            function.remove(jump);
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The part of frame lowering that all targets share: which registers address the frame, which must be saved, and where
+//! each object goes.
+//!
+//! From the bottom, a frame holds the outgoing arguments, then the objects. The target puts saved registers above them.
+//! The stack pointer stays put around calls; a dynamic `alloca` keeps the outgoing area below what it hands out.
+
+use limpid_ir::AttrKind;
+
+use super::Context;
+use crate::mc::{InstrFlags, Opcode, RegClass, RegSet};
+use crate::mir::{Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind};
+use crate::{Error, FramePointer, Mode};
+
+/// The alignment of the stack at a call.
+pub const STACK_ALIGN_LOG2: u8 = 4;
+const MAX_FRAME_BYTES: u64 = (1 << 31) - (1 << 16);
+
+#[derive(Debug, Default)]
+pub struct FrameLayout {
+    /// The callee-saved registers that the code changes, the frame pointer aside.
+    pub saved: RegSet,
+    /// The bytes of outgoing arguments and objects.
+    pub size: u64,
+    /// What the bottom of the frame must be aligned to.
+    pub align_log2: u8,
+    /// The prologue must align the stack pointer itself.
+    pub realigns: bool,
+    /// If the stack must be touched as it grows: at least once in so many bytes.
+    pub probe_interval: Option<u64>,
+    /// The block that starts with the prologue.
+    pub prologue: Option<MBlock>,
+    /// The instructions before which an epilogue goes.
+    pub epilogues: Vec<MInst>,
+    /// The instructions that name a frame object or are generic operations on the stack.
+    pub users: Vec<MInst>,
+}
+
+/// Decides, before allocation, which registers the frame takes for itself.
+pub fn reserve_registers(cx: &mut Context) -> Result<(), Error> {
+    let (function, registers) = (&*cx.function, cx.target.registers());
+    let attributes = cx.scope.attrs().function();
+    let policy = match attributes.string("frame-pointer") {
+        Some(b"all") => FramePointer::All,
+        Some(b"non-leaf" | b"non-leaf-no-reserve") => FramePointer::NonLeaf,
+        Some(_) => FramePointer::None,
+        None => cx.options.frame_pointer.unwrap_or(FramePointer::None),
+    };
+    let realigns = wanted_alignment(cx).is_some()
+        || function.frame.objects.values().any(|object| object.align_log2 > STACK_ALIGN_LOG2);
+    let traits = &mut cx.traits;
+    traits.reserved = RegSet::of(&[registers.stack_pointer]);
+    let spare = || {
+        let named = named_registers(function);
+        let order = registers.allocation_order[RegClass::Int.index()].iter().rev();
+        let mut spare = order.filter(|&&r| r != registers.frame_pointer && function.frame.preserved.contains(r));
+        let spare = spare.find(|&&register| !named.contains(register)).copied();
+        spare.ok_or_else(|| Error::unsupported("an over-aligned frame with no register left to address it"))
+    };
+    if cx.mode == Mode::Snippet {
+        traits.reserved.insert(registers.frame_pointer);
+        traits.frame_pointer = if realigns { Some(spare()?) } else { None };
+    } else if !traits.is_naked {
+        let is_needed = realigns || traits.has_dynamic_stack || function.frame.needs_frame_pointer;
+        if is_needed || policy == FramePointer::All || policy == FramePointer::NonLeaf && traits.has_calls {
+            traits.frame_pointer = Some(registers.frame_pointer);
+        }
+        if realigns && traits.has_dynamic_stack {
+            traits.base_pointer = Some(spare()?);
+        }
+        if attributes.string("frame-pointer") == Some(b"reserved") {
+            traits.reserved.insert(registers.frame_pointer);
+        }
+    }
+    traits.reserved |= traits.frame_pointer.into_iter().chain(traits.base_pointer).collect();
+    Ok(())
+}
+
+/// The alignment that the function's attributes demand, whatever its caller did.
+fn wanted_alignment(cx: &Context) -> Option<u8> {
+    let attributes = cx.scope.attrs().function();
+    let explicit = attributes.int(AttrKind::StackAlignment).map(|bytes| bytes.trailing_zeros() as u8);
+    let forced = attributes.string("stackrealign").map(|_| STACK_ALIGN_LOG2);
+    explicit.max(forced).filter(|_| cx.mode != Mode::Snippet)
+}
+
+/// The physical registers that the code writes.
+fn named_registers(function: &MachineFunction) -> RegSet {
+    let insts = function.layout.iter().flat_map(|&block| function.insts(block));
+    insts.fold(RegSet::EMPTY, |set, inst| set | function.written_registers(inst))
+}
+
+#[derive(Default)]
+pub struct FrameLowering {
+    layout: FrameLayout,
+    /// By object: how many instructions name it.
+    uses: Vec<u32>,
+    order: Vec<FrameObject>,
+    /// The blocks that cannot run without the frame.
+    needy: Vec<MBlock>,
+    wrapper: super::shrink_wrap::ShrinkWrapper,
+}
+
+impl FrameLowering {
+    pub fn run(&mut self, cx: &mut Context) -> Result<(), Error> {
+        self.survey(cx);
+        self.place_objects(cx)?;
+        let attributes = cx.scope.attrs().function();
+        let interval = attributes.string("stack-probe-size").and_then(|text| str::from_utf8(text).ok()?.parse().ok());
+        let interval = interval.unwrap_or(4096u64).clamp(16, 1 << 20) & !15;
+        self.layout.probe_interval = attributes.string("probe-stack").map(|_| interval);
+        self.layout.realigns = wanted_alignment(cx).is_some() || self.layout.align_log2 > STACK_ALIGN_LOG2;
+        self.layout.align_log2 = self.layout.align_log2.max(wanted_alignment(cx).unwrap_or(0));
+        self.wrapper.place(cx, &self.needy, &mut self.layout);
+        cx.target.lower_frame(cx, &self.layout)
+    }
+
+    fn survey(&mut self, cx: &mut Context) {
+        let function = &*cx.function;
+        self.uses.clear();
+        self.uses.resize(function.frame.objects.len(), 0);
+        self.layout.users.clear();
+        self.needy.clear();
+        let registers = cx.target.registers();
+        let guarded = function.frame.preserved | cx.traits.reserved | RegSet::of(&[registers.stack_pointer]);
+        let mut written = RegSet::EMPTY;
+        for &block in &function.layout {
+            let mut is_needy = false;
+            for inst in function.insts(block) {
+                let data = &function[inst];
+                let mut touched = function.written_registers(inst);
+                let mut is_user = data.opcode.is_generic() && data.is(InstrFlags::SIDE_EFFECTS);
+                if data.is(InstrFlags::RETURN) {
+                    touched = RegSet::EMPTY;
+                }
+                written |= touched;
+                for operand in function.operands(inst) {
+                    operand.for_each_use(|reg| touched |= reg.as_physical().into_iter().collect());
+                    if let Some(Base::Frame(object)) = operand.address().map(|address| address.base) {
+                        self.uses[function.frame.resolve(object).as_u32() as usize] += 1;
+                        (is_user, is_needy) = (true, true);
+                    }
+                }
+                is_needy |= touched.intersects(guarded)
+                    || data.is(InstrFlags::CALL) && !data.is(InstrFlags::RETURN)
+                    || data.opcode == Opcode::INLINEASM;
+                self.layout.users.extend(is_user.then_some(inst));
+            }
+            self.needy.extend(is_needy.then_some(block));
+        }
+        written |= cx.traits.base_pointer.into_iter().collect();
+        let own: RegSet = cx.traits.frame_pointer.into_iter().chain([registers.stack_pointer]).collect();
+        self.layout.saved = if cx.traits.is_naked { RegSet::EMPTY } else { (written & function.frame.preserved) - own };
+        cx.traits.clobbered = written - function.frame.preserved - own;
+    }
+
+    /// Puts the objects that are named most for their size nearest the register that addresses them.
+    fn place_objects(&mut self, cx: &mut Context) -> Result<(), Error> {
+        let frame = &mut cx.function.frame;
+        self.order.clear();
+        self.order.extend(frame.objects.keys().filter(|&object| {
+            matches!(frame.objects[object].kind, ObjectKind::Local | ObjectKind::Spill)
+                && self.uses[object.as_u32() as usize] > 0
+        }));
+        let from_top = cx.traits.frame_pointer.is_some();
+        self.order.sort_by_key(|&object| {
+            let data = &frame.objects[object];
+            let density = (u64::from(self.uses[object.as_u32() as usize]) << 16) / data.size.max(1);
+            (Some(object) == frame.guard, if from_top { density } else { !density }, data.align_log2)
+        });
+        let (mut size, mut align_log2) = (cx.traits.outgoing_bytes.next_multiple_of(8), 0);
+        if cx.traits.has_dynamic_stack {
+            size = size.next_multiple_of(1 << STACK_ALIGN_LOG2);
+        }
+        for &object in &self.order {
+            let data = &mut frame.objects[object];
+            size = size.next_multiple_of(1 << data.align_log2);
+            data.offset = size as i64;
+            size = size.saturating_add(data.size.max(1)).min(MAX_FRAME_BYTES + 1);
+            align_log2 = align_log2.max(data.align_log2);
+        }
+        if size > MAX_FRAME_BYTES || align_log2 > 30 {
+            return Err(Error::limit("the stack frame is larger than 2 GiB"));
+        }
+        (self.layout.size, self.layout.align_log2) = (size, align_log2);
+        Ok(())
+    }
+}

@@ -1,0 +1,13 @@
+//! The passes over machine IR, register allocation aside. [`crate::Pipeline`] lists them in order.
+
+mod context;
+pub(crate) mod emit;
+pub(crate) mod frame;
+pub(crate) mod frequency;
+pub(crate) mod normalize;
+mod shrink_wrap;
+pub(crate) mod verify;
+
+pub use context::{Context, Traits};
+pub use emit::Emitter;
+pub use frame::{FrameLayout, STACK_ALIGN_LOG2};

@@ -1,0 +1,143 @@
+//! The pass table: everything that happens to a function between instruction selection and its bytes.
+//!
+//! Timing, `-print-after` and `-verify-machineinstrs` hang off this one table.
+
+use limpid_ir::Scope;
+use limpid_object::FunctionCode;
+use limpid_observe::Observer;
+use limpid_observe::events::machine::{Snapshot, SnapshotBlock};
+
+use crate::mc::RegSet;
+use crate::mir::{Flow, MachineFunction};
+use crate::passes::verify::{Form, verify};
+use crate::passes::{self, Context, Traits};
+use crate::target::Target;
+use crate::{Error, Options, regalloc};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Optimizing,
+    /// Only what it takes to get correct code.
+    Plain,
+    /// Plain, for code that the fast tier splices into its own. It is entered with the stack aligned as at a call site,
+    /// leaves the frame pointer alone, has no unwind rules, and falls out of its end in place of returning.
+    Snippet,
+}
+
+/// The buffers that each pass keeps between functions.
+#[derive(Default)]
+struct Passes {
+    normalizer: passes::normalize::Normalizer,
+    estimator: passes::frequency::Estimator,
+    coalescer: regalloc::coalesce::Coalescer,
+    allocator: regalloc::Allocator,
+    frame: passes::frame::FrameLowering,
+}
+
+struct Pass {
+    /// As `-print-after` spells it: LLVM's name, where LLVM has such a pass.
+    name: &'static str,
+    is_optimization: bool,
+    leaves: Form,
+    run: Run,
+}
+
+enum Run {
+    Sure(fn(&mut Passes, &mut Context)),
+    Fallible(fn(&mut Passes, &mut Context) -> Result<(), Error>),
+}
+
+const fn needed(name: &'static str, leaves: Form, run: Run) -> Pass {
+    Pass { name, is_optimization: false, leaves, run }
+}
+
+use Form::{Allocated, Final, Ssa, TwoAddress};
+use Run::{Fallible, Sure};
+
+static PASSES: &[Pass] = &[
+    needed("finalize-isel", Ssa, Fallible(|p, cx| p.normalizer.run(cx))),
+    needed("machine-block-freq", Ssa, Sure(|p, cx| p.estimator.run(cx))),
+    needed("reserve-registers", Ssa, Fallible(|_, cx| passes::frame::reserve_registers(cx))),
+    needed("register-coalescer", TwoAddress, Sure(|p, cx| p.coalescer.run(cx))),
+    needed("greedy", Allocated, Fallible(|p, cx| p.allocator.run(cx))),
+    needed("prologepilog", Allocated, Fallible(|p, cx| p.frame.run(cx))),
+    needed("postrapseudos", Allocated, Sure(|_, cx| cx.target.expand_allocated(cx))),
+    needed("fallthrough", Final, Sure(|_, cx| passes::emit::use_fallthrough(cx))),
+];
+
+/// The name under which selection's own output is printed.
+const SELECTION: &str = "isel";
+
+/// The names that `-print-after` takes, in order.
+pub fn pass_names() -> impl Iterator<Item = &'static str> {
+    std::iter::once(SELECTION).chain(PASSES.iter().map(|pass| pass.name))
+}
+
+/// What to compile, and how.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    /// The IR that was selected from.
+    pub scope: Scope<'a>,
+    pub options: &'a Options,
+    pub target: &'a dyn Target,
+    pub mode: Mode,
+}
+
+/// One thread's passes over machine IR.
+#[derive(Default)]
+pub struct Pipeline {
+    flow: Flow,
+    passes: Passes,
+    emission: passes::emit::Emission,
+}
+
+impl Pipeline {
+    /// Takes `function` from selection to `code`. Returns the registers that the code may leave changed.
+    pub fn run(
+        &mut self,
+        Job { scope, options, target, mode }: Job,
+        function: &mut MachineFunction,
+        code: &mut FunctionCode,
+        observer: &mut Observer,
+    ) -> Result<RegSet, Error> {
+        let traits = Traits::of(scope);
+        let cx = &mut Context { function, flow: &mut self.flow, target, scope, options, observer, mode, traits };
+        show(cx, SELECTION);
+        for pass in PASSES {
+            if pass.is_optimization && (mode != Mode::Optimizing || cx.traits.has_asm_goto) {
+                continue;
+            }
+            cx.observer.enter(pass.name);
+            match pass.run {
+                Sure(run) => run(&mut self.passes, cx),
+                Fallible(run) => run(&mut self.passes, cx)?,
+            }
+            show(cx, pass.name);
+            if options.verify_machine_code {
+                cx.observer.enter("machineverifier");
+                verify(cx, pass.leaves, pass.name)?;
+            }
+        }
+        cx.observer.enter("asm-printer");
+        self.emission.run(cx, code)?;
+        Ok(cx.traits.clobbered)
+    }
+}
+
+fn show(cx: &mut Context, pass: &'static str) {
+    if !cx.observer.wants_after(pass) {
+        return;
+    }
+    let function = &*cx.function;
+    let blocks = cx.with_printer(|printer| {
+        let inst = |inst| (printer.inst(inst), function[inst].origin.expand().map(|origin| origin.as_u32()));
+        let block = |&block: &crate::mir::MBlock| SnapshotBlock {
+            number: block.as_u32(),
+            heading: printer.block_heading(block),
+            successors: function[block].successors.iter().map(|edge| (edge.to.as_u32(), edge.weight)).collect(),
+            insts: function.insts(block).map(inst).collect(),
+        };
+        function.layout.iter().map(block).collect()
+    });
+    cx.observer.emit(Snapshot { pass, blocks });
+}

@@ -1,0 +1,183 @@
+//! Proves an allocation right, sharing nothing with the allocator: it runs the new code on symbols, and requires that
+//! each instruction finds in the places that it reads the virtual registers that it named before.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::Error;
+use crate::mc::{InstrFlags, Opcode, PhysReg, RegSet};
+use crate::mir::{Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand, Reg};
+use crate::passes::Context;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    Register(PhysReg),
+    Slot(FrameObject),
+}
+
+/// What is known to be where, sorted by place.
+#[derive(Clone, Default, PartialEq)]
+struct State(Vec<(Place, Reg)>);
+
+impl State {
+    fn get(&self, place: Place) -> Option<Reg> {
+        self.0.binary_search_by_key(&place, |entry| entry.0).ok().map(|at| self.0[at].1)
+    }
+
+    fn set(&mut self, place: Place, value: Option<Reg>) {
+        match (self.0.binary_search_by_key(&place, |entry| entry.0), value) {
+            (Ok(at), Some(value)) => self.0[at].1 = value,
+            (Ok(at), None) => _ = self.0.remove(at),
+            (Err(at), Some(value)) => self.0.insert(at, (place, value)),
+            (Err(_), None) => {}
+        }
+    }
+}
+
+/// An instruction as it was before allocation.
+#[derive(Clone, Default)]
+struct Original {
+    reads: Vec<Reg>,
+    writes: Vec<Reg>,
+    is_copy: bool,
+    has_address: bool,
+}
+
+pub struct Checker {
+    originals: Vec<Option<Original>>,
+    /// For each way to make a constant, one register that stands for all that are made so.
+    constants: FxHashMap<(Opcode, Vec<Operand>), Reg>,
+    aliases: FxHashMap<Reg, Reg>,
+}
+
+impl Checker {
+    /// Notes the function as it is before allocation.
+    pub fn new(function: &MachineFunction) -> Checker {
+        let mut originals = vec![None; function.inst_count()];
+        let mut definitions = vec![0; function.reg_count()];
+        let insts = || function.layout.iter().flat_map(|&block| function.insts(block));
+        for inst in insts() {
+            let mut original = Original { is_copy: function[inst].opcode == Opcode::COPY, ..Original::default() };
+            for operand in function.operands(inst) {
+                operand.for_each_use(|reg| original.reads.push(reg));
+                original.writes.extend(operand.def());
+                original.has_address |= operand.address().is_some();
+            }
+            original.writes.iter().filter(|reg| reg.is_virtual()).for_each(|reg| definitions[reg.index()] += 1);
+            originals[inst.as_u32() as usize] = Some(original);
+        }
+        let (mut constants, mut aliases) = (FxHashMap::default(), FxHashMap::default());
+        for inst in insts().filter(|&inst| function.is_repeatable(inst)) {
+            let reg = function.reg_at(inst, 0);
+            if definitions[reg.index()] == 1 {
+                aliases.insert(reg, *constants.entry(recipe(function, inst)).or_insert(reg));
+            }
+        }
+        Checker { originals, constants, aliases }
+    }
+
+    pub fn check(&self, cx: &Context) -> Result<(), Error> {
+        let (function, cfg) = (&*cx.function, &cx.flow.cfg);
+        let order = cfg.reverse_postorder();
+        let mut entering: Vec<Option<State>> = vec![None; function.blocks.len()];
+        entering[0] = Some(State::default());
+        let mut work = BTreeSet::from([0]);
+        // States only lose facts, so a fault on the way is a fault at the end.
+        while let Some(rank) = work.pop_first() {
+            let block = MBlock::from_u32(order[rank as usize]);
+            let mut state = entering[block.as_u32() as usize].clone().unwrap_or_default();
+            let mut overwritten = RegSet::EMPTY;
+            for inst in function.insts(block) {
+                if let Err(reg) = self.step(function, inst, &mut state, &mut overwritten) {
+                    let (reg, inst) = cx.with_printer(|printer| (printer.reg(reg), printer.inst(inst)));
+                    return Err(Error::internal(format!("bad register allocation in {block}: `{inst}` misses {reg}")));
+                }
+            }
+            for successor in function.successors(block) {
+                let known = &mut entering[successor.as_u32() as usize];
+                let before = known.as_ref().map(|known| known.0.len());
+                let known = known.get_or_insert_with(|| state.clone());
+                known.0.retain(|&(place, value)| state.get(place) == Some(value));
+                work.extend(cfg.rpo_index(successor.as_u32()).filter(|_| before != Some(known.0.len())));
+            }
+        }
+        Ok(())
+    }
+
+    fn value(&self, reg: Reg) -> Reg {
+        self.aliases.get(&reg).copied().unwrap_or(reg)
+    }
+
+    /// Runs one instruction. `overwritten` has the physical registers that the allocator has used for its own ends since
+    /// the original code set them. Fails with a register that is not where it is read.
+    fn step(&self, function: &MachineFunction, inst: MInst, state: &mut State, overwritten: &mut RegSet) -> Result<(), Reg> {
+        let (reads, writes) = places(function, inst);
+        let constant = || self.constants.get(&recipe(function, inst)).copied();
+        let Some(original) = self.originals.get(inst.as_u32() as usize).and_then(Option::as_ref) else {
+            let moved: Vec<_> = reads.iter().rev().map(|&place| state.get(place)).collect();
+            for (at, &place) in writes.iter().enumerate() {
+                state.set(place, moved.get(at).copied().unwrap_or_else(constant));
+                if let Place::Register(register) = place {
+                    overwritten.insert(register);
+                }
+            }
+            return Ok(());
+        };
+        let desc = function.desc(inst);
+        let has_new_address = !original.has_address && function.operands(inst).iter().any(|o| o.address().is_some());
+        for reg in original.reads.iter().copied().chain(desc.implicit_uses.iter().map(Reg::from)) {
+            let value = self.value(reg);
+            let is_found = match reg.as_physical() {
+                Some(register) => !overwritten.contains(register),
+                None if original.is_copy && reads.is_empty() => constant() == Some(value),
+                None => {
+                    reads.iter().any(|&place| state.get(place) == Some(value))
+                        || has_new_address && self.aliases.contains_key(&reg) && function.is_constant_load(inst)
+                }
+            };
+            if !is_found {
+                return Err(reg);
+            }
+        }
+        let clobbered = function.operands(inst).iter().fold(desc.implicit_defs, |set, operand| set | operand.clobbered());
+        state.0.retain(|&(place, _)| !matches!(place, Place::Register(register) if clobbered.contains(register)));
+        *overwritten -= clobbered;
+        for (&reg, &place) in original.writes.iter().zip(&writes) {
+            if reg.is_virtual() && !self.aliases.contains_key(&reg) {
+                state.0.retain(|entry| entry.1 != reg);
+            }
+            state.set(place, reg.is_virtual().then(|| self.value(reg)));
+            match place {
+                Place::Register(register) if reg.is_virtual() => overwritten.insert(register),
+                Place::Register(register) => overwritten.remove(register),
+                Place::Slot(_) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An instruction without its result.
+fn recipe(function: &MachineFunction, inst: MInst) -> (Opcode, Vec<Operand>) {
+    (function[inst].opcode, function.operands(inst).iter().skip(1).copied().collect())
+}
+
+/// The registers and spill slots that an instruction reads, and those that it writes, in the order of its operands.
+fn places(function: &MachineFunction, inst: MInst) -> (Vec<Place>, Vec<Place>) {
+    let (mut reads, mut writes) = (Vec::new(), Vec::new());
+    let data = &function[inst];
+    for operand in function.operands(inst) {
+        operand.for_each_use(|reg| reads.extend(reg.as_physical().map(Place::Register)));
+        writes.extend(operand.def().and_then(Reg::as_physical).map(Place::Register));
+        if let Some(Base::Frame(object)) = operand.address().map(|address| address.base) {
+            let object = function.frame.resolve(object);
+            if function.frame.objects[object].kind == ObjectKind::Spill {
+                let is_written = data.is(InstrFlags::MAY_STORE) || data.opcode == Opcode::IMPLICIT_DEF;
+                reads.extend(data.is(InstrFlags::MAY_LOAD).then_some(Place::Slot(object)));
+                writes.extend(is_written.then_some(Place::Slot(object)));
+            }
+        }
+    }
+    (reads, writes)
+}

@@ -1,0 +1,146 @@
+//! Which positions of each register of one class are taken, and by whom: a bit for each position.
+//!
+//! Registers are *units* here: their numbers less the class's lowest.
+
+use super::liveness::Segment;
+use super::piece::PieceId;
+
+pub type Unit = u8;
+
+#[derive(Clone, Copy, Default)]
+struct Word {
+    busy: u64,
+    /// The busy positions that belong to a physical register's own value or clobber.
+    fixed: u64,
+    /// The positions with an entry in `owners`: each segment's first in this word.
+    starts: u64,
+}
+
+#[derive(Default)]
+pub struct Matrix {
+    /// Unit by unit.
+    words: Vec<Word>,
+    words_per_unit: usize,
+    /// Parallel to the bits. Never cleared, since `starts` says which entries hold.
+    owners: Vec<PieceId>,
+}
+
+/// The words that a segment touches, each with the mask of its positions.
+#[inline(always)]
+fn masks(segment: Segment) -> impl DoubleEndedIterator<Item = (usize, u64)> {
+    let (first, last) = (segment.start as usize / 64, (segment.end as usize - 1) / 64);
+    (first..last + 1).map(move |word| {
+        let low = if word == first { u64::MAX << (segment.start % 64) } else { u64::MAX };
+        let high = if word == last { u64::MAX >> (63 - (segment.end - 1) % 64) } else { u64::MAX };
+        (word, low & high)
+    })
+}
+
+impl Matrix {
+    pub fn reset(&mut self, units: usize, positions: usize) {
+        self.words_per_unit = positions.div_ceil(64);
+        self.words.clear();
+        self.words.resize(units * self.words_per_unit, Word::default());
+        if self.owners.len() < self.words.len() * 64 {
+            // A fresh zeroed block costs only the pages that get written.
+            self.owners = vec![0; self.words.len() * 128];
+        }
+    }
+
+    #[inline]
+    fn row(&self, unit: Unit) -> &[Word] {
+        &self.words[unit as usize * self.words_per_unit..][..self.words_per_unit]
+    }
+
+    #[inline]
+    pub fn add_fixed(&mut self, unit: Unit, segment: Segment) {
+        for (word, mask) in masks(segment) {
+            self.add_fixed_bits(unit, word, mask);
+        }
+    }
+
+    #[inline]
+    pub fn add_fixed_bits(&mut self, unit: Unit, word: usize, mask: u64) {
+        let word = &mut self.words[unit as usize * self.words_per_unit + word];
+        word.busy |= mask;
+        word.fixed |= mask;
+    }
+
+    pub fn assign(&mut self, unit: Unit, segments: &[Segment], owner: PieceId) {
+        for &segment in segments {
+            for (word, mask) in masks(segment) {
+                let at = unit as usize * self.words_per_unit + word;
+                self.words[at].busy |= mask;
+                self.words[at].starts |= mask & mask.wrapping_neg();
+                self.owners[at * 64 + mask.trailing_zeros() as usize] = owner;
+            }
+        }
+    }
+
+    pub fn unassign(&mut self, unit: Unit, segments: &[Segment]) {
+        for &segment in segments {
+            for (word, mask) in masks(segment) {
+                let word = &mut self.words[unit as usize * self.words_per_unit + word];
+                word.busy &= !mask;
+                word.starts &= !mask;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn is_free(&self, unit: Unit, segments: &[Segment]) -> bool {
+        let row = self.row(unit);
+        segments.iter().all(|&segment| masks(segment).all(|(word, mask)| row[word].busy & mask == 0))
+    }
+
+    #[inline]
+    pub fn first_busy(&self, unit: Unit, segment: Segment) -> Option<u32> {
+        let row = self.row(unit);
+        masks(segment).find_map(|(word, mask)| {
+            let bits = row[word].busy & mask;
+            (bits != 0).then(|| word as u32 * 64 + bits.trailing_zeros())
+        })
+    }
+
+    /// The first and the last busy position within `segment`.
+    #[inline]
+    pub fn busy_hull(&self, unit: Unit, segment: Segment) -> Option<(u32, u32)> {
+        let (first, row) = (self.first_busy(unit, segment)?, self.row(unit));
+        let last = masks(segment).rev().find_map(|(word, mask)| {
+            let bits = row[word].busy & mask;
+            (bits != 0).then(|| word as u32 * 64 + bits.ilog2())
+        })?;
+        Some((first, last))
+    }
+
+    /// Whether no fixed use is in the way of `segments`, and `accept` takes every piece that is. It may be shown a
+    /// piece more than once.
+    pub fn all_owners(&self, unit: Unit, segments: &[Segment], mut accept: impl FnMut(PieceId) -> bool) -> bool {
+        let mut latest = PieceId::MAX;
+        for &segment in segments {
+            for (word, mask) in masks(segment) {
+                let at = unit as usize * self.words_per_unit + word;
+                let Word { busy, fixed, starts } = self.words[at];
+                if busy & mask == 0 {
+                    continue;
+                }
+                if fixed & mask != 0 {
+                    return false;
+                }
+                let lowest = mask & mask.wrapping_neg();
+                let mut entries = starts & mask;
+                if busy & lowest != 0 && starts & lowest == 0 {
+                    entries |= 1 << (starts & (lowest - 1)).ilog2();
+                }
+                while entries != 0 {
+                    let owner = self.owners[at * 64 + entries.trailing_zeros() as usize];
+                    entries &= entries - 1;
+                    if std::mem::replace(&mut latest, owner) != owner && !accept(owner) {
+                        return false;
+                    }
+                }
+            }
+        }
+        true
+    }
+}

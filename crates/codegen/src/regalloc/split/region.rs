@@ -1,0 +1,307 @@
+//! Splits a piece that spans blocks: into the region where one register serves it best, and the rest.
+//!
+//! Edges that share a block's entry or exit form a *bundle*, on all of which the value is in the same place. Each
+//! register is tried for the cheapest set of bundles. Besides, the *compact* region holds the bundles between dense
+//! uses, whatever is in the way: it gets a piece heavy enough to evict others. Blocks outside both keep their uses
+//! together in a local piece.
+
+use limpid_observe::Counter;
+
+use super::placement::{Passage, Placement, Wish};
+use super::{PartId, REMAINDER, Splitter};
+use crate::passes::Context;
+use crate::regalloc::Allocator;
+use crate::regalloc::liveness::{Access, Occurrence, Segment, Span};
+use crate::regalloc::matrix::Unit;
+use crate::regalloc::piece::PieceId;
+
+/// The steps that region splitting may take for each instruction of a function.
+const STEPS_PER_INSTRUCTION: usize = 200;
+
+/// What a piece does in one block.
+#[derive(Clone, Copy)]
+struct Visit {
+    span: Span,
+    /// From its first position in the block to its last.
+    hull: Segment,
+    /// The nodes at the block's entry and exit, where the piece is live there.
+    nodes: [Option<u32>; 2],
+    /// A range of the piece's occurrences.
+    first: u32,
+    count: u32,
+}
+
+#[derive(Default)]
+pub struct Regions {
+    /// At `2 * rank` the bundle of the block's entry, and after it that of its exit. Empty until first needed.
+    bundles: Vec<u32>,
+    /// By bundle: its node, if `bundle_of_node` agrees.
+    node_of_bundle: Vec<u32>,
+    bundle_of_node: Vec<u32>,
+    visits: Vec<Visit>,
+    /// The visits that are no passages, and those that are.
+    busy_visits: Vec<u32>,
+    passage_visits: Vec<u32>,
+    placement: Placement,
+    part_of_node: Vec<PartId>,
+    best_nodes: Vec<u32>,
+    budget: usize,
+}
+
+impl Regions {
+    pub fn reset(&mut self, index_count: usize) {
+        self.bundles.clear();
+        self.budget = (index_count + 1000) * STEPS_PER_INSTRUCTION;
+    }
+
+    fn root(&mut self, mut at: u32) -> u32 {
+        while self.bundles[at as usize] != at {
+            self.bundles[at as usize] = self.bundles[self.bundles[at as usize] as usize];
+            at = self.bundles[at as usize];
+        }
+        at
+    }
+
+    fn node(&mut self, border: u32) -> u32 {
+        let bundle = self.bundles[border as usize];
+        let node = &mut self.node_of_bundle[bundle as usize];
+        if self.bundle_of_node.get(*node as usize) != Some(&bundle) {
+            *node = self.bundle_of_node.len() as u32;
+            self.bundle_of_node.push(bundle);
+        }
+        *node
+    }
+}
+
+impl Allocator {
+    pub(super) fn plan_global_split(&self, cx: &mut Context, splitter: &mut Splitter, id: PieceId, by_region: bool) {
+        let mut regions = std::mem::take(&mut splitter.regions);
+        if by_region && regions.budget > 0 {
+            self.find_bundles(cx, &mut regions);
+            self.find_visits(&mut regions, id);
+            self.choose_regions(splitter, &mut regions, id);
+            if regions.budget == 0 {
+                cx.observer.count(Counter::NumRegionSplitsCapped);
+            }
+        }
+        if splitter.parts.len() > 1 {
+            for visit in &regions.visits {
+                let parts = visit.nodes.map(|node| node.map_or(REMAINDER, |node| regions.part_of_node[node as usize]));
+                self.cut_block(splitter, visit, parts, self.uses(id, visit));
+            }
+        } else {
+            let same_block = |a: &Occurrence, b: &Occurrence| self.live.rank_at(a.before()) == self.live.rank_at(b.before());
+            for uses in self.occurrences(id).chunk_by(same_block) {
+                let span = self.live.span_at(uses[0].before());
+                isolate_uses(splitter, &uses[..uses.partition_point(|used| used.after() <= span.last_gap)]);
+            }
+        }
+        splitter.regions = regions;
+    }
+
+    fn uses(&self, id: PieceId, visit: &Visit) -> &[Occurrence] {
+        &self.occurrences(id)[visit.first as usize..][..visit.count as usize]
+    }
+
+    fn find_bundles(&self, cx: &Context, regions: &mut Regions) {
+        if !regions.bundles.is_empty() {
+            return;
+        }
+        let borders = self.live.spans.len() as u32 * 2;
+        regions.bundles.extend(0..borders);
+        regions.node_of_bundle.resize(borders as usize, 0);
+        for (rank, span) in self.live.spans.iter().enumerate() {
+            for successor in cx.function.successors(span.block) {
+                let (exit, entry) = (regions.root(rank as u32 * 2 + 1), regions.root(self.live.rank_of(successor) * 2));
+                regions.bundles[exit.max(entry) as usize] = exit.min(entry);
+            }
+        }
+        for border in 0..borders {
+            regions.bundles[border as usize] = regions.root(border);
+        }
+    }
+
+    fn find_visits(&self, regions: &mut Regions, id: PieceId) {
+        regions.visits.clear();
+        regions.bundle_of_node.clear();
+        let occurrences = self.occurrences(id);
+        let mut next = 0;
+        for &Segment { mut start, end } in self.segments(id) {
+            while start < end {
+                let rank = self.live.rank_at(start);
+                let span = self.live.spans[rank as usize];
+                let stop = end.min(span.end);
+                let entry = (start == span.start).then(|| regions.node(rank * 2));
+                let exit = (stop == span.end).then(|| regions.node(rank * 2 + 1));
+                match regions.visits.last_mut() {
+                    Some(visit) if visit.span.start == span.start => (visit.hull.end, visit.nodes[1]) = (stop, exit),
+                    _ => {
+                        let count = occurrences[next..].iter().take_while(|used| used.before() < span.end).count();
+                        let (hull, first) = (Segment { start, end: stop }, next as u32);
+                        regions.visits.push(Visit { span, hull, nodes: [entry, exit], first, count: count as u32 });
+                        next += count;
+                    }
+                }
+                start = stop;
+            }
+        }
+        regions.busy_visits.clear();
+        regions.passage_visits.clear();
+        regions.placement.passages.clear();
+        for (index, visit) in regions.visits.iter().enumerate() {
+            if let (0, [Some(entry), Some(exit)]) = (visit.count, visit.nodes) {
+                regions.passage_visits.push(index as u32);
+                regions.placement.passages.push(Passage { nodes: [entry, exit], frequency: visit.span.frequency });
+            } else {
+                regions.busy_visits.push(index as u32);
+            }
+        }
+        regions.placement.prepare(regions.bundle_of_node.len());
+        regions.budget = regions.budget.saturating_sub(regions.visits.len());
+    }
+
+    /// Adds a part for the best register's region and one for the compact region, where there are such.
+    fn choose_regions(&self, splitter: &mut Splitter, regions: &mut Regions, id: PieceId) {
+        regions.part_of_node.clear();
+        regions.part_of_node.resize(regions.bundle_of_node.len(), REMAINDER);
+        let mut limit = self.block_split_cost(regions, id);
+        let mut compact = None;
+        if !regions.passage_visits.is_empty() && self.solve(regions, id, None, f32::INFINITY).is_some() {
+            let part = splitter.add_part(None);
+            regions.placement.chosen().for_each(|node| regions.part_of_node[node as usize] = part);
+            (compact, limit) = (Some(part), f32::INFINITY);
+        }
+        let mut best = None;
+        for unit in self.pieces[id as usize].hint.into_iter().chain(self.order.iter().copied()) {
+            if let Some(cost) = self.solve(regions, id, Some(unit), limit) {
+                (best, limit) = (Some(unit), cost);
+                regions.best_nodes.clear();
+                regions.best_nodes.extend(regions.placement.chosen());
+            }
+        }
+        if best.is_some() {
+            let part = splitter.add_part(best);
+            regions.best_nodes.iter().for_each(|&node| regions.part_of_node[node as usize] = part);
+        }
+        if let Some(part) = compact {
+            splitter.parts[part as usize].is_final = regions.part_of_node.iter().all(|&other| other == part);
+        }
+    }
+
+    /// What it costs to keep the value in a register only within each block that uses it.
+    fn block_split_cost(&self, regions: &Regions, id: PieceId) -> f32 {
+        let cost = |&index: &u32| {
+            let visit = &regions.visits[index as usize];
+            let uses = self.uses(id, visit);
+            let is_updated = visit.nodes.iter().all(Option::is_some)
+                && uses.iter().any(|used| used.access.contains(Access::WRITE));
+            visit.span.frequency * f32::from(u8::from(!uses.is_empty()) + u8::from(is_updated))
+        };
+        regions.busy_visits.iter().map(cost).sum()
+    }
+
+    /// What the entry and the exit of a block with uses want, and how many moves it needs even if they get it.
+    fn wishes(&self, visit: &Visit, uses: &[Occurrence], unit: Option<Unit>) -> ([Wish; 2], u8) {
+        let unhindered = if uses.is_empty() { Wish::Stack } else { Wish::Register };
+        let Some((first, last)) = unit.and_then(|unit| self.matrix.busy_hull(unit, visit.hull)) else {
+            return ([unhindered; 2], 0);
+        };
+        let (first_use, last_use) = match uses {
+            [] => (u32::MAX, 0),
+            _ => (uses[0].after(), uses[uses.len() - 1].before()),
+        };
+        let entry = match first {
+            _ if first < visit.span.start + 2 => Wish::MustSpill,
+            _ if first < first_use => Wish::Stack,
+            _ => Wish::Register,
+        };
+        let exit = match last {
+            _ if last >= visit.span.last_gap => Wish::MustSpill,
+            _ if last >= last_use => Wish::Stack,
+            _ => Wish::Register,
+        };
+        let moves_in = visit.nodes[0].is_some() && (entry != Wish::Register || first < last_use);
+        let moves_out = visit.nodes[1].is_some() && (exit != Wish::Register || last >= first_use);
+        ([entry, exit], if uses.is_empty() { 0 } else { u8::from(moves_in) + u8::from(moves_out) })
+    }
+
+    /// Finds the best region for `unit`, or the compact region. Gives its cost, if it has any bundle and costs less
+    /// than `limit`.
+    fn solve(&self, regions: &mut Regions, id: PieceId, unit: Option<Unit>, limit: f32) -> Option<f32> {
+        let Regions { placement, visits, busy_visits, passage_visits, budget, .. } = regions;
+        placement.begin();
+        *budget = budget.saturating_sub(busy_visits.len());
+        let mut cost = 0.0;
+        for &index in busy_visits.iter() {
+            let visit = &visits[index as usize];
+            let (wishes, moves) = self.wishes(visit, self.uses(id, visit), unit);
+            cost += f32::from(moves) * visit.span.frequency;
+            if cost >= limit {
+                return None;
+            }
+            for (node, wish) in visit.nodes.into_iter().zip(wishes) {
+                if let Some(node) = node.filter(|_| visit.count > 0 || wish == Wish::MustSpill) {
+                    placement.wish(node, wish, visit.span.frequency);
+                }
+            }
+        }
+        let steps = placement.solve(|passage| {
+            let Some(unit) = unit else { return Some(([Wish::Stack; 2], 2.0)) };
+            let span = &visits[passage_visits[passage] as usize].span;
+            let (first, last) = self.matrix.busy_hull(unit, Segment { start: span.start, end: span.end })?;
+            let wish = |is_taken| if is_taken { Wish::MustSpill } else { Wish::Stack };
+            Some(([wish(first < span.start + 2), wish(last >= span.last_gap)], 1.0))
+        });
+        *budget = budget.saturating_sub(steps);
+        placement.chosen().next()?;
+        cost += placement.passage_cost();
+        for visit in busy_visits.iter().map(|&index| &visits[index as usize]).filter(|visit| visit.count > 0) {
+            let (wishes, _) = self.wishes(visit, self.uses(id, visit), unit);
+            for (node, wish) in visit.nodes.into_iter().zip(wishes) {
+                if node.is_some_and(|node| placement.in_register(node) != (wish == Wish::Register)) {
+                    cost += visit.span.frequency;
+                }
+            }
+        }
+        (cost < limit).then_some(cost)
+    }
+
+    /// Cuts one block, which the value enters and leaves in the given parts.
+    fn cut_block(&self, splitter: &mut Splitter, visit: &Visit, [entering, leaving]: [PartId; 2], uses: &[Occurrence]) {
+        let span = &visit.span;
+        let obstacle = |part: PartId| self.matrix.busy_hull(splitter.parts[part as usize].hint?, visit.hull);
+        let (entry_obstacle, exit_obstacle) = (obstacle(entering), obstacle(leaving));
+        splitter.cut(span.start, entering);
+        if entering == leaving && entering != REMAINDER && entry_obstacle.is_none() {
+            return;
+        }
+        // Uses by terminators stay with the part that leaves the block, since no move can follow them.
+        let last_gap = if visit.nodes[1].is_some() { span.last_gap } else { span.end };
+        let mut uses = &uses[..uses.partition_point(|used| used.after() <= last_gap)];
+        let mut left_at = span.start;
+        if entering != REMAINDER {
+            let free_until = entry_obstacle.map_or(u32::MAX, |(first, _)| first);
+            let served = uses.partition_point(|used| used.after().min(visit.hull.end) <= free_until);
+            left_at = if served == 0 { span.start + 2 } else { uses[served - 1].after() };
+            uses = &uses[served..];
+            splitter.cut(left_at, REMAINDER);
+        }
+        if leaving == REMAINDER {
+            return isolate_uses(splitter, uses);
+        }
+        let free_from = exit_obstacle.map_or(0, |(_, last)| last + 1);
+        if entering != REMAINDER && free_from <= left_at {
+            return splitter.cut(left_at, leaving);
+        }
+        let unserved = uses.partition_point(|used| used.before().max(visit.hull.start) < free_from);
+        isolate_uses(splitter, &uses[..unserved]);
+        splitter.cut(uses.get(unserved).map_or(last_gap, |used| used.before()), leaving);
+    }
+}
+
+/// Gives several uses in one block a part of their own.
+fn isolate_uses(splitter: &mut Splitter, uses: &[Occurrence]) {
+    if let [first, .., last] = uses {
+        splitter.isolate(first.before(), last.after(), None);
+    }
+}
