@@ -7,6 +7,7 @@ pub mod code;
 pub mod dag;
 pub mod mc;
 pub mod mir;
+pub mod passes;
 pub mod switch;
 pub mod target;
 
@@ -14,8 +15,11 @@ mod access;
 mod backend;
 mod error;
 mod options;
+mod pipeline;
+mod regalloc;
 
 pub use access::{CallAccess, GlobalAccess};
 pub use backend::Backend;
 pub use error::{Error, ErrorKind};
 pub use options::*;
+pub use pipeline::{Job, Mode, Pipeline, pass_names};

@@ -38,6 +38,9 @@ counters! {
         NumRemats: "Number of rematerialized defs for spilling",
         NumEvicted: "Number of interferences evicted",
         NumSplits: "Number of live ranges split",
+        NumFolded: "Number of stack accesses folded into instructions",
+        NumRegionSplitsCapped: "Number of functions that ran out of effort for region splitting",
+        NumJoinsCapped: "Number of joins not tried for want of effort",
         NumCopies: "Number of copies left after allocation",
     }
     "machine-cse" {
@@ -48,6 +51,18 @@ counters! {
     }
     "machine-sink" {
         NumSunk: "Number of machine instructions sunk",
+    }
+    "shrink-wrap" {
+        NumShrinkWrapped: "Number of functions whose prologue is not in the entry block",
+    }
+    "stack-coloring" {
+        StackSlotMerged: "Number of stack slot merged.",
+    }
+    "branch-folder" {
+        NumTailMerge: "Number of block tails merged",
+    }
+    "tailduplication" {
+        NumTailDups: "Number of tail duplicated blocks",
     }
     "prologepilog" {
         NumBytesStackSpace: "Number of bytes used for stack in all functions",

@@ -6,3 +6,4 @@ pub mod abi;
 pub mod encode;
 pub mod isa;
 pub mod lower;
+pub mod machine;

@@ -26,7 +26,7 @@ mod print;
 mod tables;
 
 pub use flow::Flow;
-pub use frame::{Frame, Unwind, FrameObject, ObjectData, ObjectKind};
+pub use frame::{Frame, FrameObject, ObjectData, ObjectKind, Unwind};
 pub use function::{BlockData, Edge, MBlock, MachineFunction, RegData};
 pub use inst::{InstData, MInst, MemBase, MemFlags, MemRef};
 pub use operand::{Address, Base, Operand, Reg, Symbol, SymbolKind, Via};

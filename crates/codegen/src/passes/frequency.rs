@@ -7,7 +7,7 @@ use limpid_ir::{AttrKind, Block, IntPredicate, Opcode, Scope};
 
 use super::Context;
 use crate::mc::InstrFlags;
-use crate::mir::{MBlock, MachineFunction};
+use crate::mir::{MBlock, MInst, MachineFunction};
 
 /// The weights of blocks, from which an edge to them starts.
 const DOOMED: f32 = 1.0 / 1_048_576.0;
@@ -91,7 +91,7 @@ impl Estimator {
         for block in cx.flow.reverse_postorder().rev() {
             let returns = function.last(block).is_some_and(|last| function[last].is(InstrFlags::RETURN));
             let onward = function.successors(block).map(|to| self.weights[to.as_u32() as usize]).reduce(f32::max);
-            let is_cold_call = |inst| {
+            let is_cold_call = |inst: MInst| {
                 let origin = function[inst].origin.expand().filter(|_| function[inst].is(InstrFlags::CALL));
                 origin.is_some_and(|origin| {
                     cx.scope.function[origin].opcode.is_call() && cx.scope.call(origin).has_attr(AttrKind::Cold)
@@ -116,7 +116,8 @@ impl Estimator {
             }
             if let [first, second] = &mut edges[..]
                 && first.weight == second.weight
-                && let Some(unlikely) = cx.function[block].origin.and_then(|origin| unlikely_successor(cx.scope, origin))
+                && let Some(unlikely) =
+                    cx.function[block].origin.and_then(|origin| unlikely_successor(cx.scope, origin))
             {
                 for edge in [first, second].into_iter().filter(|edge| cx.function[edge.to].origin == Some(unlikely)) {
                     edge.weight *= IMPROBABLE;
@@ -147,7 +148,8 @@ fn unlikely_successor(scope: Scope, block: Block) -> Option<Block> {
         _ => return None,
     };
     let tests_one_bit = left.as_inst().is_some_and(|inst| {
-        function[inst].opcode == Opcode::And && scope.as_int(function.operands(inst)[1]).is_some_and(u64::is_power_of_two)
+        function[inst].opcode == Opcode::And
+            && scope.as_int(function.operands(inst)[1]).is_some_and(u64::is_power_of_two)
     });
     let holds = match (function[compare].int_predicate(), constant) {
         _ if tests_one_bit => return None,

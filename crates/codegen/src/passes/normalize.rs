@@ -66,7 +66,8 @@ impl Normalizer {
                 }
             }
             if function.ends_in_computed_goto(block) {
-                function[block].jump_table = function.insts_reversed(block).find_map(|inst| jump_table(function, inst));
+                let table = function.insts_reversed(block).find_map(|inst| jump_table(function, inst));
+                function[block].jump_table = table;
             }
         }
     }

@@ -39,7 +39,9 @@ impl ShrinkWrapper {
             let block = cx.function.layout[at];
             if start.is_none_or(|start| cx.flow.dominates(start, block)) {
                 cx.function[block].in_frame = Some(block) != layout.prologue;
-                layout.epilogues.extend(cx.function.last(block).filter(|&last| cx.function[last].is(InstrFlags::RETURN)));
+                layout
+                    .epilogues
+                    .extend(cx.function.last(block).filter(|&last| cx.function[last].is(InstrFlags::RETURN)));
             }
         }
         let Some(start) = start else { return };

@@ -95,7 +95,8 @@ fn check_block(cx: &Context, block: MBlock, form: Form) -> Result<(), Fault> {
 fn check_operands(cx: &Context, inst: MInst, form: Form) -> Result<(), &'static str> {
     let (function, registers) = (&*cx.function, cx.target.registers());
     let (operands, desc) = (function.operands(inst), function.desc(inst));
-    let class = |reg: Reg| reg.as_physical().map_or_else(|| function[reg].class, |register| registers.class_of(register));
+    let class =
+        |reg: Reg| reg.as_physical().map_or_else(|| function[reg].class, |register| registers.class_of(register));
     if operands.len() < desc.operands.len() {
         return Err("operands are missing");
     }

@@ -169,7 +169,8 @@ impl Allocator {
                 return true;
             }
             let victim = &self.pieces[owner as usize];
-            if victim.stage == Stage::Minimal || !is_urgent && (victim.cascade >= cascade || victims.len() == MAX_VICTIMS)
+            if victim.stage == Stage::Minimal
+                || !is_urgent && (victim.cascade >= cascade || victims.len() == MAX_VICTIMS)
             {
                 return false;
             }
@@ -192,7 +193,8 @@ impl Allocator {
         for &owner in victims {
             let victim = &mut self.pieces[owner as usize];
             (victim.unit, victim.cascade) = (None, victim.cascade.max(cascade));
-            self.matrix.unassign(unit, &self.live.segments[victim.segments.start as usize..victim.segments.end as usize]);
+            self.matrix
+                .unassign(unit, &self.live.segments[victim.segments.start as usize..victim.segments.end as usize]);
             self.enqueue(owner);
         }
         cx.observer.add(Counter::NumEvicted, victims.len() as u64);

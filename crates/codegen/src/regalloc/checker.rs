@@ -111,7 +111,13 @@ impl Checker {
 
     /// Runs one instruction. `overwritten` has the physical registers that the allocator has used for its own ends since
     /// the original code set them. Fails with a register that is not where it is read.
-    fn step(&self, function: &MachineFunction, inst: MInst, state: &mut State, overwritten: &mut RegSet) -> Result<(), Reg> {
+    fn step(
+        &self,
+        function: &MachineFunction,
+        inst: MInst,
+        state: &mut State,
+        overwritten: &mut RegSet,
+    ) -> Result<(), Reg> {
         let (reads, writes) = places(function, inst);
         let constant = || self.constants.get(&recipe(function, inst)).copied();
         let Some(original) = self.originals.get(inst.as_u32() as usize).and_then(Option::as_ref) else {
@@ -140,7 +146,8 @@ impl Checker {
                 return Err(reg);
             }
         }
-        let clobbered = function.operands(inst).iter().fold(desc.implicit_defs, |set, operand| set | operand.clobbered());
+        let clobbered =
+            function.operands(inst).iter().fold(desc.implicit_defs, |set, operand| set | operand.clobbered());
         state.0.retain(|&(place, _)| !matches!(place, Place::Register(register) if clobbered.contains(register)));
         *overwritten -= clobbered;
         for (&reg, &place) in original.writes.iter().zip(&writes) {

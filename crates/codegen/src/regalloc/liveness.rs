@@ -347,8 +347,10 @@ impl Liveness {
         }
         let words = self.mark_live_blocks(reg as u32, range.clone());
         let mut builder = Builder { floor: self.segments.len(), segments: &mut self.segments };
-        let mut occurrences =
-            self.occurrences[range].iter().filter(|occurrence| !occurrence.access.contains(Access::LIVE_OUT)).peekable();
+        let mut occurrences = self.occurrences[range]
+            .iter()
+            .filter(|occurrence| !occurrence.access.contains(Access::LIVE_OUT))
+            .peekable();
         for word in words {
             let mut bits = std::mem::take(&mut self.touched[word]);
             while bits != 0 {

@@ -145,12 +145,23 @@ impl Allocator {
                 if let Some(register) = function.reg_at(inst, other_side).as_physical()
                     && self.order.contains(&register.0.wrapping_sub(self.first_register))
                 {
-                    self.copies[occurrence.index as usize][other_side] = CopyEnd::Fixed(register.0 - self.first_register);
+                    self.copies[occurrence.index as usize][other_side] =
+                        CopyEnd::Fixed(register.0 - self.first_register);
                 }
             }
         }
         self.values[reg.index()].remat = definition.filter(|&inst| definitions == 1 && function.is_repeatable(inst));
         let (segments, occurrences) = (self.live.segment_range(reg), self.live.occurrence_range(reg));
-        self.add_piece(Piece { reg, segments, occurrences, weight: 0.0, cascade: 0, stage, depth: 0, unit: None, hint: None });
+        self.add_piece(Piece {
+            reg,
+            segments,
+            occurrences,
+            weight: 0.0,
+            cascade: 0,
+            stage,
+            depth: 0,
+            unit: None,
+            hint: None,
+        });
     }
 }

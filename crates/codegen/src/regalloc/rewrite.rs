@@ -185,7 +185,9 @@ impl Allocator {
             // Bring forward a copy whose destination no other still reads.
             if matches!(moves[at].action, Action::Copy { .. }) {
                 let is_read = |register| {
-                    moves[at..].iter().any(|other| matches!(other.action, Action::Copy { from, to } if from == register && from != to))
+                    moves[at..].iter().any(
+                        |other| matches!(other.action, Action::Copy { from, to } if from == register && from != to),
+                    )
                 };
                 let is_ready = |other: &Move| matches!(other.action, Action::Copy { to, .. } if !is_read(to));
                 match moves[at..].iter().position(is_ready) {

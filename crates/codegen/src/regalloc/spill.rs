@@ -71,7 +71,8 @@ impl Allocator {
             self.note_slot_access(cx, inst, reg, writes);
             return true;
         } else if cx.function[inst].opcode == Opcode::IMPLICIT_DEF {
-            cx.function.replace(inst, Opcode::IMPLICIT_DEF, &[Operand::Mem(Address::frame(self.slot(cx.function, reg), 0))]);
+            let address = Address::frame(self.slot(cx.function, reg), 0);
+            cx.function.replace(inst, Opcode::IMPLICIT_DEF, &[Operand::Mem(address)]);
             return true;
         }
         self.fold(cx, inst, reg, home)

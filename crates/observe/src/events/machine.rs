@@ -30,7 +30,8 @@ impl Event for Snapshot {
         if !style.topics.contains(Topic::MACHINE) {
             return;
         }
-        let _ = writeln!(out, "# *** IR Dump After {} ***:\n# Machine code for function {}:", self.pass, style.function);
+        let _ =
+            writeln!(out, "# *** IR Dump After {} ***:\n# Machine code for function {}:", self.pass, style.function);
         for block in &self.blocks {
             let _ = writeln!(out, "\n{}:", block.heading);
             let total: f32 = block.successors.iter().map(|edge| edge.1).sum();

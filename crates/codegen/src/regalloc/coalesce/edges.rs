@@ -65,7 +65,8 @@ impl Coalescer {
         let mut copies = std::mem::take(&mut self.edges.copies);
         copies.clear();
         for span in &self.live.spans {
-            while let Some(phi) = cx.function.first(span.block).filter(|&inst| cx.function[inst].opcode == Opcode::PHI) {
+            while let Some(phi) = cx.function.first(span.block).filter(|&inst| cx.function[inst].opcode == Opcode::PHI)
+            {
                 let result = self.webs.name(cx.function.reg_at(phi, 0));
                 for pair in cx.function.operands(phi)[1..].chunks_exact(2) {
                     if let [Operand::Use(input), Operand::Block(from)] = *pair
@@ -123,7 +124,8 @@ impl Coalescer {
     fn can_copy_before_branch(&self, function: &MachineFunction, copies: &[EdgeCopy], only_edge: bool) -> bool {
         let EdgeCopy { from, to, .. } = copies[0];
         let span = self.live.span_of(from);
-        let is_dead_at = |position| copies.iter().all(|copy| !covers(self.webs.segments(&self.live, copy.result), position));
+        let is_dead_at =
+            |position| copies.iter().all(|copy| !covers(self.webs.segments(&self.live, copy.result), position));
         let branch_reads_nothing = || {
             let branches = function.insts_reversed(from).take_while(|&inst| function[inst].is_terminator());
             let mut operands = branches.flat_map(|inst| function.operands(inst));

@@ -80,12 +80,14 @@ impl Coalescer {
                             add(frequency, true, Affinity::Move { to: *to, from, block });
                         }
                     }
-                    (Opcode::COPY, &[Operand::Def(to), Operand::Use(from)]) => match (to.as_physical(), from.as_physical()) {
-                        (None, None) => add(span.frequency, false, Affinity::Move { to, from, block: span.block }),
-                        (None, Some(register)) => self.webs.note_hint(to, register),
-                        (Some(register), None) => self.webs.note_hint(from, register),
-                        (Some(_), Some(_)) => {}
-                    },
+                    (Opcode::COPY, &[Operand::Def(to), Operand::Use(from)]) => {
+                        match (to.as_physical(), from.as_physical()) {
+                            (None, None) => add(span.frequency, false, Affinity::Move { to, from, block: span.block }),
+                            (None, Some(register)) => self.webs.note_hint(to, register),
+                            (Some(register), None) => self.webs.note_hint(from, register),
+                            (Some(_), Some(_)) => {}
+                        }
+                    }
                     (_, operands) => {
                         let mut is_tied = false;
                         for (at, operand) in operands.iter().enumerate() {

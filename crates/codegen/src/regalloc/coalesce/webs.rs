@@ -33,7 +33,12 @@ pub struct Webs {
 impl Webs {
     pub fn reset(&mut self, reg_count: usize) {
         self.webs.clear();
-        self.webs.extend((0..reg_count as u32).map(|parent| Web { parent, list: u32::MAX, has_phi: false, hint: None }));
+        self.webs.extend((0..reg_count as u32).map(|parent| Web {
+            parent,
+            list: u32::MAX,
+            has_phi: false,
+            hint: None,
+        }));
         self.lists_in_use = 0;
         self.free_lists.clear();
         self.absorbed.clear();

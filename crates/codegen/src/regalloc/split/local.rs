@@ -45,7 +45,9 @@ impl Allocator {
             let start = occurrences[0].segment().start;
             let ahead = Segment { start, end: end.min(start + HORIZON) };
             let reach = |&unit| (self.matrix.first_busy(unit, ahead).unwrap_or(ahead.end), unit);
-            let Some((free_until, unit)) = self.order.iter().rev().map(reach).max_by_key(|reach| reach.0) else { return };
+            let Some((free_until, unit)) = self.order.iter().rev().map(reach).max_by_key(|reach| reach.0) else {
+                return;
+            };
             let count = occurrences.partition_point(|occurrence| occurrence.after().min(end) <= free_until);
             if count > 1 {
                 splitter.isolate(occurrences[0].before(), occurrences[count - 1].after(), Some(unit));

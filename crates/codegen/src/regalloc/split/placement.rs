@@ -125,7 +125,8 @@ impl Placement {
                 return steps + self.seen.len();
             }
             while let Some(node) = self.frontier.pop() {
-                if self.nodes[node as usize].state <= 0 || std::mem::replace(&mut self.nodes[node as usize].grown, true) {
+                if self.nodes[node as usize].state <= 0 || std::mem::replace(&mut self.nodes[node as usize].grown, true)
+                {
                     continue;
                 }
                 for at in self.first_adjacent[node as usize]..self.first_adjacent[node as usize + 1] {

@@ -90,7 +90,8 @@ impl Allocator {
                 self.cut_block(splitter, visit, parts, self.uses(id, visit));
             }
         } else {
-            let same_block = |a: &Occurrence, b: &Occurrence| self.live.rank_at(a.before()) == self.live.rank_at(b.before());
+            let same_block =
+                |a: &Occurrence, b: &Occurrence| self.live.rank_at(a.before()) == self.live.rank_at(b.before());
             for uses in self.occurrences(id).chunk_by(same_block) {
                 let span = self.live.span_at(uses[0].before());
                 isolate_uses(splitter, &uses[..uses.partition_point(|used| used.after() <= span.last_gap)]);
@@ -193,8 +194,8 @@ impl Allocator {
         let cost = |&index: &u32| {
             let visit = &regions.visits[index as usize];
             let uses = self.uses(id, visit);
-            let is_updated = visit.nodes.iter().all(Option::is_some)
-                && uses.iter().any(|used| used.access.contains(Access::WRITE));
+            let is_updated =
+                visit.nodes.iter().all(Option::is_some) && uses.iter().any(|used| used.access.contains(Access::WRITE));
             visit.span.frequency * f32::from(u8::from(!uses.is_empty()) + u8::from(is_updated))
         };
         regions.busy_visits.iter().map(cost).sum()

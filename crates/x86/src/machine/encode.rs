@@ -1,0 +1,184 @@
+//! From machine instructions to bytes, the pseudo-instructions that are fixed sequences among them.
+
+use limpid_codegen::Error;
+use limpid_codegen::mc::{InstrFlags, Opcode, PhysReg};
+use limpid_codegen::mir::{Address, Base, MInst, Operand, Reg, Symbol, Via};
+use limpid_codegen::passes::Emitter;
+use limpid_object::CfiOp;
+
+use super::X86Target;
+use crate::encode::{self, Emit, Mem, Modifier};
+use crate::isa::reg::{FS, GS, R11, RDI, RIP, RSP, dwarf_number};
+use crate::isa::{Cond, op};
+
+/// No instruction has more explicit operands.
+const MAX_OPERANDS: usize = 6;
+/// So many pages are probed without a loop.
+const MAX_UNROLLED_PROBES: i64 = 4;
+
+pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
+    let function = emitter.function;
+    let (opcode, operands) = (function[inst].opcode, function.operands(inst));
+    if function[inst].is(InstrFlags::PSEUDO) {
+        return pseudo(target, emitter, inst);
+    }
+    let mut converted = [encode::Operand::Imm(0); MAX_OPERANDS];
+    for (converted, operand) in converted.iter_mut().zip(&operands[..function.desc(inst).operands.len()]) {
+        *converted = convert(emitter, operand);
+    }
+    encode::encode(emitter.buffer, opcode, &converted);
+    Ok(())
+}
+
+#[inline]
+fn physical(reg: Reg) -> PhysReg {
+    reg.as_physical().expect("registers are allocated")
+}
+
+#[inline]
+fn convert(emitter: &mut Emitter, operand: &Operand) -> encode::Operand {
+    match *operand {
+        Operand::Def(reg) | Operand::EarlyDef(reg) | Operand::Use(reg) | Operand::Tied(reg, _) => physical(reg).into(),
+        Operand::Imm(value) => value.into(),
+        Operand::Mem(address) => memory(emitter, address).into(),
+        Operand::Block(block) => emitter.label(block).into(),
+        Operand::Symbol(named, offset) => {
+            let (symbol, base) = symbol(emitter, named);
+            encode::Operand::Symbol(symbol, base.wrapping_add(offset))
+        }
+        Operand::Frame(_) | Operand::Unwind(_) | Operand::Clobbers(_) => unreachable!("the operand is not encoded"),
+    }
+}
+
+fn symbol(emitter: &mut Emitter, symbol: Symbol) -> (encode::Symbol, i64) {
+    let modifier = match symbol.via() {
+        Via::Direct => Modifier::None,
+        Via::Got => Modifier::GotPcRel,
+        Via::Plt => Modifier::Plt,
+        Via::TpOff => Modifier::TpOff,
+        Via::GotTpOff => Modifier::GotTpOff,
+        Via::TlsGd => Modifier::TlsGd,
+        Via::TlsLd => Modifier::TlsLd,
+        Via::DtpOff => Modifier::DtpOff,
+    };
+    let (referent, offset) = emitter.resolve(symbol);
+    (encode::Symbol::new(referent, modifier), offset)
+}
+
+#[inline]
+fn memory(emitter: &mut Emitter, address: Address) -> Mem {
+    let base = match address.base {
+        Base::None => None,
+        Base::Reg(reg) => Some(physical(reg)),
+        Base::Pc => Some(RIP),
+        Base::Frame(_) => unreachable!("the frame is laid out"),
+    };
+    let segment = [None, Some(FS), Some(GS)][usize::from(address.mode)];
+    let mut mem = Mem { base, segment, ..Mem::absolute(address.disp) };
+    if let Some(index) = address.index {
+        (mem.index, mem.scale) = (Some(physical(index)), address.scale);
+        // The stack pointer cannot be an index, and `rbp` or `r13` as a base costs a byte.
+        if mem.scale == 1 && (mem.index == Some(RSP) || mem.disp == 0 && base.is_some_and(|base| base.0 & 7 == 5)) {
+            std::mem::swap(&mut mem.base, &mut mem.index);
+        }
+    }
+    if let Some(named) = address.symbol {
+        let (symbol, offset) = symbol(emitter, named);
+        (mem.symbol, mem.disp) = (Some(symbol), mem.disp.wrapping_add(offset as i32));
+    }
+    mem
+}
+
+fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
+    use Operand::{Def, Imm, Mem, Use};
+    let function = emitter.function;
+    let opcode = function[inst].opcode;
+    match (opcode, function.operands(inst)) {
+        (op::CMOV_VR128 | op::CMOV_VR256, &[Def(to), _, Use(from), Imm(condition)]) => {
+            let copy = if opcode == op::CMOV_VR256 { op::VMOVAPSYrr } else { target.features.form_of(op::MOVAPSrr) };
+            let done = emitter.buffer.new_label();
+            emitter.buffer.jcc_short(Cond::from_code(condition as u8).inverted(), done);
+            emitter.buffer.rr(copy, physical(to), physical(from));
+            emitter.buffer.bind(done);
+        }
+        (op::TLS_addr64 | op::TLS_base_addr64, &[Mem(address), ..]) => {
+            // The linker rewrites these sequences, and so fixes every byte of them.
+            let is_general = opcode == op::TLS_addr64;
+            let argument = memory(emitter, address);
+            emitter.buffer.put_bytes(if is_general { &[0x66] } else { &[] });
+            emitter.buffer.rm(op::LEA64r, RDI, argument);
+            emitter.buffer.put_bytes(if is_general { &[0x66, 0x66, 0x48] } else { &[] });
+            let helper = emitter.buffer.code.external("__tls_get_addr");
+            emitter.buffer.call(helper);
+        }
+        (Opcode::STACK_PROBE, &[Imm(bytes), Imm(depth), Imm(interval)]) => probe_frame(emitter, bytes, depth, interval),
+        (Opcode::DYN_ALLOCA, &[Def(to), size, Imm(align), Imm(outgoing), Imm(interval)]) => {
+            match size {
+                Use(size) if size != to => emitter.buffer.rr(op::MOV64rr, physical(to), physical(size)),
+                Imm(size) => emitter.buffer.mov_imm(physical(to), size),
+                _ => {}
+            }
+            allocate(emitter, physical(to), align.max(16), outgoing, interval);
+        }
+        (Opcode::INLINEASM, _) => return inline_asm(emitter, inst),
+        _ => return Err(Error::internal(format!("{} has no encoding", function.desc(inst).name))),
+    }
+    Ok(())
+}
+
+/// Lowers the stack pointer by `bytes`. `depth` is its distance from the canonical frame address, if that is how the
+/// address is found.
+fn probe_frame(emitter: &mut Emitter, bytes: i64, depth: i64, interval: i64) {
+    let pages = bytes / interval;
+    let step = |emitter: &mut Emitter, depth_after: Option<i64>| {
+        emitter.buffer.ri(op::SUB64ri32, RSP, interval);
+        if let Some(depth) = depth_after {
+            emitter.unwind_rule(CfiOp::DefCfaOffset(depth as i32));
+        }
+        emitter.buffer.mi(op::MOV64mi32, Mem::at(RSP, 0), 0);
+    };
+    if pages <= MAX_UNROLLED_PROBES {
+        (1..=pages).for_each(|page| step(emitter, (depth != 0).then_some(depth + page * interval)));
+    } else {
+        emitter.buffer.rm(op::LEA64r, R11, Mem::at(RSP, (-pages * interval) as i32));
+        if depth != 0 {
+            emitter
+                .unwind_rule(CfiOp::DefCfa { register: dwarf_number(R11), offset: (depth + pages * interval) as i32 });
+        }
+        let again = emitter.buffer.here();
+        step(emitter, None);
+        emitter.buffer.rr(op::CMP64rr, RSP, R11);
+        emitter.buffer.jcc(Cond::Ne, again);
+        if depth != 0 {
+            emitter.unwind_rule(CfiOp::DefCfaRegister(dwarf_number(RSP)));
+        }
+    }
+    if bytes % interval != 0 {
+        emitter.buffer.ri(op::SUB64ri32, RSP, bytes % interval);
+    }
+}
+
+/// Turns the size in `register` into the address of so many new bytes of stack, above a new outgoing area.
+fn allocate(emitter: &mut Emitter, register: PhysReg, align: i64, outgoing: i64, interval: i64) {
+    let buffer = &mut *emitter.buffer;
+    buffer.r(op::NEG64r, register);
+    buffer.rm(op::LEA64r, register, Mem::indexed(RSP, register, 1, outgoing as i32));
+    buffer.ri(op::AND64ri32, register, -align);
+    if interval != 0 {
+        // Steps down while more than a page is left, with the register raised by a page for the comparison.
+        buffer.ri(op::ADD64ri32, register, interval - outgoing);
+        let (again, done) = (buffer.here(), buffer.new_label());
+        buffer.mi(op::OR64mi32, Mem::at(RSP, 0), 0);
+        buffer.rr(op::CMP64rr, RSP, register);
+        buffer.jcc_short(Cond::Be, done);
+        buffer.ri(op::SUB64ri32, RSP, interval);
+        buffer.jmp(again);
+        buffer.bind(done);
+        buffer.ri(op::SUB64ri32, register, interval - outgoing);
+    }
+    buffer.rm(op::LEA64r, RSP, Mem::at(register, -outgoing as i32));
+}
+
+fn inline_asm(_emitter: &mut Emitter, _inst: MInst) -> Result<(), Error> {
+    Err(Error::unsupported("inline assembly"))
+}

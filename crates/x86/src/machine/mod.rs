@@ -1,0 +1,158 @@
+//! What the machine IR passes need to know of x86-64.
+
+mod encode;
+mod expand;
+mod frame;
+mod upper_halves;
+
+use limpid_codegen::Error;
+use limpid_codegen::code::{CodeBuffer, Label, Padding};
+use limpid_codegen::mc::{InstrFlags, InstrTable, Opcode, RegClass, RegSet};
+use limpid_codegen::mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
+use limpid_codegen::passes::{Context, Emitter, FrameLayout};
+use limpid_codegen::target::{Registers, Target};
+
+use crate::encode::{Emit, PADDING};
+use crate::isa::reg::*;
+use crate::isa::{Features, INSTRS, op};
+
+pub static REGISTERS: Registers = Registers {
+    allocation_order: [
+        &[RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, R14, R15, R12, R13, RBP],
+        &[XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7, XMM8, XMM9, XMM10, XMM11, XMM12, XMM13, XMM14, XMM15],
+    ],
+    classes: [RegSet::range(RAX, R15), RegSet::range(XMM0, XMM15)],
+    stack_pointer: RSP,
+    frame_pointer: RBP,
+    flags: EFLAGS,
+    names: &[
+        "rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
+        "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12",
+        "xmm13", "xmm14", "xmm15", "eflags",
+    ],
+};
+
+/// x86-64 with one function's features.
+#[derive(Clone, Copy)]
+pub struct X86Target {
+    pub features: Features,
+}
+
+/// An empty function for x86-64's instructions.
+pub fn new_function() -> MachineFunction {
+    MachineFunction::new(INSTRS, EFLAGS)
+}
+
+impl X86Target {
+    /// The opcodes that load and store a register's bytes.
+    fn memory_moves(self, data: RegData) -> (Opcode, Opcode) {
+        let (load, store) = match (data.class, data.size) {
+            (RegClass::Int, 1) => (op::MOVZX32rm8, op::MOV8mr),
+            (RegClass::Int, 2) => (op::MOVZX32rm16, op::MOV16mr),
+            (RegClass::Int, 4) => (op::MOV32rm, op::MOV32mr),
+            (RegClass::Int, _) => (op::MOV64rm, op::MOV64mr),
+            (RegClass::Vector, ..=4) => (op::MOVSSrm, op::MOVSSmr),
+            (RegClass::Vector, 8) => (op::MOVSDrm, op::MOVSDmr),
+            (RegClass::Vector, 16) => (op::MOVAPSrm, op::MOVAPSmr),
+            (RegClass::Vector, _) => (op::VMOVUPSYrm, op::VMOVUPSYmr),
+        };
+        (self.features.form_of(load), self.features.form_of(store))
+    }
+}
+
+/// Whether the instruction picks one of its two inputs, so that they commute if its last operand is inverted.
+fn is_conditional_move(opcode: Opcode) -> bool {
+    matches!(opcode, op::CMOV16rr | op::CMOV32rr | op::CMOV64rr | op::CMOV_VR128 | op::CMOV_VR256)
+}
+
+fn invert_condition(condition: &mut Operand) {
+    if let Operand::Imm(code) = condition {
+        *code ^= 1;
+    }
+}
+
+impl Target for X86Target {
+    fn instructions(&self) -> InstrTable {
+        INSTRS
+    }
+
+    fn registers(&self) -> &'static Registers {
+        &REGISTERS
+    }
+
+    fn jump_opcode(&self) -> Opcode {
+        op::JMP_1
+    }
+
+    fn invert_branch(&self, function: &mut MachineFunction, branch: MInst) -> bool {
+        let is_conditional = function[branch].opcode == op::JCC_1;
+        if is_conditional {
+            invert_condition(&mut function.operands_mut(branch)[1]);
+        }
+        is_conditional
+    }
+
+    fn load(&self, to: Reg, data: RegData, address: Address) -> (Opcode, [Operand; 2]) {
+        (self.memory_moves(data).0, [Operand::Def(to), Operand::Mem(address)])
+    }
+
+    fn store(&self, from: Reg, data: RegData, address: Address) -> (Opcode, [Operand; 2]) {
+        (self.memory_moves(data).1, [Operand::Mem(address), Operand::Use(from)])
+    }
+
+    fn plain_load_address(&self, function: &MachineFunction, inst: MInst) -> Option<Address> {
+        use op::*;
+        // Unaligned vector loads are left out, since most SSE instructions would fault on their addresses.
+        let plain = [MOV32rm, MOV64rm, MOVSSrm, MOVSDrm, MOVAPSrm, MOVAPDrm, MOVDQArm, VMOVAPSYrm, VMOVDQAYrm];
+        let is_plain = plain.into_iter().any(|opcode| self.features.form_of(opcode) == function[inst].opcode);
+        function.operands(inst).get(1)?.address().copied().filter(|_| is_plain)
+    }
+
+    fn is_commutable(&self, function: &MachineFunction, inst: MInst) -> bool {
+        let operands = function.operands(inst);
+        let first = operands.iter().take_while(|operand| operand.def().is_some()).count();
+        (function[inst].is(InstrFlags::COMMUTABLE) || is_conditional_move(function[inst].opcode))
+            && matches!(operands[first..], [Operand::Use(_) | Operand::Tied(..), Operand::Use(_), ..])
+    }
+
+    fn commute(&self, function: &mut MachineFunction, inst: MInst) {
+        let inverts = is_conditional_move(function[inst].opcode);
+        let first = function.operands(inst).iter().take_while(|operand| operand.def().is_some()).count();
+        let (a, b) = (function.reg_at(inst, first), function.reg_at(inst, first + 1));
+        let operands = function.operands_mut(inst);
+        operands[first].set_reg(b);
+        operands[first + 1].set_reg(a);
+        if inverts {
+            invert_condition(&mut operands[first + 2]);
+        }
+    }
+
+    fn expand_selected(&self, cx: &mut Context) -> Result<(), Error> {
+        expand::selected(*self, cx.function);
+        Ok(())
+    }
+
+    fn lower_frame(&self, cx: &mut Context, layout: &FrameLayout) -> Result<(), Error> {
+        frame::lower(*self, cx, layout)
+    }
+
+    fn expand_allocated(&self, cx: &mut Context) {
+        expand::allocated(*self, cx);
+    }
+
+    fn encode(&self, emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
+        encode::instruction(*self, emitter, inst)
+    }
+
+    fn encode_jump(&self, buffer: &mut CodeBuffer, to: Label) {
+        buffer.jmp(to);
+    }
+
+    fn padding(&self) -> Padding {
+        PADDING
+    }
+
+    fn relative_relocation(&self) -> u32 {
+        limpid_object::reloc::R_X86_64_PC32
+    }
+}
