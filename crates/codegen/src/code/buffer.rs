@@ -62,6 +62,15 @@ pub enum Padding {
     Code(fn(&mut [u8])),
 }
 
+impl Padding {
+    pub fn fill(self, gap: &mut [u8]) {
+        match self {
+            Padding::Byte(byte) => gap.fill(byte),
+            Padding::Code(fill) => fill(gap),
+        }
+    }
+}
+
 /// An entry of [`CodeBuffer::code`] that is relative to `Target::Code`, by its index.
 #[derive(Clone, Copy, Debug)]
 pub enum Site {
@@ -267,10 +276,9 @@ impl CodeBuffer {
         (offset != UNBOUND.offset).then_some(offset)
     }
 
-    /// `to - from`, if both are bound and nothing between them can change its size.
-    pub fn fixed_distance(&self, from: Label, to: Label) -> Option<i64> {
-        let distance = i64::from(self.label_offset(to)?) - i64::from(self.label_offset(from)?);
-        (self.labels[from.0 as usize].fragments == self.labels[to.0 as usize].fragments).then_some(distance)
+    /// How many branches and gaps there are so far, each of which may yet change its size.
+    pub(crate) fn fragment_count(&self) -> usize {
+        self.fragments.len()
     }
 
     /// Appends a branch to `label`. One that goes backwards takes the form that reaches; one that goes forwards takes

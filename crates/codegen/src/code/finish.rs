@@ -4,7 +4,7 @@ use std::fmt;
 
 use limpid_object::FunctionCode;
 
-use super::buffer::{CodeBuffer, FragmentKind, Label, Padding, Site};
+use super::buffer::{CodeBuffer, FragmentKind, Label, Site};
 
 /// Why code could not be completed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,15 @@ impl fmt::Display for CodeError {
 }
 
 impl std::error::Error for CodeError {}
+
+impl From<CodeError> for crate::Error {
+    fn from(error: CodeError) -> Self {
+        match error {
+            CodeError::UnboundLabel => Self::internal(error.to_string()),
+            CodeError::OutOfReach | CodeError::TooLarge => Self::limit(error.to_string()),
+        }
+    }
+}
 
 impl CodeBuffer {
     /// Completes the code, and exchanges it for `out`, whose memory the next function uses.
@@ -56,8 +65,7 @@ impl CodeBuffer {
                         return Err(CodeError::OutOfReach);
                     }
                 }
-                FragmentKind::Align { padding: Padding::Byte(byte), .. } => self.bytes[range].fill(byte),
-                FragmentKind::Align { padding: Padding::Code(fill), .. } => fill(&mut self.bytes[range]),
+                FragmentKind::Align { padding, .. } => padding.fill(&mut self.bytes[range]),
             }
         }
         Ok(())

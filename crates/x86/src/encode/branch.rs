@@ -1,6 +1,6 @@
 //! How x86 branches, distances and padding are written once the layout is known.
 
-use limpid_codegen::code::{BranchKind, Field, Padding};
+use limpid_codegen::code::{BranchKind, CodeBuffer, Field, Label, Padding};
 
 pub(super) static JUMP: BranchKind =
     BranchKind { short_size: 2, long_size: 5, short_reach: (-126, 129), write: write_branch };
@@ -56,4 +56,12 @@ pub fn fill_with_nops(out: &mut [u8]) {
     for chunk in out.chunks_mut(NOPS.len()) {
         chunk.copy_from_slice(NOPS[chunk.len() - 1]);
     }
+}
+
+/// A jump to `label + offset` that keeps its size.
+pub(crate) fn fixed_jump(buffer: &mut CodeBuffer, cond: Option<u8>, label: Label, offset: i64, is_long: bool) {
+    let (kind, code) = cond.map_or((&JUMP, ALWAYS), |cond| (&CONDITIONAL, cond.into()));
+    let (size, field, width) = if is_long { (kind.long_size, &REL32, 4) } else { (kind.short_size, &REL8, 1) };
+    write_branch(code, 0, buffer.extend(size.into()));
+    buffer.fixup(buffer.offset() - width, field, label, offset.wrapping_sub(width.into()));
 }

@@ -157,7 +157,9 @@ impl<'a> Fields<'a> {
             }
             return (encoding.opcode >> ((encoding.opcode_len - 1) * 8), encoding.imm_size + u8::from(self.has_is4));
         }
-        if let Some(rm) = self.rm.filter(|&rm| encoding.is(Traits::EXCHANGE) && (rm == 0) != (self.reg == 0)) {
+        // A lone 0x90 is `nop`, which would not clear the top of `rax` as `xchg eax, eax` does.
+        let is_short_exchange = |rm| (rm == 0 || self.reg == 0) && rm | self.reg | encoding.prefix_count != 0;
+        if let Some(rm) = self.rm.filter(|&rm| encoding.is(Traits::EXCHANGE) && is_short_exchange(rm)) {
             (self.in_opcode, self.reg, self.rm) = (rm | self.reg, 0, None);
             return (0x90 | u32::from(self.in_opcode & 7), 0);
         }

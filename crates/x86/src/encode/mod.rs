@@ -10,6 +10,7 @@ mod general;
 mod operand;
 
 pub use branch::{PADDING, fill_with_nops};
+pub(crate) use branch::fixed_jump;
 pub use emit::Emit;
 pub use general::{encode, encode_written};
 pub use operand::{Mem, Modifier, Operand, Symbol};

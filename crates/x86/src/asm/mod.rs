@@ -1,0 +1,67 @@
+//! x86 inline and module-level assembly, in AT&T's syntax and in Intel's.
+
+mod argument;
+mod att;
+mod intel;
+mod matcher;
+mod mnemonic;
+mod statement;
+mod template;
+
+use limpid_codegen::Error;
+use limpid_codegen::asm::{self, Dialect};
+use limpid_codegen::code::CodeBuffer;
+use limpid_object::FunctionCode;
+use limpid_object::reloc::*;
+use statement::Instructions;
+pub use template::AsmOperand;
+
+use crate::encode::{Modifier, PADDING};
+use crate::isa::reg;
+
+/// Appends an inline assembly statement. `operands` are numbered as in the template; `intel` is its `inteldialect`.
+pub fn assemble_inline(
+    buffer: &mut CodeBuffer,
+    template: &[u8],
+    operands: &[AsmOperand],
+    intel: bool,
+) -> Result<(), Error> {
+    let text = asm::expand(template, operands, intel.into(), |operand, letter, out| operand.print(letter, intel, out))?;
+    asm::assemble_inline(&text, &DIALECT, &mut Instructions::new(intel), buffer)
+}
+
+/// Assembles a module's `module asm` lines.
+pub fn assemble_module(text: &[u8], code: &mut FunctionCode) -> Result<(), Error> {
+    asm::assemble_module(text, &DIALECT, &mut Instructions::new(false), code)
+}
+
+const RETURN_ADDRESS: u8 = 16;
+
+static DIALECT: Dialect = Dialect {
+    comment: Some(b'#'),
+    align_is_log2: false,
+    word_size: 2,
+    padding: PADDING,
+    modifier: |name| Modifier::TABLE.iter().find(|row| row.1.as_bytes().eq_ignore_ascii_case(name)).map(|row| row.0 as u8),
+    data_relocation,
+    dwarf_register: |name| match reg::parse(name)?.0 {
+        reg::RIP => Some(RETURN_ADDRESS.into()),
+        register => (register < reg::EFLAGS).then(|| reg::dwarf_number(register)),
+    },
+    return_address_register: RETURN_ADDRESS,
+    entry_frame: (reg::dwarf_number(reg::RSP), 8),
+};
+
+fn modifier_numbered(number: u8) -> Modifier {
+    number.checked_sub(1).map_or(Modifier::None, |index| Modifier::TABLE[usize::from(index)].0)
+}
+
+fn data_relocation(size: u8, modifier: u8, relative: bool) -> Option<u32> {
+    let plain = match relative {
+        true => [R_X86_64_PC8, R_X86_64_PC16, R_X86_64_PC32, R_X86_64_PC64],
+        false => [R_X86_64_8, R_X86_64_16, R_X86_64_32, R_X86_64_64],
+    };
+    let modifier = modifier_numbered(modifier);
+    let kind = modifier.relocation(size, plain[size.ilog2() as usize]);
+    (kind != R_X86_64_NONE && (!relative || matches!(modifier, Modifier::None | Modifier::Plt))).then_some(kind)
+}
