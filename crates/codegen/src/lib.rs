@@ -3,6 +3,7 @@
 //! Internal to limpid: this interface changes without notice.
 
 pub mod abi;
+pub mod asm;
 pub mod code;
 pub mod dag;
 pub mod mc;

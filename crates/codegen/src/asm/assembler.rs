@@ -131,7 +131,9 @@ impl<'a> Assembler<'a> {
                 (Err(cause), _) if self.reserved > limits::OUTPUT_BYTES => {
                     return Err(Error::limit(self.describe(Some(&statement), &cause)));
                 }
-                (Err(cause), _) if self.is_final => return Err(Error::invalid(self.describe(Some(&statement), &cause))),
+                (Err(cause), _) if self.is_final => {
+                    return Err(Error::invalid(self.describe(Some(&statement), &cause)));
+                }
                 // In a trial, a statement may fail for want of a symbol that is defined further on.
                 _ => {}
             }

@@ -4,8 +4,12 @@ use super::expression::integer;
 use super::{Assembler, Cursor, Fault, Value, limits, quoted};
 use crate::code::{Field, Padding};
 
-static DISTANCES: [Field; 4] =
-    [Field { write: store::<1> }, Field { write: store::<2> }, Field { write: store::<4> }, Field { write: store::<8> }];
+static DISTANCES: [Field; 4] = [
+    Field { write: store::<1> },
+    Field { write: store::<2> },
+    Field { write: store::<4> },
+    Field { write: store::<8> },
+];
 
 fn store<const SIZE: usize>(bytes: &mut [u8], value: i64) -> bool {
     bytes[..SIZE].copy_from_slice(&value.to_le_bytes()[..SIZE]);
@@ -70,7 +74,11 @@ impl Assembler<'_> {
             addend = addend.wrapping_add(distance.ok_or("the distance between these symbols is not known")?);
         }
         let Some(referent) = self.referent(Value { origin: None, ..value })? else {
-            return if fits(addend, size) { Ok(()) } else { Err(format!("{addend} does not fit in {} bits", size * 8)) };
+            return if fits(addend, size) {
+                Ok(())
+            } else {
+                Err(format!("{addend} does not fit in {} bits", size * 8))
+            };
         };
         let kind = (self.dialect.data_relocation)(size, value.modifier, here.is_some());
         self.buffer().reloc(offset, kind.ok_or("no relocation can fill a field of this size")?, referent, addend);
@@ -172,7 +180,13 @@ impl Assembler<'_> {
         self.align_to(amount, is_log2, max_skip.unwrap_or(u32::MAX), padding)
     }
 
-    pub(super) fn align_to(&mut self, amount: i64, is_log2: bool, max_skip: u32, padding: Padding) -> Result<(), Fault> {
+    pub(super) fn align_to(
+        &mut self,
+        amount: i64,
+        is_log2: bool,
+        max_skip: u32,
+        padding: Padding,
+    ) -> Result<(), Fault> {
         let bytes = (amount as u64).max(1);
         let log2 = if is_log2 { Some(amount) } else { bytes.is_power_of_two().then(|| bytes.ilog2().into()) };
         let log2 = log2.ok_or("the alignment is not a power of two")?;

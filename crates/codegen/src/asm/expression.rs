@@ -126,7 +126,8 @@ impl Assembler<'_> {
         };
         if cursor.eat("@") {
             let name = cursor.word();
-            value.modifier = (self.dialect.modifier)(name).ok_or_else(|| format!("unknown modifier {}", quoted(name)))?;
+            value.modifier =
+                (self.dialect.modifier)(name).ok_or_else(|| format!("unknown modifier {}", quoted(name)))?;
         }
         Ok(value)
     }
@@ -134,7 +135,8 @@ impl Assembler<'_> {
     fn primary(&mut self, cursor: &mut Cursor) -> Result<Value, Fault> {
         if !cursor.peek().is_some_and(|byte| byte.is_ascii_digit()) {
             let name = cursor.name().map_err(|_| cursor.expected("an expression"))?;
-            let symbol = if matches!(&*name, b"." | b"$") { self.current_location() } else { self.symbols.named(&name) };
+            let symbol =
+                if matches!(&*name, b"." | b"$") { self.current_location() } else { self.symbols.named(&name) };
             return Ok(self.symbols.value(symbol));
         }
         match cursor.word() {
@@ -144,7 +146,9 @@ impl Assembler<'_> {
             }
             word => {
                 let number = integer(word).and_then(|number| u64::try_from(number).ok());
-                number.map(|number| Value::of(number as i64)).ok_or_else(|| format!("{} is no 64-bit number", quoted(word)))
+                number
+                    .map(|number| Value::of(number as i64))
+                    .ok_or_else(|| format!("{} is no 64-bit number", quoted(word)))
             }
         }
     }

@@ -111,7 +111,8 @@ impl Assembler<'_> {
             b'G' | b'?' | b'o' => Ok(0),
             _ => Err(format!("unknown section flag {}", quoted(&[*letter]))),
         };
-        header.flags = Some(letters.iter().try_fold(0, |flags, letter| flag(letter).map(|bit| flags | u64::from(bit)))?);
+        header.flags =
+            Some(letters.iter().try_fold(0, |flags, letter| flag(letter).map(|bit| flags | u64::from(bit)))?);
         if cursor.eat(",") {
             let _ = cursor.eat("@") || cursor.eat("%");
             header.kind = Some(match &*cursor.name()? {
@@ -141,7 +142,12 @@ impl Assembler<'_> {
             let mut code = FunctionCode::default();
             buffer.relax();
             buffer.finish(&mut code).map_err(|error| error.to_string())?;
-            finished.push(AsmSection { bytes: code.bytes, relocs: code.relocs, align_log2: code.align_log2, ..header.clone() });
+            finished.push(AsmSection {
+                bytes: code.bytes,
+                relocs: code.relocs,
+                align_log2: code.align_log2,
+                ..header.clone()
+            });
         }
         for (number, mut section) in (first..).zip(finished) {
             for (index, reloc) in section.relocs.iter_mut().enumerate() {

@@ -44,7 +44,8 @@ pub(super) struct Symbol {
 
 impl Symbol {
     fn is_global(&self) -> bool {
-        matches!(self.binding, Some(AsmBinding::Global | AsmBinding::Weak)) || self.kind == Some(AsmSymbolKind::Indirect)
+        matches!(self.binding, Some(AsmBinding::Global | AsmBinding::Weak))
+            || self.kind == Some(AsmSymbolKind::Indirect)
     }
 }
 
@@ -219,7 +220,8 @@ impl Assembler<'_> {
         let mut settled = true;
         for symbol in &mut self.symbols.all {
             if let (Definition::Label(place), Some(label)) = (&mut symbol.definition, symbol.label) {
-                let buffer = if place.section == 0 { &*self.main } else { &self.sections.others[place.section - 1].buffer };
+                let buffer =
+                    if place.section == 0 { &*self.main } else { &self.sections.others[place.section - 1].buffer };
                 place.offset = buffer.label_offset(label).unwrap_or(0);
             }
             settled &= symbol.definition == symbol.expected;
@@ -235,7 +237,9 @@ impl Assembler<'_> {
         let symbol = self.symbols.get(id);
         match (symbol.operand, symbol.definition, symbol.label) {
             (Some(referent), ..) => (self.main.target_at(site, referent), 0),
-            (_, Definition::Label(Place { section: 0, .. }), Some(label)) => (self.main.target_at(site, label.into()), 0),
+            (_, Definition::Label(Place { section: 0, .. }), Some(label)) => {
+                (self.main.target_at(site, label.into()), 0)
+            }
             (_, Definition::Label(Place { section, .. }), Some(label)) => {
                 let offset = self.sections.others[section - 1].buffer.label_offset(label).unwrap_or(0);
                 (Target::Section((first_section + section - 1) as u32), offset.into())

@@ -54,9 +54,14 @@ pub fn expand<Operand>(
                     (_, [] | [_]) => {
                         let index = str::from_utf8(number).ok().and_then(|number| number.parse::<usize>().ok());
                         let operand = index.and_then(|index| operands.get(index));
-                        let operand = operand.ok_or_else(|| invalid(&format!("there is no operand {}", quoted(number))))?;
+                        let operand =
+                            operand.ok_or_else(|| invalid(&format!("there is no operand {}", quoted(number))))?;
                         if keep && !print(operand, modifier.first().copied(), &mut out) {
-                            return Err(invalid(&format!("operand {} cannot be printed as {}", quoted(number), quoted(modifier))));
+                            return Err(invalid(&format!(
+                                "operand {} cannot be printed as {}",
+                                quoted(number),
+                                quoted(modifier)
+                            )));
                         }
                         b""
                     }
@@ -67,7 +72,9 @@ pub fn expand<Operand>(
                 rest = after;
                 let (literal, next): (&[u8], _) = match (escaped, alternative) {
                     // In Intel's syntax `$$` marks an immediate, which needs no mark.
-                    (b'$', _) if variant == 1 && after.first().is_some_and(|&b| b.is_ascii_digit() || b == b'-') => (b"", alternative),
+                    (b'$', _) if variant == 1 && after.first().is_some_and(|&b| b.is_ascii_digit() || b == b'-') => {
+                        (b"", alternative)
+                    }
                     (b'$', _) => (b"$", alternative),
                     (b'(', None) => (b"", Some(0)),
                     (b'|', Some(number)) => (b"", Some(number + 1)),

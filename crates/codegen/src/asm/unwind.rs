@@ -106,7 +106,8 @@ impl Assembler<'_> {
         let (register, offset) = self.dialect.entry_frame;
         let mut rules = vec![(None, CfiOp::DefCfa { register, offset })];
         if offset != 0 {
-            rules.push((None, CfiOp::Offset { register: self.dialect.return_address_register.into(), offset: -offset }));
+            rules
+                .push((None, CfiOp::Offset { register: self.dialect.return_address_register.into(), offset: -offset }));
         }
         rules.retain(|_| !is_simple);
         self.frame_offsets = (offset, Vec::new());
@@ -120,7 +121,8 @@ impl Assembler<'_> {
         let distance = |to| self.distance(procedure.start, to).ok_or("the procedure's size is not known");
         let augmentation: &[u8] = if procedure.is_signal_frame { b"zRS\0" } else { b"zR\0" };
         // Version 1; factors 1 and -8; addresses as 32-bit distances.
-        let mut common = [&[0, 0, 0, 0, 1], augmentation, &[1, 0x78, self.dialect.return_address_register, 1, 0x1B]].concat();
+        let mut common =
+            [&[0, 0, 0, 0, 1], augmentation, &[1, 0x78, self.dialect.return_address_register, 1, 0x1B]].concat();
         let mut rules = [&(distance(end)? as u32).to_le_bytes()[..], &[0]].concat();
         let mut reached = 0;
         for &(place, op) in &procedure.rules {

@@ -39,6 +39,7 @@ fn register(cursor: &mut Cursor) -> Result<Option<Register>, Fault> {
         return Ok(None);
     }
     let name = cursor.word();
-    let register = reg::parse(name).ok_or_else(|| format!("the register {} is unknown or unsupported", quoted(name)))?;
+    let register =
+        reg::parse(name).ok_or_else(|| format!("the register {} is unknown or unsupported", quoted(name)))?;
     Ok(Some(stack_position(register, cursor)))
 }

@@ -74,7 +74,9 @@ fn scaled_register(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<Opt
 fn add_register(address: &mut Address, register: Register, scale: Option<i64>) -> Result<(), Fault> {
     match (address.base, address.index, scale) {
         (None, _, None) if !reg::is_vector(register.0) => address.base = Some(register),
-        (Some(base), None, None) if register.0 == reg::RSP => (address.base, address.index) = (Some(register), Some((base, 1))),
+        (Some(base), None, None) if register.0 == reg::RSP => {
+            (address.base, address.index) = (Some(register), Some((base, 1)))
+        }
         (_, None, _) => address.index = Some((register, scale.unwrap_or(1))),
         _ => return Err("an address has too many registers".into()),
     }

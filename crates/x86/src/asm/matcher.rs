@@ -21,11 +21,13 @@ impl Match {
 
 /// `arguments` are in Intel's order.
 pub(super) fn choose(reading: &Reading, arguments: &[Argument]) -> Result<Option<Match>, Fault> {
-    let arguments: Vec<_> = arguments.iter().copied().chain(reading.last.map(|n| Argument::Imm(Value::of(n)))).collect();
+    let arguments: Vec<_> =
+        arguments.iter().copied().chain(reading.last.map(|n| Argument::Imm(Value::of(n)))).collect();
     let mut matches = reading.rows.iter().filter_map(|&opcode| {
         let forms = Row::of(opcode).forms();
         let is_conditional = forms.last().is_some_and(|form| form.kind == Kind::Cond);
-        let suits = (reading.last.is_some() || !is_conditional) && reading.size.is_none_or(|size| has_size(forms, size));
+        let suits =
+            (reading.last.is_some() || !is_conditional) && reading.size.is_none_or(|size| has_size(forms, size));
         suits.then(|| fit(opcode, &arguments)).flatten()
     });
     let Some(first) = matches.next() else { return Ok(None) };

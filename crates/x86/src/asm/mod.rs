@@ -42,7 +42,9 @@ static DIALECT: Dialect = Dialect {
     align_is_log2: false,
     word_size: 2,
     padding: PADDING,
-    modifier: |name| Modifier::TABLE.iter().find(|row| row.1.as_bytes().eq_ignore_ascii_case(name)).map(|row| row.0 as u8),
+    modifier: |name| {
+        Modifier::TABLE.iter().find(|row| row.1.as_bytes().eq_ignore_ascii_case(name)).map(|row| row.0 as u8)
+    },
     data_relocation,
     dwarf_register: |name| match reg::parse(name)?.0 {
         reg::RIP => Some(RETURN_ADDRESS.into()),

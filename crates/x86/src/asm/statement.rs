@@ -85,7 +85,8 @@ impl InstructionSet for Instructions {
         }
         let mut arguments = Vec::new();
         let parse = if self.intel { intel::argument } else { att::argument };
-        assembler.each(cursor, |assembler, cursor| parse(assembler, cursor).map(|argument| arguments.push(argument)))?;
+        assembler
+            .each(cursor, |assembler, cursor| parse(assembler, cursor).map(|argument| arguments.push(argument)))?;
         if !self.intel {
             arguments.reverse();
         }
@@ -116,10 +117,14 @@ impl Instructions {
                 arguments.push(second);
             }
             ("faddp" | "fmulp" | "fsubp" | "fsubrp" | "fdivp" | "fdivrp" | "fxch", []) => arguments.push(second),
-            ("fcom" | "fcomp" | "fcomi" | "fcomip" | "fucom" | "fucomp" | "fucomi" | "fucomip", []) => arguments.push(second),
+            ("fcom" | "fcomp" | "fcomi" | "fcomip" | "fucom" | "fucomp" | "fucomi" | "fucomip", []) => {
+                arguments.push(second)
+            }
             ("fnstsw", []) => arguments.push(Argument::Reg((reg::RAX, 2))),
             ("imul" | "imulw" | "imull" | "imulq", &[register, Argument::Imm(_)]) => arguments.insert(0, register),
-            ("int", [Argument::Imm(number)]) if *number == Value::of(3) => (*mnemonic, *arguments) = ("int3".into(), Vec::new()),
+            ("int", [Argument::Imm(number)]) if *number == Value::of(3) => {
+                (*mnemonic, *arguments) = ("int3".into(), Vec::new())
+            }
             (name, [_, ..]) if is_string(name) => {
                 let Some(size) = string_size(arguments) else { return };
                 if let (4, Some(size)) = (name.len(), size) {
@@ -173,10 +178,12 @@ fn emit(assembler: &mut Assembler, found: Match, is_long: bool) -> Result<(), Fa
     let buffer = assembler.buffer();
     let first_reloc = buffer.code.relocs.len();
     match (found.opcode, &mut operands[..]) {
-        (op::JMP_1 | op::JCC_1, [Operand::Symbol(Symbol { referent: Referent::Label(label), .. }, offset), rest @ ..])
-            if is_long || *offset != 0 =>
-        {
-            let cond = rest.first().and_then(|cond| if let &Operand::Imm(code) = cond { Some(code as u8) } else { None });
+        (
+            op::JMP_1 | op::JCC_1,
+            [Operand::Symbol(Symbol { referent: Referent::Label(label), .. }, offset), rest @ ..],
+        ) if is_long || *offset != 0 => {
+            let cond =
+                rest.first().and_then(|cond| if let &Operand::Imm(code) = cond { Some(code as u8) } else { None });
             // `jmp .+2` is written with a short jump in mind.
             fixed_jump(buffer, cond, *label, *offset, is_long || offset.unsigned_abs() > 120);
         }

@@ -52,13 +52,17 @@ impl AsmOperand {
             (AsmOperand::Mem(mem @ Mem { base: Some(reg::RIP), symbol: Some(symbol), .. }), Some(b'P')) => {
                 print_symbol(symbol, mem.disp.into(), out);
             }
-            (AsmOperand::Mem(mem), _) if sized || matches!(letter, Some(b'P' | b'a')) => print_address(&mem, intel, out),
+            (AsmOperand::Mem(mem), _) if sized || matches!(letter, Some(b'P' | b'a')) => {
+                print_address(&mem, intel, out)
+            }
             (AsmOperand::Symbol(symbol, offset), _) if sized => {
                 out.push(if intel { "offset " } else { "$" });
                 print_symbol(symbol, offset, out);
             }
             (AsmOperand::Symbol(symbol, offset), Some(b'c' | b'P' | b'p' | b'l')) => print_symbol(symbol, offset, out),
-            (AsmOperand::Symbol(symbol, offset), Some(b'a')) => print_address(&Mem::rip(symbol, offset as i32), intel, out),
+            (AsmOperand::Symbol(symbol, offset), Some(b'a')) => {
+                print_address(&Mem::rip(symbol, offset as i32), intel, out)
+            }
             (AsmOperand::Label(label), None | Some(b'l' | b'c' | b'P')) => print_symbol(label.into(), 0, out),
             _ => return false,
         }

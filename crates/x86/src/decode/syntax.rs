@@ -115,7 +115,9 @@ impl Speller<'_> {
             (_, Some(Operand::Mem(mem)), _) if self.intel => self.intel_address(mem, kind),
             (_, Some(Operand::Mem(mem)), _) => self.att_address(mem, kind),
             (Kind::Rel(_), _, Some(name)) => self.name(name),
-            (Kind::Rel(_), Some(&Operand::Imm(distance)), _) => self.show(format_args!(".{:+}", distance + length as i64)),
+            (Kind::Rel(_), Some(&Operand::Imm(distance)), _) => {
+                self.show(format_args!(".{:+}", distance + length as i64))
+            }
             (_, Some(_), Some(name)) => {
                 self.text(if self.intel { "offset " } else { "$" });
                 self.name(name);

@@ -9,8 +9,8 @@ mod fields;
 mod general;
 mod operand;
 
-pub use branch::{PADDING, fill_with_nops};
 pub(crate) use branch::fixed_jump;
+pub use branch::{PADDING, fill_with_nops};
 pub use emit::Emit;
 pub use general::{encode, encode_written};
 pub use operand::{Mem, Modifier, Operand, Symbol};
