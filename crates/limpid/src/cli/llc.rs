@@ -1,0 +1,77 @@
+//! `limpid llc`: one module in, an object file or assembly out.
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use super::files::{Input, OutputFile, is_standard};
+use super::reports::Reports;
+use super::request::{Request, flag_help};
+use super::{VERSION, print, say};
+use crate::driver::{self, Source};
+use crate::{Error, ErrorKind, Format};
+
+const USAGE: &str = "\
+Compile LLVM IR, as bitcode or text, to an object file or assembly.
+
+Usage: limpid llc [FLAGS] [FILE]
+
+Examples:
+  limpid llc -O0 -filetype=obj -relocation-model=pic main.bc -o main.o
+  limpid llc -O0 -filetype=null -stats -pass-remarks-missed=isel main.bc
+  limpid llc -filter-print-funcs=f -debug-only=isel-dump -dump-sorted-dags main.ll
+";
+
+pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
+    let request = Request::new().parse(words, &mut |_, _| Ok(false))?;
+    if request.help {
+        return print(&format!("{USAGE}\n{}", flag_help()));
+    }
+    if request.version {
+        return print(&format!("limpid {VERSION}\n"));
+    }
+    let output = request.output.clone().unwrap_or_else(|| default_output(request.input(), request.job.format));
+    if request.job.format == Format::Object && is_standard(&output) && std::io::stdout().is_terminal() {
+        return Err(Error::option("an object file would garble the terminal; name a file with -o"));
+    }
+    let input = Input::open(request.input())?;
+    let source = Source::read(input.bytes()).map_err(|error| error.in_file(&input.name))?;
+    compile(&request, &input.name, &source, &output)?;
+    // The process is about to end, which frees a large module faster than dropping it would.
+    std::mem::forget(source);
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Compiles `source` to `output`, with all the reports that were asked for.
+pub fn compile(request: &Request, name: &str, source: &Source, output: &Path) -> Result<(), Error> {
+    let in_input = |error: Error| match error.kind() {
+        ErrorKind::Io | ErrorKind::InvalidOption => error,
+        _ => error.in_file(name),
+    };
+    let mut reports = Reports::open(&request.reports)?;
+    let mut compiled =
+        driver::compile(source, &request.job, &mut |report| reports.function(report)).map_err(in_input)?;
+    reports.close()?;
+    compiled.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+    let (statistics, mut timings) = (std::mem::take(&mut compiled.statistics), std::mem::take(&mut compiled.timings));
+    if request.job.format != Format::Nothing {
+        let start = Instant::now();
+        let mut file = OutputFile::create(output)?;
+        compiled.write(&mut file).map_err(|error| in_input(error).in_file(output.display()))?;
+        file.commit()?;
+        timings.add("write output", start.elapsed());
+    }
+    reports.summarize(request.input(), &statistics, request.job.watch.interest.timings.then_some(&timings))
+}
+
+/// `x.ll` and `x.bc` give `x.s` or `x.o`. Any other name keeps its ending, so that the input is never overwritten.
+fn default_output(input: &Path, format: Format) -> PathBuf {
+    let ending = if format == Format::Object { "o" } else { "s" };
+    match input.extension() {
+        _ if is_standard(input) => input.into(),
+        Some(known) if known == "ll" || known == "bc" => input.with_extension(ending),
+        _ => input.with_added_extension(ending),
+    }
+}

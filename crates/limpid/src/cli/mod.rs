@@ -1,0 +1,130 @@
+//! The `limpid` command: its subcommands, and how it ends. This is not part of the library's interface.
+
+mod dis;
+mod files;
+mod interrupt;
+mod llc;
+mod mapping;
+mod process;
+mod reports;
+mod request;
+mod run;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::OnceLock;
+
+use clap::{Arg, ArgMatches, Command};
+
+use crate::{Error, ErrorKind};
+
+/// `EX_SOFTWARE` of `sysexits.h`.
+const STATUS_BUG: u8 = 70;
+/// What a shell reports for a command that a closed pipe ended.
+const STATUS_CLOSED_PIPE: u8 = 141;
+
+const VERSION: &str = concat!(
+    env!("CARGO_PKG_VERSION"),
+    "\n  Reads bitcode and textual IR from LLVM 14 to 23.\n  Takes the flags of llc from LLVM version 22.1.8."
+);
+
+const EXAMPLES: &str = "\
+Examples:
+  limpid llc -O0 -filetype=obj -relocation-model=pic main.bc -o main.o
+  limpid run main.ll -- first-argument
+  limpid dis main.bc";
+
+/// A subcommand that reads its own words, because they are another tool's flags.
+struct Verbatim {
+    name: &'static str,
+    about: &'static str,
+    run: fn(Vec<OsString>) -> Result<ExitCode, Error>,
+}
+
+const VERBATIM: &[Verbatim] = &[
+    Verbatim { name: "llc", about: "Compile LLVM IR to an object file or assembly, with llc's flags", run: llc::main },
+    Verbatim { name: "run", about: "Compile, link and run a module", run: run::main },
+];
+
+/// A subcommand that clap parses.
+type Parsed = (fn() -> Command, fn(&ArgMatches) -> Result<ExitCode, Error>);
+
+const PARSED: &[Parsed] = &[(dis::command, dis::main)];
+
+/// Where the first panic happened, for the message about it.
+static PANIC_SITE: OnceLock<String> = OnceLock::new();
+
+pub fn main() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| {
+        let site = panic.location().map(ToString::to_string).unwrap_or_default();
+        let backtrace = std::backtrace::Backtrace::capture();
+        PANIC_SITE.get_or_init(|| match backtrace.status() {
+            std::backtrace::BacktraceStatus::Captured => format!("at {site}\n{backtrace}"),
+            _ => format!("at {site}"),
+        });
+    }));
+    crate::driver::guarded(|| dispatch(std::env::args_os().collect())).unwrap_or_else(|error| fail(&error))
+}
+
+fn dispatch(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
+    let program = words.first().and_then(|word| Path::new(word).file_name()).unwrap_or_default().to_string_lossy();
+    // Through a link named `llc`, `llc-22` or `limpid-cc`, the name is the subcommand.
+    let linked_as = program.strip_prefix("limpid-").unwrap_or(&program).split('-').next();
+    if let Some(verbatim) = VERBATIM.iter().find(|verbatim| Some(verbatim.name) == linked_as) {
+        return (verbatim.run)(words.split_off(1));
+    }
+    if let Some(verbatim) = VERBATIM.iter().find(|verbatim| words.get(1).is_some_and(|word| word == verbatim.name)) {
+        return (verbatim.run)(words.split_off(2));
+    }
+    let matches = match command().try_get_matches_from(words) {
+        Ok(matches) => matches,
+        Err(usage) => {
+            usage.print().map_err(|error| Error::io("print", &error))?;
+            return Ok(if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS });
+        }
+    };
+    let (name, matches) = matches.subcommand().expect("a subcommand is required");
+    let (_, run) = PARSED.iter().find(|(command, _)| command().get_name() == name).expect("clap knows no others");
+    run(matches)
+}
+
+fn command() -> Command {
+    let verbatim = VERBATIM.iter().map(|verbatim| {
+        let words = Arg::new("words").value_name("ARGS").num_args(0..).allow_hyphen_values(true);
+        Command::new(verbatim.name).about(verbatim.about).arg(words.help("See --help after the command"))
+    });
+    Command::new("limpid")
+        .version(VERSION)
+        .about("A fast back end for LLVM IR that explains its decisions")
+        .after_help(EXAMPLES)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .subcommands(verbatim)
+        .subcommands(PARSED.iter().map(|(command, _)| command()))
+}
+
+fn fail(error: &Error) -> ExitCode {
+    if error.is_closed_pipe() {
+        return STATUS_CLOSED_PIPE.into();
+    }
+    say(format_args!("error: {error}"));
+    if error.kind() != ErrorKind::Internal {
+        return ExitCode::FAILURE;
+    }
+    let site = PANIC_SITE.get().map(|site| format!(" ({site})")).unwrap_or_default();
+    say(format_args!("this is a bug in limpid{site}; please report it with the input and the flags"));
+    STATUS_BUG.into()
+}
+
+/// Prints a message on stderr. If even that fails, the exit status has to do.
+fn say(message: std::fmt::Arguments) {
+    let _ = std::io::stderr().write_all(format!("limpid: {message}\n").as_bytes());
+}
+
+/// Prints help or a result on stdout.
+fn print(text: &str) -> Result<ExitCode, Error> {
+    std::io::stdout().write_all(text.as_bytes()).map_err(|error| Error::io("write to stdout", &error))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,211 @@
+//! The sinks: where counters, timings, remarks and traces go, and in which format.
+
+use std::any::Any;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use limpid_observe::events::fast::Miss;
+use limpid_observe::statistics::{Row, write_table};
+use limpid_observe::{Counter, Statistics, TextStyle, Timings, Topic};
+use serde_json::{Map, Value, json};
+
+use super::files::{self, OutputFile};
+use crate::Error;
+use crate::driver::{FunctionReport, Watch};
+
+/// The version of `-trace-json`'s schema, and of the part of `-stats-json` that LLVM lacks.
+const TRACE_VERSION: u32 = 1;
+const STATISTICS_VERSION: u32 = 1;
+/// The most bytes of a function's name that go into a file's name.
+const MAX_STEM: usize = 120;
+
+/// The reports that the flags ask for.
+#[derive(Clone, Default)]
+pub struct Wanted {
+    pub statistics: bool,
+    pub json: bool,
+    pub per_function: bool,
+    pub save_statistics: bool,
+    pub fallback_warnings: bool,
+    /// The topics that are printed as text.
+    pub printed: Topic,
+    pub print_after: Vec<String>,
+    pub print_after_all: bool,
+    pub info_file: Option<PathBuf>,
+    pub remarks_file: Option<PathBuf>,
+    pub trace_file: Option<PathBuf>,
+    pub dump_folder: Option<PathBuf>,
+}
+
+impl Wanted {
+    /// Has the driver record what these reports need.
+    pub fn configure(&mut self, watch: &mut Watch) -> Result<(), Error> {
+        if self.print_after_all {
+            self.print_after.clear();
+        }
+        self.printed.set(Topic::MACHINE, self.print_after_all || !self.print_after.is_empty());
+        if self.dump_folder.is_some() && self.printed.difference(Topic::MISSES).is_empty() {
+            self.printed |= Topic::DAG;
+        }
+        watch.interest.topics = if self.trace_file.is_some() { Topic::all() } else { self.printed - Topic::MISSES };
+        if self.trace_file.is_none() {
+            watch.interest.after_passes.clone_from(&self.print_after);
+        }
+        watch.unfiltered.set(Topic::MISSES, self.printed.contains(Topic::MISSES) || self.remarks_file.is_some());
+        watch.every_function |= self.per_function || self.fallback_warnings;
+        Ok(())
+    }
+}
+
+/// The open sinks of one compilation.
+pub struct Reports<'a> {
+    wanted: &'a Wanted,
+    trace: Option<BufWriter<OutputFile>>,
+    remarks: String,
+    functions: Vec<(String, Vec<Row>)>,
+    /// The first failure to write, after which nothing more is tried.
+    failure: Option<Error>,
+}
+
+impl<'a> Reports<'a> {
+    pub fn open(wanted: &'a Wanted) -> Result<Self, Error> {
+        if let Some(folder) = &wanted.dump_folder {
+            std::fs::create_dir_all(folder)
+                .map_err(|error| Error::io(format_args!("make {}", folder.display()), &error))?;
+        }
+        let trace = wanted.trace_file.as_deref().map(OutputFile::create).transpose()?.map(BufWriter::new);
+        let mut reports = Self { wanted, trace, remarks: String::new(), functions: Vec::new(), failure: None };
+        reports.trace(&json!({"format": "limpid-trace", "version": TRACE_VERSION}))?;
+        Ok(reports)
+    }
+
+    pub fn function(&mut self, report: FunctionReport) {
+        if self.failure.is_none() {
+            self.failure = self.write_function(&report).err();
+        }
+    }
+
+    fn write_function(&mut self, report: &FunctionReport) -> Result<(), Error> {
+        let (wanted, name) = (self.wanted, report.name);
+        if wanted.per_function {
+            self.functions.push((name.to_owned(), report.statistics.rows()));
+        }
+        let (mut remarks, mut dumps) = (String::new(), String::new());
+        let style = TextStyle { topics: wanted.printed, function: name };
+        for event in &report.events {
+            let miss = (&**event as &dyn Any).downcast_ref::<Miss>();
+            let chosen = |pass| wanted.print_after.is_empty() || wanted.print_after.iter().any(|name| name == pass);
+            if event.after_pass().is_none_or(chosen) {
+                event.write_text(style, if miss.is_some() { &mut remarks } else { &mut dumps });
+            }
+            if let (Some(miss), Some(_)) = (miss, &wanted.remarks_file) {
+                miss.write_yaml(name, &mut self.remarks);
+            }
+            if self.trace.is_some() {
+                let mut record = event.to_json();
+                record["function"] = name.into();
+                self.trace(&record)?;
+            }
+        }
+        if wanted.fallback_warnings && report.statistics.get(Counter::NumFastIselFailures) != 0 {
+            remarks += &format!("warning: Instruction selection used fallback path for {name}\n");
+        }
+        match &wanted.dump_folder {
+            Some(folder) => dump(folder, report, &dumps)?,
+            None => to_stderr(&dumps)?,
+        }
+        to_stderr(&remarks)
+    }
+
+    fn trace(&mut self, record: &Value) -> Result<(), Error> {
+        let Some(trace) = &mut self.trace else { return Ok(()) };
+        writeln!(trace, "{record}").map_err(|error| trace.get_ref().failure(&error))
+    }
+
+    /// Completes the files that hold events.
+    pub fn close(&mut self) -> Result<(), Error> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        if let Some(mut trace) = self.trace.take() {
+            trace.flush().map_err(|error| trace.get_ref().failure(&error))?;
+            trace.into_parts().0.commit()?;
+        }
+        self.wanted.remarks_file.as_deref().map_or(Ok(()), |path| files::write(path, self.remarks.as_bytes()))
+    }
+
+    /// Prints the counters, and the timings if there are any to print.
+    pub fn summarize(&self, input: &Path, statistics: &Statistics, timings: Option<&Timings>) -> Result<(), Error> {
+        let wanted = self.wanted;
+        let mut text = String::new();
+        if wanted.json {
+            text = self.json(statistics, timings);
+        } else {
+            if wanted.statistics || wanted.per_function {
+                for (name, rows) in &self.functions {
+                    write_table(&format!("... Statistics for {} ...", name.escape_debug()), rows, &mut text);
+                }
+                write_table("... Statistics Collected ...", &statistics.rows(), &mut text);
+            }
+            timings.inspect(|timings| timings.write_table(&mut text));
+        }
+        if wanted.save_statistics {
+            let name = Path::new(input.file_name().unwrap_or_default()).with_extension("stats");
+            files::write(&name, self.json(statistics, timings).as_bytes())?;
+        }
+        match wanted.info_file.as_deref() {
+            Some(path) if files::is_standard(path) => files::write(path, text.as_bytes()),
+            Some(path) if !text.is_empty() => std::fs::File::options()
+                .append(true)
+                .create(true)
+                .open(path)
+                .and_then(|mut file| file.write_all(text.as_bytes()))
+                .map_err(|error| Error::io(format_args!("write {}", path.display()), &error)),
+            _ => to_stderr(&text),
+        }
+    }
+
+    fn json(&self, statistics: &Statistics, timings: Option<&Timings>) -> String {
+        let mut members: Vec<(String, Value)> = counters(&statistics.rows()).collect();
+        for (pass, time) in timings.map(Timings::rows).unwrap_or_default() {
+            members.push((format!("time.pass.{pass}.wall"), time.as_secs_f64().into()));
+        }
+        if self.wanted.per_function {
+            let functions = self.functions.iter().map(|(name, rows)| (name.clone(), Value::from_iter(counters(rows))));
+            members.push(("version".to_owned(), STATISTICS_VERSION.into()));
+            members.push(("functions".to_owned(), Map::from_iter(functions).into()));
+        }
+        statistics_json(members)
+    }
+}
+
+/// Rows under the names that `-stats-json` gives them.
+pub fn counters(rows: &[Row]) -> impl Iterator<Item = (String, Value)> {
+    rows.iter().map(|row| (format!("{}.{}", row.group, row.name), row.value.into()))
+}
+
+/// An object laid out as LLVM's `-stats-json` is: one member a line.
+pub fn statistics_json(members: impl IntoIterator<Item = (String, Value)>) -> String {
+    let lines: Vec<String> =
+        members.into_iter().map(|(key, value)| format!("\t{}: {value}", Value::from(key))).collect();
+    format!("{{\n{}\n}}\n", lines.join(",\n"))
+}
+
+fn to_stderr(text: &str) -> Result<(), Error> {
+    std::io::stderr().write_all(text.as_bytes()).map_err(|error| Error::io("write to stderr", &error))
+}
+
+/// Writes a function's dumps as `NAME.txt`, and each of its graphs as `NAME.PART.dot`.
+fn dump(folder: &Path, report: &FunctionReport, text: &str) -> Result<(), Error> {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    let mut stem: String = report.name.chars().take(MAX_STEM).map(|it| if is_plain(it) { it } else { '_' }).collect();
+    // No plain name has a dash, so the number keeps altered names apart from all others.
+    if stem != report.name || stem.is_empty() {
+        stem += &format!("-{}", report.id.0);
+    }
+    if !text.is_empty() {
+        files::write(&folder.join(format!("{stem}.txt")), text.as_bytes())?;
+    }
+    for (part, graph) in report.events.iter().filter_map(|event| event.to_graphviz(report.name)) {
+        files::write(&folder.join(format!("{stem}.{part}.dot")), graph.as_bytes())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,166 @@
+//! A command line in `llc`'s style: the job, the files, and the reports that are wanted.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Write;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use limpid_observe::Topic;
+
+use super::reports::Wanted;
+use crate::driver::Job;
+use crate::flags::{Flag, JOB_FLAGS, Refusal, Spelling, choice, flag_table, list, text};
+use crate::{Error, Format};
+
+/// How deeply response files may name each other.
+const MAX_RESPONSE_DEPTH: u32 = 16;
+
+/// Sees each flag first, with the words after it, and says whether it took it.
+type OwnFlags<'a> = dyn FnMut(&OsStr, &mut dyn Iterator<Item = OsString>) -> Result<bool, Error> + 'a;
+
+#[derive(Default)]
+pub struct Request {
+    pub job: Job,
+    pub input: Option<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub reports: Wanted,
+    pub help: bool,
+    pub version: bool,
+}
+
+const DEBUG_TYPES: [(&str, Topic); 5] = [
+    ("isel", Topic::DAG.union(Topic::RULES)),
+    ("isel-dump", Topic::DAG),
+    ("machine-scheduler", Topic::SCHEDULER),
+    ("misched", Topic::PRESSURE),
+    ("regalloc", Topic::REGALLOC),
+];
+
+const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
+    "o" = "FILE" => |request, it| request.output = Some(it.into()),
+        "Where to write; - is stdout. The default is beside the input, or stdout for stdin.";
+    "help" => |request, on| request.help = on, "Print this help.";
+    "h" => |request, on| request.help = on, "The same as -help.";
+    "version" => |request, on| request.version = on, "Print the version.";
+
+    "stats" => |request, on| request.reports.statistics = on, "Print the counters.";
+    "stats-json" => |request, on| request.reports.json = on, "Print the counters as JSON.";
+    "stats-per-function" => |request, on| request.reports.per_function = on, "Print each function's own counters too.";
+    "save-stats" => |request, on| request.reports.save_statistics = on, "Write the counters as JSON to INPUT-STEM.stats.";
+    "time-passes" => |request, on| request.job.watch.interest.timings = on, "Print the time that each pass took.";
+    "info-output-file" = "FILE" => |request, it| request.reports.info_file = Some(it.into()),
+        "Append counters and times to FILE, in place of stderr.";
+    "pass-remarks-missed" = "REGEX" => |request, it| request.reports.printed.set(Topic::MISSES, names_the_selector(it)?),
+        "With isel, print each instruction that the fast selector missed.";
+    "pass-remarks-output" = "FILE" => |request, it| request.reports.remarks_file = Some(it.into()),
+        "Write the misses as LLVM's YAML.";
+    "fast-isel-report-on-fallback" => |request, on| request.reports.fallback_warnings = on,
+        "Warn of each function that had a miss.";
+    "debug-only" = "TYPE,…" => |request, it| request.reports.printed |= debug_topics(it)?,
+        "Print a trace: isel, isel-dump, machine-scheduler, misched or regalloc.";
+    "dump-sorted-dags" => |request, on| request.job.watch.interest.sorted_dags = on,
+        "Order each DAG dump so that a node comes before its users.";
+    "print-after" = "PASS,…" => |request, it| request.reports.print_after.extend(list(it)),
+        "Print the machine IR after these passes.";
+    "print-after-all" => |request, on| request.reports.print_after_all = on, "Print the machine IR after every pass.";
+    "filter-print-funcs" = "NAME,…" => |request, it| request.job.watch.functions.extend(list(it)),
+        "Dump and trace only these functions.";
+    "dump-dir" = "DIR" => |request, it| request.reports.dump_folder = Some(it.into()),
+        "Write dumps to a file for each function, with Graphviz files for DAGs.";
+    "trace-json" = "FILE" => |request, it| request.reports.trace_file = Some(it.into()),
+        "Write every stage's events as JSON Lines.";
+};
+
+impl Request {
+    /// Starts from `llc`'s defaults.
+    pub fn new() -> Self {
+        Self { job: Job { format: Format::Assembly, ..Job::default() }, ..Self::default() }
+    }
+
+    /// Applies `words`, apart from the flags that a subcommand has of its `own`.
+    pub fn parse(mut self, words: Vec<OsString>, own: &mut OwnFlags) -> Result<Self, Error> {
+        let mut words = expand_response_files(words, 0)?.into_iter();
+        let mut only_files = false;
+        while let Some(word) = words.next() {
+            match Spelling::of(&word).filter(|_| !only_files) {
+                Some(_) if word == "--" => only_files = true,
+                Some(flag) => {
+                    if !own(&word, &mut words)?
+                        && !flag.apply(JOB_FLAGS, &mut self.job, &mut words)?
+                        && !flag.apply(REQUEST_FLAGS, &mut self, &mut words)?
+                    {
+                        let names = JOB_FLAGS.iter().map(|flag| flag.name);
+                        return Err(flag.unknown(names.chain(REQUEST_FLAGS.iter().map(|flag| flag.name))));
+                    }
+                }
+                None => {
+                    if let Some(first) = self.input.replace(word.clone().into()) {
+                        let (first, second) = (first.display(), word.display());
+                        return Err(Error::option(format!("only one input can be given, not {first} and {second}")));
+                    }
+                }
+            }
+        }
+        self.reports.configure(&mut self.job.watch)?;
+        Ok(self)
+    }
+
+    pub fn input(&self) -> &Path {
+        self.input.as_deref().unwrap_or(Path::new("-"))
+    }
+}
+
+/// Each flag's synopsis and help.
+fn flag_rows() -> impl Iterator<Item = (String, &'static str)> {
+    let job = JOB_FLAGS.iter().map(|flag| (flag.synopsis(), flag.help));
+    REQUEST_FLAGS[..1]
+        .iter()
+        .map(|flag| (flag.synopsis(), flag.help))
+        .chain(job)
+        .chain(REQUEST_FLAGS[1..].iter().map(|flag| (flag.synopsis(), flag.help)))
+}
+
+pub fn flag_help() -> String {
+    let mut help =
+        String::from("Flags take one dash or two, and a value after = or a space. @FILE reads more from FILE.\n");
+    for (synopsis, text) in flag_rows() {
+        let _ = writeln!(help, "  {synopsis:37} {text}");
+    }
+    help
+}
+
+/// Replaces each `@FILE` by the words in that file.
+pub fn expand_response_files(words: Vec<OsString>, depth: u32) -> Result<Vec<OsString>, Error> {
+    let mut expanded = Vec::with_capacity(words.len());
+    for word in words {
+        // As for other compilers, a word that names no file stands for itself.
+        let path = word.as_bytes().strip_prefix(b"@").map(|path| Path::new(OsStr::from_bytes(path)));
+        let Some(path) = path.filter(|path| path.exists()) else {
+            expanded.push(word);
+            continue;
+        };
+        let refuse = |why| Error::option(why).in_file(path.display());
+        if depth == MAX_RESPONSE_DEPTH {
+            return Err(refuse("response files name each other without end"));
+        }
+        let mut bytes =
+            std::fs::read(path).map_err(|error| Error::io(format_args!("read {}", path.display()), &error))?;
+        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+            return Err(refuse("the response file is UTF-16; save it as UTF-8"));
+        }
+        bytes.retain(|&byte| byte != b'\r');
+        let inner = shlex::bytes::split(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes));
+        let inner = inner.ok_or_else(|| refuse("a quote in the response file is not closed"))?;
+        expanded.extend(expand_response_files(inner.into_iter().map(OsString::from_vec).collect(), depth + 1)?);
+    }
+    Ok(expanded)
+}
+
+fn debug_topics(value: &OsStr) -> Result<Topic, Refusal> {
+    list(value).iter().map(|name| choice(name.as_ref(), &DEBUG_TYPES)).collect()
+}
+
+/// Whether a pattern matches LLVM's name for the pass that reports misses.
+fn names_the_selector(pattern: &OsStr) -> Result<bool, Refusal> {
+    Ok(regex_lite::Regex::new(&text(pattern)).map_err(|error| error.to_string())?.is_match("sdagisel"))
+}

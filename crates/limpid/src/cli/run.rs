@@ -1,0 +1,78 @@
+//! `limpid run`: compiles a module, links it with the system's compiler driver, and runs it.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::process::{Command, ExitCode};
+
+use limpid_codegen::RelocationModel;
+use limpid_ir::Module;
+
+use super::files::Input;
+use super::process::{self, WorkFolder};
+use super::request::{Request, flag_help};
+use super::{llc, print};
+use crate::driver::Source;
+use crate::{Error, ErrorKind, Format};
+
+const USAGE: &str = "\
+Compile LLVM IR, link it and run it. The exit status is the program's.
+
+Usage: limpid run [FLAGS] FILE [-- ARGS]
+
+The linker is `cc`, or `c++` for a module that needs the C++ runtime; CC and CXX name others.
+-lNAME, -LDIR and -Wl,… go to the linker. -o FILE keeps the executable.
+
+Example:
+  limpid run -O0 examples/mandelbrot.ll
+";
+
+pub fn main(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
+    let arguments = words.iter().position(|word| word == "--").map(|at| words.split_off(at)).unwrap_or_default();
+    let mut request = Request::new();
+    request.job.codegen.relocation_model = RelocationModel::Pic;
+    let mut linker_flags = Vec::new();
+    let mut request = request.parse(words, &mut |word, _| {
+        let for_linker = ["-l", "-L", "-Wl,"].iter().any(|start| word.as_bytes().starts_with(start.as_bytes()));
+        linker_flags.extend(for_linker.then(|| word.to_owned()));
+        Ok(for_linker)
+    })?;
+    if request.help {
+        return print(&format!("{USAGE}\n{}", flag_help()));
+    }
+    if request.input.is_none() {
+        return Err(Error::option("name the module to run: limpid run FILE [-- ARGS]"));
+    }
+    request.job.format = Format::Object;
+
+    let input = Input::open(request.input())?;
+    let source = Source::read(input.bytes()).map_err(|error| error.in_file(&input.name))?;
+    let folder = WorkFolder::new()?;
+    let object = folder.join("module.o");
+    llc::compile(&request, &input.name, &source, &object)?;
+
+    let program = request.output.as_deref().map_or(Ok(folder.join("program")), std::path::absolute);
+    let program = program.map_err(|error| Error::io("use the path after -o", &error))?;
+    let mut linker = linker(source.module());
+    linker.arg(object).arg("-o").arg(&program).args(linker_flags).args(["-lm", "-pthread"]);
+    linker.args((!request.job.codegen.is_pic()).then_some("-no-pie"));
+    linker.args(["-Wl,--as-needed", "-latomic"]);
+    if !process::status(&mut linker, "install a C compiler to link with, or name one in CC or CXX")?.success() {
+        return Err(Error::new(ErrorKind::Io, "the program did not link").in_file(&input.name));
+    }
+    let mut command = Command::new(program);
+    let mut child =
+        command.args(arguments.iter().skip(1)).spawn().map_err(|error| Error::io("start the program", &error))?;
+    // A running program needs its file no longer, and from here on an interrupt should end us at once.
+    drop(folder);
+    Ok(process::exit_code(child.wait().map_err(|error| Error::io("wait for the program", &error))?))
+}
+
+fn linker(module: &Module) -> Command {
+    let is_cxx = |name: &[u8]| ["_Z", "__cxa_", "__gxx_"].iter().any(|start| name.starts_with(start.as_bytes()));
+    let needs_cxx = module.globals.iter().any(|(id, global)| global.is_declaration() && is_cxx(module.name(id)));
+    let (variable, default) = if needs_cxx { ("CXX", "c++") } else { ("CC", "cc") };
+    let words = std::env::var(variable).ok().and_then(|value| shlex::split(&value)).unwrap_or_default();
+    let mut command = Command::new(words.first().map_or(default, String::as_str));
+    command.args(words.iter().skip(1));
+    command
+}

@@ -1,0 +1,57 @@
+//! Everything that decides what one compilation does and records.
+
+use limpid_codegen::Options;
+use limpid_object::Machine;
+use limpid_observe::{Interest, Topic};
+
+use super::Source;
+use crate::Format;
+
+#[derive(Clone, Debug, Default)]
+pub struct Job {
+    pub codegen: Options,
+    pub format: Format,
+    /// `-mtriple`.
+    pub triple: Option<String>,
+    /// `-march`, which overrides the triple's architecture.
+    pub machine: Option<Machine>,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    /// 0 leaves it to the module's size and the number of cores.
+    pub threads: usize,
+    /// `None` verifies text, and trusts bitcode until something goes wrong.
+    pub verify: Option<bool>,
+    /// `-fast-isel-abort`.
+    pub abort_on_miss: u32,
+    pub watch: Watch,
+}
+
+/// What is recorded about each function. None of it changes the code.
+#[derive(Clone, Debug, Default)]
+pub struct Watch {
+    pub interest: Interest,
+    /// `-filter-print-funcs`: the functions that `interest`'s topics apply to. Empty means all.
+    pub functions: Vec<String>,
+    /// Topics that apply to every function, whatever the filter.
+    pub unfiltered: Topic,
+    /// Whether each function gets a report, even one without events.
+    pub every_function: bool,
+}
+
+impl Job {
+    pub(super) fn verifies(&self, source: &Source) -> bool {
+        self.verify.unwrap_or(source.is_text)
+    }
+
+    /// Whether functions are reported one by one.
+    pub(super) fn reports(&self) -> bool {
+        self.watch.every_function || !(self.watch.interest.topics | self.watch.unfiltered).is_empty()
+    }
+
+    pub(super) fn topics_for(&self, function: &[u8]) -> Topic {
+        let Watch { interest, functions, unfiltered, .. } = &self.watch;
+        let chosen = functions.is_empty() || functions.iter().any(|name| name.as_bytes() == function);
+        let aborts = if self.abort_on_miss > 0 { Topic::MISSES } else { Topic::empty() };
+        *unfiltered | aborts | if chosen { interest.topics } else { Topic::empty() }
+    }
+}

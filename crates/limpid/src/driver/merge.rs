@@ -1,0 +1,74 @@
+//! Takes compiled functions in the module's order, and builds the object from them.
+
+use limpid_codegen::Options;
+use limpid_ir::{GlobalId, Module};
+use limpid_object::image::Image;
+use limpid_object::{FunctionCode, ObjectBuilder, ObjectOptions, PlacedFunction};
+use limpid_observe::{Event, Statistics, Timings};
+
+use super::worker::{Observed, Unit};
+use super::{Job, Listener, Source, codegen_error, target};
+use crate::{Error, Format};
+
+/// What was recorded while one function compiled.
+pub struct FunctionReport<'a> {
+    pub id: GlobalId,
+    pub name: &'a str,
+    pub statistics: &'a Statistics,
+    pub timings: &'a Timings,
+    pub events: Vec<Box<dyn Event>>,
+    pub code: &'a FunctionCode,
+    /// `None` if it failed to compile, in which case the events show how far it got.
+    pub placed: Option<PlacedFunction>,
+}
+
+pub struct Merger<'m, 'l> {
+    module: &'m Module,
+    builder: ObjectBuilder<'m>,
+    listener: Listener<'l>,
+    /// The sums of what was reported function by function.
+    statistics: Statistics,
+}
+
+impl<'m, 'l> Merger<'m, 'l> {
+    pub fn new(source: &'m Source, job: &Job, options: &Options, listener: Listener<'l>) -> Result<Self, Error> {
+        let module = source.module();
+        let object_options = ObjectOptions {
+            machine: options.machine,
+            position_independent: options.is_pic(),
+            function_sections: job.function_sections,
+            data_sections: job.data_sections,
+            assembly: job.format == Format::Assembly,
+        };
+        let mut builder = ObjectBuilder::new(module, object_options).map_err(Error::invalid)?;
+        if !module.asm.trim_ascii().is_empty() {
+            let mut code = FunctionCode::default();
+            target::backend(options)?.assemble_module(module, &mut code).map_err(|error| codegen_error(&error))?;
+            builder.add_module_assembly(&code).map_err(Error::invalid)?;
+        }
+        Ok(Self { module, builder, listener, statistics: Statistics::default() })
+    }
+
+    /// `timings` takes the function's own, if it has them.
+    pub fn add(&mut self, id: GlobalId, unit: &mut Unit, total_timings: &mut Timings) -> Result<(), Error> {
+        let observed = unit.observed.take();
+        let placed = match unit.error.take() {
+            Some(error) => Err(error),
+            None if !self.module[id].is_emitted() => return Ok(()),
+            None => self.builder.add_function(id, &unit.code).map_err(Error::invalid),
+        };
+        if let Some(observed) = observed {
+            let Observed { statistics, timings, events } = *observed;
+            self.statistics.merge(&statistics);
+            total_timings.merge(&timings);
+            let (name, placed) = (&String::from_utf8_lossy(self.module.name(id)), placed.as_ref().ok().copied());
+            let (statistics, timings) = (&statistics, &timings);
+            (self.listener)(FunctionReport { id, name, statistics, timings, events, code: &unit.code, placed });
+        }
+        placed.map(drop)
+    }
+
+    pub fn finish(self) -> Result<(Image<'m>, Statistics), Error> {
+        Ok((self.builder.finish().map_err(Error::invalid)?, self.statistics))
+    }
+}

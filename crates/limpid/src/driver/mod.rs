@@ -1,0 +1,114 @@
+//! Compiles a whole module: functions on any thread, merged in the module's order.
+//!
+//! Bytes, counters, events and the first error are the same for any number of threads. A panic becomes an error that
+//! names the function.
+
+pub mod inspect;
+mod job;
+mod merge;
+mod parallel;
+mod source;
+mod target;
+mod worker;
+
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+use limpid_codegen::{AsmSyntax, Options};
+use limpid_object::image::Image;
+use limpid_object::{AssemblyError, Disassembler, Machine};
+use limpid_observe::{Statistics, Timings};
+
+pub use job::{Job, Watch};
+pub use merge::FunctionReport;
+pub use source::Source;
+
+use crate::{Error, ErrorKind, Format};
+use merge::Merger;
+
+/// Hears of each function, in order, if the job watches anything.
+pub type Listener<'a> = &'a mut (dyn FnMut(FunctionReport) + Send);
+
+/// A module that is compiled, and not yet written.
+pub struct Compiled<'m> {
+    pub image: Image<'m>,
+    pub statistics: Statistics,
+    pub timings: Timings,
+    pub warnings: Vec<String>,
+    /// The job's options, with what the module adds to them.
+    pub options: Options,
+    format: Format,
+}
+
+pub fn compile<'m>(source: &'m Source, job: &Job, listener: Listener) -> Result<Compiled<'m>, Error> {
+    guarded(|| compile_unguarded(source, job, listener)).map_err(|error| match error.kind() {
+        // The code generator trusts its input, so invalid IR can look like a bug.
+        ErrorKind::Internal if error.function().is_none() => guarded(|| source.verify_module()).err().unwrap_or(error),
+        _ => error,
+    })
+}
+
+fn compile_unguarded<'m>(source: &'m Source, job: &Job, listener: Listener) -> Result<Compiled<'m>, Error> {
+    let module = source.module();
+    let mut warnings = Vec::new();
+    let options = target::resolve(job, module, &mut warnings)?;
+    let mut timings = Timings::default();
+    timings.add("read module", source.read_time);
+    if job.verifies(source) {
+        timed(&mut timings, "verify", || source.verify_module())?;
+    }
+    let mut merger = timed(&mut timings, "object", || Merger::new(source, job, &options, listener))?;
+    let totals = parallel::compile_functions(source, job, &options, &mut merger)?;
+    let (image, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
+    statistics.merge(&totals.statistics);
+    timings.merge(&totals.timings);
+    Ok(Compiled { image, statistics, timings, warnings, options, format: job.format })
+}
+
+impl Compiled<'_> {
+    pub fn disassembler(&self) -> Result<Box<dyn Disassembler>, Error> {
+        Ok(target::backend(&self.options)?.disassembler())
+    }
+
+    pub fn write(self, out: &mut dyn Write) -> Result<(), Error> {
+        let cannot_write = |error| Error::io("write the output", &error);
+        guarded(|| match self.format {
+            Format::Nothing => Ok(()),
+            Format::Object => self.image.write_elf(out).map_err(cannot_write),
+            Format::Assembly => {
+                let intel = (self.options.machine, self.options.asm_syntax) == (Machine::X86_64, AsmSyntax::Intel);
+                let preamble = if intel { "\t.intel_syntax noprefix\n" } else { "" };
+                let disassembler = self.disassembler()?;
+                self.image.write_assembly(&*disassembler, preamble, out).map_err(|error| match error {
+                    AssemblyError::Unprintable(cause) => Error::new(ErrorKind::Unsupported, cause),
+                    AssemblyError::Io(cause) => cannot_write(cause),
+                })
+            }
+        })
+    }
+}
+
+fn timed<T>(timings: &mut Timings, pass: &'static str, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    timings.add(pass, start.elapsed());
+    result
+}
+
+/// Turns a panic into an internal error. What `work` borrowed is not used for output afterwards.
+pub fn guarded<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::new(ErrorKind::Internal, message.unwrap_or("a panic")))
+    })
+}
+
+fn codegen_error(error: &limpid_codegen::Error) -> Error {
+    let kind = match error.kind() {
+        limpid_codegen::ErrorKind::Unsupported => ErrorKind::Unsupported,
+        limpid_codegen::ErrorKind::Invalid | limpid_codegen::ErrorKind::Limit => ErrorKind::InvalidInput,
+        limpid_codegen::ErrorKind::Internal => ErrorKind::Internal,
+    };
+    Error::new(kind, error)
+}

@@ -1,0 +1,48 @@
+//! A module that has been read, with its bodies still in the input.
+
+use std::time::{Duration, Instant};
+
+use limpid_ir::{BodyDecoder, Detail, GlobalId, Module};
+use limpid_reader::Parsed;
+
+use super::guarded;
+use crate::Error;
+
+pub type Decoder<'a> = Box<dyn BodyDecoder<Error = limpid_reader::Error> + 'a>;
+
+pub struct Source<'a> {
+    parsed: Parsed<'a>,
+    pub(super) is_text: bool,
+    pub(super) read_time: Duration,
+}
+
+impl<'a> Source<'a> {
+    pub fn read(input: &'a [u8]) -> Result<Self, Error> {
+        let start = Instant::now();
+        let parsed = guarded(|| limpid_reader::read(input).map_err(Error::reading))?;
+        Ok(Self { parsed, is_text: !Self::is_bitcode(input), read_time: start.elapsed() })
+    }
+
+    /// Whether `bytes` start as bitcode does, bare or in its wrapper.
+    pub fn is_bitcode(bytes: &[u8]) -> bool {
+        bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.parsed.module
+    }
+
+    pub fn decoder(&self, detail: Detail) -> Decoder<'_> {
+        self.parsed.bodies.decoder(&self.parsed.module, detail)
+    }
+
+    /// Roughly how many bytes of bitcode a body takes, or would take.
+    pub(super) fn body_size(&self, function: GlobalId) -> usize {
+        self.parsed.bodies.size(function) / if self.is_text { 4 } else { 1 }
+    }
+
+    /// Checks everything but the bodies.
+    pub fn verify_module(&self) -> Result<(), Error> {
+        super::inspect::verify_module(self.module())
+    }
+}

@@ -1,0 +1,87 @@
+//! Chooses the target, and settles the options that depend on the module.
+
+use limpid_codegen::{Backend, Options};
+use limpid_ir::Module;
+use limpid_object::Machine;
+
+use super::{Job, codegen_error};
+use crate::{Error, ErrorKind};
+
+/// Parts of a triple that mean another object format, calling convention or pointer size.
+const FOREIGN: [&str; 12] = [
+    "apple",
+    "darwin",
+    "macos",
+    "ios",
+    "windows",
+    "win32",
+    "mingw",
+    "cygwin",
+    "uefi",
+    "gnux32",
+    "muslx32",
+    "gnu_ilp32",
+];
+
+/// The module flag's value for the small code model.
+const SMALL_CODE_MODEL: u64 = 1;
+
+pub fn backend(options: &Options) -> Result<Box<dyn Backend + '_>, Error> {
+    match options.machine {
+        Machine::X86_64 => Err(limpid_codegen::Error::unsupported("code generation for x86-64")),
+        Machine::AArch64 => Err(limpid_codegen::Error::unsupported("code generation for AArch64")),
+    }
+    .map_err(|error| codegen_error(&error))
+}
+
+pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result<Options, Error> {
+    let unsupported = |message| Err(Error::new(ErrorKind::Unsupported, message));
+    let own_triple = String::from_utf8_lossy(module.text(module.triple));
+    let triple = job.triple.as_deref().unwrap_or(&own_triple);
+    let Some(machine) = machine_of(triple, job.machine) else {
+        return unsupported(format!(
+            "the target {triple:?} is not supported: limpid writes 64-bit ELF for x86-64 and AArch64. \
+             Build the IR for one of those, such as with clang's --target=x86_64-linux-gnu"
+        ));
+    };
+    let layout = String::from_utf8_lossy(module.text(module.data_layout));
+    let is_foreign =
+        |part: &str| part == "E" || ["p:16", "p:32", "p0:16", "p0:32"].iter().any(|it| part.starts_with(it));
+    if layout.split('-').any(is_foreign) {
+        return unsupported(format!(
+            "the data layout {layout:?} is another target's: limpid needs little-endian IR with 64-bit pointers"
+        ));
+    }
+    if module.int_flag("Code Model").is_some_and(|model| model != SMALL_CODE_MODEL) {
+        return unsupported("the module asks for a code model other than small, which is not supported".to_owned());
+    }
+
+    let flag = |name| module.int_flag(name).unwrap_or(0) != 0;
+    let options = Options {
+        machine,
+        executable: flag("PIE Level"),
+        libcalls_through_got: flag("RtLibUseGOT"),
+        branch_protection: flag("cf-protection-branch"),
+        ..job.codegen.clone()
+    };
+    if job.abort_on_miss > 0 && !options.uses_fast_isel(false) {
+        return Err(Error::option("-fast-isel-abort needs the fast selector: add -O0 or -fast-isel"));
+    }
+    if machine == Machine::X86_64 && limpid_x86::isa::Features::of_cpu(options.cpu.as_bytes()).is_none() {
+        warnings.push(format!("{:?} is not a recognized processor for this target (ignoring processor)", options.cpu));
+    }
+    Ok(options)
+}
+
+fn machine_of(triple: &str, march: Option<Machine>) -> Option<Machine> {
+    let mut parts = triple.split('-');
+    let architecture = parts.next().filter(|name| !matches!(*name, "" | "unknown"));
+    if parts.any(|part| FOREIGN.iter().any(|name| part.starts_with(name))) {
+        return None;
+    }
+    march.or(match architecture.unwrap_or(std::env::consts::ARCH) {
+        "x86_64" | "amd64" => Some(Machine::X86_64),
+        "aarch64" | "arm64" => Some(Machine::AArch64),
+        _ => None,
+    })
+}

@@ -1,0 +1,149 @@
+//! One thread's work on one function: decode, verify, compile. Every buffer is reused for the next.
+
+use std::any::Any;
+
+use limpid_codegen::{Backend, Options};
+use limpid_ir::metadata::Field;
+use limpid_ir::{Detail, Function, GlobalId, Inst, Scope};
+use limpid_object::FunctionCode;
+use limpid_observe::events::fast::{Miss, SourceLocation};
+use limpid_observe::{Counter, Event, Observer, Statistics, Timings};
+
+use super::inspect::{InstructionText, Verifier};
+use super::source::Decoder;
+use super::{Job, Source, codegen_error, guarded, target};
+use crate::{Error, ErrorKind};
+
+/// One function on its way from a worker to the merger.
+#[derive(Default)]
+pub struct Unit {
+    pub code: FunctionCode,
+    /// Only if the job reports functions one by one.
+    pub observed: Option<Box<Observed>>,
+    pub error: Option<Error>,
+}
+
+pub struct Observed {
+    pub statistics: Statistics,
+    pub timings: Timings,
+    pub events: Vec<Box<dyn Event>>,
+}
+
+pub struct Worker<'a> {
+    source: &'a Source<'a>,
+    job: &'a Job,
+    backend: Box<dyn Backend + 'a>,
+    decoder: Decoder<'a>,
+    function: Function,
+    verifier: Verifier,
+    pub observer: Observer,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(source: &'a Source<'a>, job: &'a Job, options: &'a Options) -> Result<Self, Error> {
+        let debug = source.module().debug_units().next().is_some();
+        let names = !job.watch.interest.topics.is_empty() || !job.watch.unfiltered.is_empty() || job.abort_on_miss > 0;
+        // Attachments steer the optimizer, so whether they are read must not depend on what is watched.
+        let detail = Detail { names, attachments: !options.uses_fast_isel(false), debug };
+        let mut observer = Observer::default();
+        observer.interest = job.watch.interest.clone();
+        observer.interest.origins |= debug;
+        Ok(Self {
+            source,
+            job,
+            backend: target::backend(options)?,
+            decoder: source.decoder(detail),
+            function: Function::default(),
+            verifier: Verifier::default(),
+            observer,
+        })
+    }
+
+    /// After a unit with an error, the worker is not to be used again.
+    pub fn compile(&mut self, id: GlobalId, unit: &mut Unit) {
+        let name = self.source.module().name(id);
+        self.observer.interest.topics = self.job.topics_for(name);
+        unit.code.clear();
+        let result = guarded(|| self.compile_unguarded(id, &mut unit.code));
+        unit.error = result.err().map(|error| self.second_opinion(id, error).in_function(name));
+        self.observer.stop_clock();
+        if self.job.reports() {
+            let Observer { statistics, timings, events, .. } = &mut self.observer;
+            let (statistics, events) = (std::mem::take(statistics), std::mem::take(events));
+            unit.observed = Some(Box::new(Observed { statistics, timings: std::mem::take(timings), events }));
+        }
+        self.observer.events.clear();
+    }
+
+    fn compile_unguarded(&mut self, id: GlobalId, code: &mut FunctionCode) -> Result<(), Error> {
+        self.observer.enter("read bodies");
+        self.decoder.decode(id, &mut self.function).map_err(Error::reading)?;
+        let scope = Scope::new(self.source.module(), &self.function);
+        if self.job.verifies(self.source) {
+            self.observer.enter("verify");
+            self.verifier.check(scope)?;
+        }
+        if !scope.module[id].is_emitted() {
+            return Ok(());
+        }
+        self.observer.enter("code generation");
+        if let Err(error) = self.backend.compile(scope, code, &mut self.observer) {
+            return Err(codegen_error(&error).at_instruction(error.inst().and_then(|inst| self.quote(id, inst))));
+        }
+        self.observer.stop_clock();
+        self.observer.count(Counter::NumFunctions);
+        self.observer.add(Counter::NumCodeBytes, code.bytes.len() as u64);
+        if self.observer.events.is_empty() { Ok(()) } else { self.describe_misses() }
+    }
+
+    /// Decodes a body again with everything in it, for a message.
+    fn decode_afresh(&self, id: GlobalId) -> Result<Function, Error> {
+        let mut function = Function::default();
+        self.source.decoder(Detail::ALL).decode(id, &mut function).map_err(Error::reading)?;
+        Ok(function)
+    }
+
+    fn quote(&self, id: GlobalId, inst: Inst) -> Option<String> {
+        let function = self.decode_afresh(id).ok().filter(|function| (inst.0 as usize) < function.insts.len())?;
+        Some(InstructionText::new(Scope::new(self.source.module(), &function)).of(inst))
+    }
+
+    /// The code generator trusts its input, so before an error is called a bug, the verifier has its say.
+    fn second_opinion(&self, id: GlobalId, error: Error) -> Error {
+        if error.kind() != ErrorKind::Internal || self.job.verifies(self.source) {
+            return error;
+        }
+        let verdict = guarded(|| {
+            self.source.verify_module()?;
+            let function = self.decode_afresh(id)?;
+            Verifier::default().check(Scope::new(self.source.module(), &function))
+        });
+        verdict.err().filter(|verdict| verdict.kind() != ErrorKind::Internal).unwrap_or(error)
+    }
+
+    /// Gives each miss its instruction's text and source location, and applies `-fast-isel-abort`.
+    fn describe_misses(&mut self) -> Result<(), Error> {
+        let scope = Scope::new(self.source.module(), &self.function);
+        let mut text = None;
+        for event in &mut self.observer.events {
+            let Some(miss) = (&mut **event as &mut dyn Any).downcast_mut::<Miss>() else { continue };
+            miss.text = text.get_or_insert_with(|| InstructionText::new(scope)).of(Inst(miss.inst));
+            miss.location = source_location(scope, Inst(miss.inst));
+            let fatal_from = if miss.heading() == "FastISel missed" { 1 } else { 3 };
+            if self.job.abort_on_miss >= fatal_from {
+                return Err(Error::new(ErrorKind::Unsupported, miss.message(&String::from_utf8_lossy(scope.name()))));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn source_location(scope: Scope, inst: Inst) -> Option<SourceLocation> {
+    let location = scope.function.debug.location(inst)?;
+    let file = scope.module.metadata.node(location.scope).node(Field::File)?.string(Field::Filename);
+    Some(SourceLocation {
+        file: String::from_utf8_lossy(file).into_owned(),
+        line: location.line,
+        column: location.column,
+    })
+}

@@ -1,0 +1,124 @@
+//! The flags that shape a [`Job`]. A value that would change the program, and is not implemented, is refused.
+
+use std::ffi::OsStr;
+
+use limpid_codegen::{AsmSyntax, Direction, FastIselSkip, FramePointer, OptLevel, RelocationModel};
+use limpid_ir::Opcode;
+use limpid_object::Machine;
+
+use super::{Flag, Refusal, choice, flag_table, list, number, text};
+use crate::Format;
+use crate::driver::Job;
+
+const LEVELS: [(&str, OptLevel); 4] =
+    [("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2), ("3", OptLevel::O3)];
+const FORMATS: [(&str, Format); 3] = [("asm", Format::Assembly), ("obj", Format::Object), ("null", Format::Nothing)];
+const MODELS: [(&str, RelocationModel); 2] = [("static", RelocationModel::Static), ("pic", RelocationModel::Pic)];
+const MACHINES: [(&str, Machine); 3] =
+    [("x86-64", Machine::X86_64), ("aarch64", Machine::AArch64), ("arm64", Machine::AArch64)];
+const FRAME_POINTERS: [(&str, FramePointer); 3] =
+    [("all", FramePointer::All), ("non-leaf", FramePointer::NonLeaf), ("none", FramePointer::None)];
+const SYNTAXES: [(&str, AsmSyntax); 2] = [("att", AsmSyntax::Att), ("intel", AsmSyntax::Intel)];
+const DIRECTIONS: [(&str, Direction); 3] =
+    [("topdown", Direction::TopDown), ("bottomup", Direction::BottomUp), ("bidirectional", Direction::Bidirectional)];
+
+pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
+    "O" = "0|1|2|3" => |job, it| job.codegen.level = choice(it, &LEVELS)?,
+        "The optimization level, also as -O0. The default is 2.";
+    "filetype" = "asm|obj|null" => |job, it| job.format = choice(it, &FORMATS)?,
+        "What to write. The default is asm.";
+    "relocation-model" = "static|pic" => |job, it| job.codegen.relocation_model = choice(it, &MODELS)?,
+        "The default is static.";
+    "mtriple" = "TRIPLE" => |job, it| job.triple = Some(text(it)),
+        "Override the module's target.";
+    "march" = "x86-64|aarch64" => |job, it| job.machine = Some(choice(it, &MACHINES)?),
+        "Override the target's architecture.";
+    "mcpu" = "CPU" => |job, it| job.codegen.cpu = text(it),
+        "The processor for functions that name none, or native.";
+    "mattr" = "+A,-B" => |job, it| job.codegen.features = [list(job.codegen.features.as_ref()), list(it)].concat().join(","),
+        "Turn processor features on and off.";
+    "mtune" = "CPU" => |job, it| job.codegen.tune_cpu = Some(text(it)),
+        "Schedule every function for this processor.";
+    "function-sections" => |job, on| job.function_sections = on,
+        "Give each function its own section.";
+    "data-sections" => |job, on| job.data_sections = on,
+        "Give each variable its own section.";
+    "frame-pointer" = "all|non-leaf|none" => |job, it| job.codegen.frame_pointer = Some(choice(it, &FRAME_POINTERS)?),
+        "Which functions keep a frame pointer, of those that do not say.";
+    "tailcallopt" => |job, on| job.codegen.guaranteed_tail_calls = on,
+        "Guarantee tail calls between fastcc functions.";
+    "x86-asm-syntax" = "att|intel" => |job, it| job.codegen.asm_syntax = choice(it, &SYNTAXES)?,
+        "The syntax of assembly output.";
+    "code-model" = "small" => |_, it| accept(it, &["small"])?,
+        "Only the small code model is supported.";
+    "float-abi" = "default|hard" => |_, it| accept(it, &["default", "hard"])?,
+        "Only hardware floating point is supported.";
+    "target-abi" = "ABI" => |_, it| accept(it, &["", "sysv", "aapcs"])?,
+        "Only the target's standard ABI is supported.";
+    "threads" = "N" => |job, it| job.threads = number(it)? as usize,
+        "The most threads to use. The output does not depend on it.";
+
+    "verify" => |job, on| job.verify = Some(on),
+        "Check the IR first. This is the default for text.";
+    "disable-verify" => |job, on| job.verify = Some(!on),
+        "Trust the IR. This is the default for bitcode.";
+    "verify-machineinstrs" => |job, on| job.codegen.verify_machine_code = on,
+        "Run the checkers after each pass.";
+    "verify-misched" => |job, on| job.codegen.scheduler.verify = on,
+        "Check each schedule.";
+
+    "fast-isel" => |job, on| job.codegen.fast_isel = Some(on),
+        "Use the fast selector. The default is on at -O0 and for optnone functions.";
+    "fast-isel-skip" = "OPCODE,…|all" => |job, it| job.codegen.fast_isel_skip = skipped(it)?,
+        "Make the fast selector miss these instructions, such as Add,Store.";
+    "fast-isel-abort" = "N" => |job, it| job.abort_on_miss = number(it)?,
+        "Fail at a miss: from 1 for most instructions, from 3 for calls too.";
+
+    "enable-misched" => |job, on| job.codegen.scheduler.pre_ra = on,
+        "Schedule before register allocation. The default is on from -O1.";
+    "enable-post-misched" => |job, on| job.codegen.scheduler.post_ra = Some(on),
+        "Schedule after register allocation. The default is on for in-order processors.";
+    "misched-postra" => |job, on| job.codegen.scheduler.post_ra = Some(on),
+        "The same as -enable-post-misched.";
+    "misched-prera-direction" = "DIRECTION" => |job, it| job.codegen.scheduler.pre_ra_direction = Some(choice(it, &DIRECTIONS)?),
+        "topdown, bottomup or bidirectional.";
+    "misched-postra-direction" = "DIRECTION" => |job, it| job.codegen.scheduler.post_ra_direction = Some(choice(it, &DIRECTIONS)?),
+        "The same, after register allocation.";
+    "misched-cutoff" = "N" => |job, it| job.codegen.scheduler.cutoff = Some(number(it)?),
+        "Stop scheduling a function after N picks.";
+    "misched-only-func" = "NAME" => |job, it| job.codegen.scheduler.only_function = Some(text(it)),
+        "Schedule only this function.";
+    "misched-only-block" = "N" => |job, it| job.codegen.scheduler.only_block = Some(number(it)?),
+        "Schedule only this block.";
+    "misched-regpressure" => |job, on| job.codegen.scheduler.register_pressure = on,
+        "Weigh register pressure. The default is on.";
+    "misched-cluster" => |job, on| job.codegen.scheduler.cluster = on,
+        "Keep neighbouring loads and stores together. The default is on.";
+    "misched-limit" = "N" => |job, it| job.codegen.scheduler.ready_limit = Some(number(it)?),
+        "The longest queue of available instructions.";
+    "misched" = "converge" => |_, it| accept(it, &["converge", "default"])?,
+        "There is one strategy.";
+
+    "regalloc" = "NAME" => |_, it| accept(it, &["default", "fast", "basic", "greedy", "pbqp"])?,
+        "Accepted. The level chooses the allocator.";
+    "asm-verbose" => |_, _| (), "Accepted. Assembly output has no commentary.";
+    "enable-tbaa" => |_, _| (), "Accepted. Type-based alias information is not used.";
+    "global-isel" => |_, _| (), "Accepted. There is no such selector.";
+    "addrsig" => |_, _| (), "Accepted. Without the table, a linker takes every address as significant.";
+    "stop-after" = "PASS" => |_, _| Err("machine IR cannot be saved; -print-after=PASS shows it")?,
+        "Not supported.";
+};
+
+/// Checks the value of a flag that has no effect.
+fn accept(value: &OsStr, values: &[&str]) -> Result<(), Refusal> {
+    choice(value, &values.iter().map(|&name| (name, ())).collect::<Vec<_>>())
+}
+
+fn skipped(value: &OsStr) -> Result<FastIselSkip, Refusal> {
+    if value == "all" {
+        return Ok(FastIselSkip::All);
+    }
+    let opcodes: Vec<&str> = Opcode::ALL.iter().map(|opcode| opcode.name()).collect();
+    list(value).iter().try_for_each(|name| accept(name.as_ref(), &opcodes))?;
+    Ok(FastIselSkip::Opcodes(list(value)))
+}

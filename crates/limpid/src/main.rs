@@ -1,0 +1,5 @@
+//! The `limpid` command.
+
+fn main() -> std::process::ExitCode {
+    limpid::cli::main()
+}
