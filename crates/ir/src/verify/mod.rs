@@ -1,0 +1,35 @@
+//! The verifier: LLVM's rules for valid IR, as far as they bear on what a program means.
+//!
+//! It trusts only what readers guarantee: that handles are in range, that instructions have the operands that
+//! [`Opcode`](crate::Opcode) lists, and that constants are well formed. Debug info is not checked; LLVM too only warns
+//! of faults there.
+
+/// Fails with a message unless a condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)*) => {
+        if !$condition {
+            return Err($crate::verify::invalid(format_args!($($message)*)));
+        }
+    };
+}
+
+mod attributes;
+mod calls;
+mod flow;
+mod globals;
+mod instructions;
+mod intrinsics;
+mod operations;
+
+pub use flow::Verifier;
+pub use globals::module;
+pub use operations::expression;
+
+use crate::Invalid;
+
+type Checked = Result<(), Invalid>;
+
+#[cold]
+fn invalid(message: std::fmt::Arguments<'_>) -> Invalid {
+    Invalid::new(message.to_string())
+}
