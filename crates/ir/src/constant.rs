@@ -135,6 +135,11 @@ impl ConstPool {
         self.entries.is_empty()
     }
 
+    /// Forgets the constants from position `len` on, to which nothing may refer.
+    pub fn truncate(&mut self, len: usize) {
+        self.entries.truncate(len);
+    }
+
     pub fn reserve(&mut self, more: usize) {
         self.entries.reserve(more);
     }

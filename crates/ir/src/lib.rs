@@ -6,8 +6,11 @@
 //! Internal to limpid: this interface changes without notice.
 
 pub mod analysis;
+pub mod fold;
 pub mod limits;
 pub mod metadata;
+pub mod print;
+pub mod verify;
 
 mod attributes;
 mod bodies;

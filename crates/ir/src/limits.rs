@@ -4,6 +4,8 @@
 pub const MAX_NESTING: u32 = 256;
 /// The widest integer, in bits. It is LLVM's limit too.
 pub const MAX_INT_BITS: u32 = 1 << 23;
+/// The most digits in a decimal literal. Converting one takes quadratic time; hexadecimal ones have no limit.
+pub const MAX_DECIMAL_DIGITS: usize = 20_000;
 /// The most elements in a vector.
 pub const MAX_VECTOR_LEN: u32 = 1 << 16;
 /// The largest type in memory, in bytes.

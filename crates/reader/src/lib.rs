@@ -8,6 +8,7 @@
 mod bitcode;
 mod error;
 mod foreign;
+mod text;
 mod upgrade;
 
 pub use bitcode::{NEWEST_LLVM, OLDEST_LLVM};
@@ -35,6 +36,5 @@ pub fn read(bytes: &[u8]) -> Result<Parsed<'_>, Error> {
     if let Some(message) = foreign::by_signature(bytes) {
         return Err(Error::new(message));
     }
-    let text = Err(Error::new("the file is not in a format that can be read"));
-    text.map_err(|error| foreign::by_first_word(bytes).map_or(error, Error::new))
+    text::read(bytes).map_err(|error| foreign::by_first_word(bytes).map_or(error, Error::new))
 }

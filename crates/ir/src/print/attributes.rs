@@ -66,7 +66,11 @@ impl Writer {
 
     fn ranges(&mut self, kind: AttrKind, bits: u32, words: &[u64]) {
         let (is_list, bound) = (kind != AttrKind::Range, bits.div_ceil(64) as usize);
-        if is_list { self.put("(") } else { put!(self, "(i{bits} ") }
+        if is_list {
+            self.put("(")
+        } else {
+            put!(self, "(i{bits} ")
+        }
         for (index, range) in words.chunks_exact(2 * bound).enumerate() {
             self.separate(index);
             self.put(if is_list { "(" } else { "" });

@@ -78,7 +78,8 @@ impl Printer<'_> {
             return self.put("zeroinitializer");
         }
         let (lane_type, lane) = member(0);
-        let is_number = matches!(lane, Constant::Int(_) | Constant::WideInt(_) | Constant::Float(_) | Constant::WideFloat(_));
+        let is_number =
+            matches!(lane, Constant::Int(_) | Constant::WideInt(_) | Constant::Float(_) | Constant::WideFloat(_));
         let (open, close) = match self.constants.module.types.kind(ty) {
             TypeKind::Struct(structure) => struct_brackets(structure),
             TypeKind::Array { .. } => ("[", "]"),
@@ -147,7 +148,8 @@ impl Writer {
                 (*word, carry) = (!*word).overflowing_add(carry.into());
             }
         }
-        let trim = |words: &mut Vec<u64>| words.truncate(words.iter().rposition(|&word| word != 0).map_or(0, |top| top + 1));
+        let trim =
+            |words: &mut Vec<u64>| words.truncate(words.iter().rposition(|&word| word != 0).map_or(0, |top| top + 1));
         trim(&mut magnitude);
         if magnitude.len() > MAX_DECIMAL_WORDS {
             self.put("u0x");
@@ -187,7 +189,8 @@ impl Writer {
     /// In decimal if seven digits say it exactly, and otherwise as its bits.
     fn double(&mut self, value: f64) {
         let decimal = format!("{value:.6e}");
-        let parts = decimal.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)));
+        let parts =
+            decimal.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)));
         match parts.filter(|_| decimal.parse() == Ok(value)) {
             Some((digits, exponent)) => put!(self, "{digits}e{exponent:+03}"),
             None => put!(self, "0x{:016X}", value.to_bits()),

@@ -35,7 +35,9 @@ impl Printer<'_> {
         self.attribute_group(attrs.function_id());
         self.placement(" ", global);
         self.optional_string(" ", "gc", decl.gc);
-        for (word, constant) in [("prefix", decl.prefix), ("prologue", decl.prologue), ("personality", decl.personality)] {
+        for (word, constant) in
+            [("prefix", decl.prefix), ("prologue", decl.prologue), ("personality", decl.personality)]
+        {
             if let Some(constant) = constant {
                 put!(self, " {word} ");
                 self.typed_value(constant.into());
@@ -81,7 +83,13 @@ impl Printer<'_> {
         });
         if record.kind != RecordKind::Label {
             let values = scope.function.debug.values_of(record);
-            self.put(if record.is_list { "!DIArgList(" } else if values.is_empty() { "!{}" } else { "" });
+            self.put(if record.is_list {
+                "!DIArgList("
+            } else if values.is_empty() {
+                "!{}"
+            } else {
+                ""
+            });
             self.typed_values(values.iter().copied());
             self.put(if record.is_list { "), " } else { ", " });
         }

@@ -115,7 +115,9 @@ impl Printer<'_> {
                 self.list(", [", targets, "]");
             }
             (LandingPad, _) => self.landingpad(data, operands),
-            (CatchRet | CleanupRet | CatchSwitch | CatchPad | CleanupPad, [pad, rest @ ..]) => self.funclet(data, *pad, rest),
+            (CatchRet | CleanupRet | CatchSwitch | CatchPad | CleanupPad, [pad, rest @ ..]) => {
+                self.funclet(data, *pad, rest)
+            }
             _ => self.list("", operands, ""),
         }
         if matches!(data.opcode, Load | Store | AtomicCmpXchg | AtomicRMW) {

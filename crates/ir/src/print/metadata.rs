@@ -2,7 +2,9 @@
 
 use super::writer::{Printer, Writer};
 use crate::Md;
-use crate::metadata::{DebugLoc, Field, FieldSpec, FieldType, Node, NodeKind, Operand, operation_arity, operation_name, operations};
+use crate::metadata::{
+    DebugLoc, Field, FieldSpec, FieldType, Node, NodeKind, Operand, operation_arity, operation_name, operations,
+};
 
 impl Writer {
     pub fn metadata_name(&mut self, name: &[u8]) {
@@ -114,7 +116,11 @@ impl Printer<'_> {
                 (FieldType::Operands, Operand::Node(list)) => self.elements(self.constants.module.metadata.node(list)),
                 (FieldType::Enumerator, Operand::Int(low)) => {
                     let value = u128::from(low) | u128::from(node.int(Field::HighBits)) << 64;
-                    if node.int(Field::IsUnsigned) == 0 { put!(self, "{}", value as i128) } else { put!(self, "{value}") }
+                    if node.int(Field::IsUnsigned) == 0 {
+                        put!(self, "{}", value as i128)
+                    } else {
+                        put!(self, "{value}")
+                    }
                 }
                 (ty, Operand::Int(value)) => self.number(ty, value),
                 _ => self.operand(operand),

@@ -34,7 +34,13 @@ pub struct ModulePrinter<'a> {
 impl<'a> ModulePrinter<'a> {
     pub fn new(module: &'a Module) -> Self {
         let writer = Writer { is_module: true, ..Writer::default() };
-        ModulePrinter { module, writer, globals: in_print_order(module), slots: Slots::default(), labels: SecondaryMap::new() }
+        ModulePrinter {
+            module,
+            writer,
+            globals: in_print_order(module),
+            slots: Slots::default(),
+            labels: SecondaryMap::new(),
+        }
     }
 
     fn printer(&mut self) -> Printer<'_> {
@@ -56,7 +62,8 @@ impl<'a> ModulePrinter<'a> {
     pub fn definition(&mut self, function: &Function) {
         let scope = Scope::new(self.module, function);
         self.slots.number(function);
-        let mut printer = Printer { writer: &mut self.writer, constants: scope.constants(), body: Some((function, &self.slots)) };
+        let mut printer =
+            Printer { writer: &mut self.writer, constants: scope.constants(), body: Some((function, &self.slots)) };
         printer.put("\n");
         printer.definition(scope);
         let end = printer.out.len();
@@ -155,7 +162,11 @@ impl Printer<'_> {
                 self.put(", ");
                 // LLVM takes these expressions only without their type.
                 let is_bare = matches!(self.constants.get(target), crate::Constant::Expr(_));
-                if is_bare { self.constant(target) } else { self.typed_value(target.into()) }
+                if is_bare {
+                    self.constant(target)
+                } else {
+                    self.typed_value(target.into())
+                }
                 self.optional_string(", ", "partition", global.partition);
             }
             GlobalKind::Function(_) => {}
@@ -174,7 +185,9 @@ impl Printer<'_> {
         if variable.code_model != 0 {
             put!(self, ", code_model \"{}\"", words::word(words::CODE_MODELS, variable.code_model.into()));
         }
-        words::cover(words::SANITIZER_BITS, variable.sanitizer_bits.into()).iter().for_each(|word| put!(self, ", {word}"));
+        words::cover(words::SANITIZER_BITS, variable.sanitizer_bits.into())
+            .iter()
+            .for_each(|word| put!(self, ", {word}"));
         self.placement(", ", global);
         self.global_attachments(", ", id);
         self.attribute_group(variable.attrs);

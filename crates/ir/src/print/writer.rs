@@ -152,7 +152,9 @@ impl Printer<'_> {
     /// The name or number of an instruction or block.
     pub fn local(&mut self, sigil: &str, value: Value) {
         let (name, slot) = match (self.body, value.kind()) {
-            (Some((function, slots)), ValueKind::Inst(inst)) => (function.inst_name(inst), slots.insts.get(inst.0 as usize)),
+            (Some((function, slots)), ValueKind::Inst(inst)) => {
+                (function.inst_name(inst), slots.insts.get(inst.0 as usize))
+            }
             (Some((function, slots)), ValueKind::Block(block)) => {
                 (function.block_name(block), slots.blocks.get(block.0 as usize))
             }

@@ -14,11 +14,25 @@ const fn mask(kinds: &[AttrKind]) -> u128 {
 
 const EXTENSIONS: u128 = mask(&[ZExt, SExt, NoExt]);
 const IN_MEMORY: &[AttrKind] = &[ByVal, ByRef, StructRet, InAlloca];
-const FOR_POINTERS: u128 = mask(IN_MEMORY) | mask(&[Nest, NoAlias, NonNull, Dereferenceable, DereferenceableOrNull, Alignment]);
-const FOR_PARAMETERS: u128 = mask(IN_MEMORY) | mask(&[Nest, Returned, SwiftSelf, SwiftError, SwiftAsync, ImmArg, ElementType]);
-const FOR_VALUES: u128 = EXTENSIONS | (FOR_POINTERS & !Alignment.bit()) | FOR_PARAMETERS | mask(&[InReg, NoUndef, Range]);
-const FOR_FUNCTIONS: u128 = mask(&[AlwaysInline, NoInline, Naked, NoReturn, NoUnwind, NoRedZone, OptimizeNone, ReturnsTwice])
-    | mask(&[StackProtect, StackProtectReq, StackProtectStrong, UWTable, Cold, Hot, MinSize, OptimizeForSize, Memory]);
+const FOR_POINTERS: u128 =
+    mask(IN_MEMORY) | mask(&[Nest, NoAlias, NonNull, Dereferenceable, DereferenceableOrNull, Alignment]);
+const FOR_PARAMETERS: u128 =
+    mask(IN_MEMORY) | mask(&[Nest, Returned, SwiftSelf, SwiftError, SwiftAsync, ImmArg, ElementType]);
+const FOR_VALUES: u128 =
+    EXTENSIONS | (FOR_POINTERS & !Alignment.bit()) | FOR_PARAMETERS | mask(&[InReg, NoUndef, Range]);
+const FOR_FUNCTIONS: u128 =
+    mask(&[AlwaysInline, NoInline, Naked, NoReturn, NoUnwind, NoRedZone, OptimizeNone, ReturnsTwice])
+        | mask(&[
+            StackProtect,
+            StackProtectReq,
+            StackProtectStrong,
+            UWTable,
+            Cold,
+            Hot,
+            MinSize,
+            OptimizeForSize,
+            Memory,
+        ]);
 /// No two parameters may share one of these.
 const UNIQUE: u128 = mask(&[StructRet, Nest, Returned, SwiftSelf, SwiftError, SwiftAsync]);
 
@@ -31,8 +45,15 @@ fn first(kinds: u128) -> &'static str {
 #[inline]
 pub(super) fn check(types: &Types, list: AttrList<'_>, result: Type, params: &[Type]) -> Checked {
     let function = list.function();
-    require!(function.kinds() & FOR_VALUES == 0, "'{}' is no attribute of a function", first(function.kinds() & FOR_VALUES));
-    require!(!(function.has(NoInline) && function.has(AlwaysInline)), "'noinline' and 'alwaysinline' exclude each other");
+    require!(
+        function.kinds() & FOR_VALUES == 0,
+        "'{}' is no attribute of a function",
+        first(function.kinds() & FOR_VALUES)
+    );
+    require!(
+        !(function.has(NoInline) && function.has(AlwaysInline)),
+        "'noinline' and 'alwaysinline' exclude each other"
+    );
     if list.value_kinds() & !NoUndef.bit() == 0 {
         return Ok(());
     }
@@ -44,7 +65,11 @@ pub(super) fn check(types: &Types, list: AttrList<'_>, result: Type, params: &[T
     for (index, &ty) in params.iter().enumerate() {
         let set = list.param(index);
         value(types, set, ty)?;
-        require!(seen & set.kinds() & UNIQUE == 0, "only one parameter may be '{}'", first(seen & set.kinds() & UNIQUE));
+        require!(
+            seen & set.kinds() & UNIQUE == 0,
+            "only one parameter may be '{}'",
+            first(seen & set.kinds() & UNIQUE)
+        );
         require!(index < 2 || !set.has(StructRet), "only the first or second parameter may be 'sret'");
         seen |= set.kinds();
     }
@@ -59,10 +84,19 @@ fn value(types: &Types, set: &AttrSet, ty: Type) -> Checked {
             | if is_pointer(types, ty) { 0 } else { FOR_POINTERS });
     require!(unsuited == 0, "'{}' does not apply to a value of type '{}'", first(unsuited), print::ty(types, ty));
     for exclusive in [kinds & EXTENSIONS, kinds & mask(IN_MEMORY)] {
-        require!(exclusive.count_ones() <= 1, "'{}' and '{}' exclude each other", first(exclusive), first(exclusive & (exclusive - 1)));
+        require!(
+            exclusive.count_ones() <= 1,
+            "'{}' and '{}' exclude each other",
+            first(exclusive),
+            first(exclusive & (exclusive - 1))
+        );
     }
     for &kind in IN_MEMORY {
-        require!(set.ty(kind).is_none_or(|held| is_sized(types, held)), "'{}' needs a type that has a size", kind.spelling());
+        require!(
+            set.ty(kind).is_none_or(|held| is_sized(types, held)),
+            "'{}' needs a type that has a size",
+            kind.spelling()
+        );
     }
     Ok(())
 }

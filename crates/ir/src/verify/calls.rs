@@ -12,9 +12,17 @@ pub(super) fn check(scope: Scope<'_>, inst: Inst, operands: &[Type]) -> Checked 
     let (signature, args) = (call.signature(), &operands[1..][..call.args().len()]);
     require!(types.is_pointer(operands[0]), "a callee is a pointer, not '{}'", print::ty(types, operands[0]));
     let (wanted, given) = (signature.params.len(), args.len());
-    require!(given == wanted || (signature.variadic && given > wanted), "the call's type takes {wanted} arguments, not {given}");
+    require!(
+        given == wanted || (signature.variadic && given > wanted),
+        "the call's type takes {wanted} arguments, not {given}"
+    );
     for (number, (&param, &arg)) in (1..).zip(signature.params.iter().zip(args)) {
-        require!(param == arg, "argument {number} should be '{}', not '{}'", print::ty(types, param), print::ty(types, arg));
+        require!(
+            param == arg,
+            "argument {number} should be '{}', not '{}'",
+            print::ty(types, param),
+            print::ty(types, arg)
+        );
     }
     require!(data.ty == signature.result, "the call's result is not that of its type");
     attributes::check(types, call.site_attrs(), data.ty, args)?;
@@ -38,18 +46,24 @@ fn musttail(scope: Scope<'_>, call: Call<'_>) -> Checked {
     require!(convention == scope.decl().calling_conv, "a 'musttail' call must have its caller's calling convention");
     let (own, called) = (scope.signature(), call.signature());
     let is_free = [CallingConv::TAIL, SWIFT_TAIL].contains(&convention) || call.intrinsic().is_some();
-    let is_same = own.result == called.result && own.variadic == called.variadic && (is_free || own.params == called.params);
+    let is_same =
+        own.result == called.result && own.variadic == called.variadic && (is_free || own.params == called.params);
     require!(is_same, "a 'musttail' call must have its caller's type");
     let placing = AttrKind::ByVal.bit() | AttrKind::StructRet.bit() | AttrKind::InAlloca.bit() | AttrKind::InReg.bit();
     let differs = |index| (scope.attrs().param(index).kinds() ^ call.site_attrs().param(index).kinds()) & placing != 0;
-    require!(is_free || !(0..own.params.len()).any(differs), "a 'musttail' call must pass arguments as its caller takes them");
+    require!(
+        is_free || !(0..own.params.len()).any(differs),
+        "a 'musttail' call must pass arguments as its caller takes them"
+    );
 
     let (mut result, mut next) = (call.inst, Inst(call.inst.0 + 1));
     if function[next].opcode == Opcode::BitCast && function.operands(next) == [result.into()] {
         (result, next) = (next, Inst(next.0 + 1));
     }
     let is_undefined = |value: Value| {
-        value.as_const().is_some_and(|value| matches!(scope.constant(value), crate::Constant::Undef | crate::Constant::Poison))
+        value
+            .as_const()
+            .is_some_and(|value| matches!(scope.constant(value), crate::Constant::Undef | crate::Constant::Poison))
     };
     let returns_it = function.operands(next).iter().all(|&value| value == result.into() || is_undefined(value));
     require!(function[next].opcode == Opcode::Ret && returns_it, "a 'ret' of its result must follow a 'musttail' call");

@@ -57,18 +57,22 @@ impl Verifier {
                     self.use_on_edge(scope, definition, operands[index + 1].to_block(), block)?;
                 }
                 ValueKind::Inst(definition) => self.use_in_block(scope, definition, block, inst)?,
-                ValueKind::Const(constant) if index > 0 || !opcode.is_call() => data_operand(scope, scope.constant(constant))?,
+                ValueKind::Const(constant) if index > 0 || !opcode.is_call() => {
+                    data_operand(scope, scope.constant(constant))?
+                }
                 ValueKind::Block(target) if opcode != Opcode::PHI => edge(function, inst, index, target)?,
                 _ => {}
             }
         }
         for bundle in function.bundles_of(inst) {
-            for definition in function.operand_pool[bundle.operands.range()].iter().filter_map(|input| input.as_inst()) {
+            for definition in function.operand_pool[bundle.operands.range()].iter().filter_map(|input| input.as_inst())
+            {
                 self.use_in_block(scope, definition, block, inst)?;
             }
         }
         instructions::check(scope, inst, &self.operand_types)?;
-        let follows_phis = || inst.0 == function.block_range(block).start || function[Inst(inst.0 - 1)].opcode == Opcode::PHI;
+        let follows_phis =
+            || inst.0 == function.block_range(block).start || function[Inst(inst.0 - 1)].opcode == Opcode::PHI;
         if opcode == Opcode::PHI || is_pad(opcode) {
             require!(follows_phis(), "only phis may come before a '{}' in its block", opcode.spelling());
             require!(opcode == Opcode::PHI || block != Block::ENTRY, "the entry block cannot be an exception pad");
@@ -77,7 +81,10 @@ impl Verifier {
             self.phi(scope, block, inst)?;
         } else if matches!(opcode, Opcode::LandingPad | Opcode::Resume) {
             let ty = if opcode == Opcode::Resume { self.operand_types[0] } else { function[inst].ty };
-            require!(*self.exception_type.get_or_insert(ty) == ty, "a function's landing pads and resumes must share a type");
+            require!(
+                *self.exception_type.get_or_insert(ty) == ty,
+                "a function's landing pads and resumes must share a type"
+            );
         }
         Ok(())
     }
@@ -106,7 +113,9 @@ impl Verifier {
     fn use_on_edge(&self, scope: Scope<'_>, definition: Inst, from: Block, to: Block) -> Checked {
         let function = scope.function;
         let is_defined = if self.block_of[definition.0 as usize] == from.0 {
-            function[definition].opcode != Opcode::Invoke || normal_block(function, definition) == to || !self.cfg.is_reachable(from.0)
+            function[definition].opcode != Opcode::Invoke
+                || normal_block(function, definition) == to
+                || !self.cfg.is_reachable(from.0)
         } else {
             self.reaches(function, definition, from)
         };
@@ -131,7 +140,10 @@ impl Verifier {
 /// Constants are not interned, so equal ones may have different handles.
 fn is_same(scope: Scope<'_>, a: Value, b: Value) -> bool {
     let spell = |constant| print::constant(scope.constants(), constant);
-    a == b || a.as_const().zip(b.as_const()).is_some_and(|(a, b)| scope.constant(a) == scope.constant(b) || spell(a) == spell(b))
+    a == b
+        || a.as_const()
+            .zip(b.as_const())
+            .is_some_and(|(a, b)| scope.constant(a) == scope.constant(b) || spell(a) == spell(b))
 }
 
 #[cold]
@@ -170,7 +182,8 @@ fn edge(function: &Function, terminator: Inst, index: usize, target: Block) -> C
     // A pad that is out of place is reported where it stands; looking past the phis for each edge would be quadratic.
     let range = function.block_range(target);
     let insts = &function.insts[range.start as usize..range.end as usize];
-    let phis = if insts[0].opcode == Opcode::PHI { insts.partition_point(|data| data.opcode == Opcode::PHI) } else { 0 };
+    let phis =
+        if insts[0].opcode == Opcode::PHI { insts.partition_point(|data| data.opcode == Opcode::PHI) } else { 0 };
     let first = insts[phis.min(insts.len() - 1)].opcode;
     let unwinds = match function[terminator].opcode {
         Opcode::Invoke => index + 1 == function.operands(terminator).len(),

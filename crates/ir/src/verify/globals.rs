@@ -21,7 +21,10 @@ pub fn module(module: &Module) -> Result<(), (GlobalId, Invalid)> {
 }
 
 pub(super) fn block_address(module: &Module, function: GlobalId, block: Block) -> Checked {
-    require!(module[function].as_function().is_some_and(|decl| decl.has_body), "'blockaddress' needs a defined function");
+    require!(
+        module[function].as_function().is_some_and(|decl| decl.has_body),
+        "'blockaddress' needs a defined function"
+    );
     require!(block != Block::ENTRY, "'blockaddress' cannot name the entry block");
     Ok(())
 }
@@ -29,14 +32,20 @@ pub(super) fn block_address(module: &Module, function: GlobalId, block: Block) -
 fn check(module: &Module, id: GlobalId, global: &Global) -> Checked {
     let linkage = global.linkage.spelling();
     if global.is_declaration() {
-        require!(matches!(global.linkage, Linkage::External | Linkage::ExternWeak), "a declaration cannot be '{linkage}'");
+        require!(
+            matches!(global.linkage, Linkage::External | Linkage::ExternWeak),
+            "a declaration cannot be '{linkage}'"
+        );
         require!(global.comdat.is_none(), "a declaration cannot be in a comdat");
     } else {
         require!(global.linkage != Linkage::ExternWeak, "a definition cannot be '{linkage}'");
     }
     let is_for_variables = matches!(global.linkage, Linkage::Appending | Linkage::Common);
     require!(!is_for_variables || global.as_variable().is_some(), "only a variable can be '{linkage}'");
-    require!(!global.linkage.is_local() || global.visibility == Visibility::Default, "'{linkage}' needs default visibility");
+    require!(
+        !global.linkage.is_local() || global.visibility == Visibility::Default,
+        "'{linkage}' needs default visibility"
+    );
     require!(!module.name(id).contains(&0), "a name cannot hold a zero byte");
     match global.kind {
         GlobalKind::Function(ref decl) => function(module, id, decl),
@@ -44,7 +53,8 @@ fn check(module: &Module, id: GlobalId, global: &Global) -> Checked {
         GlobalKind::Alias(target) | GlobalKind::IFunc(target) => {
             require!(module.types.is_pointer(module.constants.ty(target)), "an alias or ifunc needs a pointer");
             let is_defined = base(module, target).is_some_and(|base| !module[base].is_declaration());
-            let is_computed = matches!(module.constants.get(target), Constant::Expr(_)) && base(module, target).is_none();
+            let is_computed =
+                matches!(module.constants.get(target), Constant::Expr(_)) && base(module, target).is_none();
             require!(is_defined || is_computed, "an alias or ifunc must refer to a definition");
             Ok(())
         }
@@ -93,12 +103,16 @@ fn function(module: &Module, id: GlobalId, decl: &FunctionDecl) -> Checked {
 
 fn variable(module: &Module, global: &Global, variable: &Variable) -> Checked {
     let (types, ty) = (&module.types, global.value_type);
-    require!(is_value(types, ty) && ty != Type::TOKEN && (types[ty].sized || !types.is_vector(ty)), "a variable cannot have this type");
+    require!(
+        is_value(types, ty) && ty != Type::TOKEN && (types[ty].sized || !types.is_vector(ty)),
+        "a variable cannot have this type"
+    );
     let Some(initializer) = variable.initializer else { return Ok(()) };
     require!(module.constants.ty(initializer) == ty, "the initializer does not have the variable's type");
     require!(is_sized(types, ty), "a variable that is defined needs a type that has a size");
     if global.linkage == Linkage::Common {
-        let is_plain = fold::is_zero(module.constants.get(initializer)) && !variable.is_constant && global.comdat.is_none();
+        let is_plain =
+            fold::is_zero(module.constants.get(initializer)) && !variable.is_constant && global.comdat.is_none();
         require!(is_plain, "a 'common' variable starts as zeros, is not constant, and is in no comdat");
     }
     let element = if let TypeKind::Array { element, .. } = *types.kind(ty) { Some(element) } else { None };
@@ -109,8 +123,14 @@ fn variable(module: &Module, global: &Global, variable: &Variable) -> Checked {
         _ => matches!(types.kind(entry), TypeKind::Struct(entry)
             if matches!(*entry.fields, [Type::I32, function, _] if types.is_pointer(function))),
     };
-    if matches!(module.text(global.name), b"llvm.used" | b"llvm.compiler.used" | b"llvm.global_ctors" | b"llvm.global_dtors") {
-        require!(is_appending && element.is_some_and(is_entry), "this list must be an 'appending' array of its usual entries");
+    if matches!(
+        module.text(global.name),
+        b"llvm.used" | b"llvm.compiler.used" | b"llvm.global_ctors" | b"llvm.global_dtors"
+    ) {
+        require!(
+            is_appending && element.is_some_and(is_entry),
+            "this list must be an 'appending' array of its usual entries"
+        );
     }
     Ok(())
 }

@@ -40,19 +40,31 @@ pub(super) fn check(scope: Scope<'_>, inst: Inst, operands: &[Type]) -> Checked 
         }
         (LandingPad, _) => {
             require!(is_value(types, data.ty), "a landing pad cannot have type '{}'", spell(data.ty));
-            require!(!operands.is_empty() || data.flags.contains(InstFlags::CLEANUP), "a landing pad needs a clause or 'cleanup'");
+            require!(
+                !operands.is_empty() || data.flags.contains(InstFlags::CLEANUP),
+                "a landing pad needs a clause or 'cleanup'"
+            );
             let is_clause = |&ty: &Type| types.is_pointer(ty) || matches!(types.kind(ty), TypeKind::Array { .. });
             require!(operands.iter().all(is_clause), "a clause is a pointer or an array");
         }
         (CatchRet | CleanupRet | CatchPad, _) => {
-            let wanted = [CatchPad, CleanupPad, CatchSwitch][usize::from(data.opcode != CatchRet) + usize::from(data.opcode == CatchPad)];
+            let wanted = [CatchPad, CleanupPad, CatchSwitch]
+                [usize::from(data.opcode != CatchRet) + usize::from(data.opcode == CatchPad)];
             let pad = scope.function.operands(inst)[0].as_inst();
-            require!(pad.is_some_and(|pad| scope.function[pad].opcode == wanted), "this needs a '{}'", wanted.spelling());
+            require!(
+                pad.is_some_and(|pad| scope.function[pad].opcode == wanted),
+                "this needs a '{}'",
+                wanted.spelling()
+            );
         }
         _ => {}
     }
     if matches!(data.opcode, LandingPad | Resume | CatchSwitch | CatchPad | CleanupPad) {
-        require!(scope.decl().personality.is_some(), "'{}' needs a function with a personality", data.opcode.spelling());
+        require!(
+            scope.decl().personality.is_some(),
+            "'{}' needs a function with a personality",
+            data.opcode.spelling()
+        );
     }
     Ok(())
 }
@@ -131,6 +143,10 @@ fn atomic(types: &Types, data: &InstData, accessed: Type, operands: &[Type]) -> 
     };
     let (name, bits) = (data.opcode.spelling(), types.bits(accessed));
     require!(is_ordered, "'{name}' cannot have this ordering");
-    require!(is_typed && bits >= 8 && bits.is_power_of_two(), "this atomic '{name}' cannot work on '{}'", print::ty(types, accessed));
+    require!(
+        is_typed && bits >= 8 && bits.is_power_of_two(),
+        "this atomic '{name}' cannot work on '{}'",
+        print::ty(types, accessed)
+    );
     Ok(())
 }

@@ -22,14 +22,18 @@ fn signature(intrinsic: Intrinsic) -> Option<&'static str> {
     Some(match intrinsic {
         Bitreverse | Bswap | Ctpop => "i =0",
         Abs | Ctlz | Cttz => "i =0 1!",
-        SMax | SMin | UMax | UMin | Clmul | SAddSat | UAddSat | SSubSat | USubSat | SShlSat | UShlSat | Expect => "i =0 =0",
+        SMax | SMin | UMax | UMin | Clmul | SAddSat | UAddSat | SSubSat | USubSat | SShlSat | UShlSat | Expect => {
+            "i =0 =0"
+        }
         SCmp | UCmp => "i i =1",
         Fshl | Fshr => "i =0 =0 =0",
         Ptrmask => "p =0 i",
         SAddWithOverflow | UAddWithOverflow | SSubWithOverflow | USubWithOverflow => "o1 i =1",
         SMulWithOverflow | UMulWithOverflow => "o1 i =1",
         SMulFix | UMulFix | SMulFixSat | UMulFixSat | SDivFix | UDivFix | SDivFixSat | UDivFixSat => "i =0 =0 32!",
-        Fabs | Sqrt | Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven | Canonicalize | ArithmeticFence => "f =0",
+        Fabs | Sqrt | Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven | Canonicalize | ArithmeticFence => {
+            "f =0"
+        }
         Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh | Exp | Exp2 | Exp10 | Log | Log2 | Log10 => "f =0",
         Copysign | Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum | Atan2 | Pow => "f =0 =0",
         Fma | Fmuladd => "f =0 =0 =0",
@@ -118,13 +122,18 @@ fn matching_form(types: &Types, forms: &'static str, function: &FunctionType) ->
                 b'=' => ty == other,
                 b'e' => types.is_vector(other) && ty == types.scalar(other),
                 b'm' => is_mask(ty, other),
-                _ => types.member_count(ty) == 2 && field(0) == Some(other) && field(1).is_some_and(|flag| is_mask(flag, other)),
+                _ => {
+                    types.member_count(ty) == 2
+                        && field(0) == Some(other)
+                        && field(1).is_some_and(|flag| is_mask(flag, other))
+                }
             }
         }
         _ => types.int_bits(ty).is_some_and(|bits| word.trim_end_matches('!').parse() == Ok(bits)),
     };
     forms.split(" | ").filter(|_| !function.variadic).find(|form| {
-        form.split(' ').count() == 1 + function.params.len() && (0..).zip(form.split(' ')).all(|(position, word)| fits(word, at(position)))
+        form.split(' ').count() == 1 + function.params.len()
+            && (0..).zip(form.split(' ')).all(|(position, word)| fits(word, at(position)))
     })
 }
 
@@ -149,6 +158,9 @@ pub(super) fn check_call(scope: Scope<'_>, call: Call<'_>, intrinsic: Intrinsic)
             require!(is_number, "argument {} of this intrinsic must be a plain number", index + 1);
         }
     }
-    require!(intrinsic != Intrinsic::VaStart || scope.signature().variadic, "'llvm.va_start' needs a variadic function");
+    require!(
+        intrinsic != Intrinsic::VaStart || scope.signature().variadic,
+        "'llvm.va_start' needs a variadic function"
+    );
     Ok(())
 }

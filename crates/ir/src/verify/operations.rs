@@ -20,7 +20,16 @@ pub(super) struct Operation<'a, 'c> {
 pub fn expression(types: &Types, result: Type, expr: &ConstExpr<'_>, lookup: Lookup<'_, '_>) -> Checked {
     let operands: smallvec::SmallVec<[Type; 8]> = expr.operands.iter().map(|&operand| lookup(operand).0).collect();
     let constant = &|index: usize| Some(lookup(expr.operands[index]).1);
-    Operation { types, opcode: expr.opcode, result, source_type: expr.source_type, operands: &operands, constant, lookup }.check()
+    Operation {
+        types,
+        opcode: expr.opcode,
+        result,
+        source_type: expr.source_type,
+        operands: &operands,
+        constant,
+        lookup,
+    }
+    .check()
 }
 
 pub(super) fn is_int(types: &Types, ty: Type) -> bool {
@@ -47,7 +56,8 @@ pub(super) fn is_value(types: &Types, ty: Type) -> bool {
 
 /// Whether memory can hold this type, be its size fixed or not.
 pub(super) fn is_sized(types: &Types, ty: Type) -> bool {
-    let is_scalable = |ty: Type| matches!(types.kind(ty), TypeKind::Vector { .. } | TypeKind::Target(_) | TypeKind::X86Amx);
+    let is_scalable =
+        |ty: Type| matches!(types.kind(ty), TypeKind::Vector { .. } | TypeKind::Target(_) | TypeKind::X86Amx);
     types[ty].sized
         || match types.kind(ty) {
             TypeKind::Struct(structure) => structure.fields.first().copied().is_some_and(is_scalable),
@@ -79,7 +89,9 @@ impl Operation<'_, '_> {
             (InsertElement, &[vector, lane, index]) => vector == result && self.is_lane(vector, lane, index),
             (ShuffleVector, &[a, b, mask]) => a == b && self.is_valid_shuffle(a, mask),
             (ExtractValue, &[aggregate, _, ..]) => self.member(aggregate, 1) == Some(result),
-            (InsertValue, &[aggregate, member, _, ..]) => aggregate == result && self.member(aggregate, 2) == Some(member),
+            (InsertValue, &[aggregate, member, _, ..]) => {
+                aggregate == result && self.member(aggregate, 2) == Some(member)
+            }
             _ => false,
         };
         require!(is_valid, "{}", self.complaint());
@@ -89,7 +101,8 @@ impl Operation<'_, '_> {
     #[cold]
     fn complaint(&self) -> String {
         let spelled: Vec<String> = self.operands.iter().take(4).map(|&ty| print::ty(self.types, ty)).collect();
-        let (opcode, operands, result) = (self.opcode.spelling(), spelled.join("', '"), print::ty(self.types, self.result));
+        let (opcode, operands, result) =
+            (self.opcode.spelling(), spelled.join("', '"), print::ty(self.types, self.result));
         let mask = if self.opcode == Opcode::ShuffleVector { " with this mask" } else { "" };
         format!("'{opcode}' cannot make '{result}' from '{operands}'{mask}")
     }
@@ -130,7 +143,9 @@ impl Operation<'_, '_> {
 
     fn is_valid_shuffle(&self, source: Type, mask: Type) -> bool {
         let types = self.types;
-        let (Some((len, scalable)), Some(mask_shape)) = (shape(types, source), shape(types, mask)) else { return false };
+        let (Some((len, scalable)), Some(mask_shape)) = (shape(types, source), shape(types, mask)) else {
+            return false;
+        };
         let is_lane = |lane: Constant<'_>| match lane {
             Constant::Int(index) => index < 2 * u64::from(len),
             _ => matches!(lane, Constant::Undef | Constant::Poison),
@@ -143,7 +158,8 @@ impl Operation<'_, '_> {
             }
             _ => false,
         };
-        let is_result = shape(types, self.result) == Some(mask_shape) && types.scalar(self.result) == types.scalar(source);
+        let is_result =
+            shape(types, self.result) == Some(mask_shape) && types.scalar(self.result) == types.scalar(source);
         types.scalar(mask) == Type::I32 && mask_shape.1 == scalable && is_in_range && is_result
     }
 
@@ -157,7 +173,13 @@ impl Operation<'_, '_> {
         match (self.constant)(operand).filter(|_| self.types.scalar(self.operands[operand]) == Type::I32)? {
             Constant::Int(field) => Some(field),
             Constant::Zero => Some(0),
-            Constant::Splat(lane) => if let Constant::Int(field) = (self.lookup)(lane).1 { Some(field) } else { None },
+            Constant::Splat(lane) => {
+                if let Constant::Int(field) = (self.lookup)(lane).1 {
+                    Some(field)
+                } else {
+                    None
+                }
+            }
             Constant::Data(bytes) => {
                 let (first, rest) = bytes.as_chunks().0.split_first()?;
                 rest.iter().all(|lane| lane == first).then(|| u32::from_le_bytes(*first).into())
@@ -182,7 +204,11 @@ impl Operation<'_, '_> {
                 TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => Some(element),
                 _ => self.field(position).and_then(|field| Some(types.member(indexed, field)?.0)),
             };
-            require!(next.is_some(), "index {position} names no member of '{}'; a field is a constant i32", print::ty(types, indexed));
+            require!(
+                next.is_some(),
+                "index {position} names no member of '{}'; a field is a constant i32",
+                print::ty(types, indexed)
+            );
             indexed = next.unwrap_or(indexed);
         }
         require!(shape(types, self.result) == lanes, "{}", self.complaint());

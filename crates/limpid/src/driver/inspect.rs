@@ -2,39 +2,47 @@
 
 use std::io::Write;
 
-use limpid_ir::{Inst, Module, Scope};
+use limpid_ir::print::{self, FunctionPrinter};
+use limpid_ir::{Detail, Inst, Module, Scope, verify};
 
-use super::Source;
-use crate::{Error, ErrorKind};
+use super::{Source, guarded};
+use crate::Error;
 
-pub fn verify_module(_module: &Module) -> Result<(), Error> {
-    Ok(())
+pub fn verify_module(module: &Module) -> Result<(), Error> {
+    verify::module(module).map_err(|(global, invalid)| {
+        Error::invalid(format_args!("@{}: {invalid}", String::from_utf8_lossy(module.name(global))))
+    })
 }
 
 /// One thread's verifier of function bodies.
 #[derive(Default)]
-pub struct Verifier {}
+pub struct Verifier(verify::Verifier);
 
 impl Verifier {
-    pub fn check(&mut self, _scope: Scope) -> Result<(), Error> {
-        Ok(())
+    pub fn check(&mut self, scope: Scope) -> Result<(), Error> {
+        let checked = self.0.function(scope);
+        checked.map_err(|(inst, invalid)| Error::invalid(invalid).at_instruction(Some(print::instruction(scope, inst))))
     }
 }
 
-/// Prints one function's instructions, each without indent or newline.
-pub struct InstructionText<'a>(Scope<'a>);
+/// Prints one function's instructions, each without indent or newline. Values are numbered at the first request.
+pub struct InstructionText<'a> {
+    scope: Scope<'a>,
+    printer: Option<FunctionPrinter<'a>>,
+}
 
 impl<'a> InstructionText<'a> {
     pub fn new(scope: Scope<'a>) -> Self {
-        Self(scope)
+        Self { scope, printer: None }
     }
 
     pub fn of(&mut self, inst: Inst) -> String {
-        format!("{} (instruction {})", self.0.function[inst].opcode.spelling(), inst.0)
+        self.printer.get_or_insert_with(|| FunctionPrinter::new(self.scope)).instruction(inst)
     }
 }
 
 /// `limpid dis`. A failure to write is an [`Error::io`].
-pub fn print_module(_source: &Source, _out: &mut dyn Write) -> Result<(), Error> {
-    Err(Error::new(ErrorKind::Unsupported, "not supported: printing IR"))
+pub fn print_module(source: &Source, out: &mut dyn Write) -> Result<(), Error> {
+    let text = guarded(|| print::module(source.module(), &mut *source.decoder(Detail::ALL)).map_err(Error::reading))?;
+    out.write_all(text.as_bytes()).map_err(|error| Error::io("cannot write the output", &error))
 }

@@ -79,7 +79,8 @@ impl<'a> Worker<'a> {
         self.observer.enter("read bodies");
         self.decoder.decode(id, &mut self.function).map_err(Error::reading)?;
         let scope = Scope::new(self.source.module(), &self.function);
-        if self.job.verifies(self.source) {
+        // The reader of text has verified it already.
+        if self.job.verifies(self.source) && !self.source.is_text {
             self.observer.enter("verify");
             self.verifier.check(scope)?;
         }

@@ -169,7 +169,9 @@ impl Parser<'_> {
             let offset = parser.token.offset;
             let mask = match parser.prefix_label() {
                 None => words::ALL_MEMORY,
-                Some(name) => words::value(words::MEMORY_LOCATIONS, name).ok_or_else(|| fault(offset, "no such memory"))?,
+                Some(name) => {
+                    words::value(words::MEMORY_LOCATIONS, name).ok_or_else(|| fault(offset, "no such memory"))?
+                }
             };
             let access = parser.word_of("'none', 'read', 'write' or 'readwrite'", words::MEMORY_ACCESSES)?;
             effects = effects & !mask | (access * (mask / 3));

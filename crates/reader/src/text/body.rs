@@ -8,17 +8,19 @@ use std::mem::swap;
 use limpid_ir::metadata::{DebugLoc, DebugRecord, NodeKind, RecordKind, kinds};
 use limpid_ir::verify::Verifier;
 use limpid_ir::{
-    Attachment, Block, BodyDecoder, Const, ConstPool, Constant, Detail, Function, GlobalId, Inst, Module, Opcode, Scope, Span, TailKind,
-    Type, Value, limits,
+    Attachment, Block, BodyDecoder, Const, ConstPool, Constant, Detail, Function, GlobalId, Inst, Module, Opcode,
+    Scope, Span, TailKind, Type, Value, limits,
 };
 use rustc_hash::FxHashMap;
 
+use super::TextBodies;
 use super::globals::Header;
 use super::keywords;
 use super::lexer::{Kind, Token};
 use super::parser::{Parser, Result, Stage, fault, redefined};
-use super::symbols::{Name, Symbols};
+use super::symbols::Name;
 use crate::Error;
+use crate::upgrade::Upgrades;
 
 /// Placeholders are instructions numbered from here.
 const FIRST_PLACEHOLDER: u32 = limits::MAX_ENTITIES + 1;
@@ -28,6 +30,7 @@ pub(super) struct BodyParser<'a> {
     pub module: &'a Module,
     /// The function being read. The parser holds its constants meanwhile.
     pub function: Function,
+    upgrades: &'a Upgrades,
     detail: Detail,
     header: Header<'a>,
     named: FxHashMap<Name<'a>, Value>,
@@ -38,7 +41,7 @@ pub(super) struct BodyParser<'a> {
     /// The metadata operands that wrap a value.
     pub wrappers: Vec<Const>,
     /// Where each argument and instruction is written.
-    offsets: Vec<u32>,
+    offsets: Vec<usize>,
     verifier: Verifier,
 }
 
@@ -52,16 +55,21 @@ impl BodyDecoder for BodyParser<'_> {
         let parsed = self.body(id);
         swap(&mut self.function.constants, &mut self.parser.pool);
         swap(&mut self.function, into);
-        parsed.and_then(|()| self.verify(into)).map_err(|fault| fault.in_text(self.parser.input))
+        parsed.map_err(|fault| fault.in_text(self.parser.input))?;
+        self.upgrades.body(self.module, into)?;
+        let checked = self.verifier.function(Scope::new(self.module, into));
+        checked.map_err(|(inst, invalid)| Error::at(self.parser.input, self.offsets[inst.0 as usize], invalid.message))
     }
 }
 
 impl<'a> BodyParser<'a> {
-    pub fn new(input: &'a [u8], symbols: &'a Symbols<'a>, module: &'a Module, detail: Detail) -> Self {
+    pub fn new(bodies: &'a TextBodies<'a>, module: &'a Module, detail: Detail) -> Self {
+        let TextBodies { input, symbols, upgrades } = bodies;
         let stage = Stage::Body(&module.metadata, &module.constants);
         BodyParser {
             parser: Parser::new(input, symbols, (&module.types, &module.attributes), stage, ConstPool::for_function()),
             module,
+            upgrades,
             function: Function::default(),
             detail,
             header: Header::default(),
@@ -72,11 +80,6 @@ impl<'a> BodyParser<'a> {
             offsets: Vec::new(),
             verifier: Verifier::default(),
         }
-    }
-
-    fn verify(&mut self, function: &Function) -> Result<()> {
-        let checked = self.verifier.function(Scope::new(self.module, function));
-        checked.map_err(|(inst, invalid)| fault(self.offsets[inst.0 as usize] as usize, invalid))
     }
 
     fn body(&mut self, id: GlobalId) -> Result<()> {
@@ -97,7 +100,7 @@ impl<'a> BodyParser<'a> {
         self.function.own_attachments.extend(self.header.attachments.iter().filter(is_wanted));
         for arg in self.function.args() {
             let name = self.header.params[arg.0 as usize];
-            self.offsets.push(name.offset as u32);
+            self.offsets.push(name.offset);
             self.define(matches!(name.kind, Kind::Local | Kind::LocalId).then_some(name), arg.into())?;
         }
         self.parser.expect(b'{')?;
@@ -115,7 +118,7 @@ impl<'a> BodyParser<'a> {
             while self.parser.token.kind == Kind::Record {
                 self.debug_record()?;
             }
-            let offset = self.parser.token.offset as u32;
+            let offset = self.parser.token.offset;
             let name = matches!(self.parser.token.kind, Kind::Local | Kind::LocalId).then(|| self.parser.take());
             if name.is_some() {
                 self.parser.expect(b'=')?;
@@ -141,7 +144,8 @@ impl<'a> BodyParser<'a> {
     fn instruction(&mut self) -> Result<Option<Inst>> {
         let Some(opcode) = self.parser.eat_keyword(keywords::opcode) else {
             let ends_block = matches!(self.parser.token.kind, Kind::Label | Kind::LabelId | Kind::Punct(b'}'));
-            let what = if ends_block { "a terminator, such as 'br' or 'ret', to end the block" } else { "an instruction" };
+            let what =
+                if ends_block { "a terminator, such as 'br' or 'ret', to end the block" } else { "an instruction" };
             let tail = self.parser.keyword(what, TailKind::from_spelling)?;
             self.parser.expect_word("call")?;
             return self.call(Opcode::Call, tail);
@@ -322,12 +326,22 @@ impl<'a> BodyParser<'a> {
             next(self)?;
             self.record_values()?;
         }
-        let location = if is_call { self.call_location()? } else { Some(next(self).and_then(|()| self.parser.node())?) };
-        let location = location.filter(|_| self.detail.debug).and_then(|id| DebugLoc::of(self.module.metadata.node(id)));
+        let location =
+            if is_call { self.call_location()? } else { Some(next(self).and_then(|()| self.parser.node())?) };
+        let location =
+            location.filter(|_| self.detail.debug).and_then(|id| DebugLoc::of(self.module.metadata.node(id)));
         self.function.debug.values.truncate(if location.is_some() { values.range().end } else { start });
         if let Some(location) = location {
             let (before, expression) = (Inst(self.function.insts.len() as u32), expression.into());
-            self.function.debug.records.push(DebugRecord { before, kind, is_list, location, variable, expression, values });
+            self.function.debug.records.push(DebugRecord {
+                before,
+                kind,
+                is_list,
+                location,
+                variable,
+                expression,
+                values,
+            });
         }
         Ok(())
     }
@@ -338,7 +352,8 @@ impl<'a> BodyParser<'a> {
         let mut location = None;
         while self.parser.at(b',') && self.parser.peek().kind == Kind::MetaName {
             self.parser.advance();
-            location = Some(self.parser.attachment()?).filter(|found| found.0 == kinds::DBG).map(|found| found.1).or(location);
+            location =
+                Some(self.parser.attachment()?).filter(|found| found.0 == kinds::DBG).map(|found| found.1).or(location);
         }
         Ok(location)
     }

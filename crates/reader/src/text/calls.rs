@@ -14,7 +14,8 @@ impl BodyParser<'_> {
         let start = self.function.operand_pool.len();
         let flags = self.parser.flags(opcode)?;
         let calling_conv = self.parser.calling_conv()?;
-        let mut sets = SmallVec::<[AttrSetId; 12]>::from_slice(&[AttrSetId::default(), self.parser.value_attributes()?]);
+        let mut sets =
+            SmallVec::<[AttrSetId; 12]>::from_slice(&[AttrSetId::default(), self.parser.value_attributes()?]);
         let offset = self.parser.token.offset;
         let space = self.parser.address_space()?.unwrap_or(0);
         let pointer = self.parser.types.pointer(space).map_err(|invalid| fault(offset, invalid))?;
@@ -78,14 +79,18 @@ impl BodyParser<'_> {
             let ty = this.value_type()?;
             if ty == Type::METADATA { this.metadata_operand() } else { this.value(ty) }.map(|input| this.push(input))
         })?;
-        let (inst, operands) = (Inst(self.function.insts.len() as u32), Span::since(&self.function.operand_pool, start));
+        let (inst, operands) =
+            (Inst(self.function.insts.len() as u32), Span::since(&self.function.operand_pool, start));
         self.function.bundles.push(Bundle { inst, tag, operands });
         Ok(())
     }
 
     fn metadata_operand(&mut self) -> Result<Value> {
-        let constant =
-            if self.parser.at_metadata() { Constant::Metadata(self.parser.metadata()?) } else { Constant::LocalMetadata(self.typed_value()?.1) };
+        let constant = if self.parser.at_metadata() {
+            Constant::Metadata(self.parser.metadata()?)
+        } else {
+            Constant::LocalMetadata(self.typed_value()?.1)
+        };
         let wrapper = self.parser.pool.push(Type::METADATA, constant);
         self.wrappers.push(wrapper);
         Ok(wrapper.into())

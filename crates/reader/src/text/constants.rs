@@ -186,7 +186,9 @@ impl Parser<'_> {
         let mut bytes = Vec::new();
         let compact = if values().all(fold::is_zero) {
             Some(Constant::Zero)
-        } else if let Some(uniform) = [Constant::Undef, Constant::Poison].into_iter().find(|&u| values().all(|v| v == u)) {
+        } else if let Some(uniform) =
+            [Constant::Undef, Constant::Poison].into_iter().find(|&u| values().all(|v| v == u))
+        {
             Some(uniform)
         } else if let TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } = *self.types.kind(ty)
             && let bits @ (8 | 16 | 32 | 64) = self.types.bits(element)

@@ -78,7 +78,8 @@ impl<'a> Parser<'a> {
         let id = self.global()?;
         let mut global = module[id].clone();
         self.expect(b'=')?;
-        let is_declared = self.linkage_words(&mut global) && matches!(global.linkage, Linkage::External | Linkage::ExternWeak);
+        let is_declared =
+            self.linkage_words(&mut global) && matches!(global.linkage, Linkage::External | Linkage::ExternWeak);
         if self.eat_word("thread_local") {
             let model = |parser: &mut Self| parser.keyword("a thread-local model", TlsModel::from_spelling);
             global.tls = Some(if self.at(b'(') { self.bracketed(model)? } else { TlsModel::GeneralDynamic });
@@ -91,7 +92,8 @@ impl<'a> Parser<'a> {
             global.value_type = self.ty()?;
             self.expect(b',')?;
             let target = self.aliasee()?;
-            global.kind = if entity.kind == EntityKind::Alias { GlobalKind::Alias(target) } else { GlobalKind::IFunc(target) };
+            global.kind =
+                if entity.kind == EntityKind::Alias { GlobalKind::Alias(target) } else { GlobalKind::IFunc(target) };
             while self.eat(b',') {
                 if self.token.kind == Kind::MetaName {
                     self.global_attachment(id, module)?;

@@ -11,17 +11,17 @@ impl BodyParser<'_> {
     pub fn operation(&mut self, opcode: Opcode) -> Result<InstData> {
         use Opcode::*;
         let is_atomic = matches!(opcode, Load | Store) && self.parser.eat_word("atomic");
-        let data = InstData::new(opcode, Type::VOID).with_flags(self.parser.flags(opcode)?);
-        let ty = match opcode {
+        let mut data = InstData::new(opcode, Type::VOID).with_flags(self.parser.flags(opcode)?);
+        data.ty = match opcode {
             Load | Store | AtomicCmpXchg | AtomicRMW | Fence => return self.memory_access(data, is_atomic),
             Alloca => return self.alloca(data),
             GetElementPtr => return self.getelementptr(data),
             LandingPad => return self.landingpad(data),
             CatchSwitch => return self.catchswitch(data),
             ICmp | FCmp => {
-                let detail = self.parser.predicate(opcode)?;
+                data.detail = self.parser.predicate(opcode)?;
                 let operands = self.pair()?;
-                return Ok(InstData { ty: self.parser.result_type(opcode, &[operands])?, detail, ..data });
+                self.parser.result_type(opcode, &[operands])?
             }
             _ if opcode.is_binary() => self.pair()?,
             _ if opcode.is_cast() => self.operand().and_then(|_| self.parser.cast_target())?,
@@ -43,7 +43,7 @@ impl BodyParser<'_> {
                 self.parser.result_type(opcode, &types[..count])?
             }
         };
-        Ok(InstData { ty, ..data })
+        Ok(data)
     }
 
     #[inline]
@@ -155,7 +155,7 @@ impl BodyParser<'_> {
         Ok(ty)
     }
 
-    fn getelementptr(&mut self, data: InstData) -> Result<InstData> {
+    fn getelementptr(&mut self, mut data: InstData) -> Result<InstData> {
         let source_type = self.parser.ty()?;
         let base = self.next_operand()?;
         let mut widest = base;
@@ -165,7 +165,8 @@ impl BodyParser<'_> {
                 widest = index;
             }
         }
-        Ok(InstData { ty: self.parser.result_type(data.opcode, &[base, widest])?, source_type, ..data })
+        data.ty = self.parser.result_type(data.opcode, &[base, widest])?;
+        Ok(data.with_source_type(source_type))
     }
 
     fn member_access(&mut self, opcode: Opcode) -> Result<Type> {
@@ -187,7 +188,7 @@ impl BodyParser<'_> {
         }
     }
 
-    fn alloca(&mut self, data: InstData) -> Result<InstData> {
+    fn alloca(&mut self, mut data: InstData) -> Result<InstData> {
         let (offset, start) = (self.parser.token.offset, self.function.operand_pool.len());
         let (source_type, types) = (self.parser.ty()?, self.parser.types);
         // Without `align` it is the data layout's preferred alignment, which for a structure is at least 8.
@@ -212,7 +213,8 @@ impl BodyParser<'_> {
             let one = self.parser.pool.push_int(types, Type::I32, 1);
             self.push(one.into());
         }
-        Ok(InstData { ty, source_type, ..data }.with_access(Access::plain(align)))
+        data.ty = ty;
+        Ok(data.with_source_type(source_type).with_access(Access::plain(align)))
     }
 
     #[inline]
@@ -298,7 +300,8 @@ impl BodyParser<'_> {
         self.parent_pad()?;
         self.list(b'[', b']', Self::label)?;
         data.flags.set(InstFlags::HAS_UNWIND_BLOCK, self.unwind_destination()?);
-        Ok(InstData { ty: Type::TOKEN, ..data })
+        data.ty = Type::TOKEN;
+        Ok(data)
     }
 
     /// `unwind to caller` or `unwind label %block`. Says whether it is a block.

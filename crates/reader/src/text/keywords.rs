@@ -29,7 +29,9 @@ fn allowed_flags(opcode: Opcode) -> InstFlags {
         UIToFP => InstFlags::NNEG | InstFlags::FAST,
         ICmp => InstFlags::SAMESIGN,
         GetElementPtr => InstFlags::INBOUNDS | InstFlags::NUSW | InstFlags::NUW,
-        FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp | FPTrunc | FPExt | SIToFP | PHI | Select | Call => InstFlags::FAST,
+        FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp | FPTrunc | FPExt | SIToFP | PHI | Select | Call => {
+            InstFlags::FAST
+        }
         Alloca => InstFlags::INALLOCA | InstFlags::SWIFTERROR,
         Load | Store | AtomicRMW => InstFlags::VOLATILE,
         AtomicCmpXchg => InstFlags::WEAK | InstFlags::VOLATILE,

@@ -130,7 +130,8 @@ impl<'a> Parser<'a> {
             return self.tuple(distinct, reserved);
         }
         let name = self.token;
-        let kind = NodeKind::from_name(name.text).filter(|&kind| name.kind == Kind::MetaName && kind != NodeKind::ArgList);
+        let kind =
+            NodeKind::from_name(name.text).filter(|&kind| name.kind == Kind::MetaName && kind != NodeKind::ArgList);
         let kind = kind.ok_or_else(|| self.expected("a metadata node"))?;
         self.advance();
         let start = self.node_operands.len();
@@ -162,7 +163,9 @@ impl<'a> Parser<'a> {
     fn fields(&mut self, kind: NodeKind, offset: usize) -> Result<()> {
         let (specs, start) = (kind.fields(), self.node_operands.len());
         self.node_operands.extend(specs.iter().map(|spec| match spec.ty {
-            FieldType::Node | FieldType::String | FieldType::Bound | FieldType::Optional | FieldType::Operands => Operand::Null,
+            FieldType::Node | FieldType::String | FieldType::Bound | FieldType::Optional | FieldType::Operands => {
+                Operand::Null
+            }
             FieldType::EnumKind => Operand::Null,
             _ => Operand::Int(spec.default.into()),
         }));

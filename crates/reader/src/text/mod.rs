@@ -23,26 +23,32 @@ mod symbols;
 mod tables;
 mod types;
 
-use limpid_ir::{Bodies, BodyDecoder, Detail, GlobalId, Module};
+use limpid_ir::{Bodies, BodyDecoder, Detail, GlobalId, Module, verify};
 
+use crate::upgrade::{self, Upgrades};
 use crate::{Error, Parsed};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Parsed<'_>, Error> {
     let input = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let (module, symbols) = tables::read(input).map_err(|fault| fault.in_text(input))?;
-    Ok(Parsed { module, bodies: Box::new(TextBodies { input, symbols }) })
+    let (mut module, symbols) = tables::read(input).map_err(|fault| fault.in_text(input))?;
+    let upgrades = upgrade::module(&mut module)?;
+    module.finish();
+    verify::module(&module)
+        .map_err(|(global, invalid)| Error::at(input, symbols.places[global.0 as usize].start, invalid.message))?;
+    Ok(Parsed { module, bodies: Box::new(TextBodies { input, symbols, upgrades }) })
 }
 
 struct TextBodies<'a> {
     input: &'a [u8],
     symbols: symbols::Symbols<'a>,
+    upgrades: Upgrades,
 }
 
 impl Bodies for TextBodies<'_> {
     type Error = Error;
 
     fn decoder<'a>(&'a self, module: &'a Module, detail: Detail) -> Box<dyn BodyDecoder<Error = Error> + 'a> {
-        Box::new(body::BodyParser::new(self.input, &self.symbols, module, detail))
+        Box::new(body::BodyParser::new(self, module, detail))
     }
 
     fn size(&self, function: GlobalId) -> usize {

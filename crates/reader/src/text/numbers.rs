@@ -83,7 +83,8 @@ pub(super) fn float_bits(kind: FloatKind, text: &[u8], payload: Option<&[u8]>) -
         | (FloatKind::BFloat, [b'0', b'x', b'R', digits @ ..])
         | (FloatKind::X86Fp80, [b'0', b'x', b'K', digits @ ..]) => fitting(hex(digits)?),
         // These two put the low half first.
-        (FloatKind::Fp128, [b'0', b'x', b'L', digits @ ..]) | (FloatKind::PpcFp128, [b'0', b'x', b'M', digits @ ..]) => {
+        (FloatKind::Fp128, [b'0', b'x', b'L', digits @ ..])
+        | (FloatKind::PpcFp128, [b'0', b'x', b'M', digits @ ..]) => {
             let (low, high) = digits.split_at(if digits.len() < 16 { 0 } else { 16 });
             let half = |digits: &[u8]| if digits.is_empty() { Some(0) } else { u64::try_from(hex(digits)?).ok() };
             Some(u128::from(half(low)?) | u128::from(half(high)?) << 64)

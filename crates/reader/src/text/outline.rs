@@ -103,7 +103,9 @@ impl<'a> Scanner<'a> {
                 (EntityKind::Variable, _, b"alias") => (entity.kind, owns_address_space) = (EntityKind::Alias, false),
                 (EntityKind::Variable, _, b"ifunc") => (entity.kind, owns_address_space) = (EntityKind::IFunc, false),
                 (EntityKind::Alias, Kind::Punct(b','), _) => owns_address_space = true,
-                (_, _, b"global" | b"constant" | b"prefix" | b"prologue" | b"personality") => owns_address_space = false,
+                (_, _, b"global" | b"constant" | b"prefix" | b"prologue" | b"personality") => {
+                    owns_address_space = false
+                }
                 (_, _, b"addrspace") if owns_address_space => {
                     let mut lexer = self.lexer.clone();
                     entity.address_space = [lexer.next_token(), lexer.next_token()][1].number;
@@ -127,7 +129,9 @@ impl<'a> Scanner<'a> {
         let next = || self.lexer.clone().next_token();
         match self.token.kind {
             Kind::End => true,
-            Kind::Local | Kind::LocalId | Kind::Global | Kind::GlobalId | Kind::Comdat => next().kind == Kind::Punct(b'='),
+            Kind::Local | Kind::LocalId | Kind::Global | Kind::GlobalId | Kind::Comdat => {
+                next().kind == Kind::Punct(b'=')
+            }
             Kind::MetaName | Kind::MetaId | Kind::SummaryId => next().kind == Kind::Punct(b'='),
             _ => match self.token.word() {
                 b"define" | b"declare" | b"attributes" | b"module" | b"source_filename" => true,

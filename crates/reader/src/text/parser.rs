@@ -188,7 +188,9 @@ impl<'a> Parser<'a> {
             (Kind::Int, text) if self.token.number == u64::MAX => str::from_utf8(text).ok()?.parse().ok(),
             (Kind::Int, [b'-', ..]) => Some(-i128::from(self.token.number)),
             (Kind::Int, _) => Some(self.token.number.into()),
-            (Kind::Word, [b'u', b'0', b'x', digits @ ..]) => i128::from_str_radix(str::from_utf8(digits).ok()?, 16).ok(),
+            (Kind::Word, [b'u', b'0', b'x', digits @ ..]) => {
+                i128::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+            }
             _ => None,
         }
     }

@@ -3,8 +3,8 @@
 use std::mem::take;
 
 use limpid_ir::{
-    Attributes, Comdat, ComdatId, ComdatKind, ConstPool, FunctionDecl, Global, GlobalId, GlobalKind, Module, Span, Type,
-    Types, verify,
+    Attributes, Comdat, ComdatId, ComdatKind, ConstPool, FunctionDecl, Global, GlobalId, GlobalKind, Module, Span,
+    Type, Types,
 };
 use rustc_hash::FxHashMap;
 
@@ -40,8 +40,6 @@ pub(super) fn read(input: &[u8]) -> Result<(Module, Symbols<'_>)> {
     (module.types, module.attributes, module.metadata) = (types, attributes, metadata);
     symbols.body_tuples = body_tuples;
 
-    module.finish();
-    verify::module(&module).map_err(|(global, invalid)| fault(symbols.places[global.0 as usize].start, invalid))?;
     Ok((module, symbols))
 }
 
@@ -60,7 +58,9 @@ fn declare_entities<'a>(
                 symbols.type_names.insert(Name::of(name), symbols.types.len() as u32 - 1).is_none()
             }
             EntityKind::AttributeGroup => symbols.attribute_groups.insert(name.number, Default::default()).is_none(),
-            EntityKind::Comdat => symbols.comdats.insert(name.unescaped(), ComdatId(symbols.comdats.len() as u32)).is_none(),
+            EntityKind::Comdat => {
+                symbols.comdats.insert(name.unescaped(), ComdatId(symbols.comdats.len() as u32)).is_none()
+            }
             EntityKind::Variable | EntityKind::Function | EntityKind::Alias | EntityKind::IFunc => {
                 if name.kind == Kind::Word {
                     return Err(fault(name.offset, "this function has no name that starts with '@'"));
@@ -86,7 +86,13 @@ fn declare_entities<'a>(
 }
 
 /// Adds a global that stands for now as a bare function. Says whether its name is new.
-fn declare_global<'a>(module: &mut Module, symbols: &mut Symbols<'a>, name: &Token<'a>, pointer: Type, place: Place) -> bool {
+fn declare_global<'a>(
+    module: &mut Module,
+    symbols: &mut Symbols<'a>,
+    name: &Token<'a>,
+    pointer: Type,
+    place: Place,
+) -> bool {
     let name = Name::of(name);
     let global = Global::new(module.add_text(name.text()), Type::VOID, GlobalKind::Function(FunctionDecl::default()));
     let id = module.add_global(global, pointer);
@@ -173,7 +179,9 @@ impl Parser<'_> {
                 let name = module.add_text(&self.take().unescaped());
                 self.expect(b'=')?;
                 self.expect_word("comdat")?;
-                module.comdats.push(Comdat { name, kind: self.keyword("a kind of comdat", ComdatKind::from_spelling)? });
+                module
+                    .comdats
+                    .push(Comdat { name, kind: self.keyword("a kind of comdat", ComdatKind::from_spelling)? });
             }
             EntityKind::NamedMetadata => self.named_metadata()?,
             EntityKind::Function => self.function(entity, module)?,
