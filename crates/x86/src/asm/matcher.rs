@@ -32,7 +32,7 @@ pub(super) fn choose(reading: &Reading, arguments: &[Argument]) -> Result<Option
     });
     let Some(first) = matches.next() else { return Ok(None) };
     // Assemblers take a 32-bit integer for granted in a conversion.
-    let is_doubtful = !Row::of(first.opcode).intel().contains("cvtsi2");
+    let is_doubtful = first.memory_size().is_some() && !Row::of(first.opcode).intel().contains("cvtsi2");
     if is_doubtful && matches.any(|other| other.memory_size() != first.memory_size()) {
         return Err("the size of the memory operand is ambiguous".into());
     }

@@ -113,6 +113,7 @@ fn is_accepted(instruction: &Instruction) -> bool {
         ([first, _], &[Operand::Imm(value)]) if matches!(first.kind, Kind::Fixed(_, 2..)) => {
             i8::try_from(value).is_ok() && !matches!(row.intel(), "test" | "in" | "out")
         }
+        (_, [Operand::Reg(reg::RAX)]) => instruction.opcode == op::XCHG64ar,
         _ => false,
     };
     let is_string = row.forms().is_empty() && desc.implicit_defs.intersects([reg::RSI, reg::RDI].into_iter().collect());

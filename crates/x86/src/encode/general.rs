@@ -195,6 +195,7 @@ fn vex_head(out: &mut Writer, encoding: &Encoding, rex: u8, vvvv: u8, opcode: u3
     let prefix = match encoding.prefixes {
         // The two forms of `vmovq` differ in their prefix too.
         0xF3 if opcode == 0xD6 => 1,
+        0x66 if opcode == 0x7E && encoding.alternative == 0x7E => 2,
         0x66 => 1,
         0xF3 => 2,
         0xF2 => 3,
