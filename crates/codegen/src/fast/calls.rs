@@ -1,7 +1,7 @@
 //! Calls: arguments to their places, the call, and the result from its places.
 
 use super::registers::members;
-use super::selector::Stop;
+use super::selector::{Assumptions, Stop};
 use super::{Address, Class, FastTarget, Kind, Selected, Selector, Source};
 use crate::abi::{CallLayout, Extension, Part, PartKind, Place, Places};
 use crate::mc::PhysReg;
@@ -86,8 +86,8 @@ impl<'a, T: FastTarget> Selector<'a, T> {
 
     fn call_function(&mut self, call: Call<'a>, data: &InstData, pad: Option<PadId>) {
         let returns_twice = call.has_attr(AttrKind::ReturnsTwice);
-        if returns_twice && !self.returns_twice {
-            self.stop.get_or_insert(Stop::ReturnsTwice);
+        if returns_twice && !self.assumed.returns_twice {
+            self.stop.get_or_insert(Stop::Restart(Assumptions { returns_twice, ..self.assumed }));
         }
         if data.flags.contains(InstFlags::HAS_BUNDLES) {
             self.hand_over("operand-bundle");

@@ -1,6 +1,7 @@
 //! Blocks' labels, branches, switches and landing pads.
 
 use super::blocks::NOWHERE;
+use super::selector::{Assumptions, Stop};
 use super::{Callee, Class, FastTarget, Kind, Selector, Source};
 use crate::Error;
 use crate::code::Label;
@@ -103,6 +104,8 @@ impl<T: FastTarget> Selector<'_, T> {
             self.fail(Error::limit(format!("the stack frame is larger than the limit of {limit} bytes")));
         } else if frame.has_dynamic_allocas && frame.outgoing_align.bytes() > 16 {
             self.hand_over("over-aligned-argument");
+        } else if frame.has_dynamic_allocas && frame.outgoing_size() != self.assumed.outgoing {
+            self.stop.get_or_insert(Stop::Restart(Assumptions { outgoing: frame.outgoing_size(), ..self.assumed }));
         }
     }
 

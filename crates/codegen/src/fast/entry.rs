@@ -141,7 +141,7 @@ impl<T: FastTarget> Selector<'_, T> {
             register = self.take_extended(count, class, false, 8);
             T::multiply_imm(self, register, self.scope.types().alloc_size(data.source_type));
             (self.state.frame.has_dynamic_allocas, self.state.frame.has_calls) = (true, true);
-            T::grow_stack(self, register, data.align().max(STACK_ALIGN));
+            T::grow_stack(self, register, data.align().max(STACK_ALIGN), self.assumed.outgoing as i32);
         }
         self.define(inst, register, false);
     }

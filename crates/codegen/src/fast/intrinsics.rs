@@ -35,7 +35,7 @@ fn math_function(intrinsic: Intrinsic) -> Option<[&'static str; 2]> {
         Floor "floor", Ceil "ceil", Trunc "trunc", Rint "rint", Nearbyint "nearbyint", Round "round", Fma "fma",
         Roundeven "roundeven", Sin "sin", Cos "cos", Tan "tan", Asin "asin", Acos "acos", Atan "atan", Atan2 "atan2",
         Sinh "sinh", Cosh "cosh", Tanh "tanh", Pow "pow", Exp "exp", Exp2 "exp2", Exp10 "exp10", Log "log",
-        Log2 "log2", Log10 "log10", Minnum "fmin", Maxnum "fmax"
+        Log2 "log2", Log10 "log10"
     }
 }
 
@@ -97,8 +97,8 @@ impl<T: FastTarget> Selector<'_, T> {
             }
             _ => {
                 let selected = T::intrinsic(self, inst, intrinsic, args);
-                let names = math_function(intrinsic).filter(|_| selected.is_err() && class.kind == Kind::Float);
-                let Some(names) = names else { return selected };
+                let needs_library = selected.is_err() && class.kind == Kind::Float && !self.target.inlines(intrinsic);
+                let Some(names) = math_function(intrinsic).filter(|_| needs_library) else { return selected };
                 self.call_library(names[usize::from(class.size == 8)], Some(inst), args);
             }
         }

@@ -69,9 +69,9 @@ impl<T: FastTarget> Selector<'_, T> {
         state.blocks.find_loops();
         state.phi_inputs.sort_unstable_by_key(|input| (input.from, input.phi));
         state.control.indirect_branches = indirect_branches;
-        let pins = if self.returns_twice { 0 } else { self.count_hot_phis().min(T::REGISTERS.pinnable.len()) };
+        let pins = if self.assumed.returns_twice { 0 } else { self.count_hot_phis().min(T::REGISTERS.pinnable.len()) };
         self.state.registers.offer_pins(&T::REGISTERS.pinnable[..pins]);
-        self.state.frame.start(pins, !self.returns_twice);
+        self.state.frame.start(pins, !self.assumed.returns_twice);
     }
 
     /// The phis that are worth a callee-saved register. There are no more such registers than this to save.

@@ -178,7 +178,7 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     #[inline]
-    pub(super) fn define_frame_address(&mut self, inst: Inst, offset: i32) {
+    pub fn define_frame_address(&mut self, inst: Inst, offset: i32) {
         let value = self.value(inst);
         value.home = offset;
         value.flags |= Flags::FRAME_ADDRESS;

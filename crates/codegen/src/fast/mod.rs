@@ -40,7 +40,7 @@ use crate::{Error, Options};
 use limpid_ir::{Constant, GlobalId, Inst, Intrinsic, Module, Opcode, Scope};
 use limpid_object::FunctionCode;
 use limpid_observe::{Counter, Observer};
-use selector::{State, Stop};
+use selector::{Assumptions, State, Stop};
 
 /// What became of a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +78,7 @@ impl<'a> FastTier<'a> {
     ) -> Result<Outcome, Error> {
         let address_taken = self.address_taken.get_or_insert_with(|| functions_with_named_blocks(scope.module));
         let blocks_named = address_taken.binary_search(&scope.function.id).is_ok();
-        let mut returns_twice = false;
+        let mut assumed = Assumptions::default();
         loop {
             self.code.clear();
             let mut selector = Selector {
@@ -90,13 +90,13 @@ impl<'a> FastTier<'a> {
                 snippets,
                 observer,
                 skipped: self.skipped,
-                returns_twice,
+                assumed,
                 blocks_named,
                 stop: None,
             };
             match selector.compile_function() {
                 Ok(()) => break,
-                Err(Stop::ReturnsTwice) => returns_twice = true,
+                Err(Stop::Restart(corrected)) => assumed = corrected,
                 Err(Stop::Error(error)) => return Err(error),
                 Err(Stop::HandOver(cause)) => {
                     book_misses(scope, scope.function.body().map(|inst| (inst, cause)), observer);

@@ -23,8 +23,17 @@ pub type Selected = Result<(), Cause>;
 pub(super) enum Stop {
     Error(Error),
     HandOver(Cause),
-    /// The function calls `setjmp` or its like, and must start again with no slot or register shared.
-    ReturnsTwice,
+    /// An assumption was wrong, and the function must start again with these.
+    Restart(Assumptions),
+}
+
+/// What is taken for granted about a function, since it nearly always holds and is known only later.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Assumptions {
+    /// It calls `setjmp` or its like, so no slot or register may be shared.
+    pub returns_twice: bool,
+    /// The bytes of arguments that a dynamic alloca must leave room for.
+    pub outgoing: u64,
 }
 
 /// The buffers that one function after another reuses.
@@ -55,7 +64,7 @@ pub struct Selector<'a, T> {
     pub(super) snippets: &'a mut dyn SnippetCompiler,
     pub(super) observer: &'a mut Observer,
     pub(super) skipped: u128,
-    pub(super) returns_twice: bool,
+    pub(super) assumed: Assumptions,
     /// Whether a `blockaddress` names one of the function's blocks.
     pub(super) blocks_named: bool,
     /// Set in the middle of an instruction, which then finishes with harmless stand-ins.

@@ -44,6 +44,8 @@ pub trait FastTarget: Sized {
     fn abi(&self) -> &dyn Abi;
     /// Differs between any two subtargets that could give different code.
     fn subtarget_key(&self) -> u64;
+    /// Whether `llc` needs no library for this function of `float` and `double`, so that a program may not link one.
+    fn inlines(&self, intrinsic: Intrinsic) -> bool;
     /// Why the function's attributes rule out this tier, if they do.
     fn check_function(s: &Selector<Self>) -> Selected;
 
@@ -96,8 +98,9 @@ pub trait FastTarget: Sized {
     fn prologue(s: &mut Selector<Self>);
     /// Saves the argument registers that `va_arg` may read. The named arguments are still in theirs.
     fn save_variadic(s: &mut Selector<Self>, places: &Places);
-    /// Takes `size` bytes of stack below the frame, and leaves their address in the same register.
-    fn grow_stack(s: &mut Selector<Self>, size: PhysReg, align: Align);
+    /// Takes `size` bytes of stack below the frame, and leaves their address in the same register. The
+    /// `outgoing` bytes at the stack pointer move down with it.
+    fn grow_stack(s: &mut Selector<Self>, size: PhysReg, align: Align, outgoing: i32);
     fn load_stack_guard(s: &mut Selector<Self>, to: PhysReg);
     /// Holds if the frame's word at `offset` is not the stack guard. It uses only the integer scratch register.
     fn stack_guard_differs(s: &mut Selector<Self>, offset: i32) -> Self::Cond;

@@ -1,0 +1,90 @@
+//! Atomic operations on values that fit a register. Plain loads and stores already acquire and release.
+
+use super::moves::{copy, load, store};
+use super::operand::{AND, BySize, OR, XOR, mem, sized};
+use super::{SCRATCH, Selector};
+use crate::encode::{Emit, Mem};
+use crate::isa::reg::{RAX, RSP};
+use crate::isa::{Cond, op::*};
+use limpid_codegen::fast::{Class, Kind, Selected};
+use limpid_ir::{Access, AtomicOrdering, Inst, InstData, Opcode, RmwOp, Value};
+
+const EXCHANGE: BySize = [XCHG8rm, XCHG16rm, XCHG32rm, XCHG64rm];
+const COMPARE_EXCHANGE: BySize = [LCMPXCHG8, LCMPXCHG16, LCMPXCHG32, LCMPXCHG64];
+
+pub fn select(s: &mut Selector, inst: Inst) -> Selected {
+    let (data, operands) = (&s.scope.function[inst], s.scope.function.operands(inst));
+    let access = data.access();
+    let class = match (data.opcode, operands) {
+        (Opcode::Fence, _) => {
+            if access.ordering == AtomicOrdering::SeqCst && access.sync_scope != Access::SINGLE_THREAD {
+                // A locked instruction orders as `mfence` does for ordinary memory, and is quicker.
+                s.code.mi(LOCK_OR32mi8, Mem::at(RSP, 0), 0);
+            }
+            return Ok(());
+        }
+        (Opcode::Load, _) => s.class(data.ty),
+        (Opcode::Store, _) => s.class_of(operands[0]),
+        _ => s.class_of(operands[1]),
+    };
+    if class.kind != Kind::Int || !class.is_native() || access.align.bytes() < class.size.into() {
+        return Err("atomic-type");
+    }
+    match (data.opcode, operands) {
+        (Opcode::Load, &[pointer]) => {
+            let address = s.take_address(pointer);
+            s.load_value(inst, class, address);
+        }
+        (Opcode::Store, &[value, pointer]) => {
+            let (address, value) = (s.take_address(pointer), s.take_scratch(value, class));
+            if access.ordering == AtomicOrdering::SeqCst {
+                s.code.rm(sized(EXCHANGE, class.size), value, mem(address));
+            } else {
+                store(s, address, class.size, value);
+            }
+        }
+        (Opcode::AtomicCmpXchg, &[pointer, expected, new]) => {
+            s.take_into(expected, class, RAX);
+            let (address, new) = (s.take_address(pointer), s.take_reg(new, class));
+            s.code.mr(sized(COMPARE_EXCHANGE, class.size), mem(address), new);
+            super::intrinsics::define_with_flag(s, inst, class, RAX, Cond::E);
+        }
+        _ => return read_modify_write(s, inst, data, class, operands[0], operands[1]),
+    }
+    Ok(())
+}
+
+fn read_modify_write(s: &mut Selector, inst: Inst, data: &InstData, class: Class, pointer: Value, value: Value) -> Selected {
+    let alu = match data.rmw_op() {
+        RmwOp::And | RmwOp::Nand => &AND,
+        RmwOp::Or => &OR,
+        RmwOp::Xor => &XOR,
+        operation @ (RmwOp::Xchg | RmwOp::Add | RmwOp::Sub) => {
+            let (address, value) = (mem(s.take_address(pointer)), s.take_scratch(value, class));
+            if operation == RmwOp::Sub {
+                s.code.r(NEG64r, value);
+            }
+            if operation == RmwOp::Xchg {
+                s.code.rm(sized(EXCHANGE, class.size), value, address);
+            } else {
+                s.code.mr(sized([LXADD8, LXADD16, LXADD32, LXADD64], class.size), address, value);
+            }
+            s.define(inst, value, false);
+            return Ok(());
+        }
+        _ => return Err("atomic-operation"),
+    };
+    s.claim(RAX);
+    let (address, value) = (s.take_address(pointer), s.take_reg(value, class));
+    load(s, RAX, class.size, address);
+    let again = s.code.here();
+    copy(s, SCRATCH, RAX);
+    s.code.rr(sized(alu.rr, 8), SCRATCH, value);
+    if data.rmw_op() == RmwOp::Nand {
+        s.code.r(NOT64r, SCRATCH);
+    }
+    s.code.mr(sized(COMPARE_EXCHANGE, class.size), mem(address), SCRATCH);
+    s.code.jcc(Cond::Ne, again);
+    s.define(inst, RAX, false);
+    Ok(())
+}

@@ -1,0 +1,173 @@
+//! Prologue, epilogue, calls, and what else moves the stack pointer.
+
+use super::branch::{Test, mark_landing};
+use super::moves::{align_down, store, store_imm};
+use super::operand::frame;
+use super::{SCRATCH, Selector, X86Fast};
+use crate::abi::{INT_ARGS, VECTOR_ARG_COUNT};
+use crate::encode::{Emit, Mem, Modifier, Symbol};
+use crate::isa::reg::{RAX, RBP, RSP, dwarf_number, xmm};
+use crate::isa::{Cond, op::*};
+use limpid_codegen::CallAccess;
+use limpid_codegen::abi::Places;
+use limpid_codegen::fast::{Callee, FastTarget};
+use limpid_codegen::mc::PhysReg;
+use limpid_ir::{Align, Value};
+use limpid_object::{Cfi, CfiOp, Target};
+
+const PAGE: u64 = 4096;
+/// A function that calls nothing may use this much below the stack pointer.
+const RED_ZONE: u64 = 128;
+/// Where glibc and musl keep the stack guard in the thread's control block.
+const GUARD_OFFSET: i32 = 40;
+const INT_SAVE_SIZE: i32 = INT_ARGS.len() as i32 * 8;
+const PINNABLE: &[PhysReg] = X86Fast::REGISTERS.pinnable;
+
+/// What `va_start` writes into a `va_list`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct VariadicArea {
+    /// The offsets in the save area of the first unnamed integer and vector register.
+    next_int: i32,
+    next_vector: i32,
+    /// These two are offsets from the frame pointer.
+    next_on_stack: i32,
+    save_area: i32,
+}
+
+fn cfi(s: &mut Selector, op: CfiOp) {
+    let offset = s.code.offset();
+    s.code.code.cfi.push(Cfi { offset, op });
+}
+
+pub fn prologue(s: &mut Selector) {
+    (s.code.code.align_log2, s.code.code.frame_base) = (4, Some(dwarf_number(RBP)));
+    mark_landing(s);
+    s.code.r(PUSH64r, RBP);
+    cfi(s, CfiOp::DefCfaOffset(16));
+    cfi(s, CfiOp::Offset { register: dwarf_number(RBP), offset: -16 });
+    s.code.rr(MOV64rr, RBP, RSP);
+    cfi(s, CfiOp::DefCfaRegister(dwarf_number(RBP)));
+    let saved = s.frame().saved_registers;
+    for (index, &register) in (1..).zip(&PINNABLE[..saved]) {
+        s.code.r(PUSH64r, register);
+        cfi(s, CfiOp::Offset { register: dwarf_number(register), offset: -16 - 8 * index });
+    }
+    let size = s.frame().size() - saved as u64 * 8;
+    if size == 0 || size <= RED_ZONE && s.target.has_red_zone && !s.frame().has_calls {
+        return;
+    }
+    let align = s.frame().outgoing_align;
+    if s.target.probes_stack && size + align.bytes() > PAGE || align.bytes() > 16 {
+        s.code.rm(LEA64r, SCRATCH, Mem::at(RSP, (size as i32).wrapping_neg()));
+        s.code.ri(AND64ri32, SCRATCH, -(align.bytes().clamp(16, 1 << 31) as i64));
+        lower_stack_pointer(s);
+    } else {
+        s.code.ri(SUB64ri32, RSP, size as i64);
+    }
+}
+
+/// Moves the stack pointer down to the scratch register, touching each page on the way if the function asks for that.
+fn lower_stack_pointer(s: &mut Selector) {
+    let touch = |s: &mut Selector| s.code.mr(TEST32mr, Mem::at(RSP, 0), RSP);
+    if s.target.probes_stack {
+        let again = s.code.here();
+        touch(s);
+        s.code.ri(SUB64ri32, RSP, PAGE as i64);
+        s.code.rr(CMP64rr, RSP, SCRATCH);
+        s.code.jcc(Cond::A, again);
+    }
+    s.code.rr(MOV64rr, RSP, SCRATCH);
+    if s.target.probes_stack {
+        touch(s);
+    }
+}
+
+pub fn grow_stack(s: &mut Selector, size: PhysReg, align: Align, outgoing: i32) {
+    s.code.r(NEG64r, size);
+    s.code.rm(LEA64r, size, Mem::indexed(RSP, size, 1, outgoing));
+    align_down(s, size, align);
+    s.code.rm(LEA64r, SCRATCH, Mem::at(size, -outgoing));
+    lower_stack_pointer(s);
+}
+
+/// Takes down the frame, and then leaves the function by `exit`.
+#[inline]
+fn leave(s: &mut Selector, exit: impl FnOnce(&mut Selector)) {
+    for (index, &register) in (1..).zip(&PINNABLE[..s.frame().saved_registers]) {
+        s.code.rm(MOV64rm, register, frame(-8 * index));
+    }
+    s.code.op(LEAVE64);
+    cfi(s, CfiOp::DefCfa { register: dwarf_number(RSP), offset: 8 });
+    exit(s);
+    if s.has_more_blocks() {
+        cfi(s, CfiOp::DefCfa { register: dwarf_number(RBP), offset: 16 });
+    }
+}
+
+pub fn ret(s: &mut Selector) {
+    leave(s, |s| s.code.op(RET64));
+}
+
+#[inline]
+pub fn call(s: &mut Selector, callee: Callee, vector_args: Option<u8>, tail: bool) {
+    if let Some(count) = vector_args {
+        s.code.ri(MOV8ri, RAX, count.into());
+    }
+    if tail { leave(s, |s| transfer(s, callee, true)) } else { transfer(s, callee, false) }
+}
+
+fn transfer(s: &mut Selector, callee: Callee, tail: bool) {
+    let (target, access) = match callee {
+        Callee::Global(global) => (Target::Global(global), s.options.call_access(s.scope.module, global)),
+        Callee::Library(name) => (s.code.code.external(name), s.options.libcall_access()),
+        Callee::Indirect => return s.code.r(if tail { JMP64r } else { CALL64r }, X86Fast::REGISTERS.call_target),
+    };
+    match access {
+        CallAccess::Plt if tail => s.code.tail_jump(target),
+        CallAccess::Plt => s.code.call(target),
+        CallAccess::Got => {
+            s.code.m(if tail { JMP64m } else { CALL64m }, Mem::rip(Symbol::new(target, Modifier::GotPcRel), 0))
+        }
+    }
+}
+
+pub fn save_variadic(s: &mut Selector, places: &Places) {
+    let size = INT_SAVE_SIZE as u64 + u64::from(VECTOR_ARG_COUNT) * 16;
+    let save_area = s.frame().reserve(size, Align::from_log2(4));
+    for (index, &register) in (0..).zip(&INT_ARGS).skip(places.int_regs.into()) {
+        s.code.mr(MOV64mr, frame(save_area + index * 8), register);
+    }
+    // The caller says in `al` how many vector registers it filled.
+    s.code.rr(TEST8rr, RAX, RAX);
+    s.only_if(Test::Flag(Cond::Ne), |s| {
+        for index in places.vector_regs..VECTOR_ARG_COUNT {
+            s.code.mr(MOVAPSmr, frame(save_area + INT_SAVE_SIZE + i32::from(index) * 16), xmm(index));
+        }
+    });
+    s.target.variadic = VariadicArea {
+        next_int: i32::from(places.int_regs) * 8,
+        next_vector: INT_SAVE_SIZE + i32::from(places.vector_regs) * 16,
+        next_on_stack: X86Fast::INCOMING_OFFSET + places.stack_size as i32,
+        save_area,
+    };
+}
+
+pub fn start_variadic(s: &mut Selector, list: Value) {
+    let (list, area) = (s.take_address(list), s.target.variadic);
+    store_imm(s, list, 4, area.next_int as u64);
+    store_imm(s, list.plus(4), 4, area.next_vector as u64);
+    for (field, offset) in [(8, area.next_on_stack), (16, area.save_area)] {
+        s.code.rm(LEA64r, SCRATCH, frame(offset));
+        store(s, list.plus(field), 8, SCRATCH);
+    }
+}
+
+pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
+    s.code.rm(MOV64rm, to, Mem::thread(GUARD_OFFSET));
+}
+
+pub fn stack_guard_differs(s: &mut Selector, offset: i32) -> Test {
+    load_stack_guard(s, SCRATCH);
+    s.code.rm(SUB64rm, SCRATCH, frame(offset));
+    Test::Flag(Cond::Ne)
+}

@@ -1,0 +1,180 @@
+//! The x86-64 side of the fast tier.
+//!
+//! Integers narrower than 32 bits are computed in 32. `r11` and `xmm15` are the scratch registers. Floats use the SSE
+//! encodings whatever the subtarget; only a 256-bit argument or result needs AVX.
+
+mod atomic;
+mod branch;
+mod float;
+mod frame;
+mod integer;
+mod intrinsics;
+mod moves;
+mod operand;
+mod wide;
+mod x87;
+
+use crate::abi::X86Abi;
+use crate::encode::Emit;
+use crate::isa::{Features, op, reg::*};
+use branch::Test;
+use frame::VariadicArea;
+use limpid_codegen::abi::{Abi, Part, Places};
+use limpid_codegen::code::Label;
+use limpid_codegen::fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
+use limpid_codegen::mc::{PhysReg, RegSet};
+use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
+use limpid_object::constant::Base;
+
+type Selector<'a> = limpid_codegen::fast::Selector<'a, X86Fast>;
+
+const SCRATCH: PhysReg = R11;
+const VECTOR_SCRATCH: PhysReg = XMM15;
+
+/// The fast tier's target for functions with one set of attributes.
+#[derive(Clone, Debug)]
+pub struct X86Fast {
+    features: Features,
+    abi: X86Abi,
+    /// Why such functions go through the DAG, if they do.
+    usable: Selected,
+    probes_stack: bool,
+    has_red_zone: bool,
+    variadic: VariadicArea,
+}
+
+impl X86Fast {
+    pub fn new(features: Features, abi: X86Abi, attrs: &AttrSet) -> X86Fast {
+        let usable = if !features.contains(Features::BASELINE) || attrs.has(AttrKind::NoImplicitFloat) {
+            Err("no-vector-registers")
+        } else if attrs.string("stackrealign").is_some() {
+            Err("frame-attribute")
+        } else {
+            Ok(())
+        };
+        X86Fast {
+            features,
+            abi,
+            usable,
+            probes_stack: attrs.string("probe-stack").is_some(),
+            has_red_zone: !attrs.has(AttrKind::NoRedZone),
+            variadic: VariadicArea::default(),
+        }
+    }
+}
+
+/// Implements trait functions by the functions that do the work.
+macro_rules! delegate {
+    ($($name:ident => $function:path, ($($parameter:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+        #[inline(always)]
+        fn $name(s: &mut Selector, $($parameter: $type),*) $(-> $result)? {
+            $function(s, $($parameter),*)
+        }
+    )*};
+}
+
+impl FastTarget for X86Fast {
+    type Cond = Test;
+
+    const REGISTERS: Registers = Registers {
+        int: RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10]).0 as u64,
+        vector: RegSet::range(XMM0, XMM14).0 as u64,
+        pinnable: &[RBX, R12, R13, R14, R15],
+        int_scratch: SCRATCH,
+        vector_scratch: VECTOR_SCRATCH,
+        call_target: R10,
+        first_argument: RDI,
+        exception: [RAX, RDX],
+        frame: RBP,
+        stack: RSP,
+    };
+    const INCOMING_OFFSET: i32 = 16;
+    const ADDRESSES_GLOBALS: bool = true;
+    const VA_LIST_SIZE: u32 = 24;
+
+    fn abi(&self) -> &dyn Abi {
+        &self.abi
+    }
+
+    #[inline]
+    fn subtarget_key(&self) -> u64 {
+        self.features.bits().into()
+    }
+
+    fn inlines(&self, intrinsic: Intrinsic) -> bool {
+        use Intrinsic::*;
+        match intrinsic {
+            Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven => self.features.contains(Features::SSE41),
+            Fma => self.features.contains(Features::FMA),
+            _ => false,
+        }
+    }
+
+    fn check_function(s: &Selector) -> Selected {
+        s.target.usable
+    }
+
+    #[inline]
+    fn invert(cond: Test) -> Test {
+        cond.inverted()
+    }
+
+    #[inline]
+    fn jump(s: &mut Selector, label: Label) {
+        s.code.jmp(label);
+    }
+
+    fn jump_to(s: &mut Selector, address: PhysReg) {
+        s.code.r(op::JMP64r, address);
+    }
+
+    fn trap(s: &mut Selector) {
+        s.code.op(op::TRAP);
+    }
+
+    fn wide(s: &mut Selector, inst: Inst) -> Selected {
+        let (result, operand) = (s.scope.function[inst].ty, s.scope.ty(s.scope.function.operands(inst)[0]));
+        if result == Type::X86_FP80 || operand == Type::X86_FP80 { x87::select(s, inst) } else { wide::select(s, inst) }
+    }
+
+    delegate! {
+        copy => moves::copy, (to: PhysReg, from: PhysReg);
+        load => moves::load, (to: PhysReg, size: u8, from: Address);
+        store => moves::store, (to: Address, size: u8, from: PhysReg);
+        store_imm => moves::store_imm, (to: Address, size: u8, bits: u64);
+        load_imm => moves::load_imm, (to: PhysReg, bits: u64);
+        load_address => moves::load_address, (to: PhysReg, address: Address);
+        load_symbol => moves::load_symbol, (to: PhysReg, base: Base, offset: i32) -> Selected;
+        extend => moves::extend, (to: PhysReg, from: Source, class: Class, signed: bool, size: u8);
+        copy_loop => moves::copy_loop, (to: Address, from: Option<Address>, size: u32);
+        align_down => moves::align_down, (register: PhysReg, align: Align);
+        multiply_imm => integer::multiply_imm, (register: PhysReg, factor: u64);
+        send_special => x87::push, (part: &Part, address: Address);
+        receive_special => x87::pop, (part: &Part, address: Address);
+
+        compare_imm => branch::compare_imm, (predicate: IntPredicate, left: PhysReg, size: u8, right: i64) -> Test;
+        set => branch::set, (cond: Test, to: PhysReg);
+        copy_if => branch::copy_if, (cond: Test, to: PhysReg, from: PhysReg);
+        branch => branch::branch, (cond: Test, label: Label);
+        jump_table => branch::jump_table, (value: PhysReg, size: u8, low: i64, labels: &[Label], otherwise: Label);
+        mark_landing => branch::mark_landing, ();
+
+        call => frame::call, (callee: Callee, vector_args: Option<u8>, tail: bool);
+        ret => frame::ret, ();
+        prologue => frame::prologue, ();
+        save_variadic => frame::save_variadic, (places: &Places);
+        grow_stack => frame::grow_stack, (size: PhysReg, align: Align, outgoing: i32);
+        load_stack_guard => frame::load_stack_guard, (to: PhysReg);
+        stack_guard_differs => frame::stack_guard_differs, (offset: i32) -> Test;
+
+        int_binary => integer::binary, (inst: Inst, opcode: Opcode, class: Class, left: Value, right: Value);
+        float_binary => float::binary, (inst: Inst, opcode: Opcode, class: Class, left: Value, right: Value);
+        float_negate => float::negate, (inst: Inst, class: Class, value: Value);
+        convert => float::convert, (inst: Inst, opcode: Opcode, to: Class, from: Class, value: Value) -> Selected;
+        compare_int => branch::compare_int, (predicate: IntPredicate, class: Class, left: Value, right: Value) -> Test;
+        compare_float => float::compare, (predicate: FloatPredicate, class: Class, left: Value, right: Value) -> Test;
+        test => branch::test, (value: Value) -> Test;
+        atomic => atomic::select, (inst: Inst) -> Selected;
+        intrinsic => intrinsics::select, (inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected;
+    }
+}

@@ -1,0 +1,155 @@
+//! Moving bits: copies, loads, stores, constants, addresses and extensions.
+
+use super::operand::{AND, apply, frame, mem, pick, sized};
+use super::{SCRATCH, Selector, VECTOR_SCRATCH};
+use crate::encode::{Emit, Mem, Modifier, Symbol};
+use crate::isa::reg::is_gpr;
+use crate::isa::{Cond, op::*};
+use limpid_codegen::GlobalAccess;
+use limpid_codegen::fast::{Address, Anchor, Class, Selected, Source};
+use limpid_codegen::mc::PhysReg;
+use limpid_ir::{Align, TlsModel, sign_extend};
+use limpid_object::constant::Base;
+
+/// The small code model keeps every symbol this far from the ends of a relative field's reach.
+const MAX_SYMBOL_OFFSET: u32 = 1 << 24;
+
+#[inline]
+pub fn copy(s: &mut Selector, to: PhysReg, from: PhysReg) {
+    match (is_gpr(to), is_gpr(from)) {
+        (true, true) => s.code.rr(MOV64rr, to, from),
+        (false, false) => s.code.rr(MOVAPSrr, to, from),
+        (true, false) => s.code.rr(MOVPQIto64rr, to, from),
+        (false, true) => s.code.rr(MOV64toPQIrr, to, from),
+    }
+}
+
+pub fn load(s: &mut Selector, to: PhysReg, size: u8, from: Address) {
+    let opcode = match size {
+        _ if is_gpr(to) => sized([MOVZX32rm8, MOVZX32rm16, MOV32rm, MOV64rm], size),
+        4 => MOVSSrm,
+        8 => MOVSDrm,
+        16 => MOVUPSrm,
+        32 => VMOVUPSYrm,
+        _ => return s.code.rmi(PINSRWrmi, to, mem(from), 0),
+    };
+    s.code.rm(opcode, to, mem(from));
+}
+
+pub fn store(s: &mut Selector, to: Address, size: u8, from: PhysReg) {
+    let opcode = match size {
+        _ if is_gpr(from) => sized([MOV8mr, MOV16mr, MOV32mr, MOV64mr], size),
+        4 => MOVSSmr,
+        8 => MOVSDmr,
+        16 => MOVUPSmr,
+        _ => VMOVUPSYmr,
+    };
+    s.code.mr(opcode, mem(to), from);
+}
+
+pub fn store_imm(s: &mut Selector, to: Address, size: u8, bits: u64) {
+    let value = sign_extend(bits, u32::from(size) * 8);
+    if i32::try_from(value).is_ok() {
+        s.code.mi(sized([MOV8mi, MOV16mi, MOV32mi, MOV64mi32], size), mem(to), value);
+    } else {
+        s.code.mov_imm(SCRATCH, value);
+        store(s, to, size, SCRATCH);
+    }
+}
+
+#[inline]
+pub fn load_imm(s: &mut Selector, to: PhysReg, bits: u64) {
+    if is_gpr(to) {
+        s.code.mov_imm(to, bits as i64);
+    } else if bits == 0 {
+        s.code.rr(XORPSrr, to, to);
+    } else {
+        s.code.mov_imm(SCRATCH, bits as i64);
+        copy(s, to, SCRATCH);
+    }
+}
+
+pub fn load_address(s: &mut Selector, to: PhysReg, address: Address) {
+    match address {
+        Address { anchor: Anchor::Reg(base), index: None, offset: 0, .. } if base == to => {}
+        Address { anchor: Anchor::Reg(base), index: None, offset: 0, .. } => copy(s, to, base),
+        _ => s.code.rm(LEA64r, to, mem(address)),
+    }
+}
+
+pub fn load_symbol(s: &mut Selector, to: PhysReg, base: Base, mut offset: i32) -> Selected {
+    let target = base.target();
+    let access = match base {
+        Base::Global(global) => s.options.access(s.scope.module, global),
+        Base::Plt(global) if !s.scope.module[global].dso_local => return Err("constant-expression"),
+        Base::Plt(_) | Base::Block(..) => GlobalAccess::Direct,
+    };
+    match access {
+        GlobalAccess::Direct => {
+            let near = if offset.unsigned_abs() < MAX_SYMBOL_OFFSET { std::mem::take(&mut offset) } else { 0 };
+            s.code.rm(LEA64r, to, Mem::rip(target, near));
+        }
+        GlobalAccess::Got => s.code.rm(MOV64rm, to, Mem::rip(Symbol::new(target, Modifier::GotPcRel), 0)),
+        GlobalAccess::ThreadLocal(TlsModel::LocalExec) => {
+            s.code.rm(MOV64rm, to, Mem::thread(0));
+            s.code.rm(LEA64r, to, Mem { symbol: Some(Symbol::new(target, Modifier::TpOff)), ..Mem::at(to, 0) });
+        }
+        GlobalAccess::ThreadLocal(TlsModel::InitialExec) => {
+            s.code.rm(MOV64rm, to, Mem::thread(0));
+            s.code.rm(ADD64rm, to, Mem::rip(Symbol::new(target, Modifier::GotTpOff), 0));
+        }
+        GlobalAccess::ThreadLocal(_) => return Err("dynamic-thread-local"),
+    }
+    load_address(s, to, Address::at(to, offset));
+    Ok(())
+}
+
+pub fn extend(s: &mut Selector, to: PhysReg, from: Source, class: Class, signed: bool, size: u8) {
+    // An odd width is first loaded as it lies, and then trimmed.
+    let sign_extends = signed && class.is_native() && class.size < size;
+    let (from_register, from_memory) = match (class.size, sign_extends) {
+        (1, false) => (MOVZX32rr8, MOVZX32rm8),
+        (2, false) => (MOVZX32rr16, MOVZX32rm16),
+        (4, false) => (MOV32rr, MOV32rm),
+        (1, true) => (pick(size, MOVSX32rr8, MOVSX64rr8), pick(size, MOVSX32rm8, MOVSX64rm8)),
+        (2, true) => (pick(size, MOVSX32rr16, MOVSX64rr16), pick(size, MOVSX32rm16, MOVSX64rm16)),
+        (4, true) => (MOVSX64rr32, MOVSX64rm32),
+        _ => (MOV64rr, MOV64rm),
+    };
+    match from {
+        Source::Reg(from) if from == to && (class.size == 8 || !class.is_native()) => {}
+        Source::Reg(from) => s.code.rr(from_register, to, from),
+        Source::Frame(offset) => s.code.rm(from_memory, to, frame(offset)),
+        _ => unreachable!("only registers and slots are extended"),
+    }
+    if class.is_native() {
+        return;
+    }
+    if !signed && class.bits < 32 {
+        return s.code.ri(AND32ri, to, (1 << class.bits) - 1);
+    }
+    let size = size.max(class.size);
+    let spare = i64::from(size * 8 - class.bits);
+    s.code.ri(pick(size, SHL32ri, SHL64ri), to, spare);
+    s.code.ri(if signed { pick(size, SAR32ri, SAR64ri) } else { pick(size, SHR32ri, SHR64ri) }, to, spare);
+}
+
+/// The scratch register counts from `-size` up to zero.
+pub fn copy_loop(s: &mut Selector, to: Address, from: Option<Address>, size: u32) {
+    let indexed = |address: Address| Address { index: Some(SCRATCH), scale: 1, ..address.plus(size) };
+    if from.is_none() {
+        load_imm(s, VECTOR_SCRATCH, 0);
+    }
+    s.code.mov_imm(SCRATCH, -i64::from(size));
+    let again = s.code.here();
+    if let Some(from) = from {
+        load(s, VECTOR_SCRATCH, 16, indexed(from));
+    }
+    store(s, indexed(to), 16, VECTOR_SCRATCH);
+    s.code.ri(ADD64ri32, SCRATCH, 16);
+    s.code.jcc(Cond::Ne, again);
+}
+
+pub fn align_down(s: &mut Selector, register: PhysReg, align: Align) {
+    apply(s, &AND, 8, register, Source::Imm(align.bytes().wrapping_neg()), Class::WORD);
+}
