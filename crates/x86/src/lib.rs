@@ -6,6 +6,11 @@ pub mod abi;
 pub mod asm;
 pub mod decode;
 pub mod encode;
+mod fast;
 pub mod isa;
 pub mod lower;
 pub mod machine;
+
+mod subtarget;
+
+pub use subtarget::backend;

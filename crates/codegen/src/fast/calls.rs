@@ -3,9 +3,9 @@
 use super::registers::members;
 use super::selector::{Assumptions, Stop};
 use super::{Address, Class, FastTarget, Kind, Selected, Selector, Source};
+use crate::Error;
 use crate::abi::{CallLayout, Extension, Part, PartKind, Place, Places};
 use crate::mc::PhysReg;
-use crate::Error;
 use limpid_ir::{AttrKind, AttrListId, Call, CallingConv, GlobalId, Inst, InstData, InstFlags, TailKind, Type, Value};
 use limpid_object::{CallSite, PadId};
 use rustc_hash::FxHashMap;
@@ -228,7 +228,11 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             if parts.is_empty() {
                 continue;
             }
-            let whole = if self.class_of(arg).kind == Kind::Memory { Source::Frame(self.take_memory(arg)) } else { self.take(arg) };
+            let whole = if self.class_of(arg).kind == Kind::Memory {
+                Source::Frame(self.take_memory(arg))
+            } else {
+                self.take(arg)
+            };
             for part in parts {
                 let source = match (whole, part.place) {
                     (Source::Frame(home), _) => Source::Frame(home.wrapping_add_unsigned(part.piece.offset)),
@@ -291,7 +295,9 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         let (signed, extended_size) = (part.extension == Extension::Sign, part.extended_size.max(4));
         match (part.place, source) {
             (Place::Reg(to), _) if extension => self.load_extended(to, source, class, signed, extended_size),
-            (Place::Reg(to), _) => self.load_source(to, source, Class { size: size.max(2 - u8::from(is_int)), ..class }),
+            (Place::Reg(to), _) => {
+                self.load_source(to, source, Class { size: size.max(2 - u8::from(is_int)), ..class })
+            }
             (Place::Stack(offset), _) => {
                 let (to, scratch) = (Address::at(T::REGISTERS.stack, offset as i32), T::REGISTERS.int_scratch);
                 match source {

@@ -143,9 +143,9 @@ impl<T: FastTarget> Selector<'_, T> {
             return self.take_edge(default);
         }
         let (function, constants) = (self.scope.function, self.scope.constants());
-        let cases = function.cases(inst).filter_map(|(value, target)| {
-            Some(Case { value: constants.as_index(value)?, target, weight: 1 })
-        });
+        let cases = function
+            .cases(inst)
+            .filter_map(|(value, target)| Some(Case { value: constants.as_index(value)?, target, weight: 1 }));
         let no_tables = self.scope.attrs().function().string("no-jump-tables") == Some(b"true");
         let mut clusters = std::mem::take(&mut self.state.control.clusters);
         clusters.build(cases, default, Strategy { jump_tables: !no_tables, bit_tests: false });
@@ -178,7 +178,8 @@ impl<T: FastTarget> Selector<'_, T> {
                         T::branch(self, cond, next);
                         predicate = IntPredicate::Sle;
                     }
-                    let (cond, label) = (T::compare_imm(self, predicate, value, size, cluster.high), self.edge_label(block));
+                    let (cond, label) =
+                        (T::compare_imm(self, predicate, value, size, cluster.high), self.edge_label(block));
                     T::branch(self, cond, label);
                 }
                 ClusterKind::Table(entries) => {
@@ -225,7 +226,8 @@ impl<T: FastTarget> Selector<'_, T> {
             self.fail(Error::unsupported("unwinding to anything but a landingpad, as Windows exceptions do"));
             return 0;
         };
-        let (pad, label) = (self.code.code.exceptions.add_landing_pad(self.scope, landing_pad, 0), self.edge_label(block));
+        let (pad, label) =
+            (self.code.code.exceptions.add_landing_pad(self.scope, landing_pad, 0), self.edge_label(block));
         self.state.control.pads.push((pad, label));
         if !self.has_phis(block) {
             self.state.control.blocks[block.0 as usize].pad = Some(pad);

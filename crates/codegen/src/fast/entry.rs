@@ -57,7 +57,10 @@ impl<T: FastTarget> Selector<'_, T> {
             match (argument.byval, parts) {
                 (Some(copy), _) => self.define_frame_address(arg, T::INCOMING_OFFSET + copy.offset as i32),
                 _ if !self.is_used(arg) => {}
-                (None, &[part]) if let Place::Stack(offset) = part.place && self.class_of(arg.into()).kind != Kind::Memory => {
+                (None, &[part])
+                    if let Place::Stack(offset) = part.place
+                        && self.class_of(arg.into()).kind != Kind::Memory =>
+                {
                     let value = self.value(arg);
                     value.home = T::INCOMING_OFFSET + offset as i32;
                     value.flags |= Flags::IN_HOME;
@@ -98,7 +101,8 @@ impl<T: FastTarget> Selector<'_, T> {
             allocas.retain(|&inst| {
                 let data = &self.scope.function[inst];
                 let Some(size) = self.alloca_size(data) else { return false };
-                let early = if guarded { self.scope.types().is_aggregate(data.source_type) } else { size <= SMALL_ALLOCA };
+                let early =
+                    if guarded { self.scope.types().is_aggregate(data.source_type) } else { size <= SMALL_ALLOCA };
                 if first_round && !early {
                     return true;
                 }

@@ -77,8 +77,12 @@ impl<T: FastTarget> Selector<'_, T> {
     fn global_address(&self, constant: Const) -> Option<Address> {
         let (global, offset) = global_offset(self.scope.constants(), constant).filter(|_| T::ADDRESSES_GLOBALS)?;
         let direct = self.options.access(self.scope.module, global) == GlobalAccess::Direct;
-        (direct && offset.unsigned_abs() < MAX_GLOBAL_OFFSET as u64)
-            .then_some(Address { anchor: Anchor::Global(global), index: None, scale: 1, offset: offset as i32 })
+        (direct && offset.unsigned_abs() < MAX_GLOBAL_OFFSET as u64).then_some(Address {
+            anchor: Anchor::Global(global),
+            index: None,
+            scale: 1,
+            offset: offset as i32,
+        })
     }
 
     /// Computes an address into one register. Of the locks since `locked`, only that register's remains.

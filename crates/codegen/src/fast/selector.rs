@@ -1,5 +1,6 @@
 //! The walk over a function, and the dispatch on each instruction.
 
+use super::FastTarget;
 use super::blocks::Blocks;
 use super::calls::CallState;
 use super::control::ControlState;
@@ -8,7 +9,6 @@ use super::frame::Frame;
 use super::registers::RegisterFile;
 use super::snippet::{SnippetCache, SnippetCompiler};
 use super::values::{Flags, ValueState};
-use super::FastTarget;
 use crate::code::CodeBuffer;
 use crate::{Error, Options};
 use limpid_ir::{Block, Inst, InstData, Opcode, Scope, Value};

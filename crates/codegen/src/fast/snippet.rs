@@ -54,7 +54,8 @@ impl SnippetCache {
             // Whether a snippet is compiled depends on what this thread saw before, which no counter may show.
             let statistics = std::mem::take(&mut observer.statistics);
             let wanted_origins = std::mem::take(&mut observer.interest.origins);
-            let compiled = compiler.compile_snippet(Scope::new(scope.module, &wrapper.function), &mut snippet.code, observer);
+            let compiled =
+                compiler.compile_snippet(Scope::new(scope.module, &wrapper.function), &mut snippet.code, observer);
             (observer.statistics, observer.interest.origins) = (statistics, wanted_origins);
             compiled?;
             self.known.insert(self.key.bytes.clone(), snippet);
@@ -115,7 +116,9 @@ impl Key {
             Constant::Int(bits) | Constant::Float(bits) => bits.hash(self),
             Constant::WideInt(words) => words.hash(self),
             Constant::WideFloat(bits) => bits.hash(self),
-            Constant::Global(global) | Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global) => global.hash(self),
+            Constant::Global(global) | Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global) => {
+                global.hash(self)
+            }
             Constant::Data(bytes) => bytes.hash(self),
             Constant::Expr(expr) => (expr.opcode, expr.flags, expr.detail, expr.source_type).hash(self),
             Constant::BlockAddress(function, block) => (function, block).hash(self),
@@ -177,7 +180,8 @@ impl Wrapper<'_> {
         }
         self.function.push(InstData::new(Opcode::Ret, Type::VOID), &[]);
         let constants = &self.function.constants;
-        let names_blocks = constants.handles().any(|handle| matches!(constants.get(handle), Constant::BlockAddress(..)));
+        let names_blocks =
+            constants.handles().any(|handle| matches!(constants.get(handle), Constant::BlockAddress(..)));
         Ok(Snippet { input_offsets, names_blocks, ..snippet })
     }
 

@@ -112,8 +112,13 @@ pub trait FastTarget: Sized {
     fn float_negate(s: &mut Selector<Self>, inst: Inst, class: Class, value: Value);
     /// A numeric conversion between two values that each fit a register, of which at least one is a float.
     fn convert(s: &mut Selector<Self>, inst: Inst, opcode: Opcode, to: Class, from: Class, value: Value) -> Selected;
-    fn compare_int(s: &mut Selector<Self>, predicate: IntPredicate, class: Class, left: Value, right: Value)
-    -> Self::Cond;
+    fn compare_int(
+        s: &mut Selector<Self>,
+        predicate: IntPredicate,
+        class: Class,
+        left: Value,
+        right: Value,
+    ) -> Self::Cond;
     /// The predicate is neither `true` nor `false`.
     fn compare_float(
         s: &mut Selector<Self>,

@@ -270,7 +270,9 @@ impl<T: FastTarget> Selector<'_, T> {
         let locked = self.state.registers.locked;
         let source = self.take(value);
         match source {
-            Source::Reg(register) if (Self::pool(kind) & !self.state.registers.occupied & !locked) >> register.0 & 1 != 0 => {
+            Source::Reg(register)
+                if (Self::pool(kind) & !self.state.registers.occupied & !locked) >> register.0 & 1 != 0 =>
+            {
                 (source, register)
             }
             _ => (source, self.temp(kind)),

@@ -28,7 +28,7 @@ const SMALL_CODE_MODEL: u64 = 1;
 
 pub fn backend(options: &Options) -> Result<Box<dyn Backend + '_>, Error> {
     match options.machine {
-        Machine::X86_64 => Err(limpid_codegen::Error::unsupported("code generation for x86-64")),
+        Machine::X86_64 => Ok(limpid_x86::backend(options)),
         Machine::AArch64 => Err(limpid_codegen::Error::unsupported("code generation for AArch64")),
     }
     .map_err(|error| codegen_error(&error))

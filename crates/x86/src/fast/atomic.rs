@@ -54,7 +54,14 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
     Ok(())
 }
 
-fn read_modify_write(s: &mut Selector, inst: Inst, data: &InstData, class: Class, pointer: Value, value: Value) -> Selected {
+fn read_modify_write(
+    s: &mut Selector,
+    inst: Inst,
+    data: &InstData,
+    class: Class,
+    pointer: Value,
+    value: Value,
+) -> Selected {
     let alu = match data.rmw_op() {
         RmwOp::And | RmwOp::Nand => &AND,
         RmwOp::Or => &OR,

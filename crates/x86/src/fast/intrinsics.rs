@@ -21,7 +21,9 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
         (Intrinsic::DebugTrap, _) => s.code.op(INT3),
         (Intrinsic::AddressOfReturnAddress, _) => s.define_frame_address(inst, 8),
         (Intrinsic::ThreadLocalAddress, &[variable]) => match s.scope.as_global(variable) {
-            Some(global) if is_dynamic(s.options.access(s.scope.module, global)) => dynamic_thread_local(s, inst, global),
+            Some(global) if is_dynamic(s.options.access(s.scope.module, global)) => {
+                dynamic_thread_local(s, inst, global)
+            }
             _ => s.rename(inst, variable),
         },
         (Intrinsic::Fabs, [_]) if ty == Type::X86_FP80 => x87::operate(s, inst, ABS_F, args),
@@ -93,7 +95,8 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
     let size = class.working_size();
     let result = match (intrinsic, args) {
         (SAddWithOverflow | UAddWithOverflow | SSubWithOverflow | USubWithOverflow, &[left, right]) => {
-            let result = add_or_subtract(s, matches!(intrinsic, SAddWithOverflow | UAddWithOverflow), class, left, right);
+            let result =
+                add_or_subtract(s, matches!(intrinsic, SAddWithOverflow | UAddWithOverflow), class, left, right);
             let signed = matches!(intrinsic, SAddWithOverflow | SSubWithOverflow);
             define_with_flag(s, inst, class, result, if signed { Cond::O } else { Cond::B });
             return Ok(());

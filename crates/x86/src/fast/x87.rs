@@ -77,7 +77,11 @@ fn define(s: &mut Selector, inst: Inst) {
 /// An operation on the top of the stack, or one that pops its second operand.
 pub fn operate(s: &mut Selector, inst: Inst, opcode: mc::Opcode, operands: &[Value]) {
     load_all(s, operands);
-    if operands.len() == 1 { s.code.op(opcode) } else { s.code.r(opcode, ST1) }
+    if operands.len() == 1 {
+        s.code.op(opcode)
+    } else {
+        s.code.r(opcode, ST1)
+    }
     define(s, inst);
 }
 

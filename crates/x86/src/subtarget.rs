@@ -1,0 +1,46 @@
+//! x86-64 as functions with one set of attributes see it: where both tiers find this target's parts.
+
+use limpid_codegen::{Backend, Error, Options, Subtarget, Tiers};
+use limpid_ir::AttrSet;
+use limpid_object::{Disassembler, FunctionCode};
+
+use crate::abi::X86Abi;
+use crate::decode::Printer;
+use crate::fast::X86Fast;
+use crate::isa::Features;
+
+/// One thread's compiler.
+pub fn backend(options: &Options) -> Box<dyn Backend + '_> {
+    Box::new(Tiers::<X86>::new(options))
+}
+
+struct X86 {
+    fast: X86Fast,
+}
+
+impl Subtarget for X86 {
+    type Fast = X86Fast;
+
+    fn new(options: &Options, attrs: &AttrSet) -> X86 {
+        let [cpu, features] = ["target-cpu", "target-features"].map(|key| attrs.string(key).unwrap_or_default());
+        let features = Features::resolve(options.cpu.as_bytes(), options.features.as_bytes(), cpu, features);
+        let abi = X86Abi {
+            avx: features.contains(Features::AVX),
+            avx512: features.contains(Features::AVX512F),
+            guaranteed_tail_calls: options.guaranteed_tail_calls,
+        };
+        X86 { fast: X86Fast::new(features, abi, attrs) }
+    }
+
+    fn fast(&self) -> X86Fast {
+        self.fast.clone()
+    }
+
+    fn assemble_module(text: &[u8], code: &mut FunctionCode) -> Result<(), Error> {
+        crate::asm::assemble_module(text, code)
+    }
+
+    fn disassembler(options: &Options) -> Box<dyn Disassembler> {
+        Box::new(Printer::new(options.asm_syntax))
+    }
+}
