@@ -1,0 +1,114 @@
+//! What debug info says about one compiled function: its rows of the line table, its scopes, and its variables.
+
+mod scopes;
+mod variables;
+
+use limpid_ir::metadata::{DebugLoc, Field, NodeKind};
+use limpid_ir::{Md, Scope, Span};
+
+use super::lines::Row;
+use crate::FunctionCode;
+pub(super) use scopes::{CodeScope, ScopeRange};
+pub(super) use variables::Local;
+
+/// Offsets count from the function's first byte.
+pub struct FunctionInfo {
+    pub(super) subprogram: Md,
+    pub(super) frame_base: Option<u16>,
+    pub(super) rows: Vec<Row>,
+    /// The function's own comes first, and each comes after its parent.
+    pub(super) scopes: Vec<CodeScope>,
+    /// Sorted by scope and then by offset. The function's own scope has none.
+    pub(super) ranges: Vec<ScopeRange>,
+    /// Sorted by scope, with parameters first and in order.
+    pub(super) locals: Vec<Local>,
+    pub(super) locations: Vec<Location>,
+    pub(super) expressions: Vec<u8>,
+}
+
+/// Where a variable is while the program counter is in `start..end`.
+#[derive(Clone, Copy)]
+pub(super) struct Location {
+    pub start: u32,
+    pub end: u32,
+    /// In [`FunctionInfo::expressions`].
+    pub expression: Span,
+}
+
+/// Describes functions. One for each thread, since it reuses its buffers.
+#[derive(Default)]
+pub struct Describer {
+    rows: Vec<Row>,
+    scopes: scopes::Scopes,
+    variables: variables::Variables,
+}
+
+impl Describer {
+    /// `None` if the function has no debug info. It was decoded with its debug detail, and compiled with origins.
+    pub fn describe(&mut self, scope: Scope, code: &FunctionCode) -> Option<FunctionInfo> {
+        let subprogram = scope.module.metadata.node(scope.function.subprogram()?);
+        (subprogram.kind() == NodeKind::Subprogram).then_some(())?;
+        let size = code.bytes.len() as u32;
+        let file = subprogram.get(Field::File).as_node().unwrap_or(subprogram.id());
+        let line = [Field::ScopeLine, Field::Line].map(|field| subprogram.int(field) as u32).into_iter().find(|&line| line != 0);
+        self.rows.clear();
+        self.rows.push(Row { offset: 0, line: line.unwrap_or(0), file, column: 0, is_statement: true, ends_prologue: false });
+        self.scopes.start(subprogram.id());
+        self.follow_origins(scope, code);
+        let mut info = FunctionInfo {
+            subprogram: subprogram.id(),
+            frame_base: code.frame_base,
+            rows: self.rows.clone(),
+            scopes: self.scopes.list.clone(),
+            ranges: self.scopes.finish(size),
+            locals: Vec::new(),
+            locations: Vec::new(),
+            expressions: Vec::new(),
+        };
+        self.variables.describe(scope, code, &self.scopes, &mut info);
+        Some(info)
+    }
+
+    /// Makes the rows and the scopes' ranges. As in LLVM, code with no location continues the row before it, unless it
+    /// starts a block, and only a row that changes the line is a statement.
+    fn follow_origins(&mut self, scope: Scope, code: &FunctionCode) {
+        let (metadata, function) = (&scope.module.metadata, scope.function);
+        let size = code.bytes.len() as u32;
+        let (mut last, mut file): (Option<DebugLoc>, _) = (None, self.rows[0].file);
+        let (mut last_inst, mut statement, mut in_prologue) = (None, (0, file), true);
+        for (index, origin) in code.origins.iter().enumerate() {
+            let offset = origin.offset.max(code.prologue_end);
+            let end = code.origins.get(index + 1).map_or(size, |next| next.offset.min(size));
+            let Some(inst) = origin.inst.filter(|_| offset < end) else { continue };
+            let previous = last_inst.replace(inst);
+            let Some(location) = function.debug.location(inst) else {
+                if last.is_some() && previous.is_some_and(|it| function.block_of(it) != function.block_of(inst)) {
+                    self.push_row(Row { offset, line: 0, file, column: 0, is_statement: false, ends_prologue: false });
+                    last = None;
+                }
+                continue;
+            };
+            if last == Some(location) {
+                continue;
+            }
+            if last.is_none_or(|last| (last.scope, last.inlined_at) != (location.scope, location.inlined_at)) {
+                file = metadata.node(location.scope).get(Field::File).as_node().unwrap_or(file);
+                self.scopes.enter(metadata, location, offset);
+            }
+            last = Some(location);
+            let line = location.line;
+            if line != 0 || !in_prologue {
+                let is_statement = line != 0 && std::mem::replace(&mut statement, (line, file)) != (line, file);
+                let (column, ends_prologue) = (location.column.try_into().unwrap_or(0), std::mem::take(&mut in_prologue));
+                self.push_row(Row { offset, line, file, column, is_statement, ends_prologue });
+            }
+        }
+    }
+
+    #[inline]
+    fn push_row(&mut self, row: Row) {
+        if self.rows.last().is_some_and(|last| last.offset <= row.offset) {
+            self.rows.push(row);
+        }
+    }
+}

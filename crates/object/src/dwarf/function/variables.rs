@@ -1,0 +1,171 @@
+//! A function's variables and labels, and where each is.
+//!
+//! The tiers report the places of debug records' values. Here those are joined into one list for each variable, whose
+//! fragments may be in different places at once.
+
+use cranelift_entity::packed_option::PackedOption;
+use limpid_ir::metadata::{DebugRecord, Field, Node, NodeKind, RecordKind};
+use limpid_ir::{Md, Scope, Span};
+use rustc_hash::FxHashMap;
+
+use super::super::expression::{Expression, Fragment, push_piece};
+use super::scopes::Scopes;
+use super::{FunctionInfo, Location};
+use crate::{FunctionCode, VariableLocation};
+
+/// How many fragments of one variable are described at once. With their limit, an expression fits DWARF 4's 64 KiB.
+const MAX_FRAGMENTS: usize = 64;
+const MAX_FRAGMENT_BYTES: usize = 1000;
+
+/// A variable or a label, in one scope of the code.
+#[derive(Clone, Copy)]
+pub(in crate::dwarf) struct Local {
+    pub node: Md,
+    pub scope: u32,
+    /// A parameter's number from 1, and the highest number for anything else.
+    rank: u32,
+    /// In [`FunctionInfo::locations`]. A label has at most one, which starts where it is.
+    pub locations: Span,
+}
+
+/// One place of one fragment.
+#[derive(Clone, Copy)]
+struct Piece {
+    local: u32,
+    start: u32,
+    end: u32,
+    fragment: Fragment,
+    /// In [`Variables::bytes`].
+    expression: Span,
+}
+
+#[derive(Default)]
+pub(super) struct Variables {
+    /// `None` for one whose scope has no code.
+    numbers: FxHashMap<(Md, PackedOption<Md>), Option<u32>>,
+    /// By record.
+    owners: Vec<Option<u32>>,
+    pieces: Vec<Piece>,
+    bytes: Vec<u8>,
+    active: Vec<Piece>,
+}
+
+impl Variables {
+    pub fn describe(&mut self, scope: Scope, code: &FunctionCode, scopes: &Scopes, info: &mut FunctionInfo) {
+        let (metadata, records) = (&scope.module.metadata, &scope.function.debug.records);
+        if self.numbers.capacity() > 4 * self.numbers.len() + 64 {
+            self.numbers = FxHashMap::default();
+        }
+        self.numbers.clear();
+        self.owners.clear();
+        self.pieces.clear();
+        self.bytes.clear();
+        for node in metadata.node(info.subprogram).list(Field::RetainedNodes) {
+            self.local(node, None.into(), scopes, info);
+        }
+        for record in records {
+            let owner = self.local(metadata.node(record.variable), record.location.inlined_at, scopes, info);
+            self.owners.push(owner);
+        }
+        let size = code.bytes.len() as u32;
+        for location in &code.variables {
+            self.add_piece(scope, &records[location.record as usize], location, size);
+        }
+        self.add_labels(scope, code);
+        let mut pieces = std::mem::take(&mut self.pieces);
+        pieces.sort_by_key(|piece| (piece.local, piece.start));
+        for pieces in pieces.chunk_by(|first, second| first.local == second.local) {
+            let start = info.locations.len();
+            self.join(pieces, info);
+            info.locals[pieces[0].local as usize].locations = Span::since(&info.locations, start);
+        }
+        self.pieces = pieces;
+        info.locals.sort_by_key(|local| (local.scope, local.rank));
+    }
+
+    fn local(&mut self, node: Node, inlined_at: PackedOption<Md>, scopes: &Scopes, info: &mut FunctionInfo) -> Option<u32> {
+        *self.numbers.entry((node.id(), inlined_at)).or_insert_with(|| {
+            matches!(node.kind(), NodeKind::LocalVariable | NodeKind::Label).then_some(())?;
+            let scope = scopes.find(node.node(Field::Scope)?, inlined_at)?;
+            let rank = (node.int(Field::Arg) as u32).wrapping_sub(1);
+            info.locals.push(Local { node: node.id(), scope, rank, locations: Span::EMPTY });
+            Some(info.locals.len() as u32 - 1)
+        })
+    }
+
+    fn add_piece(&mut self, scope: Scope, record: &DebugRecord, location: &VariableLocation, size: u32) -> Option<()> {
+        let (local, start, end) = (self.owners[location.record as usize]?, location.start, location.end.min(size));
+        let &[value] = scope.function.debug.values_of(record) else { return None };
+        let expression = Expression::parse(scope.module.metadata.node(record.expression.expand()?))?;
+        let (bits, first) = (scope.types().bits(scope.ty(value)), self.bytes.len());
+        expression.locate(location.place, bits, record.kind == RecordKind::Declare, &mut self.bytes)?;
+        let (fragment, expression) = (expression.fragment, Span::since(&self.bytes, first));
+        let is_usable = start < end && expression.len as usize <= MAX_FRAGMENT_BYTES;
+        is_usable.then(|| self.pieces.push(Piece { local, start, end, fragment, expression }))
+    }
+
+    /// A label is where the first code that follows it in its block is.
+    fn add_labels(&mut self, scope: Scope, code: &FunctionCode) {
+        let (function, mut starts) = (scope.function, Vec::new());
+        for (record, &owner) in function.debug.records.iter().zip(&self.owners) {
+            let (RecordKind::Label, Some(local)) = (record.kind, owner) else { continue };
+            if starts.is_empty() {
+                starts.extend(code.origins.iter().filter_map(|origin| Some((origin.inst?, origin.offset))));
+                starts.sort_unstable();
+            }
+            let next = starts.get(starts.partition_point(|start| start.0 < record.before));
+            if let Some(&(_, start)) = next.filter(|next| function.block_of(next.0) == function.block_of(record.before)) {
+                self.pieces.push(Piece { local, start, end: start + 1, fragment: Fragment::WHOLE, expression: Span::EMPTY });
+            }
+        }
+    }
+
+    /// Makes one location for each stretch of code in which the same pieces, which are sorted by start, hold.
+    fn join(&mut self, mut pieces: &[Piece], info: &mut FunctionInfo) {
+        let (first, mut at) = (info.locations.len(), 0);
+        self.active.clear();
+        loop {
+            self.active.retain(|piece| piece.end > at);
+            if self.active.is_empty() {
+                let Some(next) = pieces.first() else { return };
+                at = next.start;
+            }
+            while let Some((&piece, rest)) = pieces.split_first().filter(|(piece, _)| piece.start <= at) {
+                // Of two places for the same bits, the one that lasts longer stays.
+                if !self.active.iter().any(|other| other.fragment.overlaps(piece.fragment) && other.end >= piece.end) {
+                    self.active.retain(|other| !other.fragment.overlaps(piece.fragment));
+                    self.active.extend((self.active.len() < MAX_FRAGMENTS).then_some(piece));
+                }
+                pieces = rest;
+            }
+            let ends = self.active.iter().map(|piece| piece.end).chain(pieces.first().map(|next| next.start));
+            let (end, start) = (ends.min().unwrap_or(at), info.expressions.len());
+            self.compose(&mut info.expressions);
+            let expression = Span::since(&info.expressions, start);
+            let is_same = |other: Span| info.expressions[other.range()] == info.expressions[start..];
+            match info.locations[first..].last_mut() {
+                Some(last) if last.end == at && is_same(last.expression) => {
+                    last.end = end;
+                    info.expressions.truncate(start);
+                }
+                _ => info.locations.push(Location { start: at, end, expression }),
+            }
+            at = end;
+        }
+    }
+
+    fn compose(&mut self, out: &mut Vec<u8>) {
+        self.active.sort_unstable_by_key(|piece| piece.fragment);
+        let mut described = 0;
+        for &Piece { fragment, expression, .. } in &self.active {
+            if fragment.offset > described {
+                push_piece(out, fragment.offset - described);
+            }
+            out.extend_from_slice(&self.bytes[expression.range()]);
+            if fragment != Fragment::WHOLE {
+                push_piece(out, fragment.size);
+            }
+            described = fragment.end();
+        }
+    }
+}
