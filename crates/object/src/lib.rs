@@ -11,6 +11,7 @@ pub mod image;
 mod assembly;
 mod code;
 mod disassemble;
+mod dwarf;
 mod elf;
 mod leb128;
 mod machine;
@@ -20,6 +21,7 @@ mod unwind;
 pub use assembly::{AssemblyError, Line, Listing};
 pub use code::*;
 pub use disassemble::{Decoded, Disassembler, Operands, SymbolicField};
+pub use dwarf::{DebugInfo, Describer, FunctionInfo};
 pub use machine::Machine;
 pub use module::{ObjectBuilder, ObjectOptions, PlacedFunction, symbol_of};
 

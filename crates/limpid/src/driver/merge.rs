@@ -3,7 +3,7 @@
 use limpid_codegen::Options;
 use limpid_ir::{GlobalId, Module};
 use limpid_object::image::Image;
-use limpid_object::{FunctionCode, ObjectBuilder, ObjectOptions, PlacedFunction};
+use limpid_object::{DebugInfo, FunctionCode, ObjectBuilder, ObjectOptions, PlacedFunction};
 use limpid_observe::{Event, Statistics, Timings};
 
 use super::worker::{Observed, Unit};
@@ -25,6 +25,7 @@ pub struct FunctionReport<'a> {
 pub struct Merger<'m, 'l> {
     module: &'m Module,
     builder: ObjectBuilder<'m>,
+    debug_info: Option<DebugInfo<'m>>,
     listener: Listener<'l>,
     /// The sums of what was reported function by function.
     statistics: Statistics,
@@ -46,7 +47,7 @@ impl<'m, 'l> Merger<'m, 'l> {
             target::backend(options)?.assemble_module(module, &mut code).map_err(|error| codegen_error(&error))?;
             builder.add_module_assembly(&code).map_err(Error::invalid)?;
         }
-        Ok(Self { module, builder, listener, statistics: Statistics::default() })
+        Ok(Self { module, builder, debug_info: DebugInfo::new(module), listener, statistics: Statistics::default() })
     }
 
     /// `timings` takes the function's own, if it has them.
@@ -57,6 +58,9 @@ impl<'m, 'l> Merger<'m, 'l> {
             None if !self.module[id].is_emitted() => return Ok(()),
             None => self.builder.add_function(id, &unit.code).map_err(Error::invalid),
         };
+        if let (Some(debug_info), &Ok(placed)) = (&mut self.debug_info, &placed) {
+            debug_info.add_function(placed, unit.debug_info.take());
+        }
         if let Some(observed) = observed {
             let Observed { statistics, timings, events } = *observed;
             self.statistics.merge(&statistics);
@@ -69,6 +73,10 @@ impl<'m, 'l> Merger<'m, 'l> {
     }
 
     pub fn finish(self) -> Result<(Image<'m>, Statistics), Error> {
-        Ok((self.builder.finish().map_err(Error::invalid)?, self.statistics))
+        let mut image = self.builder.finish().map_err(Error::invalid)?;
+        if let Some(debug_info) = self.debug_info {
+            debug_info.finish(&mut image);
+        }
+        Ok((image, self.statistics))
     }
 }

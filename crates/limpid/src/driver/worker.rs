@@ -5,7 +5,7 @@ use std::any::Any;
 use limpid_codegen::{Backend, Options};
 use limpid_ir::metadata::Field;
 use limpid_ir::{Detail, Function, GlobalId, Inst, Scope};
-use limpid_object::FunctionCode;
+use limpid_object::{Describer, FunctionCode, FunctionInfo};
 use limpid_observe::events::fast::{Miss, SourceLocation};
 use limpid_observe::{Counter, Event, Observer, Statistics, Timings};
 
@@ -18,6 +18,7 @@ use crate::{Error, ErrorKind};
 #[derive(Default)]
 pub struct Unit {
     pub code: FunctionCode,
+    pub debug_info: Option<FunctionInfo>,
     /// Only if the job reports functions one by one.
     pub observed: Option<Box<Observed>>,
     pub error: Option<Error>,
@@ -36,6 +37,8 @@ pub struct Worker<'a> {
     decoder: Decoder<'a>,
     function: Function,
     verifier: Verifier,
+    /// Only if the module has debug info.
+    describer: Option<Describer>,
     pub observer: Observer,
 }
 
@@ -55,6 +58,7 @@ impl<'a> Worker<'a> {
             decoder: source.decoder(detail),
             function: Function::default(),
             verifier: Verifier::default(),
+            describer: debug.then(Describer::default),
             observer,
         })
     }
@@ -64,7 +68,7 @@ impl<'a> Worker<'a> {
         let name = self.source.module().name(id);
         self.observer.interest.topics = self.job.topics_for(name);
         unit.code.clear();
-        let result = guarded(|| self.compile_unguarded(id, &mut unit.code));
+        let result = guarded(|| self.compile_unguarded(id, unit));
         unit.error = result.err().map(|error| self.second_opinion(id, error).in_function(name));
         self.observer.stop_clock();
         if self.job.reports() {
@@ -75,7 +79,8 @@ impl<'a> Worker<'a> {
         self.observer.events.clear();
     }
 
-    fn compile_unguarded(&mut self, id: GlobalId, code: &mut FunctionCode) -> Result<(), Error> {
+    fn compile_unguarded(&mut self, id: GlobalId, unit: &mut Unit) -> Result<(), Error> {
+        let code = &mut unit.code;
         self.observer.enter("read bodies");
         self.decoder.decode(id, &mut self.function).map_err(Error::reading)?;
         let scope = Scope::new(self.source.module(), &self.function);
@@ -90,6 +95,10 @@ impl<'a> Worker<'a> {
         self.observer.enter("code generation");
         if let Err(error) = self.backend.compile(scope, code, &mut self.observer) {
             return Err(codegen_error(&error).at_instruction(error.inst().and_then(|inst| self.quote(id, inst))));
+        }
+        if let Some(describer) = &mut self.describer {
+            self.observer.enter("debug info");
+            unit.debug_info = describer.describe(scope, code);
         }
         self.observer.stop_clock();
         self.observer.count(Counter::NumFunctions);

@@ -21,7 +21,10 @@ pub enum Place {
     Constant(i64),
 }
 
-/// While the program counter is in `start..end`, the value of a debug record is at `place`.
+/// While the program counter is in `start..end`, the value that a debug record names is at `place`.
+///
+/// This says nothing of where the record itself holds, which the DWARF writer works out. It needs no entry for a
+/// constant, and makes no use of one for a record with several values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct VariableLocation {
     /// The record's index among the function's debug records.

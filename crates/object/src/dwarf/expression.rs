@@ -53,7 +53,11 @@ pub(super) struct Expression {
 impl Expression {
     /// The fragment alone, which is quicker.
     pub fn fragment_of(node: Node) -> Fragment {
-        if node.operands().len() < 3 { Fragment::WHOLE } else { Self::parse(node).map_or(Fragment::WHOLE, |it| it.fragment) }
+        if node.operands().len() < 3 {
+            Fragment::WHOLE
+        } else {
+            Self::parse(node).map_or(Fragment::WHOLE, |it| it.fragment)
+        }
     }
 
     #[inline]
@@ -207,8 +211,12 @@ fn push_operations(out: &mut Vec<u8>, list: &[Operation], mut bits: u64) -> Opti
             DW_OP_deref_size => out.extend([operation.0, first as u8]),
             DW_OP_shr | DW_OP_eq | DW_OP_ne if bits < 64 && !is_clean => return None,
             DW_OP_div | DW_OP_mod | DW_OP_shra | DW_OP_lt | DW_OP_le | DW_OP_gt | DW_OP_ge if bits < 64 => return None,
-            DW_OP_deref | DW_OP_dup | DW_OP_drop | DW_OP_over | DW_OP_swap | DW_OP_push_object_address => out.push(operation.0),
-            _ if (DW_OP_abs..=DW_OP_xor).contains(&operation) || (DW_OP_eq..=DW_OP_ne).contains(&operation) => out.push(operation.0),
+            DW_OP_deref | DW_OP_dup | DW_OP_drop | DW_OP_over | DW_OP_swap | DW_OP_push_object_address => {
+                out.push(operation.0)
+            }
+            _ if (DW_OP_abs..=DW_OP_xor).contains(&operation) || (DW_OP_eq..=DW_OP_ne).contains(&operation) => {
+                out.push(operation.0)
+            }
             _ if (DW_OP_lit0..=DW_OP_lit31).contains(&operation) => out.push(operation.0),
             _ => return None,
         }

@@ -6,6 +6,9 @@
 //!
 //! Metadata is not trusted to be well formed: what makes no sense is left out, and every walk ends.
 
+// DWARF spells its constants in mixed case.
+#![allow(non_upper_case_globals)]
+
 mod entries;
 mod expression;
 mod function;
@@ -59,7 +62,14 @@ impl<'m> DebugInfo<'m> {
             });
         }
         let version = if module.int_flag("Dwarf Version").is_some_and(|version| version >= 5) { 5 } else { 4 };
-        (!units.is_empty()).then(|| Self { module, version, units, unit_numbers, functions: Vec::new(), last_unit: None })
+        (!units.is_empty()).then(|| Self {
+            module,
+            version,
+            units,
+            unit_numbers,
+            functions: Vec::new(),
+            last_unit: None,
+        })
     }
 
     /// Takes every function in the order that they were placed, with or without debug info.

@@ -265,7 +265,12 @@ impl Tree {
             info.bytes.extend(version.to_le_bytes());
             info.bytes.extend([DW_UT_compile.0, 8].into_iter().filter(|_| version >= 5));
             let (symbol, addend) = (abbreviations.start, abbreviations.position().into());
-            info.relocations.push(Relocation { offset: info.position().into(), kind: info.offset_kind, symbol, addend });
+            info.relocations.push(Relocation {
+                offset: info.position().into(),
+                kind: info.offset_kind,
+                symbol,
+                addend,
+            });
             info.bytes.extend([0; 4].into_iter().chain((version < 5).then_some(8)));
             self.walk(unit, |entry| match entry {
                 Some((_, entry)) => self.write_entry(entry, &offsets, unit_start, info),

@@ -45,14 +45,16 @@ impl<'m> Entries<'_, 'm> {
 
     /// The linker has no relocation for the offset of a thread-local in AArch64's debug info.
     fn has_address(&self, global: GlobalId) -> bool {
-        let is_placed = matches!(self.image.symbols[symbol_of(global)].definition, Definition::At(..) | Definition::Common { .. });
+        let is_placed =
+            matches!(self.image.symbols[symbol_of(global)].definition, Definition::At(..) | Definition::Common { .. });
         is_placed && (self.module[global].tls.is_none() || self.image.machine == Machine::X86_64)
     }
 
     fn global_location(&mut self, node: Node<'m>) {
         let parts = self.storage.remove(&node.id()).unwrap_or_default().into_iter();
         let mut parts: Vec<_> = parts.filter_map(|(global, it)| Some((global, Expression::parse(it)?))).collect();
-        parts.retain(|(global, it)| it.as_constant().is_some() || global.is_some_and(|global| self.has_address(global)));
+        parts
+            .retain(|(global, it)| it.as_constant().is_some() || global.is_some_and(|global| self.has_address(global)));
         parts.sort_by_key(|(_, expression)| expression.fragment);
         let whole = parts.first().filter(|(_, expression)| expression.fragment == Fragment::WHOLE);
         if let Some((value, signed)) = whole.and_then(|(_, expression)| expression.as_constant()) {

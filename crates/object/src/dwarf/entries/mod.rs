@@ -59,7 +59,13 @@ pub(super) struct Entries<'a, 'm> {
 }
 
 impl<'a, 'm> Entries<'a, 'm> {
-    pub fn new(info: &'a mut DebugInfo<'m>, functions: &'a [Defined], image: &'a Image<'m>, strings: Output, lists: Lists) -> Self {
+    pub fn new(
+        info: &'a mut DebugInfo<'m>,
+        functions: &'a [Defined],
+        image: &'a Image<'m>,
+        strings: Output,
+        lists: Lists,
+    ) -> Self {
         Entries {
             module: info.module,
             metadata: &info.module.metadata,
@@ -285,7 +291,12 @@ impl<'a, 'm> Entries<'a, 'm> {
 
     /// Only in C can a function lack a prototype.
     fn prototyped(&mut self, bits: u64) {
-        let is_c = |unit: &Unit| matches!(language(unit.node), DW_LANG_C89 | DW_LANG_C | DW_LANG_C99 | DW_LANG_C11 | DW_LANG_C17 | DW_LANG_ObjC);
+        let is_c = |unit: &Unit| {
+            matches!(
+                language(unit.node),
+                DW_LANG_C89 | DW_LANG_C | DW_LANG_C99 | DW_LANG_C11 | DW_LANG_C17 | DW_LANG_ObjC
+            )
+        };
         let is_prototyped = bits & flags::PROTOTYPED != 0 && is_c(&self.units[self.tree.current_unit() as usize]);
         self.tree.flag(DW_AT_prototyped, is_prototyped);
     }
@@ -293,7 +304,10 @@ impl<'a, 'm> Entries<'a, 'm> {
 
 fn is_type(node: Node) -> bool {
     use NodeKind::*;
-    matches!(node.kind(), BasicType | DerivedType | CompositeType | SubroutineType | StringType | SubrangeType | FixedPointType)
+    matches!(
+        node.kind(),
+        BasicType | DerivedType | CompositeType | SubroutineType | StringType | SubrangeType | FixedPointType
+    )
 }
 
 fn has_entry(node: Node) -> bool {

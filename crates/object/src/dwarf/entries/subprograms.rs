@@ -177,7 +177,8 @@ impl<'m> Entries<'_, 'm> {
             if index == 0 || !ranges.is_empty() {
                 locals.iter().for_each(|local| self.local(own, function, local, has_origin));
             }
-            let is_variadic = |types: Node| types.operands().len() > 1 && types.element(types.operands().len() - 1).is_none();
+            let is_variadic =
+                |types: Node| types.operands().len() > 1 && types.element(types.operands().len() - 1).is_none();
             if index == 0 && types_of(node).is_some_and(is_variadic) {
                 self.open_child(die, DW_TAG_unspecified_parameters);
                 self.tree.close();
@@ -190,13 +191,16 @@ impl<'m> Entries<'_, 'm> {
             self.tree.address(DW_AT_low_pc, function.placed.start, only.start);
             self.tree.word(DW_AT_high_pc, only.end - only.start);
         } else {
-            let list = self.lists.add_ranges(function.placed.start, ranges.iter().map(|range| (range.start, range.end)));
+            let list =
+                self.lists.add_ranges(function.placed.start, ranges.iter().map(|range| (range.start, range.end)));
             self.tree.section_offset(DW_AT_ranges, list);
         }
     }
 
     fn call_site(&mut self, scope: &CodeScope) {
-        let Some(call) = scope.inlined_at.expand().and_then(|call| DebugLoc::of(self.metadata.node(call))) else { return };
+        let Some(call) = scope.inlined_at.expand().and_then(|call| DebugLoc::of(self.metadata.node(call))) else {
+            return;
+        };
         if let Some(file) = self.file_of(self.metadata.node(call.scope)) {
             self.tree.unsigned(DW_AT_call_file, file);
             self.tree.unsigned(DW_AT_call_line, call.line.into());
@@ -210,7 +214,9 @@ impl<'m> Entries<'_, 'm> {
         let bytes = |span: limpid_ir::Span| &info.expressions[span.range()];
         match info.locations[local.locations.range()] {
             [] => {}
-            [first, ..] if node.kind() == NodeKind::Label => self.tree.address(DW_AT_low_pc, function.placed.start, first.start),
+            [first, ..] if node.kind() == NodeKind::Label => {
+                self.tree.address(DW_AT_low_pc, function.placed.start, first.start)
+            }
             [only] if only.start == 0 && only.end >= function.placed.size => {
                 self.tree.expression(DW_AT_location, bytes(only.expression));
             }

@@ -23,7 +23,9 @@ impl<'m> Entries<'_, 'm> {
         match node.kind() {
             NodeKind::CompositeType => self.composite(die, node),
             NodeKind::SubroutineType => self.subroutine(die, node),
-            NodeKind::DerivedType if node.int(Field::Flags) & flags::STATIC_MEMBER != 0 => self.static_member(die, node),
+            NodeKind::DerivedType if node.int(Field::Flags) & flags::STATIC_MEMBER != 0 => {
+                self.static_member(die, node)
+            }
             NodeKind::DerivedType => self.derived(die, node),
             _ => self.scalar(die, node),
         }
@@ -122,7 +124,8 @@ impl<'m> Entries<'_, 'm> {
             self.tree.flag(DW_AT_export_symbols, bits & flags::EXPORT_SYMBOLS != 0);
             self.refer(DW_AT_containing_type, node.node(Field::VtableHolder));
             if bits & (flags::PASS_BY_VALUE | flags::PASS_BY_REFERENCE) != 0 {
-                let passing = if bits & flags::PASS_BY_VALUE != 0 { DW_CC_pass_by_value } else { DW_CC_pass_by_reference };
+                let passing =
+                    if bits & flags::PASS_BY_VALUE != 0 { DW_CC_pass_by_value } else { DW_CC_pass_by_reference };
                 self.tree.unsigned(DW_AT_calling_convention, passing.0.into());
             }
             self.accessibility(bits);
@@ -265,7 +268,8 @@ impl<'m> Entries<'_, 'm> {
     fn constant(&mut self, name: DwAt, value: Option<Node>, ty: Option<Node>) {
         let Some(constant) = value.and_then(Node::as_value) else { return };
         let (pool, types) = (&self.module.constants, &self.module.types);
-        let (size, unused) = (types.store_size(pool.ty(constant)) as usize, 128u64.saturating_sub(types.bits(pool.ty(constant))));
+        let (size, unused) =
+            (types.store_size(pool.ty(constant)) as usize, 128u64.saturating_sub(types.bits(pool.ty(constant))));
         let number = match pool.get(constant) {
             Constant::Int(number) => number.into(),
             Constant::WideInt(&[low, high]) => u128::from(high) << 64 | u128::from(low),

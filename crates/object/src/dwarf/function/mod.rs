@@ -1,5 +1,6 @@
 //! What debug info says about one compiled function: its rows of the line table, its scopes, and its variables.
 
+mod flow;
 mod scopes;
 mod variables;
 
@@ -50,9 +51,19 @@ impl Describer {
         (subprogram.kind() == NodeKind::Subprogram).then_some(())?;
         let size = code.bytes.len() as u32;
         let file = subprogram.get(Field::File).as_node().unwrap_or(subprogram.id());
-        let line = [Field::ScopeLine, Field::Line].map(|field| subprogram.int(field) as u32).into_iter().find(|&line| line != 0);
+        let line = [Field::ScopeLine, Field::Line]
+            .map(|field| subprogram.int(field) as u32)
+            .into_iter()
+            .find(|&line| line != 0);
         self.rows.clear();
-        self.rows.push(Row { offset: 0, line: line.unwrap_or(0), file, column: 0, is_statement: true, ends_prologue: false });
+        self.rows.push(Row {
+            offset: 0,
+            line: line.unwrap_or(0),
+            file,
+            column: 0,
+            is_statement: true,
+            ends_prologue: false,
+        });
         self.scopes.start(subprogram.id());
         self.follow_origins(scope, code);
         let mut info = FunctionInfo {
@@ -99,7 +110,8 @@ impl Describer {
             let line = location.line;
             if line != 0 || !in_prologue {
                 let is_statement = line != 0 && std::mem::replace(&mut statement, (line, file)) != (line, file);
-                let (column, ends_prologue) = (location.column.try_into().unwrap_or(0), std::mem::take(&mut in_prologue));
+                let (column, ends_prologue) =
+                    (location.column.try_into().unwrap_or(0), std::mem::take(&mut in_prologue));
                 self.push_row(Row { offset, line, file, column, is_statement, ends_prologue });
             }
         }

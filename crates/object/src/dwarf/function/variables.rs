@@ -4,14 +4,15 @@
 //! fragments may be in different places at once.
 
 use cranelift_entity::packed_option::PackedOption;
-use limpid_ir::metadata::{DebugRecord, Field, Node, NodeKind, RecordKind};
-use limpid_ir::{Md, Scope, Span};
+use limpid_ir::metadata::{Field, Node, NodeKind, RecordKind};
+use limpid_ir::{Constant, Md, Scope, Span};
 use rustc_hash::FxHashMap;
 
 use super::super::expression::{Expression, Fragment, push_piece};
+use super::flow::{Change, Flow, State};
 use super::scopes::Scopes;
 use super::{FunctionInfo, Location};
-use crate::{FunctionCode, VariableLocation};
+use crate::{FunctionCode, Place, VariableLocation};
 
 /// How many fragments of one variable are described at once. With their limit, an expression fits DWARF 4's 64 KiB.
 const MAX_FRAGMENTS: usize = 64;
@@ -45,6 +46,11 @@ pub(super) struct Variables {
     numbers: FxHashMap<(Md, PackedOption<Md>), Option<u32>>,
     /// By record.
     owners: Vec<Option<u32>>,
+    /// The places of the values of `#dbg_value` records.
+    places: Vec<VariableLocation>,
+    /// The variable, number and fragment of each such record.
+    assignments: Vec<(u32, u32, Fragment)>,
+    flow: Flow,
     pieces: Vec<Piece>,
     bytes: Vec<u8>,
     active: Vec<Piece>,
@@ -68,9 +74,14 @@ impl Variables {
             self.owners.push(owner);
         }
         let size = code.bytes.len() as u32;
+        self.places.clear();
         for location in &code.variables {
-            self.add_piece(scope, &records[location.record as usize], location, size);
+            match records[location.record as usize].kind {
+                RecordKind::Value => self.places.push(*location),
+                _ => _ = self.add_piece(scope, *location, size),
+            }
         }
+        self.follow_values(scope, code, info);
         self.add_labels(scope, code);
         let mut pieces = std::mem::take(&mut self.pieces);
         pieces.sort_by_key(|piece| (piece.local, piece.start));
@@ -83,7 +94,13 @@ impl Variables {
         info.locals.sort_by_key(|local| (local.scope, local.rank));
     }
 
-    fn local(&mut self, node: Node, inlined_at: PackedOption<Md>, scopes: &Scopes, info: &mut FunctionInfo) -> Option<u32> {
+    fn local(
+        &mut self,
+        node: Node,
+        inlined_at: PackedOption<Md>,
+        scopes: &Scopes,
+        info: &mut FunctionInfo,
+    ) -> Option<u32> {
         *self.numbers.entry((node.id(), inlined_at)).or_insert_with(|| {
             matches!(node.kind(), NodeKind::LocalVariable | NodeKind::Label).then_some(())?;
             let scope = scopes.find(node.node(Field::Scope)?, inlined_at)?;
@@ -93,8 +110,83 @@ impl Variables {
         })
     }
 
-    fn add_piece(&mut self, scope: Scope, record: &DebugRecord, location: &VariableLocation, size: u32) -> Option<()> {
-        let (local, start, end) = (self.owners[location.record as usize]?, location.start, location.end.min(size));
+    /// Adds the pieces of variables that `#dbg_value` records describe.
+    fn follow_values(&mut self, scope: Scope, code: &FunctionCode, info: &FunctionInfo) {
+        let (metadata, debug) = (&scope.module.metadata, &scope.function.debug);
+        let mut assignments = std::mem::take(&mut self.assignments);
+        assignments.clear();
+        for ((index, record), owner) in (0..).zip(&debug.records).zip(&self.owners) {
+            if let (RecordKind::Value, &Some(local), Some(expression)) =
+                (record.kind, owner, record.expression.expand())
+            {
+                assignments.push((local, index, Expression::fragment_of(metadata.node(expression))));
+            }
+        }
+        if !assignments.is_empty() {
+            assignments.sort_unstable();
+            self.places.sort_unstable_by_key(|place| (place.record, place.start));
+            self.flow.start(scope.function, code);
+        }
+        let meaning = |record: u32| {
+            let record = &debug.records[record as usize];
+            (record.expression, debug.values_of(record))
+        };
+        let (mut fragments, mut changes, mut stretches) = (Vec::new(), Vec::new(), Vec::new());
+        for assignments in assignments.chunk_by(|first, second| first.0 == second.0) {
+            let owner = info.locals[assignments[0].0 as usize].scope;
+            let ranges = &info.ranges[info.ranges.partition_point(|range| range.scope < owner)..];
+            let ranges = ranges.iter().take_while(|range| range.scope == owner).map(|range| (range.start, range.end));
+            let ranges = ranges.chain((owner == 0).then_some((0, u32::MAX)));
+            fragments.clear();
+            fragments.extend(assignments.iter().map(|assignment| assignment.2));
+            fragments.sort_unstable();
+            fragments.dedup();
+            for &fragment in &fragments {
+                if !self.flow.spend(assignments.len()) {
+                    break;
+                }
+                changes.clear();
+                changes.extend(assignments.iter().filter(|it| it.2.overlaps(fragment)).map(|&(_, record, own)| {
+                    Change { record, state: if own == fragment { State::Record(record) } else { State::Unknown } }
+                }));
+                let same = |first, second| first == second || meaning(first) == meaning(second);
+                self.flow.stretches(scope.function, &changes, ranges.clone(), same, &mut stretches);
+                for (start, end, record) in stretches.drain(..) {
+                    self.add_stretch(scope, record, start, end);
+                }
+            }
+        }
+        self.assignments = assignments;
+    }
+
+    /// Adds a piece for each place that the value of `record` has within `start..end`.
+    fn add_stretch(&mut self, scope: Scope, record: u32, start: u32, end: u32) {
+        let debug = &scope.function.debug;
+        if let Some(constant) = debug.values_of(&debug.records[record as usize]).first().and_then(|it| it.as_const()) {
+            let number = match scope.constant(constant) {
+                Constant::Int(bits) | Constant::Float(bits) => bits,
+                Constant::Zero => 0,
+                _ => return,
+            };
+            self.add_piece(scope, VariableLocation { record, start, end, place: Place::Constant(number as i64) }, end);
+            return;
+        }
+        let mut index = self.places.partition_point(|place| place.record < record);
+        while let Some(&place) = self.places.get(index).filter(|place| place.record == record && place.start < end) {
+            if place.end > start {
+                self.add_piece(scope, VariableLocation { start: place.start.max(start), ..place }, end);
+            }
+            index += 1;
+            if !self.flow.spend(1) {
+                return;
+            }
+        }
+    }
+
+    /// The piece stops at `limit` at the latest.
+    fn add_piece(&mut self, scope: Scope, location: VariableLocation, limit: u32) -> Option<()> {
+        let record = &scope.function.debug.records[location.record as usize];
+        let (local, start, end) = (self.owners[location.record as usize]?, location.start, location.end.min(limit));
         let &[value] = scope.function.debug.values_of(record) else { return None };
         let expression = Expression::parse(scope.module.metadata.node(record.expression.expand()?))?;
         let (bits, first) = (scope.types().bits(scope.ty(value)), self.bytes.len());
@@ -114,8 +206,15 @@ impl Variables {
                 starts.sort_unstable();
             }
             let next = starts.get(starts.partition_point(|start| start.0 < record.before));
-            if let Some(&(_, start)) = next.filter(|next| function.block_of(next.0) == function.block_of(record.before)) {
-                self.pieces.push(Piece { local, start, end: start + 1, fragment: Fragment::WHOLE, expression: Span::EMPTY });
+            if let Some(&(_, start)) = next.filter(|next| function.block_of(next.0) == function.block_of(record.before))
+            {
+                self.pieces.push(Piece {
+                    local,
+                    start,
+                    end: start + 1,
+                    fragment: Fragment::WHOLE,
+                    expression: Span::EMPTY,
+                });
             }
         }
     }
