@@ -118,6 +118,10 @@ impl Write for OutputFile {
     }
 }
 
+pub fn create_folder(path: &Path) -> Result<(), Error> {
+    fs::create_dir_all(path).map_err(|error| Error::io(format_args!("make the folder {}", path.display()), &error))
+}
+
 /// Writes a whole file.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let mut file = OutputFile::create(path)?;

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
+use limpid_observe::Statistics;
+
 use super::files::{Input, OutputFile, is_standard};
 use super::reports::Reports;
 use super::request::{Request, flag_help};
@@ -44,8 +46,8 @@ pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Compiles `source` to `output`, with all the reports that were asked for.
-pub fn compile(request: &Request, name: &str, source: &Source, output: &Path) -> Result<(), Error> {
+/// Compiles `source` to `output`, with all the reports that were asked for, and returns the counters.
+pub fn compile(request: &Request, name: &str, source: &Source, output: &Path) -> Result<Statistics, Error> {
     let in_input = |error: Error| match error.kind() {
         ErrorKind::Io | ErrorKind::InvalidOption => error,
         _ => error.in_file(name),
@@ -63,7 +65,8 @@ pub fn compile(request: &Request, name: &str, source: &Source, output: &Path) ->
         file.commit()?;
         timings.add("write output", start.elapsed());
     }
-    reports.summarize(request.input(), &statistics, request.job.watch.interest.timings.then_some(&timings))
+    reports.summarize(request.input(), &statistics, request.job.watch.interest.timings.then_some(&timings))?;
+    Ok(statistics)
 }
 
 /// `x.ll` and `x.bc` give `x.s` or `x.o`. Any other name keeps its ending, so that the input is never overwritten.

@@ -1,9 +1,11 @@
 //! The `limpid` command: its subcommands, and how it ends. This is not part of the library's interface.
 
+mod builds;
 mod dis;
 mod files;
 mod interrupt;
 mod llc;
+mod manual;
 mod mapping;
 mod process;
 mod reports;
@@ -34,11 +36,14 @@ const EXAMPLES: &str = "\
 Examples:
   limpid llc -O0 -filetype=obj -relocation-model=pic main.bc -o main.o
   limpid run main.ll -- first-argument
-  limpid dis main.bc";
+  limpid dis main.bc
+  make CC='limpid cc'
+  limpid cargo test";
 
 /// A subcommand that reads its own words, because they are another tool's flags.
 struct Verbatim {
     name: &'static str,
+    /// Empty for one that only limpid itself starts.
     about: &'static str,
     run: fn(Vec<OsString>) -> Result<ExitCode, Error>,
 }
@@ -46,12 +51,21 @@ struct Verbatim {
 const VERBATIM: &[Verbatim] = &[
     Verbatim { name: "llc", about: "Compile LLVM IR to an object file or assembly, with llc's flags", run: llc::main },
     Verbatim { name: "run", about: "Compile, link and run a module", run: run::main },
+    Verbatim { name: "cc", about: "Stand in for a C compiler, with clang as the front end", run: builds::clang::c },
+    Verbatim { name: "c++", about: "Stand in for a C++ compiler", run: builds::clang::cxx },
+    Verbatim { name: "cargo", about: "Run Cargo with limpid as the code generator", run: builds::cargo::main },
+    Verbatim { name: "rustc", about: "", run: builds::cargo::rustc },
+    Verbatim { name: "linker", about: "", run: builds::linker::main },
 ];
 
 /// A subcommand that clap parses.
 type Parsed = (fn() -> Command, fn(&ArgMatches) -> Result<ExitCode, Error>);
 
-const PARSED: &[Parsed] = &[(dis::command, dis::main)];
+const PARSED: &[Parsed] = &[
+    (dis::command, dis::main),
+    (manual::completions_command, manual::completions),
+    (manual::man_command, manual::man),
+];
 
 /// Where the first panic happened, for the message about it.
 static PANIC_SITE: OnceLock<String> = OnceLock::new();
@@ -91,9 +105,11 @@ fn dispatch(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
 }
 
 fn command() -> Command {
-    let verbatim = VERBATIM.iter().map(|verbatim| {
+    let verbatim = VERBATIM.iter().filter(|verbatim| !verbatim.about.is_empty()).map(|verbatim| {
         let words = Arg::new("words").value_name("ARGS").num_args(0..).allow_hyphen_values(true);
-        Command::new(verbatim.name).about(verbatim.about).arg(words.help("See --help after the command"))
+        Command::new(verbatim.name)
+            .about(verbatim.about)
+            .arg(words.value_hint(clap::ValueHint::FilePath).help("See --help after the command"))
     });
     Command::new("limpid")
         .version(VERSION)

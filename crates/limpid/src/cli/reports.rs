@@ -70,8 +70,7 @@ pub struct Reports<'a> {
 impl<'a> Reports<'a> {
     pub fn open(wanted: &'a Wanted) -> Result<Self, Error> {
         if let Some(folder) = &wanted.dump_folder {
-            std::fs::create_dir_all(folder)
-                .map_err(|error| Error::io(format_args!("make {}", folder.display()), &error))?;
+            files::create_folder(folder)?;
         }
         let trace = wanted.trace_file.as_deref().map(OutputFile::create).transpose()?.map(BufWriter::new);
         let mut reports = Self { wanted, trace, remarks: String::new(), functions: Vec::new(), failure: None };

@@ -9,7 +9,7 @@ use limpid_observe::Topic;
 
 use super::reports::Wanted;
 use crate::driver::Job;
-use crate::flags::{Flag, JOB_FLAGS, Refusal, Spelling, choice, flag_table, list, text};
+use crate::flags::{Action, Flag, JOB_FLAGS, Refusal, Spelling, choice, flag_table, list, text};
 use crate::{Error, Format};
 
 /// How deeply response files may name each other.
@@ -60,7 +60,7 @@ const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
         "Print a trace: isel, isel-dump, machine-scheduler, misched or regalloc.";
     "dump-sorted-dags" => |request, on| request.job.watch.interest.sorted_dags = on,
         "Order each DAG dump so that a node comes before its users.";
-    "print-after" = "PASS,…" => |request, it| request.reports.print_after.extend(list(it)),
+    "print-after" = "PASS,…" => |request, it| request.reports.print_after.extend(pass_names(it)?),
         "Print the machine IR after these passes.";
     "print-after-all" => |request, on| request.reports.print_after_all = on, "Print the machine IR after every pass.";
     "filter-print-funcs" = "NAME,…" => |request, it| request.job.watch.functions.extend(list(it)),
@@ -89,8 +89,7 @@ impl Request {
                         && !flag.apply(JOB_FLAGS, &mut self.job, &mut words)?
                         && !flag.apply(REQUEST_FLAGS, &mut self, &mut words)?
                     {
-                        let names = JOB_FLAGS.iter().map(|flag| flag.name);
-                        return Err(flag.unknown(names.chain(REQUEST_FLAGS.iter().map(|flag| flag.name))));
+                        return Err(flag.unknown(flag_rows().map(|row| row.name)));
                     }
                 }
                 None => {
@@ -110,23 +109,30 @@ impl Request {
     }
 }
 
-/// Each flag's synopsis and help.
-fn flag_rows() -> impl Iterator<Item = (String, &'static str)> {
-    let job = JOB_FLAGS.iter().map(|flag| (flag.synopsis(), flag.help));
-    REQUEST_FLAGS[..1]
-        .iter()
-        .map(|flag| (flag.synopsis(), flag.help))
-        .chain(job)
-        .chain(REQUEST_FLAGS[1..].iter().map(|flag| (flag.synopsis(), flag.help)))
+/// A flag as the help describes it.
+pub struct FlagRow {
+    pub name: &'static str,
+    pub placeholder: Option<&'static str>,
+    pub help: &'static str,
+}
+
+pub fn flag_rows() -> impl Iterator<Item = FlagRow> {
+    fn row<T>(flag: &Flag<T>) -> FlagRow {
+        let placeholder = if let Action::Value(placeholder, _) = flag.action { Some(placeholder) } else { None };
+        FlagRow { name: flag.name, placeholder, help: flag.help }
+    }
+    let (output, reports) = REQUEST_FLAGS.split_at(1);
+    output.iter().map(row).chain(JOB_FLAGS.iter().map(row)).chain(reports.iter().map(row))
 }
 
 pub fn flag_help() -> String {
-    let mut help =
+    let mut text =
         String::from("Flags take one dash or two, and a value after = or a space. @FILE reads more from FILE.\n");
-    for (synopsis, text) in flag_rows() {
-        let _ = writeln!(help, "  {synopsis:37} {text}");
+    for FlagRow { name, placeholder, help } in flag_rows() {
+        let synopsis = placeholder.map_or(format!("-{name}"), |placeholder| format!("-{name}={placeholder}"));
+        let _ = writeln!(text, "  {synopsis:37} {help}");
     }
-    help
+    text
 }
 
 /// Replaces each `@FILE` by the words in that file.
@@ -163,4 +169,9 @@ fn debug_topics(value: &OsStr) -> Result<Topic, Refusal> {
 /// Whether a pattern matches LLVM's name for the pass that reports misses.
 fn names_the_selector(pattern: &OsStr) -> Result<bool, Refusal> {
     Ok(regex_lite::Regex::new(&text(pattern)).map_err(|error| error.to_string())?.is_match("sdagisel"))
+}
+
+fn pass_names(value: &OsStr) -> Result<Vec<String>, Refusal> {
+    let known: Vec<(&str, &str)> = limpid_codegen::pass_names().map(|name| (name, name)).collect();
+    list(value).iter().map(|name| choice(name.as_ref(), &known).map(str::to_owned)).collect()
 }

@@ -85,16 +85,6 @@ impl<'a> Spelling<'a> {
     }
 }
 
-impl<T> Flag<T> {
-    /// The flag as help shows it.
-    pub fn synopsis(&self) -> String {
-        match self.action {
-            Action::Switch(_) => format!("-{}", self.name),
-            Action::Value(placeholder, _) => format!("-{}={placeholder}", self.name),
-        }
-    }
-}
-
 pub fn apply_one(job: &mut Job, flag: &str) -> Result<(), Error> {
     let spelling = Spelling::of(flag.as_ref()).ok_or_else(|| Error::option(format!("{flag:?} is not a flag")))?;
     if spelling.apply(JOB_FLAGS, job, &mut std::iter::empty())? {

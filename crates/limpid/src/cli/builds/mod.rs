@@ -1,0 +1,87 @@
+//! limpid inside another tool's build: clang or rustc makes the IR, and we make the objects.
+//!
+//! A build system owns the command line, so our own settings come from the environment.
+
+pub mod cargo;
+pub mod clang;
+pub mod linker;
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use limpid_codegen::RelocationModel;
+use limpid_observe::Statistics;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::reports::{counters, statistics_json};
+use super::request::Request;
+use super::{files, llc};
+use crate::Error;
+use crate::driver::Source;
+
+const FLAGS: &str = "LIMPID_FLAGS";
+const KEEP_IR: &str = "LIMPID_KEEP_IR";
+const STATISTICS: &str = "LIMPID_STATS";
+
+const ENVIRONMENT_HELP: &str = "\
+Environment:
+  LIMPID_FLAGS     more flags of `limpid llc`, for every module
+  LIMPID_KEEP_IR   a folder that gets each module's bitcode
+  LIMPID_STATS     a JSON file to which each module's counters are added
+";
+
+fn setting(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// `flags` of `limpid llc`, followed by those of the environment.
+fn with_user_flags(flags: Vec<String>) -> Result<Vec<OsString>, Error> {
+    let more = shlex::split(&setting(FLAGS).unwrap_or_default().to_string_lossy());
+    let more = more.ok_or_else(|| Error::option(format!("a quote in {FLAGS} is not closed")))?;
+    Ok(flags.into_iter().chain(more).map(OsString::from).collect())
+}
+
+/// Keeps a module, if that is wanted. Its hash tells it from others with the same name.
+fn keep(name: &OsStr, bitcode: &[u8]) -> Result<(), Error> {
+    let Some(folder) = setting(KEEP_IR).map(PathBuf::from) else { return Ok(()) };
+    files::create_folder(&folder)?;
+    let stem = Path::new(name).file_stem().unwrap_or_default();
+    let path = folder.join(stem).with_added_extension(format!("{:016x}.bc", xxh3_64(bitcode)));
+    files::write(&path, bitcode)
+}
+
+/// Compiles one module of a build. Whether the code is position-independent is up to the module.
+fn compile(flags: &[OsString], bitcode: &[u8], output: &Path) -> Result<(), Error> {
+    let source = Source::read(bitcode)?;
+    let module = source.module();
+    let mut request = Request::new();
+    if module.int_flag("PIC Level").unwrap_or(0) != 0 {
+        request.job.codegen.relocation_model = RelocationModel::Pic;
+    }
+    let request = request.parse(flags.to_vec(), &mut |_, _| Ok(false)).map_err(|error| error.in_file(FLAGS))?;
+    let name = String::from_utf8_lossy(module.text(module.source_filename));
+    let statistics = llc::compile(&request, &name, &source, output)?;
+    setting(STATISTICS).map_or(Ok(()), |path| {
+        add_statistics(path.as_ref(), &statistics)
+            .map_err(|error| Error::io(format_args!("add to {}", path.display()), &error))
+    })
+}
+
+/// The jobs of a parallel build take turns at the file.
+fn add_statistics(path: &Path, statistics: &Statistics) -> std::io::Result<()> {
+    let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    file.lock()?;
+    let mut text = String::new();
+    file.read_to_string(&mut text)?;
+    let mut sums: BTreeMap<String, u64> = if text.is_empty() { BTreeMap::new() } else { serde_json::from_str(&text)? };
+    for (name, value) in counters(&statistics.rows()) {
+        *sums.entry(name).or_default() += value.as_u64().unwrap_or(0);
+    }
+    let text = statistics_json(sums.into_iter().map(|(name, sum)| (name, sum.into())));
+    file.rewind()?;
+    file.write_all(text.as_bytes())?;
+    file.set_len(text.len() as u64)
+}

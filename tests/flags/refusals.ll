@@ -1,0 +1,38 @@
+; A flag that is unknown, or that would change the program and is not implemented, is never ignored.
+
+; FAIL: llc -relocation-modle=pic
+; CHECK: unknown flag -relocation-modle; did you mean -relocation-model?
+
+; FAIL: llc -march=x86_64
+; CHECK: did you mean x86-64?
+
+; FAIL: llc -Os
+; CHECK: -O=s: the supported values are 0, 1, 2, 3
+
+; FAIL: llc -code-model=large
+; FAIL: llc -float-abi=soft
+; FAIL: llc -relocation-model=ropi
+; CHECK: the supported values are
+
+; FAIL: llc -stop-after=isel
+; CHECK: -print-after
+
+; FAIL: llc -fast-isel-skip=Add,Stoer
+; CHECK: did you mean Store?
+
+; FAIL: llc -O2 -fast-isel-abort=1
+; CHECK: needs the fast selector
+
+; FAIL: llc -mtriple=riscv64-linux-gnu
+; FAIL: llc -mtriple=x86_64-apple-darwin23
+; FAIL: llc -mtriple x86_64-pc-windows-msvc
+; FAIL: llc --mtriple=x86_64-linux-gnux32
+; CHECK: is not supported: limpid writes 64-bit ELF
+
+; RUN: llc -mcpu=imaginary -enable-tbaa -asm-verbose=false -regalloc=greedy -code-model small --O=1
+; CHECK: warning: "imaginary" is not a recognized processor
+; CHECK: f:
+
+define void @f() {
+  ret void
+}
