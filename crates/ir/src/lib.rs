@@ -6,6 +6,7 @@
 //! Internal to limpid: this interface changes without notice.
 
 pub mod analysis;
+pub mod edit;
 pub mod fold;
 pub mod limits;
 pub mod metadata;

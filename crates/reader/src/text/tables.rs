@@ -244,7 +244,7 @@ impl Parser<'_> {
         self.list(b'(', b')', |parser| {
             params.push(parser.ty()?);
             let mut angles = 0i64;
-            while !matches!(parser.token.kind, Kind::End | Kind::Punct(b')')) && !(parser.at(b',') && angles == 0) {
+            while !(matches!(parser.token.kind, Kind::End | Kind::Punct(b')')) || parser.at(b',') && angles == 0) {
                 angles += i64::from(parser.at(b'<')) - i64::from(parser.at(b'>'));
                 match parser.token.kind {
                     Kind::Punct(b'(' | b'[' | b'{') => parser.skip_group()?,
