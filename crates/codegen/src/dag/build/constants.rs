@@ -4,7 +4,7 @@ use limpid_ir::{Const, Constant, GlobalId, InstData, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Builder, Result};
-use crate::Error;
+use crate::{Error, GlobalAccess};
 use crate::dag::{Op, Val, Vt};
 
 /// The farthest that an offset is folded into a symbol, so that the sum stays in reach of its relocation.
@@ -60,7 +60,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn global_address(&mut self, global: GlobalId) -> Val {
-        GLOBAL_ADDRESS_BODY
+        match self.options.access(self.scope.module, global) {
+            GlobalAccess::Direct => self.dag.global_address(global.0, 0),
+            GlobalAccess::Got => self.dag.leaf(Op::GLOBAL_GOT_ADDRESS, Vt::PTR, 0, global.0),
+            GlobalAccess::ThreadLocal(model) => self.dag.leaf(Op::GLOBAL_TLS_ADDRESS, Vt::PTR, model as u64, global.0),
+        }
     }
 
     /// `address + offset`, with the offset folded into a symbol or into an earlier offset.

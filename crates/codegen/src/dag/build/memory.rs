@@ -7,6 +7,7 @@ use limpid_ir::{Block, GlobalId, Inst, InstData, InstFlags, Intrinsic, Scope, Ty
 use super::values::Home;
 use super::{Builder, Result};
 use crate::Error;
+use crate::dag::stages::adopt_temporaries;
 use crate::dag::{Extension, MemBase, MemFlags, MemRef, Op, Val, Vt};
 
 /// The alignment of the stack pointer, and so of every variable-sized `alloca`.
@@ -187,7 +188,7 @@ impl Builder<'_> {
         if size > limits::MAX_FRAME_SIZE {
             return Err(Error::limit(format!("the stack frame is over the limit of {} bytes", limits::MAX_FRAME_SIZE)));
         }
-        self.adopt_temporaries();
+        adopt_temporaries(self.dag, self.machine);
         self.dag.first_temporary += 1;
         Ok(self.machine.frame.add_local(size, align_log2).as_u32())
     }

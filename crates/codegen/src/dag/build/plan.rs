@@ -5,7 +5,7 @@
 //! an address folds into its access and a compare into its branch. The IR itself is never changed.
 
 use limpid_ir::analysis::Cfg;
-use limpid_ir::{Block, GepStep, GepWalk, Inst, InstData, IntPredicate, Opcode, Scope, TailKind, Type, Value};
+use limpid_ir::{Block, GepStep, GepWalk, Inst, InstData, IntPredicate, Intrinsic, Opcode, Scope, TailKind, Type, Value};
 
 use crate::dag::{AddressMode, Lowering, Vt};
 
@@ -59,7 +59,7 @@ pub struct InstPlan {
     far: Far,
     sink_depth: u8,
     pub fate: Fate,
-    /// Whether every use compares it with zero for equality.
+    /// Whether some use does more than test it for equality with zero.
     is_ordered_or_escapes: bool,
 }
 
@@ -117,6 +117,8 @@ pub struct Plan {
     last_phi_input: Vec<u32>,
     /// Whether lifetime markers name only whole allocas, and at least two: else they are of no use.
     pub keeps_lifetimes: bool,
+    pub has_musttail: bool,
+    pub has_va_start: bool,
 }
 
 impl std::ops::Index<Inst> for Plan {
@@ -173,6 +175,7 @@ impl Plan {
     /// Numbers the regions, counts uses, and files each phi's inputs under their predecessors.
     fn count_uses(&mut self, context: Context) {
         let (scope, function) = (context.scope, context.scope.function);
+        (self.has_musttail, self.has_va_start) = (false, false);
         let (mut region, mut lifetimes, mut has_odd_lifetime) = (0, 0, false);
         for block in function.blocks().filter(|block| self.cfg.is_reachable(block.0)) {
             let mut length = 0;
@@ -180,7 +183,9 @@ impl Plan {
                 let data = &function[inst];
                 let operands = function.operands_of(data);
                 length += u32::from(data.opcode != Opcode::PHI);
-                if data.opcode == Opcode::Call && scope.call(inst).intrinsic().is_some_and(|it| it.is_marker()) {
+                let intrinsic = if data.opcode == Opcode::Call { scope.call(inst).intrinsic() } else { None };
+                self.has_va_start |= intrinsic == Some(Intrinsic::VaStart);
+                if intrinsic.is_some_and(Intrinsic::is_marker) {
                     // Markers must not move a cut, or debug intrinsics would change the code.
                     length -= 1;
                     if let Some(subject) = super::memory::lifetime_subject(scope, inst) {
@@ -189,8 +194,9 @@ impl Plan {
                     }
                     continue;
                 }
-                let leaves = data.opcode == Opcode::Ret
-                    || data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail;
+                let is_musttail = data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail;
+                self.has_musttail |= is_musttail;
+                let leaves = is_musttail || data.opcode == Opcode::Ret;
                 if length > MAX_REGION || context.checks_guard && leaves {
                     self.insts[inst.0 as usize].fate = Fate::CUT;
                     (region, length) = (region + 1, 0);
@@ -249,7 +255,10 @@ impl Plan {
             let plan = self[inst];
             let is_near = plan.fate.contains(Fate::NEAR);
             let is_needed = match data.opcode {
-                Opcode::PHI => break,
+                Opcode::PHI => {
+                    self.insts[inst.0 as usize].fate.set(Fate::BUILT, plan.uses != 0);
+                    continue;
+                }
                 Opcode::Load => is_near || !data.is_simple_access(),
                 Opcode::Alloca => is_near,
                 Opcode::Call if scope.call(inst).intrinsic().is_some_and(|it| it.is_marker()) => {

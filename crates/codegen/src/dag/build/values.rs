@@ -118,7 +118,10 @@ impl Builder<'_> {
         let data = &self.function[inst];
         let Binding { home, known_zero, .. } = self.tables.bindings[inst.0 as usize];
         let value = match home {
-            Home::Registers(first) => self.read_registers(first, self.held_vt(data.ty)?, known_zero),
+            Home::Registers(first) if data.ty == Type::I1 => {
+                self.read_registers(first, self.dag.bool_type, self.dag.bool_type.mask() & !1)
+            }
+            Home::Registers(first) => self.read_registers(first, self.vt(data.ty)?, known_zero),
             Home::SlotAddress(slot) => self.dag.frame_index(slot),
             _ if self.plan[inst].fate.contains(Fate::SUNK) => self.pure(data, self.function.operands_of(data))?,
             _ => return Err(undefined_use()),

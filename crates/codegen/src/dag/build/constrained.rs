@@ -1,0 +1,75 @@
+//! Constrained floating point. The operation is the usual node, with its operands and result pinned to the chain, so
+//! that it is neither folded nor moved past a change of the rounding mode or a test of the exception flags.
+
+use limpid_ir::{Call, FloatPredicate, InstData, Intrinsic, Type};
+
+use super::intrinsics::{bad_call, plain_op};
+use super::{Builder, Result};
+use crate::Error;
+use crate::dag::{NodeFlags, Op, Val, Vals};
+
+const PREFIX: &[u8] = b"llvm.experimental.constrained.";
+
+fn instruction_op(name: &[u8]) -> Option<Op> {
+    Some(match name {
+        b"fadd" => Op::FADD,
+        b"fsub" => Op::FSUB,
+        b"fmul" => Op::FMUL,
+        b"fdiv" => Op::FDIV,
+        b"frem" => Op::FREM,
+        b"fptosi" => Op::FP_TO_SINT,
+        b"fptoui" => Op::FP_TO_UINT,
+        b"sitofp" => Op::SINT_TO_FP,
+        b"uitofp" => Op::UINT_TO_FP,
+        b"fptrunc" => Op::FP_ROUND,
+        b"fpext" => Op::FP_EXTEND,
+        _ => return None,
+    })
+}
+
+impl Builder<'_> {
+    /// A value of an illegal type is pinned in the registers that would carry it between blocks.
+    fn pin(&mut self, value: Val) -> Val {
+        let vt = self.dag.vt(value);
+        let (part, count) = self.shape(vt);
+        if part == vt {
+            return self.effect_with_result(Op::PIN, vt, Some(value), 0, 0);
+        }
+        let pin_part = |index: u32| {
+            let register = self.dag.node_with(Op::REG_PART, part, &[value], index.into());
+            self.effect_with_result(Op::PIN, part, Some(register), 0, 0)
+        };
+        let parts: Vals = (0..count).map(pin_part).collect();
+        self.dag.node(Op::FROM_REG_PARTS, vt, &parts)
+    }
+
+    pub(super) fn constrained(&mut self, call: Call, data: &InstData) -> Result<()> {
+        let full_name = call.global.map_or(&[][..], |global| self.scope.module.name(global));
+        let name = full_name.strip_prefix(PREFIX).and_then(|rest| rest.split(|&byte| byte == b'.').next());
+        let name = name.ok_or_else(bad_call)?;
+        let mut operands = Vals::new();
+        for &argument in call.args().iter().take_while(|&&it| self.scope.ty(it) != Type::METADATA).collect::<Vec<_>>() {
+            let value = self.exact(argument)?;
+            operands.push(self.pin(value));
+        }
+        let flags = NodeFlags::empty();
+        let result = match (name, &operands[..]) {
+            (b"fcmp" | b"fcmps", &[a, b]) => {
+                let predicate = self.metadata_text(*call.args().get(2).ok_or_else(bad_call)?)?;
+                let predicate = FloatPredicate::from_spelling(predicate.as_bytes()).ok_or_else(bad_call)?;
+                self.float_compare(data.ty, predicate, a, b, flags)?
+            }
+            (b"fmuladd", &[a, b, c]) => self.multiply_add([a, b, c], flags),
+            (b"powi", &[x, exponent]) => self.integer_power(x, exponent, flags),
+            _ => {
+                let like_intrinsic = || Some(plain_op(Intrinsic::from_name(&[b"llvm.", name].concat())?)?.0);
+                let unsupported = || Error::unsupported(format!("the intrinsic {}", full_name.escape_ascii()));
+                let op = instruction_op(name).or_else(like_intrinsic).ok_or_else(unsupported)?;
+                self.operation(op, data.ty, &operands, flags)?[0]
+            }
+        };
+        let pinned = self.pin(result);
+        self.define(call.inst, pinned);
+        Ok(())
+    }
+}
