@@ -61,22 +61,29 @@ pub(super) fn adopt_temporaries(dag: &mut Dag, machine: &mut MachineFunction) {
 
 impl Stages {
     /// Combines the nodes from `first` on, and whatever their changes touch.
-    fn combine(&mut self, job: &mut Job, level: Level, first: usize) {
+    fn combine(&mut self, job: &mut Job, level: Level, first: usize) -> Result<(), Error> {
         if !job.optimize {
-            return job.dag.remove_dead_nodes();
+            job.dag.remove_dead_nodes();
+            return Ok(());
         }
         job.observer.enter("dag-combine");
         self.combiner.keeps_log = job.observer.wants(Topic::RULES);
-        let count = self.combiner.run(job.dag, job.lowering, level, first);
-        job.observer.add(Counter::NodesCombined, count);
+        let outcome = self.combiner.run(job.dag, job.lowering, level, first);
+        job.observer.add(Counter::NodesCombined, outcome.combined);
+        job.observer.add(Counter::NumCombinerCaps, outcome.was_capped.into());
         if self.combiner.keeps_log {
             dump::combines(job, &self.combiner.log);
         }
+        // A new vector constant's lanes may have an illegal type.
+        if level == Level::LegalTypes && !job.has_legal_types() {
+            self.legalizer.types(job.dag, job.lowering)?;
+        }
+        Ok(())
     }
 
     pub fn run(&mut self, job: &mut Job) -> Result<(), Error> {
         job.checkpoint("Initial", Level::Initial)?;
-        self.combine(job, Level::Initial, 0);
+        self.combine(job, Level::Initial, 0)?;
         job.checkpoint("Optimized lowered", Level::Initial)?;
 
         job.observer.enter("dag-legalize");
@@ -86,16 +93,14 @@ impl Stages {
         let changed = !job.has_legal_types() && self.legalizer.types(job.dag, job.lowering)?;
         job.checkpoint("Type-legalized", Level::LegalTypes)?;
         if changed {
-            self.combine(job, Level::LegalTypes, 0);
+            self.combine(job, Level::LegalTypes, 0)?;
             job.checkpoint("Optimized type-legalized", Level::LegalTypes)?;
             job.observer.enter("dag-legalize");
         }
         if job.dag.types_seen().has_vectors() && self.legalizer.vectors(job.dag, job.lowering)? {
-            job.checkpoint("Vector-legalized", Level::Initial)?;
-            job.dag.remove_dead_nodes();
-            self.legalizer.types(job.dag, job.lowering)?;
+            job.checkpoint("Vector-legalized", Level::LegalTypes)?;
             job.checkpoint("Vector/type-legalized", Level::LegalTypes)?;
-            self.combine(job, Level::LegalTypes, 0);
+            self.combine(job, Level::LegalTypes, 0)?;
             job.checkpoint("Optimized vector-legalized", Level::LegalTypes)?;
             job.observer.enter("dag-legalize");
         }
@@ -103,7 +108,7 @@ impl Stages {
         let changed = self.legalizer.operations(job.dag, job.lowering)?;
         job.checkpoint("Legalized", Level::Legal)?;
         if changed {
-            self.combine(job, Level::Legal, first_new);
+            self.combine(job, Level::Legal, first_new)?;
         }
         job.checkpoint("Optimized legalized", Level::Legal)?;
 
@@ -112,7 +117,7 @@ impl Stages {
         self.selector.keeps_log = job.observer.wants(Topic::DAG);
         self.selector.run(job.dag, job.lowering.selection(), job.machine, job.block)?;
         if self.selector.keeps_log {
-            dump::selected(job, &self.selector.log);
+            dump::selected(job, &self.selector);
         }
         Ok(())
     }

@@ -114,10 +114,16 @@ impl Dag {
         self.find(hash(op, types[0], operands, data, 0), op, types, operands, data, 0).ok()
     }
 
+    /// Whether an operand of a node without a chain has changed since [`Dag::find_twin`] last saw it.
+    #[inline]
+    pub fn is_stale(&self, id: NodeId) -> bool {
+        self[id].marks & (Node::STALE | Node::HAS_CHAIN) == Node::STALE
+    }
+
     /// If a change of operands has made `id` equal to another node, returns that one.
     pub fn find_twin(&mut self, id: NodeId) -> Option<NodeId> {
         let node = self[id];
-        if node.marks & (Node::STALE | Node::HAS_CHAIN) != Node::STALE {
+        if !self.is_stale(id) {
             return None;
         }
         self.nodes[id.index()].marks &= !Node::STALE;

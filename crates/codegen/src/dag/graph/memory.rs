@@ -144,7 +144,23 @@ impl Dag {
 
     /// `address + offset`.
     pub fn offset_address(&mut self, address: Val, offset: i64) -> Val {
-        if offset == 0 { address } else { self.binary_imm(Op::ADD, address, offset as u64) }
+        if offset == 0 {
+            return address;
+        }
+        let (base, earlier) = self.split_address(address);
+        self.binary_imm(Op::ADD, base, earlier.wrapping_add(offset) as u64)
+    }
+
+    /// An address as a base and a constant offset.
+    #[inline]
+    pub fn split_address(&self, address: Val) -> (Val, i64) {
+        match self.op(address) {
+            Op::ADD => {
+                let [base, offset] = self.args(address);
+                self.as_signed(offset).map_or((address, 0), |offset| (base, offset))
+            }
+            _ => (address, 0),
+        }
     }
 
     pub fn frame_index(&mut self, slot: u32) -> Val {
