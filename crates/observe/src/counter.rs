@@ -31,6 +31,7 @@ counters! {
     }
     "dagcombine" {
         NodesCombined: "Number of dag nodes combined",
+        NumCombinerCaps: "Number of times the combiner stopped at its limit of work",
     }
     "regalloc" {
         NumSpills: "Number of spills inserted",

@@ -66,7 +66,9 @@ impl Dag {
             Op::LOAD => KnownBits::default(),
             Op::SETCC | Op::SETCCCARRY | Op::IS_FPCLASS | Op::PARITY if !vt.is_vector() => KnownBits::at_most(1),
             Op::ASSERT_ZEXT => KnownBits::zeros(!node.inner_type().mask()),
-            op if !op.is_generic() => KnownBits::zeros(if op.is_target() { lowering.known_zero_bits(self, value) } else { 0 }),
+            op if !op.is_generic() => {
+                KnownBits::zeros(if op.is_target() { lowering.known_zero_bits(self, value) } else { 0 })
+            }
             op if value.number() == 1 => {
                 let is_boolean = (Op::SADDO..=Op::SSUBO_CARRY).contains(&op) || op == Op::ATOMIC_CMP_SWAP;
                 if is_boolean && !vt.is_vector() { KnownBits::at_most(1) } else { KnownBits::default() }
@@ -127,7 +129,9 @@ impl Dag {
             Op::SIGN_EXTEND_INREG => of(0).map(|known| sign_extend(known, node.inner_type().bits()) as u64),
             Op::ANY_EXTEND | Op::TRUNCATE | Op::ASSERT_SEXT | Op::FREEZE => of(0),
             Op::BUILD_VECTOR => {
-                let lane = |&lane: &Val| self.as_constant(lane).map_or(KnownBits::default(), |it| KnownBits { zero: !it, one: it });
+                let lane = |&lane: &Val| {
+                    self.as_constant(lane).map_or(KnownBits::default(), |it| KnownBits { zero: !it, one: it })
+                };
                 self.operands(value).iter().map(lane).reduce(KnownBits::either).unwrap_or_default()
             }
             _ => KnownBits::default(),

@@ -60,6 +60,8 @@ pub trait Lowering {
     /// The rules, and what they need to run.
     fn selection(&self) -> &dyn super::select::Selection;
 
+    fn conventions(&self) -> &dyn super::Conventions;
+
     /// The types that registers hold.
     fn legal_types(&self) -> VtSet;
 

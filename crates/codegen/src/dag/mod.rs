@@ -4,9 +4,20 @@
 //! straight into machine instructions. A stage that has nothing to do is skipped. Values that cross blocks sit in
 //! virtual registers of legal types.
 
+mod build;
+mod combine;
+mod conventions;
+mod dump;
 pub mod graph;
+mod known;
+pub mod legalize;
 mod lowering;
 pub mod select;
+mod stages;
+mod verify;
 
+pub use build::{DagSelector, library_call};
+pub use conventions::{Conventions, SaveArea, UnnamedArguments};
 pub use graph::*;
+pub use known::KnownBits;
 pub use lowering::*;

@@ -33,7 +33,9 @@ pub fn check(dag: &Dag, lowering: &dyn Lowering, level: Level) -> Result<(), Str
         }
     }
     for &node in &order {
-        let is_true = |slot: &super::graph::Use| is_placed[slot.user.index()] && dag.operand(slot.user, slot.operand).node() == node;
+        let is_true = |slot: &super::graph::Use| {
+            is_placed[slot.user.index()] && dag.operand(slot.user, slot.operand).node() == node
+        };
         if dag.uses(node).filter(is_true).count() != listed[node.index()] {
             return Err(format!("t{} has the wrong list of uses", node.0));
         }
@@ -53,7 +55,9 @@ fn is_well_typed(dag: &Dag, node: NodeId) -> bool {
     }
     match (op, &types[..]) {
         (Op::TOKEN_FACTOR, _) => types.iter().all(|&it| it == Vt::CHAIN),
-        (Op::SHL | Op::SRL | Op::SRA | Op::ROTL | Op::ROTR, &[x, by]) => x == vt && by.is_int() && by.lanes() == vt.lanes(),
+        (Op::SHL | Op::SRL | Op::SRA | Op::ROTL | Op::ROTR, &[x, by]) => {
+            x == vt && by.is_int() && by.lanes() == vt.lanes()
+        }
         (_, _) if (Op::ADD..=Op::ABDU).contains(&op) => vt.is_int() && types == [vt, vt],
         (_, _) if (Op::FADD..=Op::FREM).contains(&op) => vt.is_float() && types == [vt, vt],
         (Op::SETCC, &[a, b]) => a == b && vt.is_int() && vt.lanes() == a.lanes(),
@@ -69,7 +73,9 @@ fn is_well_typed(dag: &Dag, node: NodeId) -> bool {
         (Op::LOAD, &[_, address]) => address == Vt::PTR && dag.mem(node).vt.bits() <= vt.bits(),
         (Op::STORE, &[_, value, address]) => address == Vt::PTR && dag.mem(node).vt.bits() <= value.bits(),
         (Op::BRCOND, &[_, condition]) => condition.is_scalar_int(),
-        (Op::SETCC | Op::SELECT | Op::VSELECT | Op::TRUNCATE | Op::BITCAST | Op::LOAD | Op::STORE | Op::BRCOND, _) => false,
+        (Op::SETCC | Op::SELECT | Op::VSELECT | Op::TRUNCATE | Op::BITCAST | Op::LOAD | Op::STORE | Op::BRCOND, _) => {
+            false
+        }
         _ => true,
     }
 }

@@ -1,5 +1,7 @@
 //! The x86-64 calling conventions, at the level of LLVM IR: the front end has already classified C's structures.
 
+mod varargs;
+
 use limpid_codegen::Error;
 use limpid_codegen::abi::{
     Abi, Argument, Extension, Param, Part, PartKind, Piece, Place, Places, Signature, StackCopy, pieces,

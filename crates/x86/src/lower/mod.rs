@@ -21,12 +21,13 @@ mod x87;
 
 use limpid_codegen::dag::select::Selection;
 use limpid_codegen::dag::{
-    Action, AddressMode, AsmConstraint, Dag, Extension, Level, Lowering, NodeId, Op, Val, Vals, Vt, VtSet,
+    Action, AddressMode, AsmConstraint, Conventions, Dag, Extension, Level, Lowering, NodeId, Op, Val, Vals, Vt, VtSet,
 };
 use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
 use limpid_codegen::{Error, Options};
 use smallvec::smallvec;
 
+use crate::abi::X86Abi;
 use crate::isa::{Features, desc_of, reg};
 use rules::nodes;
 
@@ -37,6 +38,7 @@ const SCALARS: VtSet = VtSet::of(&[Vt::I8, Vt::I16, Vt::I32, Vt::I64, Vt::F32, V
 pub struct X86Lowering {
     pub features: Features,
     legal_types: VtSet,
+    abi: X86Abi,
     libcalls_through_got: bool,
 }
 
@@ -61,7 +63,12 @@ fn reinterpret(dag: &mut Dag, value: Val, vt: Vt) -> Val {
 impl X86Lowering {
     pub fn new(features: Features, options: &Options) -> Self {
         let legal_types = SCALARS.union(vector::legal_types(features));
-        Self { features, legal_types, libcalls_through_got: options.libcalls_through_got }
+        let abi = X86Abi {
+            avx: features.contains(Features::AVX),
+            avx512: features.contains(Features::AVX512F),
+            guaranteed_tail_calls: options.guaranteed_tail_calls,
+        };
+        Self { features, legal_types, abi, libcalls_through_got: options.libcalls_through_got }
     }
 
     fn lower_scalar(&self, dag: &mut Dag, node: NodeId) -> Result<Option<Vals>, Error> {
@@ -97,6 +104,10 @@ impl X86Lowering {
 impl Lowering for X86Lowering {
     fn selection(&self) -> &dyn Selection {
         self
+    }
+
+    fn conventions(&self) -> &dyn Conventions {
+        &self.abi
     }
 
     fn legal_types(&self) -> VtSet {

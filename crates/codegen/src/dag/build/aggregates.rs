@@ -142,7 +142,8 @@ impl Builder<'_> {
             let (to, from) = (self.new_home(inst)?, self.place_at(place, offset));
             return self.copy_bytes(to, from, self.types.store_size(ty));
         }
-        let leaves: Result<Vals> = self.types.leaves(ty).map(|it| self.read_typed(it.ty, place, offset + it.offset)).collect();
+        let leaves: Result<Vals> =
+            self.types.leaves(ty).map(|it| self.read_typed(it.ty, place, offset + it.offset)).collect();
         self.define_leaves(inst, &leaves?);
         Ok(())
     }
@@ -205,7 +206,13 @@ impl Builder<'_> {
         Ok(())
     }
 
-    pub(super) fn insert_value(&mut self, inst: Inst, aggregate: Value, member: Value, indices: &[Value]) -> Result<()> {
+    pub(super) fn insert_value(
+        &mut self,
+        inst: Inst,
+        aggregate: Value,
+        member: Value,
+        indices: &[Value],
+    ) -> Result<()> {
         let ty = self.scope.ty(aggregate);
         let (offset, span) = self.member_span(ty, indices)?;
         if !self.is_large(ty) {
@@ -216,7 +223,8 @@ impl Builder<'_> {
         }
         // The only user of a value of the same block can change it where it is.
         let here = self.function.block_range(self.block);
-        let place = match aggregate.as_inst().filter(|&source| self.plan[source].uses == 1 && here.contains(&source.0)) {
+        let place = match aggregate.as_inst().filter(|&source| self.plan[source].uses == 1 && here.contains(&source.0))
+        {
             Some(source) => {
                 self.tables.bindings[inst.0 as usize].home = self.tables.bindings[source.0 as usize].home;
                 self.in_memory(aggregate)?

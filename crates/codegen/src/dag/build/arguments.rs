@@ -64,7 +64,8 @@ impl Builder<'_> {
             self.entry.result_pointer = Some(self.export(pointer));
         }
         for (index, argument) in self.function.args().enumerate() {
-            let is_returned = places.returned_pointer.is_some() && layout.signature.params[index].has(AttrKind::StructRet);
+            let is_returned =
+                places.returned_pointer.is_some() && layout.signature.params[index].has(AttrKind::StructRet);
             if !is_returned && !self.plan[argument].fate.contains(Fate::BUILT) {
                 continue;
             }
@@ -88,9 +89,11 @@ impl Builder<'_> {
 
     fn keep_unnamed_arguments(&mut self) -> Result<()> {
         let conventions = self.lowering.conventions();
-        let has_vectors = self.legal_types.has_vectors() && !self.scope.attrs().function().has(AttrKind::NoImplicitFloat);
+        let has_vectors =
+            self.legal_types.has_vectors() && !self.scope.attrs().function().has(AttrKind::NoImplicitFloat);
         let area = conventions.save_area(self.layout, has_vectors);
-        let values: Carriers = area.registers.iter().map(|&(register, vt, _)| self.read_physical(register, vt)).collect();
+        let values: Carriers =
+            area.registers.iter().map(|&(register, vt, _)| self.read_physical(register, vt)).collect();
         if self.plan.has_musttail {
             let count = conventions.vector_count_register(self.layout).map(|it| (it, self.read_physical(it, Vt::I32)));
             for (register, value) in area.registers.iter().map(|it| it.0).zip(values.iter().copied()).chain(count) {
@@ -118,7 +121,13 @@ impl Builder<'_> {
         let slots = self.entry.unnamed.ok_or_else(|| Error::invalid("va_start in a function that is not variadic"))?;
         let [saved, stack] = slots.map(|slot| self.dag.frame_index(slot));
         let (list, mut chain) = (self.value(list)?, self.ordered_chain());
-        self.lowering.conventions().va_start(self.dag, &mut chain, self.layout, list, UnnamedArguments { saved, stack });
+        self.lowering.conventions().va_start(
+            self.dag,
+            &mut chain,
+            self.layout,
+            list,
+            UnnamedArguments { saved, stack },
+        );
         self.chain = chain;
         Ok(())
     }

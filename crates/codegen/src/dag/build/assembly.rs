@@ -38,7 +38,7 @@ enum Outcome {
 }
 
 impl Builder<'_> {
-    fn wanted_operands<'a>(&self, call: Call, ty: Type, all: &'a [Constraint<'a>]) -> Result<Vec<Wanted<'a>>> {
+    fn wanted_operands<'a>(&self, call: Call, ty: Type, all: &'a [Constraint]) -> Result<Vec<Wanted<'a>>> {
         let mismatch = || Error::invalid("the inline assembly's constraints do not match its type");
         let (mut arguments, mut results) = (call.args().iter().copied().enumerate(), 0);
         let mut wanted = Vec::new();
@@ -56,7 +56,9 @@ impl Builder<'_> {
                 }
             };
             let vt = ty.and_then(|ty| match self.is_aggregate(ty) {
-                true => Some(self.types.store_size(ty)).filter(|size| matches!(size, 1 | 2 | 4 | 8)).map(|it| Vt::int(it as u32 * 8)),
+                true => Some(self.types.store_size(ty))
+                    .filter(|size| matches!(size, 1 | 2 | 4 | 8))
+                    .map(|it| Vt::int(it as u32 * 8)),
                 false => self.held_vt(ty).ok(),
             });
             wanted.push(Wanted { constraint, argument, vt });
@@ -94,7 +96,9 @@ impl Builder<'_> {
     }
 
     fn asm_register<'a>(&self, code: &'a str, vt: Vt) -> Option<Choice<'a>> {
-        let any = || ["r", "x", "w"].into_iter().skip(usize::from(!vt.is_scalar_int())).find_map(|it| self.asm_register(it, vt));
+        let any = || {
+            ["r", "x", "w"].into_iter().skip(usize::from(!vt.is_scalar_int())).find_map(|it| self.asm_register(it, vt))
+        };
         match code {
             "X" | "g" | "p" => any(),
             _ => match self.lowering.asm_constraint(code, vt)? {
@@ -147,7 +151,8 @@ impl Builder<'_> {
     fn asm_input(&mut self, wanted: &Wanted, carrier: Vt) -> Result<Val> {
         let (argument, vt) = wanted.argument.zip(wanted.vt).ok_or_else(|| Error::invalid("a bad tied operand"))?;
         let value = if wanted.constraint.is_indirect || self.is_aggregate(self.scope.ty(argument)) {
-            let (address, mem) = if wanted.constraint.is_indirect { self.place(argument, 1)? } else { self.in_memory(argument)? };
+            let (address, mem) =
+                if wanted.constraint.is_indirect { self.place(argument, 1)? } else { self.in_memory(argument)? };
             self.read(address, mem.part(vt, 0))
         } else {
             self.value(argument)?
@@ -195,16 +200,22 @@ impl Builder<'_> {
                         let text = self.lowering.asm_flag_output(code, index, source.intel_syntax);
                         let text = text.ok_or_else(|| Error::invalid(format!("the flag output {code} is unknown")))?;
                         asm.template.extend([b"\n", text.as_bytes()].concat());
-                        (asm.types[index], outcomes.last_mut().expect("just pushed").1) = (carrier, Outcome::Flag(result));
+                        (asm.types[index], outcomes.last_mut().expect("just pushed").1) =
+                            (carrier, Outcome::Flag(result));
                     }
-                    AsmOperand::Output { result: result as u8, place, early_clobber: wanted.constraint.is_early_clobber }
+                    AsmOperand::Output {
+                        result: result as u8,
+                        place,
+                        early_clobber: wanted.constraint.is_early_clobber,
+                    }
                 }
                 Choice::Register(place, carrier) | Choice::Flags(_, place, carrier) => {
                     operands.push(self.asm_input(wanted, carrier)?);
                     AsmOperand::Input { operand, place }
                 }
                 Choice::Tied(output) => {
-                    let (Choice::Register(_, carrier), AsmOperand::Output { .. }) = (choices[output], asm.operands[output])
+                    let (Choice::Register(_, carrier), AsmOperand::Output { .. }) =
+                        (choices[output], asm.operands[output])
                     else {
                         return Err(Error::unsupported("an inline assembly input that is tied to no register output"));
                     };
@@ -223,9 +234,9 @@ impl Builder<'_> {
                     operands.push(value);
                     AsmOperand::Immediate { operand }
                 }
-                Choice::Label => {
-                    AsmOperand::Label { block: labels.next().ok_or_else(|| Error::invalid("asm goto lacks a label"))?.0 }
-                }
+                Choice::Label => AsmOperand::Label {
+                    block: labels.next().ok_or_else(|| Error::invalid("asm goto lacks a label"))?.0,
+                },
             });
         }
         if is_goto && !outcomes.is_empty() && self.plan[call.inst].uses != 0 {
@@ -260,5 +271,6 @@ impl Builder<'_> {
 }
 
 fn symbol_and_offset(builder: &Builder, constant: limpid_ir::Const) -> Option<(u32, i64)> {
-    limpid_object::constant::global_offset(builder.scope.constants(), constant).map(|(global, offset)| (global.0, offset))
+    limpid_object::constant::global_offset(builder.scope.constants(), constant)
+        .map(|(global, offset)| (global.0, offset))
 }

@@ -37,7 +37,10 @@ impl Builder<'_> {
             (success, failure) => success.max(failure),
         };
         let (vt, align) = (Vt::int(vt.bytes() * 8), data.align().bytes().min(1 << 30) as u32);
-        Ok((address, MemRef { vt, align, ordering: ordering(strongest), flags: mem.flags - MemFlags::INVARIANT, ..mem }))
+        Ok((
+            address,
+            MemRef { vt, align, ordering: ordering(strongest), flags: mem.flags - MemFlags::INVARIANT, ..mem },
+        ))
     }
 
     fn is_native(&self, op: Op, mem: &MemRef, result_is_used: bool) -> bool {
@@ -46,7 +49,7 @@ impl Builder<'_> {
     }
 
     /// A value's bits, in an integer type that is at least as wide.
-    pub(super) fn to_bits(&mut self, value: Val, vt: Vt) -> Val {
+    pub(super) fn bits_of(&mut self, value: Val, vt: Vt) -> Val {
         let bits = self.dag.bitcast(value, Vt::int(self.dag.vt(value).bits()));
         self.dag.zext_or_trunc(bits, vt)
     }
@@ -112,7 +115,7 @@ impl Builder<'_> {
     pub(super) fn atomic_store(&mut self, data: &InstData, value: Value, pointer: Value) -> Result<()> {
         let value = self.exact(value)?;
         let (address, mem) = self.atomic_place(data, pointer, self.dag.vt(value))?;
-        let bits = self.to_bits(value, mem.vt);
+        let bits = self.bits_of(value, mem.vt);
         if self.is_native(Op::ATOMIC_STORE, &mem, false) {
             let chain = self.ordered_chain();
             self.chain = self.dag.memory_node(Op::ATOMIC_STORE, &[Vt::CHAIN], &[chain, bits, address], mem, 0).value();
@@ -129,7 +132,7 @@ impl Builder<'_> {
         let (expected, new) = (self.exact(expected)?, self.exact(new)?);
         let vt = self.dag.vt(new);
         let place = self.atomic_place(data, pointer, vt)?;
-        let [expected, new] = [expected, new].map(|value| self.to_bits(value, place.1.vt));
+        let [expected, new] = [expected, new].map(|value| self.bits_of(value, place.1.vt));
         let (old, success) = self.compare_exchange(place, expected, new)?;
         let old = self.bits_as(old, vt);
         self.define_leaves(inst, &[old, success]);
@@ -142,7 +145,7 @@ impl Builder<'_> {
         let (address, mem) = self.atomic_place(data, pointer, vt)?;
         let old = match native_op(data.rmw_op()).filter(|&op| self.is_native(op, &mem, self.plan[inst].uses != 0)) {
             Some(op) => {
-                let operands = [self.ordered_chain(), address, self.to_bits(operand, mem.vt)];
+                let operands = [self.ordered_chain(), address, self.bits_of(operand, mem.vt)];
                 let node = self.dag.memory_node(op, &[mem.vt, Vt::CHAIN], &operands, mem, 0);
                 self.chain = node.result(1);
                 node.value()
@@ -169,7 +172,7 @@ impl Builder<'_> {
         let expected = self.read_registers(old, mem.vt, 0);
         let current = self.bits_as(expected, vt);
         let new = self.modify(operation, current, operand);
-        let new = self.to_bits(new, mem.vt);
+        let new = self.bits_of(new, mem.vt);
         let (found, success) = self.compare_exchange((address, mem), expected, new)?;
         self.write_registers(seen, found);
         self.branch(success, [done, retry], [15, 1])?;

@@ -13,7 +13,9 @@ pub(super) type Pieces = SmallVec<[(Vt, u64); 16]>;
 
 /// Types and offsets that cover `size` bytes. With `may_overlap`, the last piece goes back over the one before.
 pub(super) fn pieces(size: u64, widest: Vt, may_overlap: bool) -> Pieces {
-    let of_size = |bytes: u64| if bytes > 8 { widest.vector(bytes as u32 / widest.element().bytes()) } else { Vt::int(bytes as u32 * 8) };
+    let of_size = |bytes: u64| {
+        if bytes > 8 { widest.vector(bytes as u32 / widest.element().bytes()) } else { Vt::int(bytes as u32 * 8) }
+    };
     let (mut pieces, mut done) = (Pieces::new(), 0);
     while done < size {
         let rest = size - done;
@@ -29,7 +31,8 @@ pub(super) fn pieces(size: u64, widest: Vt, may_overlap: bool) -> Pieces {
 
 impl Builder<'_> {
     fn inline_limit(&self) -> u64 {
-        let pieces = if self.scope.attrs().function().has(AttrKind::OptimizeForSize) { MAX_PIECES / 2 } else { MAX_PIECES };
+        let pieces =
+            if self.scope.attrs().function().has(AttrKind::OptimizeForSize) { MAX_PIECES / 2 } else { MAX_PIECES };
         pieces * u64::from(self.lowering.widest_memory_type().bytes())
     }
 
@@ -78,7 +81,9 @@ impl Builder<'_> {
         }
         let global = &self.scope.module[limpid_ir::GlobalId(node.aux)];
         let is_final = global.linkage.is_local() && global.as_variable()?.is_constant;
-        let limpid_ir::Constant::Data(bytes) = self.scope.constant(global.as_variable()?.initializer?) else { return None };
+        let limpid_ir::Constant::Data(bytes) = self.scope.constant(global.as_variable()?.initializer?) else {
+            return None;
+        };
         let bytes = bytes.get(usize::try_from(node.data).ok()?..)?.get(..vt.bytes() as usize).filter(|_| is_final)?;
         Some(self.constant_from_bytes(vt, bytes))
     }
@@ -107,7 +112,7 @@ impl Builder<'_> {
     pub(super) fn memory_intrinsic(&mut self, call: Call, intrinsic: Intrinsic) -> Result<()> {
         let &[destination, source, length, volatile] = call.args() else { return Err(super::intrinsics::bad_call()) };
         let is_fill = matches!(intrinsic, Intrinsic::Memset | Intrinsic::MemsetInline);
-        let mut place = |index, pointer| {
+        let mut place = |index, pointer| -> Result<_> {
             let align = call.param_with(index, AttrKind::Alignment).and_then(|set| set.align());
             let (address, mut mem) = self.place(pointer, align.map_or(1, |align| align.bytes()))?;
             if self.scope.as_int(volatile) == Some(1) {

@@ -77,7 +77,13 @@ impl Outgoing<'_> {
 }
 
 /// Lays out a call of a C function whose arguments and results have legal types.
-fn lay_out_library_call(layout: &mut CallLayout, dag: &Dag, lowering: &dyn Lowering, arguments: &[Val], results: &[Vt]) -> Result<()> {
+fn lay_out_library_call(
+    layout: &mut CallLayout,
+    dag: &Dag,
+    lowering: &dyn Lowering,
+    arguments: &[Val],
+    results: &[Vt],
+) -> Result<()> {
     static TYPES: LazyLock<Types> = LazyLock::new(Types::default);
     let type_of = |vt: Vt| {
         let element = match vt.kind() {
@@ -147,7 +153,12 @@ impl Builder<'_> {
             lay_out_library_call(&mut layout, self.dag, self.lowering, arguments, &[])?;
             if self.can_replace_own_frame(&layout.places, false) {
                 let callee = self.dag.external_symbol(name);
-                self.tail_call(Outgoing { places: &layout.places, callee, carriers: arguments, site: Site::default() })?;
+                self.tail_call(Outgoing {
+                    places: &layout.places,
+                    callee,
+                    carriers: arguments,
+                    site: Site::default(),
+                })?;
             }
             self.tables.call_layout = layout;
         }
@@ -238,9 +249,11 @@ impl Builder<'_> {
         }
         site.landing_pad = pad.map(MBlock::as_u32);
         site.returns_twice = call.has_attr(AttrKind::ReturnsTwice);
-        let types: SmallVec<[Vt; 4]> = places.result.iter().map(|part| self.carrier_type(part)).collect::<Result<_>>()?;
+        let types: SmallVec<[Vt; 4]> =
+            places.result.iter().map(|part| self.carrier_type(part)).collect::<Result<_>>()?;
         let mut chain = self.ordered_chain();
-        let results = Outgoing { places, callee, carriers: &carriers, site }.call(self.dag, self.lowering, &mut chain, &types)?;
+        let results =
+            Outgoing { places, callee, carriers: &carriers, site }.call(self.dag, self.lowering, &mut chain, &types)?;
         self.chain = chain;
         match result_place {
             _ if self.plan[call.inst].uses == 0 => Ok(()),
@@ -313,7 +326,8 @@ impl Builder<'_> {
             true => own.result.len() == callee.result.len() && own.result.iter().zip(&callee.result).all(suits),
             false => own.result.iter().chain(&callee.result).all(|part| matches!(part.place, Place::Reg(_))),
         };
-        let keeps_arguments = |part: &crate::abi::Part| !matches!(part.place, Place::Reg(it) if own.preserved.contains(it));
+        let keeps_arguments =
+            |part: &crate::abi::Part| !matches!(part.place, Place::Reg(it) if own.preserved.contains(it));
         results_agree
             && own.returned_pointer.is_none()
             && own.result_pointer.is_none()
@@ -327,7 +341,9 @@ impl Builder<'_> {
     /// Puts a tail call's `byval` arguments where the function's own were, by way of copies: they may overlap.
     fn copy_byvals_over_own(&mut self, call: Call, places: &Places) -> Result<()> {
         let mut staged = Vec::new();
-        for (copy, &pointer) in places.args.iter().zip(call.args()).filter_map(|(it, pointer)| Some((it.byval?, pointer))) {
+        for (copy, &pointer) in
+            places.args.iter().zip(call.args()).filter_map(|(it, pointer)| Some((it.byval?, pointer)))
+        {
             let (temporary, from) = (self.temporary(copy.size.into(), 8)?, self.place(pointer, 1)?);
             self.copy_bytes(temporary, from, copy.size.into())?;
             staged.push((copy, temporary));

@@ -4,8 +4,8 @@ use limpid_ir::{Const, Constant, GlobalId, InstData, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Builder, Result};
-use crate::{Error, GlobalAccess};
 use crate::dag::{Op, Val, Vt};
+use crate::{Error, GlobalAccess};
 
 /// The farthest that an offset is folded into a symbol, so that the sum stays in reach of its relocation.
 const MAX_SYMBOL_OFFSET: u64 = 1 << 20;

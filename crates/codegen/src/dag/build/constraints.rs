@@ -1,7 +1,5 @@
 //! Parses the constraint string of inline assembly, such as `=&r,=*m,0,ir,~{memory}`.
 
-use smallvec::SmallVec;
-
 use super::Result;
 use crate::Error;
 
@@ -14,7 +12,7 @@ pub enum Role {
 }
 
 /// The codes that an operand may choose among: letters, numbers of tied outputs, and `{names}`.
-pub type Codes<'a> = SmallVec<[&'a str; 4]>;
+pub type Codes<'a> = Vec<&'a str>;
 
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Constraint<'a> {
@@ -23,7 +21,7 @@ pub struct Constraint<'a> {
     pub is_indirect: bool,
     pub is_early_clobber: bool,
     /// The parts between `|`s. All operands take the same one.
-    pub alternatives: SmallVec<[Codes<'a>; 1]>,
+    pub alternatives: Vec<Codes<'a>>,
 }
 
 impl<'a> Constraint<'a> {
@@ -39,7 +37,8 @@ impl<'a> Constraint<'a> {
 }
 
 pub fn parse(text: &[u8]) -> Result<Vec<Constraint<'_>>> {
-    let malformed = || Error::invalid(format!("the inline assembly constraints \"{}\" are malformed", text.escape_ascii()));
+    let malformed =
+        || Error::invalid(format!("the inline assembly constraints \"{}\" are malformed", text.escape_ascii()));
     let text = str::from_utf8(text).ok().filter(|text| text.is_ascii()).ok_or_else(malformed)?;
     text.split(',').filter(|_| !text.is_empty()).map(|one| parse_one(one).ok_or_else(malformed)).collect()
 }
@@ -51,7 +50,7 @@ fn parse_one(text: &str) -> Option<Constraint<'_>> {
         ("!", rest) => (Role::Label, rest),
         _ => (Role::Input, text),
     };
-    let mut constraint = Constraint { role, is_indirect: false, is_early_clobber: false, alternatives: SmallVec::new() };
+    let mut constraint = Constraint { role, is_indirect: false, is_early_clobber: false, alternatives: Vec::new() };
     let mut codes = Codes::new();
     while let Some(first) = rest.bytes().next() {
         // The bytes to skip, and the length of the code after them.

@@ -76,7 +76,8 @@ impl Builder<'_> {
             (Opcode::Unreachable, _) => self.finish_dag(),
             (Opcode::IndirectBr, &[address, ref targets @ ..]) => self.indirect_branch(address, targets),
             (Opcode::Resume, &[exception]) => {
-                let pointer = *self.leaves(exception)?.first().ok_or_else(|| Error::invalid("resume of an empty value"))?;
+                let pointer =
+                    *self.leaves(exception)?.first().ok_or_else(|| Error::invalid("resume of an empty value"))?;
                 self.call_library("_Unwind_Resume", &[pointer], &[])?;
                 self.finish_dag()
             }

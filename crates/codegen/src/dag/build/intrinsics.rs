@@ -93,7 +93,9 @@ impl Builder<'_> {
                 let hints = self.immediate(locality)? | self.immediate(write)? << 2 | self.immediate(is_data)? << 3;
                 self.effect_on(Op::PREFETCH, address, hints, 0)?;
             }
-            (WriteRegister, &[name, value]) => self.effect_on(Op::WRITE_REGISTER, value, 0, self.named_register(name)?)?,
+            (WriteRegister, &[name, value]) => {
+                self.effect_on(Op::WRITE_REGISTER, value, 0, self.named_register(name)?)?
+            }
             (StackProtector, &[guard, slot]) => {
                 let place = self.place(slot, 8)?;
                 self.store_value(guard, place, 0)?;
@@ -138,29 +140,41 @@ impl Builder<'_> {
     fn named_register(&self, name: Value) -> Result<u32> {
         let name = self.metadata_text(name)?;
         let register = self.lowering.named_registers(name).first();
-        register.map(|register| register.0.into()).ok_or_else(|| Error::invalid(format!("invalid register name \"{name}\"")))
+        register
+            .map(|register| register.0.into())
+            .ok_or_else(|| Error::invalid(format!("invalid register name \"{name}\"")))
     }
 
     /// The result, in its own type, of an intrinsic that gives one scalar or vector.
-    fn computed_intrinsic(&mut self, intrinsic: Intrinsic, data: &InstData, arguments: &[Value]) -> Result<Option<Val>> {
+    fn computed_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        data: &InstData,
+        arguments: &[Value],
+    ) -> Result<Option<Val>> {
         use Intrinsic::*;
         if data.ty == Type::VOID || self.is_aggregate(data.ty) {
             return Ok(None);
         }
         let (vt, flags) = (self.vt(data.ty)?, node_flags(data.flags));
-        let is_value = |&argument: &Value| self.scope.ty(argument) != Type::METADATA && !self.is_aggregate(self.scope.ty(argument));
+        let is_value = |&argument: &Value| {
+            self.scope.ty(argument) != Type::METADATA && !self.is_aggregate(self.scope.ty(argument))
+        };
         let values: SmallVec<[Value; 4]> = arguments.iter().copied().take_while(is_value).collect();
         let operands = self.exact_all(&values)?;
         Ok(Some(match (intrinsic, &operands[..]) {
             (Ctlz | Cttz, &[x, _]) => {
                 let zero_is_undefined = self.immediate(arguments[1])? != 0;
-                let ops = if intrinsic == Ctlz { [Op::CTLZ, Op::CTLZ_ZERO_UNDEF] } else { [Op::CTTZ, Op::CTTZ_ZERO_UNDEF] };
+                let ops =
+                    if intrinsic == Ctlz { [Op::CTLZ, Op::CTLZ_ZERO_UNDEF] } else { [Op::CTTZ, Op::CTTZ_ZERO_UNDEF] };
                 self.dag.unary(ops[usize::from(zero_is_undefined)], x)
             }
             (Fshl | Fshr, &[high, low, amount]) if high == low && vt.element_bits().is_power_of_two() => {
                 self.dag.shift(if intrinsic == Fshl { Op::ROTL } else { Op::ROTR }, high, amount)
             }
-            (Fshl | Fshr, [_, _, _]) => self.dag.node(if intrinsic == Fshl { Op::FSHL } else { Op::FSHR }, vt, &operands),
+            (Fshl | Fshr, [_, _, _]) => {
+                self.dag.node(if intrinsic == Fshl { Op::FSHL } else { Op::FSHR }, vt, &operands)
+            }
             (Fmuladd, &[a, b, c]) => self.multiply_add([a, b, c], flags),
             (Powi, &[x, exponent]) => self.integer_power(x, exponent, flags),
             (IsFpClass, &[x, _]) => {
@@ -218,7 +232,12 @@ impl Builder<'_> {
             (FrameAddress | ReturnAddress, [_]) => {
                 let depth = self.immediate(arguments[0])?;
                 self.machine.frame.needs_frame_pointer |= intrinsic == FrameAddress || depth != 0;
-                self.dag.node_with(if intrinsic == FrameAddress { Op::FRAMEADDR } else { Op::RETURNADDR }, vt, &[], depth)
+                self.dag.node_with(
+                    if intrinsic == FrameAddress { Op::FRAMEADDR } else { Op::RETURNADDR },
+                    vt,
+                    &[],
+                    depth,
+                )
             }
             (AddressOfReturnAddress, _) => self.dag.node(Op::ADDROFRETURNADDR, vt, &[]),
             (ThreadPointer, _) => self.dag.node(Op::THREAD_POINTER, vt, &[]),
@@ -271,7 +290,8 @@ impl Builder<'_> {
     fn target_intrinsic(&mut self, call: Call, data: &InstData) -> Result<()> {
         let name = String::from_utf8_lossy(call.global.map_or(&[], |global| self.scope.module.name(global)));
         let arguments = self.exact_all(call.args())?;
-        let types: SmallVec<[Vt; 2]> = self.types.leaves(data.ty).map(|leaf| self.vt(leaf.ty)).collect::<Result<_>>()?;
+        let types: SmallVec<[Vt; 2]> =
+            self.types.leaves(data.ty).map(|leaf| self.vt(leaf.ty)).collect::<Result<_>>()?;
         let mut chain = self.ordered_chain();
         let results = self.lowering.lower_intrinsic(self.dag, &name, &mut chain, &arguments, &types)?;
         self.chain = chain;

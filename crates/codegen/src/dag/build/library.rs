@@ -26,7 +26,9 @@ impl Builder<'_> {
     /// Builds a direct call inline, if its callee is known and that pays.
     #[inline]
     pub(super) fn inline_library_call(&mut self, call: Call, data: &InstData) -> Result<bool> {
-        let Some(global) = call.global.filter(|_| call.decl.is_some_and(|decl| !decl.has_body)) else { return Ok(false) };
+        let Some(global) = call.global.filter(|_| call.decl.is_some_and(|decl| !decl.has_body)) else {
+            return Ok(false);
+        };
         let name = self.scope.module.name(global);
         let is_compare = data.ty == Type::I32 && matches!(name, b"memcmp" | b"bcmp");
         if !is_compare && !is_errno_sqrt(self.scope, data) {
@@ -47,7 +49,9 @@ impl Builder<'_> {
     fn compare_bytes(&mut self, call: Call, is_equality: bool) -> Result<bool> {
         let &[left, right, length] = call.args() else { return Ok(false) };
         let is_equality = is_equality || self.plan[call.inst].is_only_tested_for_zero();
-        let fits = |&size: &u64| size != 0 && if is_equality { size <= MAX_COMPARED } else { size <= 8 && size.is_power_of_two() };
+        let fits = |&size: &u64| {
+            size != 0 && if is_equality { size <= MAX_COMPARED } else { size <= 8 && size.is_power_of_two() }
+        };
         let are_pointers = self.scope.ty(left) == Type::PTR && self.scope.ty(right) == Type::PTR;
         let Some(size) = self.scope.as_int(length).filter(fits).filter(|_| are_pointers) else { return Ok(false) };
         let places = [self.place(left, 1)?, self.place(right, 1)?];

@@ -16,7 +16,8 @@ const STACK_ALIGN: u64 = 16;
 /// The pointer of a call that starts or ends a lifetime.
 pub(super) fn lifetime_subject(scope: Scope, call: Inst) -> Option<Value> {
     let call = scope.call(call);
-    matches!(call.intrinsic()?, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd).then(|| call.args().last().copied())?
+    matches!(call.intrinsic()?, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
+        .then(|| call.args().last().copied())?
 }
 
 impl Builder<'_> {
@@ -131,7 +132,11 @@ impl Builder<'_> {
         let chain = if mem.is_simple() { self.chain } else { self.ordered_chain() };
         let value = self.dag.extending_load(extension, vt, chain, address, mem);
         let done = value.node().result(1);
-        if mem.is_simple() { self.tables.loads.push(done) } else { self.chain = done }
+        if mem.is_simple() {
+            self.tables.loads.push(done)
+        } else {
+            self.chain = done
+        }
         value
     }
 

@@ -26,8 +26,9 @@ mod switches;
 mod values;
 mod vector_intrinsics;
 
-use limpid_ir::{Block, Function, Inst, Opcode, Scope, Types};
-use limpid_observe::{Counter, Observer};
+use limpid_ir::{Block, Function, Inst, Opcode, Scope, Type, Types};
+use limpid_observe::events::dag::FunctionStart;
+use limpid_observe::{Counter, Observer, Topic};
 
 pub use calls::library_call;
 
@@ -36,7 +37,7 @@ use super::{Dag, Lowering, Node, Op, Val, VtSet};
 use crate::abi::CallLayout;
 use crate::mir::{MBlock, MachineFunction};
 use crate::switch::Clusters;
-use crate::{Error, Options};
+use crate::{Error, Mode, Options, stack_protector};
 use arguments::Entry;
 use phis::Phis;
 use plan::{Fate, Plan};
@@ -103,20 +104,27 @@ struct Builder<'a> {
 }
 
 impl DagSelector {
-    /// Fills `machine`, which is empty, with the function in `scope`. Without `optimize`, nothing is combined or sunk.
+    /// Fills `machine`, which is empty, with the function in `scope`. Only the optimizing mode combines and sinks.
     pub fn run(
         &mut self,
         scope: Scope,
         lowering: &dyn Lowering,
         options: &Options,
-        optimize: bool,
+        mode: Mode,
         machine: &mut MachineFunction,
         observer: &mut Observer,
     ) -> Result<()> {
         observer.enter("dag-build");
-        let checks_guard = protector::is_needed(scope);
+        if observer.wants(Topic::DAG) {
+            observer.emit(FunctionStart);
+        }
+        let (optimize, is_snippet) = (mode == Mode::Optimizing, mode == Mode::Snippet);
+        let checks_guard = !is_snippet && stack_protector::is_needed(scope);
         self.plan.compute(plan::Context { scope, lowering, optimize, is_pic: options.is_pic(), checks_guard });
-        self.own_layout.of_function(lowering.conventions(), scope)?;
+        match is_snippet {
+            true => self.own_layout.of_library_call(lowering.conventions(), scope.types(), Type::VOID, &[Type::PTR])?,
+            false => self.own_layout.of_function(lowering.conventions(), scope)?,
+        }
         self.dag.clear();
         (self.dag.bool_type, self.dag.shift_amount_type) = (lowering.bool_type(), lowering.shift_amount_type());
         adopt_temporaries(&mut self.dag, machine);
@@ -143,7 +151,12 @@ impl DagSelector {
             epoch: 1,
             has_left: false,
         };
-        builder.build_function(checks_guard)
+        builder.build_function(checks_guard)?;
+        if !is_snippet {
+            observer.count(Counter::NumEntryBlocks);
+            observer.add(Counter::NumDAGBlocks, self.tables.added_blocks.iter().flatten().count() as u64);
+        }
+        Ok(())
     }
 }
 
@@ -192,7 +205,6 @@ impl Builder<'_> {
     }
 
     fn build_block(&mut self, block: Block) -> Result<()> {
-        self.observer.count(Counter::NumDAGBlocks);
         (self.block, self.mblock, self.has_left) = (block, MBlock::from_u32(block.0), false);
         for inst in self.function.block_insts(block) {
             let fate = self.plan[inst].fate;

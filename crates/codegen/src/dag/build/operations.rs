@@ -1,8 +1,6 @@
 //! Instructions that only compute a scalar or a vector from their operands.
 
-use limpid_ir::{
-    Constant, FloatPredicate, GepStep, GepWalk, InstData, InstFlags, IntPredicate, Opcode, Type, Value,
-};
+use limpid_ir::{Constant, FloatPredicate, GepStep, GepWalk, InstData, InstFlags, IntPredicate, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Builder, Result};
@@ -62,7 +60,11 @@ impl Builder<'_> {
             }
             (opcode, &[a, b]) if opcode.is_binary() => {
                 let (a, b) = (self.value(a)?, self.value(b)?);
-                Ok(if data.ty == Type::I1 { self.boolean_binary(opcode, a, b) } else { self.binary(opcode, a, b, flags) })
+                Ok(if data.ty == Type::I1 {
+                    self.boolean_binary(opcode, a, b)
+                } else {
+                    self.binary(opcode, a, b, flags)
+                })
             }
             (opcode, &[source]) if opcode.is_cast() => self.cast(data, source),
             (Opcode::Select, &[condition, a, b]) => {
@@ -269,7 +271,8 @@ impl Builder<'_> {
         }
         let lanes = from.max(to);
         let [a, b] = [a, b].map(|source| self.dag.resize_vector(source, lanes as u32));
-        let mut wide: SmallVec<[i32; 32]> = mask.iter().map(|&it| if it >= from { it - from + lanes } else { it }).collect();
+        let mut wide: SmallVec<[i32; 32]> =
+            mask.iter().map(|&it| if it >= from { it - from + lanes } else { it }).collect();
         wide.resize(lanes as usize, -1);
         let shuffled = self.dag.shuffle(a, b, &wide);
         self.dag.resize_vector(shuffled, to as u32)

@@ -35,12 +35,16 @@ impl Builder<'_> {
 
     fn vector_register_type(&self, part: &Part) -> Result<Vt> {
         let piece = self.piece_type(part)?;
-        let wide = |element: Vt, bytes: u32| element.vector(piece.bytes().next_power_of_two().max(bytes) / element.bytes());
+        let wide =
+            |element: Vt, bytes: u32| element.vector(piece.bytes().next_power_of_two().max(bytes) / element.bytes());
         let candidates = match part.place {
             Place::X87(_) => [Vt::F80; 4],
-            _ if piece.is_vector() => {
-                [wide(piece.element(), 8), wide(piece.element(), 16), wide(piece.element().to_int(), 16), wide(Vt::F64, 16)]
-            }
+            _ if piece.is_vector() => [
+                wide(piece.element(), 8),
+                wide(piece.element(), 16),
+                wide(piece.element().to_int(), 16),
+                wide(Vt::F64, 16),
+            ],
             _ => [piece, if piece.bytes() <= 4 { Vt::F32 } else { Vt::V2I64 }, piece, piece],
         };
         let legal = candidates.into_iter().find(|&vt| self.legal_types.contains(vt));
@@ -127,7 +131,7 @@ impl Builder<'_> {
             return Ok(self.dag.node(Op::FP_ROUND, piece, &[carrier]));
         }
         // A carrier wider than the convention's extension has more bits than were promised.
-        if part.extension != Extension::None && self.optimize && vt.bytes() == part.extended_size.into() {
+        if part.extension != Extension::None && self.optimize && vt.bytes() == u32::from(part.extended_size) {
             let op = if part.extension == Extension::Zero { Op::ASSERT_ZEXT } else { Op::ASSERT_SEXT };
             carrier = self.dag.node_with(op, vt, &[carrier], piece.raw().into());
         }
@@ -151,7 +155,9 @@ impl Builder<'_> {
         Ok(match pieces[..] {
             [only] if first == vt => only,
             _ if first.is_vector() => self.dag.concat(&pieces),
-            _ if first == vt.element() && pieces.len() == vt.lanes() as usize => self.dag.node(Op::BUILD_VECTOR, vt, &pieces),
+            _ if first == vt.element() && pieces.len() == vt.lanes() as usize => {
+                self.dag.node(Op::BUILD_VECTOR, vt, &pieces)
+            }
             [_, _] if vt == Vt::I128 => self.dag.node(Op::BUILD_PAIR, vt, &pieces),
             _ => {
                 let whole = Vt::int(vt.bits());
@@ -183,7 +189,9 @@ impl Builder<'_> {
             let leaf = self.join_leaf(parts, &carriers[..parts.len()])?;
             carriers = &carriers[parts.len()..];
             match place {
-                Some(place) => self.write_typed(leaf, parts[0].piece.leaf_type, place, parts[0].piece.leaf_offset.into()),
+                Some(place) => {
+                    self.write_typed(leaf, parts[0].piece.leaf_type, place, parts[0].piece.leaf_offset.into())
+                }
                 None => leaves.push(leaf),
             }
         }

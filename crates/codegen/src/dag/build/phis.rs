@@ -168,8 +168,13 @@ impl Builder<'_> {
     pub(super) fn join(&mut self, result: u32, vt: Vt, [(a, from_a), (b, from_b)]: [(u32, MBlock); 2]) {
         for part in 0..self.shape(vt).1 {
             let [result, a, b] = [result, a, b].map(|first| register(first + part));
-            let operands =
-                [Operand::Def(result), Operand::Use(a), Operand::Block(from_a), Operand::Use(b), Operand::Block(from_b)];
+            let operands = [
+                Operand::Def(result),
+                Operand::Use(a),
+                Operand::Block(from_a),
+                Operand::Use(b),
+                Operand::Block(from_b),
+            ];
             self.machine.push(self.mblock, Opcode::PHI, &operands);
         }
     }

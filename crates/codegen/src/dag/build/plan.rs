@@ -5,7 +5,9 @@
 //! an address folds into its access and a compare into its branch. The IR itself is never changed.
 
 use limpid_ir::analysis::Cfg;
-use limpid_ir::{Block, GepStep, GepWalk, Inst, InstData, IntPredicate, Intrinsic, Opcode, Scope, TailKind, Type, Value};
+use limpid_ir::{
+    Block, GepStep, GepWalk, Inst, InstData, IntPredicate, Intrinsic, Opcode, Scope, TailKind, Type, Value,
+};
 
 use crate::dag::{AddressMode, Lowering, Vt};
 
@@ -139,7 +141,9 @@ impl InstPlan {
 fn may_branch_inside(scope: Scope, data: &InstData) -> bool {
     match data.opcode {
         Opcode::AtomicRMW => true,
-        Opcode::Store => data.is_atomic() && scope.types().store_size(scope.ty(scope.function.operands_of(data)[0])) > 8,
+        Opcode::Store => {
+            data.is_atomic() && scope.types().store_size(scope.ty(scope.function.operands_of(data)[0])) > 8
+        }
         Opcode::Call => super::library::is_errno_sqrt(scope, data),
         _ => false,
     }
@@ -310,7 +314,9 @@ impl Plan {
             (Opcode::Br, &[condition, if_true, if_false]) if context.optimize && if_true != if_false => {
                 self.split_condition(scope, condition, region, region, 0);
             }
-            (Opcode::Call | Opcode::Invoke, _) => operands.iter().for_each(|&it| self.note_use(it, region, Far::OFFSET)),
+            (Opcode::Call | Opcode::Invoke, _) => {
+                operands.iter().for_each(|&it| self.note_use(it, region, Far::OFFSET))
+            }
             _ => operands.iter().for_each(|&operand| self.note_use(operand, region, Far::PLAIN)),
         }
     }
@@ -319,7 +325,8 @@ impl Plan {
     /// test is in the branch's own DAG.
     fn split_condition(&mut self, scope: Scope, condition: Value, home: u32, region: u32, depth: u32) {
         let inst = condition.as_inst().filter(|&inst| self[inst].uses == 1 && self[inst].region == home);
-        let Some((inst, logic)) = inst.filter(|_| depth < MAX_SPLIT_DEPTH).and_then(|it| Some((it, Logic::of(scope, it)?)))
+        let Some((inst, logic)) =
+            inst.filter(|_| depth < MAX_SPLIT_DEPTH).and_then(|it| Some((it, Logic::of(scope, it)?)))
         else {
             return self.note_use(condition, region, Far::PLAIN);
         };

@@ -76,7 +76,8 @@ impl Builder<'_> {
         let low = if largest & sign == 0 { 0 } else { sign_extend(sign, vt.bits()) };
         let default_weight = if switch.default_is_unreachable { 0 } else { weight(0) };
         let all = 0..clusters.clusters.len();
-        let mut work = vec![Search { block: self.mblock, clusters: all, low, high: (largest & !sign) as i64, default_weight }];
+        let mut work =
+            vec![Search { block: self.mblock, clusters: all, low, high: (largest & !sign) as i64, default_weight }];
         while let Some(search) = work.pop() {
             self.start_block(search.block);
             match search.clusters.len() {
@@ -106,18 +107,35 @@ impl Builder<'_> {
         }
         let (pivot, middle) = (clusters[count].low, search.clusters.start + count);
         let default_weight = search.default_weight / 2;
-        let lower = Search { block: self.new_block(), clusters: search.clusters.start..middle, high: pivot - 1, default_weight, ..*search };
-        let upper = Search { block: self.new_block(), clusters: middle..search.clusters.end, low: pivot, default_weight, ..*search };
+        let lower = Search {
+            block: self.new_block(),
+            clusters: search.clusters.start..middle,
+            high: pivot - 1,
+            default_weight,
+            ..*search
+        };
+        let upper = Search {
+            block: self.new_block(),
+            clusters: middle..search.clusters.end,
+            low: pivot,
+            default_weight,
+            ..*search
+        };
         let value = self.switched_value(switch);
         let is_lower = self.dag.setcc_imm(value, pivot as u64, Cond::Lt);
-        self.branch(is_lower, [lower.block, upper.block], scaled([below + default_weight, total - below + default_weight]))?;
+        self.branch(
+            is_lower,
+            [lower.block, upper.block],
+            scaled([below + default_weight, total - below + default_weight]),
+        )?;
         Ok([upper, lower])
     }
 
     fn test_in_turn(&mut self, switch: &Switch, search: &Search) -> Result<()> {
         let mut clusters: SmallVec<[Cluster; MAX_IN_TURN]> = switch.clusters.clusters[search.clusters.clone()].into();
         let is_gapless = clusters.windows(2).all(|pair| pair[0].high + 1 == pair[1].low);
-        let covers_all = is_gapless && clusters[0].low <= search.low && search.high <= clusters[clusters.len() - 1].high;
+        let covers_all =
+            is_gapless && clusters[0].low <= search.low && search.high <= clusters[clusters.len() - 1].high;
         clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.weight));
         let mut rest = clusters.iter().map(|cluster| cluster.weight).sum::<u64>() + search.default_weight;
         for (index, cluster) in clusters.iter().enumerate() {
@@ -163,7 +181,9 @@ impl Builder<'_> {
             index = self.read_registers(register, Vt::I64, 0);
         }
         match cluster.kind {
-            ClusterKind::Table(entries) => self.jump_through_table(index, &switch.clusters.table_entries[entries.range()]),
+            ClusterKind::Table(entries) => {
+                self.jump_through_table(index, &switch.clusters.table_entries[entries.range()])
+            }
             ClusterKind::Bits(tests) => {
                 let shift = cluster.low.wrapping_sub(base) as u32;
                 // The values below the cluster are then in the word too, and another cluster may have them.

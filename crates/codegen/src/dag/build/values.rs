@@ -61,7 +61,9 @@ impl Builder<'_> {
                 // Half the most that a type can have, so that widening always has room.
                 let (lanes, bits) = (Vt::MAX_LANES.div_ceil(2), Vt::MAX_LANE_BITS.div_ceil(2));
                 if len > lanes || element.bits() > bits {
-                    return Err(Error::limit(format!("computing on a vector of over {lanes} lanes, or {bits} bits a lane")));
+                    return Err(Error::limit(format!(
+                        "computing on a vector of over {lanes} lanes, or {bits} bits a lane"
+                    )));
                 }
                 element.vector(len)
             }
@@ -154,7 +156,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn known_zero(&self, value: Val) -> u64 {
-        if self.optimize && self.dag.vt(value).is_small_int() { self.dag.known_bits(self.lowering, value).zero } else { 0 }
+        if self.optimize && self.dag.vt(value).is_small_int() {
+            self.dag.known_bits(self.lowering, value).zero
+        } else {
+            0
+        }
     }
 
     /// The legal type of the registers that carry a `vt`, and their number.
@@ -210,7 +216,8 @@ impl Builder<'_> {
                 self.dag.anyext_or_trunc(wide, vt)
             }
             (part, count) => {
-                let parts: Vals = (first..first + count).map(|it| self.dag.leaf(Op::COPY_FROM_REG, part, 0, it)).collect();
+                let parts: Vals =
+                    (first..first + count).map(|it| self.dag.leaf(Op::COPY_FROM_REG, part, 0, it)).collect();
                 self.dag.node(Op::FROM_REG_PARTS, vt, &parts)
             }
         }

@@ -27,7 +27,10 @@ impl Builder<'_> {
             let name = call.global.map_or(&[][..], |global| builder.scope.module.name(global));
             Err(Error::unsupported(format!("the intrinsic {}", name.escape_ascii())))
         };
-        if matches!(intrinsic, MaskedLoad | MaskedStore | MaskedGather | MaskedScatter | MaskedExpandLoad | MaskedCompressStore) {
+        if matches!(
+            intrinsic,
+            MaskedLoad | MaskedStore | MaskedGather | MaskedScatter | MaskedExpandLoad | MaskedCompressStore
+        ) {
             return self.masked_access(call, intrinsic);
         }
         if !(VectorReduceAdd..=VectorExtractLastActive).contains(&intrinsic) {
@@ -42,7 +45,7 @@ impl Builder<'_> {
         }
         let (vt, flags) = (self.vt(data.ty)?, node_flags(data.flags));
         let lanes = vt.lanes();
-        let last_immediate = |builder: &Self| Ok(builder.immediate(call.args()[operands.len() - 1])? as u32);
+        let last_immediate = |builder: &Self| builder.immediate(call.args()[operands.len() - 1]).map(|it| it as u32);
         let value = match (intrinsic, &operands[..]) {
             (VectorReduceFAdd | VectorReduceFMul, &[start, vector]) => {
                 let [ordered, unordered, step] = match intrinsic {
@@ -56,10 +59,12 @@ impl Builder<'_> {
                     self.dag.make(ordered, vt, &operands, 0, flags)
                 }
             }
-            (VectorPartialReduceAdd, &[start, wide]) => (0..self.dag.vt(wide).lanes() / lanes).fold(start, |sum, part| {
-                let part = self.dag.extract_subvector(wide, part * lanes, lanes);
-                self.dag.binary(Op::ADD, sum, part)
-            }),
+            (VectorPartialReduceAdd, &[start, wide]) => {
+                (0..self.dag.vt(wide).lanes() / lanes).fold(start, |sum, part| {
+                    let part = self.dag.extract_subvector(wide, part * lanes, lanes);
+                    self.dag.binary(Op::ADD, sum, part)
+                })
+            }
             (VectorExtract, &[vector, _]) => {
                 let first = last_immediate(self)?;
                 self.shuffle_by(vector, vector, lanes, |lane| first + lane)
@@ -67,7 +72,12 @@ impl Builder<'_> {
             (VectorInsert, &[vector, part, _]) => {
                 let first = last_immediate(self)?;
                 let (inside, part) = (first..first + self.dag.vt(part).lanes(), self.dag.resize_vector(part, lanes));
-                self.shuffle_by(vector, part, lanes, |lane| if inside.contains(&lane) { lanes + lane - first } else { lane })
+                self.shuffle_by(
+                    vector,
+                    part,
+                    lanes,
+                    |lane| if inside.contains(&lane) { lanes + lane - first } else { lane },
+                )
             }
             (VectorReverse, &[vector]) => self.shuffle_by(vector, vector, lanes, |lane| lanes - 1 - lane),
             (VectorSpliceLeft | VectorSpliceRight, &[a, b, _]) => {

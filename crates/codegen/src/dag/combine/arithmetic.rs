@@ -6,7 +6,8 @@ use crate::dag::{Level, NodeId, Op, Val};
 impl Combine<'_> {
     /// `x`, if `value` is `0 - x`.
     fn negated(&self, value: Val) -> Option<Val> {
-        (self.dag.op(value) == Op::SUB && self.dag.is_zero(self.dag.operand(value, 0))).then(|| self.dag.operand(value, 1))
+        (self.dag.op(value) == Op::SUB && self.dag.is_zero(self.dag.operand(value, 0)))
+            .then(|| self.dag.operand(value, 1))
     }
 
     pub(super) fn add(&mut self, node: NodeId) -> Rewrite {
@@ -14,8 +15,10 @@ impl Combine<'_> {
         if let Some(constant) = self.dag.as_splat_constant(b) {
             if let Some((x, inner)) = self.with_constant(Op::ADD, a) {
                 // If the inner sum is needed anyway, adding to it keeps `x` from living on.
-                let is_free = self.dag.has_one_use(a) || self.dag.uses(a).take(8).all(|it| self.dag.op(it.user) != Op::COPY_TO_REG);
-                return is_free.then(|| ("add-constants", self.dag.binary_imm(Op::ADD, x, inner.wrapping_add(constant))));
+                let is_free = self.dag.has_one_use(a)
+                    || self.dag.uses(a).take(8).all(|it| self.dag.op(it.user) != Op::COPY_TO_REG);
+                return is_free
+                    .then(|| ("add-constants", self.dag.binary_imm(Op::ADD, x, inner.wrapping_add(constant))));
             }
             if self.is_single(Op::SUB, a)
                 && let [minuend, x] = self.dag.args(a)
@@ -34,7 +37,8 @@ impl Combine<'_> {
             if self.is_single(Op::ADD, y) && !vt.is_vector() {
                 let [inner, constant] = self.dag.args(y);
                 if self.dag.op(constant) == Op::CONSTANT {
-                    let sum = if y == b { self.dag.binary(Op::ADD, x, inner) } else { self.dag.binary(Op::ADD, inner, x) };
+                    let sum =
+                        if y == b { self.dag.binary(Op::ADD, x, inner) } else { self.dag.binary(Op::ADD, inner, x) };
                     return Some(("add-constant-last", self.dag.binary(Op::ADD, sum, constant)));
                 }
             }
@@ -96,7 +100,8 @@ impl Combine<'_> {
     pub(super) fn two_results(&mut self, node: NodeId, op: Op) -> Rewrite {
         let ([a, b], vt, second) = (self.dag.args(node), self.dag[node].vt, node.result(1));
         let types = [vt, self.dag.vt(second)];
-        if matches!(op, Op::UADDO_CARRY | Op::USUBO_CARRY) && self.dag.as_constant(self.dag.operand(node, 2)) == Some(0) {
+        if matches!(op, Op::UADDO_CARRY | Op::USUBO_CARRY) && self.dag.as_constant(self.dag.operand(node, 2)) == Some(0)
+        {
             let plain = if op == Op::UADDO_CARRY { Op::UADDO } else { Op::USUBO };
             let (result, carry) = self.can(plain, vt).then(|| self.dag.pair(plain, types, &[a, b]))?;
             self.replace(second, carry);
@@ -113,6 +118,7 @@ impl Combine<'_> {
             Op::SMULO | Op::UMULO | Op::SMUL_LOHI | Op::UMUL_LOHI => Op::MUL,
             _ => return None,
         };
-        (!self.dag.is_used(second) && self.can(plain, vt)).then(|| ("second-result-unused", self.dag.binary(plain, a, b)))
+        (!self.dag.is_used(second) && self.can(plain, vt))
+            .then(|| ("second-result-unused", self.dag.binary(plain, a, b)))
     }
 }

@@ -41,7 +41,10 @@ impl Combine<'_> {
         let ([x, constant], vt) = (self.dag.args(sum), self.dag[node].vt);
         let promise = if op == Op::SIGN_EXTEND { NodeFlags::NSW } else { NodeFlags::NUW };
         let cannot_wrap = self.dag[sum].flags.intersects(promise | NodeFlags::DISJOINT);
-        let is_small = self.dag.as_signed(constant).is_some_and(|it| it.unsigned_abs() < 1 << 20 && (it > 0 || op == Op::SIGN_EXTEND));
+        let is_small = self
+            .dag
+            .as_signed(constant)
+            .is_some_and(|it| it.unsigned_abs() < 1 << 20 && (it > 0 || op == Op::SIGN_EXTEND));
         let is_index = self.dag.uses(node).take(8).all(|slot| matches!(self.dag.op(slot.user), Op::ADD | Op::SHL));
         (cannot_wrap && is_small && is_index && vt == Vt::PTR && self.dag.has_one_use(sum)).then(|| {
             let [x, constant] = [x, constant].map(|term| self.dag.node(op, vt, &[term]));
@@ -55,7 +58,9 @@ impl Combine<'_> {
             return None;
         }
         let is_unchanged = match op {
-            Op::ZERO_EXTEND => self.dag.bits_are_zero(self.lowering, wide, low_bits(source.bits().min(vt.bits())) & !narrow.mask()),
+            Op::ZERO_EXTEND => {
+                self.dag.bits_are_zero(self.lowering, wide, low_bits(source.bits().min(vt.bits())) & !narrow.mask())
+            }
             _ => self.dag.sign_bit_count(self.lowering, wide) > source.bits() - narrow.bits(),
         };
         if is_unchanged {
@@ -96,10 +101,16 @@ impl Combine<'_> {
             return Some(("truncation-is-narrow-load", load));
         }
         let op = self.dag.op(x);
-        if matches!(op, Op::ADD | Op::SUB | Op::MUL | Op::AND | Op::OR | Op::XOR) && self.dag.has_one_use(x) && self.level < Level::Legal {
+        if matches!(op, Op::ADD | Op::SUB | Op::MUL | Op::AND | Op::OR | Op::XOR)
+            && self.dag.has_one_use(x)
+            && self.level < Level::Legal
+        {
             let [a, b] = self.dag.args(x);
             let is_free = |operand: Val| {
-                matches!(self.dag.op(operand), Op::CONSTANT | Op::WIDE_CONSTANT | Op::ZERO_EXTEND | Op::SIGN_EXTEND | Op::ANY_EXTEND)
+                matches!(
+                    self.dag.op(operand),
+                    Op::CONSTANT | Op::WIDE_CONSTANT | Op::ZERO_EXTEND | Op::SIGN_EXTEND | Op::ANY_EXTEND
+                )
             };
             // Below 32 bits, narrower arithmetic is no cheaper; above 64, it always is.
             let pays = vt.bits() >= 32 && (is_free(a) || is_free(b) || self.dag.vt(x).bits() > 64);
@@ -120,7 +131,8 @@ impl Combine<'_> {
         if self.dag.op(x) == Op::CONSTANT && vt.is_float() && !vt.is_vector() {
             return Some(("bitcast-constant", self.dag.constant(vt, self.dag[x].data)));
         }
-        let is_whole = self.is_single(Op::LOAD, x) && self.dag[x].extension() == Extension::None && self.dag.mem(x).is_simple();
+        let is_whole =
+            self.is_single(Op::LOAD, x) && self.dag[x].extension() == Extension::None && self.dag.mem(x).is_simple();
         // A target's own lowering may load a vector as another type on purpose.
         let is_settled = self.level > Level::Initial && vt.is_vector() && self.dag.vt(x).is_vector();
         (is_whole && !is_settled).then(|| ("bitcast-load", self.reload(x, 0, vt, Extension::None, vt)))

@@ -7,7 +7,8 @@ impl Combine<'_> {
     /// Whether a target gets `value` from the flags: a comparison, or an overflow.
     fn is_test(&self, value: Val) -> bool {
         let op = self.dag.op(value);
-        op == Op::SETCC || value.number() == 1 && ((Op::SADDO..=Op::SSUBO_CARRY).contains(&op) || op == Op::ATOMIC_CMP_SWAP)
+        op == Op::SETCC
+            || value.number() == 1 && ((Op::SADDO..=Op::SSUBO_CARRY).contains(&op) || op == Op::ATOMIC_CMP_SWAP)
     }
 
     pub(super) fn setcc(&mut self, node: NodeId) -> Rewrite {
@@ -50,8 +51,12 @@ impl Combine<'_> {
                     Some(("compare-of-not", self.compare(vt, a, 0, cond.inverse(false))))
                 }
                 (Op::XOR, Some(other)) => Some(("compare-undoes-xor", self.compare(vt, a, constant ^ other, cond))),
-                (Op::ADD, Some(other)) => Some(("compare-undoes-add", self.compare(vt, a, constant.wrapping_sub(other), cond))),
-                (Op::XOR | Op::SUB, _) if constant == 0 => Some(("compare-operands", self.dag.setcc_as(vt, a, b, cond))),
+                (Op::ADD, Some(other)) => {
+                    Some(("compare-undoes-add", self.compare(vt, a, constant.wrapping_sub(other), cond)))
+                }
+                (Op::XOR | Op::SUB, _) if constant == 0 => {
+                    Some(("compare-operands", self.dag.setcc_as(vt, a, b, cond)))
+                }
                 _ => None,
             };
         }

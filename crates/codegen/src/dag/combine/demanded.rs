@@ -15,7 +15,12 @@ impl Combine<'_> {
     fn simplify_at(&mut self, value: Val, demanded: u64, depth: u32) -> Option<Val> {
         let node = self.dag[value];
         let (op, vt) = (node.op, node.vt);
-        if op.is_leaf() || node.result_count() != 1 || !vt.is_small_int() || !op.is_generic() || node.operand_count() == 0 {
+        if op.is_leaf()
+            || node.result_count() != 1
+            || !vt.is_small_int()
+            || !op.is_generic()
+            || node.operand_count() == 0
+        {
             return None;
         }
         let x = self.dag.operand(value, 0);
@@ -31,7 +36,9 @@ impl Combine<'_> {
             (Op::ZERO_EXTEND | Op::SIGN_EXTEND, _) if demanded & !self.dag.vt(x).mask() == 0 => {
                 return self.can(Op::ANY_EXTEND, vt).then(|| self.dag.node(Op::ANY_EXTEND, vt, &[x]));
             }
-            (Op::SRA, Some(by)) if by < vt.bits().into() && demanded & !(vt.mask() >> by) == 0 && self.can(Op::SRL, vt) => {
+            (Op::SRA, Some(by))
+                if by < vt.bits().into() && demanded & !(vt.mask() >> by) == 0 && self.can(Op::SRL, vt) =>
+            {
                 return Some(self.dag.binary_imm(Op::SRL, x, by));
             }
             _ if depth == MAX_DEPTH => return None,

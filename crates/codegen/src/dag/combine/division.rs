@@ -58,7 +58,8 @@ impl Combine<'_> {
     /// `x * factor >> (width + shift)`, where `factor` has the type of `x`.
     fn high_product(&mut self, x: Val, factor: u64, shift: u32, is_signed: bool) -> Val {
         let vt = self.dag.vt(x);
-        let (high, extend, down) = if is_signed { (Op::MULHS, Op::SIGN_EXTEND, Op::SRA) } else { (Op::MULHU, Op::ZERO_EXTEND, Op::SRL) };
+        let (high, extend, down) =
+            if is_signed { (Op::MULHS, Op::SIGN_EXTEND, Op::SRA) } else { (Op::MULHU, Op::ZERO_EXTEND, Op::SRL) };
         if vt.is_vector() || vt.bits() > 32 {
             let product = self.dag.binary_imm(high, x, factor);
             return self.dag.binary_imm(down, product, shift.into());

@@ -20,12 +20,18 @@ impl Combine<'_> {
             return None;
         }
         let (rule, op, operands) = match (op, self.dag.operands(node)) {
-            (Op::FMUL, &[x, factor]) if self.float_constant(factor) == Some(2.0) => ("double-by-adding", Op::FADD, [x, x]),
+            (Op::FMUL, &[x, factor]) if self.float_constant(factor) == Some(2.0) => {
+                ("double-by-adding", Op::FADD, [x, x])
+            }
             (Op::FADD | Op::FSUB, &[a, b]) if self.is_single(Op::FNEG, b) => {
                 ("add-negated", if op == Op::FADD { Op::FSUB } else { Op::FADD }, [a, self.dag.operand(b, 0)])
             }
-            (Op::FADD, &[a, b]) if self.is_single(Op::FNEG, a) => ("add-negated", Op::FSUB, [b, self.dag.operand(a, 0)]),
-            (Op::FADD | Op::FSUB, &[a, b]) if flags.contains(NodeFlags::CONTRACT) => return self.contract(op, a, b, flags),
+            (Op::FADD, &[a, b]) if self.is_single(Op::FNEG, a) => {
+                ("add-negated", Op::FSUB, [b, self.dag.operand(a, 0)])
+            }
+            (Op::FADD | Op::FSUB, &[a, b]) if flags.contains(NodeFlags::CONTRACT) => {
+                return self.contract(op, a, b, flags);
+            }
             (Op::UINT_TO_FP, &[x]) if self.dag.is_non_negative(self.lowering, x) => {
                 return Some(("convert-non-negative", self.dag.node(Op::SINT_TO_FP, vt, &[x])));
             }
@@ -36,7 +42,8 @@ impl Combine<'_> {
 
     fn contract(&mut self, op: Op, a: Val, b: Val, flags: NodeFlags) -> Rewrite {
         let vt = self.dag.vt(a);
-        let is_product = |value: Val| self.is_single(Op::FMUL, value) && self.dag[value].flags.contains(NodeFlags::CONTRACT);
+        let is_product =
+            |value: Val| self.is_single(Op::FMUL, value) && self.dag[value].flags.contains(NodeFlags::CONTRACT);
         let (product, mut addend) = [(a, b), (b, a)].into_iter().find(|&(product, _)| is_product(product))?;
         if !self.lowering.is_legal(Op::FMA, vt) {
             return None;

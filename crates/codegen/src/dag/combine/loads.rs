@@ -19,7 +19,8 @@ impl Combine<'_> {
         let rewrite = if is_used {
             let ([_, stored, place], written) = (self.dag.args(chain), self.dag.mem(chain));
             let is_same = place == address && written.vt == mem.vt && written.address_space == mem.address_space;
-            (is_same && written.is_simple() && self.dag.vt(stored) == vt && mem.vt == vt).then_some(("forward-store", stored))?
+            (is_same && written.is_simple() && self.dag.vt(stored) == vt && mem.vt == vt)
+                .then_some(("forward-store", stored))?
         } else {
             ("load-unused", self.dag.undef(vt))
         };
@@ -74,7 +75,8 @@ impl Combine<'_> {
             return None;
         }
         let (mem, memory) = (self.dag.mem(value), Vt::int(bits));
-        let is_loadable = self.lowering.is_legal_type(vt) && (vt == memory || self.lowering.has_extending_load(extension, vt, memory));
+        let is_loadable = self.lowering.is_legal_type(vt)
+            && (vt == memory || self.lowering.has_extending_load(extension, vt, memory));
         (mem.is_simple() && mem.vt.is_scalar_int() && start + bits <= mem.vt.bits() && is_loadable)
             .then(|| self.reload(value, (start / 8).into(), memory, extension, vt))
     }
@@ -82,7 +84,9 @@ impl Combine<'_> {
     /// As [`Combine::load_part`], for the low bits of a load that may be shifted down.
     pub(super) fn narrow_load(&mut self, value: Val, bits: u32, extension: Extension, vt: Vt) -> Option<Val> {
         match self.with_constant(Op::SRL, value).or_else(|| self.with_constant(Op::SRA, value)) {
-            Some((load, by)) if self.dag.has_one_use(value) => self.load_part(load, u32::try_from(by).ok()?, bits, extension, vt),
+            Some((load, by)) if self.dag.has_one_use(value) => {
+                self.load_part(load, u32::try_from(by).ok()?, bits, extension, vt)
+            }
             _ => self.load_part(value, 0, bits, extension, vt),
         }
     }
@@ -109,7 +113,8 @@ impl Combine<'_> {
     /// Loads of neighbouring bytes that are assembled into one integer, in either byte order, as one load.
     pub(super) fn merge_loads(&mut self, node: NodeId) -> Rewrite {
         let vt = self.dag[node].vt;
-        let is_inner = self.dag.has_one_use(node.value()) && self.dag.uses(node).all(|slot| self.dag.op(slot.user) == Op::OR);
+        let is_inner =
+            self.dag.has_one_use(node.value()) && self.dag.uses(node).all(|slot| self.dag.op(slot.user) == Op::OR);
         let mut pieces = SmallVec::new();
         if self.level != Level::Initial || !vt.is_small_int() || !self.lowering.is_legal_type(vt) || is_inner {
             return None;
@@ -122,7 +127,8 @@ impl Combine<'_> {
         let (size, chain) = (u64::from(mem.vt.bytes()), self.dag.operand(first, 0));
         let is_run = pieces.iter().zip(0..).all(|(&(load, _), index)| {
             let other = self.dag.mem(load);
-            let is_alike = other.vt == mem.vt && other.address_space == mem.address_space && self.dag.operand(load, 0) == chain;
+            let is_alike =
+                other.vt == mem.vt && other.address_space == mem.address_space && self.dag.operand(load, 0) == chain;
             is_alike && place(load) == (base, start.wrapping_add((index * size) as i64))
         });
         let is_little = pieces.iter().zip(0..).all(|(&(_, shift), index)| shift == index * size * 8);

@@ -5,7 +5,9 @@ use crate::dag::{Cond, Level, NodeFlags, NodeId, Op, Val, low_bits};
 
 impl Combine<'_> {
     pub(super) fn and(&mut self, node: NodeId) -> Rewrite {
-        let Some((x, mask)) = self.with_constant(Op::AND, node.value()) else { return self.hoist_extensions(node, Op::AND) };
+        let Some((x, mask)) = self.with_constant(Op::AND, node.value()) else {
+            return self.hoist_extensions(node, Op::AND);
+        };
         let vt = self.dag[node].vt;
         let possible = vt.mask() & !self.known_zero(x);
         if possible & !mask == 0 {
@@ -39,7 +41,10 @@ impl Combine<'_> {
     fn hoist_extensions(&mut self, node: NodeId, op: Op) -> Rewrite {
         let ([a, b], vt) = (self.dag.args(node), self.dag[node].vt);
         let extension = self.dag.op(a);
-        if !matches!(extension, Op::ZERO_EXTEND | Op::SIGN_EXTEND) || !self.is_single(extension, b) || !self.dag.has_one_use(a) {
+        if !matches!(extension, Op::ZERO_EXTEND | Op::SIGN_EXTEND)
+            || !self.is_single(extension, b)
+            || !self.dag.has_one_use(a)
+        {
             return None;
         }
         let (x, y) = (self.dag.operand(a, 0), self.dag.operand(b, 0));
@@ -59,21 +64,30 @@ impl Combine<'_> {
             // An offset within an aligned object is an addition, which an address can take.
             let is_offset = self.dag[node].flags.contains(NodeFlags::DISJOINT)
                 && self.level == Level::Initial
-                && self.dag.uses(node).take(8).all(|slot| matches!(self.dag.op(slot.user), Op::ADD | Op::SHL | Op::MUL));
+                && self
+                    .dag
+                    .uses(node)
+                    .take(8)
+                    .all(|slot| matches!(self.dag.op(slot.user), Op::ADD | Op::SHL | Op::MUL));
             return is_offset.then(|| ("or-is-add", self.dag.binary(Op::ADD, a, b)));
         }
-        self.rotate(a, b).or_else(|| self.rotate(b, a)).or_else(|| self.merge_loads(node)).or_else(|| self.hoist_extensions(node, Op::OR))
+        self.rotate(a, b)
+            .or_else(|| self.rotate(b, a))
+            .or_else(|| self.merge_loads(node))
+            .or_else(|| self.hoist_extensions(node, Op::OR))
     }
 
     fn rotate(&mut self, left: Val, right: Val) -> Rewrite {
         let ((high, up), (low, down)) = (self.with_constant(Op::SHL, left)?, self.with_constant(Op::SRL, right)?);
         let vt = self.dag.vt(left);
-        (high == low && up + down == vt.element_bits().into() && self.lowering.is_legal(Op::ROTL, vt))
+        (high == low && up + down == u64::from(vt.element_bits()) && self.lowering.is_legal(Op::ROTL, vt))
             .then(|| ("rotate", self.dag.binary_imm(Op::ROTL, high, up)))
     }
 
     pub(super) fn xor(&mut self, node: NodeId) -> Rewrite {
-        let Some((x, constant)) = self.with_constant(Op::XOR, node.value()) else { return self.hoist_extensions(node, Op::XOR) };
+        let Some((x, constant)) = self.with_constant(Op::XOR, node.value()) else {
+            return self.hoist_extensions(node, Op::XOR);
+        };
         let vt = self.dag[node].vt;
         if let Some((inner, other)) = self.with_constant(Op::XOR, x) {
             return Some(("xor-constants", self.dag.binary_imm(Op::XOR, inner, constant ^ other)));

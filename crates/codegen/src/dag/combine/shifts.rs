@@ -12,7 +12,11 @@ impl Combine<'_> {
         }
         if let Some((inner, first)) = self.with_constant(op, x) {
             let total = by.saturating_add(first);
-            let value = if total < bits || op == Op::SRA { self.dag.binary_imm(op, inner, total.min(bits - 1)) } else { self.dag.zero(vt) };
+            let value = if total < bits || op == Op::SRA {
+                self.dag.binary_imm(op, inner, total.min(bits - 1))
+            } else {
+                self.dag.zero(vt)
+            };
             return Some(("shift-twice", value));
         }
         if vt.is_vector() {
@@ -56,7 +60,11 @@ impl Combine<'_> {
         }
         if let Some((source, up)) = self.with_constant(Op::SHL, x).filter(|&(_, up)| up <= by) {
             let narrow = Vt::int(vt.bits() - up as u32);
-            if op == Op::SRA && matches!(narrow, Vt::I8 | Vt::I16 | Vt::I32) && self.level < Level::Legal && (up == by || self.dag.has_one_use(x)) {
+            if op == Op::SRA
+                && matches!(narrow, Vt::I8 | Vt::I16 | Vt::I32)
+                && self.level < Level::Legal
+                && (up == by || self.dag.has_one_use(x))
+            {
                 let extended = self.dag.sign_extend_in_reg(source, narrow.bits());
                 return Some(("shifts-are-sign-extension", self.dag.binary_imm(Op::SRA, extended, by - up)));
             }

@@ -26,7 +26,9 @@ impl Combine<'_> {
             Op::CONSTANT | Op::SRL | Op::TRUNCATE | Op::COPY_FROM_REG if self.level == Level::Initial => {
                 return self.merge_stores(node);
             }
-            _ if vt.is_small_int() && mem.vt != vt => ("store-demands-less", self.simplify(value, mem.vt.mask())?, mem.vt),
+            _ if vt.is_small_int() && mem.vt != vt => {
+                ("store-demands-less", self.simplify(value, mem.vt.mask())?, mem.vt)
+            }
             _ => return None,
         };
         Some((rule, self.dag.store(chain, new, address, MemRef { vt: memory, ..mem })))
@@ -90,7 +92,8 @@ impl Combine<'_> {
             if other.vt == mem.vt && (distance == -size && below_is_free || distance == size && above_is_free) {
                 let [low, high] = if distance < 0 { [earlier, node.value()] } else { [node.value(), earlier] };
                 if let Some(value) = self.joined(self.dag.operand(low, 1), self.dag.operand(high, 1), mem.vt) {
-                    let (address, whole) = (self.dag.operand(low, 2), MemRef { vt: self.dag.vt(value), ..*self.dag.mem(low) });
+                    let (address, whole) =
+                        (self.dag.operand(low, 2), MemRef { vt: self.dag.vt(value), ..*self.dag.mem(low) });
                     self.replace(earlier, self.dag.operand(earlier, 0));
                     let merged = self.dag.store(self.dag.operand(node, 0), value, address, whole);
                     self.release(earlier.node());

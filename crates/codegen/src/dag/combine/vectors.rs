@@ -28,8 +28,9 @@ impl Combine<'_> {
     /// An integer operation on constant vectors, lane by lane.
     fn fold_lanes(&mut self, node: NodeId, op: Op) -> Rewrite {
         let (vt, operands) = (self.dag[node].vt, Lanes::from_slice(self.dag.operands(node)));
-        let folds = matches!(op, Op::ADD | Op::SUB | Op::MUL | Op::AND | Op::OR | Op::XOR | Op::SHL | Op::SRL | Op::SRA)
-            || matches!(op, Op::ZERO_EXTEND | Op::SIGN_EXTEND | Op::ANY_EXTEND | Op::TRUNCATE);
+        let folds =
+            matches!(op, Op::ADD | Op::SUB | Op::MUL | Op::AND | Op::OR | Op::XOR | Op::SHL | Op::SRL | Op::SRA)
+                || matches!(op, Op::ZERO_EXTEND | Op::SIGN_EXTEND | Op::ANY_EXTEND | Op::TRUNCATE);
         if !folds || self.level != Level::Initial || !operands.iter().all(|&operand| self.dag.is_constant(operand)) {
             return None;
         }
@@ -48,7 +49,8 @@ impl Combine<'_> {
             return None;
         }
         let (compare, vt) = (self.dag.operand(node, 0), self.dag[node].vt);
-        let [a, b] = (self.dag.op(compare) == Op::SETCC && self.dag.vt(compare).element() == Vt::I1).then(|| self.dag.args(compare))?;
+        let [a, b] = (self.dag.op(compare) == Op::SETCC && self.dag.vt(compare).element() == Vt::I1)
+            .then(|| self.dag.args(compare))?;
         (self.dag.vt(a).to_int() == vt).then(|| {
             let mask = self.dag.make(Op::SETCC, vt, &[a, b], self.dag[compare].data, self.dag[compare].flags);
             ("extend-comparison", if op == Op::SIGN_EXTEND { mask } else { self.dag.neg(mask) })
@@ -63,7 +65,7 @@ impl Combine<'_> {
                 Op::BUILD_VECTOR => return Ok(operands[lane as usize]),
                 Op::SCALAR_TO_VECTOR if lane == 0 => return Ok(operands[0]),
                 Op::INSERT_VECTOR_ELT => match self.dag.as_constant(operands[2]) {
-                    Some(index) if index == lane.into() => return Ok(operands[1]),
+                    Some(index) if index == u64::from(lane) => return Ok(operands[1]),
                     Some(_) => (operands[0], lane),
                     None => break,
                 },
@@ -91,9 +93,8 @@ impl Combine<'_> {
                 let index = self.dag.constant(Vt::I64, lane.into());
                 Some(("extract-from-source", self.dag.node(Op::EXTRACT_VECTOR_ELT, vt, &[source, index])))
             }
-            Err(_) => (self.is_plain_load(vector) && vt == element && self.lowering.is_legal_type(vt)).then(|| {
-                ("extract-is-load", self.reload(vector, (lane * vt.bytes()).into(), vt, Extension::None, vt))
-            }),
+            Err(_) => (self.is_plain_load(vector) && vt == element && self.lowering.is_legal_type(vt))
+                .then(|| ("extract-is-load", self.reload(vector, (lane * vt.bytes()).into(), vt, Extension::None, vt))),
         }
     }
 
@@ -107,7 +108,8 @@ impl Combine<'_> {
     /// The last of a run of insertions into an undefined or listed vector, as one list.
     fn insert_lane(&mut self, node: NodeId) -> Rewrite {
         let vt = self.dag[node].vt;
-        let is_continued = self.dag.has_one_use(node.value()) && self.dag.uses(node).all(|it| self.dag.op(it.user) == Op::INSERT_VECTOR_ELT);
+        let is_continued = self.dag.has_one_use(node.value())
+            && self.dag.uses(node).all(|it| self.dag.op(it.user) == Op::INSERT_VECTOR_ELT);
         if self.level != Level::Initial || is_continued {
             return None;
         }
@@ -119,11 +121,16 @@ impl Combine<'_> {
         }
         let mut lanes = match self.dag.op(vector) {
             Op::UNDEF => Lanes::from_elem(self.dag.undef(vt.element()), vt.lanes() as usize),
-            Op::BUILD_VECTOR if self.dag.has_one_use(vector) || self.dag.is_constant(vector) => self.dag.operands(vector).into(),
+            Op::BUILD_VECTOR if self.dag.has_one_use(vector) || self.dag.is_constant(vector) => {
+                self.dag.operands(vector).into()
+            }
             _ => return None,
         };
         inserted.iter().rev().for_each(|&(lane, scalar)| lanes[lane] = scalar);
-        lanes.iter().all(|&lane| self.dag.vt(lane) == vt.element()).then(|| ("insertions-are-list", self.dag.node(Op::BUILD_VECTOR, vt, &lanes)))
+        lanes
+            .iter()
+            .all(|&lane| self.dag.vt(lane) == vt.element())
+            .then(|| ("insertions-are-list", self.dag.node(Op::BUILD_VECTOR, vt, &lanes)))
     }
 
     /// A list of lanes of at most two vectors of its own type, as a shuffle.
@@ -136,7 +143,8 @@ impl Combine<'_> {
                 continue;
             }
             let [source, index] = (self.dag.op(lane) == Op::EXTRACT_VECTOR_ELT).then(|| self.dag.args(lane))?;
-            let index = self.dag.as_constant(index).filter(|&it| self.dag.vt(source) == vt && it < vt.lanes().into())?;
+            let index =
+                self.dag.as_constant(index).filter(|&it| self.dag.vt(source) == vt && it < vt.lanes().into())?;
             if !sources.contains(&source) {
                 sources.push(source);
             }
@@ -152,7 +160,9 @@ impl Combine<'_> {
         let mask: SmallVec<[i32; 32]> = self.dag.shuffle_mask(node).into();
         let count = vt.lanes() as i32;
         if self.level == Level::Initial {
-            let scalar = |(&from, lane): (&i32, u32)| if from < 0 { Some(Val::NONE) } else { self.trace(node.value(), lane).ok() };
+            let scalar = |(&from, lane): (&i32, u32)| {
+                if from < 0 { Some(Val::NONE) } else { self.trace(node.value(), lane).ok() }
+            };
             if let Some(mut lanes) = mask.iter().zip(0..).map(scalar).collect::<Option<Lanes>>() {
                 let undef = self.dag.undef(vt.element());
                 lanes.iter_mut().filter(|lane| **lane == Val::NONE).for_each(|lane| *lane = undef);
@@ -173,7 +183,8 @@ impl Combine<'_> {
             let (mut source, mut lane) = (operands[side], if lane < 0 { -1 } else { lane % count });
             if is_inner[side] && lane >= 0 {
                 let inner = self.dag.shuffle_mask(source)[lane as usize];
-                (source, lane) = (self.dag.operand(source, usize::from(inner >= count)), if inner < 0 { -1 } else { inner % count });
+                (source, lane) =
+                    (self.dag.operand(source, usize::from(inner >= count)), if inner < 0 { -1 } else { inner % count });
             }
             if lane >= 0 && !sources.contains(&source) {
                 sources.push(source);
