@@ -10,7 +10,7 @@ use limpid_observe::events::machine::{Snapshot, SnapshotBlock};
 use crate::mc::RegSet;
 use crate::mir::{Flow, MachineFunction};
 use crate::passes::verify::{Form, verify};
-use crate::passes::{self, Context, Traits};
+use crate::passes::{self, Context, Traits, allocated, layout, ssa};
 use crate::target::Target;
 use crate::{Error, Options, regalloc};
 
@@ -29,9 +29,18 @@ pub enum Mode {
 struct Passes {
     normalizer: passes::normalize::Normalizer,
     estimator: passes::frequency::Estimator,
+    stack_coloring: ssa::stack_coloring::StackColoring,
+    cse: ssa::cse::Cse,
+    hoister: ssa::hoist::Hoister,
+    sinker: ssa::sink::Sinker,
     coalescer: regalloc::coalesce::Coalescer,
     allocator: regalloc::Allocator,
+    copies: allocated::copies::CopyPropagation,
+    tail_merger: allocated::tail_merge::TailMerger,
+    branch_folder: allocated::branches::BranchFolder,
     frame: passes::frame::FrameLowering,
+    placer: layout::placement::Placer,
+    aligner: layout::Aligner,
 }
 
 struct Pass {
@@ -51,17 +60,38 @@ const fn needed(name: &'static str, leaves: Form, run: Run) -> Pass {
     Pass { name, is_optimization: false, leaves, run }
 }
 
+const fn optional(name: &'static str, leaves: Form, run: fn(&mut Passes, &mut Context)) -> Pass {
+    Pass { name, is_optimization: true, leaves, run: Sure(run) }
+}
+
 use Form::{Allocated, Final, Ssa, TwoAddress};
 use Run::{Fallible, Sure};
 
 static PASSES: &[Pass] = &[
     needed("finalize-isel", Ssa, Fallible(|p, cx| p.normalizer.run(cx))),
     needed("machine-block-freq", Ssa, Sure(|p, cx| p.estimator.run(cx))),
+    needed("stack-coloring", Ssa, Sure(|p, cx| p.stack_coloring.run(cx))),
+    optional("machine-cse", Ssa, |p, cx| p.cse.run(cx)),
+    optional("machine-sink", Ssa, |p, cx| p.sinker.run(cx)),
+    optional("machinelicm", Ssa, |p, cx| p.hoister.run(cx)),
+    // Scheduling before allocation belongs here.
     needed("reserve-registers", Ssa, Fallible(|_, cx| passes::frame::reserve_registers(cx))),
     needed("register-coalescer", TwoAddress, Sure(|p, cx| p.coalescer.run(cx))),
     needed("greedy", Allocated, Fallible(|p, cx| p.allocator.run(cx))),
+    optional("machine-cp", Allocated, |p, cx| p.copies.run(cx)),
+    optional("branch-folder", Allocated, |p, cx| {
+        p.branch_folder.run(cx);
+        if p.tail_merger.run(cx) {
+            p.branch_folder.run(cx);
+        }
+    }),
     needed("prologepilog", Allocated, Fallible(|p, cx| p.frame.run(cx))),
     needed("postrapseudos", Allocated, Sure(|_, cx| cx.target.expand_allocated(cx))),
+    optional("peephole-opt", Allocated, |_, cx| cx.target.polish(cx)),
+    // Scheduling after allocation belongs here.
+    optional("block-placement", Allocated, |p, cx| p.placer.run(cx)),
+    optional("tailduplication", Allocated, |_, cx| layout::tail_duplication::run(cx)),
+    optional("loop-align", Allocated, |p, cx| p.aligner.run(cx)),
     needed("fallthrough", Final, Sure(|_, cx| passes::emit::use_fallthrough(cx))),
 ];
 

@@ -1,5 +1,7 @@
 //! What the machine IR passes ask of a target.
 
+use cranelift_entity::packed_option::PackedOption;
+
 use crate::Error;
 use crate::code::{CodeBuffer, Label, Padding};
 use crate::mc::{InstrTable, Opcode, PhysReg, RegClass, RegSet};
@@ -52,6 +54,20 @@ pub trait Target {
     fn is_commutable(&self, function: &MachineFunction, inst: MInst) -> bool;
 
     fn commute(&self, function: &mut MachineFunction, inst: MInst);
+
+    /// The input that the result of `inst` equals in all its bytes, as when it extends what is already extended.
+    /// `definitions` has those of the virtual registers seen so far, `PHI`s and `COPY`s aside.
+    fn copied_input(&self, _function: &MachineFunction, _inst: MInst, _definitions: &[PackedOption<MInst>]) -> Option<Reg> {
+        None
+    }
+
+    /// Has the instruction before `copy`, which computes its dying source in place, write its destination instead.
+    fn absorb_copy(&self, _function: &mut MachineFunction, _copy: MInst, _size: i64) -> bool {
+        false
+    }
+
+    /// The last improvements to single instructions, once `COPY`s are expanded.
+    fn polish(&self, _cx: &mut Context) {}
 
     /// Replaces the pseudo-instructions that need virtual registers or new blocks, just after selection.
     fn expand_selected(&self, cx: &mut Context) -> Result<(), Error>;

@@ -18,6 +18,7 @@ pub struct Traits {
     /// Has an `asm goto`, after which a register may have several definitions.
     pub has_asm_goto: bool,
     pub has_calls: bool,
+    pub has_lifetime_markers: bool,
     /// Moves the stack pointer itself.
     pub has_dynamic_stack: bool,
     /// The most bytes that a call passes on the stack.

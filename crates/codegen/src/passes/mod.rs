@@ -1,11 +1,14 @@
 //! The passes over machine IR, register allocation aside. [`crate::Pipeline`] lists them in order.
 
+pub(crate) mod allocated;
 mod context;
 pub(crate) mod emit;
 pub(crate) mod frame;
 pub(crate) mod frequency;
 pub(crate) mod normalize;
+pub(crate) mod layout;
 mod shrink_wrap;
+pub(crate) mod ssa;
 pub(crate) mod verify;
 
 pub use context::{Context, Traits};

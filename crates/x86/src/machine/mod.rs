@@ -3,8 +3,10 @@
 mod encode;
 mod expand;
 mod frame;
+mod peephole;
 mod upper_halves;
 
+use cranelift_entity::packed_option::PackedOption;
 use limpid_codegen::Error;
 use limpid_codegen::code::{CodeBuffer, Label, Padding};
 use limpid_codegen::mc::{InstrFlags, InstrTable, Opcode, RegClass, RegSet};
@@ -125,6 +127,18 @@ impl Target for X86Target {
         if inverts {
             invert_condition(&mut operands[first + 2]);
         }
+    }
+
+    fn copied_input(&self, function: &MachineFunction, inst: MInst, definitions: &[PackedOption<MInst>]) -> Option<Reg> {
+        peephole::already_extended(function, inst, definitions)
+    }
+
+    fn absorb_copy(&self, function: &mut MachineFunction, copy: MInst, _size: i64) -> bool {
+        peephole::absorb_copy(*self, function, copy)
+    }
+
+    fn polish(&self, cx: &mut Context) {
+        peephole::polish(*self, cx);
     }
 
     fn expand_selected(&self, cx: &mut Context) -> Result<(), Error> {

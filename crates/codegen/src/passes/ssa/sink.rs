@@ -1,0 +1,116 @@
+//! Removes instructions whose results nothing needs, and sinks those that only a less frequent block needs into it.
+//!
+//! One backward walk does both: a register's uses are all seen before its definition, except by `PHI`s along
+//! retreating edges, which are noted first.
+
+use limpid_observe::Counter;
+
+use super::movable_result;
+use crate::mc::{InstrFlags, Opcode};
+use crate::mir::{MBlock, MInst, MachineFunction, Operand};
+use crate::passes::Context;
+
+/// A block must run less than this share of the time for sinking into it to pay.
+const MAX_SHARE: f32 = 0.9;
+
+/// Where a register is used.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Users {
+    None,
+    Block(MBlock),
+    Many,
+}
+
+#[derive(Default)]
+pub struct Sinker {
+    /// By virtual register.
+    users: Vec<Users>,
+    /// By block: its last `PHI`, after which sunk instructions go.
+    last_phis: Vec<Option<MInst>>,
+}
+
+impl Sinker {
+    pub fn run(&mut self, cx: &mut Context) {
+        cx.flow.update_graph(cx.function);
+        let (function, cfg) = (&mut *cx.function, &cx.flow.cfg);
+        self.users.clear();
+        self.users.resize(function.reg_count(), Users::None);
+        self.last_phis.clear();
+        self.last_phis.resize(function.blocks.len(), None);
+        for &block in &function.layout {
+            for phi in function.phis(block) {
+                self.last_phis[block.as_u32() as usize] = Some(phi);
+                self.note_phi(function, phi, |from| cfg.rpo_index(from.as_u32()) >= cfg.rpo_index(block.as_u32()));
+            }
+        }
+        for block in cx.flow.reverse_postorder().rev() {
+            let (mut previous, mut are_flags_live) = (function.last(block), false);
+            while let Some(inst) = previous {
+                previous = function.previous(inst);
+                let data = function[inst];
+                if self.is_dead(function, inst) && !(are_flags_live && data.is(InstrFlags::WRITES_FLAGS)) {
+                    if self.last_phis[block.as_u32() as usize] == Some(inst) {
+                        self.last_phis[block.as_u32() as usize] = previous;
+                    }
+                    function.remove(inst);
+                    continue;
+                }
+                if data.opcode == Opcode::PHI {
+                    self.note_phi(function, inst, |_| true);
+                    continue;
+                }
+                let mut home = block;
+                if let Some(below) = self.destination(function, inst, block) {
+                    let before = self.last_phis[below.as_u32() as usize].map_or(function.first(below), |phi| function.next(phi));
+                    function.move_to(below, before, inst);
+                    cx.observer.count(Counter::NumSunk);
+                    home = below;
+                }
+                are_flags_live = data.is(InstrFlags::READS_FLAGS) || are_flags_live && !data.is(InstrFlags::WRITES_FLAGS);
+                function.operands(inst).iter().for_each(|operand| self.note(operand, home));
+            }
+        }
+    }
+
+    #[inline]
+    fn note(&mut self, operand: &Operand, block: MBlock) {
+        operand.for_each_use(|reg| {
+            if reg.is_virtual() {
+                let users = &mut self.users[reg.index()];
+                *users = if *users == Users::None || *users == Users::Block(block) { Users::Block(block) } else { Users::Many };
+            }
+        });
+    }
+
+    fn note_phi(&mut self, function: &MachineFunction, phi: MInst, is_wanted: impl Fn(MBlock) -> bool) {
+        for pair in function.operands(phi)[1..].chunks_exact(2) {
+            if let Some(from) = pair[1].block().filter(|&from| is_wanted(from)) {
+                self.note(&pair[0], from);
+            }
+        }
+    }
+
+    /// Whether only the flags may make `inst` necessary.
+    #[inline]
+    fn is_dead(&self, function: &MachineFunction, inst: MInst) -> bool {
+        let mut results = function.operands(inst).iter().filter_map(Operand::def);
+        !function[inst].has_effects()
+            && results.all(|reg| reg.is_virtual() && self.users[reg.index()] == Users::None)
+            && function.desc(inst).implicit_defs.without(function.flags_register()).is_empty()
+    }
+
+    #[inline]
+    fn destination(&self, function: &MachineFunction, inst: MInst, block: MBlock) -> Option<MBlock> {
+        let result = function.operands(inst).first()?.def().filter(|reg| reg.is_virtual())?;
+        let Users::Block(below) = self.users[result.index()] else { return None };
+        if function[below].frequency >= function[block].frequency * MAX_SHARE {
+            return None;
+        }
+        // With two inputs, more would stay live than before.
+        let mut inputs = 0;
+        function.operands(inst).iter().for_each(|operand| operand.for_each_use(|_| inputs += 1));
+        // What an address reads may be gone by then.
+        let is_stable = !function[inst].is(InstrFlags::MAY_LOAD) || function.is_constant_load(inst);
+        movable_result(function, inst).filter(|_| inputs <= 1 && is_stable).map(|_| below)
+    }
+}
