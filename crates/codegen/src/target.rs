@@ -57,7 +57,12 @@ pub trait Target {
 
     /// The input that the result of `inst` equals in all its bytes, as when it extends what is already extended.
     /// `definitions` has those of the virtual registers seen so far, `PHI`s and `COPY`s aside.
-    fn copied_input(&self, _function: &MachineFunction, _inst: MInst, _definitions: &[PackedOption<MInst>]) -> Option<Reg> {
+    fn copied_input(
+        &self,
+        _function: &MachineFunction,
+        _inst: MInst,
+        _definitions: &[PackedOption<MInst>],
+    ) -> Option<Reg> {
         None
     }
 

@@ -457,7 +457,9 @@ impl MachineFunction {
     /// Whether a later instruction may read the flags as they are after `inst`. A long search ends in a yes.
     pub fn are_flags_read_after(&self, inst: MInst) -> bool {
         let later = std::iter::successors(self.next(inst), |&inst| self.next(inst)).map(|inst| &self[inst]);
-        let mut decisive = later.enumerate().filter(|(at, data)| *at > 32 || data.is(InstrFlags::READS_FLAGS | InstrFlags::WRITES_FLAGS));
+        let mut decisive = later
+            .enumerate()
+            .filter(|(at, data)| *at > 32 || data.is(InstrFlags::READS_FLAGS | InstrFlags::WRITES_FLAGS));
         decisive.next().is_some_and(|(_, data)| data.is(InstrFlags::READS_FLAGS) || !data.is(InstrFlags::WRITES_FLAGS))
     }
 

@@ -4,7 +4,7 @@ use limpid_object::{CallSite, Cfi, CfiOp, FunctionCode, Origin, Target};
 use limpid_observe::Counter;
 
 use super::{Context, Traits};
-use crate::code::{CodeBuffer, CodeError, Label, Referent};
+use crate::code::{CodeBuffer, Label, Referent};
 use crate::mc::{InstrFlags, Opcode};
 use crate::mir::{MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind};
 use crate::{Error, Mode};
@@ -65,10 +65,7 @@ impl Emission {
             self.buffer.code.align_log2 = self.buffer.code.align_log2.max(4);
         }
         self.buffer.relax();
-        self.buffer.finish(code).map_err(|error| match error {
-            CodeError::TooLarge => Error::limit(error.to_string()),
-            _ => Error::invalid(error.to_string()),
-        })
+        Ok(self.buffer.finish(code)?)
     }
 }
 

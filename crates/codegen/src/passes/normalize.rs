@@ -52,7 +52,7 @@ impl Normalizer {
                         traits.outgoing_bytes = traits.outgoing_bytes.max(operands[0].imm().unwrap_or(0) as u64);
                     }
                     Opcode::LIFETIME_START | Opcode::LIFETIME_END => traits.has_lifetime_markers = true,
-Opcode::DYN_ALLOCA | Opcode::STACK_RESTORE => traits.has_dynamic_stack = true,
+                    Opcode::DYN_ALLOCA | Opcode::STACK_RESTORE => traits.has_dynamic_stack = true,
                     _ if data.opcode == Opcode::INLINEASM || data.is(InstrFlags::CALL) => {
                         let origin = data.origin.expand().filter(|&origin| cx.scope.function[origin].opcode.is_call());
                         let call = origin.map(|origin| cx.scope.call(origin));

@@ -2,11 +2,12 @@
 
 use limpid_codegen::Error;
 use limpid_codegen::mc::{InstrFlags, Opcode, PhysReg};
-use limpid_codegen::mir::{Address, Base, MInst, Operand, Reg, Symbol, Via};
+use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Reg, Symbol, Via};
 use limpid_codegen::passes::Emitter;
 use limpid_object::CfiOp;
 
 use super::X86Target;
+use crate::asm::{AsmOperand, assemble_inline};
 use crate::encode::{self, Emit, Mem, Modifier};
 use crate::isa::reg::{FS, GS, R11, RDI, RIP, RSP, dwarf_number};
 use crate::isa::{Cond, op};
@@ -179,6 +180,19 @@ fn allocate(emitter: &mut Emitter, register: PhysReg, align: i64, outgoing: i64,
     buffer.rm(op::LEA64r, RSP, Mem::at(register, -outgoing as i32));
 }
 
-fn inline_asm(_emitter: &mut Emitter, _inst: MInst) -> Result<(), Error> {
-    Err(Error::unsupported("inline assembly"))
+fn inline_asm(emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
+    let (function, operands) = (emitter.function, emitter.function.operands(inst));
+    let index = operands.last().and_then(Operand::imm).expect("assembly ends with its index");
+    let asm = &function.inline_asm[index as usize];
+    let argument = |argument: &AsmArgument| match &operands[usize::from(argument.operand)] {
+        &Operand::Block(block) => AsmOperand::Label(emitter.label(block)),
+        operand => match convert(emitter, operand) {
+            encode::Operand::Reg(register) => AsmOperand::Reg(register, argument.size),
+            encode::Operand::Imm(value) => AsmOperand::Imm(value),
+            encode::Operand::Mem(mem) => AsmOperand::Mem(mem),
+            encode::Operand::Symbol(symbol, offset) => AsmOperand::Symbol(symbol, offset),
+        },
+    };
+    let arguments: Vec<_> = asm.arguments.iter().map(argument).collect();
+    assemble_inline(emitter.buffer, &asm.template, &arguments, asm.intel_syntax)
 }

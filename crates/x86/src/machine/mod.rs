@@ -129,7 +129,12 @@ impl Target for X86Target {
         }
     }
 
-    fn copied_input(&self, function: &MachineFunction, inst: MInst, definitions: &[PackedOption<MInst>]) -> Option<Reg> {
+    fn copied_input(
+        &self,
+        function: &MachineFunction,
+        inst: MInst,
+        definitions: &[PackedOption<MInst>],
+    ) -> Option<Reg> {
         peephole::already_extended(function, inst, definitions)
     }
 

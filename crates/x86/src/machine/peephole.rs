@@ -11,7 +11,11 @@ use crate::isa::reg::{EFLAGS, RSP};
 use crate::isa::{Kind, Row, op};
 
 /// The input of a zero extension whose upper bits are known to be zero already.
-pub(super) fn already_extended(function: &MachineFunction, inst: MInst, definitions: &[PackedOption<MInst>]) -> Option<Reg> {
+pub(super) fn already_extended(
+    function: &MachineFunction,
+    inst: MInst,
+    definitions: &[PackedOption<MInst>],
+) -> Option<Reg> {
     let kept = match function[inst].opcode {
         op::MOV32rr => 4,
         op::MOVZX32rr16 => 2,
@@ -70,7 +74,8 @@ pub(super) fn absorb_copy(target: X86Target, function: &mut MachineFunction, cop
         function.operands_mut(inst)[0] = Operand::Def(to);
         return true;
     }
-    let Some((opcode, address)) = as_address(function, inst, from).filter(|_| !function.are_flags_read_after(inst)) else {
+    let Some((opcode, address)) = as_address(function, inst, from).filter(|_| !function.are_flags_read_after(inst))
+    else {
         return false;
     };
     function.replace(inst, opcode, &[Operand::Def(to), Operand::Mem(address)]);
@@ -102,14 +107,22 @@ pub(super) fn polish(target: X86Target, cx: &mut Context) {
 fn shorten(function: &mut MachineFunction, inst: MInst) {
     use Operand::{Def, Imm, Mem, Use};
     match (function[inst].opcode, function.operands(inst)) {
-        (op::MOV32ri | op::MOV64ri32 | op::MOV64ri, &[result, Imm(0)]) => function.replace(inst, op::MOV32r0, &[result]),
+        (op::MOV32ri | op::MOV64ri32 | op::MOV64ri, &[result, Imm(0)]) => {
+            function.replace(inst, op::MOV32r0, &[result])
+        }
         (opcode @ (op::LEA64r | op::LEA64_32r), &[Def(result), Mem(address)]) if address.symbol.is_none() => {
             let is_wide = opcode == op::LEA64r;
             let add = if is_wide { op::ADD64rr } else { op::ADD32rr };
             match (address.base_register(), address.index, address.disp) {
-                (Some(base), None, 0) => function.replace(inst, if is_wide { op::MOV64rr } else { op::MOV32rr }, &[Def(result), Use(base)]),
+                (Some(base), None, 0) => {
+                    function.replace(inst, if is_wide { op::MOV64rr } else { op::MOV32rr }, &[Def(result), Use(base)])
+                }
                 (Some(base), None, disp) if base == result && result != RSP.into() => {
-                    function.replace(inst, if is_wide { op::ADD64ri32 } else { op::ADD32ri }, &[Def(result), Use(result), Imm(disp.into())]);
+                    function.replace(
+                        inst,
+                        if is_wide { op::ADD64ri32 } else { op::ADD32ri },
+                        &[Def(result), Use(result), Imm(disp.into())],
+                    );
                     count_by_one(function, inst);
                 }
                 (Some(a), Some(b), 0) if address.scale == 1 && (a == result || b == result) => {
@@ -156,7 +169,9 @@ fn count_by_one(function: &mut MachineFunction, inst: MInst) {
 
 /// Moves what the allocator put between a test and its branch above the test, so that the two can fuse.
 fn keep_test_beside_branch(function: &mut MachineFunction, block: MBlock) {
-    let Some(branch) = function.first_terminator(block).filter(|&branch| function[branch].opcode == op::JCC_1) else { return };
+    let Some(branch) = function.first_terminator(block).filter(|&branch| function[branch].opcode == op::JCC_1) else {
+        return;
+    };
     let (mut read, mut written, mut stores) = (RegSet::EMPTY, RegSet::EMPTY, false);
     let mut at = function.previous(branch);
     for distance in 0..8 {
@@ -166,12 +181,10 @@ fn keep_test_beside_branch(function: &mut MachineFunction, block: MBlock) {
             return;
         }
         if data.is(InstrFlags::WRITES_FLAGS) {
-            if distance > 0
-                && !data.has_effects()
-                && !(stores && data.is(InstrFlags::MAY_LOAD))
-                && !function.read_registers(inst).intersects(written)
-                && !function.written_registers(inst).without(EFLAGS).intersects(read | written)
-            {
+            let conflicts = stores && data.is(InstrFlags::MAY_LOAD)
+                || function.read_registers(inst).intersects(written)
+                || function.written_registers(inst).without(EFLAGS).intersects(read | written);
+            if distance > 0 && !conflicts && !data.has_effects() {
                 function.move_to(block, Some(branch), inst);
             }
             return;

@@ -61,7 +61,8 @@ impl CopyPropagation {
                 && let [result @ Operand::Def(to), _] = *function.operands(inst)
                 && let size = function.frame.objects[slot].size
                 && size == u64::from(function.desc(inst).mem_size)
-                && to.as_physical().map(|to| cx.target.registers().class_of(to)) == Some(cx.target.registers().class_of(holder))
+                && to.as_physical().map(|to| cx.target.registers().class_of(to))
+                    == Some(cx.target.registers().class_of(holder))
             {
                 function.clear_memory(inst);
                 function.replace(inst, Opcode::COPY, &[result, Operand::Use(holder.into()), Operand::Imm(size as i64)]);
@@ -69,7 +70,11 @@ impl CopyPropagation {
             self.read_sources(function, inst);
             let copy = physical_copy(function, inst);
             if let Some((to, from, size)) = copy
-                && (to == from || self.copies.iter().any(|&(a, b, known)| known >= size && ((a, b) == (from, to) || (a, b) == (to, from))))
+                && (to == from
+                    || self
+                        .copies
+                        .iter()
+                        .any(|&(a, b, known)| known >= size && ((a, b) == (from, to) || (a, b) == (to, from))))
             {
                 function.remove(inst);
                 continue;
@@ -78,7 +83,9 @@ impl CopyPropagation {
             summary.read |= function.read_registers(inst) - summary.written;
             summary.written |= written;
             self.copies.retain(|&(to, from, _)| !written.contains(to) && !written.contains(from));
-            self.copies.extend(copy.filter(|copy| !cx.traits.reserved.contains(copy.0) && !cx.traits.reserved.contains(copy.1)));
+            self.copies.extend(
+                copy.filter(|copy| !cx.traits.reserved.contains(copy.0) && !cx.traits.reserved.contains(copy.1)),
+            );
             let stored = slot.filter(|_| function[inst].is(InstrFlags::MAY_STORE));
             self.slots.retain(|&(holder, held)| !written.contains(holder) && Some(held) != stored);
             self.slots.extend(slot.and_then(|slot| Some((slot_holder(cx.target, function, inst, slot)?, slot))));
@@ -98,7 +105,9 @@ impl CopyPropagation {
             return;
         }
         for operand in operands.iter_mut().filter(|operand| !matches!(operand, Operand::Tied(..))) {
-            operand.map_uses(|reg| self.copies.iter().find(|copy| Reg::from(copy.0) == reg).map_or(reg, |copy| copy.1.into()));
+            operand.map_uses(|reg| {
+                self.copies.iter().find(|copy| Reg::from(copy.0) == reg).map_or(reg, |copy| copy.1.into())
+            });
         }
     }
 
@@ -134,7 +143,8 @@ impl CopyPropagation {
                 continue;
             }
             if let Some((to, from, size)) = physical_copy(function, inst) {
-                if !live.contains(from) && !cx.traits.reserved.contains(to) && write_directly(function, inst, to, from) {
+                if !live.contains(from) && !cx.traits.reserved.contains(to) && write_directly(function, inst, to, from)
+                {
                     previous = function.previous(inst);
                     function.remove(inst);
                     continue;
@@ -161,7 +171,8 @@ impl CopyPropagation {
             if let Some((to, from, _)) = physical_copy(function, inst)
                 && !(read | written).contains(to)
                 && !written.contains(from)
-                && let needs = [first.to, second.to].map(|to_block| self.summaries[to_block.as_u32() as usize].live_in.contains(to))
+                && let needs = [first.to, second.to]
+                    .map(|to_block| self.summaries[to_block.as_u32() as usize].live_in.contains(to))
                 && needs[0] != needs[1]
                 && let below = if needs[0] { first.to } else { second.to }
                 && cx.flow.predecessors(below).len() == 1
@@ -188,9 +199,12 @@ fn physical_copy(function: &MachineFunction, inst: MInst) -> Option<(PhysReg, Ph
 fn write_directly(function: &mut MachineFunction, copy: MInst, to: PhysReg, from: PhysReg) -> bool {
     let touches = |function: &MachineFunction, inst| function.read_registers(inst) | function.written_registers(inst);
     let mut earlier = std::iter::successors(function.previous(copy), |&inst| function.previous(inst)).take(6);
-    let Some(source) = earlier.find(|&inst| touches(function, inst).intersects(RegSet::of(&[to, from]))) else { return false };
+    let Some(source) = earlier.find(|&inst| touches(function, inst).intersects(RegSet::of(&[to, from]))) else {
+        return false;
+    };
     drop(earlier);
-    let is_plain = !function[source].is(InstrFlags::CALL | InstrFlags::PSEUDO) || function[source].opcode == Opcode::COPY;
+    let is_plain =
+        !function[source].is(InstrFlags::CALL | InstrFlags::PSEUDO) || function[source].opcode == Opcode::COPY;
     let fits = is_plain
         && function.operands(source).first() == Some(&Operand::Def(from.into()))
         && function.written_registers(source).without(function.flags_register()) == RegSet::of(&[from])
@@ -212,9 +226,17 @@ fn spill_slot(function: &MachineFunction, inst: MInst) -> Option<FrameObject> {
 }
 
 /// The register that holds all of `slot` after `inst`, if that is a plain spill or reload.
-fn slot_holder(target: &dyn crate::target::Target, function: &MachineFunction, inst: MInst, slot: FrameObject) -> Option<PhysReg> {
+fn slot_holder(
+    target: &dyn crate::target::Target,
+    function: &MachineFunction,
+    inst: MInst,
+    slot: FrameObject,
+) -> Option<PhysReg> {
     let register = function.operands(inst).iter().find_map(Operand::reg)?.as_physical()?;
-    let data = crate::mir::RegData { class: target.registers().class_of(register), size: function.frame.objects[slot].size as u8 };
+    let data = crate::mir::RegData {
+        class: target.registers().class_of(register),
+        size: function.frame.objects[slot].size as u8,
+    };
     let address = crate::mir::Address::frame(slot, 0);
     let plain = [target.load(register.into(), data, address).0, target.store(register.into(), data, address).0];
     plain.contains(&function[inst].opcode).then_some(register)

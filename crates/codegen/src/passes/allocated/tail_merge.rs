@@ -2,7 +2,7 @@
 //!
 //! Sharing costs all but one of them a jump, so blocks that run often share only long tails.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 
 use limpid_observe::Counter;
 use rustc_hash::FxBuildHasher;
@@ -62,7 +62,9 @@ impl TailMerger {
         let (function, jump) = (&*cx.function, cx.target.jump_opcode());
         let destination = |block: MBlock| match function[block].successors[..] {
             [] => Some(None),
-            [edge] => function.first_terminator(block).filter(|&end| function[end].opcode == jump).map(|_| Some(edge.to)),
+            [edge] => {
+                function.first_terminator(block).filter(|&end| function[end].opcode == jump).map(|_| Some(edge.to))
+            }
             _ => None,
         };
         // An interpreter's dispatch is to be copied into each handler, not shared further.
@@ -95,7 +97,9 @@ impl TailMerger {
         let is_whole = |block| tail(function, block).nth(length).is_none() && !is_pinned(function, block);
         // The block that keeps the tail falls into it, so that should be the more frequent one.
         let mut pair = [(other, theirs.block), (at, ours.block)];
-        pair.sort_by(|a, b| is_whole(b.1).cmp(&is_whole(a.1)).then(function[b.1].frequency.total_cmp(&function[a.1].frequency)));
+        pair.sort_by(|a, b| {
+            is_whole(b.1).cmp(&is_whole(a.1)).then(function[b.1].frequency.total_cmp(&function[a.1].frequency))
+        });
         let [(kept_at, kept), (cut_at, cut)] = pair;
         let shortest = match function[cut].frequency {
             _ if is_whole(cut) => 1,
@@ -136,9 +140,7 @@ impl TailMerger {
 fn describe(function: &MachineFunction, block: MBlock, to: Option<MBlock>) -> Ending {
     let mut hashes = [0; 6];
     for (hash, inst) in hashes.iter_mut().zip(tail(function, block)) {
-        let mut hasher = FxBuildHasher.build_hasher();
-        (function[inst].opcode, function.operands(inst)).hash(&mut hasher);
-        *hash = hasher.finish() as u16 | 1;
+        *hash = FxBuildHasher.hash_one((function[inst].opcode, function.operands(inst))) as u16 | 1;
     }
     Ending { to, hashes, block }
 }

@@ -118,7 +118,9 @@ impl Placer {
             self.place(function, flow, block);
             next = loop {
                 let current = self.open.last().map(|open| open.0).or(outermost);
-                if let Some(found) = self.best_successor(function, flow, block, current).or_else(|| self.take_ready(current)) {
+                if let Some(found) =
+                    self.best_successor(function, flow, block, current).or_else(|| self.take_ready(current))
+                {
                     break Some(found);
                 }
                 let Some((_, start)) = self.open.pop() else { break None };
@@ -146,7 +148,13 @@ impl Placer {
         }
     }
 
-    fn best_successor(&self, function: &MachineFunction, flow: &Flow, block: MBlock, current: Option<Loop>) -> Option<MBlock> {
+    fn best_successor(
+        &self,
+        function: &MachineFunction,
+        flow: &Flow,
+        block: MBlock,
+        current: Option<Loop>,
+    ) -> Option<MBlock> {
         let edges = &function[block].successors;
         let is_warm = self.states[block.as_u32() as usize].is_warm;
         let candidates = edges.iter().take(if edges.len() > 2 { 0 } else { 2 }).filter(|edge| {

@@ -5,7 +5,7 @@
 use limpid_observe::Counter;
 
 use crate::mc::{InstrFlags, Opcode};
-use crate::mir::{MBlock, MachineFunction, Operand};
+use crate::mir::{MBlock, MInst, MachineFunction, Operand};
 use crate::passes::Context;
 
 /// The most instructions that are copied: of a computed jump's block, a return's, and any other.
@@ -24,7 +24,9 @@ pub fn run(cx: &mut Context) {
     let mut changed = false;
     for at in 0..function.layout.len() {
         let block = function.layout[at];
-        let Some(jump) = function.first_terminator(block).filter(|&jump| function[jump].opcode == jump_opcode) else { continue };
+        let Some(jump) = function.first_terminator(block).filter(|&jump| function[jump].opcode == jump_opcode) else {
+            continue;
+        };
         let Operand::Block(to) = function.operands(jump)[0] else { continue };
         if to == block || function.layout.get(at + 1) == Some(&to) || !is_worth_copying(function, block, to) {
             continue;
@@ -40,7 +42,8 @@ pub fn run(cx: &mut Context) {
         }
         function[block].successors = function[to].successors.clone();
         function[block].jump_table = function[to].jump_table;
-        function[to].frequency = (function[to].frequency - function[block].frequency).max(function[to].frequency / 64.0);
+        function[to].frequency =
+            (function[to].frequency - function[block].frequency).max(function[to].frequency / 64.0);
         cx.observer.count(Counter::NumTailDups);
         changed = true;
     }
@@ -54,12 +57,18 @@ fn is_worth_copying(function: &MachineFunction, from: MBlock, block: MBlock) -> 
     let frequency = function[from].frequency;
     let limit = match &function[last] {
         _ if function.ends_in_computed_goto(block) => MAX_DISPATCH,
-        last if last.is(InstrFlags::RETURN) => if frequency >= 0.05 { MAX_RETURN } else { 2 },
+        last if last.is(InstrFlags::RETURN) => {
+            if frequency >= 0.05 {
+                MAX_RETURN
+            } else {
+                2
+            }
+        }
         last if last.is(InstrFlags::INDIRECT) && frequency >= 1.0 => MAX_BRANCH,
         last if last.is(InstrFlags::BRANCH) && frequency >= 2.0 => MAX_BRANCH,
         _ => return false,
     };
-    let is_copyable = |inst| {
+    let is_copyable = |inst: MInst| {
         let data = &function[inst];
         data.opcode != Opcode::INLINEASM && (!data.is(InstrFlags::CALL) || data.is(InstrFlags::RETURN))
     };

@@ -59,10 +59,13 @@ impl Cse {
                     }
                     continue;
                 }
-                if let Some(result) = function.operands(inst).first().and_then(|first| first.def()).filter(|r| r.is_virtual()) {
+                if let Some(result) =
+                    function.operands(inst).first().and_then(|first| first.def()).filter(|r| r.is_virtual())
+                {
                     self.definitions[result.index()] = inst.into();
                 }
-                let Some(result) = movable_result(function, inst).filter(|_| function[inst].opcode != Opcode::IMPLICIT_DEF)
+                let Some(result) =
+                    movable_result(function, inst).filter(|_| function[inst].opcode != Opcode::IMPLICIT_DEF)
                 else {
                     continue;
                 };
@@ -100,7 +103,9 @@ pub(super) fn is_trivial(function: &MachineFunction, inst: MInst) -> bool {
         [_, Operand::Imm(value)] => i32::try_from(*value).is_ok() || u32::try_from(*value).is_ok(),
         [_, Operand::Symbol(..)] => true,
         [_, Operand::Mem(address)] => {
-            matches!(address.base, Base::Frame(_)) && address.index.is_none() && !function[inst].is(InstrFlags::MAY_LOAD)
+            matches!(address.base, Base::Frame(_))
+                && address.index.is_none()
+                && !function[inst].is(InstrFlags::MAY_LOAD)
         }
         _ => false,
     }

@@ -75,7 +75,9 @@ impl Hoister {
         let is_invariant = |cycle: Loop| {
             let mut is_invariant = true;
             for operand in function.operands(inst) {
-                operand.for_each_use(|reg| is_invariant &= reg.is_virtual() && !loops.contains(cycle, self.homes[reg.index()]));
+                operand.for_each_use(|reg| {
+                    is_invariant &= reg.is_virtual() && !loops.contains(cycle, self.homes[reg.index()])
+                });
             }
             is_invariant
         };
@@ -89,7 +91,8 @@ impl Hoister {
         for cycle in std::iter::successors(Some(innermost), |&cycle| loops.parent(cycle)).take(8) {
             let header = loops.header(cycle);
             let Some(above) = cx.flow.dominators.idom(header) else { break };
-            let (inside, outside) = (function[MBlock::from_u32(header)].frequency, function[MBlock::from_u32(above)].frequency);
+            let (inside, outside) =
+                (function[MBlock::from_u32(header)].frequency, function[MBlock::from_u32(above)].frequency);
             if !is_invariant(cycle) || frequency < inside * share || frequency <= outside {
                 break;
             }
@@ -132,8 +135,14 @@ impl Hoister {
         let is_only_way = cx.flow.predecessors(header).len() <= 16
             && cx.flow.loops.entering_node(&cx.flow.cfg, cycle) == Some(above.as_u32());
         let weight = match function[above].successors[..] {
-            [a, b] if is_only_way && !function.ends_in_computed_goto(above) && function[header].landing_pad.is_none() => {
-                if a.to == header { a.weight } else { b.weight }
+            [a, b]
+                if is_only_way && !function.ends_in_computed_goto(above) && function[header].landing_pad.is_none() =>
+            {
+                if a.to == header {
+                    a.weight
+                } else {
+                    b.weight
+                }
             }
             _ => return (!function[inst].is(InstrFlags::WRITES_FLAGS)).then_some(above),
         };

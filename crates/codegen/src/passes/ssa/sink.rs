@@ -61,12 +61,14 @@ impl Sinker {
                 }
                 let mut home = block;
                 if let Some(below) = self.destination(function, inst, block) {
-                    let before = self.last_phis[below.as_u32() as usize].map_or(function.first(below), |phi| function.next(phi));
+                    let before =
+                        self.last_phis[below.as_u32() as usize].map_or(function.first(below), |phi| function.next(phi));
                     function.move_to(below, before, inst);
                     cx.observer.count(Counter::NumSunk);
                     home = below;
                 }
-                are_flags_live = data.is(InstrFlags::READS_FLAGS) || are_flags_live && !data.is(InstrFlags::WRITES_FLAGS);
+                are_flags_live =
+                    data.is(InstrFlags::READS_FLAGS) || are_flags_live && !data.is(InstrFlags::WRITES_FLAGS);
                 function.operands(inst).iter().for_each(|operand| self.note(operand, home));
             }
         }
@@ -77,7 +79,11 @@ impl Sinker {
         operand.for_each_use(|reg| {
             if reg.is_virtual() {
                 let users = &mut self.users[reg.index()];
-                *users = if *users == Users::None || *users == Users::Block(block) { Users::Block(block) } else { Users::Many };
+                *users = if *users == Users::None || *users == Users::Block(block) {
+                    Users::Block(block)
+                } else {
+                    Users::Many
+                };
             }
         });
     }
