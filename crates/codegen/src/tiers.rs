@@ -5,8 +5,11 @@ use limpid_object::{Disassembler, FunctionCode};
 use limpid_observe::Observer;
 use rustc_hash::FxHashMap;
 
+use crate::dag::{DagSelector, Lowering};
 use crate::fast::{FastTarget, FastTier, Outcome, SnippetCompiler};
-use crate::{Backend, Error, Mode, OptLevel, Options};
+use crate::mir::MachineFunction;
+use crate::target::Target;
+use crate::{Backend, Error, Job, Mode, OptLevel, Options, Pipeline};
 
 /// A machine, as functions with one set of attributes see it.
 pub trait Subtarget {
@@ -14,6 +17,10 @@ pub trait Subtarget {
 
     fn new(options: &Options, attrs: &AttrSet) -> Self;
     fn fast(&self) -> Self::Fast;
+    fn lowering(&self) -> &dyn Lowering;
+    fn machine(&self) -> &dyn Target;
+    /// An empty function of this machine's instructions.
+    fn new_function() -> MachineFunction;
     fn assemble_module(text: &[u8], code: &mut FunctionCode) -> Result<(), Error>;
     fn disassembler(options: &Options) -> Box<dyn Disassembler>;
 }
@@ -22,11 +29,19 @@ pub struct Tiers<'a, S> {
     options: &'a Options,
     subtargets: FxHashMap<AttrSetId, S>,
     fast: FastTier<'a>,
+    /// Made when first needed: many modules never leave the fast tier.
+    dag: Option<Box<DagBuffers>>,
+}
+
+struct DagBuffers {
+    selector: DagSelector,
+    function: MachineFunction,
+    pipeline: Pipeline,
 }
 
 impl<'a, S> Tiers<'a, S> {
     pub fn new(options: &'a Options) -> Self {
-        Tiers { options, subtargets: FxHashMap::default(), fast: FastTier::new(options) }
+        Tiers { options, subtargets: FxHashMap::default(), fast: FastTier::new(options), dag: None }
     }
 }
 
@@ -35,11 +50,13 @@ impl<S: Subtarget> Backend for Tiers<'_, S> {
         let (options, attrs) = (self.options, scope.attrs());
         let subtarget = self.subtargets.entry(attrs.function_id()).or_insert_with(|| S::new(options, attrs.function()));
         let optnone = attrs.function().has(AttrKind::OptimizeNone);
-        let mut dag = DagTier { subtarget };
-        observer.enter("fast-isel");
-        let mut target = dag.subtarget.fast();
-        if self.fast.compile(&mut target, &mut dag, scope, code, observer)? == Outcome::Compiled {
-            return Ok(());
+        let mut dag = DagTier { subtarget, options, buffers: &mut self.dag };
+        if options.uses_fast_isel(optnone) {
+            observer.enter("fast-isel");
+            let mut target = dag.subtarget.fast();
+            if self.fast.compile(&mut target, &mut dag, scope, code, observer)? == Outcome::Compiled {
+                return Ok(());
+            }
         }
         let mode = if optnone || options.level == OptLevel::O0 { Mode::Plain } else { Mode::Optimizing };
         dag.compile(mode, scope, code, observer)
@@ -57,11 +74,29 @@ impl<S: Subtarget> Backend for Tiers<'_, S> {
 /// Selection through the DAG, and then the passes over machine IR.
 struct DagTier<'a, S> {
     subtarget: &'a S,
+    options: &'a Options,
+    buffers: &'a mut Option<Box<DagBuffers>>,
 }
 
 impl<S: Subtarget> DagTier<'_, S> {
-    fn compile(&mut self, _: Mode, _: Scope, _: &mut FunctionCode, _: &mut Observer) -> Result<(), Error> {
-        Err(Error::unsupported("what the fast selector misses"))
+    fn compile(
+        &mut self,
+        mode: Mode,
+        scope: Scope,
+        code: &mut FunctionCode,
+        observer: &mut Observer,
+    ) -> Result<(), Error> {
+        let DagBuffers { selector, function, pipeline } = &mut **self.buffers.get_or_insert_with(|| {
+            Box::new(DagBuffers {
+                selector: DagSelector::default(),
+                function: S::new_function(),
+                pipeline: Pipeline::default(),
+            })
+        });
+        function.clear();
+        selector.run(scope, self.subtarget.lowering(), self.options, mode, function, observer)?;
+        let job = Job { scope, options: self.options, target: self.subtarget.machine(), mode };
+        pipeline.run(job, function, code, observer).map(drop)
     }
 }
 

@@ -1,5 +1,8 @@
 //! x86-64 as functions with one set of attributes see it: where both tiers find this target's parts.
 
+use limpid_codegen::dag::Lowering;
+use limpid_codegen::mir::MachineFunction;
+use limpid_codegen::target::Target;
 use limpid_codegen::{Backend, Error, Options, Subtarget, Tiers};
 use limpid_ir::AttrSet;
 use limpid_object::{Disassembler, FunctionCode};
@@ -8,6 +11,8 @@ use crate::abi::X86Abi;
 use crate::decode::Printer;
 use crate::fast::X86Fast;
 use crate::isa::Features;
+use crate::lower::X86Lowering;
+use crate::machine::X86Target;
 
 /// One thread's compiler.
 pub fn backend(options: &Options) -> Box<dyn Backend + '_> {
@@ -16,6 +21,8 @@ pub fn backend(options: &Options) -> Box<dyn Backend + '_> {
 
 struct X86 {
     fast: X86Fast,
+    lowering: X86Lowering,
+    machine: X86Target,
 }
 
 impl Subtarget for X86 {
@@ -29,11 +36,27 @@ impl Subtarget for X86 {
             avx512: features.contains(Features::AVX512F),
             guaranteed_tail_calls: options.guaranteed_tail_calls,
         };
-        X86 { fast: X86Fast::new(features, abi, attrs) }
+        X86 {
+            fast: X86Fast::new(features, abi, attrs),
+            lowering: X86Lowering::new(features, options),
+            machine: X86Target { features },
+        }
     }
 
     fn fast(&self) -> X86Fast {
         self.fast.clone()
+    }
+
+    fn lowering(&self) -> &dyn Lowering {
+        &self.lowering
+    }
+
+    fn machine(&self) -> &dyn Target {
+        &self.machine
+    }
+
+    fn new_function() -> MachineFunction {
+        crate::machine::new_function()
     }
 
     fn assemble_module(text: &[u8], code: &mut FunctionCode) -> Result<(), Error> {
