@@ -149,9 +149,6 @@ impl Lowering for X86Lowering {
     }
 
     fn combine(&self, dag: &mut Dag, node: NodeId, level: Level) -> Option<(&'static str, Vals)> {
-        if dag[node].vt.is_vector() {
-            return vector::combine(self, dag, node, level);
-        }
         combine::scalar(dag, node, level).map(|(name, value)| (name, smallvec![value]))
     }
 

@@ -1,37 +1,142 @@
-//! The lowering of vector operations.
+//! Lowers vector operations to the instructions of SSE2 through AVX2.
+//!
+//! What is one instruction is in `rules/vector.rules` and `rules/lanes.rules`. What is several is built here, as nodes
+//! that name their instruction, or as simpler generic nodes. The rest is left to the generic expansions, which also
+//! halve the 256-bit integer operations that AVX lacks.
+
+mod actions;
+mod arithmetic;
+mod compare;
+mod convert;
+mod lanes;
+mod shift;
+mod shuffle;
 
 use limpid_codegen::Error;
-use limpid_codegen::dag::{Action, Dag, Extension, Level, NodeId, Op, Vals, Vt, VtSet};
+use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vals, Vt};
+use limpid_codegen::mc::Opcode;
 
-use super::X86Lowering;
-use crate::isa::Features;
+pub use actions::{action, has_extending_load, is_cheap_shuffle, legal_types};
 
-pub fn legal_types(_features: Features) -> VtSet {
-    VtSet::of(&[Vt::V16I8, Vt::V8I16, Vt::V4I32, Vt::V2I64, Vt::V4F32, Vt::V2F64])
+use super::{X86Lowering, nodes};
+use crate::isa::{Features, Row};
+
+/// The lowering of one node.
+struct Vectors<'a> {
+    dag: &'a mut Dag,
+    features: Features,
 }
 
-pub fn action(_features: Features, op: Op, vt: Vt) -> Action {
-    match op {
-        Op::LOAD | Op::STORE | Op::BITCAST | Op::UNDEF | Op::FREEZE => Action::Legal,
-        Op::ADD | Op::SUB | Op::AND | Op::OR | Op::XOR if vt.is_int() => Action::Legal,
-        Op::FADD | Op::FSUB | Op::FMUL | Op::FDIV | Op::FSQRT => Action::Legal,
-        Op::SELECT | Op::FNEG | Op::FABS | Op::FCOPYSIGN => Action::Custom,
-        _ => Action::Expand,
+/// `None` asks for the generic expansion.
+pub fn lower(x86: &X86Lowering, dag: &mut Dag, node: NodeId) -> Result<Option<Vals>, Error> {
+    let mut vectors = Vectors { dag, features: x86.features };
+    Ok(match vectors.dag.op(node) {
+        Op::MLOAD | Op::MSTORE => Some(vectors.masked_access(node)),
+        _ => vectors.value(node).map(|value| {
+            let value = vectors.dag.bitcast(value, vectors.dag[node].vt);
+            Vals::from_slice(&[value])
+        }),
+    })
+}
+
+/// The one of `choices` that is for lanes of `bits` bits, counting from 8.
+fn by_width<const N: usize>(bits: u32, choices: [Opcode; N]) -> Opcode {
+    choices[bits.ilog2() as usize - 3]
+}
+
+/// The integer vector of the size of `vt` with lanes of `bits` bits.
+fn with_lanes(vt: Vt, bits: u32) -> Vt {
+    Vt::int(bits).vector(vt.bits() / bits)
+}
+
+impl Vectors<'_> {
+    /// The node's result, as any type of its size.
+    fn value(&mut self, node: NodeId) -> Option<Val> {
+        let (op, vt) = (self.dag[node].op, self.dag[node].vt);
+        let a = self.dag.operand(node, 0);
+        match op {
+            Op::BUILD_VECTOR => self.build(node),
+            Op::SCALAR_TO_VECTOR => Some(self.scalar_to_vector(node)),
+            Op::EXTRACT_VECTOR_ELT => self.extract(node),
+            Op::INSERT_VECTOR_ELT => self.insert(node),
+            Op::EXTRACT_SUBVECTOR | Op::INSERT_SUBVECTOR | Op::CONCAT_VECTORS => self.halves(node),
+            Op::VECTOR_SHUFFLE => Some(self.shuffle_node(node)),
+            Op::SIGN_BITS => Some(self.sign_bits(node)),
+            Op::VSELECT => self.select(node),
+            Op::SETCC if self.dag.vt(a).is_float() => Some(self.compare_floats(node)),
+            _ if (Op::SIGN_EXTEND..=Op::FP_ROUND).contains(&op) => self.convert(node),
+            Op::VECREDUCE_ADD => self.sum_bytes(node),
+            _ if !self.has_integer_unit(vt) => None,
+            Op::SETCC => Some(self.compare_integers(node)),
+            Op::SHL | Op::SRL | Op::SRA => Some(self.shift(op, a, self.dag.operand(node, 1))),
+            _ => self.arithmetic(node),
+        }
     }
-}
 
-pub fn has_extending_load(_features: Features, _extension: Extension, _vt: Vt, _memory: Vt) -> bool {
-    false
-}
+    fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
 
-pub fn is_cheap_shuffle(_features: Features, _vt: Vt, _mask: &[i32]) -> bool {
-    false
-}
+    /// Whether there are integer instructions for registers of this size.
+    fn has_integer_unit(&self, vt: Vt) -> bool {
+        vt.bits() == 128 || self.has(Features::AVX2)
+    }
 
-pub fn lower(_x86: &X86Lowering, _dag: &mut Dag, _node: NodeId) -> Result<Option<Vals>, Error> {
-    Ok(None)
-}
+    /// An instruction as it is named. Its operands may have any type that lives in the right registers.
+    fn exactly(&mut self, opcode: Opcode, vt: Vt, operands: &[Val]) -> Val {
+        // Without its casts, a load can be folded.
+        let uncast = |&operand: &Val| {
+            let source = self.dag.peek_bitcasts(operand);
+            if self.dag.vt(source).is_vector() && self.dag.vt(operand).is_vector() { source } else { operand }
+        };
+        let operands: Vals = operands.iter().map(uncast).collect();
+        super::machine(self.dag, opcode, vt, &operands)
+    }
 
-pub fn combine(_x86: &X86Lowering, _dag: &mut Dag, _node: NodeId, _level: Level) -> Option<(&'static str, Vals)> {
-    None
+    /// An instruction, or its 256-bit twin if `vt` is so large.
+    fn op(&mut self, opcode: Opcode, vt: Vt, operands: &[Val]) -> Val {
+        self.exactly(if vt.bits() == 256 { Row::of(opcode).wide } else { opcode }, vt, operands)
+    }
+
+    /// As [`Vectors::op`], with an immediate after the operands.
+    fn op_imm(&mut self, opcode: Opcode, vt: Vt, operands: &[Val], immediate: u32) -> Val {
+        let mut operands = Vals::from_slice(operands);
+        operands.push(self.dag.target_constant(Vt::I32, u64::from(immediate & 0xff)));
+        self.op(opcode, vt, &operands)
+    }
+
+    /// The same register as a type of any size.
+    fn reinterpret(&mut self, value: Val, vt: Vt) -> Val {
+        if self.dag.vt(value).bits() == vt.bits() {
+            self.dag.bitcast(value, vt)
+        } else {
+            super::reinterpret(self.dag, value, vt)
+        }
+    }
+
+    /// A constant whose lane `i` is `lane(i)`.
+    fn constants(&mut self, vt: Vt, lane: impl Fn(usize) -> u64) -> Val {
+        let lanes: Vec<Val> =
+            (0..vt.lanes() as usize).map(|index| self.dag.constant(vt.element(), lane(index))).collect();
+        self.dag.node(Op::BUILD_VECTOR, vt, &lanes)
+    }
+
+    fn zero(&mut self, like: Vt) -> Val {
+        let zero = self.dag.zero(with_lanes(like, 32));
+        self.dag.bitcast(zero, like)
+    }
+
+    /// The lanes of a constant integer vector; undefined ones are `None`.
+    fn constant_lanes(&self, value: Val) -> Option<Vec<Option<u64>>> {
+        let mask = self.dag.vt(value).mask();
+        let lane = |&lane: &Val| self.dag.as_constant(lane).map(|lane| lane & mask);
+        (self.dag.op(value) == Op::BUILD_VECTOR && self.dag.is_constant(value))
+            .then(|| self.dag.operands(value).iter().map(lane).collect())
+    }
+
+    /// The low or high 128 bits.
+    fn half(&mut self, value: Val, index: u32) -> Val {
+        let lanes = self.dag.vt(value).lanes() / 2;
+        self.dag.extract_subvector(value, index * lanes, lanes)
+    }
 }
