@@ -26,6 +26,7 @@ mod selector;
 mod snippet;
 mod target;
 mod values;
+mod variables;
 
 pub use calls::Callee;
 pub use frame::Frame;

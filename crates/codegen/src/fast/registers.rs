@@ -148,6 +148,7 @@ impl<T: FastTarget> Selector<'_, T> {
         let size = self.class(self.scope.function[inst].ty).size;
         let home = self.state.frame.new_slot(size.into());
         T::store(self, Self::frame_address(home), size, register);
+        self.note_stored(inst, home);
         let value = self.value(inst);
         value.home = home;
         value.flags |= Flags::IN_HOME | Flags::OWNS_HOME;

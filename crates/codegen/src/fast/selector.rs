@@ -9,6 +9,7 @@ use super::frame::Frame;
 use super::registers::RegisterFile;
 use super::snippet::{SnippetCache, SnippetCompiler};
 use super::values::{Flags, ValueState};
+use super::variables::Watch;
 use crate::code::CodeBuffer;
 use crate::{Error, Options};
 use limpid_ir::{Block, Inst, InstData, Opcode, Scope, Value};
@@ -52,6 +53,7 @@ pub(super) struct State {
     pub snippets: SnippetCache,
     pub misses: Vec<(Inst, Cause)>,
     pub constant_bytes: Vec<u8>,
+    pub watch: Watch,
 }
 
 /// One function on its way through the fast tier.
@@ -84,11 +86,15 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             return Err(stop);
         }
         let origins = self.observer.wants_origins();
+        if origins {
+            self.start_watching();
+        }
         for position in 0..self.state.blocks.order.len() {
             let block = self.start_block(position as u32);
             if origins { self.select_block::<true>(block) } else { self.select_block::<false>(block) }?;
             self.end_block();
         }
+        self.stop_watching();
         self.finish_blocks();
         let mark = self.code.begin_prologue();
         T::prologue(self);
@@ -100,6 +106,9 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     fn select_block<const ORIGINS: bool>(&mut self, block: Block) -> Result<(), Stop> {
         let function = self.scope.function;
         let range = function.block_range(block);
+        if ORIGINS {
+            self.look(None);
+        }
         for (index, data) in range.clone().zip(&function.insts[range.start as usize..range.end as usize]) {
             let inst = Inst(index);
             if ORIGINS {
@@ -109,6 +118,9 @@ impl<'a, T: FastTarget> Selector<'a, T> {
                 self.fall_back(inst, cause);
             }
             self.end_instruction();
+            if ORIGINS {
+                self.look(Some(inst));
+            }
             if self.stop.is_some() {
                 return Err(self.take_stop(inst));
             }

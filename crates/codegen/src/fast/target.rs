@@ -44,6 +44,7 @@ pub trait FastTarget: Sized {
     fn abi(&self) -> &dyn Abi;
     /// Differs between any two subtargets that could give different code.
     fn subtarget_key(&self) -> u64;
+    fn dwarf_number(register: PhysReg) -> u16;
     /// Whether `llc` needs no library for this function of `float` and `double`, so that a program may not link one.
     fn inlines(&self, intrinsic: Intrinsic) -> bool;
     /// Why the function's attributes rule out this tier, if they do.

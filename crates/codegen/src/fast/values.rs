@@ -230,6 +230,9 @@ impl<T: FastTarget> Selector<'_, T> {
 
     #[inline(never)]
     pub(super) fn free_home(&mut self, inst: Inst) {
+        if self.keeps_home(inst) {
+            return;
+        }
         let size = self.scope.types().store_size(self.scope.function[inst].ty);
         let value = &mut self.state.values[inst.0 as usize];
         value.flags -= Flags::OWNS_HOME | Flags::IN_HOME;

@@ -97,6 +97,10 @@ impl FastTarget for X86Fast {
     }
 
     #[inline]
+    fn dwarf_number(register: PhysReg) -> u16 {
+        crate::isa::reg::dwarf_number(register)
+    }
+
     fn subtarget_key(&self) -> u64 {
         self.features.bits().into()
     }
