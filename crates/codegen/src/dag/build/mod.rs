@@ -25,6 +25,7 @@ mod protector;
 mod switches;
 mod values;
 mod vector_intrinsics;
+mod wide;
 
 use limpid_ir::{Block, Function, Inst, Opcode, Scope, Type, Types};
 use limpid_observe::events::dag::FunctionStart;
@@ -250,6 +251,7 @@ impl Builder<'_> {
             (Opcode::Select | Opcode::Freeze, _) if self.is_aggregate(data.ty) => {
                 self.choose_aggregate(inst, data, operands)
             }
+            (_, &[a, b]) if wide::needs_loop(self.scope, data) => self.wide_arithmetic(inst, data, [a, b]),
             (opcode, _) if opcode.is_pure() => self.pure(data, operands).map(|value| self.define(inst, value)),
             (Opcode::LandingPad, _) => self.landing_pad(inst, data),
             (Opcode::AtomicRMW, &[pointer, operand]) => self.atomicrmw(inst, data, pointer, operand),

@@ -145,7 +145,7 @@ fn may_branch_inside(scope: Scope, data: &InstData) -> bool {
             data.is_atomic() && scope.types().store_size(scope.ty(scope.function.operands_of(data)[0])) > 8
         }
         Opcode::Call => super::library::is_errno_sqrt(scope, data),
-        _ => false,
+        _ => super::wide::needs_loop(scope, data),
     }
 }
 

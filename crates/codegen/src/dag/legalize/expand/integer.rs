@@ -99,7 +99,7 @@ fn high_product<'t>(Rewrite { node, a, b, .. }: Rewrite<'t>, has: Has) -> Option
 }
 
 /// Division of integers wider than any library's, in straight-line code. That is linear in the width for a small
-/// constant divisor, and quadratic otherwise; `prepare` has made loops of the divisions that the IR spells out.
+/// constant divisor, and quadratic otherwise; the builder has made loops of the scalar divisions that the IR spells out.
 fn long_division<'t>(a: Term<'t>, b: Term<'t>, is_signed: bool, wants_quotient: bool) -> Term<'t> {
     if is_signed {
         let op = if wants_quotient { Op::UDIV } else { Op::UREM };
