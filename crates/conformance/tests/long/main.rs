@@ -1,1 +1,3 @@
 //! The slow suites that `cargo xtask long` runs, a module for each topic.
+
+mod tangles;

@@ -1,1 +1,3 @@
 //! The conformance tests that CI runs, a module for each topic.
+
+mod tangles;
