@@ -44,5 +44,5 @@ impl<'a> InstructionText<'a> {
 /// `limpid dis`. A failure to write is an [`Error::io`].
 pub fn print_module(source: &Source, out: &mut dyn Write) -> Result<(), Error> {
     let text = guarded(|| print::module(source.module(), &mut *source.decoder(Detail::ALL)).map_err(Error::reading))?;
-    out.write_all(text.as_bytes()).map_err(|error| Error::io("cannot write the output", &error))
+    out.write_all(text.as_bytes()).map_err(|error| Error::io("write the output", &error))
 }

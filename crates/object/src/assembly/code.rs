@@ -3,7 +3,7 @@
 use limpid_ir::Invalid;
 
 use super::data::push_numbers;
-use super::names::Names;
+use super::names::{Names, suits_operand};
 use super::{Printer, put, relocations_in};
 use crate::image::{CodeRange, Image, SectionId, SymbolId};
 use crate::unwind::{DIRECT, INDIRECT};
@@ -134,7 +134,8 @@ impl Printer<'_> {
 
         let line_start = self.out.len();
         self.out.push(b'\t');
-        if !(piece.decoded && self.disassembler.print(bytes, operands, &mut self.out)) {
+        let printed = piece.decoded && self.disassembler.print(bytes, operands, &mut self.out);
+        if !printed || !fields.iter().all(|field| suits_operand(field.symbol)) {
             let meaning = self.out.split_off(line_start);
             relocations.iter().for_each(|relocation| self.raw_relocation(relocation, piece.offset));
             push_numbers(&mut self.out, bytes);

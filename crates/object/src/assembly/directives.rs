@@ -35,6 +35,20 @@ impl Printer<'_> {
         }
     }
 
+    /// Prints `.comment` as the directives that make it. Returns false for any other section.
+    pub(super) fn comment_section(&mut self, id: SectionId) -> bool {
+        let section = &self.image.sections[id];
+        if !matches!(&section.name, SectionName::Plain(name) if **name == *b".comment") {
+            return false;
+        }
+        for text in section.bytes.split(|&byte| byte == 0).filter(|text| !text.is_empty()) {
+            put!(self.out, "\t.ident\t");
+            push_string(&mut self.out, text);
+            self.out.push(b'\n');
+        }
+        true
+    }
+
     /// `seen` holds the names and groups of the sections so far. The assembler would join one that repeats them.
     pub(super) fn section_header(&mut self, id: SectionId, seen: &mut FxHashSet<(Vec<u8>, Option<GroupId>)>) {
         let (image, out) = (self.image, &mut self.out);

@@ -77,6 +77,9 @@ impl Image<'_> {
         let (linked, free): (Vec<_>, Vec<_>) =
             self.sections.keys().partition(|&id| self.sections[id].spec.linked_to.is_some());
         for id in free.into_iter().chain(linked) {
+            if marks[id].symbols.is_empty() && printer.comment_section(id) {
+                continue;
+            }
             marks[id].symbols.sort_unstable();
             printer.section_header(id, &mut seen);
             printer.section_body(id, &marks[id]);

@@ -47,6 +47,12 @@ pub(super) fn is_identifier(name: &[u8]) -> bool {
         && name.iter().all(continues)
 }
 
+/// The assembler splits an instruction's operands before it reads their quotes, so punctuation can confuse it.
+pub(super) fn suits_operand(spelling: &[u8]) -> bool {
+    let name = spelling.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or_default();
+    name.iter().all(|byte| !byte.is_ascii_punctuation() || b"_.$-/:<>".contains(byte))
+}
+
 /// Between a symbol's quotes, only the quote and the backslash have escapes.
 fn push_symbol(out: &mut Vec<u8>, name: &[u8]) {
     if is_identifier(name) {

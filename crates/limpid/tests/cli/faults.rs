@@ -1,0 +1,82 @@
+//! Faults in the input and around us: each has a clear end, and leaves earlier output whole.
+
+use std::io::Read;
+use std::os::unix::process::ExitStatusExt;
+use std::process::Stdio;
+
+use crate::*;
+
+/// A module whose output is far larger than a pipe's buffer.
+const LARGE: &str = "@data = global <65536 x i64> splat (i64 81985529216486895)\n";
+
+#[test]
+fn bad_input_leaves_the_old_output() {
+    let folder = Folder::new();
+    folder.write("bad.ll", PROGRAM.replace("%count, 40", "%nothing, 40"));
+    folder.write("out.o", "old");
+    fails_saying(&mut folder.limpid("llc -filetype=obj bad.ll -o out.o -trace-json=trace"), "bad.ll:2:21: ");
+    assert_eq!(folder.read("out.o"), b"old");
+    assert_eq!(folder.names(), ["bad.ll", "in.ll", "out.o"]);
+}
+
+#[test]
+fn unreadable_input_is_named() {
+    let folder = Folder::new();
+    fails_saying(&mut folder.limpid("llc missing.ll"), "cannot read missing.ll: No such file");
+    fails_saying(&mut folder.limpid("dis ."), "cannot read .: Is a directory");
+}
+
+#[test]
+fn an_output_that_cannot_be_made_is_named() {
+    let folder = Folder::new();
+    fails_saying(&mut folder.limpid("llc -O0 in.ll -o missing/out.s"), "cannot write missing/out.s: ");
+    fails_saying(&mut folder.limpid("llc -O0 in.ll -o in.ll/out.s"), "cannot write in.ll/out.s: ");
+    fails_saying(&mut folder.limpid("llc -O0 in.ll -o ."), "cannot write .: Is a directory");
+}
+
+#[test]
+fn a_full_disk_is_reported() {
+    let folder = Folder::new();
+    for words in ["llc -O0", "llc -O0 -filetype=obj", "dis"] {
+        fails_saying(&mut folder.limpid(&format!("{words} in.ll -o /dev/full")), "No space left");
+    }
+}
+
+#[test]
+fn a_write_that_fails_midway_leaves_the_old_output() {
+    let folder = Folder::new();
+    folder.write("large.ll", LARGE);
+    folder.write("out.o", "old");
+    let script = "ulimit -f 64; exec \"$0\" llc -filetype=obj large.ll -o out.o";
+    fails_saying(folder.command("sh").args(["-c", script, LIMPID]), "File too large");
+    assert_eq!(folder.read("out.o"), b"old");
+    assert_eq!(folder.names(), ["in.ll", "large.ll", "out.o"]);
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_quietly() {
+    let folder = Folder::new();
+    folder.write("large.ll", LARGE);
+    let mut child = folder.limpid("llc large.ll -o -").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 1]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(141), &[][..]));
+}
+
+#[test]
+fn a_missing_linker_is_named() {
+    let folder = Folder::new();
+    fails_saying(folder.limpid("run -O0 in.ll").env("CC", "no-such-cc"), "cannot find no-such-cc: install a C compiler");
+    fails_saying(folder.limpid("cc in.c").env("LIMPID_CLANG", "no-such-clang"), "cannot find no-such-clang");
+    assert_eq!(folder.names(), ["in.ll"]);
+}
+
+#[test]
+fn an_interrupt_leaves_no_temporary_file() {
+    let folder = Folder::new();
+    // This linker interrupts limpid while its temporary folder exists.
+    folder.write("linker", "kill -INT $PPID\nexit 1\n");
+    let status = folder.limpid("run -O0 in.ll").env("CC", "sh linker").status().unwrap();
+    assert_eq!(status.signal(), Some(2));
+    assert_eq!(folder.names(), ["in.ll", "linker"]);
+}

@@ -1,0 +1,46 @@
+//! Modules with many functions or sections, where threads and ELF's extended numbering come in.
+
+use std::fmt::Write;
+
+use crate::*;
+
+/// A chain of `count` functions, each of which adds one to the next one's result.
+fn chain(count: usize) -> String {
+    let mut ir = format!("define i32 @f{count}() {{\n  ret i32 0\n}}\n");
+    for n in 0..count {
+        let call = format!("%next = call i32 @f{}()\n  %sum = add i32 %next, 1\n  ret i32 %sum", n + 1);
+        writeln!(ir, "$f{n} = comdat any\ndefine linkonce_odr i32 @f{n}() comdat {{\n  {call}\n}}").unwrap();
+    }
+    ir
+}
+
+#[test]
+fn output_and_reports_do_not_depend_on_the_threads() {
+    let folder = Folder::new();
+    folder.write("chain.ll", chain(700));
+    for flags in ["-O0 -fast-isel-skip=Add -pass-remarks-missed=isel", "-O2 -debug-only=isel", "-O2"] {
+        let with = |threads| {
+            ends_with(0, &mut folder.limpid(&format!("llc {flags} -stats -filetype=obj -threads={threads} chain.ll -o -")))
+        };
+        assert!(with(1) == with(8), "{flags}");
+    }
+}
+
+#[test]
+fn the_first_error_is_reported_on_any_number_of_threads() {
+    let unsupported = |n| format!("define ghccc void @bad{n}() {{\n  ret void\n}}\n");
+    let ir = chain(200) + &(0..200).map(unsupported).collect::<String>();
+    for threads in [1, 2, 8] {
+        let options = limpid::Options::new().opt_level(limpid::OptLevel::O0).threads(threads);
+        let error = limpid::compile(ir.as_bytes(), &options).unwrap_err();
+        assert_eq!((error.kind(), error.function()), (limpid::ErrorKind::Unsupported, Some("bad0")));
+    }
+}
+
+#[test]
+fn more_sections_than_fit_in_sixteen_bits() {
+    let folder = Folder::new();
+    let variables: String = (0..66_000).map(|n| format!("@v{n} = global i8 {}\n", n % 100)).collect();
+    folder.write("many.ll", variables + "define i32 @main() {\n  %v = load i8, ptr @v65999\n  %s = zext i8 %v to i32\n  ret i32 %s\n}");
+    ends_with(99, &mut folder.limpid("run -O0 -data-sections many.ll"));
+}
