@@ -66,7 +66,10 @@ fn a_closed_pipe_ends_the_command_quietly() {
 #[test]
 fn a_missing_linker_is_named() {
     let folder = Folder::new();
-    fails_saying(folder.limpid("run -O0 in.ll").env("CC", "no-such-cc"), "cannot find no-such-cc: install a C compiler");
+    fails_saying(
+        folder.limpid("run -O0 in.ll").env("CC", "no-such-cc"),
+        "cannot find no-such-cc: install a C compiler",
+    );
     fails_saying(folder.limpid("cc in.c").env("LIMPID_CLANG", "no-such-clang"), "cannot find no-such-clang");
     assert_eq!(folder.names(), ["in.ll"]);
 }

@@ -20,7 +20,10 @@ fn output_and_reports_do_not_depend_on_the_threads() {
     folder.write("chain.ll", chain(700));
     for flags in ["-O0 -fast-isel-skip=Add -pass-remarks-missed=isel", "-O2 -debug-only=isel", "-O2"] {
         let with = |threads| {
-            ends_with(0, &mut folder.limpid(&format!("llc {flags} -stats -filetype=obj -threads={threads} chain.ll -o -")))
+            ends_with(
+                0,
+                &mut folder.limpid(&format!("llc {flags} -stats -filetype=obj -threads={threads} chain.ll -o -")),
+            )
         };
         assert!(with(1) == with(8), "{flags}");
     }
@@ -28,7 +31,7 @@ fn output_and_reports_do_not_depend_on_the_threads() {
 
 #[test]
 fn the_first_error_is_reported_on_any_number_of_threads() {
-    let unsupported = |n| format!("define ghccc void @bad{n}() {{\n  ret void\n}}\n");
+    let unsupported = |n| format!("define cc 10 void @bad{n}() {{\n  ret void\n}}\n");
     let ir = chain(200) + &(0..200).map(unsupported).collect::<String>();
     for threads in [1, 2, 8] {
         let options = limpid::Options::new().opt_level(limpid::OptLevel::O0).threads(threads);
@@ -41,6 +44,9 @@ fn the_first_error_is_reported_on_any_number_of_threads() {
 fn more_sections_than_fit_in_sixteen_bits() {
     let folder = Folder::new();
     let variables: String = (0..66_000).map(|n| format!("@v{n} = global i8 {}\n", n % 100)).collect();
-    folder.write("many.ll", variables + "define i32 @main() {\n  %v = load i8, ptr @v65999\n  %s = zext i8 %v to i32\n  ret i32 %s\n}");
+    folder.write(
+        "many.ll",
+        variables + "define i32 @main() {\n  %v = load i8, ptr @v65999\n  %s = zext i8 %v to i32\n  ret i32 %s\n}",
+    );
     ends_with(99, &mut folder.limpid("run -O0 -data-sections many.ll"));
 }

@@ -6,7 +6,11 @@ use crate::*;
 fn every_command_has_help_with_an_example() {
     let folder = Folder::new();
     let overview = stdout(&mut folder.limpid("--help"));
-    let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
+    let listed = overview
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next());
     let commands: Vec<&str> = listed.filter(|&name| name != "help").collect();
     assert!(commands.len() >= 8, "{overview}");
     for command in commands {
@@ -32,7 +36,8 @@ fn completions_and_the_manual_know_the_flags() {
 fn the_docs_list_every_flag() {
     let docs = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/llc.md")).unwrap();
     let help = stdout(&mut Folder::new().limpid("llc --help"));
-    let rows: Vec<_> = help.lines().filter(|line| line.starts_with("  -")).filter_map(|line| line.trim().split_once(' ')).collect();
+    let rows: Vec<_> =
+        help.lines().filter(|line| line.starts_with("  -")).filter_map(|line| line.trim().split_once(' ')).collect();
     assert!(rows.len() > 50);
     for (flag, meaning) in rows {
         let row = format!("| `{}` | {} |", flag.replace('|', "\\|"), meaning.trim());

@@ -62,7 +62,7 @@ impl Printer<'_> {
             }
         };
         put!(*out, "\n\t.section\t");
-        if is_identifier(&name) {
+        if name.split(|&byte| byte == b'-').all(is_identifier) {
             out.extend_from_slice(&name)
         } else {
             push_string(out, &name)
