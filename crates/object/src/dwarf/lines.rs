@@ -35,9 +35,12 @@ pub(super) struct LineTable<'m> {
     /// The unit's own comes first.
     directories: Vec<&'m [u8]>,
     directory_numbers: FxHashMap<&'m [u8], u32>,
-    /// Numbered from 1, the unit's own first.
+    /// The unit's own comes first.
     files: Vec<Path<'m>>,
-    path_numbers: FxHashMap<Path<'m>, u32>,
+    /// The number of the first file: 0 since DWARF 5, and 1 before.
+    first_number: u32,
+    /// By whole path, which metadata may split in several ways.
+    path_numbers: FxHashMap<Vec<u8>, u32>,
     file_numbers: FxHashMap<Md, u32>,
     program: Vec<u8>,
     /// Where in `program` each function's address goes.
@@ -49,14 +52,20 @@ fn name_of<'m>(file: Option<Node<'m>>) -> &'m [u8] {
     file.map(|file| file.string(Field::Filename)).filter(|name| name.first() > Some(&0)).unwrap_or(b"<stdin>")
 }
 
+fn joined(directory: &[u8], name: &[u8]) -> Vec<u8> {
+ if name.starts_with(b"/") { name.to_vec() } else { [directory, b"/", name].concat() }
+}
+
 impl<'m> LineTable<'m> {
-    pub fn new(file: Option<Node<'m>>) -> Self {
+    pub fn new(version: u16, file: Option<Node<'m>>) -> Self {
+ let first_number = u32::from(version < 5);
         let (directory, path) = (file.map_or(&[][..], |file| file.string(Field::Directory)), (0, name_of(file)));
         LineTable {
             directories: vec![directory],
             directory_numbers: [(directory, 0)].into_iter().collect(),
             files: vec![path],
-            path_numbers: [(path, 1)].into_iter().collect(),
+            first_number,
+ path_numbers: [(joined(directory, path.1), first_number)].into_iter().collect(),
             file_numbers: FxHashMap::default(),
             program: Vec::new(),
             addresses: Vec::new(),
@@ -77,9 +86,10 @@ impl<'m> LineTable<'m> {
                 self.directories.len() as u32 - 1
             }),
         };
-        let number = *self.path_numbers.entry((directory, name_of(Some(file)))).or_insert_with_key(|&path| {
-            self.files.push(path);
-            self.files.len() as u32
+        let name = name_of(Some(file));
+        let number = *self.path_numbers.entry(joined(self.directories[directory as usize], name)).or_insert_with(|| {
+            self.files.push((directory, name));
+            self.first_number + self.files.len() as u32 - 1
         });
         self.file_numbers.insert(file.id(), number);
         number
@@ -169,9 +179,8 @@ impl<'m> LineTable<'m> {
             push_unsigned(out, self.directories.len() as u64);
             self.directories.iter().for_each(|directory| push_c_string(out, directory));
             out.extend([2].into_iter().chain(path).chain([DW_LNCT_directory_index.0 as u8, DW_FORM_udata.0 as u8]));
-            // DWARF 5 counts from a file 0, which repeats the unit's own.
-            push_unsigned(out, self.files.len() as u64 + 1);
-            self.files[..1].iter().chain(&self.files).for_each(|file| push_file(out, file));
+            push_unsigned(out, self.files.len() as u64);
+            self.files.iter().for_each(|file| push_file(out, file));
         } else {
             self.directories[1..].iter().for_each(|directory| push_c_string(out, directory));
             out.push(0);

@@ -54,14 +54,14 @@ pub struct DebugInfo<'m> {
 impl<'m> DebugInfo<'m> {
     /// `None` if the module asks for no debug info.
     pub fn new(module: &'m Module) -> Option<Self> {
+        let version = if module.int_flag("Dwarf Version").is_some_and(|version| version >= 5) { 5 } else { 4 };
         let (mut units, mut unit_numbers) = (Vec::new(), FxHashMap::default());
         for node in module.debug_units() {
             unit_numbers.entry(node.id()).or_insert_with(|| {
-                units.push(Unit { node, lines: LineTable::new(node.node(Field::File)), code: Vec::new() });
+                units.push(Unit { node, lines: LineTable::new(version, node.node(Field::File)), code: Vec::new() });
                 units.len() as u32 - 1
             });
         }
-        let version = if module.int_flag("Dwarf Version").is_some_and(|version| version >= 5) { 5 } else { 4 };
         (!units.is_empty()).then(|| Self {
             module,
             version,

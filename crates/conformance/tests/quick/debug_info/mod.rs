@@ -1,0 +1,179 @@
+//! Debug info: gdb shows for our objects what it shows for `llc-22`'s, and LLVM's verifier accepts them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use conformance::{Run, Scratch, limpid, tool};
+
+const C: (&str, &str) = ("shapes.c", include_str!("shapes.c"));
+const CXX: (&str, &str) = ("classes.cpp", include_str!("classes.cpp"));
+const RUST: (&str, &str) = ("enums.rs", include_str!("enums.rs.in"));
+
+/// A source file, compiled to IR.
+struct Program {
+    scratch: Scratch,
+    name: &'static str,
+    source: &'static str,
+    ir: PathBuf,
+}
+
+impl Program {
+    fn new((name, source): (&'static str, &'static str), compiler: &str, flags: &[&str]) -> Program {
+        let scratch = Scratch::default();
+        let (path, ir) = (scratch.write(name, source), scratch.path("module.ir"));
+        let emit: &[&str] = match compiler {
+            "rustc" => &["--emit=llvm-bc", "--edition=2021", "-Cprefer-dynamic", "-Ccodegen-units=1"],
+            _ => &["-c", "-emit-llvm", "-fPIE"],
+        };
+        tool(compiler).arg("-g").args(emit).args(flags).arg(path).arg("-o").arg(&ir).succeeds();
+        Program { scratch, name, source, ir }
+    }
+
+    fn compile(&self, mut llc: Command, ir: &Path, flags: &[&str], output: &str) -> PathBuf {
+        let output = self.scratch.path(output);
+        llc.args(["-filetype=obj", "-relocation-model=pic"]).args(flags).arg(ir).arg("-o").arg(&output).succeeds();
+        output
+    }
+
+    fn ours(&self, level: &str) -> PathBuf {
+        let object = self.compile(our_llc(), &self.ir, &[level], "ours.o");
+        verify(&object);
+        self.link(&object)
+    }
+
+    fn theirs(&self) -> PathBuf {
+        self.link(&self.compile(tool("llc-22"), &self.ir, &["-O0"], "theirs.o"))
+    }
+
+    fn link(&self, object: &Path) -> PathBuf {
+        let (mut linker, program) = (tool("c++"), object.with_extension("exe"));
+        linker.arg(object).arg("-o").arg(&program);
+        if self.name == RUST.0 {
+            let folder = tool("rustc").args(["--print", "target-libdir"]).stdout_text();
+            let files = std::fs::read_dir(folder.trim()).unwrap().map(|entry| entry.unwrap().path());
+            let mut libraries = files.filter(|path| path.extension().is_some_and(|it| it == "so"));
+            let library = libraries.find(|path| path.to_string_lossy().contains("libstd-")).expect("a shared libstd");
+            linker.arg(library).arg(format!("-Wl,-rpath,{}", folder.trim()));
+        }
+        linker.succeeds();
+        program
+    }
+
+    /// Stops at each `show:` comment, and prints the frames and the comment's expressions.
+    fn inspect(&self, program: &Path) -> String {
+        let mut script = String::new();
+        for (index, line) in self.source.lines().enumerate() {
+            let Some((_, expressions)) = line.split_once("// show: ") else { continue };
+            script += &format!("break {}:{}\ncommands\nsilent\nbacktrace\n", self.name, index + 1);
+            for expression in expressions.split("; ") {
+                script += &format!("echo {expression} is\\040\noutput {expression}\necho \\n\nptype {expression}\n");
+            }
+            script += "continue\nend\n";
+        }
+        self.debug(program, &(script + "run\n"))
+    }
+
+    fn debug(&self, program: &Path, script: &str) -> String {
+        let mut gdb = tool("gdb");
+        gdb.args(["-batch", "-nx", "-iex", "set auto-load off", "-ex", "set width 0", "-x"]);
+        let text = gdb.arg(self.scratch.write("script.gdb", script)).arg(program).stdout_text();
+        let is_noise = |line: &&str| line.starts_with("Breakpoint ") || line.starts_with("[Inferior");
+        text.lines().filter(|line| !is_noise(line)).map(|line| without_addresses(line) + "\n").collect()
+    }
+}
+
+fn our_llc() -> Command {
+    let mut command = limpid();
+    command.arg("llc");
+    command
+}
+
+fn verify(object: &Path) {
+    let report = tool("llvm-dwarfdump-22").arg("--verify").arg(object).stdout_text();
+    assert!(!report.contains("warning"), "{report}");
+}
+
+fn without_addresses(line: &str) -> String {
+    let mut parts = line.split("0x");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| text + "ADDRESS" + part.trim_start_matches(|it: char| it.is_ascii_hexdigit()))
+}
+
+#[track_caller]
+fn assert_same(ours: &str, theirs: &str) {
+    let differences: Vec<_> = ours.lines().zip(theirs.lines()).filter(|(ours, theirs)| ours != theirs).collect();
+    assert!(ours == theirs, "ours, then theirs: {:#?}\n\n{ours}", &differences[..differences.len().min(8)]);
+}
+
+fn assert_same_as_llc(program: &Program) {
+    let theirs = program.inspect(&program.theirs());
+    let last = program.source.rsplit_once("// show: ").unwrap().1.split([';', '\n']).next().unwrap();
+    assert!(theirs.contains(&format!("\n{last} is ")), "the session did not reach its end:\n{theirs}");
+    assert_same(&program.inspect(&program.ours("-O0")), &theirs);
+}
+
+#[test]
+fn c_shows_the_same_in_dwarf_5_and_4() {
+    assert_same_as_llc(&Program::new(C, "clang-22", &[]));
+    assert_same_as_llc(&Program::new(C, "clang-22", &["-gdwarf-4"]));
+}
+
+#[test]
+fn cxx_shows_the_same() {
+    assert_same_as_llc(&Program::new(CXX, "clang-22", &[]));
+}
+
+#[test]
+fn rust_shows_the_same() {
+    assert_same_as_llc(&Program::new(RUST, "rustc", &[]));
+}
+
+#[test]
+fn debug_intrinsics_show_the_same_from_bitcode_and_text() {
+    assert_same_as_llc(&Program::new(C, "clang-14", &[]));
+    assert_same_as_llc(&Program::new(CXX, "clang-14", &["-S"]));
+}
+
+#[test]
+fn stepping_visits_the_same_lines() {
+    let program = Program::new(C, "clang-22", &[]);
+    let script = format!("skip fflush\nbreak main\nrun\n{}", "step\n".repeat(70));
+    assert_same(&program.debug(&program.ours("-O0"), &script), &program.debug(&program.theirs(), &script));
+}
+
+#[test]
+fn assembly_output_carries_the_same_debug_info() {
+    let program = Program::new(C, "clang-22", &[]);
+    let assembly = program.compile(our_llc(), &program.ir, &["-O0", "-filetype=asm"], "assembled.s");
+    let object = assembly.with_extension("o");
+    tool("as").arg(&assembly).arg("-o").arg(&object).succeeds();
+    verify(&object);
+    assert_same(&program.inspect(&program.link(&object)), &program.inspect(&program.ours("-O0")));
+}
+
+#[test]
+fn a_rust_panic_has_files_and_lines() {
+    let program = Program::new(RUST, "rustc", &[]);
+    let output = tool(program.ours("-O0")).arg("panic").env("RUST_BACKTRACE", "1").outcome();
+    let line = RUST.1.lines().position(|line| line.ends_with("// the panic")).unwrap() + 1;
+    let report = String::from_utf8_lossy(&output.stderr);
+    let frame = report.split_once("enums::main\n").expect(&report).1.lines().next().unwrap();
+    assert!(frame.ends_with(&format!("enums.rs:{line}:9")), "{report}");
+}
+
+#[test]
+fn debug_info_never_changes_the_instructions() {
+    for (source, compiler, optimize) in [(C, "clang-22", "-O2"), (CXX, "clang-14", "-O2"), (RUST, "rustc", "-O")] {
+        for (flags, level) in [(&[][..], "-O0"), (&[optimize], "-O0"), (&[optimize], "-O2")] {
+            let program = Program::new(source, compiler, flags);
+            let stripped = program.scratch.path("stripped.bc");
+            tool("opt-22").arg("-strip-debug").arg(&program.ir).arg("-o").arg(&stripped).succeeds();
+            let [with, without] = [&program.ir, &stripped].map(|ir| {
+                let object = program.compile(our_llc(), ir, &[level], "module.o");
+                verify(&object);
+                tool("objdump").arg("-d").arg(object).stdout_text()
+            });
+            assert_same(&with, &without);
+        }
+    }
+}
