@@ -53,19 +53,19 @@ fn name_of<'m>(file: Option<Node<'m>>) -> &'m [u8] {
 }
 
 fn joined(directory: &[u8], name: &[u8]) -> Vec<u8> {
- if name.starts_with(b"/") { name.to_vec() } else { [directory, b"/", name].concat() }
+    if name.starts_with(b"/") { name.to_vec() } else { [directory, b"/", name].concat() }
 }
 
 impl<'m> LineTable<'m> {
     pub fn new(version: u16, file: Option<Node<'m>>) -> Self {
- let first_number = u32::from(version < 5);
+        let first_number = u32::from(version < 5);
         let (directory, path) = (file.map_or(&[][..], |file| file.string(Field::Directory)), (0, name_of(file)));
         LineTable {
             directories: vec![directory],
             directory_numbers: [(directory, 0)].into_iter().collect(),
             files: vec![path],
             first_number,
- path_numbers: [(joined(directory, path.1), first_number)].into_iter().collect(),
+            path_numbers: [(joined(directory, path.1), first_number)].into_iter().collect(),
             file_numbers: FxHashMap::default(),
             program: Vec::new(),
             addresses: Vec::new(),
@@ -87,10 +87,11 @@ impl<'m> LineTable<'m> {
             }),
         };
         let name = name_of(Some(file));
-        let number = *self.path_numbers.entry(joined(self.directories[directory as usize], name)).or_insert_with(|| {
-            self.files.push((directory, name));
-            self.first_number + self.files.len() as u32 - 1
-        });
+        let number =
+            *self.path_numbers.entry(joined(self.directories[directory as usize], name)).or_insert_with(|| {
+                self.files.push((directory, name));
+                self.first_number + self.files.len() as u32 - 1
+            });
         self.file_numbers.insert(file.id(), number);
         number
     }

@@ -41,7 +41,7 @@ template <typename T, int N> struct Row {
         unsigned bits;
     };
     T last() const {
-        return items[N - 1]; // show: items; N; sizeof(T); tag
+        return items[N - 1]; // show: items; N; sizeof(T); this->tag
     }
 };
 
