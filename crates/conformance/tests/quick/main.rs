@@ -1,4 +1,4 @@
 //! The conformance tests that CI runs, a module for each topic.
 
-mod tangles;
 mod debug_info;
+mod tangles;

@@ -78,7 +78,11 @@ impl Program {
         gdb.args(["-batch", "-nx", "-iex", "set auto-load off", "-ex", "set width 0", "-x"]);
         let output = gdb.arg(self.scratch.write("script.gdb", script)).arg(program).outcome();
         let (text, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-        assert!(output.status.success(), "{program:?}: {errors:.600}\n{:#?}", text.lines().rev().take(4).collect::<Vec<_>>());
+        assert!(
+            output.status.success(),
+            "{program:?}: {errors:.600}\n{:#?}",
+            text.lines().rev().take(4).collect::<Vec<_>>()
+        );
         let is_noise = |line: &&str| line.starts_with("Breakpoint ") || line.starts_with("[Inferior");
         text.lines().filter(|line| !is_noise(line)).map(|line| without_addresses(line) + "\n").collect()
     }
