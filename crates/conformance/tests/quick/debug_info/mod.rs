@@ -75,7 +75,15 @@ impl Program {
 
     fn debug(&self, program: &Path, script: &str) -> String {
         let mut gdb = tool("gdb");
-        gdb.args(["-batch", "-nx", "-iex", "set auto-load off", "-ex", "set width 0", "-x"]);
+        gdb.current_dir(self.scratch.folder()).args([
+            "-batch",
+            "-nx",
+            "-iex",
+            "set auto-load off",
+            "-ex",
+            "set width 0",
+            "-x",
+        ]);
         let output = gdb.arg(self.scratch.write("script.gdb", script)).arg(program).outcome();
         let (text, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
         assert!(
