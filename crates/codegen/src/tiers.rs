@@ -96,7 +96,9 @@ impl<S: Subtarget> DagTier<'_, S> {
         function.clear();
         selector.run(scope, self.subtarget.lowering(), self.options, mode, function, observer)?;
         let job = Job { scope, options: self.options, target: self.subtarget.machine(), mode };
-        pipeline.run(job, function, code, observer).map(drop)
+        pipeline.run(job, function, code, observer)?;
+        selector.complete(code);
+        Ok(())
     }
 }
 

@@ -17,6 +17,7 @@ mod control;
 mod intrinsics;
 mod library;
 mod memory;
+mod named_blocks;
 mod operations;
 mod parts;
 mod phis;
@@ -28,6 +29,7 @@ mod vector_intrinsics;
 mod wide;
 
 use limpid_ir::{Block, Function, Inst, Opcode, Scope, Type, Types};
+use limpid_object::FunctionCode;
 use limpid_observe::events::dag::FunctionStart;
 use limpid_observe::{Counter, Observer, Topic};
 
@@ -40,6 +42,7 @@ use crate::mir::{MBlock, MachineFunction};
 use crate::switch::Clusters;
 use crate::{Error, Mode, Options, stack_protector};
 use arguments::Entry;
+use named_blocks::NamedBlocks;
 use phis::Phis;
 use plan::{Fate, Plan};
 use values::Binding;
@@ -73,6 +76,7 @@ pub struct DagSelector {
     tables: Tables,
     stages: Stages,
     own_layout: CallLayout,
+    named_blocks: NamedBlocks,
 }
 
 /// The building of one function.
@@ -153,11 +157,21 @@ impl DagSelector {
             has_left: false,
         };
         builder.build_function(checks_guard)?;
+        self.named_blocks.own.clear();
         if !is_snippet {
+            self.named_blocks.find(scope);
+            for &block in &self.named_blocks.own {
+                machine[MBlock::from_u32(block.0)].address_taken = Some(block);
+            }
             observer.count(Counter::NumEntryBlocks);
             observer.add(Counter::NumDAGBlocks, self.tables.added_blocks.iter().flatten().count() as u64);
         }
         Ok(())
+    }
+
+    /// Adds to the finished code of the last function what its machine IR could not hold.
+    pub fn complete(&self, code: &mut FunctionCode) {
+        self.named_blocks.complete(code);
     }
 }
 
