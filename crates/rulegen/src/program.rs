@@ -142,7 +142,13 @@ impl<'a> Builder<'a> {
     fn pattern(&mut self, pattern: &'a Pattern, slot: usize) -> Result<(), String> {
         if let Some(name) = &pattern.binding {
             match self.slot_of(name) {
-                Some(first) => self.test(1, format!("Step::Same({slot}, {first})")),
+                Some(first) => {
+                    self.test(1, format!("Step::Same({slot}, {first})"));
+                    // What a qualifier captures is filed under its own slot.
+                    if !pattern.qualifiers.is_empty() {
+                        self.bindings.insert(0, (name, slot));
+                    }
+                }
                 None => self.bindings.push((name, slot)),
             }
         }
