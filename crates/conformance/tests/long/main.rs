@@ -1,3 +1,4 @@
 //! The slow suites that `cargo xtask long` runs, a module for each topic.
 
+mod operations;
 mod tangles;

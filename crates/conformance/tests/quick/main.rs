@@ -1,4 +1,5 @@
 //! The conformance tests that CI runs, a module for each topic.
 
 mod debug_info;
+mod intrinsics;
 mod tangles;
