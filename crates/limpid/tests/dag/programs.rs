@@ -92,7 +92,8 @@ impl Writer {
         let depth = self.random.u32(depth.saturating_sub(1)..=depth);
         let text = match self.random.u32(..14) {
             0..=8 if bits == 1 && self.random.bool() => {
-                let (predicate, a, b) = (self.pick(&PREDICATES), self.expression(other, depth), self.operand(other, depth));
+                let (predicate, a, b) =
+                    (self.pick(&PREDICATES), self.expression(other, depth), self.operand(other, depth));
                 let predicate = if self.random.bool() { self.pick(&["eq", "ne"]) } else { predicate };
                 format!("icmp {predicate} i{other} {a}, {b}")
             }
@@ -102,14 +103,21 @@ impl Writer {
                 if self.random.u32(..6) == 0 { format!("{op} {ty} {b}, {a}") } else { format!("{op} {ty} {a}, {b}") }
             }
             5..=7 => {
-                let (op, x, by) = (self.pick(&["shl", "lshr", "ashr"]), self.expression(bits, depth), self.random.u32(..bits));
+                let (op, x, by) =
+                    (self.pick(&["shl", "lshr", "ashr"]), self.expression(bits, depth), self.random.u32(..bits));
                 format!("{op} {ty} {x}, {}", self.pick(&[by, by / 8 * 8, bits / 2, bits - 1]))
             }
             8 if (8..=64).contains(&bits) => {
-                let (op, x, divisor) = (self.pick(&["udiv", "sdiv", "urem", "srem"]), self.expression(bits, depth), self.constant(bits));
+                let (op, x, divisor) =
+                    (self.pick(&["udiv", "sdiv", "urem", "srem"]), self.expression(bits, depth), self.constant(bits));
                 format!("{op} {ty} {x}, {}", if (-1..=0).contains(&divisor) { 7 } else { divisor })
             }
-            9 => format!("select i1 {}, {ty} {}, {ty} {}", self.expression(1, depth), self.operand(bits, depth), self.operand(bits, depth)),
+            9 => format!(
+                "select i1 {}, {ty} {}, {ty} {}",
+                self.expression(1, depth),
+                self.operand(bits, depth),
+                self.operand(bits, depth)
+            ),
             10 if bits >= 8 && bits.is_power_of_two() => {
                 let op = self.pick(&["sadd", "uadd", "ssub", "usub", "umul"]);
                 let (a, b) = (self.expression(bits, depth), self.operand(bits, depth));
@@ -163,8 +171,10 @@ impl Writer {
             let width = self.pick(&[8, 24, 32, 64]);
             let (value, mask) = (self.expression(width, 1), self.pick(&[7, 15, 63, -1]));
             let value = self.assign(format!("and i{width} {value}, {mask}"));
-            let cases: std::collections::BTreeSet<i64> = (0..self.random.u32(..14)).map(|_| self.random.i64(-3..20) * self.pick(&[1, 1, 5])).collect();
-            let cases: String = cases.iter().map(|case| format!(" i{width} {case}, label %{}", self.pick(&arms))).collect();
+            let cases: std::collections::BTreeSet<i64> =
+                (0..self.random.u32(..14)).map(|_| self.random.i64(-3..20) * self.pick(&[1, 1, 5])).collect();
+            let cases: String =
+                cases.iter().map(|case| format!(" i{width} {case}, label %{}", self.pick(&arms))).collect();
             self.line(format!("switch i{width} {value}, label %{} [{cases} ]", arms[0]));
         }
         let (values, pointers, mut incoming) = (self.values.len(), self.pointers.len(), Vec::new());
@@ -232,7 +242,14 @@ pub fn functions(seed: u64, count: usize) -> Vec<String> {
     let function = |index: usize| {
         let values = vec![("%a".to_owned(), 64), ("%b".to_owned(), 64)];
         let text = format!("define i64 @f{index}(i64 %a, i64 %b, ptr %p) {{\n");
-        let mut writer = Writer { random: random.fork(), text, names: 0, block: String::new(), values, pointers: vec!["%p".to_owned()] };
+        let mut writer = Writer {
+            random: random.fork(),
+            text,
+            names: 0,
+            block: String::new(),
+            values,
+            pointers: vec!["%p".to_owned()],
+        };
         writer.start("entry");
         writer.statements(2, 3);
         let result = writer.expression(64, 4);

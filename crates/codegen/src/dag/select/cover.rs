@@ -77,7 +77,8 @@ impl Run<'_> {
         for input in &selector.inputs[first_input..] {
             input.for_each_use(|register| {
                 if register.is_virtual() {
-                    selector.states[value_of(register).node().index()].needed = true;
+                    let state = &mut selector.states[value_of(register).node().index()];
+                    (state.needed, state.is_read) = (true, true);
                 }
             });
         }

@@ -60,7 +60,9 @@ impl<'a> Run<'a> {
     #[inline]
     pub(super) fn can_sink(&self, load: NodeId, user: NodeId) -> bool {
         let user = &self.selector.states[user.index()];
-        self.selector.states[load.index()].limit >= user.position.max(user.reach)
+        let state = &self.selector.states[load.index()];
+        !state.is_read
+            && state.limit >= user.position.max(user.reach)
             && (user.reach == 0 || self.dag.mem(load).is_simple())
     }
 

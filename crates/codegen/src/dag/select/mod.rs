@@ -157,6 +157,8 @@ struct State {
     /// The latest position at which the node may be emitted again for its flags; 0 if none needs them.
     reach: u32,
     needed: bool,
+    /// Some instruction reads it from a register, perhaps as part of an address that looks through its only user.
+    is_read: bool,
     /// A load that is part of its user.
     folded: bool,
     choice: Choice,
