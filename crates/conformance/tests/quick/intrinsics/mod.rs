@@ -32,8 +32,8 @@ const FAMILIES: [(&str, &str); 18] = [
     ("bmi.", "bmi2"),
 ];
 const BEFORE_AVX: usize = 12;
-/// These wait, or change the modes that the other cases run in.
-const LEFT_OUT: [&str; 3] = ["sse3.monitor", "sse3.mwait", "sse.ldmxcsr"];
+/// These wait, change the modes that the other cases run in, or belong to extensions after AVX2.
+const LEFT_OUT: [&str; 4] = ["sse3.monitor", "sse3.mwait", "sse.ldmxcsr", "avx2.vpdp"];
 
 struct Intrinsic {
     name: String,
@@ -108,8 +108,16 @@ impl Intrinsic {
         body + &match &self.results[..] {
             [] => format!("  call void {call}\n"),
             [ty] => format!("  %r = call {ty} {call}\n  store {ty} %r, ptr %out\n"),
-            types => format!("  %r = call <ty> {call}\n  store <ty> %r, ptr %out\n")
-                .replace("<ty>", &format!("{{ {} }}", types.join(", "))),
+            types => {
+                let all = format!("{{ {} }}", types.join(", "));
+                let field = |(index, ty)| {
+                    let place = format!("  %q{index} = getelementptr i64, ptr %out, i64 {index}\n");
+                    format!(
+                        "{place}  %r{index} = extractvalue {all} %r, {index}\n  store {ty} %r{index}, ptr %q{index}\n"
+                    )
+                };
+                format!("  %r = call {all} {call}\n") + &types.iter().enumerate().map(field).collect::<String>()
+            }
         }
     }
 }
@@ -139,7 +147,10 @@ fn check(families: &[(&str, &str)], wide_forms: &[&str]) {
     };
     let (mut module, mut titles) = (String::from("target triple = \"x86_64-unknown-linux-gnu\"\n"), Vec::new());
     for intrinsic in intrinsics(&scratch) {
-        if has_family(&intrinsic.name) && has_wide_form(&intrinsic.name) && !LEFT_OUT.contains(&&*intrinsic.name) {
+        if has_family(&intrinsic.name)
+            && has_wide_form(&intrinsic.name)
+            && !LEFT_OUT.iter().any(|start| intrinsic.name.starts_with(start))
+        {
             for immediate in intrinsic.immediate_values() {
                 module += &format!(
                     "define void @case{}(ptr %in, ptr %out) {{\n{}  ret void\n}}\n",
