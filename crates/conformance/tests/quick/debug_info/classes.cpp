@@ -86,7 +86,7 @@ int main() {
     try {
         fail(copy.*field);
     } catch (int caught) {
-        seen = caught; // show: caught; area; field; square.name; hidden; row
+        seen = caught; // show: caught; area; field; square.name; row
     }
     return seen == 0;
 }

@@ -152,7 +152,7 @@ fn debug_intrinsics_show_the_same_from_bitcode_and_text() {
 fn stepping_visits_the_same_lines() {
     let program = Program::new(C, "clang-22", &[]);
     // In a variadic function, `llc` has a stop in the prologue, before the arguments are in their places.
-    let script = format!("skip fflush\nskip sum\nbreak main\nrun\n{}", "step\n".repeat(50));
+    let script = format!("skip sum\nbreak main\nrun\n{}", "step\n".repeat(50));
     assert_same(&program.debug(&program.ours("-O0"), &script), &program.debug(&program.theirs(), &script));
 }
 

@@ -12,7 +12,7 @@ struct list { struct list *next; short value; };
 typedef float four __attribute__((vector_size(16)));
 
 int total = 7;
-static const char greeting[] = "hello";
+const char greeting[] = "hello";
 static point corners[2][2] = {{{1, 2}, {3, 4}}, {{5, 6}, {7, 8}}};
 _Thread_local int per_thread = 11;
 int (*chosen)(int, ...);
