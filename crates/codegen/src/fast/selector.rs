@@ -138,7 +138,15 @@ impl<'a, T: FastTarget> Selector<'a, T> {
 
     fn note_origin(&mut self, inst: Inst) {
         let origin = Origin { offset: self.code.offset(), inst: Some(inst) };
+        // What was folded into an instruction with no source location lends it its own.
+        let function = self.scope.function;
+        let lends = |folded: Inst| {
+            function.debug.location(inst).is_none()
+                && function.debug.location(folded).is_some()
+                && function.block_of(folded) == function.block_of(inst)
+        };
         match self.code.code.origins.last_mut() {
+            Some(last) if last.offset == origin.offset && last.inst.is_some_and(lends) => {}
             Some(last) if last.offset == origin.offset => *last = origin,
             _ => self.code.code.origins.push(origin),
         }

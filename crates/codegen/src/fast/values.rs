@@ -300,8 +300,11 @@ impl<T: FastTarget> Selector<'_, T> {
         if !(self.dies_in_register(value) && self.peek(value) == Source::Reg(register)) {
             self.claim(register);
         }
+        // The register that it came from is free to be claimed next.
+        let locked = self.state.registers.locked | 1 << register.0;
         let source = self.take(value);
         self.load_source(register, source, class);
+        self.state.registers.locked = locked;
     }
 
     /// It may change the flags for a `Symbolic` source.

@@ -20,6 +20,8 @@ const NONE: Die = 0;
 #[derive(Clone, Copy, Default)]
 struct Entry {
     unit: u32,
+    /// The parent, until the entry is among its children.
+    awaited_by: Option<Die>,
     first_child: Die,
     last_child: Die,
     next: Die,
@@ -82,15 +84,27 @@ impl Tree {
     /// Adds a last child. It must be opened and closed before the tree is written.
     #[inline]
     pub fn add(&mut self, parent: Die) -> Die {
-        let die = self.entries.len() as Die;
+        let die = self.reserve(parent);
+        self.link(die);
+        die
+    }
+
+    /// Makes a child that [`link`](Self::link) will put among its siblings.
+    #[inline]
+    pub fn reserve(&mut self, parent: Die) -> Die {
+        self.entries.push(Entry { unit: self.unit(parent), awaited_by: Some(parent), ..Entry::default() });
+        self.entries.len() as Die - 1
+    }
+
+    /// Makes a reserved entry the last child of its parent. Does nothing the second time.
+    #[inline]
+    pub fn link(&mut self, die: Die) {
+        let Some(parent) = self.entries[die as usize].awaited_by.take() else { return };
         let parent = &mut self.entries[parent as usize];
-        let unit = parent.unit;
         match std::mem::replace(&mut parent.last_child, die) {
             NONE => parent.first_child = die,
             previous => self.entries[previous as usize].next = die,
         }
-        self.entries.push(Entry { unit, ..Entry::default() });
-        die
     }
 
     #[inline]

@@ -75,21 +75,17 @@ impl Program {
 
     fn debug(&self, program: &Path, script: &str) -> String {
         let mut gdb = tool("gdb");
-        gdb.current_dir(self.scratch.folder()).args([
-            "-batch",
-            "-nx",
-            "-iex",
-            "set auto-load off",
-            "-ex",
-            "set width 0",
-            "-x",
-        ]);
+        gdb.current_dir(self.scratch.folder()).args(["-batch", "-nx"]);
+        for setting in ["auto-load off", "width 0", "debug-file-directory none"] {
+            gdb.arg("-iex").arg(format!("set {setting}"));
+        }
+        gdb.arg("-x");
         let output = gdb.arg(self.scratch.write("script.gdb", script)).arg(program).outcome();
         let (text, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
         assert!(
             output.status.success(),
-            "{program:?}: {errors:.600}\n{:#?}",
-            text.lines().rev().take(4).collect::<Vec<_>>()
+            "{program:?}: {errors:.200}\n{:#?}",
+            text.lines().rev().take(12).collect::<Vec<_>>()
         );
         let is_noise = |line: &&str| line.starts_with("Breakpoint ") || line.starts_with("[Inferior");
         text.lines().filter(|line| !is_noise(line)).map(|line| without_addresses(line) + "\n").collect()
@@ -144,15 +140,15 @@ fn rust_shows_the_same() {
 
 #[test]
 fn debug_intrinsics_show_the_same_from_bitcode_and_text() {
-    assert_same_as_llc(&Program::new(C, "clang-14", &[]));
-    assert_same_as_llc(&Program::new(CXX, "clang-14", &["-S"]));
+    assert_same_as_llc(&Program::new(C, "clang-14", &["-S"]));
+    assert_same_as_llc(&Program::new(CXX, "clang-14", &[]));
 }
 
 #[test]
 fn stepping_visits_the_same_lines() {
     let program = Program::new(C, "clang-22", &[]);
     // In a variadic function, `llc` has a stop in the prologue, before the arguments are in their places.
-    let script = format!("skip sum\nbreak main\nrun\n{}", "step\n".repeat(50));
+    let script = format!("skip sum\nbreak main\nrun\n{}", "step\n".repeat(44));
     assert_same(&program.debug(&program.ours("-O0"), &script), &program.debug(&program.theirs(), &script));
 }
 

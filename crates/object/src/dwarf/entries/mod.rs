@@ -107,6 +107,7 @@ impl<'a, 'm> Entries<'a, 'm> {
 
     fn drain(&mut self) {
         while let Some((die, node)) = self.queue.pop_front() {
+            self.tree.link(die);
             self.fill(die, self.metadata.node(node));
         }
     }
@@ -188,7 +189,7 @@ impl<'a, 'm> Entries<'a, 'm> {
         while let Some(node) = self.chain.pop() {
             // Code is described by the unit whose ranges and lines cover it.
             let home = self.home_unit(node).filter(|&home| home != self.tree.unit(parent));
-            parent = self.tree.add(home.unwrap_or(parent));
+            parent = self.tree.reserve(home.unwrap_or(parent));
             self.queue.push_back((parent, node.id()));
             *self.slot(node) = parent + 1;
             if node.kind() == NodeKind::Namespace {

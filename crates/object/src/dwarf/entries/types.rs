@@ -6,7 +6,7 @@ use limpid_ir::metadata::{Field, Node, NodeKind, Operand, flags};
 
 use super::super::expression::{Expression, push_with};
 use super::super::tree::Die;
-use super::{Entries, has_entry, tag_of};
+use super::{Entries, tag_of};
 
 /// Whether the integers of a type are signed, seen through its names and qualifiers.
 fn is_signed(ty: Option<Node>) -> bool {
@@ -167,8 +167,8 @@ impl<'m> Entries<'_, 'm> {
                 self.member(die, node);
             }
             (NodeKind::CompositeType, DW_TAG_variant_part) => self.variant_part(parent, node),
-            _ if has_entry(node) => _ = self.entry(node, self.tree.unit(parent)),
-            _ => {}
+            // A method or a static member may have been asked for already, but takes its place in order.
+            _ => self.entry(node, self.tree.unit(parent)).into_iter().for_each(|die| self.tree.link(die)),
         }
     }
 
