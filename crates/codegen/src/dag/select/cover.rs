@@ -21,28 +21,35 @@ pub(super) fn machine_actions(op: Op, inputs: u16) -> SmallVec<[Action; 8]> {
 
 impl Run<'_> {
     pub(super) fn cover(&mut self) -> Result<(), Error> {
+        self.find_limits();
         let dag = self.dag;
         self.state(dag.root).needed = true;
         for index in (0..self.selector.order.len()).rev() {
             let node = self.selector.order[index];
-            let state = *self.state(node);
-            if !state.needed && state.reach == 0 && !state.folded {
-                continue;
-            }
-            if dag.op(node) == Op::TOKEN_FACTOR {
-                dag.operands(node).iter().for_each(|&chain| self.precede(chain, state.limit));
-                continue;
-            }
-            if dag[node].has_chain() {
-                // A copy to a register touches no memory, so loads may sink past it.
-                let limit = if dag.op(node) == Op::COPY_TO_REG { state.limit } else { state.position };
-                self.precede(dag.operand(node, 0), limit);
-            }
-            if !state.folded {
+            let state = self.state(node);
+            if !state.folded && (state.needed || state.reach != 0) && dag.op(node) != Op::TOKEN_FACTOR {
                 self.choose(node)?;
             }
         }
         Ok(())
+    }
+
+    /// Finds how far each node on the chain could sink. Whatever the chain orders is needed.
+    fn find_limits(&mut self) {
+        let dag = self.dag;
+        for index in (0..self.selector.order.len()).rev() {
+            let node = self.selector.order[index];
+            if !dag[node].has_chain() {
+                continue;
+            }
+            let State { limit, position, .. } = *self.state(node);
+            match dag.op(node) {
+                Op::TOKEN_FACTOR => dag.operands(node).iter().for_each(|&chain| self.precede(chain, limit)),
+                // A copy to a register touches no memory, so loads may sink past it.
+                Op::COPY_TO_REG => self.precede(dag.operand(node, 0), limit),
+                _ => self.precede(dag.operand(node, 0), position),
+            }
+        }
     }
 
     #[inline]
