@@ -76,6 +76,7 @@ static PASSES: &[Pass] = &[
     optional("machinelicm", Ssa, |p, cx| p.hoister.run(cx)),
     // Scheduling before allocation belongs here.
     needed("reserve-registers", Ssa, Fallible(|_, cx| passes::frame::reserve_registers(cx))),
+    needed("anchor-variables", Ssa, Sure(|_, cx| passes::variables::anchor(cx.function))),
     needed("register-coalescer", TwoAddress, Sure(|p, cx| p.coalescer.run(cx))),
     needed("greedy", Allocated, Fallible(|p, cx| p.allocator.run(cx))),
     optional("machine-cp", Allocated, |p, cx| p.copies.run(cx)),

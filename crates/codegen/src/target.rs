@@ -50,6 +50,11 @@ pub trait Target {
     /// The address that `inst` reads, if it only loads the bytes there into the low bytes of its result.
     fn plain_load_address(&self, function: &MachineFunction, inst: MInst) -> Option<Address>;
 
+    /// The destination, the source and the bytes of a plain move, load or store, after `COPY`s are expanded.
+    fn as_move(&self, function: &MachineFunction, inst: MInst) -> Option<(Operand, Operand, u8)>;
+
+    fn dwarf_number(&self, register: PhysReg) -> u16;
+
     /// Whether [`Target::commute`] can exchange the first two register inputs.
     fn is_commutable(&self, function: &MachineFunction, inst: MInst) -> bool;
 

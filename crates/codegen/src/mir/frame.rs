@@ -32,7 +32,7 @@ pub struct ObjectData {
     pub kind: ObjectKind,
     pub size: u64,
     pub align_log2: u8,
-    /// For an incoming object, see its kind. For others, once laid out, the offset from the bottom of the frame.
+    /// For an incoming object, see its kind. For others the offset from the frame's bottom; -1 until placed.
     pub offset: i64,
 }
 
@@ -45,6 +45,8 @@ pub struct Unwind {
     pub frame_address: [(u16, i32); 2],
     /// Where the frame keeps each saved register, from the canonical frame address.
     pub saves: Vec<(u16, i32)>,
+    /// Where the bottom of the frame is: from a register if the frame is realigned, else from that address.
+    pub bottom: (Option<u16>, i32),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -77,7 +79,7 @@ impl Frame {
 
     /// Adds an `alloca` or a temporary.
     pub fn add_local(&mut self, size: u64, align_log2: u8) -> FrameObject {
-        self.objects.push(ObjectData { kind: ObjectKind::Local, size, align_log2, offset: 0 })
+        self.objects.push(ObjectData { kind: ObjectKind::Local, size, align_log2, offset: -1 })
     }
 
     /// Adds a stack argument, at `offset` from the first.
@@ -90,6 +92,6 @@ impl Frame {
     pub fn add_spill(&mut self, size: u8) -> FrameObject {
         // Wider vectors are not worth realigning the stack for.
         let align_log2 = size.min(16).trailing_zeros() as u8;
-        self.objects.push(ObjectData { kind: ObjectKind::Spill, size: size.into(), align_log2, offset: 0 })
+        self.objects.push(ObjectData { kind: ObjectKind::Spill, size: size.into(), align_log2, offset: -1 })
     }
 }

@@ -2,10 +2,10 @@
 
 use std::hash::BuildHasher;
 
-use limpid_ir::Inst;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{FrameObject, Reg, Symbol, SymbolKind, Via};
+use super::{FrameObject, MBlock, MInst, Reg, Symbol, SymbolKind, Via};
+use crate::mc::PhysReg;
 
 /// Read-only bytes. Equal constants share an entry.
 #[derive(Debug, Default)]
@@ -88,22 +88,28 @@ pub struct AsmArgument {
 pub struct Variable {
     /// The record's index among the function's debug records.
     pub record: u32,
-    /// The IR instruction that the record stands before.
-    pub before: Inst,
+    /// The bytes of the value.
+    pub size: u8,
     pub value: VariableValue,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// Selection gives one of the first two. A virtual register becomes one of the others before SSA form is left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum VariableValue {
     /// The address of a frame object.
     Frame(FrameObject),
     Reg(Reg),
-    Constant(i64),
+    /// What the instruction writes to its first operand.
+    ResultOf(MInst),
+    /// What is in the register after the instruction.
+    After(MInst, PhysReg),
+    /// What is in the register when the block starts.
+    AtStart(MBlock, Reg),
 }
 
 impl VariableValue {
     pub fn rename(&mut self, rename: impl FnOnce(Reg) -> Reg) {
-        if let VariableValue::Reg(reg) = self {
+        if let VariableValue::Reg(reg) | VariableValue::AtStart(_, reg) = self {
             *reg = rename(*reg);
         }
     }

@@ -15,6 +15,8 @@ pub struct Emission {
     buffer: CodeBuffer,
     /// For each constant, then each jump table: its offset in the function's data, once it is there.
     data_offsets: Vec<Option<u32>>,
+    /// By instruction, if variables are to be located: where it starts and ends.
+    inst_offsets: Vec<(u32, u32)>,
 }
 
 /// What a target encodes an instruction with.
@@ -26,6 +28,7 @@ pub struct Emitter<'a> {
     /// Whether unwind rules are written.
     pub has_unwind_rules: bool,
     data_offsets: &'a mut [Option<u32>],
+    inst_offsets: &'a mut [(u32, u32)],
     first_label: Label,
     relative_relocation: u32,
     /// The rule for the canonical frame address that holds now.
@@ -41,6 +44,8 @@ impl Emission {
         let function = &*cx.function;
         self.data_offsets.clear();
         self.data_offsets.resize(function.constants.len() + function.jump_tables.len(), None);
+        self.inst_offsets.clear();
+        self.inst_offsets.resize(if function.variables.is_empty() { 0 } else { function.inst_count() }, (0, 0));
         let first_label = self.buffer.new_labels(function.blocks.len() + 1);
         let mut emitter = Emitter {
             function,
@@ -49,6 +54,7 @@ impl Emission {
             traits: cx.traits,
             has_unwind_rules: cx.mode != Mode::Snippet,
             data_offsets: &mut self.data_offsets,
+            inst_offsets: &mut self.inst_offsets,
             first_label,
             relative_relocation: cx.target.relative_relocation(),
             frame_address: function.frame.unwind.frame_address[0],
@@ -63,6 +69,10 @@ impl Emission {
         cx.observer.add(Counter::EmittedInsts, count);
         if cx.mode == Mode::Optimizing && !cx.traits.optimize_for_size {
             self.buffer.code.align_log2 = self.buffer.code.align_log2.max(4);
+        }
+        if !self.inst_offsets.is_empty() {
+            cx.flow.update_graph(cx.function);
+            super::variables::locate(cx, &self.inst_offsets, &mut self.buffer.code.variables);
         }
         self.buffer.relax();
         Ok(self.buffer.finish(code)?)
@@ -153,6 +163,9 @@ impl Emitter<'_> {
                 None => error,
             })?;
             count += 1;
+            if let Some(offsets) = self.inst_offsets.get_mut(inst.as_u32() as usize) {
+                *offsets = (start, self.buffer.offset());
+            }
             if data.is(InstrFlags::BRANCH) && (data.is(InstrFlags::CALL) || data.opcode == Opcode::INLINEASM) {
                 self.note_call_site(inst, start);
             }

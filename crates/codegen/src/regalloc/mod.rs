@@ -95,6 +95,7 @@ impl Allocator {
         }
         self.drain_queue(cx)?;
         self.rewrite_operands(cx);
+        self.rewrite_variables(cx);
         Ok(())
     }
 

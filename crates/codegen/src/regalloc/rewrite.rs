@@ -11,7 +11,7 @@ use limpid_observe::Counter;
 use super::Allocator;
 use super::liveness::{Access, Segment, covers};
 use crate::mc::{Opcode, PhysReg};
-use crate::mir::{Address, MInst, ObjectKind, Operand, Reg};
+use crate::mir::{Address, MInst, ObjectKind, Operand, Reg, VariableValue};
 use crate::passes::Context;
 
 /// A stretch over which a divided register has a physical one.
@@ -74,6 +74,27 @@ impl Allocator {
             if self.values[reg.index()].divided {
                 let segments = &self.live.segments[piece.segments.start as usize..piece.segments.end as usize];
                 self.rewriter.stays.extend(segments.iter().map(|&segment| Stay { reg, segment, register }));
+            }
+        }
+    }
+
+    /// Gives the variables that are in a virtual register at a block's start its physical one, if the class has it.
+    pub(super) fn rewrite_variables(&self, cx: &mut Context) {
+        if cx.function.variables.is_empty() {
+            return;
+        }
+        let mut held = Vec::new();
+        for (id, piece) in (0..).zip(&self.pieces) {
+            let register = piece.unit.map(|unit| PhysReg(self.first_register + unit));
+            held.extend(self.segments(id).iter().filter_map(|s| Some((piece.reg, s.end, s.start, register?))));
+        }
+        held.sort_unstable();
+        for variable in &mut cx.function.variables {
+            if let VariableValue::AtStart(block, reg) = &mut variable.value {
+                let position = self.live.span_of(*block).start;
+                let found = held.get(held.partition_point(|entry| (entry.0, entry.1) <= (*reg, position)));
+                *reg =
+                    found.filter(|entry| entry.0 == *reg && entry.2 <= position).map_or(*reg, |entry| entry.3.into());
             }
         }
     }

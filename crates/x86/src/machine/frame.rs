@@ -43,6 +43,10 @@ pub(super) fn lower(target: X86Target, cx: &mut Context, layout: &FrameLayout) -
     }
     let at_entry = (dwarf_number(RSP), frame.entry as i32);
     function.frame.unwind.frame_address = [at_entry; 2];
+    function.frame.unwind.bottom = match layout.realigns {
+        true => (Some(dwarf_number(cx.traits.base_pointer.unwrap_or(RSP))), 0),
+        false => (None, -(frame.above + frame.below) as i32),
+    };
     if let Some(block) = layout.prologue {
         function.origin = None;
         frame.prologue(&mut Writer { before: function.first(block), block, function });

@@ -9,7 +9,7 @@ mod upper_halves;
 use cranelift_entity::packed_option::PackedOption;
 use limpid_codegen::Error;
 use limpid_codegen::code::{CodeBuffer, Label, Padding};
-use limpid_codegen::mc::{InstrFlags, InstrTable, Opcode, RegClass, RegSet};
+use limpid_codegen::mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegSet};
 use limpid_codegen::mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
 use limpid_codegen::passes::{Context, Emitter, FrameLayout};
 use limpid_codegen::target::{Registers, Target};
@@ -108,6 +108,23 @@ impl Target for X86Target {
         let plain = [MOV32rm, MOV64rm, MOVSSrm, MOVSDrm, MOVAPSrm, MOVAPDrm, MOVDQArm, VMOVAPSYrm, VMOVDQAYrm];
         let is_plain = plain.into_iter().any(|opcode| self.features.form_of(opcode) == function[inst].opcode);
         function.operands(inst).get(1)?.address().copied().filter(|_| is_plain)
+    }
+
+    fn as_move(&self, function: &MachineFunction, inst: MInst) -> Option<(Operand, Operand, u8)> {
+        use op::*;
+        let size = match function[inst].opcode {
+            MOVZX32rm8 | MOV8mr => 1,
+            MOVZX32rm16 | MOV16mr => 2,
+            MOV32rr | MOV32rm | MOV32mr | MOVSSrm | MOVSSmr | VMOVSSrm | VMOVSSmr => 4,
+            MOV64rr | MOV64rm | MOV64mr | MOVSDrm | MOVSDmr | VMOVSDrm | VMOVSDmr => 8,
+            MOVAPSrr | MOVAPSrm | MOVAPSmr | VMOVAPSrr | VMOVAPSrm | VMOVAPSmr => 16,
+            _ => return None,
+        };
+        Some((function.operands(inst)[0], function.operands(inst)[1], size))
+    }
+
+    fn dwarf_number(&self, register: PhysReg) -> u16 {
+        dwarf_number(register)
     }
 
     fn is_commutable(&self, function: &MachineFunction, inst: MInst) -> bool {

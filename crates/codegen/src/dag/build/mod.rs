@@ -25,6 +25,7 @@ mod plan;
 mod protector;
 mod switches;
 mod values;
+mod variables;
 mod vector_intrinsics;
 mod wide;
 
@@ -210,6 +211,7 @@ impl Builder<'_> {
             }
         }
         self.place_phis();
+        self.name_variables();
         self.machine.layout.clear();
         for (block, added) in (0..).zip(&self.tables.added_blocks) {
             let blocks = added.iter().flat_map(|added| std::iter::once(block).chain(added.clone()));

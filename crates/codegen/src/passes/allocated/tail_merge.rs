@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::branches::is_pinned;
 use crate::mc::InstrFlags;
-use crate::mir::{MBlock, MInst, MachineFunction};
+use crate::mir::{MBlock, MInst, MachineFunction, VariableValue};
 use crate::passes::Context;
 
 /// No tail is compared further than this.
@@ -31,6 +31,8 @@ struct Ending {
 pub struct TailMerger {
     endings: Vec<Ending>,
     counts: Vec<u32>,
+    /// Instructions that stand for several, and so for no one variable's value.
+    shared: Vec<MInst>,
 }
 
 /// The instructions of a block from its end, less a final jump.
@@ -45,17 +47,18 @@ impl TailMerger {
             return false;
         }
         self.find_endings(cx);
-        for round in 0..ROUNDS {
+        let fruitful_rounds = (0..ROUNDS).take_while(|_| {
             self.endings.sort_unstable();
-            let mut merged = false;
-            for at in 1..self.endings.len() {
-                merged |= self.merge_with_neighbour(cx, at);
-            }
-            if !merged {
-                return round > 0;
-            }
-        }
-        true
+            (1..self.endings.len()).filter(|&at| self.merge_with_neighbour(cx, at)).count() > 0
+        });
+        let merged = fruitful_rounds.count() > 0;
+        self.shared.sort_unstable();
+        cx.function.variables.retain(|variable| match variable.value {
+            VariableValue::ResultOf(inst) | VariableValue::After(inst, _) => self.shared.binary_search(&inst).is_err(),
+            _ => true,
+        });
+        self.shared.clear();
+        merged
     }
 
     fn find_endings(&mut self, cx: &Context) {
@@ -109,6 +112,9 @@ impl TailMerger {
         };
         if length < shortest {
             return false;
+        }
+        if !function.variables.is_empty() {
+            self.shared.extend(tail(function, kept).take(length));
         }
         let last_own = tail(function, kept).nth(length);
         let shared = match last_own {
