@@ -9,6 +9,7 @@ mod declarations;
 mod families;
 mod program;
 mod syntax;
+pub mod table;
 mod tables;
 
 use std::fmt;

@@ -20,7 +20,7 @@ pub fn add_with_twins(mut row: Row, features: &[&str], rows: &mut Vec<Row>) {
     add_vector_twins(whole, features, rows);
     // Assembly spells the legacy form without the merged input, and the VEX form with it.
     for row in &mut rows[first + 1..first + 3] {
-        row.attributes.push("alias".into());
+        row.attributes.0.push("alias".into());
     }
 }
 
@@ -49,7 +49,7 @@ fn renamed(row: &Row, rename: impl Fn(&str) -> String) -> Row {
 fn locked(row: &Row) -> Row {
     let mut twin = renamed(row, |name| format!("LOCK_{name}"));
     twin.encoding.as_mut().expect("a locked row has an encoding").prefixes.push(0xF0);
-    twin.attributes.extend(["alias".into(), "effects".into()]);
+    twin.attributes.0.extend(["alias".into(), "effects".into()]);
     twin.class = "Complex".into();
     twin
 }

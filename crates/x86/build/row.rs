@@ -1,5 +1,7 @@
 //! One instruction form, parsed from the columns of a line.
 
+use limpid_rulegen::table::{Access, Attributes, Class};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// Sizes are in bits.
@@ -71,7 +73,7 @@ pub struct Row {
     pub operands: Vec<Operand>,
     pub encoding: Option<Encoding>,
     pub class: String,
-    pub attributes: Vec<String>,
+    pub attributes: Attributes,
     /// The operation's size in bits, if `%` gave one.
     pub size: u32,
     pub feature: String,
@@ -104,7 +106,7 @@ impl Row {
                 .collect::<Result<_, _>>()?,
             encoding: (*encoding != "-").then(|| parse_encoding(encoding, size)).transpose()?,
             class: class.to_string(),
-            attributes: attributes.iter().map(|attribute| attribute.replace('%', &bits)).collect(),
+            attributes: Attributes(attributes.iter().map(|attribute| attribute.replace('%', &bits)).collect()),
             size,
             feature: String::new(),
             intrinsic: None,
@@ -118,15 +120,11 @@ impl Row {
     }
 
     pub fn has(&self, attribute: &str) -> bool {
-        self.attributes.iter().any(|found| found == attribute)
-    }
-
-    pub fn values<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
-        self.attributes.iter().filter_map(move |attribute| attribute.strip_prefix(key)?.strip_prefix('='))
+        self.attributes.has(attribute)
     }
 
     pub fn value<'a>(&'a self, key: &'a str) -> Option<&'a str> {
-        self.values(key).next()
+        self.attributes.values(key).next()
     }
 
     pub fn memory(&self) -> Option<&Operand> {
@@ -140,8 +138,16 @@ impl Operand {
         matches!(self.kind, Kind::Gpr(_) | Kind::Xmm | Kind::Ymm)
     }
 
-    pub fn is_explicit(&self) -> bool {
-        !matches!(self.kind, Kind::Fixed { .. } | Kind::One)
+    pub fn access(&self) -> Access {
+        let class = match self.kind {
+            Kind::Gpr(_) => Class::Int,
+            Kind::Xmm | Kind::Ymm => Class::Vector,
+            Kind::Mem(size) | Kind::Vsib { size, .. } => Class::Mem(size / 8),
+            Kind::Rel(_) => Class::Target,
+            Kind::Fixed { .. } | Kind::One => Class::Implied,
+            _ => Class::Imm,
+        };
+        Access { class, read: self.read, written: self.written, early: self.early }
     }
 }
 

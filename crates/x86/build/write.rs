@@ -1,95 +1,25 @@
-//! The generated Rust: opcode constants, and static tables with one entry a row.
+//! The generated Rust: static tables with one entry a row.
 
-use std::collections::{BTreeMap, HashSet};
+use limpid_rulegen::table::{self, Access, Description, Pool};
 
 use crate::row::{Encoding, Kind, Operand, Row, Slot};
-
-const FLAGS: [(&str, u32); 13] = [
-    ("load", 0),
-    ("store", 1),
-    ("effects", 2),
-    ("branch", 3),
-    ("barrier", 4),
-    ("indirect", 5),
-    ("call", 6),
-    ("return", 7),
-    ("commute", 8),
-    ("remat", 9),
-    ("trap", 11),
-    ("variadic", 12),
-    ("meta", 13),
-];
-const PSEUDO: u32 = 10;
-
-pub fn opcodes(rows: &[Row]) -> String {
-    let mut seen = HashSet::new();
-    let constant = |(index, row): (usize, &Row)| {
-        assert!(seen.insert(row.name.clone()), "{} is defined twice", row.name);
-        format!("pub const {}: Opcode = row({index});\n", row.name)
-    };
-    rows.iter().enumerate().map(constant).collect()
-}
-
-/// Numbers distinct texts, so that rows share them.
-#[derive(Default)]
-struct Pool(BTreeMap<String, usize>);
-
-impl Pool {
-    fn index(&mut self, text: String) -> usize {
-        let next = self.0.len();
-        *self.0.entry(text).or_insert(next)
-    }
-
-    fn into_items(self) -> Vec<String> {
-        let mut items: Vec<_> = self.0.into_iter().collect();
-        items.sort_by_key(|item| item.1);
-        items.into_iter().map(|item| item.0).collect()
-    }
-}
 
 pub fn tables(rows: &[Row]) -> String {
     let (mut mnemonics, mut forms) = (Pool::default(), Pool::default());
     let syntax = rows.iter().map(|row| syntax(row, &mut mnemonics, &mut forms)).collect();
-    let mut intrinsics: Vec<_> = rows.iter().filter_map(|row| Some((row.intrinsic.as_ref()?, &row.name))).collect();
-    intrinsics.sort();
-    [
+    let intrinsics = rows.iter().filter_map(|row| Some((row.intrinsic.as_deref()?, row.name.as_str())));
+    table::statics([
         ("DESCS", "InstrDesc", rows.iter().map(description).collect()),
         ("ENCODINGS", "Encoding", rows.iter().map(encoding).collect()),
         ("ROWS", "Row", syntax),
         ("MNEMONICS", "&str", mnemonics.into_items()),
         ("FORMS", "&[Form]", forms.into_items()),
-        (
-            "INTRINSICS",
-            "(&str, Opcode)",
-            intrinsics.iter().map(|(name, row)| format!("({name:?}, op::{row})")).collect(),
-        ),
-    ]
-    .map(|(name, kind, items): (_, _, Vec<String>)| {
-        format!("pub(super) static {name}: [{kind}; {}] = [\n{}\n];\n", items.len(), items.join(",\n"))
-    })
-    .concat()
+        ("INTRINSICS", "(&str, Opcode)", table::intrinsic_items(intrinsics)),
+    ])
 }
 
-/// The explicit operands, as indices of written ones: definitions, tied inputs, other inputs.
-fn explicit_order(row: &Row) -> Vec<(usize, String)> {
-    let class = |operand: &Operand| if matches!(operand.kind, Kind::Gpr(_)) { "Int" } else { "Vector" };
-    let operands = || row.operands.iter().enumerate().filter(|(_, operand)| operand.is_explicit());
-    let is_result = |operand: &Operand| operand.is_register() && operand.written;
-    let results = operands().filter(|(_, operand)| is_result(operand));
-    let definitions =
-        results.clone().map(|(at, o)| (at, format!("{}({})", if o.early { "EarlyDef" } else { "Def" }, class(o))));
-    let tied = results.filter(|(_, operand)| operand.read).map(|(at, o)| (at, format!("Tied({})", class(o))));
-    let inputs = operands().filter(|(_, operand)| !is_result(operand)).map(|(at, operand)| match operand.kind {
-        Kind::Mem(_) | Kind::Vsib { .. } => (at, "Role::Mem".into()),
-        Kind::Rel(_) => (at, "Role::Target".into()),
-        _ if operand.is_register() => (at, format!("Use({})", class(operand))),
-        _ => (at, "Role::Imm".into()),
-    });
-    definitions.chain(tied).chain(inputs).collect()
-}
-
-fn explicit_index(row: &Row, written: usize) -> usize {
-    explicit_order(row).iter().position(|&(at, _)| at == written).unwrap_or(0)
+fn accesses(row: &Row) -> Vec<Access> {
+    row.operands.iter().map(Operand::access).collect()
 }
 
 fn register_number(name: &str) -> u32 {
@@ -100,43 +30,27 @@ fn register_number(name: &str) -> u32 {
     number.unwrap_or_else(|| panic!("unknown register {name}"))
 }
 
-fn implicit(row: &Row, key: &str, flag: &str, applies: impl Fn(&Operand) -> bool) -> u64 {
+fn implicit(row: &Row, key: &str, flag: &str, applies: impl Fn(&Operand) -> bool) -> u128 {
     let fixed = row.operands.iter().filter_map(|operand| match operand.kind {
         Kind::Fixed { register, .. } if applies(operand) && register != "st0" => Some(register),
         _ => None,
     });
-    let names = row.values(key).flat_map(|names| names.split(',')).chain(fixed);
+    let names = row.attributes.values(key).flat_map(|names| names.split(',')).chain(fixed);
     let bits = |name| if name == "vectors" { 0xFFFF_0000 } else { 1 << register_number(name) };
-    names.fold(u64::from(row.has(flag)) << 32, |set, name| set | bits(name))
+    names.fold(u128::from(row.has(flag)) << 32, |set, name| set | bits(name))
 }
 
 fn description(row: &Row) -> String {
-    let mut flags = FLAGS.iter().filter(|(name, _)| row.has(name)).fold(0, |flags, (_, bit)| flags | 1 << bit);
-    flags |= u32::from(row.encoding.is_none()) << PSEUDO;
-    let (mut class, mut mem_size) = (row.class.as_str(), 0);
-    for memory in &row.operands {
-        let (Kind::Mem(size @ 1..) | Kind::Vsib { size, .. }) = memory.kind else { continue };
-        mem_size = size / 8;
-        flags |= u32::from(memory.read) | u32::from(memory.written) << 1;
-        // An input in memory cannot change places, unless two registers come before it.
-        if row.operands.iter().filter(|operand| operand.is_register() && operand.read).count() < 2 {
-            flags &= !(1 << 8);
-        }
-        if matches!(class, "Move" | "VecMove" | "Transfer") {
-            class = if memory.written { "Store" } else { "Load" };
-        }
-    }
-    let roles: Vec<String> = explicit_order(row).into_iter().map(|(_, role)| role).collect();
-    let fold =
-        |(at, twin): &(usize, String)| format!("Fold {{ operand: {}, opcode: op::{twin} }},", explicit_index(row, *at));
-    format!(
-        "desc({:?}, &[{}], [{:#x}, {:#x}], {flags:#x}, SchedClass::{class}, {mem_size}, &[{}])",
-        row.name,
-        roles.join(", "),
-        implicit(row, "d", "F", |operand| operand.written),
-        implicit(row, "u", "f", |operand| operand.read),
-        row.folds.iter().map(fold).collect::<String>(),
-    )
+    let description = Description {
+        name: &row.name,
+        operands: &accesses(row),
+        attributes: &row.attributes,
+        is_pseudo: row.encoding.is_none(),
+        class: &row.class,
+        implicit: [implicit(row, "d", "F", |operand| operand.written), implicit(row, "u", "f", |operand| operand.read)],
+        folds: &row.folds,
+    };
+    description.to_rust()
 }
 
 fn little_endian(bytes: &[u8]) -> u32 {
@@ -198,7 +112,11 @@ fn syntax(row: &Row, mnemonics: &mut Pool, forms: &mut Pool) -> String {
             Kind::Fixed { register, size } => format!("Fixed(PhysReg({}), {})", register_number(register), size / 8),
             kind => format!("{kind:?}"),
         };
-        format!("Form {{ kind: Kind::{kind}, slot: Slot::{:?}, index: {} }},", operand.slot, explicit_index(row, at))
+        format!(
+            "Form {{ kind: Kind::{kind}, slot: Slot::{:?}, index: {} }},",
+            operand.slot,
+            table::explicit_index(&accesses(row), at)
+        )
     };
     let twin = |name: &Option<String>| format!("op::{}", name.as_ref().unwrap_or(&row.name));
     let legacy = row.encoding.as_ref().is_some_and(|encoding| !encoding.vex);

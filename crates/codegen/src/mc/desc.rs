@@ -142,6 +142,20 @@ impl InstrDesc {
         folds: &[],
     };
 
+    /// The compact form in which a target's generated table spells a description.
+    pub const fn from_table(
+        name: &'static str,
+        operands: &'static [Role],
+        [defs, uses]: [u128; 2],
+        flags: u16,
+        sched: SchedClass,
+        mem_size: u8,
+        folds: &'static [Fold],
+    ) -> InstrDesc {
+        let (implicit_defs, implicit_uses, flags) = (RegSet(defs), RegSet(uses), InstrFlags::from_bits_retain(flags));
+        InstrDesc { name, operands, implicit_defs, implicit_uses, flags, sched, mem_size, folds }
+    }
+
     /// Whether any of `flags` is set.
     #[inline]
     pub fn is(&self, flags: InstrFlags) -> bool {

@@ -42,6 +42,11 @@ impl Opcode {
     /// offset is 0 if the address does not depend on the stack pointer.
     pub const STACK_PROBE: Opcode = Opcode(14);
 
+    /// The opcode of a row of the target's table.
+    pub const fn of_row(index: u16) -> Opcode {
+        Opcode(Opcode::FIRST_TARGET + index)
+    }
+
     #[inline]
     pub const fn is_generic(self) -> bool {
         self.0 < Opcode::FIRST_TARGET

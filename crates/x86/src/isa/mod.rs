@@ -15,9 +15,5 @@ pub use table::{Form, INSTRS, Kind, Row, Slot, desc_of, intrinsic, opcodes};
 pub mod op {
     use limpid_codegen::mc::Opcode;
 
-    const fn row(index: u16) -> Opcode {
-        Opcode(Opcode::FIRST_TARGET + index)
-    }
-
     include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
 }

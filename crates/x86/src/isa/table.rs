@@ -1,8 +1,6 @@
 //! The compiled instruction table: for each opcode, its description, its encoding and its spelling.
 
-use limpid_codegen::mc::RegClass::{Int, Vector};
-use limpid_codegen::mc::Role::{Def, EarlyDef, Tied, Use};
-use limpid_codegen::mc::{Fold, InstrDesc, InstrFlags, InstrTable, Opcode, PhysReg, RegSet, Role, SchedClass};
+use limpid_codegen::mc::{Fold, InstrDesc, InstrTable, Opcode, PhysReg, RegClass, Role, SchedClass};
 
 use super::{Features, op};
 
@@ -176,19 +174,6 @@ impl Encoding {
     pub fn is(&self, traits: Traits) -> bool {
         self.traits.bits() & traits.bits() != 0
     }
-}
-
-const fn desc(
-    name: &'static str,
-    operands: &'static [Role],
-    [defs, uses]: [u128; 2],
-    flags: u16,
-    sched: SchedClass,
-    mem_size: u8,
-    folds: &'static [Fold],
-) -> InstrDesc {
-    let (implicit_defs, implicit_uses, flags) = (RegSet(defs), RegSet(uses), InstrFlags::from_bits_retain(flags));
-    InstrDesc { name, operands, implicit_defs, implicit_uses, flags, sched, mem_size, folds }
 }
 
 const fn encoding([prefixes, opcode]: [u32; 2], bytes: [u8; 7], traits: u16) -> Encoding {

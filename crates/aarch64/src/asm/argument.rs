@@ -1,0 +1,135 @@
+//! Operands as assembly wrote them, before a row is chosen.
+
+use limpid_codegen::asm::{Assembler, Cursor, Fault, Value, quoted};
+use limpid_codegen::mc::PhysReg;
+
+use crate::encode::Modifier;
+use crate::isa::{Extend, Shape, Shift, reg};
+
+/// An expression, and the spelling of the `:modifier:` before it, which may be empty.
+pub(super) type Expression = (Value, &'static str);
+
+#[derive(Clone, Debug)]
+pub(super) enum Argument {
+    /// With its size in bytes.
+    Reg(PhysReg, u8),
+    Vector(PhysReg, Shape),
+    List(PhysReg, Shape, u8),
+    Index(i64),
+    /// If it is one word, that too: it may be a condition or another name, and not a symbol.
+    Expression(Expression, Vec<u8>),
+    Float(f64),
+    Shift(usize, i64),
+    Extend(usize, i64),
+    Offset(PhysReg, Option<Expression>),
+    /// The base, the index with its size, and a shift or an extension.
+    Indexed(PhysReg, (PhysReg, u8), Option<Box<Argument>>),
+    /// `[base, offset]!`, whose offset is the next argument.
+    PreIndexed(PhysReg),
+}
+
+impl Argument {
+    pub fn number(value: i64) -> Argument {
+        Argument::Expression((Value::of(value), ""), Vec::new())
+    }
+
+    pub fn constant(&self) -> Option<i64> {
+        if let Argument::Expression((value, ""), _) = self { value.constant() } else { None }
+    }
+}
+
+/// Reads one operand, which may make two arguments.
+pub(super) fn parse(assembler: &mut Assembler, cursor: &mut Cursor, out: &mut Vec<Argument>) -> Result<(), Fault> {
+    if cursor.eat("[") {
+        return address(assembler, cursor, out);
+    }
+    let argument = if cursor.eat("{") { list(cursor)? } else { simple(assembler, cursor)? };
+    out.push(argument);
+    if cursor.eat("[") {
+        out.push(Argument::Index(assembler.constant(cursor)?));
+        cursor.expect("]")?;
+    }
+    Ok(())
+}
+
+fn simple(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<Argument, Fault> {
+    if let Some(register) = cursor.attempt(register) {
+        return Ok(register);
+    }
+    let shift = Shift::NAMES.iter().position(|name| cursor.eat_word(name));
+    let extend = Extend::NAMES.iter().position(|name| shift.is_none() && cursor.eat_word(name));
+    cursor.eat("#");
+    if let Some(shift) = shift {
+        return Ok(Argument::Shift(shift, assembler.constant(cursor)?));
+    }
+    if let Some(extend) = extend {
+        let has_amount = !matches!(cursor.peek(), None | Some(b',' | b']'));
+        return Ok(Argument::Extend(extend, if has_amount { assembler.constant(cursor)? } else { 0 }));
+    }
+    let float = cursor.attempt(|ahead| {
+        let text = ahead.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+        str::from_utf8(text).ok().filter(|text| text.contains('.'))?.parse().ok()
+    });
+    if let Some(value) = float {
+        return Ok(Argument::Float(value));
+    }
+    let mut spelling = "";
+    if cursor.eat(":") {
+        let name = cursor.word();
+        let known = Modifier::TABLE.iter().find(|row| row.2.as_bytes().eq_ignore_ascii_case(name));
+        spelling = known.ok_or_else(|| format!("the modifier {} is unknown or unsupported", quoted(name)))?.2;
+        cursor.expect(":")?;
+    }
+    let mut ahead = *cursor;
+    let (word, value) = (ahead.word(), assembler.expression(cursor)?);
+    Ok(Argument::Expression((value, spelling), if ahead.rest() == cursor.rest() { word.to_vec() } else { Vec::new() }))
+}
+
+fn register(cursor: &mut Cursor) -> Option<Argument> {
+    let mut parts = cursor.word().splitn(2, |&byte| byte == b'.');
+    match (reg::parse(parts.next()?)?, parts.next()) {
+        ((register, size @ 1..), None) => Some(Argument::Reg(register, size)),
+        ((register, 0), Some([digits @ .., letter])) => {
+            let lane = 1 << b"bhsdq".iter().position(|known| known.eq_ignore_ascii_case(letter))?;
+            let lanes = if digits.is_empty() { 0 } else { str::from_utf8(digits).ok()?.parse().ok()? };
+            // Before an index, the number of lanes means nothing.
+            Some(Argument::Vector(register, Shape { lane, lanes: if cursor.peek() == Some(b'[') { 0 } else { lanes } }))
+        }
+        _ => None,
+    }
+}
+
+fn list(cursor: &mut Cursor) -> Result<Argument, Fault> {
+    let vector = |cursor: &mut Cursor| match cursor.attempt(register) {
+        Some(Argument::Vector(register, shape)) => Ok((register, shape)),
+        _ => Err(cursor.expected("a vector register")),
+    };
+    let ((first, shape), mut count) = (vector(cursor)?, 1);
+    while !cursor.eat("}") {
+        let is_range = cursor.eat("-") || cursor.expect(",").map(|()| false)?;
+        let (next, next_shape) = vector(cursor)?;
+        let steps = next.0.wrapping_sub(first.0) & 31;
+        if next_shape != shape || !is_range && steps != count {
+            return Err("a list must have consecutive registers of one type".into());
+        }
+        count = steps + 1;
+    }
+    Ok(Argument::List(first, shape, count))
+}
+
+fn address(assembler: &mut Assembler, cursor: &mut Cursor, out: &mut Vec<Argument>) -> Result<(), Fault> {
+    let Some(Argument::Reg(base, 8)) = cursor.attempt(register) else { return Err(cursor.expected("a base register")) };
+    let mut next = |cursor: &mut Cursor| cursor.eat(",").then(|| simple(assembler, cursor)).transpose();
+    let (offset, modifier) = (next(cursor)?, next(cursor)?);
+    cursor.expect("]")?;
+    match (offset, modifier, cursor.eat("!")) {
+        (Some(offset), None, true) => out.extend([Argument::PreIndexed(base), offset]),
+        (None, None, false) => out.push(Argument::Offset(base, None)),
+        (Some(Argument::Expression(offset, _)), None, false) => out.push(Argument::Offset(base, Some(offset))),
+        (Some(Argument::Reg(index, size)), modifier, false) => {
+            out.push(Argument::Indexed(base, (index, size), modifier.map(Box::new)));
+        }
+        _ => return Err("this is no addressing mode".into()),
+    }
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! One instruction: its mnemonic, the rows that it may mean, and the shorthands that stand for other instructions.
+
+use std::sync::LazyLock;
+
+use limpid_codegen::asm::{Assembler, Cursor, Fault, InstructionSet, Value, quoted};
+use limpid_codegen::mc::Opcode;
+use limpid_object::reloc::R_AARCH64_TLSDESC_CALL;
+use rustc_hash::FxHashMap;
+
+use super::argument::{self, Argument};
+use super::matcher::fit;
+use crate::encode::Emit;
+use crate::isa::{Cond, Row, Usage, opcodes, reg};
+
+static ROWS: LazyLock<FxHashMap<&str, Vec<Opcode>>> = LazyLock::new(|| {
+    let mut rows: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for opcode in opcodes().filter(|&opcode| Row::of(opcode).usage >= Usage::Parsed) {
+        rows.entry(Row::of(opcode).mnemonic()).or_default().push(opcode);
+    }
+    rows
+});
+
+/// Other names, each tried after the name itself.
+const SYNONYMS: [(&str, &str); 9] = [
+    ("mov", "umov"),
+    ("ins", "mov"),
+    ("dup", "mov"),
+    ("not", "mvn"),
+    ("lslv", "lsl"),
+    ("lsrv", "lsr"),
+    ("asrv", "asr"),
+    ("rorv", "ror"),
+    ("rev64", "rev"),
+];
+
+/// With a negative immediate, each of these means the other.
+const OPPOSITES: [(&str, &str); 3] = [("add", "sub"), ("adds", "subs"), ("cmp", "cmn")];
+
+pub(super) struct Instructions;
+
+impl InstructionSet for Instructions {
+    fn restart(&mut self) {}
+
+    fn directive(&mut self, assembler: &mut Assembler, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
+        match name {
+            b".inst" => assembler.each(cursor, |assembler, cursor| {
+                assembler.constant(cursor).map(|word| assembler.buffer().put_u32(word as u32))
+            })?,
+            b".tlsdesccall" => {
+                let value = assembler.expression(cursor)?;
+                let (referent, buffer) = (assembler.referent(value)?.ok_or("expected a symbol")?, assembler.buffer());
+                buffer.reloc(buffer.offset(), R_AARCH64_TLSDESC_CALL, referent, 0);
+            }
+            b".arch_extension" | b".cpu" | b".ltorg" | b".pool" => drop(cursor.take_rest()),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn instruction(&mut self, assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), Fault> {
+        let word = cursor.word();
+        let (mut mnemonic, mut arguments) = (String::from_utf8_lossy(word).to_ascii_lowercase(), Vec::new());
+        if let Some(cond) =
+            mnemonic.strip_prefix('b').and_then(|rest| Cond::parse(rest.trim_start_matches('.').as_bytes()))
+        {
+            arguments.push(Argument::Expression((Value::of(0), ""), cond.name().into()));
+            mnemonic = "b.".into();
+        }
+        if mnemonic == "ldr" && load_literal(assembler, cursor)? {
+            return Ok(());
+        }
+        let synonyms = SYNONYMS.iter().filter(|pair| pair.0 == mnemonic).map(|pair| pair.1);
+        let names: Vec<&str> = std::iter::once(mnemonic.as_str()).chain(synonyms).collect();
+        if !names.iter().any(|name| ROWS.contains_key(name)) {
+            return Err(format!("the instruction {} is unknown or unsupported", quoted(word)));
+        }
+        assembler.each(cursor, |assembler, cursor| argument::parse(assembler, cursor, &mut arguments))?;
+        let opposite = OPPOSITES.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == mnemonic);
+        let negative = arguments.iter().enumerate().find_map(|(at, a)| Some((at, a.constant().filter(|&n| n < 0)?)));
+        let names = match opposite.zip(negative) {
+            Some(((_, opposite), (at, value))) => {
+                arguments[at] = Argument::number(value.wrapping_neg());
+                vec![opposite]
+            }
+            None => names,
+        };
+        for &opcode in names.iter().filter_map(|name| ROWS.get(name)).flatten() {
+            if let Some(word) = fit(assembler, opcode, &arguments)? {
+                word.append_to(assembler.buffer());
+                return Ok(());
+            }
+        }
+        Err(format!("no form of {} takes these operands", quoted(word)))
+    }
+}
+
+/// `ldr x0, =value`, which needs no literal pool here. False if the instruction is another `ldr`.
+fn load_literal(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<bool, Fault> {
+    let start = cursor.attempt(|ahead| reg::parse(ahead.word()).filter(|_| ahead.eat(",") && ahead.eat("=")));
+    let Some((register, size)) = start else { return Ok(false) };
+    let value = assembler.expression(cursor)?;
+    match assembler.referent(value)? {
+        _ if register >= reg::SP => return Err("only a general register can be loaded with `=`".into()),
+        Some(referent) => assembler.buffer().address(register, referent, value.number),
+        None => assembler.buffer().mov_imm(register, if size == 8 { value.number } else { value.number & 0xFFFF_FFFF }),
+    }
+    Ok(true)
+}

@@ -1,0 +1,178 @@
+//! [`Emit`]: one function for each common shape of operands, and the usual short sequences.
+
+use limpid_codegen::code::{CodeBuffer, Label, Referent};
+use limpid_codegen::mc::{Opcode, PhysReg};
+use limpid_object::Target;
+use limpid_object::reloc::*;
+
+use super::branch::{CONDITIONAL, distance_field};
+use super::fields::{with_address, with_immediate};
+use super::{Mem, Modifier, Operand, Place, Symbol, encode_written};
+use crate::isa::{Cond, Extend, Kind, Mode, Row, constant_steps, desc_of, is_add_immediate, op, reg};
+
+/// AArch64 instructions for a [`CodeBuffer`]. Operands are as assembly writes them, and must fit.
+pub trait Emit {
+    /// No operands.
+    fn op(&mut self, opcode: Opcode);
+    /// Any number of registers, and nothing else.
+    fn regs<const N: usize>(&mut self, opcode: Opcode, registers: [PhysReg; N]);
+    /// Registers, then immediates.
+    fn with<const N: usize, const M: usize>(&mut self, opcode: Opcode, registers: [PhysReg; N], immediates: [i64; M]);
+    /// A load or store, by its `ui` opcode. An offset that is out of reach goes through `x16`.
+    fn access(&mut self, opcode: Opcode, register: PhysReg, mem: Mem);
+    /// The same address in a form that `opcode` takes, by way of `x16`, which it must not use itself.
+    fn within_reach(&mut self, opcode: Opcode, mem: Mem) -> Mem;
+    /// A 64-bit move between general registers, `sp` among them.
+    fn mov(&mut self, to: PhysReg, from: PhysReg);
+    /// The shortest way to a 64-bit constant. It leaves the flags alone.
+    fn mov_imm(&mut self, to: PhysReg, value: i64);
+    /// `to = from + value` in 64 bits, with `sp` allowed. Beyond 24 bits it uses `to` if it can, and else `x16`.
+    fn add_imm(&mut self, to: PhysReg, from: PhysReg, value: i64);
+    /// `adrp` and `add`.
+    fn address(&mut self, to: PhysReg, referent: Referent, offset: i64);
+    /// `adrp` and `ldr` for the GOT entry that the symbol's modifier names.
+    fn load_entry(&mut self, to: PhysReg, symbol: Symbol);
+    /// Leaves a thread-local's offset from the thread pointer in `x0`. It destroys `x1`, `x30` and the flags.
+    fn tls_descriptor_call(&mut self, variable: Target);
+    fn jump(&mut self, label: Label);
+    /// See [`super::reach_all_labels`] for these two.
+    fn branch_if(&mut self, cond: Cond, label: Label);
+    /// `opcode` is one of `CBZW` to `CBNZX`.
+    fn branch_on(&mut self, opcode: Opcode, register: PhysReg, label: Label);
+    fn call(&mut self, target: Target);
+    fn tail_jump(&mut self, target: Target);
+}
+
+#[inline(always)]
+fn with_registers<const N: usize>(row: &Row, registers: [PhysReg; N]) -> u32 {
+    registers.iter().zip(&row.forms()[..N]).fold(row.bits, |word, (register, form)| {
+        debug_assert!(super::fields::with_register(0, form, *register).is_some(), "{} {register:?}", row.mnemonic());
+        let (number, [(first, _), (second, twice), _]) = (u32::from(register.0 & 31), form.field.0);
+        word | number << first | if twice == 0 { 0 } else { number << second }
+    })
+}
+
+#[inline]
+fn relocated(buffer: &mut CodeBuffer, word: u32, kind: u32, referent: impl Into<Referent>, addend: i64) {
+    buffer.reloc(buffer.offset(), kind, referent, addend);
+    buffer.put_u32(word);
+}
+
+impl Emit for CodeBuffer {
+    #[inline]
+    fn op(&mut self, opcode: Opcode) {
+        self.put_u32(Row::of(opcode).bits);
+    }
+
+    #[inline]
+    fn regs<const N: usize>(&mut self, opcode: Opcode, registers: [PhysReg; N]) {
+        self.put_u32(with_registers(Row::of(opcode), registers));
+    }
+
+    #[inline]
+    fn with<const N: usize, const M: usize>(&mut self, opcode: Opcode, registers: [PhysReg; N], immediates: [i64; M]) {
+        let row = Row::of(opcode);
+        let mut rest = immediates.iter().zip(&row.forms()[N..]);
+        let word =
+            rest.try_fold(with_registers(row, registers), |word, (&value, form)| with_immediate(word, form, value));
+        self.put_u32(word.unwrap_or_else(|| panic!("{} cannot take {immediates:?}", desc_of(opcode).name)));
+    }
+
+    #[inline]
+    fn access(&mut self, opcode: Opcode, register: PhysReg, mem: Mem) {
+        let (word, size) = (Row::of(opcode).bits | u32::from(register.0 & 31), desc_of(opcode).mem_size);
+        match with_address(word, Mode::Scaled, size, &mem).filter(|_| mem.symbol.is_none()) {
+            Some(word) => self.put_u32(word),
+            None => encode_written(self, opcode, &[register.into(), mem.into()]),
+        }
+    }
+
+    fn within_reach(&mut self, opcode: Opcode, mem: Mem) -> Mem {
+        let (offset, last) = (i64::from(mem.offset), Row::of(opcode).forms().last().map(|form| form.kind));
+        if let (Some(Kind::Mem(Mode::Scaled, size)), None) = (last, mem.index) {
+            let (pages, rest) = (offset & !0xFFF, offset & 0xFFF);
+            if Mem::reaches(rest, size) && is_add_immediate(pages.abs()) {
+                self.add_imm(reg::X16, mem.base, pages);
+                return Mem::at(reg::X16, rest as i32);
+            }
+            self.mov_imm(reg::X16, offset);
+            return Mem::indexed(mem.base, reg::X16, Extend::Uxtx, 0);
+        }
+        self.add_imm(reg::X16, mem.base, offset);
+        Mem { base: reg::X16, offset: 0, ..mem }
+    }
+
+    #[inline]
+    fn mov(&mut self, to: PhysReg, from: PhysReg) {
+        self.regs(if to == reg::SP || from == reg::SP { op::MOVXrr_sp } else { op::MOVXrr }, [to, from]);
+    }
+
+    #[inline]
+    fn mov_imm(&mut self, to: PhysReg, value: i64) {
+        if let Ok(small) = u16::try_from(value) {
+            return self.put_u32(Row::of(op::MOVZWi).bits | u32::from(small) << 5 | u32::from(to.0 & 31));
+        }
+        for (opcode, immediate, shift) in constant_steps(value, 8) {
+            self.with(opcode, [to], [immediate, shift.into()]);
+        }
+    }
+
+    fn add_imm(&mut self, to: PhysReg, mut from: PhysReg, value: i64) {
+        let (opcode, amount) = (if value < 0 { op::SUBXri } else { op::ADDXri }, value.unsigned_abs());
+        if amount >> 24 != 0 {
+            let temporary = if to == from || to == reg::SP { reg::X16 } else { to };
+            self.mov_imm(temporary, value);
+            return self.regs(op::ADDXrr_sp, [to, from, temporary]);
+        }
+        for part in [amount & 0xFFF000, amount & 0xFFF].into_iter().filter(|&part| part != 0) {
+            self.with(opcode, [to, from], [part as i64]);
+            from = to;
+        }
+        if to != from {
+            self.mov(to, from);
+        }
+    }
+
+    fn address(&mut self, to: PhysReg, referent: Referent, offset: i64) {
+        relocated(self, with_registers(Row::of(op::ADRP), [to]), R_AARCH64_ADR_PREL_PG_HI21, referent, offset);
+        relocated(self, with_registers(Row::of(op::ADDXri), [to, to]), R_AARCH64_ADD_ABS_LO12_NC, referent, offset);
+    }
+
+    fn load_entry(&mut self, to: PhysReg, symbol: Symbol) {
+        encode_written(self, op::ADRP, &[to.into(), symbol.into()]);
+        self.access(op::LDRXui, to, Mem::in_page(to, symbol, 0));
+    }
+
+    fn tls_descriptor_call(&mut self, variable: Target) {
+        let (symbol, x0) = (Symbol::new(variable, Modifier::TlsDesc), Operand::Reg(reg::X0));
+        encode_written(self, op::ADRP, &[x0, symbol.into()]);
+        self.access(op::LDRXui, reg::X1, Mem::in_page(reg::X0, symbol, 0));
+        encode_written(self, op::ADDXri, &[x0, x0, symbol.into()]);
+        relocated(self, with_registers(Row::of(op::BLR), [reg::X1]), R_AARCH64_TLSDESC_CALL, variable, 0);
+    }
+
+    #[inline]
+    fn jump(&mut self, label: Label) {
+        self.fixup(self.offset(), distance_field(Place::Jump).expect("a jump holds a distance"), label, 0);
+        self.op(op::B);
+    }
+
+    #[inline]
+    fn branch_if(&mut self, cond: Cond, label: Label) {
+        self.branch(&CONDITIONAL, Row::of(op::Bcc).bits | cond as u32, label, false);
+    }
+
+    #[inline]
+    fn branch_on(&mut self, opcode: Opcode, register: PhysReg, label: Label) {
+        self.branch(&CONDITIONAL, with_registers(Row::of(opcode), [register]), label, false);
+    }
+
+    #[inline]
+    fn call(&mut self, target: Target) {
+        relocated(self, Row::of(op::BL).bits, R_AARCH64_CALL26, target, 0);
+    }
+
+    fn tail_jump(&mut self, target: Target) {
+        relocated(self, Row::of(op::B).bits, R_AARCH64_JUMP26, target, 0);
+    }
+}

@@ -1,0 +1,14 @@
+//! From opcodes and operands to instruction words.
+
+mod branch;
+mod emit;
+pub(crate) mod fields;
+mod general;
+mod operand;
+
+pub use branch::{PADDING, reach_all_labels};
+pub use emit::Emit;
+pub(crate) use general::{Word, try_encode};
+pub use general::{encode, encode_written};
+pub(crate) use operand::Place;
+pub use operand::{Mem, Modifier, Operand, Symbol};

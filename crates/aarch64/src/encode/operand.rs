@@ -1,0 +1,152 @@
+//! The operands that the encoder takes, and the relocations that symbols in them become.
+
+use limpid_codegen::code::{Label, Referent};
+use limpid_codegen::mc::PhysReg;
+use limpid_object::Target;
+use limpid_object::reloc::*;
+
+use crate::isa::{Cond, Extend};
+
+/// What is wanted of a symbol. In `adrp` it means that thing's page, and in `add` or an address its low 12 bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Modifier {
+    /// Its address.
+    #[default]
+    None,
+    Got,
+    GotTpRel,
+    TlsDesc,
+    /// The low 12 bits of its offset from the thread pointer.
+    TpRel,
+    /// The next 12.
+    TpRelHigh,
+}
+
+/// Where in an instruction a symbol is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Page,
+    Add,
+    /// The offset of an access of so many bytes.
+    Access(u8),
+    Adr,
+    Literal,
+    Call,
+    Jump,
+    Branch19,
+    Branch14,
+}
+
+impl Modifier {
+    /// Each modifier in each place that takes it, with its spelling and its relocation type.
+    pub(crate) const TABLE: &[(Modifier, Place, &str, u32)] = &[
+        (Modifier::None, Place::Call, "", R_AARCH64_CALL26),
+        (Modifier::None, Place::Page, "", R_AARCH64_ADR_PREL_PG_HI21),
+        (Modifier::None, Place::Add, "lo12", R_AARCH64_ADD_ABS_LO12_NC),
+        (Modifier::Got, Place::Page, "got", R_AARCH64_ADR_GOT_PAGE),
+        (Modifier::Got, Place::Access(8), "got_lo12", R_AARCH64_LD64_GOT_LO12_NC),
+        (Modifier::None, Place::Access(8), "lo12", R_AARCH64_LDST64_ABS_LO12_NC),
+        (Modifier::None, Place::Access(4), "lo12", R_AARCH64_LDST32_ABS_LO12_NC),
+        (Modifier::None, Place::Access(1), "lo12", R_AARCH64_LDST8_ABS_LO12_NC),
+        (Modifier::None, Place::Access(2), "lo12", R_AARCH64_LDST16_ABS_LO12_NC),
+        (Modifier::None, Place::Access(16), "lo12", R_AARCH64_LDST128_ABS_LO12_NC),
+        (Modifier::None, Place::Jump, "", R_AARCH64_JUMP26),
+        (Modifier::None, Place::Adr, "", R_AARCH64_ADR_PREL_LO21),
+        (Modifier::None, Place::Literal, "", R_AARCH64_LD_PREL_LO19),
+        (Modifier::None, Place::Branch19, "", R_AARCH64_CONDBR19),
+        (Modifier::None, Place::Branch14, "", R_AARCH64_TSTBR14),
+        (Modifier::GotTpRel, Place::Page, "gottprel", R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21),
+        (Modifier::GotTpRel, Place::Access(8), "gottprel_lo12", R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC),
+        (Modifier::TlsDesc, Place::Page, "tlsdesc", R_AARCH64_TLSDESC_ADR_PAGE21),
+        (Modifier::TlsDesc, Place::Access(8), "tlsdesc_lo12", R_AARCH64_TLSDESC_LD64_LO12),
+        (Modifier::TlsDesc, Place::Add, "tlsdesc_lo12", R_AARCH64_TLSDESC_ADD_LO12),
+        (Modifier::TpRel, Place::Add, "tprel_lo12_nc", R_AARCH64_TLSLE_ADD_TPREL_LO12_NC),
+        (Modifier::TpRelHigh, Place::Add, "tprel_hi12", R_AARCH64_TLSLE_ADD_TPREL_HI12),
+    ];
+
+    #[inline]
+    pub(crate) fn relocation(self, place: Place) -> Option<u32> {
+        Modifier::TABLE.iter().find(|row| (row.0, row.1) == (self, place)).map(|row| row.3)
+    }
+}
+
+/// An address that is not known yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol {
+    pub referent: Referent,
+    pub modifier: Modifier,
+}
+
+impl Symbol {
+    #[inline]
+    pub fn new(referent: impl Into<Referent>, modifier: Modifier) -> Symbol {
+        Symbol { referent: referent.into(), modifier }
+    }
+}
+
+/// `base` plus one of: an offset; an extended and shifted index; the low 12 bits of `symbol + offset`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mem {
+    pub base: PhysReg,
+    /// The extension is one of 32 or 64 bits. The shift is 0, or that of the access's size.
+    pub index: Option<(PhysReg, Extend, u8)>,
+    pub offset: i32,
+    pub symbol: Option<Symbol>,
+}
+
+impl Mem {
+    #[inline]
+    pub const fn at(base: PhysReg, offset: i32) -> Mem {
+        Mem { base, index: None, offset, symbol: None }
+    }
+
+    #[inline]
+    pub const fn indexed(base: PhysReg, index: PhysReg, extend: Extend, shift: u8) -> Mem {
+        Mem { index: Some((index, extend, shift)), ..Mem::at(base, 0) }
+    }
+
+    /// For a `page` register that `adrp` has set. The address must be aligned to the access's size.
+    #[inline]
+    pub const fn in_page(page: PhysReg, symbol: Symbol, offset: i32) -> Mem {
+        Mem { symbol: Some(symbol), ..Mem::at(page, offset) }
+    }
+
+    /// Whether a single load or store of `size` bytes takes `offset`.
+    #[inline]
+    pub const fn reaches(offset: i64, size: u8) -> bool {
+        let size = size as i64;
+        offset >= -256 && offset < 256 || offset >= 0 && offset < 4096 * size && offset & (size - 1) == 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Reg(PhysReg),
+    /// A plain value; or a condition, `isa::shifted`, `isa::extended`, or `isa::float_immediate`.
+    Imm(i64),
+    Mem(Mem),
+    /// A symbol plus an offset: where a branch goes, or the operand of `adr`, `adrp` or `add`.
+    Symbol(Symbol, i64),
+}
+
+macro_rules! conversions {
+    ($($value:ident: $from:ty => $to:ty = $result:expr;)*) => {$(
+        impl From<$from> for $to {
+            #[inline]
+            fn from($value: $from) -> $to {
+                $result
+            }
+        }
+    )*};
+}
+
+conversions! {
+    target: Target => Symbol = Symbol::new(target, Modifier::None);
+    label: Label => Symbol = Symbol::new(label, Modifier::None);
+    register: PhysReg => Operand = Operand::Reg(register);
+    value: i64 => Operand = Operand::Imm(value);
+    cond: Cond => Operand = Operand::Imm(cond as i64);
+    mem: Mem => Operand = Operand::Mem(mem);
+    symbol: Symbol => Operand = Operand::Symbol(symbol, 0);
+    label: Label => Operand = Operand::Symbol(label.into(), 0);
+}

@@ -1,0 +1,60 @@
+//! Seeded instruction words for every row, with the printer's text for them.
+
+use limpid_aarch64::decode::Printer;
+use limpid_aarch64::isa::{Kind, Row, Usage, desc_of, opcodes};
+use limpid_object::{Disassembler, FunctionCode, Operands};
+
+pub fn samples(per_row: usize) -> Vec<(u32, String)> {
+    let (mut rng, mut samples) = (fastrand::Rng::with_seed(1), Vec::new());
+    for opcode in opcodes().filter(|&opcode| Row::of(opcode).usage != Usage::Pseudo) {
+        let row = Row::of(opcode);
+        let sample = |_| {
+            let mut word = row.bits | rng.u32(..) & !row.mask;
+            for form in row.forms() {
+                if let Kind::Named(names) = form.kind {
+                    word = word & !form.field.scatter(!0) | form.field.scatter(rng.choice(names.words())?.1);
+                }
+            }
+            let mut text = Vec::new();
+            Printer.print(&word.to_le_bytes(), Operands { fields: &[], label: None }, &mut text);
+            let text = String::from_utf8(text).unwrap();
+            is_predictable(&text).then_some((word, text))
+        };
+        let before = samples.len();
+        samples.extend((0..per_row * 200).filter_map(sample).take(per_row));
+        assert!(samples.len() > before, "no word of {} decodes", desc_of(opcode).name);
+    }
+    // An assembler leaves a page's address to the linker.
+    samples.retain(|(_, text)| !text.starts_with("adrp"));
+    samples
+}
+
+/// Assemblers refuse some memory accesses that name a register twice, and pairs that start with an odd one.
+fn is_predictable(text: &str) -> bool {
+    let number = |word: &str| word.strip_prefix(['w', 'x', 's', 'd', 'q'])?.replace("zr", "31").parse::<u8>().ok();
+    let numbers: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).skip(1).filter_map(number).collect();
+    let repeats = (1..numbers.len()).any(|at| numbers[..at].contains(&numbers[at]));
+    let is_bad_pair = text.starts_with("casp") && [0, 2].iter().any(|&at| numbers[at] % 2 == 1 || numbers[at] == 30);
+    !(text.is_empty() || repeats && text.contains('[') || is_bad_pair)
+}
+
+#[track_caller]
+pub fn assembled(text: &str) -> FunctionCode {
+    let mut code = FunctionCode::default();
+    limpid_aarch64::asm::assemble_module(text.as_bytes(), &mut code).unwrap_or_else(|error| panic!("{error}"));
+    code
+}
+
+/// Fails unless `bytes` are the samples' words.
+#[track_caller]
+pub fn assert_words(samples: &[(u32, String)], bytes: &[u8]) {
+    assert_eq!(bytes.len(), samples.len() * 4);
+    let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    let wrong = samples.iter().zip(words).filter(|(sample, word)| sample.0 != *word);
+    let faults: Vec<_> = wrong.map(|((ours, text), word)| format!("{text}: {ours:08x} became {word:08x}")).collect();
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(40)].join("\n"));
+}
+
+pub fn text_of(samples: &[(u32, String)]) -> String {
+    samples.iter().map(|(_, line)| format!("{line}\n")).collect()
+}
