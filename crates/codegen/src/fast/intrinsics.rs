@@ -2,6 +2,7 @@
 
 use super::{Address, Class, FastTarget, Kind, Selected, Selector};
 use limpid_ir::{Inst, Intrinsic, Type, Value};
+use smallvec::SmallVec;
 
 /// Longer copies and fills of a known size call the library.
 const MAX_INLINE_BYTES: u64 = 96;
@@ -37,6 +38,25 @@ fn math_function(intrinsic: Intrinsic) -> Option<[&'static str; 2]> {
         Sinh "sinh", Cosh "cosh", Tanh "tanh", Pow "pow", Exp "exp", Exp2 "exp2", Exp10 "exp10", Log "log",
         Log2 "log2", Log10 "log10"
     }
+}
+
+/// The bit patterns of `float` or `double` that a mask of `llvm.is.fpclass` admits, as ranges with both ends included.
+pub fn class_ranges(class: Class, mask: u64) -> SmallVec<[(u64, u64); 6]> {
+    let (sign, least_normal) = (1u64 << (class.bits - 1), 1u64 << if class.size == 4 { 23 } else { 52 });
+    let infinity = sign - least_normal;
+    // Zero, subnormal, normal, infinite, signalling and quiet; and each one's bit in the mask, for either sign.
+    let starts = [0, 1, least_normal, infinity, infinity + 1, infinity + least_normal / 2, sign];
+    let mut ranges = SmallVec::<[(u64, u64); 6]>::new();
+    for (sign, bits) in [(0, [6, 7, 8, 9, 0, 1]), (sign, [5, 4, 3, 2, 0, 1])] {
+        for (bounds, _) in starts.windows(2).zip(bits).filter(|(_, bit)| mask >> bit & 1 != 0) {
+            let (low, high) = (sign + bounds[0], sign + (bounds[1] - 1));
+            match ranges.last_mut() {
+                Some(last) if last.1 + 1 == low => last.1 = high,
+                _ => ranges.push((low, high)),
+            }
+        }
+    }
+    ranges
 }
 
 impl<T: FastTarget> Selector<'_, T> {

@@ -30,6 +30,7 @@ mod variables;
 
 pub use calls::Callee;
 pub use frame::Frame;
+pub use intrinsics::class_ranges;
 pub use memory::{Address, Anchor};
 pub use selector::{Cause, Selected, Selector};
 pub use snippet::SnippetCompiler;

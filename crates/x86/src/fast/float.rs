@@ -2,11 +2,11 @@
 
 use super::branch::Test;
 use super::moves::{copy, load_imm};
-use super::operand::{frame, pick};
+use super::operand::{self, frame, pick};
 use super::{SCRATCH, Selector, VECTOR_SCRATCH};
 use crate::encode::Emit;
 use crate::isa::{Cond, op::*};
-use limpid_codegen::fast::{Class, Kind, Selected, Source};
+use limpid_codegen::fast::{Class, Kind, Selected, Source, class_ranges};
 use limpid_codegen::mc::{self, PhysReg};
 use limpid_ir::{FloatPredicate, Inst, Opcode, Value};
 
@@ -155,5 +155,22 @@ fn to_unsigned_word(s: &mut Selector, class: Class, value: Value) -> PhysReg {
         to_signed(s, class, SCRATCH, float, 8);
         s.code.rr(OR64rr, result, SCRATCH);
     });
+    result
+}
+
+/// `llvm.is.fpclass`: whether the value's bits lie in any of the ranges that `mask` names.
+pub fn classify(s: &mut Selector, class: Class, value: Value, mask: u64) -> PhysReg {
+    let float = s.take_reg(value, class);
+    let [bits, offset, result] = [(); 3].map(|()| s.temp(Kind::Int));
+    let integer = Class::int(class.bits);
+    copy(s, bits, float);
+    load_imm(s, result, 0);
+    for (low, high) in class_ranges(class, mask) {
+        copy(s, offset, bits);
+        operand::apply(s, &operand::SUB, class.size, offset, Source::Imm(low), integer);
+        operand::apply(s, &operand::CMP, class.size, offset, Source::Imm(high - low), integer);
+        s.code.setcc(Cond::Be, offset);
+        s.code.rr(OR8rr, result, offset);
+    }
     result
 }

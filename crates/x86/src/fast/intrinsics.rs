@@ -84,6 +84,9 @@ fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, a
             float::apply(s, float::MUL, result, right, class);
             float::apply(s, float::ADD, result, addend, class);
         }
+        (Intrinsic::IsFpClass, &[value, mask]) if let Some(mask) = s.scope.as_int(mask) => {
+            result = float::classify(s, class, value, mask)
+        }
         _ => return Err("intrinsic"),
     }
     s.define(inst, result, false);
