@@ -1,0 +1,190 @@
+//! The machine scheduler, before and after register allocation.
+//!
+//! A block is cut into [`region`]s, which are taken bottom first. Each becomes a dependence [`graph`], from which the
+//! [`strategy`] picks one node at a time, at the top or the bottom, each with its reason. Regions, ready lists and
+//! memory dependences are capped, so the time is linear in the function. A [`trace`] only watches.
+
+mod alias;
+mod graph;
+mod hints;
+mod model;
+mod pressure;
+mod region;
+mod strategy;
+mod trace;
+mod verify;
+mod zone;
+
+pub use model::{Cost, CpuModel, Resource};
+
+use limpid_ir::AttrSetId;
+use limpid_observe::events::schedule::{Phase, Reason, Side};
+use limpid_observe::{Counter, Topic};
+
+use crate::mir::{MBlock, MInst};
+use crate::passes::Context;
+use crate::{Direction, Error};
+use graph::Graph;
+use pressure::Pressure;
+use region::Region;
+use strategy::{Policy, Strategy};
+use trace::Trace;
+
+const DEFAULT_READY_LIMIT: u32 = 32;
+
+#[derive(Default)]
+pub struct Scheduler {
+    /// The model for the last function's attributes.
+    model: Option<(AttrSetId, &'static CpuModel)>,
+    region: Region,
+    graph: Graph,
+    pressure: Pressure,
+    hints: hints::Hints,
+    strategy: Strategy,
+    trace: Trace,
+    order: Vec<MInst>,
+    /// What `-misched-cutoff` still allows in this function.
+    picks_left: u32,
+}
+
+impl Scheduler {
+    pub fn run(&mut self, cx: &mut Context, phase: Phase) -> Result<(), Error> {
+        let (options, model) = (&cx.options.scheduler, self.model_for(cx));
+        let (enabled, direction) = match phase {
+            Phase::PreRa => (options.pre_ra, options.pre_ra_direction.unwrap_or(model.direction)),
+            Phase::PostRa => {
+                (options.post_ra.unwrap_or(model.is_in_order()), options.post_ra_direction.unwrap_or(Direction::TopDown))
+            }
+        };
+        if phase == Phase::PreRa {
+            self.trace.start_function();
+        }
+        if !enabled || options.only_function.as_ref().is_some_and(|name| name.as_bytes() != cx.scope.name()) {
+            return Ok(());
+        }
+        let policy = Policy {
+            phase,
+            model,
+            direction,
+            tracks_pressure: phase == Phase::PreRa && options.register_pressure,
+            ready_limit: options.ready_limit.unwrap_or(DEFAULT_READY_LIMIT).max(1) as usize,
+        };
+        self.picks_left = options.cutoff.unwrap_or(u32::MAX);
+        self.graph.start_function(cx.function);
+        if policy.tracks_pressure {
+            self.pressure.start_function(cx);
+        }
+        for index in 0..cx.function.layout.len() {
+            let block = cx.function.layout[index];
+            if options.only_block.is_none_or(|only| only == block.as_u32()) {
+                self.schedule_block(cx, block, policy)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells whoever traces the scheduler what register allocation made of its regions.
+    pub fn report_spills(&mut self, cx: &mut Context) {
+        self.trace.report_spills(cx);
+    }
+
+    /// As in `llc`, the function's attributes come before `-mcpu`. `-mtune` comes before both.
+    fn model_for(&mut self, cx: &Context) -> &'static CpuModel {
+        let attrs = cx.scope.attrs();
+        if let Some((_, model)) = self.model.filter(|&(known, _)| known == attrs.function_id()) {
+            return model;
+        }
+        let name = (cx.options.tune_cpu.as_ref().map(|name| name.as_bytes()))
+            .or_else(|| attrs.function().string("tune-cpu"))
+            .or_else(|| attrs.function().string("target-cpu"))
+            .unwrap_or(cx.options.cpu.as_bytes());
+        let models = cx.target.cpu_models();
+        let model = models.iter().find(|model| model.names.iter().any(|it| it.as_bytes() == name)).unwrap_or(&models[0]);
+        self.model.insert((attrs.function_id(), model)).1
+    }
+
+    fn schedule_block(&mut self, cx: &mut Context, block: MBlock, policy: Policy) -> Result<(), Error> {
+        if policy.tracks_pressure {
+            self.pressure.start_block(block);
+        }
+        let mut next = cx.function.last(block);
+        self.region.start_block(block);
+        while let Some(last) = next {
+            next = self.region.collect(cx, last);
+            if self.region.insts.len() > 1 && self.picks_left > 0 {
+                self.schedule_region(cx, policy)?;
+            } else if policy.tracks_pressure {
+                self.region.insts.iter().for_each(|&inst| self.pressure.step_over(cx.function, inst));
+            }
+        }
+        Ok(())
+    }
+
+    fn schedule_region(&mut self, cx: &mut Context, policy: Policy) -> Result<(), Error> {
+        self.graph.build(cx, &self.region, policy);
+        self.hints.add(cx, &self.region, &mut self.graph, policy.phase);
+        if policy.tracks_pressure {
+            self.pressure.start_region(cx.function, &self.graph);
+        }
+        self.strategy.start(&self.graph, policy);
+        let traced = cx.observer.wants(Topic::SCHEDULER | Topic::PRESSURE);
+        if traced {
+            self.trace.start_region(cx, &self.region, &self.graph, policy);
+        }
+        let (count, counters) = (self.graph.nodes.len(), Counters::of(policy.phase));
+        let picks = count.min(self.picks_left as usize);
+        self.picks_left -= picks as u32;
+        let (mut in_source_order, mut from_top) = (0, 0);
+        for _ in 0..picks {
+            let pick = self.strategy.pick(&self.graph, &self.pressure, traced.then_some(&mut self.trace.log));
+            if traced {
+                self.trace.note_pick(cx, &self.graph, &self.strategy, &self.pressure, pick);
+            }
+            let index = self.strategy.schedule(&mut self.graph, &mut self.pressure, pick);
+            in_source_order += u64::from(index == usize::from(pick.node));
+            from_top += u64::from(pick.side == Side::Top);
+            cx.observer.count(pick.reason.counter(policy.phase));
+        }
+        cx.observer.add(counters.scheduled, picks as u64);
+        cx.observer.add(counters.in_source_order, in_source_order);
+        cx.observer.add(counters.top, from_top);
+        cx.observer.add(counters.bottom, picks as u64 - from_top);
+        let order = self.strategy.finish(&self.graph);
+        if traced {
+            self.trace.finish_region(cx, &self.graph, policy.tracks_pressure.then_some(&self.pressure), order);
+        }
+        if in_source_order == picks as u64 {
+            return Ok(());
+        }
+        self.order.clear();
+        self.order.extend(order.iter().map(|&node| self.graph[node].inst));
+        self.region.reorder(cx.function, &self.order, policy.phase);
+        if cx.options.scheduler.verify { verify::check(cx, &self.region) } else { Ok(()) }
+    }
+}
+
+struct Counters {
+    scheduled: Counter,
+    in_source_order: Counter,
+    top: Counter,
+    bottom: Counter,
+}
+
+impl Counters {
+    fn of(phase: Phase) -> Counters {
+        use Counter::*;
+        let [scheduled, in_source_order, top, bottom] = match phase {
+            Phase::PreRa => [NumInstrsScheduledPreRA, NumInstrsInSourceOrderPreRA, NumTopPreRA, NumBotPreRA],
+            Phase::PostRa => [NumInstrsScheduledPostRA, NumInstrsInSourceOrderPostRA, NumTopPostRA, NumBotPostRA],
+        };
+        Counters { scheduled, in_source_order, top, bottom }
+    }
+}
+
+/// A node, the end at which it is scheduled, and the strongest reason by which it beat another.
+#[derive(Clone, Copy, Debug)]
+struct Pick {
+    node: graph::NodeId,
+    side: Side,
+    reason: Reason,
+}

@@ -1,0 +1,52 @@
+//! Processors, as far as the scheduler tells them apart. A target lists its own as data.
+
+use crate::Direction;
+use crate::mc::SchedClass;
+
+/// A model has no more kinds of resource than this, and none has more units.
+pub(super) const MAX_RESOURCES: usize = 8;
+pub(super) const MAX_UNITS: usize = 4;
+
+/// A group of execution ports that can stand in for each other.
+#[derive(Debug)]
+pub struct Resource {
+    pub name: &'static str,
+    pub units: u8,
+}
+
+/// What an instruction of one class takes, apart from any memory access that it folds.
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    /// Cycles until its result can be used.
+    pub latency: u8,
+    /// An index into the model's resources.
+    pub resource: u8,
+    /// Cycles for which it keeps a unit: 1 if that is pipelined, and 0 if it needs none.
+    pub cycles: u8,
+}
+
+impl Cost {
+    pub const fn new(latency: u8, resource: u8, cycles: u8) -> Cost {
+        Cost { latency, resource, cycles }
+    }
+}
+
+#[derive(Debug)]
+pub struct CpuModel {
+    /// Its own name, then the other processors that it stands for.
+    pub names: &'static [&'static str],
+    /// Instructions that can start in one cycle.
+    pub issue_width: u8,
+    /// Instructions that the processor itself reorders among; 0 if it runs them in order.
+    pub window: u16,
+    /// The default before register allocation.
+    pub direction: Direction,
+    pub resources: &'static [Resource],
+    pub cost: fn(SchedClass) -> Cost,
+}
+
+impl CpuModel {
+    pub fn is_in_order(&self) -> bool {
+        self.window == 0
+    }
+}

@@ -1,0 +1,196 @@
+//! Register pressure: how many values of each class are live, at both ends of the schedule so far.
+//!
+//! Each register class is one *pressure set*, and a value is one unit. Values that only pass through a region count too.
+
+use limpid_observe::events::schedule::Side;
+
+use super::graph::{Graph, NO_NODE, NodeId};
+use crate::mc::RegClass;
+use crate::mir::{MBlock, MInst, MachineFunction, Reg};
+use crate::passes::Context;
+use crate::regalloc::liveness::{Liveness, covers};
+
+pub(super) const SETS: usize = RegClass::ALL.len();
+pub(super) const SET_NAMES: [&str; SETS] = ["GPR", "VEC"];
+
+/// A number for each pressure set.
+pub(super) type Units = [i32; SETS];
+
+/// What one set gains by some measure, or nothing if `units` is zero.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Change {
+    pub set: u8,
+    pub units: i16,
+}
+
+/// What picking a node would do.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Delta {
+    /// To the pressure above the limit.
+    pub excess: Change,
+    /// To the peak so far, of a set that the source order takes above its limit.
+    pub critical: Change,
+    /// To the source order's peak.
+    pub peak: Change,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ValueState {
+    pub set: u8,
+    pub is_live_out: bool,
+    /// Read below the region, or by a node that the bottom has taken.
+    is_needed_below: bool,
+    /// Its readers that the top has not taken.
+    readers_left: u16,
+}
+
+#[derive(Default)]
+pub(super) struct Pressure {
+    live: Liveness,
+    /// By rank: the values that are live at the block's end.
+    live_out: Vec<Units>,
+    pub limits: Units,
+    /// Walking up a block: the last position of the block, and the values that are live here.
+    block_end: u32,
+    here: Units,
+    /// By register: the block's end at which it was last looked at, and whether it is live here.
+    known: Vec<(u32, bool)>,
+    /// By the graph's values.
+    pub values: Vec<ValueState>,
+    /// At the region's top and bottom.
+    pub boundary: [Units; 2],
+    current: [Units; 2],
+    source_peak: Units,
+    peak_so_far: Units,
+}
+
+impl Pressure {
+    pub fn start_function(&mut self, cx: &mut Context) {
+        cx.flow.update_graph(cx.function);
+        let function = &*cx.function;
+        self.live.compute(function, &cx.flow.cfg);
+        let order = cx.target.registers().allocation_order;
+        self.limits = order.map(|registers| registers.iter().filter(|&&it| !cx.traits.reserved.contains(it)).count() as i32);
+        self.known.clear();
+        self.known.resize(function.reg_count(), (u32::MAX, false));
+        // Each segment adds one to a run of blocks: first as differences, then summed.
+        self.live_out.clear();
+        self.live_out.resize(self.live.spans.len() + 1, [0; SETS]);
+        for reg in (0..function.reg_count()).map(Reg::from_index) {
+            for segment in self.live.segments_of(reg) {
+                let (first, last) = (self.live.rank_at(segment.start), self.live.rank_at(segment.end - 1));
+                let end = last + u32::from(segment.end == self.live.spans[last as usize].end);
+                self.live_out[first as usize][function[reg].class.index()] += 1;
+                self.live_out[end as usize][function[reg].class.index()] -= 1;
+            }
+        }
+        for rank in 1..self.live_out.len() {
+            self.live_out[rank] = add(self.live_out[rank], self.live_out[rank - 1]);
+        }
+    }
+
+    pub fn start_block(&mut self, block: MBlock) {
+        (self.block_end, self.here) = (self.live.span_of(block).end - 1, self.live_out[self.live.rank_of(block) as usize]);
+    }
+
+    #[inline]
+    pub fn is_live_here(&self, reg: Reg) -> bool {
+        match self.known[reg.index()] {
+            (end, is_live) if end == self.block_end => is_live,
+            _ => covers(self.live.segments_of(reg), self.block_end),
+        }
+    }
+
+    /// Moves up past an instruction that is not scheduled.
+    pub fn step_over(&mut self, function: &MachineFunction, inst: MInst) {
+        let mut set_live = |reg: Reg, is_live: bool| {
+            if reg.is_virtual() {
+                self.here[function[reg].class.index()] += i32::from(is_live) - i32::from(self.is_live_here(reg));
+                self.known[reg.index()] = (self.block_end, is_live);
+            }
+        };
+        if function[inst].opcode != crate::mc::Opcode::PHI {
+            function.operands(inst).iter().filter_map(|operand| operand.def()).for_each(|reg| set_live(reg, false));
+            function.operands(inst).iter().for_each(|operand| operand.for_each_use(|reg| set_live(reg, true)));
+        }
+    }
+
+    /// Moves up past the region, and readies both of its ends.
+    pub fn start_region(&mut self, function: &MachineFunction, graph: &Graph) {
+        self.values.clear();
+        for value in &graph.values {
+            let (set, is_live_out) = (function[value.reg].class.index() as u8, self.is_live_here(value.reg));
+            self.values.push(ValueState { set, is_live_out, is_needed_below: is_live_out, readers_left: value.readers });
+            self.known[value.reg.index()] = (self.block_end, value.definition == NO_NODE);
+        }
+        let bottom = self.here;
+        (self.current, self.peak_so_far) = ([bottom; 2], bottom);
+        graph.ids().rev().for_each(|node| self.take(graph, node, Side::Bottom));
+        self.values.iter_mut().for_each(|value| value.is_needed_below = value.is_live_out);
+        (self.here, self.source_peak) = (self.current[Side::Bottom as usize], self.peak_so_far);
+        self.boundary = [self.here, bottom];
+        (self.current, self.peak_so_far) = (self.boundary, max(self.here, bottom));
+    }
+
+    /// How the pressure at one end changes if it takes the node.
+    #[inline]
+    fn difference(&self, graph: &Graph, node: NodeId, side: Side) -> Units {
+        let mut units = [0; SETS];
+        for value in graph.reads(node).iter().map(|&value| &self.values[value as usize]) {
+            units[usize::from(value.set) % SETS] += match side {
+                Side::Top => -i32::from(value.readers_left == 1 && !value.is_live_out),
+                Side::Bottom => i32::from(!value.is_needed_below),
+            };
+        }
+        for value in graph.defines(node).iter().map(|&value| &self.values[value as usize]) {
+            units[usize::from(value.set) % SETS] += match side {
+                Side::Top => i32::from(value.readers_left > 0 || value.is_live_out),
+                Side::Bottom => -i32::from(value.is_needed_below),
+            };
+        }
+        units
+    }
+
+    #[inline]
+    pub fn delta(&self, graph: &Graph, node: NodeId, side: Side) -> Delta {
+        let (before, difference) = (self.current[side as usize], self.difference(graph, node, side));
+        let mut delta = Delta::default();
+        for set in (0..SETS).filter(|&set| difference[set] != 0) {
+            let (after, limit) = (before[set] + difference[set], self.limits[set]);
+            let note = |change: &mut Change, units: i32| {
+                if units != 0 {
+                    *change = Change { set: set as u8, units: change.units + units as i16 };
+                }
+            };
+            note(&mut delta.excess, after.max(limit) - before[set].max(limit));
+            if self.source_peak[set] > limit {
+                note(&mut delta.critical, (after - self.peak_so_far[set]).max(0));
+            }
+            note(&mut delta.peak, (after - self.source_peak[set].max(before[set])).max(0));
+        }
+        delta
+    }
+
+    #[inline]
+    pub fn take(&mut self, graph: &Graph, node: NodeId, side: Side) {
+        let current = add(self.current[side as usize], self.difference(graph, node, side));
+        (self.current[side as usize], self.peak_so_far) = (current, max(self.peak_so_far, current));
+        for &value in graph.reads(node) {
+            let value = &mut self.values[value as usize];
+            match side {
+                Side::Top => value.readers_left -= 1,
+                Side::Bottom => value.is_needed_below = true,
+            }
+        }
+    }
+}
+
+#[inline]
+fn add(left: Units, right: Units) -> Units {
+    std::array::from_fn(|set| left[set] + right[set])
+}
+
+#[inline]
+fn max(left: Units, right: Units) -> Units {
+    std::array::from_fn(|set| left[set].max(right[set]))
+}
