@@ -111,13 +111,12 @@ impl Target for X86Target {
     }
 
     fn as_move(&self, function: &MachineFunction, inst: MInst) -> Option<(Operand, Operand, u8)> {
-        use op::*;
         let size = match function[inst].opcode {
-            MOVZX32rm8 | MOV8mr => 1,
-            MOVZX32rm16 | MOV16mr => 2,
-            MOV32rr | MOV32rm | MOV32mr | MOVSSrm | MOVSSmr | VMOVSSrm | VMOVSSmr => 4,
-            MOV64rr | MOV64rm | MOV64mr | MOVSDrm | MOVSDmr | VMOVSDrm | VMOVSDmr => 8,
-            MOVAPSrr | MOVAPSrm | MOVAPSmr | VMOVAPSrr | VMOVAPSrm | VMOVAPSmr => 16,
+            op::MOVZX32rm8 | op::MOV8mr => 1,
+            op::MOVZX32rm16 | op::MOV16mr => 2,
+            op::MOV32rr | op::MOV32rm | op::MOV32mr | op::MOVSSrm | op::MOVSSmr | op::VMOVSSrm | op::VMOVSSmr => 4,
+            op::MOV64rr | op::MOV64rm | op::MOV64mr | op::MOVSDrm | op::MOVSDmr | op::VMOVSDrm | op::VMOVSDmr => 8,
+            op::MOVAPSrr | op::MOVAPSrm | op::MOVAPSmr | op::VMOVAPSrr | op::VMOVAPSrm | op::VMOVAPSmr => 16,
             _ => return None,
         };
         Some((function.operands(inst)[0], function.operands(inst)[1], size))
