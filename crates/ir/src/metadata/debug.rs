@@ -34,7 +34,7 @@ pub enum RecordKind {
     Declare,
     /// `#dbg_declare_value`: the value is the variable's, for all of its scope.
     DeclareValue,
-    /// `#dbg_value`: the variable has this value from here on. Readers take a `#dbg_assign` for one too.
+    /// `#dbg_value`: the variable has this value from here on.
     Value,
     /// `#dbg_label`.
     Label,
@@ -57,8 +57,23 @@ pub struct DebugRecord {
     pub values: Span,
 }
 
+/// What a `#dbg_assign` says beyond the `#dbg_value` that it is first read as.
+#[derive(Clone, Copy, Debug)]
+pub struct Assignment {
+    /// In [`FunctionDebug::records`].
+    pub record: u32,
+    /// The `DIAssignID` that it shares with its store.
+    pub id: Md,
+    /// In [`FunctionDebug::values`].
+    pub address: u32,
+    /// The `DIExpression` of the address.
+    pub expression: Md,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct FunctionDebug {
+    /// Only readers see any: they make plain records of them.
+    pub assignments: Vec<Assignment>,
     /// Sorted by instruction.
     pub records: Vec<DebugRecord>,
     pub values: Vec<Value>,
@@ -70,6 +85,7 @@ pub struct FunctionDebug {
 impl FunctionDebug {
     #[inline]
     pub fn clear(&mut self) {
+        self.assignments.clear();
         self.records.clear();
         self.values.clear();
         self.location_of.clear();

@@ -18,7 +18,7 @@ use crate::{Const, Md, SharedTable};
 use rustc_hash::FxHashMap;
 use std::sync::{Mutex, PoisonError};
 
-/// The kinds of attachment that have the same number in every module. The numbers are LLVM's.
+/// The kinds of attachment that have the same number in every module.
 pub mod kinds {
     pub const DBG: u32 = 0;
     pub const TBAA: u32 = 1;
@@ -32,10 +32,11 @@ pub mod kinds {
     pub const UNPREDICTABLE: u32 = 15;
     pub const LOOP: u32 = 18;
     pub const ASSOCIATED: u32 = 22;
+    pub const ASSIGN_ID: u32 = 23;
 
     pub(super) const NAMES: &str = "dbg tbaa prof fpmath range tbaa.struct invariant.load alias.scope noalias \
         nontemporal llvm.mem.parallel_loop_access nonnull dereferenceable dereferenceable_or_null make.implicit \
-        unpredictable invariant.group align llvm.loop type section_prefix absolute_symbol associated";
+        unpredictable invariant.group align llvm.loop type section_prefix absolute_symbol associated DIAssignID";
 }
 
 /// One operand of a node.

@@ -206,6 +206,7 @@ impl ModuleReader<'_> {
             }
         }
         tables.bodies = bodies;
+        tables.tracks_assignments = module.int_flag("debug-info-assignment-tracking").is_some();
         Ok(())
     }
 }

@@ -49,6 +49,8 @@ pub struct Tables {
     pub attribute_lists: Vec<AttrListId>,
     /// The store's kind for each of the file's kinds of attachment.
     pub metadata_kinds: Vec<Option<u32>>,
+    /// Whether stores may have a `DIAssignID`, which debug info needs.
+    pub tracks_assignments: bool,
     pub bundle_tags: Vec<Vec<u8>>,
     /// By global; all zero for one with no body.
     pub bodies: Vec<BodyPlace>,

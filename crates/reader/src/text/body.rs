@@ -5,7 +5,7 @@
 
 use std::mem::swap;
 
-use limpid_ir::metadata::{DebugLoc, DebugRecord, NodeKind, RecordKind, kinds};
+use limpid_ir::metadata::{Assignment, DebugLoc, DebugRecord, NodeKind, RecordKind, kinds};
 use limpid_ir::verify::Verifier;
 use limpid_ir::{
     Attachment, Block, BodyDecoder, Const, ConstPool, Constant, Detail, Function, GlobalId, Inst, Module, Opcode,
@@ -279,7 +279,7 @@ impl<'a> BodyParser<'a> {
                     self.function.debug.set_location(inst, location);
                 }
             }
-            (kind, node) if kind != kinds::DBG && self.detail.attachments => {
+            (kind, node) if kind != kinds::DBG && (self.detail.attachments || kind == kinds::ASSIGN_ID) => {
                 self.function.attachments.push(Attachment { inst, kind, node });
             }
             _ => {}
@@ -321,17 +321,24 @@ impl<'a> BodyParser<'a> {
             expression = Some(self.parser.node()?);
         }
         let values = Span::since(&self.function.debug.values, start);
-        // An assignment goes on with its id, its address and that address's expression.
-        for _ in 0..if is_assign { 3 } else { 0 } {
-            next(self)?;
-            self.record_values()?;
+        let mut assignment = None;
+        if is_assign {
+            let id = next(self).and_then(|()| self.parser.node())?;
+            next(self).and_then(|()| self.record_values())?;
+            let expression = next(self).and_then(|()| self.parser.node())?;
+            let (record, address) = (self.function.debug.records.len() as u32, values.range().end as u32);
+            let has_address = self.function.debug.values.len() > values.range().end;
+            assignment = has_address.then_some(Assignment { record, id, address, expression });
         }
         let location =
             if is_call { self.call_location()? } else { Some(next(self).and_then(|()| self.parser.node())?) };
         let location =
             location.filter(|_| self.detail.debug).and_then(|id| DebugLoc::of(self.module.metadata.node(id)));
-        self.function.debug.values.truncate(if location.is_some() { values.range().end } else { start });
+        if location.is_none() {
+            self.function.debug.values.truncate(start);
+        }
         if let Some(location) = location {
+            self.function.debug.assignments.extend(assignment);
             let (before, expression) = (Inst(self.function.insts.len() as u32), expression.into());
             self.function.debug.records.push(DebugRecord {
                 before,

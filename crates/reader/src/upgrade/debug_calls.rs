@@ -2,8 +2,9 @@
 //!
 //! In such a call, a `!DIArgList(…)` is a constant aggregate of type `metadata` whose members wrap the values.
 
+use super::assignments::{self, DEREF};
 use crate::Error;
-use limpid_ir::metadata::{DebugRecord, FunctionDebug, NewNode, NodeKind, Operand, RecordKind};
+use limpid_ir::metadata::{Assignment, DebugRecord, FunctionDebug, Operand, RecordKind};
 use limpid_ir::{Const, Constant, Function, Inst, Md, Module, Opcode, Scope, Span, Type, Value};
 
 /// What follows `llvm.dbg.` in the name of the callee of `inst`.
@@ -14,6 +15,9 @@ fn debug_callee<'m>(module: &'m Module, function: &Function, inst: Inst) -> Opti
 }
 
 pub fn to_records(module: &Module, function: &mut Function) -> Result<(), Error> {
+    if !function.body().any(|inst| debug_callee(module, function, inst).is_some()) {
+        return Ok(());
+    }
     // For each instruction, its new index; for a call that goes, that of the next one that stays.
     let mut moved = Vec::with_capacity(function.insts.len());
     let old = std::mem::take(&mut function.debug);
@@ -32,6 +36,11 @@ pub fn to_records(module: &Module, function: &mut Function) -> Result<(), Error>
                     Error::new(format!("a call of llvm.dbg.{} has the wrong arguments", String::from_utf8_lossy(name)))
                 })?;
                 let (values, expression) = (Span::since(&debug.values, start), expression.into());
+                if let Some((id, address, expression)) = call.assignment() {
+                    let (record, at) = (debug.records.len() as u32, debug.values.len() as u32);
+                    debug.assignments.push(Assignment { record, id, address: at, expression });
+                    debug.values.push(address);
+                }
                 debug.records.push(DebugRecord { before, kind, is_list, location, variable, expression, values });
             }
             // Locations were not asked for, or the call has none, which says nothing to a debugger.
@@ -69,6 +78,11 @@ impl DebugCall<'_> {
         }
     }
 
+    /// The id, address and address expression of an `llvm.dbg.assign`.
+    fn assignment(&self) -> Option<(Md, Value, Md)> {
+        Some((self.node(3)?, self.wrapped(self.arguments.get(4)?.as_const()?)?, self.node(5)?))
+    }
+
     /// Appends the values, and gives the kind, whether they are a list, the variable and the expression.
     fn read(&self, name: &[u8], values: &mut Vec<Value>) -> Option<(RecordKind, bool, Md, Option<Md>)> {
         let kind = match name {
@@ -84,11 +98,9 @@ impl DebugCall<'_> {
         let variable = if name == b"value" && self.arguments.len() == 4 { 2 } else { 1 };
         let mut expression = self.node(variable + 1)?;
         if name == b"addr" {
-            const DEREF: u64 = 6;
             let metadata = &self.scope.module.metadata;
-            let operands =
-                &[Operand::Int(DEREF)].into_iter().chain(metadata.node(expression).operands()).collect::<Vec<_>>();
-            expression = metadata.intern(NewNode::Operands { kind: NodeKind::Expression, distinct: false, operands });
+            let operands = [Operand::Int(DEREF)].into_iter().chain(metadata.node(expression).operands());
+            expression = assignments::expression(metadata, operands);
         }
         Some((kind, list.is_some(), self.node(variable)?, Some(expression)))
     }

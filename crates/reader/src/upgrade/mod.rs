@@ -3,6 +3,7 @@
 //! [`module`] renames declarations and changes their types; [`Upgrades::body`] then changes the calls to match. Calls of
 //! `llvm.dbg.*` become debug records. A module with nothing old in it pays one test for each body.
 
+mod assignments;
 mod debug_calls;
 
 use crate::Error;
@@ -128,7 +129,13 @@ impl Upgrades {
                 }
             }
         }
-        if self.has_debug_calls { debug_calls::to_records(module, function) } else { Ok(()) }
+        if self.has_debug_calls {
+            debug_calls::to_records(module, function)?;
+        }
+        if !function.debug.assignments.is_empty() {
+            assignments::to_plain_records(module, function);
+        }
+        Ok(())
     }
 
     fn change_call(&self, module: &Module, function: &mut Function, inst: Inst) {

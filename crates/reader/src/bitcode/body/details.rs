@@ -5,7 +5,7 @@ use super::super::fault::{OrMalformed, Result, ensure};
 use super::super::fields::Fields;
 use super::super::stream::{Block, Record};
 use super::Body;
-use limpid_ir::metadata::{DebugLoc, DebugRecord, NodeKind, RecordKind};
+use limpid_ir::metadata::{Assignment, DebugLoc, DebugRecord, NodeKind, RecordKind, kinds};
 use limpid_ir::{Attachment, Function, Inst, Md, Span};
 
 /// Locations and records follow the instruction that they belong to.
@@ -82,6 +82,21 @@ impl Body<'_> {
         Ok(())
     }
 
+    pub fn assignment(&mut self, function: &mut Function, mut fields: Fields) -> Result<()> {
+        let record = function.debug.records.len() as u32;
+        self.debug_record(function, RecordKind::Value, false, fields)?;
+        let [_, _, _, _, id, expression, address] = fields.array()?;
+        if self.detail.debug
+            && let Some(value) = self.unwrap(self.module.metadata.node(self.place.metadata.get(address)?))?
+        {
+            let (id, expression, address) =
+                (self.node(id)?, self.node(expression)?, function.debug.values.len() as u32);
+            function.debug.assignments.push(Assignment { record, id, address, expression });
+            function.debug.values.push(value);
+        }
+        Ok(())
+    }
+
     #[inline(never)]
     pub fn names<'a>(
         &self,
@@ -116,10 +131,11 @@ impl Body<'_> {
         cursor: &mut Cursor<'a>,
         record: &mut Record<'a>,
     ) -> Result<()> {
+        let may_assign = self.detail.debug && self.tables.tracks_assignments;
         while block.next_record(cursor, record)?.is_some() {
             let operands = record.operands();
             let (owner, pairs) = operands.split_at(operands.len() % 2);
-            if !owner.is_empty() && !self.detail.attachments {
+            if !owner.is_empty() && !self.detail.attachments && !may_assign {
                 // The function's own come first.
                 break;
             }
@@ -130,7 +146,9 @@ impl Body<'_> {
                     let inst = Inst(function.arg_count + index as u32);
                     let in_order = function.attachments.last().is_none_or(|last| last.inst <= inst);
                     ensure(in_order, "attachments are out of order")?;
-                    function.attachments.push(Attachment { inst, kind, node });
+                    if self.detail.attachments || kind == kinds::ASSIGN_ID {
+                        function.attachments.push(Attachment { inst, kind, node });
+                    }
                 } else {
                     function.own_attachments.push((kind, node));
                 }

@@ -124,7 +124,8 @@ impl Body<'_> {
             code::SAME_LOCATION => self.same_location(function),
             code::DEBUG_DECLARE => self.debug_record(function, RecordKind::Declare, false, *fields),
             code::DEBUG_DECLARE_VALUE => self.debug_record(function, RecordKind::DeclareValue, false, *fields),
-            code::DEBUG_VALUE | code::DEBUG_ASSIGN => self.debug_record(function, RecordKind::Value, false, *fields),
+            code::DEBUG_VALUE => self.debug_record(function, RecordKind::Value, false, *fields),
+            code::DEBUG_ASSIGN => self.assignment(function, *fields),
             code::DEBUG_BARE_VALUE => self.debug_record(function, RecordKind::Value, true, *fields),
             code::DEBUG_LABEL => self.debug_record(function, RecordKind::Label, false, *fields),
             // The number of blocks was taken when the module was read.
