@@ -1,0 +1,36 @@
+//! GCC's torture tests, Csmith and random signatures, in full.
+
+use limpid_conformance::Scratch;
+use limpid_conformance::programs::{Platform, X86_64, csmith, report, signatures, torture};
+
+fn torture(platform: Platform, level: u8) {
+    let scratch = Scratch::default();
+    let verdicts = torture::run(platform, &torture::unpack(scratch.folder()), level);
+    report(&format!("torture for {} at -O{level}", platform.triple), &verdicts, 1500);
+}
+
+/// About one seed in eight gives a program that does not end.
+fn csmith(platform: Platform, level: u8) {
+    report(&format!("csmith for {} at -O{level}", platform.triple), &csmith::run(platform, 0..2400, level), 2000);
+}
+
+fn signatures(platform: Platform) {
+    report(&format!("signatures for {}", platform.triple), &signatures::run(platform, 0..100), 200);
+}
+
+macro_rules! runs {
+    ($($name:ident: $run:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            $run;
+        }
+    )*};
+}
+
+runs! {
+    x86_torture_o0: torture(X86_64, 0);
+    x86_torture_o2: torture(X86_64, 2);
+    x86_csmith_o0: csmith(X86_64, 0);
+    x86_csmith_o2: csmith(X86_64, 2);
+    x86_signatures: signatures(X86_64);
+}
