@@ -10,6 +10,7 @@ pub mod fast;
 pub mod mc;
 pub mod mir;
 pub mod passes;
+pub mod sched;
 pub mod switch;
 pub mod target;
 

@@ -6,11 +6,13 @@ use limpid_ir::Scope;
 use limpid_object::FunctionCode;
 use limpid_observe::Observer;
 use limpid_observe::events::machine::{Snapshot, SnapshotBlock};
+use limpid_observe::events::schedule::Phase;
 
 use crate::mc::RegSet;
 use crate::mir::{Flow, MachineFunction};
 use crate::passes::verify::{Form, verify};
 use crate::passes::{self, Context, Traits, allocated, layout, ssa};
+use crate::sched::Scheduler;
 use crate::target::Target;
 use crate::{Error, Options, regalloc};
 
@@ -33,6 +35,7 @@ struct Passes {
     cse: ssa::cse::Cse,
     hoister: ssa::hoist::Hoister,
     sinker: ssa::sink::Sinker,
+    scheduler: Scheduler,
     coalescer: regalloc::coalesce::Coalescer,
     allocator: regalloc::Allocator,
     copies: allocated::copies::CopyPropagation,
@@ -64,6 +67,10 @@ const fn optional(name: &'static str, leaves: Form, run: fn(&mut Passes, &mut Co
     Pass { name, is_optimization: true, leaves, run: Sure(run) }
 }
 
+const fn scheduling(name: &'static str, leaves: Form, run: fn(&mut Passes, &mut Context) -> Result<(), Error>) -> Pass {
+    Pass { name, is_optimization: true, leaves, run: Fallible(run) }
+}
+
 use Form::{Allocated, Final, Ssa, TwoAddress};
 use Run::{Fallible, Sure};
 
@@ -74,11 +81,11 @@ static PASSES: &[Pass] = &[
     optional("machine-cse", Ssa, |p, cx| p.cse.run(cx)),
     optional("machine-sink", Ssa, |p, cx| p.sinker.run(cx)),
     optional("machinelicm", Ssa, |p, cx| p.hoister.run(cx)),
-    // Scheduling before allocation belongs here.
     needed("reserve-registers", Ssa, Fallible(|_, cx| passes::frame::reserve_registers(cx))),
     needed("anchor-variables", Ssa, Sure(|_, cx| passes::variables::anchor(cx.function))),
+    scheduling("machine-scheduler", Ssa, |p, cx| p.scheduler.run(cx, Phase::PreRa)),
     needed("register-coalescer", TwoAddress, Sure(|p, cx| p.coalescer.run(cx))),
-    needed("greedy", Allocated, Fallible(|p, cx| p.allocator.run(cx))),
+    needed("greedy", Allocated, Fallible(|p, cx| p.allocator.run(cx).map(|()| p.scheduler.report_spills(cx)))),
     optional("machine-cp", Allocated, |p, cx| p.copies.run(cx)),
     optional("branch-folder", Allocated, |p, cx| {
         p.branch_folder.run(cx);
@@ -89,7 +96,7 @@ static PASSES: &[Pass] = &[
     needed("prologepilog", Allocated, Fallible(|p, cx| p.frame.run(cx))),
     needed("postrapseudos", Allocated, Sure(|_, cx| cx.target.expand_allocated(cx))),
     optional("peephole-opt", Allocated, |_, cx| cx.target.polish(cx)),
-    // Scheduling after allocation belongs here.
+    scheduling("postmisched", Allocated, |p, cx| p.scheduler.run(cx, Phase::PostRa)),
     optional("block-placement", Allocated, |p, cx| p.placer.run(cx)),
     optional("tailduplication", Allocated, |_, cx| layout::tail_duplication::run(cx)),
     optional("loop-align", Allocated, |p, cx| p.aligner.run(cx)),

@@ -7,6 +7,7 @@ use crate::code::{CodeBuffer, Label, Padding};
 use crate::mc::{InstrTable, Opcode, PhysReg, RegClass, RegSet};
 use crate::mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
 use crate::passes::{Context, Emitter, FrameLayout};
+use crate::sched::CpuModel;
 
 /// A target's register files.
 #[derive(Debug)]
@@ -34,6 +35,9 @@ pub trait Target {
     fn instructions(&self) -> InstrTable;
 
     fn registers(&self) -> &'static Registers;
+
+    /// The processors that the scheduler knows. The first serves for any other.
+    fn cpu_models(&self) -> &'static [CpuModel];
 
     /// The unconditional jump, whose one operand is a block.
     fn jump_opcode(&self) -> Opcode;

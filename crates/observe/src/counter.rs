@@ -70,6 +70,8 @@ counters! {
     }
     "machine-scheduler" {
         NumClustered: "Number of load/store pairs clustered",
+        NumRegionsCapped: "Number of regions cut short for their length",
+        NumMemoryChainsCapped: "Number of memory accesses ordered after all others for want of effort",
         NumInstrsScheduledPreRA: "Number of instructions scheduled by pre-RA scheduler",
         NumInstrsInSourceOrderPreRA: "Number of instructions in source order after pre-RA scheduling",
         NumTopPreRA: "Number of scheduling units chosen from top queue pre-RA",

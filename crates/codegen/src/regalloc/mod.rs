@@ -8,7 +8,7 @@
 mod assign;
 mod checker;
 pub mod coalesce;
-mod liveness;
+pub(crate) mod liveness;
 mod matrix;
 mod piece;
 mod rewrite;

@@ -41,7 +41,8 @@ impl Access {
         let memory = function.memory(inst).copied().unwrap_or_default();
         let (mut object, mut offset, mut size) = (memory.base, memory.offset, memory.size);
         if let Some(Address { base: Base::Frame(slot), index, disp, .. }) = address {
-            (object, offset, size) = (MemBase::Frame(slot), disp.into(), if index.is_none() { address_size } else { 0 });
+            (object, offset, size) =
+                (MemBase::Frame(slot), disp.into(), if index.is_none() { address_size } else { 0 });
         }
         let (mut is_identified, mut is_spill) = (false, false);
         match &mut object {
@@ -73,7 +74,10 @@ impl Access {
             return overlap(self.offset, self.size, other.offset, other.size);
         }
         let is_named = |access: &Access| access.object != MemBase::Unknown;
-        if self.is_identified && other.is_identified || self.is_spill && is_named(other) || other.is_spill && is_named(self) {
+        if self.is_identified && other.is_identified
+            || self.is_spill && is_named(other)
+            || other.is_spill && is_named(self)
+        {
             return false;
         }
         match self.distance_to(other) {

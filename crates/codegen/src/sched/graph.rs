@@ -337,9 +337,14 @@ fn new_node(function: &MachineFunction, inst: MInst, model: &CpuModel) -> Node {
     let folded = |flag, access| {
         if data.is(flag) && class != access { (model.cost)(access) } else { Cost::new(0, 0, 0) }
     };
-    let mut costs = [(model.cost)(class), folded(InstrFlags::MAY_LOAD, SchedClass::Load), folded(InstrFlags::MAY_STORE, SchedClass::Store)];
+    let mut costs = [
+        (model.cost)(class),
+        folded(InstrFlags::MAY_LOAD, SchedClass::Load),
+        folded(InstrFlags::MAY_STORE, SchedClass::Store),
+    ];
     // A move from or to memory is just the access, and a copy between virtual registers is expected to vanish.
-    let is_access = data.is(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE) && matches!(class, SchedClass::Move | SchedClass::VecMove);
+    let is_access = data.is(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE)
+        && matches!(class, SchedClass::Move | SchedClass::VecMove);
     if is_access || data.opcode == Opcode::COPY {
         costs[0] = Cost::new(0, 0, 0);
     }

@@ -90,7 +90,10 @@ fn cluster_accesses(function: &MachineFunction, graph: &mut Graph) -> u64 {
         let (first, access) = &graph.accesses[index];
         let (first, inst, size) = (*first, graph[*first].inst, i64::from(access.address_size));
         let is_free = |node: NodeId| graph[node].partner == NO_NODE;
-        let is_plain = matches!(function.desc(inst).sched, SchedClass::Move | SchedClass::VecMove | SchedClass::Load | SchedClass::Store);
+        let is_plain = matches!(
+            function.desc(inst).sched,
+            SchedClass::Move | SchedClass::VecMove | SchedClass::Load | SchedClass::Store
+        );
         if !is_plain || access.is_ordered || size == 0 || !is_free(first) {
             continue;
         }

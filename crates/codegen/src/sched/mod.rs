@@ -52,9 +52,10 @@ impl Scheduler {
         let (options, model) = (&cx.options.scheduler, self.model_for(cx));
         let (enabled, direction) = match phase {
             Phase::PreRa => (options.pre_ra, options.pre_ra_direction.unwrap_or(model.direction)),
-            Phase::PostRa => {
-                (options.post_ra.unwrap_or(model.is_in_order()), options.post_ra_direction.unwrap_or(Direction::TopDown))
-            }
+            Phase::PostRa => (
+                options.post_ra.unwrap_or(model.is_in_order()),
+                options.post_ra_direction.unwrap_or(Direction::TopDown),
+            ),
         };
         if phase == Phase::PreRa {
             self.trace.start_function();
@@ -99,7 +100,8 @@ impl Scheduler {
             .or_else(|| attrs.function().string("target-cpu"))
             .unwrap_or(cx.options.cpu.as_bytes());
         let models = cx.target.cpu_models();
-        let model = models.iter().find(|model| model.names.iter().any(|it| it.as_bytes() == name)).unwrap_or(&models[0]);
+        let model =
+            models.iter().find(|model| model.names.iter().any(|it| it.as_bytes() == name)).unwrap_or(&models[0]);
         self.model.insert((attrs.function_id(), model)).1
     }
 
@@ -158,7 +160,7 @@ impl Scheduler {
         }
         self.order.clear();
         self.order.extend(order.iter().map(|&node| self.graph[node].inst));
-        self.region.reorder(cx.function, &self.order, policy.phase);
+        self.region.reorder(cx.function, &self.order);
         if cx.options.scheduler.verify { verify::check(cx, &self.region) } else { Ok(()) }
     }
 }

@@ -70,7 +70,8 @@ impl Pressure {
         let function = &*cx.function;
         self.live.compute(function, &cx.flow.cfg);
         let order = cx.target.registers().allocation_order;
-        self.limits = order.map(|registers| registers.iter().filter(|&&it| !cx.traits.reserved.contains(it)).count() as i32);
+        self.limits =
+            order.map(|registers| registers.iter().filter(|&&it| !cx.traits.reserved.contains(it)).count() as i32);
         self.known.clear();
         self.known.resize(function.reg_count(), (u32::MAX, false));
         // Each segment adds one to a run of blocks: first as differences, then summed.
@@ -90,7 +91,8 @@ impl Pressure {
     }
 
     pub fn start_block(&mut self, block: MBlock) {
-        (self.block_end, self.here) = (self.live.span_of(block).end - 1, self.live_out[self.live.rank_of(block) as usize]);
+        (self.block_end, self.here) =
+            (self.live.span_of(block).end - 1, self.live_out[self.live.rank_of(block) as usize]);
     }
 
     #[inline]
@@ -120,7 +122,12 @@ impl Pressure {
         self.values.clear();
         for value in &graph.values {
             let (set, is_live_out) = (function[value.reg].class.index() as u8, self.is_live_here(value.reg));
-            self.values.push(ValueState { set, is_live_out, is_needed_below: is_live_out, readers_left: value.readers });
+            self.values.push(ValueState {
+                set,
+                is_live_out,
+                is_needed_below: is_live_out,
+                readers_left: value.readers,
+            });
             self.known[value.reg.index()] = (self.block_end, value.definition == NO_NODE);
         }
         let bottom = self.here;

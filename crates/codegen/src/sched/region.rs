@@ -1,10 +1,9 @@
 //! Regions: the runs of instructions that may be reordered among themselves.
 //!
 //! Whatever has effects that its operands do not show is a *boundary*, and stays where it is: phis, calls, terminators,
-//! inline assembly, stack adjustments, fences. Debug values are no part of the schedule, so they cannot change it.
+//! inline assembly, stack adjustments, fences.
 
 use limpid_observe::Counter;
-use limpid_observe::events::schedule::Phase;
 
 use crate::mc::{InstrFlags, Opcode, RegSet};
 use crate::mir::{MBlock, MInst, MachineFunction};
@@ -23,14 +22,12 @@ pub(super) struct Region {
     /// Bottom first: whether the flags are live after each instruction.
     flags_live: Vec<bool>,
     flags_live_in: bool,
-    /// Bottom first, each with the number of the region's instructions that follow it.
-    debug_values: Vec<(MInst, usize)>,
 }
 
 impl Default for Region {
     fn default() -> Region {
-        let (insts, flags_live, flags_live_in, debug_values) = Default::default();
-        Region { block: MBlock::ENTRY, insts, above: None, below: None, flags_live, flags_live_in, debug_values }
+        let (insts, flags_live, flags_live_in) = Default::default();
+        Region { block: MBlock::ENTRY, insts, above: None, below: None, flags_live, flags_live_in }
     }
 }
 
@@ -60,16 +57,10 @@ impl Region {
         let function = &*cx.function;
         let pointers = cx.traits.reserved.with(cx.target.registers().stack_pointer);
         self.insts.clear();
-        self.debug_values.clear();
         self.flags_live.clear();
         (self.below, self.above) = (function.next(last), Some(last));
         while let Some(inst) = self.above {
             let data = &function[inst];
-            if data.opcode == Opcode::DBG_VALUE {
-                self.debug_values.push((inst, self.insts.len()));
-                self.above = function.previous(inst);
-                continue;
-            }
             let ends = is_boundary(function, inst, pointers);
             if ends && !self.insts.is_empty() {
                 break;
@@ -79,7 +70,8 @@ impl Region {
                 break;
             }
             self.flags_live.push(self.flags_live_in);
-            self.flags_live_in = data.is(InstrFlags::READS_FLAGS) || self.flags_live_in && !data.is(InstrFlags::WRITES_FLAGS);
+            self.flags_live_in =
+                data.is(InstrFlags::READS_FLAGS) || self.flags_live_in && !data.is(InstrFlags::WRITES_FLAGS);
             self.insts.push(inst);
             self.above = function.previous(inst);
             if ends {
@@ -99,24 +91,9 @@ impl Region {
     }
 
     /// Links the region's instructions in `order`.
-    pub fn reorder(&self, function: &mut MachineFunction, order: &[MInst], phase: Phase) {
+    pub fn reorder(&self, function: &mut MachineFunction, order: &[MInst]) {
         for &inst in order {
             function.move_to(self.block, self.below, inst);
-        }
-        // A debug value follows the definition of its register. Before allocation that value lasts, so the debug
-        // values also keep their order and their lines; after it, the register may soon hold something else.
-        let mut place = 0;
-        for &(debug_value, following) in self.debug_values.iter().rev() {
-            let preceding = &self.insts[..self.insts.len() - following];
-            let register = function.operands(debug_value).first().and_then(|operand| operand.reg());
-            let defines = |&&inst: &&MInst| register.is_some() && function.operands(inst).iter().any(|it| it.def() == register);
-            let after = |inst: Option<&MInst>| order.iter().position(|it| Some(it) == inst).map_or(0, |index| index + 1);
-            let definition = after(preceding.iter().rev().find(defines));
-            place = match phase {
-                Phase::PostRa if register.is_some() => definition,
-                _ => place.max(definition).max(after(preceding.last())),
-            };
-            function.move_to(self.block, order.get(place).copied().or(self.below), debug_value);
         }
     }
 }

@@ -112,7 +112,11 @@ impl Strategy {
                 Side::Top => Progress { blockers: node.predecessors.len() as u16, ready: 0 },
                 Side::Bottom => Progress { blockers: node.successor_count, ready: 0 },
             }));
-            if side == Side::Top { zone.held = graph.fused } else { zone.partner = graph.fused }
+            if side == Side::Top {
+                zone.held = graph.fused
+            } else {
+                zone.partner = graph.fused
+            }
             // The nodes nearest to this end come first, since the queue may not hold all.
             for index in graph.ids() {
                 let node = if side == Side::Top { index } else { graph.ids().end - 1 - index };
@@ -143,7 +147,8 @@ impl Strategy {
                 return Pick { node, side, reason: Reason::Only1 };
             }
         }
-        let mut best = |side| self.best(graph, pressure, side, NO_NODE, log.as_deref_mut()).expect("a node is available");
+        let mut best =
+            |side| self.best(graph, pressure, side, NO_NODE, log.as_deref_mut()).expect("a node is available");
         let mut winner = best(policy.sides()[0]);
         if let Some(&side) = policy.sides().get(1) {
             let other = best(side);
@@ -195,7 +200,8 @@ impl Strategy {
         let demand = exceeding(&self.remaining, latency_left);
         let spare = exceeding(&zone.clock.executed, zone.clock.cycle.max(zone.scheduled_latency));
         let is_late = zone.clock.cycle + latency_left >= graph.critical_path.into();
-        let shorten_paths = policy.model.is_in_order() || demand.is_none() && (is_late || policy.phase == Phase::PostRa);
+        let shorten_paths =
+            policy.model.is_in_order() || demand.is_none() && (is_late || policy.phase == Phase::PostRa);
         if spare == demand { Aim { shorten_paths, ..Aim::default() } } else { Aim { spare, demand, shorten_paths } }
     }
 
@@ -220,7 +226,9 @@ impl Strategy {
                 let ready = zone.progress[usize::from(id)].ready;
                 candidate.stall = zone.clock.start_of(node, ready, policy.model) - zone.clock.cycle;
             }
-            let cycles_of = |resource| node.costs.iter().filter(|cost| Some(cost.resource) == resource).map(|cost| cost.cycles).sum();
+            let cycles_of = |resource| {
+                node.costs.iter().filter(|cost| Some(cost.resource) == resource).map(|cost| cost.cycles).sum()
+            };
             (candidate.reduces, candidate.demands) = (cycles_of(aim.spare), cycles_of(aim.demand));
         }
         candidate
@@ -282,7 +290,8 @@ impl Strategy {
         for edge in edges {
             let next = if side == Side::Top { edge.to } else { edge.from };
             let progress = &mut zone.progress[usize::from(next)];
-            (progress.blockers, progress.ready) = (progress.blockers - 1, progress.ready.max(cycle + u32::from(edge.latency)));
+            (progress.blockers, progress.ready) =
+                (progress.blockers - 1, progress.ready.max(cycle + u32::from(edge.latency)));
             if progress.blockers == 0 && !self.is_scheduled[usize::from(next)] {
                 zone.release(next, policy);
             }
@@ -310,7 +319,8 @@ impl Strategy {
         }
         let cycle = zone.clock.cycle.max(ready);
         zone.clock.issue(node, model);
-        zone.scheduled_latency = zone.scheduled_latency.max(if side == Side::Top { node.depth } else { node.height }.into());
+        zone.scheduled_latency =
+            zone.scheduled_latency.max(if side == Side::Top { node.depth } else { node.height }.into());
         let mut load = Load::default();
         add_load(&mut load, node, model);
         self.remaining.iter_mut().zip(load).for_each(|(remaining, work)| *remaining -= work);

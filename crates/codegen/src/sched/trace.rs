@@ -11,6 +11,7 @@ use super::pressure::{Pressure, SET_NAMES, SETS, Units};
 use super::region::Region;
 use super::strategy::{Aim, Candidate, Log, Policy, Strategy};
 use super::zone::Clock;
+use crate::Mode;
 use crate::mc::InstrFlags;
 use crate::mir::{Base, MInst, ObjectKind, Operand, Reg};
 use crate::passes::Context;
@@ -71,14 +72,15 @@ impl Trace {
         let queues = |side: Side| {
             let zone = &strategy.zones[side as usize];
             let why = |&node| (node, zone.wait(graph, node, policy).unwrap_or(Wait::QueueFull));
-            let queues = event::Queues { available: zone.available.clone(), pending: zone.pending.iter().map(why).collect() };
+            let queues =
+                event::Queues { available: zone.available.clone(), pending: zone.pending.iter().map(why).collect() };
             policy.sides().contains(&side).then_some(queues)
         };
         let describe = |&(candidate, aim): &(Candidate, Aim)| event::Candidate {
             node: candidate.node,
             side: candidate.side,
             reason: candidate.reason,
-            detail: detail(graph, &candidate, aim, policy.model),
+            detail: detail(graph, &candidate, candidate.reason, aim, policy.model),
             text: self.texts[usize::from(candidate.node)].clone(),
         };
         let won = self.log.iter().rfind(|(candidate, _)| candidate.side == pick.side && candidate.node == pick.node);
@@ -88,7 +90,7 @@ impl Trace {
             node: pick.node,
             side: pick.side,
             reason: pick.reason,
-            detail: won.and_then(|&(won, aim)| detail(graph, &Candidate { reason: pick.reason, ..won }, aim, policy.model)),
+            detail: won.and_then(|&(won, aim)| detail(graph, &won, pick.reason, aim, policy.model)),
             runner_up: runner_up.min_by_key(|candidate| candidate.side != pick.side).map(|candidate| candidate.node),
             text: self.texts[usize::from(pick.node)].clone(),
             queues: [Side::Top, Side::Bottom].map(queues),
@@ -114,13 +116,16 @@ impl Trace {
     /// An access to a spill slot counts for the region of its own instruction, or else of the nearest one that it
     /// serves: a store follows a definition, and a load precedes a use.
     pub fn report_spills(&mut self, cx: &mut Context) {
-        if self.blocks.is_empty() {
+        // Snippets and unoptimized functions are allocated without being scheduled.
+        if self.blocks.is_empty() || cx.mode != Mode::Optimizing || cx.traits.has_asm_goto {
             return;
         }
         let function = &*cx.function;
         let mut counts = vec![[0; 2]; self.blocks.len()];
         let is_slot = |operand: &Operand| match operand.address().map(|address| address.base) {
-            Some(Base::Frame(object)) => function.frame.objects[function.frame.resolve(object)].kind == ObjectKind::Spill,
+            Some(Base::Frame(object)) => {
+                function.frame.objects[function.frame.resolve(object)].kind == ObjectKind::Spill
+            }
             _ => false,
         };
         for &block in &function.layout {
@@ -151,11 +156,13 @@ impl Trace {
 }
 
 /// The measure by which a candidate won.
-fn detail(graph: &Graph, candidate: &Candidate, aim: Aim, model: &CpuModel) -> Option<event::Detail> {
+fn detail(graph: &Graph, candidate: &Candidate, reason: Reason, aim: Aim, model: &CpuModel) -> Option<event::Detail> {
     let (delta, node) = (candidate.delta, &graph[candidate.node]);
-    let units = |change: super::pressure::Change| event::Detail::Pressure(SET_NAMES[usize::from(change.set)], change.units.into());
+    let units = |change: super::pressure::Change| {
+        event::Detail::Pressure(SET_NAMES[usize::from(change.set)], change.units.into())
+    };
     let resource = |index: Option<u8>| Some(event::Detail::Resource(model.resources[usize::from(index?)].name));
-    match candidate.reason {
+    match reason {
         Reason::RegExcess => Some(units(delta.excess)),
         Reason::RegCritical => Some(units(delta.critical)),
         Reason::RegMax => Some(units(delta.peak)),
@@ -172,7 +179,8 @@ fn detail(graph: &Graph, candidate: &Candidate, aim: Aim, model: &CpuModel) -> O
 fn estimate_cycles(graph: &Graph, model: &CpuModel, order: &[NodeId]) -> u32 {
     let (mut clock, mut starts, mut end) = (Clock::default(), vec![0; order.len()], 0);
     for &node in order {
-        let operands = graph.predecessors(node).iter().map(|edge| starts[usize::from(edge.from)] + u32::from(edge.latency));
+        let operands =
+            graph.predecessors(node).iter().map(|edge| starts[usize::from(edge.from)] + u32::from(edge.latency));
         let start = clock.start_of(&graph[node], operands.max().unwrap_or(0), model);
         clock.advance_to(start);
         clock.issue(&graph[node], model);
@@ -188,13 +196,19 @@ fn live_ranges(graph: &Graph, pressure: &Pressure, order: &[NodeId]) -> Vec<std:
     order.iter().enumerate().for_each(|(position, &node)| positions[usize::from(node)] = position);
     let after = |node: NodeId| if node == NO_NODE { 0 } else { positions[usize::from(node)] + 1 };
     let range = |(value, state): (&super::graph::Value, &super::pressure::ValueState)| {
-        let end = if state.is_live_out { order.len() + 1 } else { graph.readers_of(value).map(after).max().unwrap_or(0) };
+        let end =
+            if state.is_live_out { order.len() + 1 } else { graph.readers_of(value).map(after).max().unwrap_or(0) };
         after(value.definition)..end
     };
     graph.values.iter().zip(&pressure.values).map(range).collect()
 }
 
-fn describe_pressure(cx: &Context, graph: &Graph, pressure: &Pressure, orders: [&[NodeId]; 2]) -> Vec<event::PressureSet> {
+fn describe_pressure(
+    cx: &Context,
+    graph: &Graph,
+    pressure: &Pressure,
+    orders: [&[NodeId]; 2],
+) -> Vec<event::PressureSet> {
     let ranges = orders.map(|order| live_ranges(graph, pressure, order));
     let mut passing: Units = pressure.boundary[Side::Bottom as usize];
     pressure.values.iter().for_each(|value| passing[usize::from(value.set)] -= i32::from(value.is_live_out));
@@ -204,7 +218,9 @@ fn describe_pressure(cx: &Context, graph: &Graph, pressure: &Pressure, orders: [
             values.filter(move |((_, state), range)| usize::from(state.set) == set && range.contains(&position))
         };
         let [before, after] = [0, 1].map(|order| {
-            (0..=graph.nodes.len()).map(|position| passing[set] + live_at(order, position).count() as i32).collect::<Vec<_>>()
+            (0..=graph.nodes.len())
+                .map(|position| passing[set] + live_at(order, position).count() as i32)
+                .collect::<Vec<_>>()
         });
         let peak = (0..after.len()).rev().max_by_key(|&position| after[position]).unwrap_or(0);
         let mut live: Vec<Reg> = live_at(1, peak).map(|((value, _), _)| value.reg).collect();

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::alias::Access;
 use super::region::Region;
 use crate::Error;
-use crate::mc::{InstrFlags, Opcode};
+use crate::mc::InstrFlags;
 use crate::mir::{MInst, MachineFunction, Reg};
 use crate::passes::Context;
 
@@ -18,8 +18,9 @@ type Flow = BTreeMap<(Option<MInst>, Reg), Option<MInst>>;
 pub(super) fn check(cx: &Context, region: &Region) -> Result<(), Error> {
     let function = &*cx.function;
     let first = region.above.map_or(function.first(region.block), |above| function.next(above));
-    let linked = std::iter::successors(first, |&inst| function.next(inst)).take_while(|&inst| Some(inst) != region.below);
-    let order: Vec<MInst> = linked.filter(|&inst| function[inst].opcode != Opcode::DBG_VALUE).collect();
+    let linked =
+        std::iter::successors(first, |&inst| function.next(inst)).take_while(|&inst| Some(inst) != region.below);
+    let order: Vec<MInst> = linked.collect();
     let fault = |what: &str, inst: Option<MInst>| {
         let place = inst.map_or("its end".to_owned(), |inst| cx.with_printer(|printer| printer.inst(inst)));
         Err(Error::internal(format!("the schedule of a region of {} {what}: {place}", region.block)))
@@ -36,7 +37,10 @@ pub(super) fn check(cx: &Context, region: &Region) -> Result<(), Error> {
     let access = |&inst: &MInst| Some((inst, Access::of(function, cx.scope.module, inst)?));
     let accesses: Vec<(MInst, Access)> = region.insts.iter().filter_map(access).collect();
     for (index, (later, access)) in accesses.iter().enumerate() {
-        if accesses[..index].iter().any(|(earlier, other)| places[earlier] > places[later] && access.conflicts_with(other)) {
+        if accesses[..index]
+            .iter()
+            .any(|(earlier, other)| places[earlier] > places[later] && access.conflicts_with(other))
+        {
             return fault("moves an access to memory above one that it may depend on", Some(*later));
         }
     }
@@ -53,7 +57,8 @@ fn follow(function: &MachineFunction, order: &[MInst], flags_live_out: bool) -> 
         flow.extend(reads.into_iter().map(|reg| ((Some(inst), reg), writers.get(&reg).copied())));
         let written = function.written_registers(inst).iter().map(Reg::physical);
         let written = written.chain(function.operands(inst).iter().filter_map(|operand| operand.def()));
-        writers.extend(written.chain(function[inst].is(InstrFlags::WRITES_FLAGS).then_some(flags)).map(|reg| (reg, inst)));
+        writers
+            .extend(written.chain(function[inst].is(InstrFlags::WRITES_FLAGS).then_some(flags)).map(|reg| (reg, inst)));
     }
     let lasting = writers.into_iter().filter(|&(reg, _)| reg != flags || flags_live_out);
     flow.extend(lasting.map(|(reg, writer)| ((None, reg), Some(writer))));

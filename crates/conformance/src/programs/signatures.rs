@@ -67,7 +67,8 @@ impl Generator {
             2..8 if !self.structs.is_empty() => self.structs[self.random.usize(..self.structs.len())].clone(),
             // Floats are drawn often, to run out of their registers and to make homogeneous aggregates.
             choice => {
-                let index = if choice < 12 { [5, 10][self.random.usize(..2)] } else { self.random.usize(..SCALARS.len()) };
+                let index =
+                    if choice < 12 { [5, 10][self.random.usize(..2)] } else { self.random.usize(..SCALARS.len()) };
                 let (name, survives) = SCALARS[index];
                 Type { name: name.to_owned(), scalars: vec![(String::new(), name)], is_promoted: !survives }
             }
@@ -81,7 +82,8 @@ impl Generator {
             let len = if ty.scalars.len() == 1 && self.random.u8(..4) == 0 { self.random.usize(1..6) } else { 1 };
             let _ = write!(fields, " {} f{field}[{len}];", ty.name);
             for element in 0..len {
-                scalars.extend(ty.scalars.iter().map(|(path, scalar)| (format!(".f{field}[{element}]{path}"), *scalar)));
+                scalars
+                    .extend(ty.scalars.iter().map(|(path, scalar)| (format!(".f{field}[{element}]{path}"), *scalar)));
             }
         }
         let _ = writeln!(self.header, "{name} {{{fields} }};");
@@ -143,7 +145,8 @@ impl Generator {
 /// The sources of the callers and of the callees.
 fn generate(seed: u64) -> [String; 2] {
     let (structs, callers, callees) = Default::default();
-    let mut generator = Generator { random: Rng::with_seed(seed), structs, header: PRELUDE.to_owned(), callers, callees };
+    let mut generator =
+        Generator { random: Rng::with_seed(seed), structs, header: PRELUDE.to_owned(), callers, callees };
     (0..STRUCTS).for_each(|_| generator.add_struct());
     (0..FUNCTIONS).for_each(|number| generator.add_function(number));
     let calls: String = (0..FUNCTIONS).map(|number| format!("call{number}(); ")).collect();
@@ -155,16 +158,27 @@ fn generate(seed: u64) -> [String; 2] {
 pub fn run(platform: Platform, seeds: Range<u64>) -> Vec<Verdict> {
     let verdicts = parallel_map(&seeds.collect::<Vec<_>>(), |&seed| {
         let (scratch, sides) = (Scratch::default(), ["callers", "callees"]);
-        let sources: Vec<_> = sides.iter().zip(generate(seed)).map(|(side, text)| scratch.write(format!("{side}.c"), text)).collect();
+        let sources: Vec<_> =
+            sides.iter().zip(generate(seed)).map(|(side, text)| scratch.write(format!("{side}.c"), text)).collect();
         for source in &sources {
-            platform.gcc().args(["-w", "-Wno-psabi", "-c"]).arg(source).arg("-o").arg(source.with_extension("gcc.o")).succeeds();
+            platform
+                .gcc()
+                .args(["-w", "-Wno-psabi", "-c"])
+                .arg(source)
+                .arg("-o")
+                .arg(source.with_extension("gcc.o"))
+                .succeeds();
         }
         [(0, 0), (1, 0), (0, 2), (1, 2)].map(|(ours, level)| {
             let (bitcode, object) = (scratch.path("ours.bc"), scratch.path("ours.o"));
             platform.front_end(&sources[ours], level, &[], &bitcode).expect("the generator writes valid C");
             let run = |compiler| {
                 platform.back_end(compiler, &bitcode, level, &object)?;
-                platform.link_and_run(&[&object, &sources[1 - ours].with_extension("gcc.o")], &scratch.path("program"), 30)
+                platform.link_and_run(
+                    &[&object, &sources[1 - ours].with_extension("gcc.o")],
+                    &scratch.path("program"),
+                    30,
+                )
             };
             match run(Compiler::Limpid) {
                 Ok(_) => Verdict::Passed,

@@ -17,7 +17,7 @@ pub fn unpack(folder: &Path) -> Vec<PathBuf> {
         paths.sort();
         paths
     };
-    let archive = list(Path::new(SOURCE_PACKAGE), "xz").pop().expect("the package holds GCC's sources");
+    let archive = list(Path::new(SOURCE_PACKAGE), "xz").into_iter().next().expect("the package holds GCC's sources");
     let members = ["--wildcards", "*/gcc/testsuite/gcc.c-torture/execute", "*/gcc/testsuite/gcc.dg/*.h"];
     tool("tar").arg("-xf").arg(archive).arg("-C").arg(folder).arg("--strip-components=3").args(members).succeeds();
     ["gcc.c-torture/execute", "gcc.c-torture/execute/ieee"].iter().flat_map(|it| list(&folder.join(it), "c")).collect()
@@ -29,7 +29,8 @@ pub fn run(platform: Platform, programs: &[PathBuf], level: u8) -> Vec<Verdict> 
         let scratch = Scratch::default();
         let bitcode = scratch.path("program.bc");
         let lenient = ["-Wno-int-conversion", "-Wno-incompatible-pointer-types", "-Wno-return-mismatch"];
-        let flags = [&["-std=gnu99", "-fwrapv", "-Wno-implicit-int", "-Wno-implicit-function-declaration"][..], &lenient];
+        let flags =
+            [&["-std=gnu99", "-fwrapv", "-Wno-implicit-int", "-Wno-implicit-function-declaration"][..], &lenient];
         if platform.front_end(source, level, &flags.concat(), &bitcode).is_err() {
             return Verdict::NoReference;
         }

@@ -1,7 +1,7 @@
 //! GCC's torture tests, Csmith and random signatures, in full.
 
-use limpid_conformance::Scratch;
-use limpid_conformance::programs::{Platform, X86_64, csmith, report, signatures, torture};
+use conformance::Scratch;
+use conformance::programs::{Platform, X86_64, csmith, report, signatures, torture};
 
 fn torture(platform: Platform, level: u8) {
     let scratch = Scratch::default();

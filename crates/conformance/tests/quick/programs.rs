@@ -1,6 +1,6 @@
 //! A seeded slice of the runs over foreign programs. `tests/long` has the whole of them.
 
-use limpid_conformance::programs::{X86_64, csmith, report, signatures};
+use conformance::programs::{X86_64, csmith, report, signatures};
 
 #[test]
 fn csmith_programs_match_llc() {

@@ -296,13 +296,12 @@ impl Event for Pick {
     fn to_json(&self) -> Value {
         let [top, bottom] = self.queues.each_ref().map(|queues| {
             let (available, pending) = queues.as_ref().map_or((&[][..], &[][..]), |it| (&it.available, &it.pending));
-            let pending: Vec<_> = pending.iter().map(|(node, why)| json!({"node": node, "why": why.to_string()})).collect();
+            let pending: Vec<_> =
+                pending.iter().map(|(node, why)| json!({"node": node, "why": why.to_string()})).collect();
             json!({"available": available, "pending": pending})
         });
         let text = |detail: Option<Detail>| detail.map(|detail| detail.to_string());
-        let candidate = |it: &Candidate| {
-            json!({"node": it.node, "side": it.side.name(), "reason": it.reason.label(), "detail": text(it.detail)})
-        };
+        let candidate = |it: &Candidate| json!({"node": it.node, "side": it.side.name(), "reason": it.reason.label(), "detail": text(it.detail)});
         json!({
             "event": "pick", "node": self.node, "side": self.side.name(), "reason": self.reason.label(),
             "runner_up": self.runner_up, "detail": text(self.detail), "top": top, "bottom": bottom,
@@ -346,7 +345,8 @@ impl Event for Schedule {
             for PressureSet { name, limit, before, after, live_at_peak } in &self.pressure {
                 let [before, after] = [before, after].map(|units| units.iter().max().copied().unwrap_or(0));
                 let live = live_at_peak.join(" ");
-                let _ = writeln!(out, "Peak pressure {name}: {before} -> {after}, limit {limit}; live at the peak: {live}");
+                let _ =
+                    writeln!(out, "Peak pressure {name}: {before} -> {after}, limit {limit}; live at the peak: {live}");
             }
             out.push('\n');
         }
@@ -379,7 +379,8 @@ impl Event for RegionSpills {
     fn write_text(&self, style: TextStyle, out: &mut String) {
         if style.topics.intersects(Topic::SCHEDULER | Topic::PRESSURE) {
             let (RegionSpills { region, block, spills, reloads }, function) = (self, style.function);
-            let _ = writeln!(out, "Region {region} of {function}:%bb.{block} got {spills} spills and {reloads} reloads");
+            let _ =
+                writeln!(out, "Region {region} of {function}:%bb.{block} got {spills} spills and {reloads} reloads");
         }
     }
 

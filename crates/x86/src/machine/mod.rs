@@ -3,6 +3,7 @@
 mod encode;
 mod expand;
 mod frame;
+mod models;
 mod peephole;
 mod upper_halves;
 
@@ -12,6 +13,7 @@ use limpid_codegen::code::{CodeBuffer, Label, Padding};
 use limpid_codegen::mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegSet};
 use limpid_codegen::mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
 use limpid_codegen::passes::{Context, Emitter, FrameLayout};
+use limpid_codegen::sched::CpuModel;
 use limpid_codegen::target::{Registers, Target};
 
 use crate::encode::{Emit, PADDING};
@@ -80,6 +82,10 @@ impl Target for X86Target {
 
     fn registers(&self) -> &'static Registers {
         &REGISTERS
+    }
+
+    fn cpu_models(&self) -> &'static [CpuModel] {
+        &models::MODELS
     }
 
     fn jump_opcode(&self) -> Opcode {
