@@ -56,7 +56,7 @@ pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
     let source = driver::Source::read(input)?;
     let mut compiled = driver::compile(&source, &options.job, &mut |_| {})?;
     let rows = compiled.statistics.rows().into_iter();
-    let counters = rows.map(|row| (format!("{}.{}", row.group, row.name), row.value)).collect();
+    let counters = rows.map(|row| (row.key(), row.value)).collect();
     let mut output = Output { bytes: Vec::new(), counters, warnings: std::mem::take(&mut compiled.warnings) };
     compiled.write(&mut output.bytes)?;
     Ok(output)

@@ -23,6 +23,22 @@ pub struct Row {
     pub value: u64,
 }
 
+impl Row {
+    /// The counter's name in `-stats-json`.
+    pub fn key(&self) -> String {
+        format!("{}.{}", self.group, self.name)
+    }
+}
+
+/// Whether `key` can be a [`Row::key`].
+pub fn is_counter(key: &str) -> bool {
+    let is_family = |start| key.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    let is_opcode = key.strip_prefix("isel.NumFastIselFail").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    is_opcode
+        || ["isel-intrinsic.", "isel-cause."].into_iter().any(is_family)
+        || TABLE.iter().any(|&(group, name, _)| key.split_once('.') == Some((group, name)))
+}
+
 /// A value for every counter. Sums do not depend on the order of their terms, nor on the number of threads.
 #[derive(Clone, Debug)]
 pub struct Statistics {

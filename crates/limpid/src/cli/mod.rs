@@ -1,13 +1,16 @@
 //! The `limpid` command: its subcommands, and how it ends. This is not part of the library's interface.
 
 mod builds;
+mod diff;
 mod dis;
+mod explain;
 mod files;
 mod interrupt;
 mod llc;
 mod manual;
 mod mapping;
 mod process;
+mod recording;
 mod reports;
 mod request;
 mod run;
@@ -36,6 +39,7 @@ const EXAMPLES: &str = "\
 Examples:
   limpid llc -O0 -filetype=obj -relocation-model=pic main.bc -o main.o
   limpid run main.ll -- first-argument
+  limpid explain main.bc -O2 -o report.html
   limpid dis main.bc
   make CC='limpid cc'
   limpid cargo test";
@@ -51,6 +55,7 @@ struct Verbatim {
 const VERBATIM: &[Verbatim] = &[
     Verbatim { name: "llc", about: "Compile LLVM IR to an object file or assembly, with llc's flags", run: llc::main },
     Verbatim { name: "run", about: "Compile, link and run a module", run: run::main },
+    Verbatim { name: "explain", about: "Write an HTML page that shows why the code is as it is", run: explain::main },
     Verbatim { name: "cc", about: "Stand in for a C compiler, with clang as the front end", run: builds::clang::c },
     Verbatim { name: "c++", about: "Stand in for a C++ compiler", run: builds::clang::cxx },
     Verbatim { name: "cargo", about: "Run Cargo with limpid as the code generator", run: builds::cargo::main },
@@ -63,6 +68,7 @@ type Parsed = (fn() -> Command, fn(&ArgMatches) -> Result<ExitCode, Error>);
 
 const PARSED: &[Parsed] = &[
     (dis::command, dis::main),
+    (diff::command, diff::main),
     (manual::completions_command, manual::completions),
     (manual::man_command, manual::man),
 ];

@@ -178,7 +178,7 @@ impl<'a> Reports<'a> {
 
 /// Rows under the names that `-stats-json` gives them.
 pub fn counters(rows: &[Row]) -> impl Iterator<Item = (String, Value)> {
-    rows.iter().map(|row| (format!("{}.{}", row.group, row.name), row.value.into()))
+    rows.iter().map(|row| (row.key(), row.value.into()))
 }
 
 /// An object laid out as LLVM's `-stats-json` is: one member a line.

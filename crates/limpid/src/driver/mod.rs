@@ -16,6 +16,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use limpid_codegen::{AsmSyntax, Options};
+use limpid_ir::GlobalId;
 use limpid_object::image::Image;
 use limpid_object::{AssemblyError, Disassembler, Machine};
 use limpid_observe::{Statistics, Timings};
@@ -59,11 +60,22 @@ fn compile_unguarded<'m>(source: &'m Source, job: &Job, listener: Listener) -> R
         timed(&mut timings, "verify", || source.verify_module())?;
     }
     let mut merger = timed(&mut timings, "object", || Merger::new(source, job, &options, listener))?;
-    let totals = parallel::compile_functions(source, job, &options, &mut merger)?;
+    let wanted = |&id: &GlobalId| module[id].is_emitted() || job.verifies(source);
+    let functions: Vec<GlobalId> = module.definitions().filter(wanted).collect();
+    let totals = parallel::compile_functions(source, job, &options, &functions, &mut merger)?;
     let (image, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
     statistics.merge(&totals.statistics);
     timings.merge(&totals.timings);
     Ok(Compiled { image, statistics, timings, warnings, options, format: job.format })
+}
+
+/// Compiles some functions for their reports alone.
+pub fn trace(source: &Source, job: &Job, functions: &[GlobalId], listener: Listener) -> Result<(), Error> {
+    guarded(|| {
+        let options = target::resolve(job, source.module(), &mut Vec::new())?;
+        let mut merger = Merger::new(source, job, &options, listener)?;
+        parallel::compile_functions(source, job, &options, functions, &mut merger).map(drop)
+    })
 }
 
 impl Compiled<'_> {

@@ -33,10 +33,13 @@ pub struct Totals {
     pub timings: Timings,
 }
 
-pub fn compile_functions(source: &Source, job: &Job, options: &Options, merger: &mut Merger) -> Result<Totals, Error> {
-    let module = source.module();
-    let wanted = |&id: &GlobalId| module[id].is_emitted() || job.verifies(source);
-    let functions: Vec<GlobalId> = module.definitions().filter(wanted).collect();
+pub fn compile_functions(
+    source: &Source,
+    job: &Job,
+    options: &Options,
+    functions: &[GlobalId],
+    merger: &mut Merger,
+) -> Result<Totals, Error> {
     let threads = match job.threads {
         0 => {
             let share = if options.uses_fast_isel(false) { FAST_BYTES_PER_THREAD } else { OPTIMIZING_BYTES_PER_THREAD };
@@ -48,7 +51,7 @@ pub fn compile_functions(source: &Source, job: &Job, options: &Options, merger: 
         count => count,
     };
     // One thread merges each function at once, while its code is in the cache.
-    let batches = split(source, &functions, if threads == 1 { 1 } else { BATCH_FUNCTIONS });
+    let batches = split(source, functions, if threads == 1 { 1 } else { BATCH_FUNCTIONS });
     let threads = threads.min(batches.len());
     let (finished, spare, error, totals) = Default::default();
     let state = Mutex::new(State { merger, next: 0, oldest: 0, sleepers: 0, finished, spare, error, totals });

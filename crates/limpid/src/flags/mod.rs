@@ -95,7 +95,7 @@ pub fn apply_one(job: &mut Job, flag: &str) -> Result<(), Error> {
 }
 
 /// The known name that `word` is most likely a slip for.
-fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let distances = known.map(|name| (strsim::damerau_levenshtein(&word.to_lowercase(), &name.to_lowercase()), name));
     distances.min().filter(|&(distance, _)| 3 * distance <= word.len()).map(|(_, name)| name)
 }

@@ -1,7 +1,5 @@
 //! Instructions: a function's bytes are decoded, its branch targets get labels, and then each is printed.
 
-use limpid_ir::Invalid;
-
 use super::data::push_numbers;
 use super::names::{Names, suits_operand};
 use super::{Printer, put, relocations_in};
@@ -32,9 +30,9 @@ pub struct Line {
 pub struct Listing<'a>(Printer<'a>);
 
 impl<'a> Listing<'a> {
-    pub fn new(image: &'a mut Image<'_>, disassembler: &'a dyn Disassembler) -> Result<Self, Invalid> {
+    pub fn new(image: &'a mut Image<'_>, disassembler: &'a dyn Disassembler) -> Self {
         image.sort_relocations();
-        Ok(Self(Printer { names: Names::new(image)?, image, disassembler, out: Vec::new() }))
+        Self(Printer { names: Names::new(image), image, disassembler, out: Vec::new() })
     }
 
     pub fn lines(&mut self, function: PlacedFunction) -> Vec<Line> {

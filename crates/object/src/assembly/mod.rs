@@ -57,7 +57,12 @@ impl Image<'_> {
         out: &mut dyn Write,
     ) -> Result<(), AssemblyError> {
         self.sort_relocations();
-        let names = Names::new(&self).map_err(AssemblyError::Unprintable)?;
+        if let Some(symbol) = self.symbols.values().find(|symbol| symbol.name.contains(&b'\n')) {
+            let message =
+                format!("assembly text cannot spell the symbol '{}'; use -filetype=obj", symbol.name.escape_ascii());
+            return Err(AssemblyError::Unprintable(Invalid::new(message)));
+        }
+        let names = Names::new(&self);
         let mut printer = Printer { image: &self, names, disassembler, out: preamble.into() };
         let used = self.used_symbols();
         let mut marks = SecondaryMap::<SectionId, Marks>::new();

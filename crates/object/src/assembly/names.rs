@@ -1,7 +1,5 @@
 //! How symbols are spelt. A name from the input is quoted unless it is a plain identifier, so it stays a name.
 
-use limpid_ir::Invalid;
-
 use super::put;
 use crate::image::{Binding, Image, SymbolId};
 
@@ -13,17 +11,13 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn new(image: &Image) -> Result<Self, Invalid> {
+    pub fn new(image: &Image) -> Self {
         let temporaries = || image.symbols.values().filter(|symbol| symbol.binding == Binding::Temporary);
         let underscores = |name: &[u8]| name.iter().take_while(|&&byte| byte == b'_').count();
         let clashes = temporaries().filter_map(|symbol| Some(underscores(symbol.name.strip_prefix(b"BB")?) + 1));
         let label_prefix = format!(".LBB{}", "_".repeat(clashes.max().unwrap_or(0)));
         let mut names = Self { text: Vec::new(), ends: vec![0], label_prefix };
         for (id, symbol) in &image.symbols {
-            if symbol.name.contains(&b'\n') {
-                let name = symbol.name.escape_ascii();
-                return Err(Invalid::new(format!("assembly text cannot spell the symbol '{name}'; use -filetype=obj")));
-            }
             match (symbol.binding, &*symbol.name) {
                 (Binding::Temporary, []) => put!(names.text, "{}{}", names.label_prefix, id.as_u32()),
                 (Binding::Temporary, name) => push_symbol(&mut names.text, &[b".L", name].concat()),
@@ -31,7 +25,7 @@ impl Names {
             }
             names.ends.push(names.text.len());
         }
-        Ok(names)
+        names
     }
 
     pub fn get(&self, symbol: SymbolId) -> &[u8] {

@@ -1,0 +1,194 @@
+//! Everything about one function: its IR, its DAGs, its machine IR after each pass, its schedules and its assembly.
+//!
+//! Most lines stay the same from one stage to the next, so texts are numbered and stored once.
+
+use std::any::Any;
+
+use limpid_ir::Scope;
+use limpid_object::{Line, Origin};
+use limpid_observe::Event;
+use limpid_observe::events::dag::{Combined, FunctionStart, Graph};
+use limpid_observe::events::fast::Miss;
+use limpid_observe::events::machine::Snapshot;
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use crate::ir::{Sources, listing};
+
+#[derive(Default)]
+struct Texts<'a> {
+    numbers: FxHashMap<&'a str, usize>,
+    texts: Vec<&'a str>,
+}
+
+impl<'a> Texts<'a> {
+    fn number(&mut self, text: &'a str) -> usize {
+        *self.numbers.entry(text).or_insert_with(|| {
+            self.texts.push(text);
+            self.texts.len() - 1
+        })
+    }
+}
+
+/// The DAGs of one block.
+struct BlockDags {
+    number: u32,
+    name: String,
+    /// The missed instruction, if this block is part of its fallback.
+    miss: Option<u32>,
+    stages: Vec<String>,
+}
+
+#[derive(Default)]
+struct Builder<'a> {
+    texts: Texts<'a>,
+    /// While the events are those of one miss's fallback: that instruction. All their lines come from it.
+    miss: Option<u32>,
+    dags: Vec<BlockDags>,
+    combines: Vec<Value>,
+    passes: Vec<String>,
+    last_snapshot: Option<&'a Snapshot>,
+    regions: Vec<String>,
+    /// The region whose picks are arriving.
+    region: Option<(String, Vec<String>)>,
+    spills: Vec<Value>,
+}
+
+/// The JSON text of a `Detail`. It is put together from pieces of text, since a tree of values would be many times larger.
+pub fn detail(
+    scope: Scope,
+    events: &[Box<dyn Event>],
+    assembly: &[Line],
+    origins: &[Origin],
+    sources: &mut Sources,
+) -> String {
+    let misses: Vec<&Miss> = events.iter().filter_map(|event| typed(&**event)).collect();
+    // The fast selector runs the DAG once for each miss, in their order, unless it hands over the whole function.
+    let is_fallback = !misses.is_empty() && misses.len() < scope.function.body().len();
+    let mut missed = misses.iter().map(|miss| miss.inst);
+    let mut builder = Builder::default();
+    for event in events {
+        if typed::<FunctionStart>(&**event).is_some() {
+            builder.miss = missed.next().filter(|_| is_fallback);
+        } else if let Some(graph) = typed(&**event) {
+            builder.add_graph(graph);
+        } else if let Some(Combined { rule, node, op, replacement, .. }) = typed(&**event) {
+            builder.combines.push(json!([rule, node, op, replacement]));
+        } else if let Some(snapshot) = typed(&**event) {
+            builder.add_snapshot(snapshot);
+        } else if builder.miss.is_none() {
+            builder.add_other(event.to_json());
+        }
+    }
+
+    let ir = listing(scope, sources);
+    let assembly = assembly.iter().map(|line| {
+        let origin = origins[..origins.partition_point(|origin| origin.offset <= line.offset)].last();
+        json!([
+            line.text,
+            origin.and_then(|origin| origin.inst).filter(|_| !line.is_label).map(|inst| inst.0),
+            line.is_label
+        ])
+    });
+    let dags = builder.dags.iter().map(|BlockDags { number, name, miss, stages }| {
+        format!(
+            r#"{{"number":{number},"name":{},"miss":{},"stages":[{}]}}"#,
+            json!(name),
+            json!(miss),
+            stages.join(",")
+        )
+    });
+    let members = [
+        ("texts", serde_json::to_string(&builder.texts.texts).unwrap_or_default()),
+        ("blocks", Value::from(ir.blocks).to_string()),
+        ("source", Value::from(ir.source).to_string()),
+        ("assembly", Value::from_iter(assembly).to_string()),
+        ("misses", Value::from_iter(misses.iter().map(|miss| json!([miss.inst, miss.cause]))).to_string()),
+        ("spills", Value::from(builder.spills).to_string()),
+        ("dags", format!("[{}]", dags.collect::<Vec<_>>().join(","))),
+        ("passes", format!("[{}]", builder.passes.join(","))),
+        ("regions", format!("[{}]", builder.regions.join(","))),
+    ];
+    format!("{{{}}}", members.map(|(name, value)| format!("\"{name}\":{value}")).join(","))
+}
+
+fn typed<T: Event>(event: &dyn Event) -> Option<&T> {
+    (event as &dyn Any).downcast_ref()
+}
+
+fn number_or_none(number: Option<u32>) -> i64 {
+    number.map_or(-1, i64::from)
+}
+
+fn text(numbers: &[i64]) -> String {
+    serde_json::to_string(numbers).unwrap_or_default()
+}
+
+impl<'a> Builder<'a> {
+    /// Each node is its id, its text, its IR instruction, its rule, and its count of operands; then each operand's id,
+    /// doubled, plus one for a chain.
+    fn add_graph(&mut self, graph: &'a Graph) {
+        let shown: FxHashMap<u32, &[String]> =
+            graph.nodes.iter().filter(|node| node.depth.is_some()).map(|node| (node.id, &*node.types)).collect();
+        let mut numbers = Vec::new();
+        for node in graph.nodes.iter().filter(|node| node.depth.is_some()) {
+            let rule = node.rule.map_or(-1, |rule| self.texts.number(rule) as i64);
+            numbers.extend([
+                node.id.into(),
+                self.texts.number(&node.text) as i64,
+                number_or_none(self.miss.or(node.inst)),
+                rule,
+                0,
+            ]);
+            let first = numbers.len();
+            numbers.extend(node.operands.iter().filter_map(|&(id, result)| {
+                Some(2 * i64::from(id) + i64::from(shown.get(&id)?.get(result as usize)? == "ch"))
+            }));
+            numbers[first - 1] = (numbers.len() - first) as i64;
+        }
+        let (name, combines) = (self.texts.number(graph.stage), Value::from(std::mem::take(&mut self.combines)));
+        let stage = format!(r#"{{"name":{name},"nodes":{},"combines":{combines}}}"#, text(&numbers));
+        match self.dags.last_mut() {
+            Some(block) if (block.number, block.miss) == (graph.block, self.miss) => block.stages.push(stage),
+            _ => self.dags.push(BlockDags {
+                number: graph.block,
+                name: graph.block_name.clone(),
+                miss: self.miss,
+                stages: vec![stage],
+            }),
+        }
+    }
+
+    /// A block is its heading, then a text and an IR instruction for each line. A pass that changed nothing has no blocks.
+    fn add_snapshot(&mut self, snapshot: &'a Snapshot) {
+        if self.miss.is_some() {
+            return;
+        }
+        let lines = |snapshot: &'a Snapshot| snapshot.blocks.iter().map(|block| (&block.heading, &block.insts));
+        let unchanged = self.last_snapshot.replace(snapshot).is_some_and(|last| lines(last).eq(lines(snapshot)));
+        let blocks = snapshot.blocks.iter().filter(|_| !unchanged).map(|block| {
+            let mut numbers = vec![self.texts.number(&block.heading) as i64];
+            for (line, inst) in &block.insts {
+                numbers.extend([self.texts.number(line) as i64, number_or_none(*inst)]);
+            }
+            text(&numbers)
+        });
+        self.passes.push(format!(
+            r#"{{"name":{},"blocks":[{}]}}"#,
+            json!(snapshot.pass),
+            blocks.collect::<Vec<_>>().join(",")
+        ));
+    }
+
+    fn add_other(&mut self, event: Value) {
+        match (event["event"].as_str(), &mut self.region) {
+            (Some("spill"), _) => self.spills.push(event),
+            (Some("region"), _) => self.region = Some((event.to_string(), Vec::new())),
+            (Some("pick"), Some((_, picks))) => picks.push(event.to_string()),
+            (Some("schedule"), Some((region, picks))) => {
+                self.regions.push(format!(r#"{{"region":{region},"picks":[{}],"result":{event}}}"#, picks.join(",")));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Compares two runs: which counters changed most, and which functions.
+
+mod gate;
+mod render;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+pub use gate::Gate;
+
+pub type Counters = BTreeMap<String, u64>;
+
+/// The most functions that a table or a page shows. JSON has them all.
+pub const SHOWN_FUNCTIONS: usize = 20;
+
+#[derive(Default)]
+pub struct Run {
+    /// A file's name, or flags.
+    pub label: String,
+    pub counters: Counters,
+    pub functions: BTreeMap<String, Counters>,
+    /// Each function's lines, if the run was compiled here and they are wanted.
+    pub assembly: BTreeMap<String, Vec<String>>,
+}
+
+impl Run {
+    /// Reads what `-stats-json` writes, ours or LLVM's. Objects that were appended to one file add up.
+    pub fn from_json(label: String, bytes: &[u8]) -> Result<Self, String> {
+        fn add(sums: &mut Counters, object: &Value) {
+            let members = object.as_object().into_iter().flatten();
+            // Times are not counts, and differ in every run.
+            for (name, value) in members.filter(|(name, _)| name.contains('.') && !name.starts_with("time.")) {
+                let sum = sums.entry(name.clone()).or_default();
+                *sum = sum.saturating_add(value.as_u64().unwrap_or(0));
+            }
+        }
+        let mut run = Self { label, ..Self::default() };
+        for object in serde_json::Deserializer::from_slice(bytes).into_iter::<Value>() {
+            let object = object.map_err(|error| format!("not the JSON that -stats-json writes: {error}"))?;
+            if !object.is_object() || object.get("format").is_some() {
+                return Err("not the JSON that -stats-json writes: it is no object of counters".to_owned());
+            }
+            if object["version"].as_u64().is_some_and(|version| version > 1) {
+                return Err("the counters were written by a newer limpid".to_owned());
+            }
+            add(&mut run.counters, &object);
+            for (name, counters) in object["functions"].as_object().into_iter().flatten() {
+                add(run.functions.entry(name.clone()).or_default(), counters);
+            }
+        }
+        Ok(run)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Change<'a> {
+    pub counter: &'a str,
+    pub before: u64,
+    pub after: u64,
+}
+
+impl Change<'_> {
+    pub fn difference(self) -> f64 {
+        self.after as f64 - self.before as f64
+    }
+
+    /// Infinite for a counter that was zero and is no longer.
+    pub fn percent(self) -> f64 {
+        if self.before == self.after { 0.0 } else { 100.0 * self.difference() / self.before as f64 }
+    }
+}
+
+pub struct FunctionChange<'a> {
+    pub name: &'a str,
+    pub changes: Vec<Change<'a>>,
+}
+
+pub struct Comparison<'a> {
+    pub before: &'a Run,
+    pub after: &'a Run,
+    /// Largest relative change first.
+    pub counters: Vec<Change<'a>>,
+    /// Those whose size and spill code changed most come first.
+    pub functions: Vec<FunctionChange<'a>>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(before: &'a Run, after: &'a Run) -> Self {
+        static NONE: Counters = Counters::new();
+        let mut functions = Vec::new();
+        if !before.functions.is_empty() && !after.functions.is_empty() {
+            for name in before.functions.keys().chain(after.functions.keys()).collect::<BTreeSet<_>>() {
+                let of = |run: &'a Run| run.functions.get(name).unwrap_or(&NONE);
+                let changes = changes(of(before), of(after));
+                if !changes.is_empty() || before.assembly.get(name) != after.assembly.get(name) {
+                    functions.push(FunctionChange { name, changes });
+                }
+            }
+        }
+        functions.sort_by_cached_key(|function| {
+            let distance = |weigh: fn(&str) -> u64| {
+                let changes = function.changes.iter();
+                changes.fold(0_u64, |sum, it| {
+                    sum.saturating_add(weigh(it.counter).saturating_mul(it.before.abs_diff(it.after)))
+                })
+            };
+            std::cmp::Reverse((distance(weight), distance(|_| 1)))
+        });
+        Self { before, after, counters: changes(&before.counters, &after.counters), functions }
+    }
+}
+
+/// How much one unit of a counter says about the code, in bytes or so.
+fn weight(counter: &str) -> u64 {
+    match counter {
+        "asm-printer.NumCodeBytes" => 1,
+        "regalloc.NumSpills" | "regalloc.NumReloads" | "isel.NumFastIselFailures" => 8,
+        _ => 0,
+    }
+}
+
+fn changes<'a>(before: &'a Counters, after: &'a Counters) -> Vec<Change<'a>> {
+    let names: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
+    let value = |counters: &Counters, name| counters.get(name).copied().unwrap_or(0);
+    let all =
+        names.into_iter().map(|name| Change { counter: name, before: value(before, name), after: value(after, name) });
+    let mut changes: Vec<Change> = all.filter(|change| change.before != change.after).collect();
+    // A counter that appears or vanishes says only that a stage was turned on or off, so those come last.
+    let rank = |change: &Change| if change.before.min(change.after) == 0 { 0.0 } else { change.percent().abs() };
+    changes.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+    changes
+}

@@ -1,0 +1,53 @@
+// The instructions that missed the fast tier, by cause.
+
+/** @import { FunctionSummary, Route } from "./types.js" */
+import { bars } from "./charts.js";
+import { family, linkTo, missCount, overview, rankedBy, totals } from "./data.js";
+import { clipped, grouped, h, note, section, table } from "./dom.js";
+import { href } from "./route.js";
+
+const MOST_MISSES = 500;
+
+/** A missed instruction's text, as a link into its function where the page has that. */
+export function missLink(/** @type {FunctionSummary} */ fn, /** @type {FunctionSummary["misses"][number]} */ miss) {
+  const text = clipped(miss.text, 160);
+  return h("code", {}, fn.hasDetail ? linkTo(fn, { view: "code", inst: miss.inst }, text) : text);
+}
+
+/** @param {Route} route */
+export function missesView(route) {
+  const meaning =
+    "The fast tier compiles -O0 and optnone functions in one pass. An instruction that it cannot select is a miss: that one goes through the selection DAG, which takes longer.";
+  if (missCount(totals) === 0) return h("main", { class: "document" }, section("No misses", note(meaning)));
+  const all = rankedBy(missCount).flatMap((fn) => fn.misses.map((miss) => ({ fn, miss })));
+  const chosen = all.filter(({ miss }) => !route.cause || miss.cause === route.cause).slice(0, MOST_MISSES);
+  const total = route.cause ? (totals.counters[`isel-cause.${route.cause}`] ?? 0) : missCount(totals);
+  const intrinsics = family(totals, "isel-intrinsic.");
+  return h(
+    "main",
+    { class: "document" },
+    h("h1", {}, `Misses in ${overview.input}`),
+    note(meaning),
+    h(
+      "div",
+      { class: "columns" },
+      section(
+        "By cause",
+        bars(family(totals, "isel-cause."), grouped, (cause) => href({ view: "misses", cause })),
+      ),
+      section("By opcode", bars(family(totals, "isel.NumFastIselFail"))),
+      intrinsics.length > 0 && section("By intrinsic", bars(intrinsics)),
+    ),
+    section(
+      route.cause ? `Instructions missed for ${route.cause}` : "Missed instructions",
+      note(
+        `${grouped(chosen.length)} of ${grouped(total)} are listed. `,
+        route.cause && h("a", { href: href({ view: "misses" }) }, "Show every cause."),
+      ),
+      table(
+        ["Instruction", "Cause", "Function"],
+        chosen.map(({ fn, miss }) => [missLink(fn, miss), miss.cause, linkTo(fn, {}, clipped(fn.title, 50))]),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,198 @@
+// One region's schedule: the order before and after, register pressure, and a stepper through the picks.
+
+/** @import { Detail, FunctionSummary, Pick, Pressure, Queue, Route, Schedule } from "./types.js" */
+import { pressureChart } from "./charts.js";
+import { linkTo, tightest } from "./data.js";
+import { counted, h, largest, note, picker, reveal, section, svg } from "./dom.js";
+import { legend } from "./graph.js";
+import { inWords } from "./reasons.js";
+import { indexIn, navigate, remember } from "./route.js";
+
+const [ORDER_ROW, JOIN_WIDTH] = [18, 70];
+
+/** @param {Schedule} schedule */
+const movedIn = (schedule) => schedule.result.order.filter((node, place) => node !== place).length;
+
+/** @param {Schedule} schedule */
+function regionName(schedule) {
+  const { block, phase, nodes } = schedule.region;
+  const excess = tightest(schedule)?.excess ?? 0;
+  return `bb.${block}, ${phase}: ${nodes.length} instructions, ${movedIn(schedule)} moved${excess > 0 ? `, ${excess} over the limit` : ""}`;
+}
+
+/** The region that holds `inst`, or else the one with most to show. @param {Schedule[]} regions @param {number | undefined} inst */
+function likeliestRegion(regions, inst) {
+  const holding = regions.findIndex(({ region }) => region.nodes.some((node) => node.inst === inst));
+  const scores = regions.map((schedule) => Math.max(0, tightest(schedule)?.excess ?? 0) + movedIn(schedule));
+  return holding >= 0 ? holding : scores.indexOf(largest(scores));
+}
+
+/** @param {FunctionSummary} fn @param {Detail} detail @param {Route} route */
+export function scheduleView(fn, detail, route) {
+  if (detail.regions.length === 0) {
+    return h(
+      "main",
+      { class: "document" },
+      section(
+        "No schedule",
+        note("The scheduler runs from -O1, on regions of at least two instructions. It did not run here."),
+      ),
+    );
+  }
+  const chosen = indexIn(route.region, detail.regions.length) ?? likeliestRegion(detail.regions, indexIn(route.inst));
+  const schedule = detail.regions[chosen];
+  const { region, picks, result } = schedule;
+  const pickOf = (/** @type {number} */ node) => picks.findIndex((pick) => pick.node === node);
+  const asked = pickOf(region.nodes.findIndex((node) => node.inst === indexIn(route.inst)));
+  let step = indexIn(route.pick, picks.length) ?? Math.max(0, asked);
+
+  const orders = drawOrders(schedule, (node) => show(pickOf(node)));
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: picks.length - 1,
+    "aria-label": "Pick",
+    input: () => show(slider.valueAsNumber),
+  });
+  const [count, explanation] = [h("span", { role: "status" }), h("div")];
+  const stepper = h(
+    "p",
+    { class: "toolbar stepper" },
+    h("button", { click: () => show(step - 1) }, "← Previous"),
+    h("button", { click: () => show(step + 1) }, "Next →"),
+    slider,
+    count,
+  );
+
+  /** @param {number} index */
+  function show(index) {
+    const pick = picks[index];
+    if (!pick) return;
+    if (index !== step) remember({ region: chosen, pick: index });
+    [step, slider.value, count.textContent] = [index, String(index), `Pick ${index + 1} of ${picks.length}`];
+    orders.mark(pick);
+    const place = result.order.indexOf(pick.node);
+    const sets = result.pressure.filter((set) => largest([...set.before, ...set.after]) > 0);
+    explanation.replaceChildren(explainPick(fn, schedule, pick), ...sets.map((set) => explainPressure(set, place)));
+  }
+
+  show(step);
+  const spills = detail.spills.filter((spill) => spill.block === region.block).length;
+  const facts = `Estimated cycles: ${result.cycles_before} before, ${result.cycles_after} after. Its block has ${counted(spills, "spill or reload", "spills and reloads")}.`;
+  return h(
+    "main",
+    { class: "workbench" },
+    h(
+      "p",
+      { class: "toolbar" },
+      picker("Region", detail.regions.map(regionName), chosen, (index) =>
+        navigate({ region: index, pick: undefined, inst: undefined }),
+      ),
+      facts,
+    ),
+    h(
+      "div",
+      { class: "panes" },
+      h(
+        "div",
+        { class: "pane wide" },
+        h("h2", { class: "orders" }, h("span", {}, "Before"), h("span"), h("span", {}, "After")),
+        orders.element,
+      ),
+      h("div", { class: "pane" }, h("h2", {}, "Picks"), stepper, h("div", { class: "prose" }, explanation)),
+    ),
+  );
+}
+
+/** The two orders, with a line from each instruction's old place to its new one. @param {Schedule} schedule @param {(node: number) => void} choose */
+function drawOrders({ region, result }, choose) {
+  const column = (/** @type {number[]} */ order) =>
+    order.map((node) => {
+      const { text } = region.nodes[node];
+      return h(
+        "div",
+        { class: "line", title: text, click: () => choose(node) },
+        h("span", { class: "gutter" }, node),
+        text,
+      );
+    });
+  const [before, after] = [column([...region.nodes.keys()]), column(result.order)];
+  const joins = result.order.map((node, place) => {
+    const [from, to] = [node, place].map((row) => (row + 0.5) * ORDER_ROW);
+    return svg("path", {
+      class: node === place ? "edge faint" : "edge",
+      d: `M0,${from}C${JOIN_WIDTH / 2},${from} ${JOIN_WIDTH / 2},${to} ${JOIN_WIDTH},${to}`,
+    });
+  });
+  const picture = svg("svg", { width: JOIN_WIDTH, height: ORDER_ROW * before.length }, joins);
+  const element = h("div", { class: "lines orders" }, h("div", {}, before), picture, h("div", {}, after));
+
+  /** @param {Pick} pick */
+  function mark(pick) {
+    result.order.forEach((node, place) => {
+      for (const part of [before[node], after[place], joins[place]]) {
+        part.classList.toggle("marked", node === pick.node);
+        part.classList.toggle("runner-up", node === pick.runner_up);
+      }
+    });
+    requestAnimationFrame(() => reveal(element, after[result.order.indexOf(pick.node)]));
+  }
+  return { element, mark };
+}
+
+/** @param {FunctionSummary} fn @param {Schedule} schedule @param {Pick} pick */
+function explainPick(fn, { region }, pick) {
+  const line = (/** @type {number} */ node, remark = "") => {
+    const look = node === pick.node ? "marked" : node === pick.runner_up ? "runner-up" : "";
+    const badge = remark || (look && (node === pick.node ? "winner" : "runner-up"));
+    return h(
+      "div",
+      { class: `line wrapped ${look}` },
+      h("span", { class: "gutter" }, node),
+      badge && h("span", { class: "badge" }, badge),
+      region.nodes[node].text,
+    );
+  };
+  const queue = (/** @type {string} */ name, /** @type {Queue} */ { available, pending }) => [
+    h("h3", {}, `${name} queue: ${available.length} ready, ${pending.length} pending`),
+    ...available.map((node) => line(node)),
+    ...pending.map(({ node, why }) => line(node, `pending: ${why}`)),
+  ];
+  const { inst } = region.nodes[pick.node];
+  const contest = pick.runner_up === null ? "was picked" : `beat ${pick.runner_up}`;
+  const sentence = `Instruction ${pick.node} ${contest} for the ${pick.side === "top" ? "first" : "last"} free place, because ${inWords(pick.reason)} `;
+  return h(
+    "div",
+    { class: "pick" },
+    h(
+      "p",
+      {},
+      sentence,
+      h("code", {}, `(${[pick.reason, pick.detail].filter(Boolean).join(", ")})`),
+      ". ",
+      inst !== null && linkTo(fn, { view: "code", inst }, "See its IR."),
+    ),
+    h(
+      "div",
+      { class: "queues", tabindex: 0, role: "group", "aria-label": "Queues" },
+      queue("Top", pick.top),
+      queue("Bottom", pick.bottom),
+    ),
+  );
+}
+
+/** @param {Pressure} set @param {number} place */
+function explainPressure(set, place) {
+  return h(
+    "div",
+    {},
+    h("h3", {}, `${set.set} registers in use: peak ${largest(set.before)} before, ${largest(set.after)} after`),
+    legend([
+      ["before", "before"],
+      ["after", "after"],
+      ["limit", `limit of ${set.limit}`],
+    ]),
+    pressureChart(set, place),
+    note("Live at the peak: ", h("code", {}, set.live_at_peak.join(" ") || "none")),
+  );
+}

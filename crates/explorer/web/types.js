@@ -1,0 +1,90 @@
+// The shapes of the JSON that the Rust side embeds. This module holds only types, and is not part of the page.
+
+/**
+ * @typedef {object} Overview
+ * @property {string} input
+ * @property {string} flags
+ * @property {string} version
+ * @property {number | null} budget The IR instructions that could get detail, or null if the user chose the functions.
+ * @property {[name: string, value: number, description: string][]} counters
+ * @property {[pass: string, seconds: number][]} passes
+ * @property {string[]} propertyNames
+ * @property {FunctionSummary[]} functions
+ */
+
+/**
+ * @typedef {object} FunctionSummary
+ * @property {string} name The symbol.
+ * @property {string} title The name as its source spells it.
+ * @property {number} instructions
+ * @property {number} seconds
+ * @property {Record<string, number | undefined>} counters
+ * @property {number[]} properties In the order of `propertyNames`.
+ * @property {{inst: number, cause: string, text: string}[]} misses The first few.
+ * @property {boolean} hasDetail
+ */
+
+/**
+ * An `inst` is the index of an IR instruction. In flat lists of numbers, a text is an index into `texts`, and -1 is none.
+ * @typedef {object} Detail
+ * @property {string[]} texts
+ * @property {IrBlock[]} blocks
+ * @property {{file: string, line: number, text: string | null, insts: number[]}[]} source
+ * @property {[text: string, inst: number | null, isLabel: boolean][]} assembly
+ * @property {[inst: number, cause: string][]} misses
+ * @property {{kind: "spill" | "reload", block: number, register: number, inst: number | null}[]} spills
+ * @property {BlockDags[]} dags
+ * @property {{name: string, blocks: number[][]}[]} passes A block is its heading, then a text and an inst for each line.
+ * @property {Schedule[]} regions
+ */
+
+/**
+ * @typedef {object} IrBlock
+ * @property {string} label
+ * @property {number[]} successors
+ * @property {number} depth How many loops it is in.
+ * @property {boolean} isHeader
+ * @property {number} first The index of its first instruction.
+ * @property {string[]} insts
+ */
+
+/**
+ * @typedef {object} BlockDags
+ * @property {number} number
+ * @property {string} name
+ * @property {number | null} miss The missed instruction that this block computes.
+ * @property {Stage[]} stages
+ */
+
+/**
+ * @typedef {object} Stage
+ * @property {number} name
+ * @property {number[]} nodes For each: id, text, inst, rule, a count of operands, and twice each one's id, plus 1 for a chain.
+ * @property {[rule: string, node: number, op: string, replacement: number][]} combines
+ */
+
+/**
+ * @typedef {object} Schedule
+ * @property {{phase: string, block: number, nodes: {text: string, inst: number | null}[]}} region
+ * @property {Pick[]} picks
+ * @property {{order: number[], cycles_before: number, cycles_after: number, pressure: Pressure[]}} result
+ */
+
+/**
+ * @typedef {object} Pick
+ * @property {number} node
+ * @property {"top" | "bottom"} side
+ * @property {string} reason
+ * @property {number | null} runner_up
+ * @property {string | null} detail
+ * @property {Queue} top
+ * @property {Queue} bottom
+ */
+
+/** @typedef {{available: number[], pending: {node: number, why: string}[]}} Queue */
+
+/** @typedef {{set: string, limit: number, before: number[], after: number[], live_at_peak: string[]}} Pressure */
+
+/** @typedef {Record<string, string | number | undefined>} Route */
+
+export {};

@@ -1,0 +1,136 @@
+//! `limpid explain`: writes the HTML report.
+//!
+//! The module is compiled once for the counters and the code. The functions that get detail are then compiled again
+//! with every event on, which gives the same code, since watching changes nothing.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use limpid_explorer::{Report, Sources, Summary, choose, detail};
+use limpid_ir::{Detail, Function, GlobalId, Scope};
+use limpid_observe::Topic;
+
+use super::files::{self, Input};
+use super::recording::{RecordedFunction, Recording};
+use super::request::{Request, flag_help};
+use super::{print, say};
+use crate::Error;
+use crate::driver::{self, Job, Source, Watch};
+use crate::flags::{Flag, Spelling, flag_table, nearest, number, text};
+
+const USAGE: &str = "\
+Write one HTML page that explains the code that `limpid llc` makes with the same flags.
+
+Usage: limpid explain FILE [FLAGS] [-o report.html]
+
+The overview covers every function. Detail is kept for those with most spills, misses and code.
+  --function=NAME   Keep detail for this function instead. It may be repeated.
+  --budget=N        The IR instructions that get detail. The default is 12000.
+
+Examples:
+  limpid explain main.bc -O2 -o report.html
+  limpid explain main.bc -O0 --function=parse
+";
+
+struct Choice {
+    names: Vec<String>,
+    budget: usize,
+}
+
+const CHOICE_FLAGS: &[Flag<Choice>] = flag_table! {
+    "function" = "NAME" => |choice, it| choice.names.push(text(it)), "";
+    "budget" = "N" => |choice, it| choice.budget = number(it)? as usize, "";
+};
+
+pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
+    let mut choice = Choice { names: Vec::new(), budget: 12_000 };
+    let request = Request::new().parse(words.clone(), &mut |word, rest| {
+        Spelling::of(word).map_or(Ok(false), |flag| flag.apply(CHOICE_FLAGS, &mut choice, rest))
+    })?;
+    if request.help {
+        return print(&format!("{USAGE}\n{}", flag_help()));
+    }
+    let path = request.input.as_deref().ok_or_else(|| Error::option("name the module: limpid explain FILE"))?;
+    let input = Input::open(path)?;
+    let html = explain(&input, &request.job, &choice, &shown_flags(&words, &request))
+        .map_err(|error| error.in_file(&input.name))?;
+    let output = request.output.as_deref().unwrap_or(Path::new("report.html"));
+    files::write(output, html.as_bytes())?;
+    if request.output.is_none() {
+        say(format_args!("wrote {}", output.display()));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The command line without its files.
+fn shown_flags(words: &[OsString], request: &Request) -> String {
+    let is_file =
+        |word: &OsString| [&request.input, &request.output].iter().any(|it| it.as_deref() == Some(word.as_ref()));
+    let flags = words.iter().filter(|word| !is_file(word)).map(|word| word.to_string_lossy());
+    flags.filter(|word| word != "-o" && !word.starts_with("-o=")).collect::<Vec<_>>().join(" ")
+}
+
+fn explain(input: &Input, job: &Job, choice: &Choice, flags: &str) -> Result<String, Error> {
+    let source = Source::read(input.bytes())?;
+    let mut recording = Recording::new(&source, job)?;
+    let functions = summarize(&source, &mut recording.functions)?;
+    let chosen =
+        if choice.names.is_empty() { choose(&functions, choice.budget) } else { find(&functions, &choice.names)? };
+    let details = details(&source, job, &mut recording, &chosen)?;
+    let (statistics, timings) = (&recording.compiled.statistics, &recording.compiled.timings);
+    let budget = choice.names.is_empty().then_some(choice.budget);
+    Ok(Report { input: &input.name, flags, statistics, timings, functions: &functions, details: &details, budget }
+        .to_html())
+}
+
+fn summarize(source: &Source, recorded: &mut [RecordedFunction]) -> Result<Vec<Summary>, Error> {
+    let (mut decoder, mut function) = (source.decoder(Detail::default()), Function::default());
+    let summary = |recorded: &mut RecordedFunction| {
+        decoder.decode(recorded.id, &mut function).map_err(Error::reading)?;
+        Ok(Summary {
+            name: std::mem::take(&mut recorded.name),
+            statistics: std::mem::take(&mut recorded.statistics),
+            time: recorded.time,
+            misses: std::mem::take(&mut recorded.misses),
+            instructions: function.body().len(),
+            properties: vec![("BasicBlockCount", function.block_count() as u64)],
+        })
+    };
+    recorded.iter_mut().map(summary).collect()
+}
+
+/// The indices of the functions with these symbols, in the module's order.
+fn find(functions: &[Summary], names: &[String]) -> Result<Vec<usize>, Error> {
+    let known = || functions.iter().map(|function| function.name.as_str());
+    if let Some(unknown) = names.iter().find(|&name| !known().any(|it| it == name)) {
+        let similar = nearest(unknown, known()).or_else(|| known().find(|it| it.contains(unknown.as_str())));
+        let advice = similar.map(|name| format!("; did you mean {name:?}?")).unwrap_or_default();
+        return Err(Error::option(format!("no function named {unknown:?} is defined{advice}")));
+    }
+    Ok((0..functions.len()).filter(|&index| names.contains(&functions[index].name)).collect())
+}
+
+/// `chosen` is in the module's order, as reports are.
+fn details(
+    source: &Source,
+    job: &Job,
+    recording: &mut Recording,
+    chosen: &[usize],
+) -> Result<BTreeMap<usize, String>, Error> {
+    let assembly = recording.assembly(chosen)?;
+    let ids: Vec<GlobalId> = chosen.iter().map(|&index| recording.functions[index].id).collect();
+    let mut watch = Watch::default();
+    (watch.interest.topics, watch.interest.sorted_dags) = (Topic::all(), true);
+    let (mut details, mut sources) = (Vec::new(), Sources::default());
+    let mut pending = chosen.iter().zip(&assembly);
+    driver::trace(source, &Job { watch, ..job.clone() }, &ids, &mut |report| {
+        let Some((&index, assembly)) = pending.next() else { return };
+        let mut function = Function::default();
+        let decoded = source.decoder(Detail::ALL).decode(report.id, &mut function).map_err(Error::reading);
+        let (scope, origins) = (Scope::new(source.module(), &function), &recording.functions[index].origins);
+        details.push(decoded.map(|()| (index, detail(scope, &report.events, assembly, origins, &mut sources))));
+    })?;
+    details.into_iter().collect()
+}
