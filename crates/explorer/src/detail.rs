@@ -52,6 +52,7 @@ struct Builder<'a> {
     /// The region whose picks are arriving.
     region: Option<(String, Vec<String>)>,
     spills: Vec<Value>,
+    region_spills: Vec<Value>,
 }
 
 /// The JSON text of a `Detail`. It is put together from pieces of text, since a tree of values would be many times larger.
@@ -105,6 +106,7 @@ pub fn detail(
         ("assembly", Value::from_iter(assembly).to_string()),
         ("misses", Value::from_iter(misses.iter().map(|miss| json!([miss.inst, miss.cause]))).to_string()),
         ("spills", Value::from(builder.spills).to_string()),
+        ("regionSpills", Value::from(builder.region_spills).to_string()),
         ("dags", format!("[{}]", dags.collect::<Vec<_>>().join(","))),
         ("passes", format!("[{}]", builder.passes.join(","))),
         ("regions", format!("[{}]", builder.regions.join(","))),
@@ -183,6 +185,7 @@ impl<'a> Builder<'a> {
     fn add_other(&mut self, event: Value) {
         match (event["event"].as_str(), &mut self.region) {
             (Some("spill"), _) => self.spills.push(event),
+            (Some("region-spills"), _) => self.region_spills.push(event),
             (Some("region"), _) => self.region = Some((event.to_string(), Vec::new())),
             (Some("pick"), Some((_, picks))) => picks.push(event.to_string()),
             (Some("schedule"), Some((region, picks))) => {

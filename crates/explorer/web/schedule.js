@@ -77,8 +77,9 @@ export function scheduleView(fn, detail, route) {
   }
 
   show(step);
-  const spills = detail.spills.filter((spill) => spill.block === region.block).length;
-  const facts = `Estimated cycles: ${result.cycles_before} before, ${result.cycles_after} after. Its block has ${counted(spills, "spill or reload", "spills and reloads")}.`;
+  const added = detail.regionSpills.find((it) => it.region === region.region);
+  const followed = `Allocation then added ${counted(added?.spills ?? 0, "spill")} and ${counted(added?.reloads ?? 0, "reload")} here.`;
+  const facts = `Estimated cycles: ${result.cycles_before} before, ${result.cycles_after} after. ${region.phase === "pre-RA" ? followed : ""}`;
   return h(
     "main",
     { class: "workbench" },

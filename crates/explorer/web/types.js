@@ -33,6 +33,7 @@
  * @property {[text: string, inst: number | null, isLabel: boolean][]} assembly
  * @property {[inst: number, cause: string][]} misses
  * @property {{kind: "spill" | "reload", block: number, register: number, inst: number | null}[]} spills
+ * @property {{region: number, spills: number, reloads: number}[]} regionSpills What allocation added to each region.
  * @property {BlockDags[]} dags
  * @property {{name: string, blocks: number[][]}[]} passes A block is its heading, then a text and an inst for each line.
  * @property {Schedule[]} regions
@@ -65,7 +66,7 @@
 
 /**
  * @typedef {object} Schedule
- * @property {{phase: string, block: number, nodes: {text: string, inst: number | null}[]}} region
+ * @property {{phase: string, region: number, block: number, nodes: {text: string, inst: number | null}[]}} region
  * @property {Pick[]} picks
  * @property {{order: number[], cycles_before: number, cycles_after: number, pressure: Pressure[]}} result
  */

@@ -1,0 +1,9 @@
+//! The explorer's page in a real browser. The tests themselves are in `crates/explorer/web/tests`.
+
+use conformance::{Run, limpid_path, root, tool};
+
+#[test]
+fn every_view_works_in_chromium() {
+    let mut npm = tool("npm");
+    print!("{}", npm.arg("test").current_dir(root().join("crates/explorer/web")).env("LIMPID", limpid_path()).stdout_text());
+}
