@@ -43,7 +43,9 @@ fn module(loops: usize) -> String {
                br i1 %more{this}, label %head{this}, label %head{next}"
         );
     }
-    text + &format!("head{loops}:\n ret void\npad:\n %e = landingpad {{ ptr, i32 }} cleanup\n resume {{ ptr, i32 }} %e\n}}")
+    text + &format!(
+        "head{loops}:\n ret void\npad:\n %e = landingpad {{ ptr, i32 }} cleanup\n resume {{ ptr, i32 }} %e\n}}"
+    )
 }
 
 /// The median time of one step, in microseconds. The median leaves out the rare step at which a table doubles.

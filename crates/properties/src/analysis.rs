@@ -50,7 +50,8 @@ pub fn analyse(parsed: &Parsed<'_>, set: Set, thresholds: &Thresholds, threads: 
     let results: Vec<_> = std::thread::scope(|scope| {
         let first = chunks.next();
         let others: Vec<_> = chunks.map(|chunk| scope.spawn(move || work(chunk))).collect();
-        let joined = others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let joined =
+            others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         first.map(work).into_iter().chain(joined).collect()
     });
 

@@ -170,7 +170,8 @@ fn operand_kind(scope: Scope<'_>, operand: Value) -> Option<Property> {
 
 fn call(scope: Scope<'_>, site: Call<'_>, thresholds: &Thresholds, add: &mut impl FnMut(Property, u32)) {
     let (function, data) = (scope.function, &scope.function[site.inst]);
-    let inputs = function.bundles_of(site.inst).iter().flat_map(|bundle| &function.operand_pool[bundle.operands.range()]);
+    let inputs =
+        function.bundles_of(site.inst).iter().flat_map(|bundle| &function.operand_pool[bundle.operands.range()]);
     inputs.filter_map(|&input| operand_kind(scope, input)).for_each(|kind| add(kind, 1));
     let is_direct = site.callee.as_const().is_some();
     add(CALLS_TO_DEFINED, site.decl.is_some_and(|callee| callee.has_body).into());

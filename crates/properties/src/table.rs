@@ -134,7 +134,8 @@ impl Property {
 
     fn row(self) -> (&'static str, Per, &'static str) {
         static OPCODES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
-            let row = |opcode: &Opcode| (format!("Opcode{}Count", opcode.name()), format!("Each {}.", opcode.spelling()));
+            let row =
+                |opcode: &Opcode| (format!("Opcode{}Count", opcode.name()), format!("Each {}.", opcode.spelling()));
             Opcode::ALL.iter().map(row).collect()
         });
         NAMED.get(self.index()).copied().unwrap_or_else(|| {
@@ -162,7 +163,9 @@ impl Property {
 
     /// The property with this name or heading, in any case.
     pub fn find(name: &str) -> Option<Property> {
-        Set::Extended.properties().find(|each| [each.name(), each.heading()].iter().any(|own| own.eq_ignore_ascii_case(name)))
+        Set::Extended
+            .properties()
+            .find(|each| [each.name(), each.heading()].iter().any(|own| own.eq_ignore_ascii_case(name)))
     }
 }
 

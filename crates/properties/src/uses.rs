@@ -35,7 +35,11 @@ impl UseCounts {
                 GlobalKind::Variable(variable) => [variable.initializer, None, None],
                 &GlobalKind::Alias(target) | &GlobalKind::IFunc(target) => [Some(target), None, None],
             };
-            operands.into_iter().flatten().filter_map(|operand| finder.direct(operand)).for_each(|each| counts.add(each));
+            operands
+                .into_iter()
+                .flatten()
+                .filter_map(|operand| finder.direct(operand))
+                .for_each(|each| counts.add(each));
         }
         counts
     }
@@ -104,8 +108,14 @@ impl<'a> Finder<'a> {
     #[inline]
     fn among_operands(&mut self, constant: Const, found: &mut impl FnMut(Mention)) {
         let (constants, value) = (self.constants, self.constants.get(constant));
-        let wrapped = if let Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global) = value { Some(global) } else { None };
-        for (slot, global) in value.operands().iter().map(|&each| constants.as_global(each)).chain([wrapped]).enumerate() {
+        let wrapped = if let Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global) = value {
+            Some(global)
+        } else {
+            None
+        };
+        for (slot, global) in
+            value.operands().iter().map(|&each| constants.as_global(each)).chain([wrapped]).enumerate()
+        {
             if let Some(function) = global.and_then(|global| self.definition(global)) {
                 found(Mention { function, within: Some((self.digest(constant), slot)) });
             }
@@ -128,9 +138,13 @@ impl<'a> Finder<'a> {
             Constant::DsoLocalEquivalent(global) => (4, [global.0.into(), 0]),
             Constant::NoCfi(global) => (5, [global.0.into(), 0]),
             Constant::BlockAddress(function, block) => (6, [function.0.into(), block.0.into()]),
-            Constant::Expr(expr) => {
-                (7, [(expr.opcode as u64) << 40 | u64::from(expr.detail) << 32 | u64::from(expr.flags.bits()), expr.source_type.0.into()])
-            }
+            Constant::Expr(expr) => (
+                7,
+                [
+                    (expr.opcode as u64) << 40 | u64::from(expr.detail) << 32 | u64::from(expr.flags.bits()),
+                    expr.source_type.0.into(),
+                ],
+            ),
             // The type and what follows tell the rest apart.
             _ => (8, [0, 0]),
         };
@@ -149,7 +163,8 @@ impl<'a> Finder<'a> {
 #[inline]
 pub(crate) fn constant_operands(scope: Scope<'_>, inst: Inst, mut visit: impl FnMut(Const)) {
     let function = scope.function;
-    let mut each_of = |operands: &[Value]| operands.iter().filter_map(|operand| operand.as_const()).for_each(&mut visit);
+    let mut each_of =
+        |operands: &[Value]| operands.iter().filter_map(|operand| operand.as_const()).for_each(&mut visit);
     each_of(function.operands(inst));
     function.bundles_of(inst).iter().for_each(|bundle| each_of(&function.operand_pool[bundle.operands.range()]));
 }

@@ -27,7 +27,9 @@ pub(super) fn modules(file: &[u8]) -> Result<Vec<&[u8]>, Failure> {
         rest = after;
     }
     if modules.is_empty() {
-        return Err(Failure::new("the ELF file has no embedded bitcode; compile it with -fembed-bitcode or -ffat-lto-objects"));
+        return Err(Failure::new(
+            "the ELF file has no embedded bitcode; compile it with -fembed-bitcode or -ffat-lto-objects",
+        ));
     }
     Ok(modules)
 }

@@ -120,7 +120,8 @@ impl<'a, E> Walker<'a, '_, E> {
         self.files_seen += 1;
         let name = path.to_string_lossy();
         let is_wanted = was_asked_for || problem.is_some() || has_known_extension(&name);
-        let opened = problem.map_or_else(|| File::open(path), Err).and_then(|mut file| Ok((read_head(&mut file)?, file)));
+        let opened =
+            problem.map_or_else(|| File::open(path), Err).and_then(|mut file| Ok((read_head(&mut file)?, file)));
         match opened {
             Ok((head, file)) if is_wanted || head.starts_with(BITCODE_MAGIC) => match container(&head) {
                 Some(kind) => self.container(&name, kind, &mut head.chain(BufReader::new(file)), 0),
@@ -133,11 +134,14 @@ impl<'a, E> Walker<'a, '_, E> {
 
     fn container(&mut self, name: &str, kind: Container, reader: &mut dyn Read, depth: u32) -> Result<(), E> {
         if depth >= MAX_DEPTH {
-            return self.unit(name, Err(Failure::new(format_args!("archives nest deeper than the limit of {MAX_DEPTH}"))));
+            return self
+                .unit(name, Err(Failure::new(format_args!("archives nest deeper than the limit of {MAX_DEPTH}"))));
         }
         match self.members(name, kind, reader, depth + 1) {
             Ok(()) => Ok(()),
-            Err(Stop::Damaged(error)) => self.unit(name, Err(Failure::new(format_args!("the archive is damaged: {error}")))),
+            Err(Stop::Damaged(error)) => {
+                self.unit(name, Err(Failure::new(format_args!("the archive is damaged: {error}"))))
+            }
             Err(Stop::Delivery(error)) => Err(error),
         }
     }

@@ -9,8 +9,15 @@ use smallvec::SmallVec;
 use super::locations::Locations;
 
 /// The attachments that hold for a copy too. Alias scopes, for one, speak of a single call of their function.
-const KEPT_ATTACHMENTS: &[u32] =
-    &[kinds::TBAA, kinds::PROF, kinds::RANGE, kinds::INVARIANT_LOAD, kinds::NONTEMPORAL, kinds::NONNULL, kinds::UNPREDICTABLE];
+const KEPT_ATTACHMENTS: &[u32] = &[
+    kinds::TBAA,
+    kinds::PROF,
+    kinds::RANGE,
+    kinds::INVARIANT_LOAD,
+    kinds::NONTEMPORAL,
+    kinds::NONNULL,
+    kinds::UNPREDICTABLE,
+];
 
 pub(super) struct Copier<'a> {
     pub module: &'a mut Module,
@@ -34,7 +41,9 @@ impl Copier<'_> {
                 let stand_in = InstData::new(Opcode::Freeze, self.callee[inst].ty);
                 self.caller.insert(Position::Before(self.call), stand_in, &[]).into()
             }),
-            ValueKind::Const(constant) => self.caller.import_constant(self.callee.function(), constant, &mut self.constants).into(),
+            ValueKind::Const(constant) => {
+                self.caller.import_constant(self.callee.function(), constant, &mut self.constants).into()
+            }
             ValueKind::Block(block) => self.blocks[block.0 as usize].into(),
             ValueKind::Index(_) => value,
         }
@@ -52,7 +61,8 @@ impl Copier<'_> {
         }
         let operands = self.values(source.operands(inst));
         let bundles = source.bundles_of(inst);
-        let inputs: Vec<_> = bundles.iter().map(|bundle| self.values(&source.operand_pool[bundle.operands.range()])).collect();
+        let inputs: Vec<_> =
+            bundles.iter().map(|bundle| self.values(&source.operand_pool[bundle.operands.range()])).collect();
         let copy = self.caller.insert(at, data, &operands);
         for (bundle, inputs) in bundles.iter().zip(inputs) {
             self.caller.bundle_newest(&source.text[bundle.tag.range()], &inputs);
@@ -84,16 +94,19 @@ impl Copier<'_> {
         for record in callee.records_before(inst) {
             let Some(locations) = &mut self.locations else { return };
             let location = locations.inlined(&mut self.module.metadata, record.location);
-            let values: Vec<Value> = callee.function().debug.values_of(record).iter().map(|&value| self.described(value)).collect();
+            let values: Vec<Value> =
+                callee.function().debug.values_of(record).iter().map(|&value| self.described(value)).collect();
             self.caller.add_record(before, DebugRecord { location, ..*record }, &values);
         }
     }
 
     /// What a copied record names. An expression would outlive its last use there, and so keep counting in `Uses`.
     fn described(&mut self, value: Value) -> Value {
-        let copy = value.as_inst().map_or(Some(value), |inst| self.callee.surviving(inst)).map(|value| self.value(value));
+        let copy =
+            value.as_inst().map_or(Some(value), |inst| self.callee.surviving(inst)).map(|value| self.value(value));
         let scope = self.caller.scope(self.module);
-        let is_plain = |copy: &Value| copy.as_const().is_none_or(|constant| scope.constant(constant).operands().is_empty());
+        let is_plain =
+            |copy: &Value| copy.as_const().is_none_or(|constant| scope.constant(constant).operands().is_empty());
         copy.filter(is_plain).unwrap_or_else(|| {
             let ty = self.callee.scope(self.module).ty(value);
             self.caller.constants_mut().push(ty, Constant::Poison).into()

@@ -40,7 +40,10 @@ impl Inliner {
             let unwind = outer.function.operands(site.call).last().map(|block| block.to_block());
             let mut pad = unwind.into_iter().flat_map(|block| caller.editor.block_insts(block));
             let first = pad.find(|&inst| caller.editor[inst].opcode != Opcode::PHI);
-            first_of(&[(first.is_none_or(|inst| caller.editor[inst].opcode != Opcode::LandingPad), "the call unwinds to a funclet")])?;
+            first_of(&[(
+                first.is_none_or(|inst| caller.editor[inst].opcode != Opcode::LandingPad),
+                "the call unwinds to a funclet",
+            )])?;
         }
         let mut insts = callee.editor.blocks().flat_map(|block| callee.editor.block_insts(block));
         insts.try_for_each(|inst| check_instruction(inner, inst))
@@ -76,11 +79,20 @@ fn check_functions(caller: Scope<'_>, callee: Scope<'_>) -> Result<(), Refusal> 
         (is_replaceable, "the linker may replace the callee"),
         (outer.has(AttrKind::OptimizeNone) && !inner.has(AttrKind::AlwaysInline), "the caller is optnone"),
         (outer.has(AttrKind::Naked) || inner.has(AttrKind::Naked), "a function is naked"),
-        (inner.has(AttrKind::ReturnsTwice) || inner.has(AttrKind::PresplitCoroutine), "the callee returns more than once"),
-        (differs(AttrKind::StrictFP) || differs(AttrKind::NullPointerIsValid), "the functions differ in strictfp or null_pointer_is_valid"),
+        (
+            inner.has(AttrKind::ReturnsTwice) || inner.has(AttrKind::PresplitCoroutine),
+            "the callee returns more than once",
+        ),
+        (
+            differs(AttrKind::StrictFP) || differs(AttrKind::NullPointerIsValid),
+            "the functions differ in strictfp or null_pointer_is_valid",
+        ),
         (!has_features || !has_cpu, "the callee is for another processor"),
         (module.text(caller.decl().gc) != module.text(callee.decl().gc), "the functions have different collectors"),
-        (personality(caller).zip(personality(callee)).is_some_and(|(a, b)| a != b), "the functions have different personalities"),
+        (
+            personality(caller).zip(personality(callee)).is_some_and(|(a, b)| a != b),
+            "the functions have different personalities",
+        ),
         (callee.decl().prologue.is_some(), "the callee has prologue data"),
     ])
 }
@@ -93,15 +105,26 @@ fn check_instruction(callee: Scope<'_>, inst: Inst) -> Result<(), Refusal> {
         Opcode::CatchSwitch | Opcode::CatchPad | Opcode::CleanupPad => Err(Refusal("the callee has funclets")),
         Opcode::Call | Opcode::Invoke => {
             let call = callee.call(inst);
-            let names_frame = matches!(call.intrinsic(), Some(VaStart | FrameAddress | ReturnAddress | AddressOfReturnAddress | Sponentry))
-                || matches!(call.intrinsic(), Some(EhSjljSetjmp | EhReturn | EhUnwindInit | EhDwarfCfa | StackProtector | Unknown));
+            let names_frame = matches!(
+                call.intrinsic(),
+                Some(VaStart | FrameAddress | ReturnAddress | AddressOfReturnAddress | Sponentry)
+            ) || matches!(
+                call.intrinsic(),
+                Some(EhSjljSetjmp | EhReturn | EhUnwindInit | EhDwarfCfa | StackProtector | Unknown)
+            );
             let constants = call.args().iter().filter_map(|arg| Some(callee.constant(arg.as_const()?)));
             first_of(&[
                 (names_frame, "the callee has an intrinsic that may depend on its frame"),
                 (call.has_attr(AttrKind::ReturnsTwice), "the callee calls a function that returns twice"),
                 (call.has_attr(AttrKind::NoDuplicate), "the callee has a call that is noduplicate"),
-                (data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail, "the callee has a musttail call"),
-                ({ constants }.any(|arg| matches!(arg, Constant::LocalMetadata(_))), "the callee passes a value as metadata"),
+                (
+                    data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail,
+                    "the callee has a musttail call",
+                ),
+                (
+                    { constants }.any(|arg| matches!(arg, Constant::LocalMetadata(_))),
+                    "the callee passes a value as metadata",
+                ),
             ])
         }
         _ => Ok(()),

@@ -62,7 +62,8 @@ impl Inliner {
         let (mut uses, mut has_addressed_blocks) = (UseCounts::of_tables(&module), SecondaryMap::new());
         note_block_addresses(&module.constants, &mut has_addressed_blocks);
         let mut bodies: Vec<Option<Box<Body>>> = module.globals.keys().map(|_| None).collect();
-        let (mut decoder, mut function, mut verifier) = (source.decoder(&module, Detail::ALL), Function::default(), Verifier::default());
+        let (mut decoder, mut function, mut verifier) =
+            (source.decoder(&module, Detail::ALL), Function::default(), Verifier::default());
         for id in module.definitions() {
             decoder.decode(id, &mut function)?;
             let scope = Scope::new(&module, &function);
@@ -111,9 +112,21 @@ impl Inliner {
         let callee = self.bodies[site.callee.0 as usize].as_deref().expect("the check found the callee");
         caller.exception_type = caller.exception_type.or(callee.exception_type);
         let keeps_block_numbers = self.has_addressed_blocks[site.caller];
-        let splice = splice::inline(&mut self.module, &mut caller.editor, &callee.editor, site.call, helpers, keeps_block_numbers);
+        let splice = splice::inline(
+            &mut self.module,
+            &mut caller.editor,
+            &callee.editor,
+            site.call,
+            helpers,
+            keeps_block_numbers,
+        );
         let touched = caller.editor.take_journal();
-        let mut context = Context { module: &self.module, editor: &caller.editor, thresholds: &self.thresholds, uses: &mut self.uses };
+        let mut context = Context {
+            module: &self.module,
+            editor: &caller.editor,
+            thresholds: &self.thresholds,
+            uses: &mut self.uses,
+        };
         caller.updater.update(&mut context, &touched, splice);
         self.bodies[site.caller.0 as usize] = Some(caller);
         Ok(())
@@ -157,7 +170,12 @@ impl Inliner {
     /// The updater's figures for a function; `None` if it has no body.
     pub fn properties(&mut self, function: GlobalId) -> Option<Counts> {
         let Body { editor, updater, .. } = self.bodies.get_mut(function.0 as usize)?.as_deref_mut()?;
-        Some(updater.properties(&mut Context { module: &self.module, editor, thresholds: &self.thresholds, uses: &mut self.uses }))
+        Some(updater.properties(&mut Context {
+            module: &self.module,
+            editor,
+            thresholds: &self.thresholds,
+            uses: &mut self.uses,
+        }))
     }
 
     /// The updater's figures for every function.

@@ -25,20 +25,28 @@ pub(super) struct Helpers {
 }
 
 fn is_static_alloca(editor: &Editor, inst: Inst) -> bool {
-    editor[inst].opcode == Opcode::Alloca && editor.block_of(inst) == Some(Block::ENTRY) && editor.operands(inst)[0].as_const().is_some()
+    editor[inst].opcode == Opcode::Alloca
+        && editor.block_of(inst) == Some(Block::ENTRY)
+        && editor.operands(inst)[0].as_const().is_some()
 }
 
 impl Inliner {
     pub(super) fn declare_helpers(&mut self, site: CallSite) -> Helpers {
         let editor = |function| &self.body(function).expect("the check found both bodies").editor;
         let (call, callee) = (editor(site.caller).scope(&self.module).call(site.call), editor(site.callee));
-        let copies = (0..callee.function().arg_count as usize).any(|index| call.param_with(index, AttrKind::ByVal).is_some());
+        let copies =
+            (0..callee.function().arg_count as usize).any(|index| call.param_with(index, AttrKind::ByVal).is_some());
         let is_dynamic = |inst| callee[inst].opcode == Opcode::Alloca && !is_static_alloca(callee, inst);
         let grows_stack = callee.blocks().any(|block| callee.block_insts(block).any(is_dynamic));
         Helpers {
-            memcpy: copies.then(|| self.declare("llvm.memcpy.p0.p0.i64", Type::VOID, &[Type::PTR, Type::PTR, Type::I64, Type::I1])),
+            memcpy: copies.then(|| {
+                self.declare("llvm.memcpy.p0.p0.i64", Type::VOID, &[Type::PTR, Type::PTR, Type::I64, Type::I1])
+            }),
             stack: grows_stack.then(|| {
-                (self.declare("llvm.stacksave.p0", Type::PTR, &[]), self.declare("llvm.stackrestore.p0", Type::VOID, &[Type::PTR]))
+                (
+                    self.declare("llvm.stacksave.p0", Type::PTR, &[]),
+                    self.declare("llvm.stackrestore.p0", Type::VOID, &[Type::PTR]),
+                )
             }),
         }
     }
@@ -72,9 +80,17 @@ struct Splicer<'a> {
     throwing_calls: Vec<Inst>,
 }
 
-pub(super) fn inline(module: &mut Module, caller: &mut Editor, callee: &Editor, call: Inst, helpers: Helpers, keeps_block_numbers: bool) -> Splice {
+pub(super) fn inline(
+    module: &mut Module,
+    caller: &mut Editor,
+    callee: &Editor,
+    call: Inst,
+    helpers: Helpers,
+    keeps_block_numbers: bool,
+) -> Splice {
     let head = caller.block_of(call).expect("the call is in a block");
-    let locations = caller.function().debug.location(call).map(|location| Locations::new(&mut module.metadata, location));
+    let locations =
+        caller.function().debug.location(call).map(|location| Locations::new(&mut module.metadata, location));
     let (blocks, values) = (vec![head; callee.block_limit()], vec![None; callee.inst_limit()]);
     let copier = Copier { module, caller, callee, call, blocks, values, constants: FxHashMap::default(), locations };
     let (returns, resumes, throwing_calls) = Default::default();
@@ -127,7 +143,8 @@ impl Splicer<'_> {
             let (mut arg, byval) = (site.args()[index], site.param_with(index, AttrKind::ByVal));
             if let Some((ty, memcpy)) = byval.and_then(|set| set.ty(AttrKind::ByVal)).zip(memcpy) {
                 let types = &self.copier.module.types;
-                let stated = [site.site_attrs(), site.callee_attrs()].map(|list| list.param(index).align().unwrap_or_default());
+                let stated =
+                    [site.site_attrs(), site.callee_attrs()].map(|list| list.param(index).align().unwrap_or_default());
                 let access = Access::plain(types.align(ty).max(stated[0]).max(stated[1]));
                 let [one, size, volatile] = [(Type::I32, 1), (Type::I64, types.alloc_size(ty)), (Type::I1, 0)]
                     .map(|(ty, value)| self.copier.caller.constants_mut().push(ty, Constant::Int(value)).into());
@@ -176,7 +193,11 @@ impl Splicer<'_> {
     fn copy_blocks(&mut self, continuation: Option<Block>) {
         let (callee, call) = (self.copier.callee, self.copier.call);
         for block in callee.blocks() {
-            let at = if block == Block::ENTRY { Position::Before(call) } else { Position::End(self.copier.blocks[block.0 as usize]) };
+            let at = if block == Block::ENTRY {
+                Position::Before(call)
+            } else {
+                Position::End(self.copier.blocks[block.0 as usize])
+            };
             for inst in callee.block_insts(block) {
                 let operand = callee.operands(inst).first().copied();
                 match (callee[inst].opcode, continuation, operand) {
@@ -215,7 +236,11 @@ impl Splicer<'_> {
         if data.opcode == Opcode::LandingPad {
             // What the callee does not catch is resumed, and must stop here if the caller's pad wants it.
             let clauses = [caller.operands(copy), caller.operands(pad.landingpad)].concat();
-            caller.replace(copy, data.with_flags(data.flags | (caller[pad.landingpad].flags & InstFlags::CLEANUP)), &clauses);
+            caller.replace(
+                copy,
+                data.with_flags(data.flags | (caller[pad.landingpad].flags & InstFlags::CLEANUP)),
+                &clauses,
+            );
         } else if data.opcode == Opcode::Call {
             let call = caller.scope(self.copier.module).call(copy);
             let may_throw = call.intrinsic().is_none() && call.inline_asm().is_none_or(|asm| asm.can_unwind);
@@ -234,7 +259,9 @@ impl Splicer<'_> {
         match (&incoming[..], continuation) {
             // In unreachable code a call may be its own argument.
             (&[only, _], _) if only != call.into() => Some(only),
-            ([_, _, _, ..], Some(block)) => Some(caller.insert(caller.start_of(block), InstData::new(Opcode::PHI, ty), &incoming).into()),
+            ([_, _, _, ..], Some(block)) => {
+                Some(caller.insert(caller.start_of(block), InstData::new(Opcode::PHI, ty), &incoming).into())
+            }
             _ => (ty != Type::VOID).then(|| caller.constants_mut().push(ty, Constant::Poison).into()),
         }
     }
@@ -266,14 +293,16 @@ impl Splicer<'_> {
     fn resume_into(&mut self, pad: &Pad) {
         let body = self.block_after(pad.block);
         let resumes = std::mem::take(&mut self.resumes);
-        let resumes: Vec<(Inst, Value)> = resumes.into_iter().map(|(exit, value)| (exit, self.copier.value(value))).collect();
+        let resumes: Vec<(Inst, Value)> =
+            resumes.into_iter().map(|(exit, value)| (exit, self.copier.value(value))).collect();
         let caller = &mut *self.copier.caller;
         let first = caller.next_inst(pad.landingpad).expect("a terminator follows a landing pad");
         caller.split_before(first, body);
         caller.insert_for(pad.landingpad, Position::End(pad.block), jump(), &[body.into()]);
         resumes.iter().for_each(|&(exit, _)| caller.set_operand(exit, 0, body.into()));
 
-        let merged: Vec<(Inst, Option<Value>)> = pad.phis.iter().map(|&(phi, value)| (phi, Some(value))).chain([(pad.landingpad, None)]).collect();
+        let merged: Vec<(Inst, Option<Value>)> =
+            pad.phis.iter().map(|&(phi, value)| (phi, Some(value))).chain([(pad.landingpad, None)]).collect();
         let mut phis = FxHashMap::default();
         for &(old, _) in &merged {
             let new = caller.insert(Position::Before(first), InstData::new(Opcode::PHI, caller[old].ty), &[]);
@@ -285,7 +314,10 @@ impl Splicer<'_> {
         for &(old, value) in &merged {
             let mut operands = vec![old.into(), pad.block.into()];
             for &(exit, exception) in &resumes {
-                operands.extend([current(value.unwrap_or(exception)), caller.block_of(exit).expect("it was placed").into()]);
+                operands.extend([
+                    current(value.unwrap_or(exception)),
+                    caller.block_of(exit).expect("it was placed").into(),
+                ]);
             }
             caller.replace(phis[&old], caller[phis[&old]], &operands);
         }

@@ -64,13 +64,18 @@ pub fn compare(corpora: &[Totals], columns: &[Property], format: Format, out: &m
 fn as_json(corpora: &[Totals], columns: &[Property], out: &mut dyn Write) -> io::Result<()> {
     let describe = |corpus: &Totals| {
         let entry = |&column: &Property| {
-            let figures = json!({"total": corpus.sums[column.index()], "per": unit_name(column), "share": corpus.share(column)});
+            let figures =
+                json!({"total": corpus.sums[column.index()], "per": unit_name(column), "share": corpus.share(column)});
             (column.name().to_owned(), figures)
         };
         let properties: serde_json::Map<_, _> = columns.iter().map(entry).collect();
         json!({"name": corpus.name, "functions": corpus.functions, "properties": properties})
     };
-    writeln!(out, "{:#}", json!({"version": FORMAT_VERSION, "corpora": corpora.iter().map(describe).collect::<Vec<_>>()}))
+    writeln!(
+        out,
+        "{:#}",
+        json!({"version": FORMAT_VERSION, "corpora": corpora.iter().map(describe).collect::<Vec<_>>()})
+    )
 }
 
 fn as_csv(corpora: &[Totals], columns: &[Property], out: &mut dyn Write) -> io::Result<()> {
@@ -79,7 +84,9 @@ fn as_csv(corpora: &[Totals], columns: &[Property], out: &mut dyn Write) -> io::
     writer.write_record(["property".into(), "per".into()].into_iter().chain(names)).map_err(csv_error)?;
     for &column in columns {
         let shares = corpora.iter().map(|corpus| corpus.share(column).to_string());
-        writer.write_record([column.name().into(), unit_name(column).into()].into_iter().chain(shares)).map_err(csv_error)?;
+        writer
+            .write_record([column.name().into(), unit_name(column).into()].into_iter().chain(shares))
+            .map_err(csv_error)?;
     }
     writer.flush()
 }
@@ -100,9 +107,17 @@ fn as_table(corpora: &[Totals], columns: &[Property], out: &mut dyn Write) -> io
             writeln!(out)?;
             let mut heads = (3 * page + 1..).take(shown.len()).map(|number| (format!("[{number}]"), String::new()));
             line(out, "", &mut heads)?;
-            line(out, &format!("{name}s"), &mut shown.iter().map(|corpus| (corpus.count(unit).to_string(), String::new())))?;
+            line(
+                out,
+                &format!("{name}s"),
+                &mut shown.iter().map(|corpus| (corpus.count(unit).to_string(), String::new())),
+            )?;
             for &column in columns.iter().filter(|column| column.per() == unit) {
-                line(out, &format!("  {}", column.name()), &mut shown.iter().map(|corpus| cell(corpus, &corpora[0], column)))?;
+                line(
+                    out,
+                    &format!("  {}", column.name()),
+                    &mut shown.iter().map(|corpus| cell(corpus, &corpora[0], column)),
+                )?;
             }
         }
     }

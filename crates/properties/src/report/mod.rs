@@ -26,8 +26,13 @@ pub enum Format {
 }
 
 impl Format {
-    pub const NAMES: [(&str, Format); 5] =
-        [("table", Format::Table), ("llvm", Format::Llvm), ("json", Format::Json), ("csv", Format::Csv), ("parquet", Format::Parquet)];
+    pub const NAMES: [(&str, Format); 5] = [
+        ("table", Format::Table),
+        ("llvm", Format::Llvm),
+        ("json", Format::Json),
+        ("csv", Format::Csv),
+        ("parquet", Format::Parquet),
+    ];
 }
 
 /// One function.
@@ -90,7 +95,11 @@ impl<'a> Report<'a> {
             return rows.iter().try_for_each(|(function, values)| self.sink.row(&Row { file, function, values }));
         };
         let file: Rc<str> = file.into();
-        let hold = |(function, values): (&[u8], &[u32])| HeldRow { file: file.clone(), function: function.into(), values: values.into() };
+        let hold = |(function, values): (&[u8], &[u32])| HeldRow {
+            file: file.clone(),
+            function: function.into(),
+            values: values.into(),
+        };
         self.held.extend(rows.iter().map(hold));
         if ranking.top.is_some_and(|top| self.held.len() / 2 > top) {
             self.rank(ranking);

@@ -35,8 +35,11 @@ fn io_error(error: ParquetError) -> io::Error {
 
 impl<'a> Parquet<'a> {
     pub fn new(columns: &'a [Property], out: Out<'a>) -> io::Result<Self> {
-        let numbers: String = columns.iter().map(|column| format!("required int32 {} (INTEGER(32, false));", column.name())).collect();
-        let schema = format!("message properties {{ required binary file (STRING); required binary function (STRING); {numbers} }}");
+        let numbers: String =
+            columns.iter().map(|column| format!("required int32 {} (INTEGER(32, false));", column.name())).collect();
+        let schema = format!(
+            "message properties {{ required binary file (STRING); required binary function (STRING); {numbers} }}"
+        );
         let schema = parquet::schema::parser::parse_message_type(&schema).map_err(io_error)?;
         let version = KeyValue::new("limpid.properties.version".into(), FORMAT_VERSION.to_string());
         let properties = WriterProperties::builder()
@@ -44,7 +47,8 @@ impl<'a> Parquet<'a> {
             .set_statistics_enabled(EnabledStatistics::Chunk)
             .set_offset_index_disabled(true)
             .set_key_value_metadata(Some(vec![version]));
-        let writer = SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build())).map_err(io_error)?;
+        let writer =
+            SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build())).map_err(io_error)?;
         let values = vec![Vec::new(); columns.len()];
         Ok(Parquet { columns, writer, files: Vec::new(), functions: Vec::new(), values, rows_written: 0 })
     }
@@ -66,7 +70,10 @@ impl<'a> Parquet<'a> {
 }
 
 /// Writes and empties `values`.
-fn write_column<T: DataType>(group: &mut SerializedRowGroupWriter<'_, Out<'_>>, values: &mut Vec<T::T>) -> Result<(), ParquetError> {
+fn write_column<T: DataType>(
+    group: &mut SerializedRowGroupWriter<'_, Out<'_>>,
+    values: &mut Vec<T::T>,
+) -> Result<(), ParquetError> {
     let mut column = group.next_column()?.expect("the schema has a column for each list");
     column.typed::<T>().write_batch(values, None, None)?;
     values.clear();

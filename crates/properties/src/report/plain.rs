@@ -98,7 +98,9 @@ pub(super) fn csv_error(error: csv::Error) -> io::Error {
 impl<'a> Csv<'a> {
     pub fn new(columns: &'a [Property], out: &'a mut (dyn Write + Send)) -> io::Result<Self> {
         let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(["file", "function"].into_iter().chain(columns.iter().map(|column| column.name()))).map_err(csv_error)?;
+        writer
+            .write_record(["file", "function"].into_iter().chain(columns.iter().map(|column| column.name())))
+            .map_err(csv_error)?;
         Ok(Csv { columns, writer })
     }
 }

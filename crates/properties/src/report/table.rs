@@ -28,7 +28,12 @@ fn column_width(column: Property) -> usize {
 impl<'a> Table<'a> {
     pub fn new(columns: &'a [Property], out: &'a mut (dyn Write + Send)) -> Self {
         let numbers: usize = columns.iter().map(|&column| column_width(column) + 1).sum();
-        Table { columns, out, name_width: WIDTH.checked_sub(numbers + 1).filter(|&room| room >= NAME_WIDTH), file: None }
+        Table {
+            columns,
+            out,
+            name_width: WIDTH.checked_sub(numbers + 1).filter(|&room| room >= NAME_WIDTH),
+            file: None,
+        }
     }
 }
 
@@ -36,7 +41,9 @@ impl Sink for Table<'_> {
     fn row(&mut self, row: &Row<'_>) -> io::Result<()> {
         let out = &mut self.out;
         if self.file.is_none() && self.name_width.is_some() {
-            self.columns.iter().try_for_each(|&column| write!(out, "{:>1$} ", column.heading(), column_width(column)))?;
+            self.columns
+                .iter()
+                .try_for_each(|&column| write!(out, "{:>1$} ", column.heading(), column_width(column)))?;
             writeln!(out, " function")?;
         }
         if self.file.as_deref() != Some(row.file) {
@@ -45,7 +52,9 @@ impl Sink for Table<'_> {
         }
         let name = demangled(row.function);
         if let Some(room) = self.name_width {
-            self.columns.iter().try_for_each(|&column| write!(out, "{:>1$} ", row.values[column.index()], column_width(column)))?;
+            self.columns
+                .iter()
+                .try_for_each(|&column| write!(out, "{:>1$} ", row.values[column.index()], column_width(column)))?;
             return writeln!(out, " {}", shortened(&name, room));
         }
         writeln!(out, "{}", shortened(&name, WIDTH))?;

@@ -14,7 +14,13 @@ use super::{Context, Splice, Updater};
 
 impl Updater {
     /// Takes in the new terminators of the blocks `rewired`. Blocks from `first_new` on are new.
-    pub(super) fn update_flow(&mut self, context: &mut Context<'_>, rewired: &[Block], first_new: usize, splice: Splice) {
+    pub(super) fn update_flow(
+        &mut self,
+        context: &mut Context<'_>,
+        rewired: &[Block],
+        first_new: usize,
+        splice: Splice,
+    ) {
         let Splice { head, continuation, unwind } = splice;
         let edges_to_unwind = unwind.map(|unwind| self.block(unwind).live_predecessors);
         let may_be_in_loop = [head].into_iter().chain(unwind).any(|block| self.block(block).may_be_in_loop);
