@@ -1,0 +1,138 @@
+//! AAPCS64, at the level of LLVM IR: the front end has already classified C's structures.
+
+mod varargs;
+
+use limpid_codegen::Error;
+use limpid_codegen::abi::{
+    Abi, Argument, Extension, Param, Part, PartKind, Piece, Place, Places, Signature, StackCopy, pieces,
+};
+use limpid_codegen::mc::{PhysReg, RegSet};
+use limpid_ir::{Align, AttrKind, CallingConv, Span, TypeKind, Types};
+use smallvec::SmallVec;
+pub(crate) use varargs::VaList;
+
+use crate::isa::reg::{FP, SP, X8, v, x};
+
+/// Each register file passes this many arguments or results, from its first register on.
+pub const ARGUMENT_REGISTERS: u8 = 8;
+/// What a callee preserves whole.
+pub const CALLEE_SAVED: RegSet = RegSet::range(x(19), FP).with(SP);
+/// A callee also preserves the low 64 bits of these. As a set of registers cannot say so, `Places::preserved` has them
+/// only for conventions that keep all 128; a function that changes one must save it all the same.
+pub const CALLEE_SAVED_HALVES: RegSet = RegSet::range(v(8), v(15));
+
+const VECTOR_PCS: CallingConv = CallingConv(97);
+const VECTOR_SIZES: u64 = 8 | 16;
+const WORD: Align = Align::from_log2(3);
+const DOUBLE_WORD: Align = Align::from_log2(4);
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AArch64Abi {
+    /// `-tailcallopt`.
+    pub guaranteed_tail_calls: bool,
+}
+
+impl Abi for AArch64Abi {
+    fn assign(&self, types: &Types, signature: &Signature, places: &mut Places) -> Result<(), Error> {
+        let most = CALLEE_SAVED | RegSet::range(x(9), x(15));
+        places.preserved = match signature.conv {
+            CallingConv::C | CallingConv::FAST | CallingConv::COLD | CallingConv::TAIL => CALLEE_SAVED,
+            CallingConv::PRESERVE_MOST => most,
+            CallingConv::PRESERVE_ALL => most | RegSet::range(v(8), v(31)),
+            VECTOR_PCS => CALLEE_SAVED | RegSet::range(v(8), v(23)),
+            conv => return Err(Error::unsupported(format!("the calling convention {conv}"))),
+        };
+        if !assign_result(types, &signature.result, places) {
+            places.result.clear();
+            places.result_pointer = Some(X8);
+        }
+        for param in &signature.params {
+            let (start, mut byval) = (places.parts.len(), None);
+            match param.byval {
+                Some((size, align)) => {
+                    let align = align.max(WORD);
+                    let offset = places.take_stack(WORD.round_up(size.max(1)), align)?;
+                    byval = Some(StackCopy { offset, size: size as u32, align });
+                }
+                None => assign_argument(types, param, places)?,
+            }
+            places.args.push(Argument { parts: Span::since(&places.parts, start), byval });
+        }
+        let pops = signature.conv == CallingConv::TAIL || signature.conv == CallingConv::FAST && self.guaranteed_tail_calls;
+        if pops && !signature.variadic {
+            places.stack_size = places.stack_size.next_multiple_of(16);
+            places.callee_pops = places.stack_size;
+        }
+        Ok(())
+    }
+}
+
+/// Fills `places.result`, or returns `false` if the registers do not suffice.
+fn assign_result(types: &Types, result: &Param, places: &mut Places) -> bool {
+    let (mut ints, mut vectors) = (0, 0);
+    let assigned = pieces(types, result.ty, VECTOR_SIZES, |piece| {
+        let register = next_register(piece, &mut ints, &mut vectors).filter(|_| piece.kind != PartKind::X87);
+        register.map(|register| places.result.push(part(piece, Place::Reg(register), result))).ok_or(())
+    });
+    assigned.is_ok()
+}
+
+fn next_register(piece: Piece, ints: &mut u8, vectors: &mut u8) -> Option<PhysReg> {
+    let (used, first) = if piece.kind == PartKind::Int { (ints, x(0)) } else { (vectors, v(0)) };
+    (*used < ARGUMENT_REGISTERS).then(|| PhysReg(first.0 + std::mem::replace(used, *used + 1)))
+}
+
+fn assign_argument(types: &Types, param: &Param, places: &mut Places) -> Result<(), Error> {
+    let mut all: SmallVec<[Piece; 4]> = SmallVec::new();
+    pieces(types, param.ty, VECTOR_SIZES, |piece| match piece.kind {
+        PartKind::X87 => Err(Error::unsupported("x86_fp80 on AArch64")),
+        _ => Ok(all.extend([piece])),
+    })?;
+    if is_block(types, param, &all) {
+        return assign_block(types, param, &all, places);
+    }
+    let special = [(AttrKind::StructRet, 8), (AttrKind::Nest, 15), (AttrKind::SwiftSelf, 20), (AttrKind::SwiftAsync, 22)];
+    let special = special.into_iter().find(|&(kind, _)| param.has(kind)).map(|(_, number)| x(number));
+    for piece in all {
+        // An integer of several words starts at an even register, or at a multiple of 16 on the stack.
+        let starts_pair = matches!(types.kind(piece.leaf_type), TypeKind::Int(65..)) && piece.offset == piece.leaf_offset;
+        places.int_regs += u8::from(starts_pair) & places.int_regs;
+        let place = match special.or_else(|| next_register(piece, &mut places.int_regs, &mut places.vector_regs)) {
+            Some(register) => Place::Reg(register),
+            None if piece.size > 8 => Place::Stack(places.take_stack(16, DOUBLE_WORD)?),
+            None => Place::Stack(places.take_stack(8, if starts_pair { DOUBLE_WORD } else { WORD })?),
+        };
+        places.parts.push(part(piece, place, param));
+    }
+    Ok(())
+}
+
+/// An array of words, floats or vectors of one type is how a front end passes a small or homogeneous structure.
+fn is_block(types: &Types, param: &Param, all: &[Piece]) -> bool {
+    matches!(types.kind(param.ty), TypeKind::Array { .. })
+        && all.first().is_some_and(|first| first.kind != PartKind::Int || first.size == 8)
+        && all.iter().all(|piece| piece.leaf_type == all[0].leaf_type)
+}
+
+/// All of a block goes in registers, or all of it on the stack, after which no register of its file is used.
+fn assign_block(types: &Types, param: &Param, all: &[Piece], places: &mut Places) -> Result<(), Error> {
+    let used = if all[0].kind == PartKind::Int { &mut places.int_regs } else { &mut places.vector_regs };
+    if usize::from(*used) + all.len() > ARGUMENT_REGISTERS.into() {
+        *used = ARGUMENT_REGISTERS;
+        places.take_stack(0, param.stack_align.unwrap_or(types.align(param.ty)).clamp(WORD, DOUBLE_WORD))?;
+    }
+    for &piece in all {
+        let place = match next_register(piece, &mut places.int_regs, &mut places.vector_regs) {
+            Some(register) => Place::Reg(register),
+            None => Place::Stack(places.take_stack(piece.size.next_power_of_two().into(), Align::ONE)?),
+        };
+        places.parts.push(part(piece, place, param));
+    }
+    places.take_stack(0, WORD).map(drop)
+}
+
+fn part(piece: Piece, place: Place, param: &Param) -> Part {
+    let extended_size = piece.size.next_power_of_two().max(4);
+    let has_spare_bits = piece.kind == PartKind::Int && piece.bits < extended_size * 8;
+    Part { piece, place, extension: if has_spare_bits { param.extension() } else { Extension::None }, extended_size }
+}

@@ -1,0 +1,133 @@
+//! Atomic operations on integers that fit a register. Whatever reads and writes both acquires and releases.
+
+use limpid_codegen::fast::{Class, Kind, Selected, Source};
+use limpid_codegen::mc::{self, PhysReg};
+use limpid_ir::{Access, AtomicOrdering, Inst, Opcode, RmwOp, Value};
+
+use super::intrinsics::define_with_flag;
+use super::moves::{extend, load, load_address, sized, store};
+use super::{SCRATCH, SPARE, Selector};
+use crate::encode::{Emit, Mem, encode_written};
+use crate::isa::{Cond, Features, op::*};
+
+type BySize = [mc::Opcode; 4];
+
+const LOAD_EXCLUSIVE: BySize = [LDAXRB, LDAXRH, LDAXRW, LDAXRX];
+const STORE_EXCLUSIVE: BySize = [STLXRB, STLXRH, STLXRW, STLXRX];
+/// The barriers `ishld` and `ish`.
+const AFTER_LOADS: i64 = 9;
+const AFTER_ALL: i64 = 11;
+
+pub fn select(s: &mut Selector, inst: Inst) -> Selected {
+    let (data, operands) = (&s.scope.function[inst], s.scope.function.operands(inst));
+    let access = data.access();
+    let class = match (data.opcode, operands) {
+        (Opcode::Fence, _) => {
+            if access.sync_scope != Access::SINGLE_THREAD {
+                s.code.with(DMB, [], [if access.ordering == AtomicOrdering::Acquire { AFTER_LOADS } else { AFTER_ALL }]);
+            }
+            return Ok(());
+        }
+        (Opcode::Load, _) => s.class(data.ty),
+        (Opcode::Store, _) => s.class_of(operands[0]),
+        _ => s.class_of(operands[1]),
+    };
+    if class.kind != Kind::Int || !class.is_native() || access.align.bytes() < class.size.into() {
+        return Err("atomic-type");
+    }
+    let is_relaxed = matches!(access.ordering, AtomicOrdering::Unordered | AtomicOrdering::Monotonic);
+    match (data.opcode, operands) {
+        (Opcode::Load, &[pointer]) if is_relaxed => {
+            let (address, result) = (s.take_address(pointer), s.temp(Kind::Int));
+            load(s, result, class.size, address);
+            s.define(inst, result, true);
+        }
+        (Opcode::Load, &[pointer]) => {
+            let (address, result) = (take_pointer(s, pointer), s.temp(Kind::Int));
+            emit(s, [LDARB, LDARH, LDARW, LDARX], class, &[result], address);
+            s.define(inst, result, true);
+        }
+        (Opcode::Store, &[value, pointer]) if is_relaxed => {
+            let (address, value) = (s.take_address(pointer), s.take_reg(value, class));
+            store(s, address, class.size, value);
+        }
+        (Opcode::Store, &[value, pointer]) => {
+            let (address, value) = (take_pointer(s, pointer), s.take_reg(value, class));
+            emit(s, [STLRB, STLRH, STLRW, STLRX], class, &[value], address);
+        }
+        (Opcode::AtomicCmpXchg, &[pointer, expected, new]) => compare_exchange(s, inst, class, [pointer, expected, new]),
+        _ => return read_modify_write(s, inst, data.rmw_op(), class, operands[0], operands[1]),
+    }
+    Ok(())
+}
+
+fn take_pointer(s: &mut Selector, pointer: Value) -> PhysReg {
+    let (address, register) = (s.take_address(pointer), s.temp(Kind::Int));
+    load_address(s, register, address);
+    register
+}
+
+fn emit(s: &mut Selector, opcodes: BySize, class: Class, registers: &[PhysReg], address: PhysReg) {
+    let operands = registers.iter().map(|&register| register.into()).chain([Mem::at(address, 0).into()]);
+    encode_written(s.code, sized(opcodes, class.size), &operands.collect::<smallvec::SmallVec<[_; 3]>>());
+}
+
+fn compare_exchange(s: &mut Selector, inst: Inst, class: Class, [pointer, expected, new]: [Value; 3]) {
+    let (address, new) = (take_pointer(s, pointer), s.take_reg(new, class));
+    let (expected, old) = (s.take_extended(expected, class, false, 8), s.temp(Kind::Int));
+    if s.target.features.contains(Features::LSE) {
+        s.code.mov(old, expected);
+        emit(s, [CASALB, CASALH, CASALW, CASALX], class, &[old, new], address);
+        s.code.regs(CMPXrr, [old, expected]);
+    } else {
+        let (again, done) = (s.code.here(), s.code.new_label());
+        emit(s, LOAD_EXCLUSIVE, class, &[old], address);
+        s.code.regs(CMPXrr, [old, expected]);
+        s.code.branch_if(Cond::Ne, done);
+        emit(s, STORE_EXCLUSIVE, class, &[SPARE, new], address);
+        s.code.branch_on(CBNZW, SPARE, again);
+        s.code.bind(done);
+    }
+    define_with_flag(s, inst, class, old, Cond::Eq);
+}
+
+fn read_modify_write(s: &mut Selector, inst: Inst, op: RmwOp, class: Class, pointer: Value, value: Value) -> Selected {
+    // Either an operation, or the condition on which the old value stays.
+    let (operation, single) = match op {
+        RmwOp::Xchg => (Ok(None), Some([SWPALB, SWPALH, SWPALW, SWPALX])),
+        RmwOp::Add => (Ok(Some(ADDXrr)), Some([LDADDALB, LDADDALH, LDADDALW, LDADDALX])),
+        RmwOp::Or => (Ok(Some(ORRXrr)), Some([LDSETALB, LDSETALH, LDSETALW, LDSETALX])),
+        RmwOp::Xor => (Ok(Some(EORXrr)), Some([LDEORALB, LDEORALH, LDEORALW, LDEORALX])),
+        RmwOp::Sub => (Ok(Some(SUBXrr)), None),
+        RmwOp::And | RmwOp::Nand => (Ok(Some(ANDXrr)), None),
+        RmwOp::Max => (Err(Cond::Gt), None),
+        RmwOp::Min => (Err(Cond::Lt), None),
+        RmwOp::UMax => (Err(Cond::Hi), None),
+        RmwOp::UMin => (Err(Cond::Lo), None),
+        _ => return Err("atomic-operation"),
+    };
+    let signed = matches!(op, RmwOp::Max | RmwOp::Min);
+    let (address, value, old) = (take_pointer(s, pointer), s.take_extended(value, class, signed, 8), s.temp(Kind::Int));
+    if let Some(single) = single.filter(|_| s.target.features.contains(Features::LSE)) {
+        emit(s, single, class, &[value, old], address);
+    } else {
+        let again = s.code.here();
+        emit(s, LOAD_EXCLUSIVE, class, &[old], address);
+        match operation {
+            Ok(None) => s.code.mov(SCRATCH, value),
+            Ok(Some(opcode)) => s.code.regs(opcode, [SCRATCH, old, value]),
+            Err(cond) => {
+                extend(s, SCRATCH, Source::Reg(old), class, signed, 8);
+                s.code.regs(CMPXrr, [SCRATCH, value]);
+                s.code.with(CSELXr, [SCRATCH, old, value], [cond as i64]);
+            }
+        }
+        if op == RmwOp::Nand {
+            s.code.regs(MVNXr, [SCRATCH, SCRATCH]);
+        }
+        emit(s, STORE_EXCLUSIVE, class, &[SPARE, SCRATCH], address);
+        s.code.branch_on(CBNZW, SPARE, again);
+    }
+    s.define(inst, old, true);
+    Ok(())
+}

@@ -1,0 +1,222 @@
+//! Prologue, epilogue, calls, and what else moves the stack pointer.
+//!
+//! A load reaches only 256 bytes below the frame pointer, but far above any base. So a function that has slots further
+//! down keeps a second base, a page below the first.
+
+use limpid_codegen::CallAccess;
+use limpid_codegen::abi::Places;
+use limpid_codegen::fast::{Callee, FastTarget};
+use limpid_codegen::mc::PhysReg;
+use limpid_ir::{Align, Value};
+use limpid_object::{Cfi, CfiOp, Target};
+
+use super::branch::Test;
+use super::moves::{load, store, store_imm};
+use super::{AArch64Fast, SCRATCH, SPARE, Selector};
+use crate::abi::{ARGUMENT_REGISTERS, VaList};
+use crate::encode::{Emit, Mem, Modifier, Symbol, reach_all_labels};
+use crate::isa::reg::{FP, LR, SP, X16, ZR, dwarf_number, v, x};
+use crate::isa::{Cond, op::*};
+
+const PAGE: i64 = 4096;
+/// A caller has touched the stack within this many bytes of its stack pointer.
+const UNPROBED: u64 = 1024;
+const PINNABLE: &[PhysReg] = AArch64Fast::REGISTERS.pinnable;
+const FAR_BASE: PhysReg = x(28);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FarBase {
+    Possible,
+    /// The caller's value is saved at this offset from the frame pointer.
+    Saved(i32),
+    /// An epilogue that does not restore it has been emitted.
+    TooLate,
+}
+
+/// What `va_start` writes into a `va_list`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct VariadicArea {
+    /// How many integer and vector registers the named arguments take.
+    used: [u8; 2],
+    /// These two are offsets from the frame pointer.
+    next_on_stack: i32,
+    save_area: i32,
+}
+
+/// The operand for `size` bytes at `offset` from the frame pointer.
+#[inline(always)]
+pub fn slot(s: &mut Selector, offset: i32, size: u8) -> Mem {
+    if offset >= -256 { Mem::at(FP, offset) } else { far_slot(s, offset, size) }
+}
+
+fn far_slot(s: &mut Selector, offset: i32, size: u8) -> Mem {
+    let from_far_base = i64::from(offset) + PAGE;
+    if s.target.far_base == FarBase::TooLate || !Mem::reaches(from_far_base, size) {
+        return Mem::at(FP, offset);
+    }
+    if s.target.far_base == FarBase::Possible {
+        s.target.far_base = FarBase::Saved(s.frame().reserve(8, Align::from_log2(3)));
+    }
+    Mem::at(FAR_BASE, from_far_base as i32)
+}
+
+fn cfi(s: &mut Selector, op: CfiOp) {
+    let offset = s.code.offset();
+    s.code.code.cfi.push(Cfi { offset, op });
+}
+
+fn note_saved(s: &mut Selector, register: PhysReg, offset: i32) {
+    cfi(s, CfiOp::Offset { register: dwarf_number(register), offset: offset.wrapping_sub(16) });
+}
+
+pub fn prologue(s: &mut Selector) {
+    s.code.code.align_log2 = s.code.code.align_log2.max(2);
+    s.code.code.frame_base = Some(dwarf_number(FP));
+    s.code.with(STPXpre, [FP, LR, SP], [-16]);
+    cfi(s, CfiOp::DefCfaOffset(16));
+    note_saved(s, FP, 0);
+    note_saved(s, LR, 8);
+    s.code.mov(FP, SP);
+    cfi(s, CfiOp::DefCfaRegister(dwarf_number(FP)));
+    let saved = &PINNABLE[..s.frame().saved_registers];
+    for pair in saved.chunks(2) {
+        s.code.with(STPXpre, [pair.get(1).copied().unwrap_or(ZR), pair[0], SP], [-16]);
+    }
+    for (index, &register) in (1..).zip(saved) {
+        note_saved(s, register, -8 * index);
+    }
+    let (size, align) = (s.frame().size() - saved.len().next_multiple_of(2) as u64 * 8, s.frame().outgoing_align);
+    if s.target.probes_stack && size > UNPROBED || align.bytes() > 16 {
+        s.code.add_imm(SCRATCH, SP, -(size as i64));
+        AArch64Fast::align_down(s, SCRATCH, align.max(Align::from_log2(4)));
+        lower_stack_pointer(s);
+    } else {
+        s.code.add_imm(SP, SP, -(size as i64));
+    }
+    if let FarBase::Saved(offset) = s.target.far_base {
+        s.code.access(STRXui, FAR_BASE, Mem::at(FP, offset));
+        note_saved(s, FAR_BASE, offset);
+        s.code.add_imm(FAR_BASE, FP, -PAGE);
+    }
+}
+
+pub fn finish(s: &mut Selector) {
+    reach_all_labels(s.code);
+}
+
+/// Moves the stack pointer down to the scratch register, touching each page on the way if the function asks for that.
+fn lower_stack_pointer(s: &mut Selector) {
+    let touch = |s: &mut Selector| s.code.access(LDRXui, ZR, Mem::at(SP, 0));
+    if s.target.probes_stack {
+        let again = s.code.here();
+        touch(s);
+        s.code.add_imm(SP, SP, -PAGE);
+        s.code.regs(CMPXrr_sp, [SP, SCRATCH]);
+        s.code.branch_if(Cond::Hi, again);
+    }
+    s.code.mov(SP, SCRATCH);
+    if s.target.probes_stack {
+        touch(s);
+    }
+}
+
+pub fn grow_stack(s: &mut Selector, size: PhysReg, align: Align, outgoing: i32) {
+    s.code.add_imm(SCRATCH, SP, outgoing.into());
+    s.code.regs(SUBXrr, [size, SCRATCH, size]);
+    AArch64Fast::align_down(s, size, align);
+    s.code.add_imm(SCRATCH, size, (-outgoing).into());
+    lower_stack_pointer(s);
+}
+
+/// Takes down the frame, and then leaves the function by `exit`.
+#[inline]
+fn leave(s: &mut Selector, exit: impl FnOnce(&mut Selector)) {
+    match s.target.far_base {
+        FarBase::Saved(offset) => load(s, FAR_BASE, 8, Selector::frame_address(offset)),
+        _ => s.target.far_base = FarBase::TooLate,
+    }
+    for (index, &register) in (1..).zip(&PINNABLE[..s.frame().saved_registers]) {
+        s.code.access(LDRXui, register, Mem::at(FP, -8 * index));
+    }
+    s.code.mov(SP, FP);
+    s.code.with(LDPXpost, [FP, LR, SP], [16]);
+    // Without a red zone, a signal may now overwrite the saved registers.
+    let goes_on = s.has_more_blocks();
+    if goes_on {
+        cfi(s, CfiOp::RememberState);
+    }
+    cfi(s, CfiOp::DefCfa { register: dwarf_number(SP), offset: 0 });
+    let far_base = (s.target.far_base != FarBase::TooLate).then_some(&FAR_BASE);
+    for &register in [FP, LR].iter().chain(&PINNABLE[..s.frame().saved_registers]).chain(far_base) {
+        cfi(s, CfiOp::Restore(dwarf_number(register)));
+    }
+    exit(s);
+    if goes_on {
+        cfi(s, CfiOp::RestoreState);
+    }
+}
+
+pub fn ret(s: &mut Selector) {
+    leave(s, |s| s.code.op(RET_ReallyLR));
+}
+
+/// A variadic callee saves all the vector registers, and so needs no count of them.
+#[inline]
+pub fn call(s: &mut Selector, callee: Callee, _vector_args: Option<u8>, tail: bool) {
+    if tail { leave(s, |s| transfer(s, callee, true)) } else { transfer(s, callee, false) }
+}
+
+fn transfer(s: &mut Selector, callee: Callee, tail: bool) {
+    let indirect = if tail { BR } else { BLR };
+    let (target, access) = match callee {
+        Callee::Global(global) => (Target::Global(global), s.options.call_access(s.scope.module, global)),
+        Callee::Library(name) => (s.code.code.external(name), s.options.libcall_access()),
+        Callee::Indirect => return s.code.regs(indirect, [AArch64Fast::REGISTERS.call_target]),
+    };
+    match access {
+        CallAccess::Plt if tail => s.code.tail_jump(target),
+        CallAccess::Plt => s.code.call(target),
+        CallAccess::Got => {
+            s.code.load_entry(X16, Symbol::new(target, Modifier::Got));
+            s.code.regs(indirect, [X16]);
+        }
+    }
+}
+
+pub fn save_variadic(s: &mut Selector, places: &Places) {
+    let save_area = s.frame().reserve(VaList::VECTORS.end as u64, Align::from_log2(4));
+    for ((file, used), register) in VaList::files(places).into_iter().zip([x, v]) {
+        for number in used..ARGUMENT_REGISTERS {
+            let to = Selector::frame_address(save_area + file.end + file.offset_of(number));
+            store(s, to, file.step as u8, register(number));
+        }
+    }
+    let next_on_stack = AArch64Fast::INCOMING_OFFSET + places.stack_size as i32;
+    s.target.variadic = VariadicArea { used: [places.int_regs, places.vector_regs], next_on_stack, save_area };
+}
+
+pub fn start_variadic(s: &mut Selector, list: Value) {
+    let (list, area) = (s.take_address(list), s.target.variadic);
+    let point = |s: &mut Selector, field, offset: i32| {
+        s.code.add_imm(SCRATCH, FP, offset.into());
+        store(s, list.plus(field), 8, SCRATCH);
+    };
+    point(s, 0, area.next_on_stack);
+    for (file, used) in [VaList::INTS, VaList::VECTORS].into_iter().zip(area.used) {
+        point(s, file.top_field, area.save_area + file.end);
+        store_imm(s, list.plus(file.offset_field), 4, (file.offset_of(used) as u32).into());
+    }
+}
+
+pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
+    let guard = s.code.code.external("__stack_chk_guard");
+    s.code.load_entry(to, Symbol::new(guard, Modifier::Got));
+    s.code.access(LDRXui, to, Mem::at(to, 0));
+}
+
+pub fn stack_guard_differs(s: &mut Selector, offset: i32) -> Test {
+    load_stack_guard(s, SCRATCH);
+    load(s, SPARE, 8, Selector::frame_address(offset));
+    s.code.regs(SUBSXrr, [SCRATCH, SCRATCH, SPARE]);
+    Test::Flag(Cond::Ne)
+}

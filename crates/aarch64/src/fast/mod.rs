@@ -1,0 +1,179 @@
+//! The AArch64 side of the fast tier.
+//!
+//! Integers narrower than 32 bits are computed in 32. `x17` and `v31` are the scratch registers of the shared code.
+//! Within one primitive, `x16` holds an address that is out of reach, and `x30`, which the frame saves, is spare.
+
+mod atomic;
+mod branch;
+mod float;
+mod frame;
+mod integer;
+mod intrinsics;
+mod moves;
+mod wide;
+
+use branch::Test;
+use frame::{FarBase, VariadicArea};
+use limpid_codegen::abi::{Abi, Part, Places};
+use limpid_codegen::code::Label;
+use limpid_codegen::fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
+use limpid_codegen::mc::{self, PhysReg, RegSet};
+use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
+use limpid_object::constant::Base;
+
+use crate::abi::{AArch64Abi, VaList};
+use crate::encode::Emit;
+use crate::isa::reg::{self, v, x};
+use crate::isa::{Features, op};
+
+type Selector<'a> = limpid_codegen::fast::Selector<'a, AArch64Fast>;
+
+const SCRATCH: PhysReg = reg::X17;
+const SPARE: PhysReg = reg::LR;
+const VECTOR_SCRATCH: PhysReg = v(31);
+
+/// The 32-bit opcode, or for 8 bytes the 64-bit one.
+#[inline(always)]
+fn pick(size: u8, narrow: mc::Opcode, wide: mc::Opcode) -> mc::Opcode {
+    if size == 8 { wide } else { narrow }
+}
+
+/// The fast tier's target for functions with one set of attributes.
+#[derive(Clone, Debug)]
+pub struct AArch64Fast {
+    features: Features,
+    abi: AArch64Abi,
+    /// Why such functions go through the DAG, if they do.
+    usable: Selected,
+    probes_stack: bool,
+    variadic: VariadicArea,
+    far_base: FarBase,
+}
+
+impl AArch64Fast {
+    pub fn new(features: Features, abi: AArch64Abi, attrs: &AttrSet) -> AArch64Fast {
+        AArch64Fast {
+            features,
+            abi,
+            usable: if attrs.has(AttrKind::NoImplicitFloat) { Err("no-vector-registers") } else { Ok(()) },
+            probes_stack: attrs.string("probe-stack").is_some(),
+            variadic: VariadicArea::default(),
+            far_base: FarBase::Possible,
+        }
+    }
+}
+
+impl FastTarget for AArch64Fast {
+    type Cond = Test;
+
+    const REGISTERS: Registers = Registers {
+        int: RegSet::range(x(0), x(15)).0 as u64,
+        vector: RegSet::range(v(0), v(7)).union(RegSet::range(v(16), v(30))).0 as u64,
+        pinnable: &[x(19), x(20), x(21), x(22), x(23), x(24), x(25), x(26)],
+        int_scratch: SCRATCH,
+        vector_scratch: VECTOR_SCRATCH,
+        call_target: x(9),
+        first_argument: x(0),
+        exception: [x(0), x(1)],
+        frame: reg::FP,
+        stack: reg::SP,
+    };
+    const INCOMING_OFFSET: i32 = 16;
+    const ADDRESSES_GLOBALS: bool = false;
+    const VA_LIST_SIZE: u32 = VaList::SIZE;
+
+    fn abi(&self) -> &dyn Abi {
+        &self.abi
+    }
+
+    #[inline]
+    fn dwarf_number(register: PhysReg) -> u16 {
+        reg::dwarf_number(register)
+    }
+
+    fn subtarget_key(&self) -> u64 {
+        self.features.bits().into()
+    }
+
+    /// What needs no library is selected here.
+    fn inlines(&self, _: Intrinsic) -> bool {
+        false
+    }
+
+    fn start_function(s: &mut Selector) -> Selected {
+        s.target.far_base = FarBase::Possible;
+        s.target.usable
+    }
+
+    fn send_special(_: &mut Selector, part: &Part, _: Address) {
+        unreachable!("{part:?} is in a register or on the stack")
+    }
+
+    fn receive_special(_: &mut Selector, part: &Part, _: Address) {
+        unreachable!("{part:?} is in a register or on the stack")
+    }
+
+    #[inline]
+    fn invert(cond: Test) -> Test {
+        cond.inverted()
+    }
+
+    #[inline]
+    fn jump(s: &mut Selector, label: Label) {
+        s.code.jump(label);
+    }
+
+    fn jump_to(s: &mut Selector, address: PhysReg) {
+        s.code.regs(op::BR, [address]);
+    }
+
+    /// Our objects do not ask for branch target identification.
+    fn mark_landing(_: &mut Selector) {}
+
+    fn trap(s: &mut Selector) {
+        s.code.with(op::BRK, [], [1]);
+    }
+
+    fn align_down(s: &mut Selector, register: PhysReg, align: Align) {
+        s.code.with(op::ANDXri, [register, register], [align.bytes().wrapping_neg() as i64]);
+    }
+
+    limpid_codegen::delegate_fast_target! {
+        copy => moves::copy, (to: PhysReg, from: PhysReg);
+        load => moves::load, (to: PhysReg, size: u8, from: Address);
+        store => moves::store, (to: Address, size: u8, from: PhysReg);
+        store_imm => moves::store_imm, (to: Address, size: u8, bits: u64);
+        load_imm => moves::load_imm, (to: PhysReg, bits: u64);
+        load_address => moves::load_address, (to: PhysReg, address: Address);
+        load_symbol => moves::load_symbol, (to: PhysReg, base: Base, offset: i32) -> Selected;
+        extend => moves::extend, (to: PhysReg, from: Source, class: Class, signed: bool, size: u8);
+        copy_loop => moves::copy_loop, (to: Address, from: Option<Address>, size: u32);
+        multiply_imm => integer::multiply_imm, (register: PhysReg, factor: u64);
+
+        compare_imm => branch::compare_imm, (predicate: IntPredicate, left: PhysReg, size: u8, right: i64) -> Test;
+        set => branch::set, (cond: Test, to: PhysReg);
+        copy_if => branch::copy_if, (cond: Test, to: PhysReg, from: PhysReg);
+        branch => branch::branch, (cond: Test, label: Label);
+        jump_table => branch::jump_table, (value: PhysReg, size: u8, low: i64, labels: &[Label], otherwise: Label);
+
+        call => frame::call, (callee: Callee, vector_args: Option<u8>, tail: bool);
+        ret => frame::ret, ();
+        prologue => frame::prologue, ();
+        finish_function => frame::finish, ();
+        save_variadic => frame::save_variadic, (places: &Places);
+        grow_stack => frame::grow_stack, (size: PhysReg, align: Align, outgoing: i32);
+        load_stack_guard => frame::load_stack_guard, (to: PhysReg);
+        stack_guard_differs => frame::stack_guard_differs, (offset: i32) -> Test;
+
+        int_binary => integer::binary, (inst: Inst, opcode: Opcode, class: Class, left: Value, right: Value);
+        float_binary => float::binary, (inst: Inst, opcode: Opcode, class: Class, left: Value, right: Value);
+        float_negate => float::negate, (inst: Inst, class: Class, value: Value);
+        convert => float::convert, (inst: Inst, opcode: Opcode, to: Class, from: Class, value: Value) -> Selected;
+        compare_int => branch::compare_int, (predicate: IntPredicate, class: Class, left: Value, right: Value) -> Test;
+        compare_float => float::compare, (predicate: FloatPredicate, class: Class, left: Value, right: Value) -> Test;
+        test => branch::test, (value: Value) -> Test;
+        wide => wide::select, (inst: Inst) -> Selected;
+        atomic => atomic::select, (inst: Inst) -> Selected;
+        intrinsic => intrinsics::select, (inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected;
+    }
+}
