@@ -2,7 +2,13 @@
 //!
 //! Internal to limpid: this interface changes without notice.
 
+pub mod abi;
 pub mod asm;
 pub mod decode;
 pub mod encode;
+mod fast;
 pub mod isa;
+
+mod subtarget;
+
+pub use subtarget::backend;

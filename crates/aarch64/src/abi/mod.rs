@@ -58,7 +58,8 @@ impl Abi for AArch64Abi {
             }
             places.args.push(Argument { parts: Span::since(&places.parts, start), byval });
         }
-        let pops = signature.conv == CallingConv::TAIL || signature.conv == CallingConv::FAST && self.guaranteed_tail_calls;
+        let pops =
+            signature.conv == CallingConv::TAIL || signature.conv == CallingConv::FAST && self.guaranteed_tail_calls;
         if pops && !signature.variadic {
             places.stack_size = places.stack_size.next_multiple_of(16);
             places.callee_pops = places.stack_size;
@@ -91,11 +92,13 @@ fn assign_argument(types: &Types, param: &Param, places: &mut Places) -> Result<
     if is_block(types, param, &all) {
         return assign_block(types, param, &all, places);
     }
-    let special = [(AttrKind::StructRet, 8), (AttrKind::Nest, 15), (AttrKind::SwiftSelf, 20), (AttrKind::SwiftAsync, 22)];
+    let special =
+        [(AttrKind::StructRet, 8), (AttrKind::Nest, 15), (AttrKind::SwiftSelf, 20), (AttrKind::SwiftAsync, 22)];
     let special = special.into_iter().find(|&(kind, _)| param.has(kind)).map(|(_, number)| x(number));
     for piece in all {
         // An integer of several words starts at an even register, or at a multiple of 16 on the stack.
-        let starts_pair = matches!(types.kind(piece.leaf_type), TypeKind::Int(65..)) && piece.offset == piece.leaf_offset;
+        let starts_pair =
+            matches!(types.kind(piece.leaf_type), TypeKind::Int(65..)) && piece.offset == piece.leaf_offset;
         places.int_regs += u8::from(starts_pair) & places.int_regs;
         let place = match special.or_else(|| next_register(piece, &mut places.int_regs, &mut places.vector_regs)) {
             Some(register) => Place::Reg(register),

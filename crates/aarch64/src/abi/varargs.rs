@@ -90,7 +90,7 @@ impl Conventions for AArch64Abi {
         let (stack, top) = (read(dag, chain, Vt::PTR, list, 0), read(dag, chain, Vt::PTR, list, file.top_field));
         let offset = read(dag, chain, Vt::I32, list, file.offset_field);
         let (offset, on_stack) = (round_up(dag, offset, step), round_up(dag, stack, size));
-        let is_saved = dag.setcc_imm(offset, 0, Cond::Slt);
+        let is_saved = dag.setcc_imm(offset, 0, Cond::Lt);
         let (stepped, after) = (dag.binary_imm(Op::ADD, offset, step), dag.binary_imm(Op::ADD, on_stack, size));
         let (next_offset, next_on_stack) = (dag.select(is_saved, stepped, offset), dag.select(is_saved, stack, after));
         write(dag, chain, next_offset, list, file.offset_field);

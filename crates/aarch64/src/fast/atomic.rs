@@ -24,7 +24,11 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
     let class = match (data.opcode, operands) {
         (Opcode::Fence, _) => {
             if access.sync_scope != Access::SINGLE_THREAD {
-                s.code.with(DMB, [], [if access.ordering == AtomicOrdering::Acquire { AFTER_LOADS } else { AFTER_ALL }]);
+                s.code.with(
+                    DMB,
+                    [],
+                    [if access.ordering == AtomicOrdering::Acquire { AFTER_LOADS } else { AFTER_ALL }],
+                );
             }
             return Ok(());
         }
@@ -55,7 +59,9 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
             let (address, value) = (take_pointer(s, pointer), s.take_reg(value, class));
             emit(s, [STLRB, STLRH, STLRW, STLRX], class, &[value], address);
         }
-        (Opcode::AtomicCmpXchg, &[pointer, expected, new]) => compare_exchange(s, inst, class, [pointer, expected, new]),
+        (Opcode::AtomicCmpXchg, &[pointer, expected, new]) => {
+            compare_exchange(s, inst, class, [pointer, expected, new])
+        }
         _ => return read_modify_write(s, inst, data.rmw_op(), class, operands[0], operands[1]),
     }
     Ok(())

@@ -17,7 +17,11 @@ use crate::isa::{Cond, Extend, is_add_immediate, op::*};
 pub enum Test {
     Flag(Cond),
     /// Whether its low `bits` bits (1, 32 or 64) are zero, or else whether they are not.
-    Register { register: PhysReg, bits: u8, zero: bool },
+    Register {
+        register: PhysReg,
+        bits: u8,
+        zero: bool,
+    },
 }
 
 impl Test {

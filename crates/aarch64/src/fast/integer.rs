@@ -25,7 +25,11 @@ pub fn binary(s: &mut Selector, inst: Inst, opcode: Opcode, class: Class, mut le
     let (size, signed) = (class.working_size(), matches!(opcode, AShr | SDiv | SRem));
     let divides = matches!(opcode, UDiv | SDiv | URem | SRem);
     // Only these let the bits above a value reach its own.
-    let left = if divides || matches!(opcode, LShr | AShr) { take_whole(s, left, class, signed) } else { s.take_reg(left, class) };
+    let left = if divides || matches!(opcode, LShr | AShr) {
+        take_whole(s, left, class, signed)
+    } else {
+        s.take_reg(left, class)
+    };
     if let Source::Imm(bits) = s.peek(right)
         && let Some((opcode, value)) = with_immediate(opcode, class, bits)
     {
@@ -65,7 +69,11 @@ fn with_immediate(opcode: Opcode, class: Class, bits: u64) -> Option<(limpid_cod
     let logical = |value: i64| logical_immediate(value, size).map(|_| value);
     Some(match opcode {
         Opcode::Add | Opcode::Sub => {
-            let opcode = if (opcode == Opcode::Add) == (value >= 0) { pick(size, ADDWri, ADDXri) } else { pick(size, SUBWri, SUBXri) };
+            let opcode = if (opcode == Opcode::Add) == (value >= 0) {
+                pick(size, ADDWri, ADDXri)
+            } else {
+                pick(size, SUBWri, SUBXri)
+            };
             (opcode, Some(value.wrapping_abs()).filter(|&amount| is_add_immediate(amount))?)
         }
         Opcode::And => (pick(size, ANDWri, ANDXri), logical(bits as i64)?),

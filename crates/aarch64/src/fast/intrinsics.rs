@@ -27,7 +27,9 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
         (Intrinsic::Sponentry, _) => s.define_frame_address(inst, 16),
         (Intrinsic::Prefetch, _) => s.discard(args),
         (Intrinsic::ThreadLocalAddress, &[variable]) => match s.scope.as_global(variable) {
-            Some(global) if is_dynamic(s.options.access(s.scope.module, global)) => dynamic_thread_local(s, inst, global),
+            Some(global) if is_dynamic(s.options.access(s.scope.module, global)) => {
+                dynamic_thread_local(s, inst, global)
+            }
             _ => s.rename(inst, variable),
         },
         (Intrinsic::Target, _) => return Err("target-intrinsic"),
@@ -93,7 +95,10 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
     let signed = matches!(intrinsic, SAddWithOverflow | SSubWithOverflow | SMulWithOverflow | SMin | SMax | SCmp | Abs);
     let result;
     match (intrinsic, args) {
-        (SAddWithOverflow | UAddWithOverflow | SSubWithOverflow | USubWithOverflow | UAddSat | USubSat, &[left, right]) => {
+        (
+            SAddWithOverflow | UAddWithOverflow | SSubWithOverflow | USubWithOverflow | UAddSat | USubSat,
+            &[left, right],
+        ) => {
             let adds = matches!(intrinsic, SAddWithOverflow | UAddWithOverflow | UAddSat);
             let (sum, overflow) = add_or_subtract(s, (adds, signed), class, left, right);
             if !matches!(intrinsic, UAddSat | USubSat) {
@@ -108,7 +113,9 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
             define_with_flag(s, inst, class, product, Cond::Ne);
             return Ok(());
         }
-        (SMin | SMax | UMin | UMax | SCmp | UCmp, &[left, right]) if s.class(s.scope.function[inst].ty).kind == Kind::Int => {
+        (SMin | SMax | UMin | UMax | SCmp | UCmp, &[left, right])
+            if s.class(s.scope.function[inst].ty).kind == Kind::Int =>
+        {
             let [left, right] = [left, right].map(|value| take_whole(s, value, class, signed));
             let (less, greater) = if signed { (Cond::Lt, Cond::Gt) } else { (Cond::Lo, Cond::Hi) };
             s.code.regs(pick(size, CMPWrr, CMPXrr), [left, right]);
@@ -117,7 +124,11 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
                 s.code.with(CSETXr, [result], [greater as i64]);
                 s.code.with(CSINVXr, [result, result, ZR], [less.inverted() as i64]);
             } else {
-                s.code.with(CSELXr, [result, left, right], [if matches!(intrinsic, SMin | UMin) { less } else { greater } as i64]);
+                s.code.with(
+                    CSELXr,
+                    [result, left, right],
+                    [if matches!(intrinsic, SMin | UMin) { less } else { greater } as i64],
+                );
             }
         }
         (Abs, &[value, _]) => {
@@ -127,7 +138,10 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
         }
         (Bswap | Bitreverse, &[value]) => {
             result = s.take_scratch(value, class);
-            s.code.regs(if intrinsic == Bswap { pick(size, REVWr, REVXr) } else { pick(size, RBITWr, RBITXr) }, [result; 2]);
+            s.code.regs(
+                if intrinsic == Bswap { pick(size, REVWr, REVXr) } else { pick(size, RBITWr, RBITXr) },
+                [result; 2],
+            );
             if spare_bits != 0 {
                 s.code.with(LSRWri, [result; 2], [spare_bits]);
             }
@@ -152,7 +166,9 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
             s.code.regs(ADDVv8i8v, [VECTOR_SCRATCH; 2]);
             s.code.regs(FMOVSWr, [result, VECTOR_SCRATCH]);
         }
-        (Fshl | Fshr, &[high, low, count]) if spare_bits == 0 => result = funnel(s, intrinsic == Fshl, class, [high, low, count]),
+        (Fshl | Fshr, &[high, low, count]) if spare_bits == 0 => {
+            result = funnel(s, intrinsic == Fshl, class, [high, low, count])
+        }
         _ => return Err("intrinsic"),
     }
     s.define(inst, result, false);
@@ -166,7 +182,13 @@ fn compare_with_narrowed(s: &mut Selector, register: PhysReg, class: Class, sign
 }
 
 /// The result, and the condition that it overflowed.
-fn add_or_subtract(s: &mut Selector, (adds, signed): (bool, bool), class: Class, left: Value, right: Value) -> (PhysReg, Cond) {
+fn add_or_subtract(
+    s: &mut Selector,
+    (adds, signed): (bool, bool),
+    class: Class,
+    left: Value,
+    right: Value,
+) -> (PhysReg, Cond) {
     let [left, right] = [left, right].map(|value| take_whole(s, value, class, signed));
     let (result, size) = (s.late_temp(Kind::Int), class.working_size());
     s.code.regs(if adds { pick(size, ADDSWrr, ADDSXrr) } else { pick(size, SUBSWrr, SUBSXrr) }, [result, left, right]);
@@ -203,8 +225,12 @@ fn funnel(s: &mut Selector, leftwards: bool, class: Class, operands: [Value; 3])
         return result;
     }
     let (count, result) = (s.take_reg(operands[2], class), s.late_temp(Kind::Int));
-    let (left, right) = ((pick(size, LSLVWr, LSLVXr), pick(size, LSLWri, LSLXri)), (pick(size, LSRVWr, LSRVXr), pick(size, LSRWri, LSRXri)));
-    let (forward, backward, shifted, filler) = if leftwards { (left, right, high, low) } else { (right, left, low, high) };
+    let (left, right) = (
+        (pick(size, LSLVWr, LSLVXr), pick(size, LSLWri, LSLXri)),
+        (pick(size, LSRVWr, LSRVXr), pick(size, LSRWri, LSRXri)),
+    );
+    let (forward, backward, shifted, filler) =
+        if leftwards { (left, right, high, low) } else { (right, left, low, high) };
     // By one and then by the rest, so that a count of 0 brings nothing in.
     s.code.with(backward.1, [SCRATCH, filler], [1]);
     s.code.regs(MVNXr, [SPARE, count]);

@@ -15,7 +15,9 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
     let (data, operands) = (&s.scope.function[inst], s.scope.function.operands(inst));
     let from = s.scope.ty(operands[0]);
     match (data.opcode, operands) {
-        (opcode, _) if let Some(name) = library_function(opcode, from, data.ty) => s.call_library(name, Some(inst), operands),
+        (opcode, _) if let Some(name) = library_function(opcode, from, data.ty) => {
+            s.call_library(name, Some(inst), operands)
+        }
         (Opcode::SExt, &[value]) if data.ty == Type::I128 && s.class(from).kind == Kind::Int => {
             let low = s.take_extended(value, s.class(from), true, 8);
             s.code.with(ASRXri, [SCRATCH, low], [63]);

@@ -75,7 +75,7 @@ pub struct Selector<'a, T> {
 
 impl<'a, T: FastTarget> Selector<'a, T> {
     pub(super) fn compile_function(&mut self) -> Result<(), Stop> {
-        T::check_function(self).map_err(Stop::HandOver)?;
+        T::start_function(self).map_err(Stop::HandOver)?;
         self.state.misses.clear();
         self.state.registers.clear();
         self.state.blocks.arrange(self.scope.function);
@@ -99,6 +99,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         let mark = self.code.begin_prologue();
         T::prologue(self);
         self.code.end_prologue(mark);
+        T::finish_function(self);
         self.stop.take().map_or(Ok(()), Err)
     }
 
@@ -207,7 +208,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     /// Gives up the operands of an instruction whose result nobody needs.
-    pub(super) fn discard(&mut self, operands: &[Value]) {
+    pub fn discard(&mut self, operands: &[Value]) {
         for inst in operands.iter().filter_map(|operand| operand.as_inst()) {
             self.release(inst);
         }

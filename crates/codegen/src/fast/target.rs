@@ -30,6 +30,17 @@ pub struct Registers {
     pub stack: PhysReg,
 }
 
+/// Implements functions of [`FastTarget`] by the functions that do the work.
+#[macro_export]
+macro_rules! delegate_fast_target {
+    ($($name:ident => $function:path, ($($parameter:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+        #[inline(always)]
+        fn $name(s: &mut $crate::fast::Selector<Self>, $($parameter: $type),*) $(-> $result)? {
+            $function(s, $($parameter),*)
+        }
+    )*};
+}
+
 pub trait FastTarget: Sized {
     /// A test of the flags.
     type Cond: Copy;
@@ -47,8 +58,10 @@ pub trait FastTarget: Sized {
     fn dwarf_number(register: PhysReg) -> u16;
     /// Whether `llc` needs no library for this function of `float` and `double`, so that a program may not link one.
     fn inlines(&self, intrinsic: Intrinsic) -> bool;
-    /// Why the function's attributes rule out this tier, if they do.
-    fn check_function(s: &Selector<Self>) -> Selected;
+    /// Comes before anything is emitted. Says why the function's attributes rule out this tier, if they do.
+    fn start_function(s: &mut Selector<Self>) -> Selected;
+    /// Comes when all the code is in its place, the prologue too.
+    fn finish_function(_s: &mut Selector<Self>) {}
 
     /// Copies 64 bits, within or between the register files.
     fn copy(s: &mut Selector<Self>, to: PhysReg, from: PhysReg);

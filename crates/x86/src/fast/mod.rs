@@ -63,16 +63,6 @@ impl X86Fast {
     }
 }
 
-/// Implements trait functions by the functions that do the work.
-macro_rules! delegate {
-    ($($name:ident => $function:path, ($($parameter:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
-        #[inline(always)]
-        fn $name(s: &mut Selector, $($parameter: $type),*) $(-> $result)? {
-            $function(s, $($parameter),*)
-        }
-    )*};
-}
-
 impl FastTarget for X86Fast {
     type Cond = Test;
 
@@ -114,7 +104,7 @@ impl FastTarget for X86Fast {
         }
     }
 
-    fn check_function(s: &Selector) -> Selected {
+    fn start_function(s: &mut Selector) -> Selected {
         s.target.usable
     }
 
@@ -141,7 +131,7 @@ impl FastTarget for X86Fast {
         if result == Type::X86_FP80 || operand == Type::X86_FP80 { x87::select(s, inst) } else { wide::select(s, inst) }
     }
 
-    delegate! {
+    limpid_codegen::delegate_fast_target! {
         copy => moves::copy, (to: PhysReg, from: PhysReg);
         load => moves::load, (to: PhysReg, size: u8, from: Address);
         store => moves::store, (to: Address, size: u8, from: PhysReg);
