@@ -4,7 +4,7 @@ use limpid_codegen::{Backend, Options};
 use limpid_ir::Module;
 use limpid_object::Machine;
 
-use super::{Job, codegen_error};
+use super::Job;
 use crate::{Error, ErrorKind};
 
 /// Parts of a triple that mean another object format, calling convention or pointer size.
@@ -29,9 +29,8 @@ const SMALL_CODE_MODEL: u64 = 1;
 pub fn backend(options: &Options) -> Result<Box<dyn Backend + '_>, Error> {
     match options.machine {
         Machine::X86_64 => Ok(limpid_x86::backend(options)),
-        Machine::AArch64 => Err(limpid_codegen::Error::unsupported("code generation for AArch64")),
+        Machine::AArch64 => Ok(limpid_aarch64::backend(options)),
     }
-    .map_err(|error| codegen_error(&error))
 }
 
 pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result<Options, Error> {
@@ -67,7 +66,11 @@ pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result
     if job.abort_on_miss > 0 && !options.uses_fast_isel(false) {
         return Err(Error::option("-fast-isel-abort needs the fast selector: add -O0 or -fast-isel"));
     }
-    if machine == Machine::X86_64 && limpid_x86::isa::Features::of_cpu(options.cpu.as_bytes()).is_none() {
+    let knows_cpu = match machine {
+        Machine::X86_64 => limpid_x86::isa::Features::of_cpu(options.cpu.as_bytes()).is_some(),
+        Machine::AArch64 => limpid_aarch64::isa::Features::of_cpu(options.cpu.as_bytes()).is_some(),
+    };
+    if !knows_cpu {
         warnings.push(format!("{:?} is not a recognized processor for this target (ignoring processor)", options.cpu));
     }
     Ok(options)
