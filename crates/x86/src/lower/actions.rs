@@ -24,10 +24,10 @@ pub fn scalar(features: Features, op: Op, vt: Vt) -> Action {
 fn integer(features: Features, op: Op, vt: Vt) -> Action {
     let if_wide = |action| if vt.bits() >= 32 { action } else { Promote };
     match op {
-        Op::ADD | Op::SUB | Op::MUL | Op::AND | Op::OR | Op::XOR => Legal,
+        Op::ADD | Op::SUB | Op::AND | Op::OR | Op::XOR => Legal,
         Op::SHL | Op::SRL | Op::SRA | Op::ROTL | Op::ROTR => Legal,
         Op::SIGN_EXTEND | Op::ZERO_EXTEND | Op::ANY_EXTEND | Op::TRUNCATE => Legal,
-        Op::SETCC | Op::SETCCCARRY | Op::SIGN_EXTEND_INREG => Custom,
+        Op::MUL | Op::SETCC | Op::SETCCCARRY | Op::SIGN_EXTEND_INREG => Custom,
         Op::SADDO | Op::UADDO | Op::SSUBO | Op::USUBO | Op::SMULO | Op::UMULO => Custom,
         Op::UADDO_CARRY | Op::USUBO_CARRY | Op::SADDO_CARRY | Op::SSUBO_CARRY => Custom,
         Op::SDIV | Op::UDIV | Op::SREM | Op::UREM | Op::ABS => if_wide(Custom),

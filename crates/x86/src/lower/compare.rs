@@ -2,7 +2,7 @@
 
 use limpid_codegen::dag::{self, Dag, NodeId, Op, Val, Vt};
 
-use super::{float, nodes, x87};
+use super::{float, nodes, update, x87};
 use crate::isa::Cond;
 
 /// A boolean as a condition of some flags.
@@ -119,8 +119,17 @@ pub fn nonzero(dag: &mut Dag, value: Val) -> Test {
     }
 }
 
+/// The low parts of `x & 0xff` and a constant, which compare as the whole values do and need no masking.
+fn unmasked(dag: &mut Dag, a: Val, b: Val) -> Option<(Val, Val)> {
+    let [x, mask] = (dag.op(a) == Op::AND).then(|| dag.args(a))?;
+    let (mask, bound) = (dag.as_constant(mask)?, dag.as_constant(b)?);
+    let vt = [Vt::I8, Vt::I16, Vt::I32].into_iter().find(|vt| vt.mask() == mask && bound <= mask)?;
+    (dag.has_one_use(a) || bound >= 1 << 31).then(|| (dag.zext_or_trunc(x, vt), dag.constant(vt, bound)))
+}
+
 fn compare_integers(dag: &mut Dag, a: Val, b: Val, cond: dag::Cond) -> Test {
-    use dag::Cond::{Eq, Ge, Gt, Le, Lt, Ne, Ugt, Ult};
+    use dag::Cond::{Eq, Ge, Gt, Le, Lt, Ne, Uge, Ugt, Ult};
+    let (a, b) = if cond.is_signed() { (a, b) } else { unmasked(dag, a, b).unwrap_or((a, b)) };
     let sign = |dag: &mut Dag, cond| Test { flags: flags_node(dag, nodes::TEST_SIGN, &[a]), cond };
     let (b, cond) = match (cond, dag.as_signed(b)) {
         (Ne, Some(0)) => return nonzero(dag, a),
@@ -129,6 +138,10 @@ fn compare_integers(dag: &mut Dag, a: Val, b: Val, cond: dag::Cond) -> Test {
         (Ge, Some(0)) | (Gt, Some(-1)) => return sign(dag, Cond::Ns),
         (Lt, Some(1)) => (dag.zero(dag.vt(a)), Le),
         (Ge, Some(1)) => (dag.zero(dag.vt(a)), Gt),
+        // One less fits a shorter immediate.
+        (Lt | Ge | Ult | Uge, Some(bound @ (0x80 | 0x8000_0000))) => {
+            (dag.constant(dag.vt(a), bound as u64 - 1), dag::Cond::from_bits(cond as u8 ^ 1))
+        }
         // A shift saves loading a 64-bit constant.
         (Ult | Ugt, Some(bound)) if bound >= 1 << 31 && (bound as u64 + u64::from(cond == Ugt)).is_power_of_two() => {
             let high = dag.binary_imm(Op::SRL, a, (bound as u64 + u64::from(cond == Ugt)).trailing_zeros().into());
@@ -189,6 +202,11 @@ pub fn select(dag: &mut Dag, node: NodeId) -> Val {
 
 pub fn branch(dag: &mut Dag, node: NodeId) -> Val {
     let ([chain, condition], taken) = (dag.args(node), dag[node].aux);
+    if dag.op(condition) == Op::SETCC
+        && let Some(fused) = update::and_branch(dag, node)
+    {
+        return fused;
+    }
     let (test, unordered) = test(dag, condition);
     let chain = match unordered {
         Unordered::AsTested => chain,

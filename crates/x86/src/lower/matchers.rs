@@ -8,7 +8,7 @@ use limpid_codegen::mir::{Address, MInst, MachineFunction, Operand, Via};
 
 use super::rules::{Matcher, RULES};
 use super::{X86Lowering, address, nodes};
-use crate::isa::{Kind, Row, desc_of, op, reg};
+use crate::isa::{Cond, Kind, Row, desc_of, op, reg};
 
 /// Whether the instruction that makes `value` clears the rest of its register.
 fn is_clean(dag: &Dag, value: Val) -> bool {
@@ -119,6 +119,9 @@ impl Selection for X86Lowering {
             Matcher::Count32 => Some(operand(strip_count(dag, value, 31))),
             Matcher::Count64 => Some(operand(strip_count(dag, value, 63))),
             Matcher::Clean => holds(is_clean(dag, value)),
+            Matcher::Carryless => {
+                holds(!matches!(Cond::from_code(dag[value].data as u8), Cond::B | Cond::Ae | Cond::Be | Cond::A))
+            }
             Matcher::Unused => holds(!dag.is_used(value)),
             Matcher::Ordered => holds(dag.mem(value).ordering == Ordering::SeqCst),
             Matcher::Zeros => holds(dag.is_zero(dag.peek_bitcasts(value))),

@@ -14,8 +14,10 @@ mod float;
 mod frame;
 mod intrinsics;
 mod matchers;
+mod multiply;
 mod rules;
 mod tls;
+mod update;
 mod vector;
 mod x87;
 
@@ -76,6 +78,7 @@ impl X86Lowering {
             Op::BRCOND => compare::branch(dag, node),
             Op::SETCC => compare::set(dag, node),
             Op::SELECT => compare::select(dag, node),
+            Op::MUL => multiply::lower(dag, node),
             Op::ABS => carry::absolute(dag, node),
             Op::SETCCCARRY => carry::compare_high(dag, node),
             Op::SADDO | Op::UADDO | Op::SSUBO | Op::USUBO | Op::SMULO | Op::UMULO => {
