@@ -7,11 +7,12 @@ use super::nodes;
 use crate::isa::{Cond, op};
 
 /// The generic operations that [`scalar`] or the vector combines look at.
-pub const OPS: &[Op] = &[];
+pub const OPS: &[Op] = &[Op::VECTOR_SHUFFLE];
 
 pub fn scalar(dag: &mut Dag, node: NodeId, _level: Level) -> Option<(&'static str, Val)> {
     match dag.op(node) {
         nodes::BRCOND | nodes::CMOV | nodes::SETCC => reuse_flags(dag, node).map(|value| ("reuse-flags", value)),
+        Op::VECTOR_SHUFFLE => super::vector::saturating_pack(dag, node).map(|value| ("saturating-pack", value)),
         nodes::TO_CARRY => {
             let test = source_of_boolean(dag, dag.operand(node, 0))?;
             (test.cond == Cond::B).then_some(("reuse-carry", test.flags))

@@ -170,10 +170,12 @@ impl Builder<'_> {
                 self.dag.unary(ops[usize::from(zero_is_undefined)], x)
             }
             (Fshl | Fshr, &[high, low, amount]) if high == low && vt.element_bits().is_power_of_two() => {
+                let amount = self.show_if_uniform(arguments[2], amount);
                 self.dag.shift(if intrinsic == Fshl { Op::ROTL } else { Op::ROTR }, high, amount)
             }
-            (Fshl | Fshr, [_, _, _]) => {
-                self.dag.node(if intrinsic == Fshl { Op::FSHL } else { Op::FSHR }, vt, &operands)
+            (Fshl | Fshr, &[high, low, amount]) => {
+                let amount = self.show_if_uniform(arguments[2], amount);
+                self.dag.node(if intrinsic == Fshl { Op::FSHL } else { Op::FSHR }, vt, &[high, low, amount])
             }
             (Fmuladd, &[a, b, c]) => self.multiply_add([a, b, c], flags),
             (Powi, &[x, exponent]) => self.integer_power(x, exponent, flags),

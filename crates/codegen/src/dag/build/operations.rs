@@ -58,8 +58,11 @@ impl Builder<'_> {
                 let vt = self.held_vt(data.ty)?;
                 Ok(self.dag.setcc_as(vt, a, b, if is_reversed { cond.swapped() } else { cond }))
             }
-            (opcode, &[a, b]) if opcode.is_binary() => {
-                let (a, b) = (self.value(a)?, self.value(b)?);
+            (opcode, &[a, amount]) if opcode.is_binary() => {
+                let (a, mut b) = (self.value(a)?, self.value(amount)?);
+                if matches!(opcode, Opcode::Shl | Opcode::LShr | Opcode::AShr) {
+                    b = self.show_if_uniform(amount, b);
+                }
                 Ok(if data.ty == Type::I1 {
                     self.boolean_binary(opcode, a, b)
                 } else {
@@ -107,6 +110,21 @@ impl Builder<'_> {
             }
             (opcode, _) => Err(Error::unsupported(format!("{} in a constant expression", opcode.spelling()))),
         }
+    }
+
+    /// `value`, which `source` is, as a splat if another block made it one: a shift by one amount is cheaper.
+    #[inline]
+    pub(super) fn show_if_uniform(&mut self, source: Value, value: Val) -> Val {
+        let vt = self.dag.vt(value);
+        if !vt.is_vector() || !matches!(self.dag.op(value), Op::COPY_FROM_REG | Op::FROM_REG_PARTS) {
+            return value;
+        }
+        let shuffle = source.as_inst().filter(|&inst| self.function[inst].opcode == Opcode::ShuffleVector);
+        if !shuffle.is_some_and(|shuffle| self.scope.shuffle_mask(shuffle).all(|lane| lane == Some(0))) {
+            return value;
+        }
+        let first = self.dag.extract_lane(value, 0);
+        self.dag.splat(vt, first)
     }
 
     #[inline]

@@ -11,6 +11,7 @@ mod division;
 mod floats;
 mod loads;
 mod logic;
+mod narrowing;
 mod shifts;
 mod stores;
 mod vectors;

@@ -21,7 +21,11 @@ impl Combine<'_> {
             Op::CONCAT_VECTORS => self.concat(node),
             Op::BUILD_VECTOR => self.rebuild(node),
             _ if self.dag[node].vt.is_float() => self.float(node, op),
-            _ => self.fold_lanes(node, op).or_else(|| self.widen_mask(node, op)).or_else(|| self.integer(node, op)),
+            _ => self
+                .fold_lanes(node, op)
+                .or_else(|| self.widen_mask(node, op))
+                .or_else(|| self.narrow_lanes(node, op))
+                .or_else(|| self.integer(node, op)),
         }
     }
 

@@ -28,7 +28,17 @@ struct Walk<'a> {
 
 pub(super) fn legalize(dag: &mut Dag, target: &dyn Lowering, tables: &mut Tables, stage: Stage) -> Result<bool, Error> {
     let mut walk = Walk { dag, target, tables, stage, deferred: SmallVec::new(), changed: false };
-    walk.visit_from(1)?;
+    if walk.dag.types_seen().has_vectors() {
+        // Earlier stages have given many operands higher numbers than their users.
+        let mut order = Vec::new();
+        walk.dag.remove_dead_nodes();
+        walk.dag.topological_order(&mut order);
+        let unused = (1..walk.dag.node_count() as u32).map(NodeId).filter(|&node| !walk.dag.is_live(node));
+        order.extend(unused);
+        order.into_iter().rev().try_for_each(|node| walk.visit(node))?;
+    } else {
+        walk.visit_from(1)?;
+    }
     // Lowering one constant may bring another back into use, so the list is gone through until it is at rest.
     loop {
         let (before, mut next) = (walk.dag.node_count(), 0);
@@ -87,29 +97,32 @@ fn action(dag: &Dag, target: &dyn Lowering, node: NodeId) -> Action {
 
 fn computes_on_vectors(dag: &Dag, node: NodeId) -> bool {
     let op = dag[node].op;
-    !op.is_leaf() && !(Op::BUILD_VECTOR..=Op::VECTOR_SHUFFLE).contains(&op) && action_type(dag, node).is_vector()
+    let moves_lanes = (Op::BUILD_VECTOR..=Op::VECTOR_SHUFFLE).contains(&op)
+        || (Op::SIGN_EXTEND..=Op::ANY_EXTEND_VECTOR_INREG).contains(&op) && op != Op::SIGN_EXTEND_INREG;
+    !op.is_leaf() && !moves_lanes && action_type(dag, node).is_vector()
 }
 
 impl Walk<'_> {
     /// Legalizes the nodes from number `first` on.
     fn visit_from(&mut self, first: usize) -> Result<(), Error> {
-        for node in (first as u32..self.dag.node_count() as u32).rev().map(NodeId) {
-            let op = self.dag[node].op;
-            if op == Op::DELETED {
-                continue;
-            }
-            if !op.is_leaf() && !self.dag.is_live(node) {
-                self.dag.remove_if_dead(node);
-                continue;
-            }
-            if !op.is_generic() || self.stage == Stage::Vectors && !computes_on_vectors(self.dag, node) {
-                continue;
-            }
-            match action(self.dag, self.target, node) {
-                Action::Legal => {}
-                _ if op.is_leaf() || self.dag.is_constant(node.value()) => self.deferred.push(node),
-                action => self.rewrite(node, action)?,
-            }
+        (first as u32..self.dag.node_count() as u32).rev().try_for_each(|node| self.visit(NodeId(node)))
+    }
+
+    #[inline]
+    fn visit(&mut self, node: NodeId) -> Result<(), Error> {
+        let op = self.dag[node].op;
+        if !op.is_leaf() && !self.dag.is_live(node) {
+            self.dag.remove_if_dead(node);
+            return Ok(());
+        }
+        if op == Op::DELETED || !op.is_generic() || self.stage == Stage::Vectors && !computes_on_vectors(self.dag, node)
+        {
+            return Ok(());
+        }
+        match action(self.dag, self.target, node) {
+            Action::Legal => {}
+            _ if op.is_leaf() || self.dag.is_constant(node.value()) => self.deferred.push(node),
+            action => self.rewrite(node, action)?,
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Every operation under test: how it is written in IR, and what it must give.
 
 mod float;
+mod idioms;
 mod integer;
 mod movement;
 
@@ -39,6 +40,7 @@ pub fn operations(rng: &mut Rng, ty: Type) -> Vec<Operation> {
         Scalar::Float(format) => float::add(&mut all, rng, ty, format),
     }
     movement::add(&mut all, rng, ty);
+    idioms::add(&mut all, rng, ty);
     all
 }
 

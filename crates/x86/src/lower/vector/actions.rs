@@ -41,9 +41,7 @@ fn integer_action(features: Features, op: Op, bits: u32) -> Action {
         (Op::ADD | Op::SUB, _) => Action::Legal,
         (Op::SADDSAT | Op::UADDSAT | Op::SSUBSAT | Op::USUBSAT | Op::AVGCEILU, 8 | 16) => Action::Legal,
         (Op::UMIN | Op::UMAX, 8) | (Op::SMIN | Op::SMAX | Op::MUL | Op::MULHS | Op::MULHU, 16) => Action::Legal,
-        (Op::SMIN | Op::SMAX | Op::UMIN | Op::UMAX, ..=32) | (Op::MUL, 32) if features.contains(Features::SSE41) => {
-            Action::Legal
-        }
+        (Op::SMIN | Op::SMAX | Op::UMIN | Op::UMAX, ..=32) if features.contains(Features::SSE41) => Action::Legal,
         (Op::ABS, ..=32) if features.contains(Features::SSSE3) => Action::Legal,
         (Op::MUL | Op::SHL | Op::SRL | Op::SRA, _) | (Op::MULHS | Op::MULHU, 32) | (Op::VECREDUCE_ADD, 8) => {
             Action::Custom

@@ -2,7 +2,7 @@
 
 use limpid_codegen::dag::{NodeId, Op, Val, Vt};
 
-use super::{Vectors, with_lanes};
+use super::{Vectors, by_width, is_any, with_lanes};
 use crate::isa::{Features, op};
 
 impl Vectors<'_> {
@@ -12,7 +12,19 @@ impl Vectors<'_> {
             return Some(self.population(self.dag.operand(node, 0)));
         }
         let &[a, b] = self.dag.operands(node) else { return None };
+        if op == Op::MUL
+            && let Some(product) = self.multiply_by_shifting(a, b)
+        {
+            return Some(product);
+        }
         Some(match (op, vt.element_bits()) {
+            (Op::MUL, 32) if self.fits_signed(a, 16) && self.fits_signed(b, 16) => {
+                // With one high half cleared, the sum of the two halves' products is that of the low ones.
+                let is_clear = [a, b].iter().any(|&x| self.leading_zeros(x) >= 16);
+                let b = if is_clear { b } else { self.dag.zero_extend_in_reg(b, 16) };
+                self.op(op::PMADDWDrr, vt, &[a, b])
+            }
+            (Op::MUL, 32) if self.has(Features::SSE41) => node.value(),
             (Op::MUL, 8) => self.multiply_bytes(a, b),
             (Op::MUL, 32) => {
                 let [even, odd] = self.products(op::PMULUDQrr, a, b);
@@ -59,12 +71,7 @@ impl Vectors<'_> {
 
     fn multiply_quadwords(&mut self, a: Val, b: Val) -> Val {
         let vt = self.dag.vt(a);
-        let is_signed_word = |x: Val| match self.dag.op(x) {
-            Op::SIGN_EXTEND | Op::SIGN_EXTEND_VECTOR_INREG => true,
-            Op::SIGN_EXTEND_INREG => self.dag[x].inner_type().bits() <= 32,
-            _ => self.dag.as_splat_constant(x).is_some_and(|value| i32::try_from(value as i64).is_ok()),
-        };
-        if self.has(Features::SSE41) && is_signed_word(a) && is_signed_word(b) {
+        if self.has(Features::SSE41) && self.fits_signed(a, 32) && self.fits_signed(b, 32) {
             return self.op(op::PMULDQrr, vt, &[a, b]);
         }
         let (low_a, low_b) = (self.low_words(a), self.low_words(b));
@@ -96,24 +103,30 @@ impl Vectors<'_> {
     /// How many high bits of each lane are plainly zero.
     pub(super) fn leading_zeros(&self, x: Val) -> u32 {
         let bits = self.dag.vt(x).element_bits();
-        let of_constant = |value| {
-            let all = self
-                .constant_lanes(value)
-                .filter(|_| self.dag.vt(value).is_int())?
-                .into_iter()
-                .flatten()
-                .fold(0, |all, lane| all | lane);
-            Some(all.leading_zeros() - (64 - bits))
-        };
+        let shift = by_width(bits.max(16) / 2, [op::PSRLWri, op::PSRLDri, op::PSRLQri]);
         match self.dag.op(x) {
-            Op::ZERO_EXTEND | Op::ZERO_EXTEND_VECTOR_INREG => {
-                Some(bits - self.dag.vt(self.dag.operand(x, 0)).element_bits())
-            }
-            Op::AND => of_constant(self.dag.operand(x, 1)),
-            Op::SRL => self.dag.as_splat_constant(self.dag.operand(x, 1)).map(|amount| amount as u32),
-            _ => of_constant(x),
+            Op::ZERO_EXTEND_VECTOR_INREG => bits - self.dag.vt(self.dag.operand(x, 0)).element_bits(),
+            op if bits > 8 && is_any(op, &[shift]) => self.dag[self.dag.operand(x, 1)].data as u32,
+            _ => (self.dag.known_bits(self.x86, x).zero << (64 - bits)).leading_ones(),
         }
-        .unwrap_or(0)
+    }
+
+    /// Whether each lane is plainly the sign extension of its low `bits` bits.
+    fn fits_signed(&self, x: Val, bits: u32) -> bool {
+        let spare = self.dag.vt(x).element_bits() - bits;
+        match self.dag.op(x) {
+            Op::SIGN_EXTEND_VECTOR_INREG => self.dag.vt(self.dag.operand(x, 0)).element_bits() <= bits,
+            _ => self.leading_zeros(x) > spare || self.dag.sign_bit_count(self.x86, x) > spare,
+        }
+    }
+
+    /// A product by one more or less than a power of two.
+    fn multiply_by_shifting(&mut self, x: Val, factor: Val) -> Option<Val> {
+        let factor = self.dag.as_splat_constant(factor)?;
+        let nearby = [(Op::ADD, factor.wrapping_sub(1)), (Op::SUB, factor.wrapping_add(1))];
+        let (op, power) = nearby.into_iter().find(|&(_, power)| (power & self.dag.vt(x).mask()).is_power_of_two())?;
+        let shifted = self.dag.binary_imm(Op::SHL, x, power.ilog2().into());
+        Some(self.dag.binary(op, shifted, x))
     }
 
     /// Looks each nibble's count up in a register, and sums the bytes of wider lanes.

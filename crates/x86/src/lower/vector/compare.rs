@@ -2,7 +2,7 @@
 
 use limpid_codegen::dag::{Cond, NodeId, Op, Val, Vals, Vt};
 
-use super::{Vectors, by_width, nodes, with_lanes};
+use super::{Vectors, by_width, is_any, nodes, with_lanes};
 use crate::isa::{Features, Row, op};
 
 impl Vectors<'_> {
@@ -79,6 +79,10 @@ impl Vectors<'_> {
                 let (excess, zero) = (self.dag.binary(Op::USUBSAT, a, b), self.zero(vt));
                 self.integer_predicate(excess, zero, Cond::Eq)
             }
+            Cond::Ugt if has_minimum && let Some(limit @ 1..) = self.dag.as_splat_constant(a) => {
+                let last = self.dag.constant(vt, limit - 1);
+                self.integer_predicate(b, last, Cond::Ule)
+            }
             Cond::Ugt if self.leading_zeros(a) > 0 && self.leading_zeros(b) > 0 => {
                 self.integer_predicate(a, b, Cond::Gt)
             }
@@ -130,6 +134,17 @@ impl Vectors<'_> {
         let mask = self.dag.sext_or_trunc(mask, vt.to_int());
         let [a, b] = [if_true, if_false].map(|x| self.dag.bitcast(x, vt.to_int()));
         let inverse = self.dag.not(mask);
+        // To choose between `x` and `x + y` is to add either `y` or zero.
+        for (changed, plain, when) in [(a, b, mask), (b, a, inverse)] {
+            if let (op @ (Op::ADD | Op::SUB | Op::OR | Op::XOR), &[x, y]) =
+                (self.dag.op(changed), self.dag.operands(changed))
+                && x == plain
+                && self.dag.has_one_use(changed)
+            {
+                let y = self.dag.binary(Op::AND, when, y);
+                return Some(self.dag.binary(op, x, y));
+            }
+        }
         Some(match vt.element_bits() {
             _ if self.dag.is_zero(b) => self.dag.binary(Op::AND, mask, a),
             _ if self.dag.is_zero(a) => self.dag.binary(Op::AND, inverse, b),
@@ -229,9 +244,6 @@ impl Vectors<'_> {
         let value = self.dag.peek_bitcasts(value);
         let (op, vt) = (self.dag.op(value), self.dag.vt(value));
         let mut inputs = self.dag.operands(value).iter().filter(|&&input| self.dag.vt(input).is_vector());
-        let is_any = |opcodes: &[limpid_codegen::mc::Opcode]| {
-            opcodes.iter().any(|&opcode| op == Op::machine(opcode.0) || op == Op::machine(Row::of(opcode).wide.0))
-        };
         let wide_enough = vt.element_bits() >= bits;
         match op {
             _ if !vt.is_vector() || depth > 5 => false,
@@ -245,11 +257,11 @@ impl Vectors<'_> {
             Op::SIGN_EXTEND | Op::SIGN_EXTEND_VECTOR_INREG => {
                 wide_enough && inputs.all(|&input| self.is_mask(input, self.dag.vt(input).element_bits(), depth + 1))
             }
-            _ if is_any(&[op::PCMPEQDrr, op::PCMPGTDrr, op::CMPPSrri]) => bits <= 32,
-            _ if is_any(&[op::PSHUFDri]) => bits <= 32 && inputs.all(|&input| self.is_mask(input, bits, depth + 1)),
-            _ if is_any(&[op::PCMPEQQrr, op::PCMPGTQrr, op::CMPPDrri]) => true,
-            _ if is_any(&[op::PCMPEQWrr, op::PCMPGTWrr]) => bits <= 16,
-            _ => is_any(&[op::PCMPEQBrr, op::PCMPGTBrr]) && bits == 8,
+            _ if is_any(op, &[op::PCMPEQDrr, op::PCMPGTDrr, op::CMPPSrri]) => bits <= 32,
+            _ if is_any(op, &[op::PSHUFDri]) => bits <= 32 && inputs.all(|&input| self.is_mask(input, bits, depth + 1)),
+            _ if is_any(op, &[op::PCMPEQQrr, op::PCMPGTQrr, op::CMPPDrri]) => true,
+            _ if is_any(op, &[op::PCMPEQWrr, op::PCMPGTWrr]) => bits <= 16,
+            _ => is_any(op, &[op::PCMPEQBrr, op::PCMPGTBrr]) && bits == 8,
         }
     }
 

@@ -9,6 +9,7 @@ mod arithmetic;
 mod compare;
 mod convert;
 mod lanes;
+mod saturate;
 mod shift;
 mod shuffle;
 
@@ -17,6 +18,7 @@ use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vals, Vt};
 use limpid_codegen::mc::Opcode;
 
 pub use actions::{action, has_extending_load, is_cheap_shuffle, legal_types};
+pub use saturate::saturating_pack;
 
 use super::{X86Lowering, nodes};
 use crate::isa::{Features, Row};
@@ -24,12 +26,12 @@ use crate::isa::{Features, Row};
 /// The lowering of one node.
 struct Vectors<'a> {
     dag: &'a mut Dag,
-    features: Features,
+    x86: &'a X86Lowering,
 }
 
 /// `None` asks for the generic expansion.
 pub fn lower(x86: &X86Lowering, dag: &mut Dag, node: NodeId) -> Result<Option<Vals>, Error> {
-    let mut vectors = Vectors { dag, features: x86.features };
+    let mut vectors = Vectors { dag, x86 };
     Ok(match vectors.dag.op(node) {
         Op::MLOAD | Op::MSTORE => Some(vectors.masked_access(node)),
         _ => vectors.value(node).map(|value| {
@@ -42,6 +44,11 @@ pub fn lower(x86: &X86Lowering, dag: &mut Dag, node: NodeId) -> Result<Option<Va
 /// The one of `choices` that is for lanes of `bits` bits, counting from 8.
 fn by_width<const N: usize>(bits: u32, choices: [Opcode; N]) -> Opcode {
     choices[bits.ilog2() as usize - 3]
+}
+
+/// Whether `op` is one of these instructions, or the 256-bit twin of one.
+fn is_any(op: Op, opcodes: &[Opcode]) -> bool {
+    opcodes.iter().any(|&opcode| op == Op::machine(opcode.0) || op == Op::machine(Row::of(opcode).wide.0))
 }
 
 /// The integer vector of the size of `vt` with lanes of `bits` bits.
@@ -74,7 +81,7 @@ impl Vectors<'_> {
     }
 
     fn has(&self, features: Features) -> bool {
-        self.features.contains(features)
+        self.x86.features.contains(features)
     }
 
     /// Whether there are integer instructions for registers of this size.

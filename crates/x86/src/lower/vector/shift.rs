@@ -95,18 +95,27 @@ impl Vectors<'_> {
 
     /// If all lanes of `amounts` are one value, a register with it in the low 64 bits.
     fn uniform_count(&mut self, amounts: Val) -> Option<Val> {
-        let bits = self.dag.vt(amounts).element_bits();
-        let scalar = match self.dag.op(amounts) {
-            Op::VECTOR_SHUFFLE => {
-                let mut lanes = self.dag.shuffle_mask(amounts).iter().copied().filter(|&lane| lane >= 0);
-                let lane = lanes.next().filter(|&first| lanes.all(|lane| lane == first))?;
-                self.dag.extract_lane(self.dag.operand(amounts, 0), lane as u32)
-            }
-            _ => self.dag.splat_value(amounts)?,
-        };
-        let scalar = self.dag.anyext_or_trunc(scalar, Vt::int(bits.min(32)));
-        let scalar = self.dag.zext_or_trunc(scalar, Vt::I32);
+        let scalar = self.uniform_lane(amounts, 0)?;
+        let scalar = self.dag.zero_extend_in_reg(scalar, self.dag.vt(amounts).element_bits().min(32));
         Some(self.op(op::MOVDI2PDIrr, Vt::V4I32, &[scalar]))
+    }
+
+    /// An `i32` whose low bits every lane of `vector` has.
+    fn uniform_lane(&mut self, vector: Val, depth: u32) -> Option<Val> {
+        let scalar = match self.dag.op(vector) {
+            Op::VECTOR_SHUFFLE => {
+                let mut lanes = self.dag.shuffle_mask(vector).iter().copied().filter(|&lane| lane >= 0);
+                let lane = lanes.next().filter(|&first| lanes.all(|lane| lane == first))?;
+                self.dag.extract_lane(self.dag.operand(vector, 0), lane as u32)
+            }
+            op @ (Op::AND | Op::XOR | Op::SUB) if depth < 3 => {
+                let [a, b] = self.dag.args(vector);
+                let (a, b) = (self.uniform_lane(a, depth + 1)?, self.uniform_lane(b, depth + 1)?);
+                self.dag.binary(op, a, b)
+            }
+            _ => self.dag.splat_value(vector)?,
+        };
+        Some(self.dag.anyext_or_trunc(scalar, Vt::I32))
     }
 
     fn shift_by_count(&mut self, op: Op, x: Val, count: Val) -> Val {

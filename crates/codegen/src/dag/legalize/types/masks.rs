@@ -53,7 +53,9 @@ impl Types<'_> {
     pub(super) fn sign_bits(&mut self, mask: Val) -> Vec<(u32, Val)> {
         let mut parts = self.parts(mask);
         if parts.len() > 1 {
-            parts = self.mask_parts(mask, 8);
+            // The widest lanes that fit one register, or else bytes.
+            let bits = self.dag.vt(parts[0]).bits() / self.dag.vt(mask).lanes().next_power_of_two();
+            parts = self.mask_parts(mask, bits.max(8));
         }
         let starts = (0..).step_by(self.dag.vt(parts[0]).lanes() as usize);
         starts.zip(parts).map(|(start, part)| (start, self.dag.node(Op::SIGN_BITS, Vt::I32, &[part]))).collect()

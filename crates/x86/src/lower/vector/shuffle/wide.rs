@@ -52,6 +52,14 @@ impl Vectors<'_> {
             let picked = self.shuffle(a, b, bits, &(0..lanes).map(pick).collect::<Mask>());
             return self.permute(picked, 64, &[0, 2, 1, 3]);
         }
+        // Interleaving goes the other way about.
+        if let Some(side) = (0..2).find(|side| matches(mask, |at| side * group + at / 2 + at % 2 * lanes)) {
+            let [low, high] = [0, group / 2].map(|start| {
+                let pick = |at: i32| at / group * group + start + at % group / 2 + at % 2 * lanes;
+                self.shuffle(a, b, bits, &(0..lanes).map(pick).collect::<Mask>())
+            });
+            return self.shuffle(low, high, 64, &mask::narrowed(&[side, side + 2], 2));
+        }
         if let Some(result) = self.halves_first(shuffle) {
             return result;
         }
@@ -93,24 +101,32 @@ impl Vectors<'_> {
 
     /// Makes each half of the result with 128-bit shuffles.
     fn shuffle_by_halves(&mut self, shuffle: &Shuffle) -> Val {
-        let (lanes, group, bits) = (shuffle.lanes(), shuffle.lanes() / 2, shuffle.bits);
-        let halves: Vec<Val> = shuffle
-            .mask
-            .chunks(group as usize)
-            .map(|mask| {
-                if mask.iter().all(|&lane| lane == UNDEF) {
-                    return self.dag.undef(shuffle.vt.half());
+        let group = shuffle.lanes() / 2;
+        let half = |mask: &[i32]| {
+            let mut sources: Mask = mask.iter().filter(|&&lane| lane >= 0).map(|lane| lane / group).collect();
+            sources.sort_unstable();
+            sources.dedup();
+            // Each further source is shuffled into what there is so far.
+            let mut result = self.dag.undef(shuffle.vt.half());
+            let mut so_far: Mask = mask.iter().map(|&lane| if lane == ZERO { ZERO } else { UNDEF }).collect();
+            for (index, &source) in sources.iter().enumerate() {
+                let input = self.half([shuffle.a, shuffle.b][source as usize / 2], source as u32 % 2);
+                for (slot, lane) in
+                    so_far.iter_mut().zip(mask).filter(|&(_, &lane)| lane >= 0 && lane / group == source)
+                {
+                    *slot = lane % group + if index == 0 { 0 } else { group };
                 }
-                let [a, b] = [(shuffle.a, 0), (shuffle.b, 1)].map(|(input, index)| {
-                    let own = |&lane: &i32| if lane >= 0 && lane / lanes == index { lane % lanes } else { UNDEF };
-                    let (low, high) = (self.half(input, 0), self.half(input, 1));
-                    self.shuffle(low, high, bits, &mask.iter().map(own).collect::<Mask>())
-                });
-                let merge = |(&lane, at): (&i32, i32)| if lane < 0 { lane } else { at + lane / lanes * group };
-                let merged = self.shuffle(a, b, bits, &mask.iter().zip(0..).map(merge).collect::<Mask>());
-                self.dag.bitcast(merged, shuffle.vt.half())
-            })
-            .collect();
+                if index == 0 {
+                    result = input;
+                } else {
+                    result = self.shuffle(result, input, shuffle.bits, &so_far);
+                    so_far.iter_mut().zip(0..).filter(|(slot, _)| **slot != UNDEF).for_each(|(slot, at)| *slot = at);
+                }
+            }
+            let result = self.permute(result, shuffle.bits, &so_far);
+            self.dag.bitcast(result, shuffle.vt.half())
+        };
+        let halves: Vec<Val> = shuffle.mask.chunks(group as usize).map(half).collect();
         self.dag.concat(&halves)
     }
 }
