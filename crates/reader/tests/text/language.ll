@@ -35,7 +35,7 @@ $own = comdat nodeduplicate
                              ptr addrspacecast (ptr addrspace(256) @spaced to ptr), ptr blockaddress(@control, %two)]
 @relative = constant i32 trunc (i64 sub nsw (i64 ptrtoint (ptr dso_local_equivalent @variadic to i64), i64 ptrtoint (ptr @relative to i64)) to i32)
 @folded = global { i8, ptr, ptr } { i8 trunc (i32 add (i32 255, i32 2) to i8), ptr getelementptr (i8, ptr @own, i64 0), ptr no_cfi @variadic }
-@llvm.used = appending global [1 x ptr] [ptr @0], section "llvm.metadata"
+@llvm.used = appending global [1 x ptr] [ptr @own], section "llvm.metadata"
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @resolver, ptr null }]
 
 @second = internal alias i32, getelementptr (i8, ptr @own, i64 4)
