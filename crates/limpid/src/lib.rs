@@ -28,6 +28,7 @@
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+pub mod properties;
 
 mod driver;
 mod error;

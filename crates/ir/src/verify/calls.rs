@@ -2,7 +2,9 @@
 
 use super::operations::is_value;
 use super::{Checked, attributes, intrinsics};
-use crate::{AttrKind, Call, CallingConv, InlineAsm, Inst, Opcode, Scope, TailKind, Type, TypeKind, Value, print};
+use crate::{
+    AttrKind, Call, CallingConv, Constant, InlineAsm, Inst, Opcode, Scope, TailKind, Type, TypeKind, Value, print,
+};
 
 /// `swifttailcc`, which like `tailcc` lets a `musttail` call change the signature.
 const SWIFT_TAIL: CallingConv = CallingConv(20);
@@ -61,9 +63,7 @@ fn musttail(scope: Scope<'_>, call: Call<'_>) -> Checked {
         (result, next) = (next, Inst(next.0 + 1));
     }
     let is_undefined = |value: Value| {
-        value
-            .as_const()
-            .is_some_and(|value| matches!(scope.constant(value), crate::Constant::Undef | crate::Constant::Poison))
+        value.as_const().is_some_and(|value| matches!(scope.constant(value), Constant::Undef | Constant::Poison))
     };
     let returns_it = function.operands(next).iter().all(|&value| value == result.into() || is_undefined(value));
     require!(function[next].opcode == Opcode::Ret && returns_it, "a 'ret' of its result must follow a 'musttail' call");
@@ -78,6 +78,10 @@ fn inline_asm(scope: Scope<'_>, call: Call<'_>, asm: &InlineAsm) -> Checked {
         require!(!matches!(constraint, [] | [b'=' | b'~' | b'!' | b'*']), "a constraint is empty");
         require!(!seen_clobber || constraint[0] == b'~', "clobbers come last among the constraints");
         require!(!seen_input || constraint[0] != b'=', "outputs come first among the constraints");
+        if let [b'=', b'*', ..] | [b'*', ..] = constraint {
+            let is_typed = call.site_attrs().param(args).has(AttrKind::ElementType);
+            require!(is_typed, "the argument of an indirect constraint needs 'elementtype'");
+        }
         match constraint {
             [b'~', ..] => seen_clobber = true,
             [b'!', ..] => labels += 1,
@@ -97,6 +101,9 @@ fn inline_asm(scope: Scope<'_>, call: Call<'_>, asm: &InlineAsm) -> Checked {
     let is_callbr = scope.function[call.inst].opcode == Opcode::CallBr;
     let targets = if is_callbr { scope.function.operands(call.inst).len() - args - 2 } else { 0 };
     // Before LLVM 15 the labels were `blockaddress` arguments.
-    require!(labels == targets || labels == 0, "the constraints have {labels} labels, and the call {targets}");
+    let is_label =
+        |arg: &Value| arg.as_const().is_some_and(|arg| matches!(scope.constant(arg), Constant::BlockAddress(..)));
+    let is_old = labels == 0 && call.args().iter().any(is_label);
+    require!(labels == targets || is_old, "the constraints have {labels} labels, and the call {targets}");
     Ok(())
 }

@@ -165,10 +165,7 @@ fn is_pad(opcode: Opcode) -> bool {
 #[inline]
 fn data_operand(scope: Scope<'_>, constant: Constant<'_>) -> Checked {
     match constant {
-        Constant::Global(global) => {
-            let is_intrinsic = scope.module[global].as_function().is_some_and(|decl| decl.intrinsic.is_some());
-            require!(!is_intrinsic, "an intrinsic has no address");
-        }
+        Constant::Global(global) => globals::address(scope.module, global)?,
         Constant::InlineAsm(_) => require!(false, "inline assembly can only be called"),
         Constant::BlockAddress(function, block) => globals::block_address(scope.module, function, block)?,
         _ => {}

@@ -13,11 +13,22 @@ pub fn module(module: &Module) -> Result<(), (GlobalId, Invalid)> {
         check(module, id, global).map_err(|invalid| (id, invalid))?;
     }
     for constant in module.constants.handles() {
-        if let Constant::BlockAddress(function, block) = module.constants.get(constant) {
+        let value = module.constants.get(constant);
+        if let Constant::BlockAddress(function, block) = value {
             block_address(module, function, block).map_err(|invalid| (function, invalid))?;
+        }
+        for named in value.operands().iter().filter_map(|&operand| module.constants.as_global(operand)) {
+            address(module, named).map_err(|invalid| (named, invalid))?;
         }
     }
     alias_cycles(module)
+}
+
+/// Checks that a global has an address to take.
+#[inline]
+pub(super) fn address(module: &Module, global: GlobalId) -> Checked {
+    require!(module[global].as_function().is_none_or(|decl| decl.intrinsic.is_none()), "an intrinsic has no address");
+    Ok(())
 }
 
 pub(super) fn block_address(module: &Module, function: GlobalId, block: Block) -> Checked {
@@ -56,6 +67,8 @@ fn check(module: &Module, id: GlobalId, global: &Global) -> Checked {
             let is_computed =
                 matches!(module.constants.get(target), Constant::Expr(_)) && base(module, target).is_none();
             require!(is_defined || is_computed, "an alias or ifunc must refer to a definition");
+            let is_data = base(module, target).is_some_and(|base| module[base].as_variable().is_some());
+            require!(!is_data || matches!(global.kind, GlobalKind::Alias(_)), "an ifunc's resolver must be a function");
             Ok(())
         }
     }
@@ -109,6 +122,7 @@ fn variable(module: &Module, global: &Global, variable: &Variable) -> Checked {
     );
     let Some(initializer) = variable.initializer else { return Ok(()) };
     require!(module.constants.ty(initializer) == ty, "the initializer does not have the variable's type");
+    module.constants.as_global(initializer).map_or(Ok(()), |named| address(module, named))?;
     require!(is_sized(types, ty), "a variable that is defined needs a type that has a size");
     if global.linkage == Linkage::Common {
         let is_plain =

@@ -1,6 +1,6 @@
 //! The rules that one instruction must keep by itself.
 
-use super::operations::{Operation, is_float, is_int, is_sized, is_value};
+use super::operations::{Operation, holds_floats, is_float, is_int, is_sized, is_value};
 use super::{Checked, calls};
 use crate::{
     AtomicOrdering, Const, Constant, Inst, InstData, InstFlags, Opcode, RmwOp, Scope, Type, TypeKind, Types, ValueKind,
@@ -67,13 +67,6 @@ pub(super) fn check(scope: Scope<'_>, inst: Inst, operands: &[Type]) -> Checked 
         );
     }
     Ok(())
-}
-
-fn holds_floats(types: &Types, mut ty: Type) -> bool {
-    while let Some((member, _)) = types.member(ty, 0) {
-        ty = member;
-    }
-    is_float(types, ty)
 }
 
 #[inline]

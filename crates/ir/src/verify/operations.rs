@@ -40,6 +40,14 @@ pub(super) fn is_float(types: &Types, ty: Type) -> bool {
     types.float_kind(types.scalar(ty)).is_some()
 }
 
+/// Whether a type is floats, maybe in arrays or structures.
+pub(super) fn holds_floats(types: &Types, mut ty: Type) -> bool {
+    while let Some((member, _)) = types.member(ty, 0) {
+        ty = member;
+    }
+    is_float(types, ty)
+}
+
 pub(super) fn is_pointer(types: &Types, ty: Type) -> bool {
     types.is_pointer(types.scalar(ty))
 }

@@ -16,9 +16,20 @@ pub fn command() -> Command {
     Command::new("inline")
         .about("Inline small functions, and keep their properties current")
         .arg(arg!(<FILE> "The module; - is stdin").value_parser(value_parser!(PathBuf)))
-        .arg(arg!(--"max-size" <N> "Inline callees of at most N instructions").required(true).value_parser(value_parser!(usize)))
-        .arg(arg!(-o --output <OUTPUT> "Where to write the textual IR; - is stdout").default_value("-").value_parser(value_parser!(PathBuf)))
-        .arg(arg!(--props <PROPS> "Where to write the final properties, in LLVM's detailed format").value_parser(value_parser!(PathBuf)))
+        .arg(
+            arg!(--"max-size" <N> "Inline callees of at most N instructions")
+                .required(true)
+                .value_parser(value_parser!(usize)),
+        )
+        .arg(
+            arg!(-o --output <OUTPUT> "Where to write the textual IR; - is stdout")
+                .default_value("-")
+                .value_parser(value_parser!(PathBuf)),
+        )
+        .arg(
+            arg!(--props <PROPS> "Where to write the final properties, in LLVM's detailed format")
+                .value_parser(value_parser!(PathBuf)),
+        )
         .args(threshold_flags())
         .after_help("Example:\n  limpid inline main.bc --max-size 30 -o inlined.ll --props inlined.txt")
 }
@@ -34,7 +45,8 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
     let mut module = OutputFile::create(path("output").expect("it has a default"))?;
     module.write_all(inliner.to_text().as_bytes()).map_err(|error| module.failure(&error))?;
     if let Some(path) = path("props") {
-        let (mut out, columns) = (BufWriter::new(OutputFile::create(path)?), Set::Detailed.properties().collect::<Vec<_>>());
+        let (mut out, columns) =
+            (BufWriter::new(OutputFile::create(path)?), Set::Detailed.properties().collect::<Vec<_>>());
         let written = Report::new(Format::Llvm, &columns, None, &mut out).and_then(|mut report| {
             report.add(&input.name, &inliner.rows(Set::Detailed))?;
             report.finish()

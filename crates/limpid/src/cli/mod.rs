@@ -5,12 +5,14 @@ mod diff;
 mod dis;
 mod explain;
 mod files;
+mod inline;
 mod interrupt;
 mod llc;
 mod manual;
 mod mapping;
 mod process;
 mod recording;
+mod props;
 mod reports;
 mod request;
 mod run;
@@ -41,6 +43,7 @@ Examples:
   limpid run main.ll -- first-argument
   limpid explain main.bc -O2 -o report.html
   limpid dis main.bc
+  limpid props --top 10 main.bc
   make CC='limpid cc'
   limpid cargo test";
 
@@ -68,6 +71,8 @@ type Parsed = (fn() -> Command, fn(&ArgMatches) -> Result<ExitCode, Error>);
 
 const PARSED: &[Parsed] = &[
     (dis::command, dis::main),
+    (props::command, props::main),
+    (inline::command, inline::main),
     (diff::command, diff::main),
     (manual::completions_command, manual::completions),
     (manual::man_command, manual::man),

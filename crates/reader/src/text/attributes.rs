@@ -164,6 +164,9 @@ impl Parser<'_> {
 
     /// Two bits of access for each location.
     fn memory_effects(&mut self) -> Result<u64> {
+        if self.peek().kind == Kind::Punct(b')') {
+            return Err(fault(self.token.offset, "'memory' needs at least one access, such as 'none'"));
+        }
         let mut effects = 0;
         self.list(b'(', b')', |parser| {
             let offset = parser.token.offset;

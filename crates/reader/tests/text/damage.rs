@@ -18,7 +18,8 @@ const NESTS: &[[&str; 4]] = &[
 #[test]
 fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
     for [start, open, middle, close] in NESTS {
-        let nest = |depth: u32| format!("{start}{}{middle}{}", open.repeat(depth as usize), close.repeat(depth as usize));
+        let nest =
+            |depth: u32| format!("{start}{}{middle}{}", open.repeat(depth as usize), close.repeat(depth as usize));
         printed(nest(MAX_NESTING - 2));
         let error = reprint(nest(200_000)).unwrap_err();
         assert!(error.message().contains(&format!("limit of {MAX_NESTING}")), "{start}{open}: {}", error.message());

@@ -46,7 +46,10 @@ fn invalid_modules_are_refused_with_their_cause() {
 #[test]
 fn an_error_points_at_its_place() {
     let error = reprint("define i32 @f() {\r\n\t%x = add i32 1, %nothing ; why\r\n  ret i32 %x\r\n}").unwrap_err();
-    assert_eq!(error.to_string(), "2:18: the value '%nothing' is not defined\n %x = add i32 1, %nothing ; why\n                 ^");
+    assert_eq!(
+        error.to_string(),
+        "2:18: the value '%nothing' is not defined\n %x = add i32 1, %nothing ; why\n                 ^"
+    );
     let error = reprint("define i32 @f() {\n  %x = add i32 1, 1\n  ret void\n}").unwrap_err();
     assert_eq!(error.place().map(|place| (place.line, place.column)), Some((3, 3)));
 }

@@ -25,20 +25,38 @@ pub fn command() -> Command {
     let paths = "Bitcode, text, objects with embedded bitcode, archives or folders; - is stdin";
     Command::new("props")
         .about("Print LLVM's function properties, for one file or a corpus")
-        .arg(Arg::new("PATH").help(paths).num_args(1..).required_unless_present("list").value_parser(value_parser!(PathBuf)))
+        .arg(
+            Arg::new("PATH")
+                .help(paths)
+                .num_args(1..)
+                .required_unless_present("list")
+                .value_parser(value_parser!(PathBuf)),
+        )
         .arg(arg!(--detailed "All 49 of LLVM's properties, not only the basic 9"))
         .arg(arg!(--extended "Those and limpid's own, such as a count for each opcode"))
-        .arg(arg!(--columns <NAMES> "Only these properties, with commas between them").value_delimiter(',').value_parser(property))
+        .arg(
+            arg!(--columns <NAMES> "Only these properties, with commas between them")
+                .value_delimiter(',')
+                .value_parser(property),
+        )
         .arg(arg!(--list "Name and explain every property"))
         .arg(
             arg!(--format <FORMAT> "By default what the output's extension says, or else table")
                 .value_parser(Format::NAMES.map(|(name, _)| name)),
         )
-        .arg(arg!(-o --output <FILE> "Where to write; - is stdout").default_value("-").value_parser(value_parser!(PathBuf)))
+        .arg(
+            arg!(-o --output <FILE> "Where to write; - is stdout")
+                .default_value("-")
+                .value_parser(value_parser!(PathBuf)),
+        )
         .arg(arg!(--sort <NAME> "Order by this property, largest first").value_parser(property))
         .arg(arg!(--top <N> "Only the first N functions; by default the largest").value_parser(value_parser!(usize)))
         .arg(arg!(--compare "Set the paths side by side, each as one corpus").conflicts_with_all(["sort", "top"]))
-        .arg(arg!(--threads <N> "How many threads to use; 0 is one for each core").default_value("0").value_parser(value_parser!(usize)))
+        .arg(
+            arg!(--threads <N> "How many threads to use; 0 is one for each core")
+                .default_value("0")
+                .value_parser(value_parser!(usize)),
+        )
         .args(threshold_flags())
         .after_help(EXAMPLES)
 }
@@ -55,7 +73,8 @@ pub fn threshold_flags() -> [Arg; 3] {
 }
 
 pub fn thresholds(matches: &ArgMatches) -> Thresholds {
-    let [big_block, medium_block, many_arguments] = [BIG, MEDIUM, MANY].map(|name| *matches.get_one(name).expect("it has a default"));
+    let [big_block, medium_block, many_arguments] =
+        [BIG, MEDIUM, MANY].map(|name| *matches.get_one(name).expect("it has a default"));
     Thresholds { big_block, medium_block, many_arguments }
 }
 
@@ -88,7 +107,10 @@ impl<'a> Flags<'a> {
         }
         let set = Set::new(compare || matches.get_flag("detailed"), matches.get_flag("extended"));
         let mut columns: Vec<Property> = Vec::new();
-        for column in matches.get_many("columns").map_or_else(|| set.properties().collect(), |names| names.copied().collect::<Vec<_>>()) {
+        for column in matches
+            .get_many("columns")
+            .map_or_else(|| set.properties().collect(), |names| names.copied().collect::<Vec<_>>())
+        {
             columns.extend((!columns.contains(&column)).then_some(column));
         }
         let (by, top) = (matches.get_one::<Property>("sort").copied(), matches.get_one::<usize>("top").copied());
@@ -98,6 +120,13 @@ impl<'a> Flags<'a> {
             threads => usize::min(threads, 1024),
         };
         let set = columns.iter().copied().chain(by).map(Set::holding).fold(set, Set::max);
-        Ok(Flags { output, format, columns, ranking, compare, request: Request { set, thresholds: thresholds(matches), threads } })
+        Ok(Flags {
+            output,
+            format,
+            columns,
+            ranking,
+            compare,
+            request: Request { set, thresholds: thresholds(matches), threads },
+        })
     }
 }

@@ -21,7 +21,8 @@ pub use flags::command;
 
 pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
     if matches.get_flag("list") {
-        let lines = Set::Extended.properties().map(|property| format!("{}\n    {}\n", property.name(), property.meaning()));
+        let lines =
+            Set::Extended.properties().map(|property| format!("{}\n    {}\n", property.name(), property.meaning()));
         return print(&lines.collect::<String>());
     }
     let flags = Flags::new(matches)?;
@@ -37,7 +38,8 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
     let mut survey = Survey { request: flags.request, stdin, progress, modules: 0, failures: 0, has_bug: false };
 
     let mut out = BufWriter::with_capacity(1 << 16, OutputFile::create(flags.output)?);
-    let written = if flags.compare { survey.compare(paths(), &flags, &mut out) } else { survey.list(paths(), &flags, &mut out) };
+    let written =
+        if flags.compare { survey.compare(paths(), &flags, &mut out) } else { survey.list(paths(), &flags, &mut out) };
     survey.progress.iter().for_each(ProgressBar::finish_and_clear);
     written.and_then(|()| out.flush()).map_err(|error| out.get_ref().failure(&error))?;
     if survey.modules > 0 {
@@ -47,7 +49,8 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
 }
 
 fn progress_bar(files: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left").expect("the template is valid");
+    let style =
+        ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left").expect("the template is valid");
     ProgressBar::new(files).with_style(style)
 }
 
@@ -61,14 +64,24 @@ struct Survey {
 }
 
 impl Survey {
-    fn list<'a>(&mut self, paths: impl Iterator<Item = &'a Path>, flags: &Flags, out: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn list<'a>(
+        &mut self,
+        paths: impl Iterator<Item = &'a Path>,
+        flags: &Flags,
+        out: &mut (dyn Write + Send),
+    ) -> io::Result<()> {
         let mut report = Report::new(flags.format, &flags.columns, flags.ranking, out)?;
         self.run(paths, &mut |file, rows| report.add(file, rows))?;
         self.progress.iter().for_each(ProgressBar::finish_and_clear);
         report.finish()
     }
 
-    fn compare<'a>(&mut self, paths: impl Iterator<Item = &'a Path>, flags: &Flags, out: &mut dyn Write) -> io::Result<()> {
+    fn compare<'a>(
+        &mut self,
+        paths: impl Iterator<Item = &'a Path>,
+        flags: &Flags,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let mut corpora = Vec::new();
         for path in paths {
             let mut totals = Totals::new(path.display().to_string());
@@ -83,7 +96,11 @@ impl Survey {
     }
 
     /// Gives `take` each module's rows, and reports those that have none.
-    fn run<'a>(&mut self, paths: impl Iterator<Item = &'a Path>, take: &mut dyn FnMut(&str, &Rows) -> io::Result<()>) -> io::Result<()> {
+    fn run<'a>(
+        &mut self,
+        paths: impl Iterator<Item = &'a Path>,
+        take: &mut dyn FnMut(&str, &Rows) -> io::Result<()>,
+    ) -> io::Result<()> {
         let Survey { request, stdin, progress, modules, failures, has_bug } = self;
         let sources = paths.map(|path| match stdin.as_ref().filter(|_| is_standard(path)) {
             Some(input) => Source::Bytes(&input.name, input.bytes()),
@@ -98,7 +115,9 @@ impl Survey {
                     return take(&name, &rows);
                 }
                 Err(Failure::Input(cause)) => Error::reading(cause),
-                Err(Failure::Panic) => Error::new(ErrorKind::Internal, "this is a bug in limpid; please report it with the file"),
+                Err(Failure::Panic) => {
+                    Error::new(ErrorKind::Internal, "this is a bug in limpid; please report it with the file")
+                }
             };
             *failures += 1;
             *has_bug |= error.kind() == ErrorKind::Internal;
