@@ -41,6 +41,8 @@ fn lint() -> Outcome {
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--test", "long", "--", "--deny", "warnings"]))?;
     run(cargo().args(["doc", "--package", "limpid", "--no-deps"]).env("RUSTDOCFLAGS", "--deny warnings"))?;
+    setup::node_packages()?;
+    run(shell::npm().args(["run", "--silent", "lint"]))?;
     let python = setup::python_tools()?;
     run(python.tool("ruff").args(["check", "--no-cache", "."]))?;
     run(python.tool("mypy").args(["--strict", "--cache-dir=target/mypy", "--scripts-are-modules"]).args([

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::shell::{Outcome, command, read, root, run};
+use crate::shell::{Outcome, command, npm, read, root, run};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Suite {
@@ -18,6 +18,18 @@ pub fn debian_packages(suite: Suite) -> Outcome {
         .filter(|line| !line.is_empty() && !line.starts_with(['#', '[']))
         .filter(|package| !is_installed(package))
         .collect();
+    install(&missing)
+}
+
+/// The linters and the browser driver of the explorer's front end. Any Node.js will do, so Debian's is a last resort.
+pub fn node_packages() -> Outcome {
+    if read(npm().arg("--version")).is_empty() {
+        install(&["npm"])?;
+    }
+    run(npm().args(["ci", "--no-audit", "--no-fund"]))
+}
+
+fn install(missing: &[&str]) -> Outcome {
     if missing.is_empty() {
         return Ok(());
     }

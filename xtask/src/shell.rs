@@ -20,6 +20,13 @@ pub fn cargo() -> Command {
     command(env!("CARGO"))
 }
 
+/// npm, in the folder of the explorer's front end.
+pub fn npm() -> Command {
+    let mut command = command("npm");
+    command.current_dir(root().join("crates/explorer/web"));
+    command
+}
+
 pub fn run(command: &mut Command) -> Outcome {
     let words = [command.get_program()].into_iter().chain(command.get_args());
     let line = words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ");

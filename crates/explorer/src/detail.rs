@@ -45,6 +45,7 @@ struct Builder<'a> {
     /// While the events are those of one miss's fallback: that instruction. All their lines come from it.
     miss: Option<u32>,
     dags: Vec<BlockDags>,
+    last_graph: Vec<i64>,
     combines: Vec<Value>,
     passes: Vec<String>,
     last_snapshot: Option<&'a Snapshot>,
@@ -149,9 +150,12 @@ impl<'a> Builder<'a> {
             numbers[first - 1] = (numbers.len() - first) as i64;
         }
         let (name, combines) = (self.texts.number(graph.stage), Value::from(std::mem::take(&mut self.combines)));
-        let stage = format!(r#"{{"name":{name},"nodes":{},"combines":{combines}}}"#, text(&numbers));
+        let same_block = self.dags.last().is_some_and(|block| (block.number, block.miss) == (graph.block, self.miss));
+        let nodes = if same_block && numbers == self.last_graph { "null".to_owned() } else { text(&numbers) };
+        let stage = format!(r#"{{"name":{name},"nodes":{nodes},"combines":{combines}}}"#);
+        self.last_graph = numbers;
         match self.dags.last_mut() {
-            Some(block) if (block.number, block.miss) == (graph.block, self.miss) => block.stages.push(stage),
+            Some(block) if same_block => block.stages.push(stage),
             _ => self.dags.push(BlockDags {
                 number: graph.block,
                 name: graph.block_name.clone(),

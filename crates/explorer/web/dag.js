@@ -17,8 +17,9 @@ const STAGE_MEANINGS = {
   Selected: "Rules have turned operations into machine instructions.",
 };
 
-/** @param {Detail} detail @param {Stage} stage */
-function nodesOf(detail, { nodes: numbers }) {
+/** @param {Detail} detail @param {Stage[]} stages @param {number} step */
+function nodesOf(detail, stages, step) {
+  const numbers = stages.slice(0, step + 1).findLast((stage) => stage.nodes)?.nodes ?? [];
   const nodes = [];
   for (let at = 0; at < numbers.length; at += 5 + numbers[at + 4]) {
     const [id, text, inst, rule, count] = numbers.slice(at, at + 5);
@@ -55,13 +56,13 @@ export function dagView(fn, detail, route) {
     );
   }
   const inst = indexIn(route.inst);
-  const holdsInst = (/** @type {BlockDags} */ dag) => nodesOf(detail, dag.stages[0]).some((node) => node.inst === inst);
+  const holdsInst = (/** @type {BlockDags} */ dag) => nodesOf(detail, dag.stages, 0).some((node) => node.inst === inst);
   const chosen =
     indexIn(route.block, detail.dags.length) ?? Math.max(0, inst === undefined ? 0 : detail.dags.findIndex(holdsInst));
   const { stages } = detail.dags[chosen];
   const step = indexIn(route.stage, stages.length) ?? 0;
-  const nodes = nodesOf(detail, stages[step]);
-  const earlier = step ? new Map(nodesOf(detail, stages[step - 1]).map((node) => [node.id, node.text])) : undefined;
+  const nodes = nodesOf(detail, stages, step);
+  const earlier = step ? new Map(nodesOf(detail, stages, step - 1).map((node) => [node.id, node.text])) : undefined;
   const changed = new Set(nodes.filter((node) => earlier && earlier.get(node.id) !== node.text));
   const combines = new Map(stages[step].combines.map(([rule, , , replacement]) => [replacement, rule]));
   const focus = nodes.find((node) => node.id === indexIn(route.node)) ?? nodes.findLast((node) => node.inst === inst);
@@ -104,6 +105,8 @@ export function dagView(fn, detail, route) {
       {
         id: `stage-${index}`,
         "aria-pressed": String(index === step),
+        class: stage.nodes ? undefined : "muted",
+        title: stage.nodes ? undefined : "This stage changed nothing",
         click: () => navigate({ block: chosen, stage: index }),
       },
       detail.texts[stage.name],

@@ -53,7 +53,8 @@ export const counted = (count, noun, nouns = `${noun}s`) => `${grouped(count)} $
 export const percent = (part, whole) => `${Math.round((100 * part) / (whole || 1))}%`;
 
 /** @param {number} seconds */
-export const milliseconds = (seconds) => `${(1000 * seconds).toFixed(seconds < 0.01 ? 2 : 1)} ms`;
+export const milliseconds = (seconds) =>
+  `${seconds < 0.1 ? (1000 * seconds).toFixed(seconds < 0.01 ? 2 : 1) : grouped(Math.round(1000 * seconds))} ms`;
 
 /** @param {string} text @param {number} length */
 export const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
@@ -109,12 +110,13 @@ export function picker(label, options, chosen, choose) {
  * Scrolls a container, and nothing around it, until a descendant is in view.
  * @param {Element} container
  * @param {Element} element
+ * @param {boolean} always Whether to bring it to the middle even if it is in view.
  */
-export function reveal(container, element) {
+export function reveal(container, element, always = false) {
   const [outer, inner] = [container.getBoundingClientRect(), element.getBoundingClientRect()];
-  if (inner.top < outer.top + 24 || inner.bottom > outer.bottom)
+  if (always || inner.top < outer.top + 24 || inner.bottom > outer.bottom)
     container.scrollTop += inner.top - outer.top - outer.height / 3;
-  if (inner.left < outer.left || inner.right > outer.right) {
+  if (always || inner.left < outer.left || inner.right > outer.right) {
     container.scrollLeft += inner.left - outer.left - Math.max(0, outer.width - inner.width) / 2;
   }
 }

@@ -40,9 +40,12 @@ export function flowView(fn, detail, route) {
     const { label, insts, depth, isHeader } = detail.blocks[id];
     const troubles = [
       misses[id] && counted(misses[id], "miss", "misses"),
-      spills[id] && counted(spills[id], "stack move"),
+      spills[id] && counted(spills[id], "spill/reload", "spills/reloads"),
     ].filter(Boolean);
-    const lines = [isHeader ? `${label} ↻ loop` : label, troubles.join(", ") || counted(insts.length, "instruction")];
+    const lines = [
+      isHeader ? `%${label} ↻ loop` : `%${label}`,
+      troubles.join(", ") || counted(insts.length, "instruction"),
+    ];
     return { id, lines, look: `depth-${Math.min(depth, 3)} ${troubles.length ? "trouble" : ""}` };
   });
   const edges = detail.blocks.flatMap((block, from) =>

@@ -99,7 +99,7 @@ export function drawGraph(nodes, edges, focus, pick) {
   const canvas = h("div", { class: "graph" }, picture);
   requestAnimationFrame(() => {
     const target = canvas.querySelector(".marked") ?? boxes[0];
-    if (target) reveal(canvas, target);
+    if (target) reveal(canvas, target, true);
   });
   const partial = `Showing the ${grouped(shown.length)} of ${counted(nodes.length, "node")} nearest the selection. Select another to move.`;
   return [shown.length < nodes.length && note(partial), canvas];

@@ -36,6 +36,7 @@ export function linePane(title, lines, pick, heading = undefined) {
     "aria-label": title,
     click,
     keydown,
+    mouseover,
   });
   for (let start = 0; start < rows.length; start += CHUNK_LINES) {
     const chunk = rows.slice(start, start + CHUNK_LINES);
@@ -58,6 +59,13 @@ export function linePane(title, lines, pick, heading = undefined) {
       requestAnimationFrame(() => reveal(list, rows[first]));
     }
     return marked.length;
+  }
+
+  /** A line that is cut short shows its whole text as a tip. @param {Event} event */
+  function mouseover({ target }) {
+    if (target instanceof HTMLDivElement && target.matches(".line") && target.scrollWidth > target.clientWidth) {
+      target.title = target.lastChild?.textContent ?? "";
+    }
   }
 
   /** @param {Event} event */

@@ -85,7 +85,7 @@ function whyItSpills(fn, detail) {
       reasons.map((parts) => parts && h("li", {}, parts)),
     ),
     h("h3", {}, "The values that move most"),
-    table(["Register", "Spills", "Reloads", "First spilled or reloaded at"], spilledValues(fn, detail)),
+    table(["Virtual register", "Spills", "Reloads", "First spilled or reloaded at"], spilledValues(fn, detail)),
     regions.length > 0 && [
       h("h3", {}, "The regions that are most over their limit"),
       table(["Region in", "Registers", "Peak", "Limit"], regions),

@@ -60,7 +60,7 @@
 /**
  * @typedef {object} Stage
  * @property {number} name
- * @property {number[]} nodes For each: id, text, inst, rule, a count of operands, and twice each one's id, plus 1 for a chain.
+ * @property {number[] | null} nodes Null if the stage changed nothing. For each: id, text, inst, rule, a count of operands, and twice each one's id, plus 1 for a chain.
  * @property {[rule: string, node: number, op: string, replacement: number][]} combines
  */
 

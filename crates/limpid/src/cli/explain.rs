@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use limpid_explorer::{Report, Sources, Summary, choose, detail};
 use limpid_ir::{Detail, Function, GlobalId, Scope};
 use limpid_observe::Topic;
+use limpid_properties::{Property, Set, Thresholds, analyse};
 
 use super::files::{self, Input};
 use super::recording::{RecordedFunction, Recording};
@@ -81,24 +82,32 @@ fn explain(input: &Input, job: &Job, choice: &Choice, flags: &str) -> Result<Str
     let details = details(&source, job, &mut recording, &chosen)?;
     let (statistics, timings) = (&recording.compiled.statistics, &recording.compiled.timings);
     let budget = choice.names.is_empty().then_some(choice.budget);
-    Ok(Report { input: &input.name, flags, statistics, timings, functions: &functions, details: &details, budget }
-        .to_html())
+    Ok(Report {
+        input: input.name.rsplit('/').next().unwrap_or_default(),
+        flags,
+        statistics,
+        timings,
+        functions: &functions,
+        details: &details,
+        budget,
+    }
+    .to_html())
 }
 
 fn summarize(source: &Source, recorded: &mut [RecordedFunction]) -> Result<Vec<Summary>, Error> {
-    let (mut decoder, mut function) = (source.decoder(Detail::default()), Function::default());
-    let summary = |recorded: &mut RecordedFunction| {
-        decoder.decode(recorded.id, &mut function).map_err(Error::reading)?;
-        Ok(Summary {
-            name: std::mem::take(&mut recorded.name),
-            statistics: std::mem::take(&mut recorded.statistics),
-            time: recorded.time,
-            misses: std::mem::take(&mut recorded.misses),
-            instructions: function.body().len(),
-            properties: vec![("BasicBlockCount", function.block_count() as u64)],
-        })
-    };
-    recorded.iter_mut().map(summary).collect()
+    let module = source.module();
+    let rows = analyse(source.parsed(), Set::Detailed, &Thresholds::default(), 1).map_err(Error::reading)?;
+    let emitted = module.definitions().zip(rows.iter()).filter(|&(id, _)| module[id].is_emitted());
+    let size = Property::find("TotalInstructionCount").expect("it is one of LLVM's").index();
+    let summaries = recorded.iter_mut().zip(emitted).map(|(recorded, (_, (_, values)))| Summary {
+        name: std::mem::take(&mut recorded.name),
+        statistics: std::mem::take(&mut recorded.statistics),
+        time: recorded.time,
+        misses: std::mem::take(&mut recorded.misses),
+        instructions: values[size] as usize,
+        properties: Set::Detailed.properties().map(|it| (it.name(), values[it.index()].into())).collect(),
+    });
+    Ok(summaries.collect())
 }
 
 /// The indices of the functions with these symbols, in the module's order.

@@ -6,12 +6,13 @@ use std::process::{Command, ExitCode};
 
 use limpid_codegen::RelocationModel;
 use limpid_ir::Module;
+use limpid_object::Machine;
 
 use super::files::Input;
 use super::process::{self, WorkFolder};
 use super::request::{Request, flag_help};
 use super::{llc, print};
-use crate::driver::Source;
+use crate::driver::{self, Source};
 use crate::{Error, ErrorKind, Format};
 
 const USAGE: &str = "\
@@ -21,6 +22,7 @@ Usage: limpid run [FLAGS] FILE [-- ARGS]
 
 The linker is `cc`, or `c++` for a module that needs the C++ runtime; CC and CXX name others.
 -lNAME, -LDIR and -Wl,… go to the linker. -o FILE keeps the executable.
+A module for another architecture is linked by its cross compiler and runs under qemu.
 
 Example:
   limpid run -O0 examples/mandelbrot.ll
@@ -52,27 +54,42 @@ pub fn main(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
 
     let program = request.output.as_deref().map_or(Ok(folder.join("program")), std::path::absolute);
     let program = program.map_err(|error| Error::io("use the path after -o", &error))?;
-    let mut linker = linker(source.module());
+    let architecture = match driver::machine(&source, &request.job)? {
+        Machine::X86_64 => "x86_64",
+        Machine::AArch64 => "aarch64",
+    };
+    let foreign = Some(architecture).filter(|&name| name != std::env::consts::ARCH);
+    let mut linker = linker(source.module(), foreign);
     linker.arg(object).arg("-o").arg(&program).args(linker_flags).args(["-lm", "-pthread"]);
     linker.args((!request.job.codegen.is_pic()).then_some("-no-pie"));
     linker.args(["-Wl,--as-needed", "-latomic"]);
     if !process::status(&mut linker, "install a C compiler to link with, or name one in CC or CXX")?.success() {
         return Err(Error::new(ErrorKind::Io, "the program did not link").in_file(&input.name));
     }
-    let mut command = Command::new(program);
-    let mut child =
-        command.args(arguments.iter().skip(1)).spawn().map_err(|error| Error::io("start the program", &error))?;
-    // A running program needs its file no longer, and from here on an interrupt should end us at once.
-    drop(folder);
+    let mut command = Command::new(&program);
+    if let Some(name) = foreign {
+        command = Command::new(format!("qemu-{name}"));
+        command.args(["-L", &format!("/usr/{name}-linux-gnu")]).arg(program);
+    }
+    let child = command.args(arguments.iter().skip(1)).spawn();
+    let mut child = child.map_err(|error| process::cannot_start(&command, &error, "install qemu-user"))?;
+    // A native program needs its file no longer, and from here on an interrupt should end us at once.
+    let _kept_for_the_emulator = foreign.and(Some(folder));
     Ok(process::exit_code(child.wait().map_err(|error| Error::io("wait for the program", &error))?))
 }
 
-fn linker(module: &Module) -> Command {
+/// `foreign` is the architecture, if it is not this machine's.
+fn linker(module: &Module, foreign: Option<&str>) -> Command {
     let is_cxx = |name: &[u8]| ["_Z", "__cxa_", "__gxx_"].iter().any(|start| name.starts_with(start.as_bytes()));
     let needs_cxx = module.globals.iter().any(|(id, global)| global.is_declaration() && is_cxx(module.name(id)));
-    let (variable, default) = if needs_cxx { ("CXX", "c++") } else { ("CC", "cc") };
+    let (variable, default) = match (needs_cxx, foreign) {
+        (false, None) => ("CC", "cc".to_owned()),
+        (true, None) => ("CXX", "c++".to_owned()),
+        (false, Some(name)) => ("CC", format!("{name}-linux-gnu-gcc")),
+        (true, Some(name)) => ("CXX", format!("{name}-linux-gnu-g++")),
+    };
     let words = std::env::var(variable).ok().and_then(|value| shlex::split(&value)).unwrap_or_default();
-    let mut command = Command::new(words.first().map_or(default, String::as_str));
+    let mut command = Command::new(words.first().unwrap_or(&default));
     command.args(words.iter().skip(1));
     command
 }

@@ -69,6 +69,11 @@ fn compile_unguarded<'m>(source: &'m Source, job: &Job, listener: Listener) -> R
     Ok(Compiled { image, statistics, timings, warnings, options, format: job.format })
 }
 
+/// The machine that a job compiles a module for.
+pub fn machine(source: &Source, job: &Job) -> Result<Machine, Error> {
+    Ok(target::resolve(job, source.module(), &mut Vec::new())?.machine)
+}
+
 /// Compiles some functions for their reports alone.
 pub fn trace(source: &Source, job: &Job, functions: &[GlobalId], listener: Listener) -> Result<(), Error> {
     guarded(|| {

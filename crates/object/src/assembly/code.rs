@@ -45,7 +45,12 @@ impl<'a> Listing<'a> {
             lines.extend(piece.label.map(|number| Line { offset, is_label: true, text: format!(".L{number}:") }));
             printer.out.clear();
             printer.instruction(section, piece, &pieces, ".L");
-            let text = String::from_utf8_lossy(printer.out.trim_ascii()).replace("\n\t", "; ");
+            // A reader wants the meaning, not what makes an assembler keep the length.
+            let text = String::from_utf8_lossy(&printer.out);
+            let comment = format!("\t{}\t", printer.image.machine.comment_start());
+            let text = text.split_once(&comment).map_or(&*text, |(_, meaning)| meaning).trim();
+            let text =
+                text.split_once("} ").filter(|_| text.starts_with('{')).map_or(text, |(_, rest)| rest).to_owned();
             lines.push(Line { offset, is_label: false, text });
         }
         lines
