@@ -8,6 +8,7 @@ use conformance::{Run, Scratch, limpid, tool};
 const C: (&str, &str) = ("shapes.c", include_str!("shapes.c"));
 const CXX: (&str, &str) = ("classes.cpp", include_str!("classes.cpp"));
 const RUST: (&str, &str) = ("enums.rs", include_str!("enums.rs.in"));
+const OPTIMIZED: (&str, &str) = ("optimized.c", include_str!("optimized.c"));
 
 /// A source file, compiled to IR.
 struct Program {
@@ -186,5 +187,50 @@ fn debug_info_never_changes_the_instructions() {
             });
             assert_same(&with, &without);
         }
+    }
+}
+
+/// For each call of `checkpoint`, the frames above it and the variables of the nearest.
+fn variables_at_checkpoints(program: &Program, executable: &Path) -> Vec<Vec<String>> {
+    let script = "set print frame-arguments none\nset print address off\nbreak checkpoint\ncommands\nsilent\n\
+                  echo ===\\n\nbacktrace\nup-silently\ninfo args\ninfo locals\ncontinue\nend\nrun\n";
+    let text = program.debug(executable, script);
+    text.split("===\n").skip(1).map(|stop| stop.lines().map(str::to_owned).collect()).collect()
+}
+
+/// Whether each part of a printed variable is the expected one, or is said to be missing.
+fn is_right_or_missing(shown: &str, expected: &str) -> bool {
+    let mut parts = shown.split(", ").zip(expected.split(", "));
+    parts.all(|(shown, expected)| shown == expected || shown.contains("<optimized out>"))
+}
+
+#[test]
+fn optimized_code_shows_true_frames_and_no_wrong_value() {
+    let plain = Program::new(OPTIMIZED, "clang-22", &[]);
+    let truth = variables_at_checkpoints(&plain, &plain.theirs());
+    // Of a hundred variables, how many must have their whole value.
+    for (compiler, level, least) in [("clang-22", "-O2", 70), ("clang-22", "-O0", 70), ("clang-14", "-O2", 70)] {
+        let program = Program::new(OPTIMIZED, compiler, &["-O2", "-fno-unroll-loops"]);
+        let stops = variables_at_checkpoints(&program, &program.ours(level));
+        assert_eq!(stops.len(), truth.len());
+        let (mut shown, mut all) = (0, 0);
+        for (stop, expected) in stops.iter().zip(&truth) {
+            let frames = |lines: &[String]| -> Vec<_> {
+                let frames = lines.iter().filter(|line| line.starts_with('#')).skip(1);
+                frames
+                    .map(|line| [line.split(" (").next(), line.rsplit('/').next()].map(|it| it.map(str::to_owned)))
+                    .collect()
+            };
+            assert_eq!(frames(stop), frames(expected), "{compiler} {level}");
+            for expected in expected.iter().filter(|line| !line.starts_with('#') && line.contains(" = ")) {
+                let name = expected.split_inclusive(" = ").next().unwrap();
+                let line =
+                    stop.iter().find(|line| line.starts_with(name)).unwrap_or_else(|| panic!("{name}: {stop:#?}"));
+                assert!(is_right_or_missing(line, expected), "{compiler} {level}: {line}, not {expected}: {stop:#?}");
+                (shown, all) = (shown + usize::from(line == expected), all + 1);
+            }
+        }
+        println!("{compiler} {level}: {shown} of {all} variables");
+        assert!(shown * 100 >= all * least, "{compiler} {level}: only {shown} of {all}: {stops:#?}");
     }
 }
