@@ -1,6 +1,6 @@
 //! Every limit on input, in one place. Each is far above what real programs bring.
 
-/// How deeply types, constants and metadata may nest.
+/// How deeply types, constants and metadata that is spelled in place may nest.
 pub const MAX_NESTING: u32 = 256;
 /// The widest integer, in bits. It is LLVM's limit too.
 pub const MAX_INT_BITS: u32 = 1 << 23;
@@ -18,3 +18,20 @@ pub const MAX_FRAME_SIZE: u64 = (1 << 31) - (1 << 20);
 pub const MAX_ENTITIES: u32 = (1 << 29) - 1;
 /// The most bytes of initializers and alignment in one object file. Variables that start as zeros do not count.
 pub const MAX_INITIALIZED_DATA: u64 = 1 << 30;
+/// The largest input, in bytes. Offsets into it, and into the tables made from it, are 32 bits wide.
+pub const MAX_INPUT: usize = 1 << 31;
+/// The most operators in a constant expression, when the parts that it shares are written out.
+pub const MAX_EXPRESSION_OPERATORS: u16 = u16::MAX - 1;
+
+/// How much one piece of assembly may ask for.
+pub mod assembly {
+    /// Bytes of statements read, counting every repetition and macro expansion.
+    pub const EXPANDED_BYTES: usize = 64 << 20;
+    /// Macros and repetitions inside each other, and likewise parentheses.
+    pub const NESTING: usize = 100;
+    /// Bytes of code and data.
+    pub const OUTPUT_BYTES: usize = 256 << 20;
+    pub const ALIGN_LOG2: u8 = 24;
+    /// More operands than GCC allows, and few enough for the results of one node of the DAG.
+    pub const OPERANDS: usize = 60;
+}

@@ -14,6 +14,7 @@ mod upgrade;
 pub use bitcode::{NEWEST_LLVM, OLDEST_LLVM};
 pub use error::{Error, Place};
 
+use limpid_ir::limits::MAX_INPUT;
 use limpid_ir::{Bodies, Module};
 
 /// A module, and its bodies, which borrow the input.
@@ -21,9 +22,6 @@ pub struct Parsed<'a> {
     pub module: Module,
     pub bodies: Box<dyn Bodies<Error = Error> + 'a>,
 }
-
-/// Offsets into the input, and into the tables made from it, are 32 bits wide.
-const MAX_INPUT: usize = 1 << 31;
 
 /// Reads bitcode or textual IR.
 pub fn read(bytes: &[u8]) -> Result<Parsed<'_>, Error> {

@@ -22,16 +22,7 @@ pub use template::{Template, expand};
 
 use crate::code::Padding;
 
-/// How much one piece of assembly may ask for.
-pub mod limits {
-    /// Bytes of statements read, counting every repetition and macro expansion.
-    pub const EXPANDED_BYTES: usize = 64 << 20;
-    /// Macros and repetitions inside each other, and likewise parentheses.
-    pub const NESTING: usize = 100;
-    /// Bytes of code and data.
-    pub const OUTPUT_BYTES: usize = 256 << 20;
-    pub const ALIGN_LOG2: u8 = 24;
-}
+pub use limpid_ir::limits::assembly as limits;
 
 /// What is wrong with a statement.
 pub type Fault = String;

@@ -5,6 +5,7 @@
 //! The stack pointer stays put around calls; a dynamic `alloca` keeps the outgoing area below what it hands out.
 
 use limpid_ir::AttrKind;
+use limpid_ir::limits::MAX_FRAME_SIZE;
 
 use super::Context;
 use crate::mc::{InstrFlags, Opcode, RegClass, RegSet};
@@ -13,7 +14,7 @@ use crate::{Error, FramePointer, Mode};
 
 /// The alignment of the stack at a call.
 pub const STACK_ALIGN_LOG2: u8 = 4;
-const MAX_FRAME_BYTES: u64 = (1 << 31) - (1 << 16);
+
 
 #[derive(Debug, Default)]
 pub struct FrameLayout {
@@ -175,11 +176,11 @@ impl FrameLowering {
             let data = &mut frame.objects[object];
             size = size.next_multiple_of(1 << data.align_log2);
             data.offset = size as i64;
-            size = size.saturating_add(data.size.max(1)).min(MAX_FRAME_BYTES + 1);
+            size = size.saturating_add(data.size.max(1)).min(MAX_FRAME_SIZE + 1);
             align_log2 = align_log2.max(data.align_log2);
         }
-        if size > MAX_FRAME_BYTES || align_log2 > 30 {
-            return Err(Error::limit("the stack frame is larger than 2 GiB"));
+        if size > MAX_FRAME_SIZE || align_log2 > 30 {
+            return Err(Error::limit(format!("the stack frame is larger than the limit of {MAX_FRAME_SIZE} bytes")));
         }
         (self.layout.size, self.layout.align_log2) = (size, align_log2);
         Ok(())

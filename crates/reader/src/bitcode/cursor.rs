@@ -110,7 +110,7 @@ impl<'a> Cursor<'a> {
             let (first, first_width) = short_vbr6(bits);
             let (second, second_width) = short_vbr6(bits >> first_width);
             if first_width.max(second_width) > SHORT_VBR6 {
-                *pair = [self.long_vbr(6), self.long_vbr(6)];
+                *pair = [self.vbr6(), self.vbr6()];
             } else {
                 *pair = [first, second];
                 self.advance(first_width + second_width);
@@ -153,13 +153,16 @@ fn last_word(bytes: &[u8], at: usize) -> u64 {
 #[inline(never)]
 fn long_vbr(bytes: &[u8], position: usize, width: u32) -> (u64, usize) {
     let mut cursor = Cursor { bytes, position };
-    let (mut value, mut shift) = (0, 0);
-    while shift < 64 {
-        let chunk = cursor.fixed(width);
-        value |= low(chunk, width - 1) << shift;
-        shift += width - 1;
-        if chunk >> (width - 1) == 0 {
-            break;
+    let (mut value, mut shift, more) = (0, 0, 1 << (width - 1));
+    'number: while shift < 64 {
+        let (mut bits, last) = (cursor.peek(), cursor.position + (WINDOW - width) as usize);
+        while cursor.position <= last && shift < 64 {
+            value |= (bits & (more - 1)) << shift;
+            cursor.advance(width);
+            if bits & more == 0 {
+                break 'number;
+            }
+            (bits, shift) = (bits >> width, shift + width - 1);
         }
     }
     (value, cursor.position)

@@ -7,8 +7,7 @@ use super::{Builder, Result};
 use crate::Error;
 use crate::dag::{AsmConstraint, AsmOperand, AsmPlace, InlineAsm, MemRef, Op, Val, Vals, Vt, sign_extend};
 
-/// More operands than GCC allows, and few enough for one node's results.
-const MAX_OPERANDS: usize = 60;
+use limpid_ir::limits::assembly::OPERANDS as MAX_OPERANDS;
 
 /// One `$N`, before its place is chosen.
 struct Wanted<'a> {

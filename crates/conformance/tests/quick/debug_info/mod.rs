@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use conformance::producers::{Product, front_end, link};
 use conformance::{Run, Scratch, limpid, tool};
 
 const C: (&str, &str) = ("shapes.c", include_str!("shapes.c"));
@@ -22,11 +23,7 @@ impl Program {
     fn new((name, source): (&'static str, &'static str), compiler: &str, flags: &[&str]) -> Program {
         let scratch = Scratch::default();
         let (path, ir) = (scratch.write(name, source), scratch.path("module.ir"));
-        let emit: &[&str] = match compiler {
-            "rustc" => &["--emit=llvm-bc", "--edition=2021", "-Cprefer-dynamic", "-Ccodegen-units=1"],
-            _ => &["-c", "-emit-llvm", "-fPIE"],
-        };
-        tool(compiler).arg("-g").args(emit).args(flags).arg(path).arg("-o").arg(&ir).succeeds();
+        front_end(compiler.as_ref(), &path, Product::Bitcode, &ir).arg("-g").args(flags).succeeds();
         Program { scratch, name, source, ir }
     }
 
@@ -47,18 +44,8 @@ impl Program {
     }
 
     fn link(&self, object: &Path) -> PathBuf {
-        let (mut linker, program) = (tool("c++"), object.with_extension("exe"));
-        linker.arg(object).arg("-o").arg(&program);
-        if self.name == RUST.0 {
-            let folder = tool("rustc").args(["--print", "target-libdir"]).stdout_text();
-            let files = std::fs::read_dir(folder.trim()).unwrap().map(|entry| entry.unwrap().path());
-            let mut libraries = files.filter(|path| path.extension().is_some_and(|it| it == "so"));
-            let library = libraries.find(|path| path.to_string_lossy().contains("libstd-")).expect("a shared libstd");
-            linker.arg(library).arg(format!("-Wl,-rpath,{}", folder.trim()));
-        }
-        linker.succeeds();
-        program
-    }
+ link(object, self.name == RUST.0)
+ }
 
     /// Stops at each `show:` comment, and prints the frames and the comment's expressions.
     fn inspect(&self, program: &Path) -> String {

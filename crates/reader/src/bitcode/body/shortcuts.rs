@@ -26,14 +26,7 @@ enum Shortcut {
     Cast { ty: u8, flags: u8 },
     Return,
     ReturnValue,
-    Location { rank: Rank },
-}
-
-/// How the last field of a source location is stored.
-#[derive(Clone, Copy, PartialEq)]
-enum Rank {
-    Fixed3,
-    Vbr6,
+    Location,
 }
 
 /// The widest abbreviation id that has shortcuts. LLVM uses 4 or 5 bits.
@@ -73,7 +66,15 @@ impl Window {
         value
     }
 
-    /// Whether all that was taken is right.
+    /// A VBR that nearly always has one chunk.
+#[inline(always)]
+fn small_vbr(&mut self, width: u32) -> u64 {
+ let value = self.fixed(width);
+ self.used += (value >> (width - 1)) as u32 * WINDOW;
+ value
+}
+
+/// Whether all that was taken is right.
     #[inline(always)]
     fn is_sound(&self) -> bool {
         self.used <= WINDOW && self.widest <= SHORT_VBR6
@@ -99,11 +100,7 @@ fn shortcut(abbreviation: &Abbreviation) -> Shortcut {
         (code::CAST, &[VALUE, Fixed(ty), Fixed(4), Fixed(flags)], _) => Shortcut::Cast { ty, flags },
         (code::RET, &[], _) => Shortcut::Return,
         (code::RET, &[VALUE], _) => Shortcut::ReturnValue,
-        (code::LOCATION, &[VALUE, VALUE, VALUE, VALUE, Fixed(1), VALUE, rank], _) => match rank {
-            VALUE => Shortcut::Location { rank: Rank::Vbr6 },
-            Fixed(3) => Shortcut::Location { rank: Rank::Fixed3 },
-            _ => Shortcut::None,
-        },
+        (code::LOCATION, &[VALUE, Vbr(8), VALUE, VALUE, Fixed(1), VALUE, Vbr(3)], _) => Shortcut::Location,
         _ => Shortcut::None,
     }
 }
@@ -137,15 +134,15 @@ impl Shortcuts {
                 Shortcut::None => break,
                 Shortcut::Load { ty } => {
                     let (pointer, ty, align, volatile) =
-                        (window.vbr6(), window.fixed(ty), window.fixed(4u8), window.fixed(1u8));
-                    let Some(pointer) = body.known(pointer).filter(|_| window.is_sound() && align < 8) else { break };
+                        (window.vbr6(), window.fixed(ty), window.small_vbr(4), window.fixed(1u8));
+                    let Some(pointer) = body.known(pointer).filter(|_| window.is_sound()) else { break };
                     let ty = body.tables.ty(ty)?;
                     body.load(function, pointer, ty, body.access(pointer, ty, align)?, volatile)?;
                 }
                 Shortcut::Store => {
                     let (pointer, value, align, volatile) =
-                        (window.vbr6(), window.vbr6(), window.fixed(4u8), window.fixed(1u8));
-                    let Some(pointer) = body.known(pointer).filter(|_| window.is_sound() && align < 8) else { break };
+                        (window.vbr6(), window.vbr6(), window.small_vbr(4), window.fixed(1u8));
+                    let Some(pointer) = body.known(pointer).filter(|_| window.is_sound()) else { break };
                     let Some(value) = body.known(value) else { break };
                     body.store(function, pointer, value, body.access(pointer, value.ty, align)?, volatile)?;
                 }
@@ -200,15 +197,15 @@ impl Shortcuts {
                     let Some(value) = body.known(window.vbr6()).filter(|_| window.is_sound()) else { break };
                     body.ret(function, Some(value))?;
                 }
-                Shortcut::Location { rank } => {
+                Shortcut::Location => {
                     let mut after = cursor;
-                    let (line, column) = (window.vbr6(), window.vbr6());
+                    let (line, column) = (window.vbr6(), window.small_vbr(8));
                     after.advance(window.used);
                     let mut rest = Window::new(after.peek());
                     let (scope, inlined_at) = (rest.vbr6(), rest.vbr6());
                     // Whether the code is implicit, and its group and rank among key instructions.
                     let _ =
-                        (rest.fixed(1u8), rest.vbr6(), if rank == Rank::Vbr6 { rest.vbr6() } else { rest.fixed(3u8) });
+                        (rest.fixed(1u8), rest.vbr6(), rest.small_vbr(3));
                     if !window.is_sound() || !rest.is_sound() {
                         break;
                     }

@@ -71,7 +71,10 @@ impl ConstantReader {
         if u32::from(extent.depth) > limits::MAX_NESTING {
             return Err(too_deep());
         }
-        ensure(extent.operators < u16::MAX, "a constant expression has more operators than the limit of 65534")?;
+        if extent.operators > limits::MAX_EXPRESSION_OPERATORS {
+let limit = limits::MAX_EXPRESSION_OPERATORS;
+return Err(Error::new(format!("a constant expression has more operators than the limit of {limit}")));
+}
         self.extents[constant.position()] = extent;
         let ty = pools.own.ty(constant);
         match pools.own.get(constant) {

@@ -1,0 +1,44 @@
+//! Files that are not ours, and input past a limit: each gets status 1 and a message that names the cause.
+
+use crate::{Folder, PROGRAM, fails_saying};
+
+#[track_caller]
+fn is_refused(input: impl AsRef<[u8]>, words: &str) {
+    let folder = Folder::new();
+    folder.write("in.ll", input);
+    for level in ["-O0", "-O2"] {
+        fails_saying(&mut folder.limpid(&format!("llc -mtriple=x86_64-linux-gnu {level} in.ll")), words);
+    }
+    assert_eq!(folder.names(), ["in.ll"]);
+}
+
+#[test]
+fn other_kinds_of_file_are_named() {
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    is_refused(utf16(&format!("\u{feff}{PROGRAM}"), u16::to_le_bytes), "UTF-16 text; save it as UTF-8");
+    is_refused(utf16(PROGRAM, u16::to_le_bytes), "UTF-16LE text");
+    is_refused(utf16(PROGRAM, u16::to_be_bytes), "UTF-16BE text");
+    is_refused("#include <stdio.h>\nint main() {}\n", "C or C++ source, not LLVM IR; compile it with `clang");
+    is_refused("\nint main() { return 0; }\n", "C or C++ source");
+    is_refused("fn main() {}\n", "Rust source");
+    is_refused("\t.text\nmain: ret\n", "assembly");
+    is_refused(b"\x7fELF\x02\x01\x01\0", "an ELF object");
+    is_refused(b"!<arch>\n", "an archive");
+    is_refused(b"\x1f\x8b\x08\0", "compressed");
+}
+
+#[test]
+fn each_limit_is_named() {
+    let function = |body: &str| format!("declare void @g(ptr)\ndefine void @f(ptr %p) {{\n{body}\nret void\n}}\n");
+    let assembly = |text: &str| format!("module asm \"{text}\"\n");
+    is_refused(format!("@a = external global {}i8{}", "[1 x ".repeat(300), "]".repeat(300)), "limit of 256");
+    is_refused(format!("!0 = {}{}", "!{".repeat(300), "}".repeat(300)), "limit of 256");
+    is_refused("@a = external global i8388609", "limit of 8388608 bits");
+    is_refused("@a = external global <65537 x i8>", "limit of 65536 elements");
+    is_refused("@a = external global [4611686018427387904 x i8]", "limit of 2305843009213693952 bytes");
+    is_refused("@a = global { i8, [2000000000 x i8] } { i8 1, [2000000000 x i8] undef }", "limit of 1073741824 bytes");
+    is_refused(function("%a = load volatile [16777217 x i8], ptr %p"), "limit of 16777216 bytes");
+    is_refused(function("%a = alloca [3000000000 x i8]\ncall void @g(ptr %a)"), "limit of 2146435072 bytes");
+    is_refused(assembly(".macro again; again; .endm; again"), "more than 100 deep");
+    is_refused(assembly(".fill 300000000, 1, 1"), "more than 256 MiB");
+}
