@@ -19,7 +19,18 @@ pub enum Form {
 const NUMBERS: [&str; 12] =
     ["0", "1", "-1", "3", "7", "33", "65", "129", "65536", "2147483647", "4294967296", "18446744073709551615"];
 const TYPES: [&str; 12] = [
-    "i1", "i8", "i24", "i64", "i128", "i200", "half", "x86_fp80", "fp128", "<3 x i8>", "<9 x i1>", "{ i8, [2 x float] }",
+    "i1",
+    "i8",
+    "i24",
+    "i64",
+    "i128",
+    "i200",
+    "half",
+    "x86_fp80",
+    "fp128",
+    "<3 x i8>",
+    "<9 x i1>",
+    "{ i8, [2 x float] }",
 ];
 const CONSTRAINTS: [&str; 14] =
     ["r", "=r", "=&r", "0", "m", "=*m", "*m", "i", "x", "={ax}", "{cx}", "~{memory}", "={@ccz}", "imr"];
@@ -40,7 +51,13 @@ pub fn seeds(form: Form) -> Vec<Vec<u8>> {
     seeds.retain(|seed| !seed.is_empty());
     let (scratch, product) = (Scratch::default(), if form == Form::Text { Product::Text } else { Product::Bitcode });
     for (name, source) in [producers::C, producers::CXX] {
-        for (clang, flags) in [("clang-22", "-O0"), ("clang-22", "-O2"), ("clang-22", "-O0 -g"), ("clang-22", "-O2 -g"), ("clang-14", "-O2 -g")] {
+        for (clang, flags) in [
+            ("clang-22", "-O0"),
+            ("clang-22", "-O2"),
+            ("clang-22", "-O0 -g"),
+            ("clang-22", "-O2 -g"),
+            ("clang-14", "-O2 -g"),
+        ] {
             let output = scratch.path("seed");
             scratch.write(name, source);
             let mut command = front_end(Path::new(clang), Path::new(name), product, &output);
@@ -65,7 +82,9 @@ fn damage_bits(rng: &mut Rng, bytes: &mut Vec<u8>) {
 fn damage_words(rng: &mut Rng, text: &[u8]) -> Vec<u8> {
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"%@!._$".contains(byte);
     let mut words: Vec<&[u8]> = text.chunk_by(|first, second| is_word(first) && is_word(second)).collect();
-    let Some(at) = (0..20).map(|_| rng.usize(..words.len().max(1))).find(|&at| words.get(at).is_some_and(|word| *word != b" ")) else {
+    let Some(at) =
+        (0..20).map(|_| rng.usize(..words.len().max(1))).find(|&at| words.get(at).is_some_and(|word| *word != b" "))
+    else {
         return text.to_vec();
     };
     let (old, byte) = (words[at], [rng.u8(..)]);
@@ -78,7 +97,9 @@ fn damage_words(rng: &mut Rng, text: &[u8]) -> Vec<u8> {
         }
         0..=6 => {
             let near = words[at.saturating_sub(400)..].iter().take(800).copied();
-            let alike: Vec<_> = near.filter(|word| word[0] == old[0] || word[0].is_ascii_alphabetic() && old[0].is_ascii_alphabetic()).collect();
+            let alike: Vec<_> = near
+                .filter(|word| word[0] == old[0] || word[0].is_ascii_alphabetic() && old[0].is_ascii_alphabetic())
+                .collect();
             words[at] = alike[rng.usize(..alike.len())];
         }
         7 => words[at] = &byte,
@@ -143,12 +164,17 @@ fn attempt(input: &[u8], flags: [&str; 2]) -> Result<bool, String> {
     scratch.write("input", input);
     let mut command = tool("timeout");
     command.args(["10", "prlimit", "--as=4294967296", "--core=0"]).arg(limpid_path()).arg("llc").args(flags);
-    let output = command.args(["input", "-o", "output"]).current_dir(scratch.folder()).env_remove("RUST_BACKTRACE").outcome();
+    let output =
+        command.args(["input", "-o", "output"]).current_dir(scratch.folder()).env_remove("RUST_BACKTRACE").outcome();
     let files = std::fs::read_dir(scratch.folder()).expect("the folder is there").count();
     match (output.status.code(), files) {
         (Some(0), 2) => Ok(true),
         (Some(1), 1) if !output.stderr.is_empty() => Ok(false),
-        _ => Err(format!("{flags:?}: {}, {files} files: {:.500}", output.status, String::from_utf8_lossy(&output.stderr))),
+        _ => Err(format!(
+            "{flags:?}: {}, {files} files: {:.500}",
+            output.status,
+            String::from_utf8_lossy(&output.stderr)
+        )),
     }
 }
 
@@ -158,10 +184,13 @@ pub fn run(form: Form, numbers: std::ops::Range<u64>) {
     let outcomes = parallel_map(&numbers, |&number| {
         let rng = &mut Rng::with_seed(number);
         let input = mutant(form, &seeds, rng);
-        let flags = [if rng.bool() { "-O0" } else { "-O2" }, if rng.u8(..4) == 0 { "-filetype=asm" } else { "-filetype=obj" }];
+        let flags =
+            [if rng.bool() { "-O0" } else { "-O2" }, if rng.u8(..4) == 0 { "-filetype=asm" } else { "-filetype=obj" }];
         attempt(&input, flags).map_err(|failure| {
             let (folder, name) = (root().join("target/mutants"), format!("{form:?}-{number}"));
-            std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(folder.join(&name), input)).expect("it is kept");
+            std::fs::create_dir_all(&folder)
+                .and_then(|()| std::fs::write(folder.join(&name), input))
+                .expect("it is kept");
             format!("{name} {failure}\n")
         })
     });

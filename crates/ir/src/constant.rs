@@ -140,6 +140,12 @@ impl ConstPool {
         self.entries.truncate(len);
     }
 
+    /// The operation of each expression that was ever added.
+    #[inline]
+    pub fn expression_opcodes(&self) -> impl Iterator<Item = Opcode> {
+        self.exprs.iter().map(|expr| expr.opcode)
+    }
+
     pub fn reserve(&mut self, more: usize) {
         self.entries.reserve(more);
     }

@@ -15,7 +15,6 @@ use crate::{Error, FramePointer, Mode};
 /// The alignment of the stack at a call.
 pub const STACK_ALIGN_LOG2: u8 = 4;
 
-
 #[derive(Debug, Default)]
 pub struct FrameLayout {
     /// The callee-saved registers that the code changes, the frame pointer aside.

@@ -16,7 +16,7 @@ pub fn conda_clang(version: u32) -> PathBuf {
     let prefix = root().join(format!("target/clang-{version}"));
     let clang = prefix.join(format!("bin/clang-{version}"));
     if !clang.exists() {
-        let package = format!("clang-{version}");
+        let package = format!("clang={version}");
         tool("micromamba").args(["create", "-y", "-q", "-c", "conda-forge", &package, "-p"]).arg(&prefix).succeeds();
     }
     clang
@@ -65,13 +65,19 @@ pub fn check(compiler: impl AsRef<Path>, (name, source): (&str, &str)) {
     let expected = tool(link(&own, is_rust)).stdout_text();
     let cases: Vec<_> = (0..8).collect();
     parallel_map(&cases, |case| {
-        let (product, optimizes, has_debug_info) = ([Product::Bitcode, Product::Text][case & 1], case & 2 != 0, case & 4 != 0);
+        let (product, optimizes, has_debug_info) =
+            ([Product::Bitcode, Product::Text][case & 1], case & 2 != 0, case & 4 != 0);
         let [ir, object, printed] = ["ir", "o", "ll"].map(|extension| scratch.path(format!("case{case}.{extension}")));
         let mut command = front_end(compiler, &source, product, &ir);
         command.args(optimizes.then_some(if is_rust { "-O" } else { "-O2" })).args(has_debug_info.then_some("-g"));
         command.succeeds();
         for level in ["-O0", "-O2"] {
-            limpid().args(["llc", "-filetype=obj", "-relocation-model=pic", level]).arg(&ir).arg("-o").arg(&object).succeeds();
+            limpid()
+                .args(["llc", "-filetype=obj", "-relocation-model=pic", level])
+                .arg(&ir)
+                .arg("-o")
+                .arg(&object)
+                .succeeds();
             assert_eq!(tool(link(&object, is_rust)).stdout_text(), expected, "{command:?}, then {level}");
             tool("llvm-dwarfdump-22").arg("--verify").arg(&object).succeeds();
         }

@@ -1,4 +1,5 @@
 //! The slow suites that `cargo xtask long` runs, a module for each topic.
 
+mod inputs;
 mod operations;
 mod tangles;

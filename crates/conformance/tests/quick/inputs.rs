@@ -16,8 +16,15 @@ fn the_oldest_and_the_usual_clang_are_read() {
 fn the_whole_language_reads_the_same_from_bitcode_and_text() {
     let scratch = Scratch::default();
     let (bitcode, text) = (scratch.path("language.bc"), scratch.path("language.ll"));
-    tool("llvm-as-22").arg(root().join("crates/reader/tests/text/language.ll")).arg("-o").arg(&bitcode).succeeds();
-    tool("llvm-dis-22").arg(&bitcode).succeeds();
+    // The module is meant for readers, and has more than LLVM's verifier allows.
+    let unchecked = "--disable-auto-upgrade-debug-info";
+    tool("llvm-as-22")
+        .args([unchecked, "--disable-verify"])
+        .arg(root().join("crates/reader/tests/text/language.ll"))
+        .arg("-o")
+        .arg(&bitcode)
+        .succeeds();
+    tool("llvm-dis-22").arg(unchecked).arg(&bitcode).succeeds();
     let [from_bitcode, from_text] = [bitcode, text].map(|path| limpid().arg("dis").arg(path).stdout_text());
     assert_eq!(from_bitcode.lines().zip(from_text.lines()).find(|(first, second)| first != second), None);
     assert_eq!(from_bitcode.len(), from_text.len());

@@ -1,5 +1,6 @@
 //! The conformance tests that CI runs, a module for each topic.
 
 mod debug_info;
+mod inputs;
 mod intrinsics;
 mod tangles;

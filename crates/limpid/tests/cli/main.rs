@@ -5,6 +5,7 @@ mod faults;
 mod files;
 mod large;
 mod manual;
+mod refusals;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -37,7 +37,10 @@ fn each_limit_is_named() {
     is_refused("@a = external global <65537 x i8>", "limit of 65536 elements");
     is_refused("@a = external global [4611686018427387904 x i8]", "limit of 2305843009213693952 bytes");
     is_refused("@a = global { i8, [2000000000 x i8] } { i8 1, [2000000000 x i8] undef }", "limit of 1073741824 bytes");
-    is_refused(function("%a = load volatile [16777217 x i8], ptr %p"), "limit of 16777216 bytes");
+    is_refused(
+        function("%a = load [16777217 x i8], ptr %p\ncall void @g([16777217 x i8] %a)"),
+        "limit of 16777216 bytes",
+    );
     is_refused(function("%a = alloca [3000000000 x i8]\ncall void @g(ptr %a)"), "limit of 2146435072 bytes");
     is_refused(assembly(".macro again; again; .endm; again"), "more than 100 deep");
     is_refused(assembly(".fill 300000000, 1, 1"), "more than 256 MiB");

@@ -48,7 +48,7 @@ impl Scalar {
             Self::Literal(value) => value,
             Self::Fixed(width) => cursor.fixed(width.into()),
             Self::Vbr(6) => cursor.vbr6(),
-Self::Vbr(width) => cursor.vbr(width.into()),
+            Self::Vbr(width) => cursor.vbr(width.into()),
             Self::Char6 => CHAR6[cursor.fixed(6) as usize].into(),
         }
     }

@@ -58,7 +58,10 @@ impl BodyDecoder for BodyParser<'_> {
         parsed.map_err(|fault| fault.in_text(self.parser.input))?;
         self.upgrades.body(self.module, into)?;
         let checked = self.verifier.function(Scope::new(self.module, into));
-        checked.map_err(|(inst, invalid)| Error::at(self.parser.input, self.offsets[inst.0 as usize], invalid.message))
+        checked
+            .map_err(|(inst, invalid)| Error::at(self.parser.input, self.offsets[inst.0 as usize], invalid.message))?;
+        self.upgrades.expand_constants(self.module, into);
+        Ok(())
     }
 }
 

@@ -1,10 +1,12 @@
 //! Brings the intrinsics of older LLVMs up to date, for both readers.
 //!
 //! [`module`] renames declarations and changes their types; [`Upgrades::body`] then changes the calls to match. Calls of
-//! `llvm.dbg.*` become debug records. A module with nothing old in it pays one test for each body.
+//! `llvm.dbg.*` become debug records. A module with nothing old in it pays a few tests for each block.
 
+mod asm_goto;
 mod assignments;
 mod debug_calls;
+mod expressions;
 
 use crate::Error;
 use limpid_ir::{
@@ -46,6 +48,7 @@ pub struct Upgrades {
     /// With the function's old type.
     changes: FxHashMap<GlobalId, (Type, Change)>,
     has_debug_calls: bool,
+    has_dropped_expressions: bool,
 }
 
 fn change_for(intrinsic: Intrinsic, params: usize) -> Option<Change> {
@@ -91,7 +94,8 @@ impl Change {
 
 /// Upgrades the declarations. A reader calls this just before [`Module::finish`].
 pub fn module(module: &mut Module) -> Result<Upgrades, Error> {
-    let mut upgrades = Upgrades::default();
+    let has_dropped_expressions = expressions::has_dropped(&module.constants);
+    let mut upgrades = Upgrades { has_dropped_expressions, ..Upgrades::default() };
     for id in module.globals.keys() {
         if !module.name(id).starts_with(b"llvm.") || module[id].as_function().is_none_or(|function| function.has_body) {
             continue;
@@ -129,6 +133,12 @@ impl Upgrades {
                 }
             }
         }
+        for block in function.blocks() {
+            let last = function.terminator(block);
+            if function[last].opcode == Opcode::CallBr {
+                asm_goto::drop_label_arguments(module, function, last)?;
+            }
+        }
         if self.has_debug_calls {
             debug_calls::to_records(module, function)?;
         }
@@ -136,6 +146,14 @@ impl Upgrades {
             assignments::to_plain_records(module, function);
         }
         Ok(())
+    }
+
+    /// The last step, which adds instructions, and so comes after any check that names them by number.
+    #[inline]
+    pub fn expand_constants(&self, module: &Module, function: &mut Function) {
+        if self.has_dropped_expressions || expressions::has_dropped(&function.constants) {
+            expressions::to_instructions(module, function);
+        }
     }
 
     fn change_call(&self, module: &Module, function: &mut Function, inst: Inst) {

@@ -66,8 +66,9 @@ struct Tables {
     /// Whether some machine block leads to each IR block.
     is_reached: Vec<bool>,
     /// Each instruction that a debug record names, with that record. Sorted.
-named: Vec<(Inst, u32)>,
-call_layout: CallLayout, clusters: Clusters,
+    named: Vec<(Inst, u32)>,
+    call_layout: CallLayout,
+    clusters: Clusters,
 }
 
 /// One thread's instruction selector for whole functions.
@@ -185,7 +186,7 @@ impl Tables {
         self.loads.clear();
         self.exports.clear();
         self.phis.clear();
-variables::find_named(function, &mut self.named);
+        variables::find_named(function, &mut self.named);
         self.added_blocks.clear();
         self.added_blocks.resize(function.block_count(), None);
         self.is_reached.clear();
@@ -308,8 +309,8 @@ impl Builder<'_> {
                 optimize: self.optimize,
                 verify: self.options.verify_machine_code,
             })?;
-self.observer.enter("dag-build");
-self.name_selected_variables(order);
+            self.observer.enter("dag-build");
+            self.name_selected_variables(order);
         }
         self.dag.clear();
         self.tables.leaves.clear();

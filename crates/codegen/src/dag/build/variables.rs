@@ -11,7 +11,9 @@ use crate::mir::{FrameObject, Reg, Variable, VariableValue};
 pub(super) fn find_named(function: &Function, named: &mut Vec<(Inst, u32)>) {
     let debug = &function.debug;
     named.clear();
-    named.extend((0..).zip(&debug.records).filter_map(|(at, data)| Some((debug.values_of(data).first()?.as_inst()?, at))));
+    named.extend(
+        (0..).zip(&debug.records).filter_map(|(at, data)| Some((debug.values_of(data).first()?.as_inst()?, at))),
+    );
     named.sort_unstable();
 }
 
@@ -40,7 +42,9 @@ impl Builder<'_> {
         for index in 0..self.tables.named.len() {
             let (inst, record) = self.tables.named[index];
             let value = match self.tables.bindings[inst.0 as usize].home {
-                Home::Registers(number) if self.fits_register(inst) => VariableValue::Reg(Reg::from_index(number as usize)),
+                Home::Registers(number) if self.fits_register(inst) => {
+                    VariableValue::Reg(Reg::from_index(number as usize))
+                }
                 Home::SlotAddress(slot) => VariableValue::Frame(FrameObject::from_u32(slot)),
                 _ => continue,
             };

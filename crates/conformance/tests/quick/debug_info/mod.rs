@@ -44,8 +44,8 @@ impl Program {
     }
 
     fn link(&self, object: &Path) -> PathBuf {
- link(object, self.name == RUST.0)
- }
+        link(object, self.name == RUST.0)
+    }
 
     /// Stops at each `show:` comment, and prints the frames and the comment's expressions.
     fn inspect(&self, program: &Path) -> String {

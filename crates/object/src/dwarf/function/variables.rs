@@ -5,7 +5,7 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use limpid_ir::metadata::{Field, Node, NodeKind, RecordKind};
-use limpid_ir::{Constant, Md, Scope, Span};
+use limpid_ir::{Constant, Md, Scope, Span, limits};
 use rustc_hash::FxHashMap;
 
 use super::super::expression::{Expression, Fragment, push_piece};
@@ -87,7 +87,7 @@ impl Variables {
         pieces.sort_by_key(|piece| (piece.local, piece.start));
         for pieces in pieces.chunk_by(|first, second| first.local == second.local) {
             let start = info.locations.len();
-            self.join(pieces, info);
+            self.join(pieces, metadata.node(info.locals[pieces[0].local as usize].node), info);
             info.locals[pieces[0].local as usize].locations = Span::since(&info.locations, start);
         }
         self.pieces = pieces;
@@ -220,7 +220,7 @@ impl Variables {
     }
 
     /// Makes one location for each stretch of code in which the same pieces, which are sorted by start, hold.
-    fn join(&mut self, mut pieces: &[Piece], info: &mut FunctionInfo) {
+    fn join(&mut self, mut pieces: &[Piece], variable: Node, info: &mut FunctionInfo) {
         let (first, mut at) = (info.locations.len(), 0);
         self.active.clear();
         loop {
@@ -239,7 +239,7 @@ impl Variables {
             }
             let ends = self.active.iter().map(|piece| piece.end).chain(pieces.first().map(|next| next.start));
             let (end, start) = (ends.min().unwrap_or(at), info.expressions.len());
-            self.compose(&mut info.expressions);
+            self.compose(variable, &mut info.expressions);
             let expression = Span::since(&info.expressions, start);
             let is_same = |other: Span| info.expressions[other.range()] == info.expressions[start..];
             match info.locations[first..].last_mut() {
@@ -253,7 +253,7 @@ impl Variables {
         }
     }
 
-    fn compose(&mut self, out: &mut Vec<u8>) {
+    fn compose(&mut self, variable: Node, out: &mut Vec<u8>) {
         self.active.sort_unstable_by_key(|piece| piece.fragment);
         let mut described = 0;
         for &Piece { fragment, expression, .. } in &self.active {
@@ -265,6 +265,12 @@ impl Variables {
                 push_piece(out, fragment.size);
             }
             described = fragment.end();
+        }
+        if described != Fragment::WHOLE.end() {
+            // Without a last gap, gdb takes the rest for something that exists.
+            let types = std::iter::successors(variable.node(Field::Type), |ty| ty.node(Field::BaseType));
+            let size = types.take(limits::MAX_NESTING as usize).map(|ty| ty.int(Field::Size)).find(|&size| size != 0);
+            size.filter(|&size| size > described).into_iter().for_each(|size| push_piece(out, size - described));
         }
     }
 }

@@ -121,7 +121,9 @@ impl Decoder<'_> {
         if !self.body.forward.is_empty() {
             self.body.resolve_forward(function)?;
         }
-        self.file.upgrades.body(self.body.module, function)
+        self.file.upgrades.body(self.body.module, function)?;
+        self.file.upgrades.expand_constants(self.body.module, function);
+        Ok(())
     }
 
     fn start(&mut self, id: GlobalId, function: &mut Function) -> Result<()> {

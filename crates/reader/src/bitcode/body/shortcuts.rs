@@ -67,14 +67,14 @@ impl Window {
     }
 
     /// A VBR that nearly always has one chunk.
-#[inline(always)]
-fn small_vbr(&mut self, width: u32) -> u64 {
- let value = self.fixed(width);
- self.used += (value >> (width - 1)) as u32 * WINDOW;
- value
-}
+    #[inline(always)]
+    fn small_vbr(&mut self, width: u32) -> u64 {
+        let value = self.fixed(width);
+        self.used += (value >> (width - 1)) as u32 * WINDOW;
+        value
+    }
 
-/// Whether all that was taken is right.
+    /// Whether all that was taken is right.
     #[inline(always)]
     fn is_sound(&self) -> bool {
         self.used <= WINDOW && self.widest <= SHORT_VBR6
@@ -204,8 +204,7 @@ impl Shortcuts {
                     let mut rest = Window::new(after.peek());
                     let (scope, inlined_at) = (rest.vbr6(), rest.vbr6());
                     // Whether the code is implicit, and its group and rank among key instructions.
-                    let _ =
-                        (rest.fixed(1u8), rest.vbr6(), rest.small_vbr(3));
+                    let _ = (rest.fixed(1u8), rest.vbr6(), rest.small_vbr(3));
                     if !window.is_sound() || !rest.is_sound() {
                         break;
                     }

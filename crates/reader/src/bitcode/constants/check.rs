@@ -72,9 +72,9 @@ impl ConstantReader {
             return Err(too_deep());
         }
         if extent.operators > limits::MAX_EXPRESSION_OPERATORS {
-let limit = limits::MAX_EXPRESSION_OPERATORS;
-return Err(Error::new(format!("a constant expression has more operators than the limit of {limit}")));
-}
+            let limit = limits::MAX_EXPRESSION_OPERATORS;
+            return Err(Error::new(format!("a constant expression has more operators than the limit of {limit}")));
+        }
         self.extents[constant.position()] = extent;
         let ty = pools.own.ty(constant);
         match pools.own.get(constant) {
