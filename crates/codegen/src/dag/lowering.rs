@@ -53,6 +53,20 @@ pub enum AsmConstraint {
     },
     /// An output that is a condition of the flags: see [`Lowering::asm_flag_output`].
     Flags,
+    /// A register of a floating-point stack, at this depth or at any: see [`Lowering::asm_with_stack`].
+    Stack(Option<u8>),
+}
+
+/// An operand of inline assembly that belongs on the floating-point stack. The node has it in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct StackOperand {
+    /// The `N` of its `$N`.
+    pub number: usize,
+    pub depth: Option<u8>,
+    pub vt: Vt,
+    pub is_output: bool,
+    /// An input that the assembly pops or overwrites.
+    pub is_consumed: bool,
 }
 
 /// A target, with the features of the function that is being compiled.
@@ -164,6 +178,11 @@ pub trait Lowering {
     /// register that is `$operand`.
     fn asm_flag_output(&self, _code: &str, _operand: usize, _intel_syntax: bool) -> Option<String> {
         None
+    }
+
+    /// An AT&T template, with what moves `operands` between their memory and the stack around it.
+    fn asm_with_stack(&self, template: &[u8], _operands: &[StackOperand]) -> Vec<u8> {
+        template.to_vec()
     }
 
     /// The registers that a name in a clobber or in `llvm.read_register` stands for; none for a name that means

@@ -97,8 +97,8 @@ impl Finder<'_> {
                 let (parts, index) = self.split_constant(parts, dag.operand(value, 0), 1 << amount);
                 Some(Parts { index: Some(index), scale: 1 << amount, ..parts })
             }
-            Op::MUL if parts.index.is_none() && parts.base.is_none() => {
-                let factor = dag.as_constant(dag.operand(value, 1)).filter(|factor| matches!(factor, 3 | 5 | 9))?;
+            nodes::SCALE if parts.index.is_none() && parts.base.is_none() => {
+                let factor = dag[value].data;
                 let (parts, index) = self.split_constant(parts, dag.operand(value, 0), factor as i64);
                 Some(Parts { base: Some(index), index: Some(index), scale: factor as u8 - 1, ..parts })
             }

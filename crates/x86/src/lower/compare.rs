@@ -138,6 +138,12 @@ fn compare_integers(dag: &mut Dag, a: Val, b: Val, cond: dag::Cond) -> Test {
         (Ge, Some(0)) | (Gt, Some(-1)) => return sign(dag, Cond::Ns),
         (Lt, Some(1)) => (dag.zero(dag.vt(a)), Le),
         (Ge, Some(1)) => (dag.zero(dag.vt(a)), Gt),
+        // Only the most negative number overflows when it is negated.
+        (Eq | Ne, Some(i64::MIN)) => {
+            let zero = dag.zero(Vt::I64);
+            let (_, flags) = dag.pair(nodes::SUB, [Vt::I64, Vt::FLAGS], &[zero, a]);
+            return Test { flags, cond: if cond == Eq { Cond::O } else { Cond::No } };
+        }
         // One less fits a shorter immediate.
         (Lt | Ge | Ult | Uge, Some(bound @ (0x80 | 0x8000_0000))) => {
             (dag.constant(dag.vt(a), bound as u64 - 1), dag::Cond::from_bits(cond as u8 ^ 1))
@@ -186,9 +192,24 @@ pub fn set(dag: &mut Dag, node: NodeId) -> Val {
     dag.binary(op, tested, parity)
 }
 
+/// Two conditional moves are shorter than two booleans, their combination and one move.
+fn select_twice(dag: &mut Dag, condition: Val, if_true: Val, if_false: Val) -> Option<Val> {
+    let is_single = |op, value| dag.op(value) == op && dag.has_one_use(value);
+    let is_both = is_single(Op::AND, condition);
+    let [first, second] = (is_both || is_single(Op::OR, condition)).then(|| dag.args(condition))?;
+    if !dag.vt(if_true).is_scalar_int() || !is_single(Op::SETCC, first) || !is_single(Op::SETCC, second) {
+        return None;
+    }
+    let inner = dag.select(first, if_true, if_false);
+    Some(if is_both { dag.select(second, inner, if_false) } else { dag.select(second, if_true, inner) })
+}
+
 pub fn select(dag: &mut Dag, node: NodeId) -> Val {
     let [condition, if_true, if_false] = dag.args(node);
     if let Some(value) = float::select_by_mask(dag, condition, if_true, if_false) {
+        return value;
+    }
+    if let Some(value) = select_twice(dag, condition, if_true, if_false) {
         return value;
     }
     let (test, unordered) = test(dag, condition);

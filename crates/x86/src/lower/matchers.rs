@@ -31,7 +31,14 @@ fn is_clean(dag: &Dag, value: Val) -> bool {
         Op::BSWAP | Op::CTPOP | Op::CTLZ | Op::CTTZ | Op::CTLZ_ZERO_UNDEF | Op::CTTZ_ZERO_UNDEF | Op::FP_TO_SINT => {
             true
         }
-        nodes::ADD | nodes::SUB | nodes::ADC | nodes::SBB | nodes::SMUL | nodes::CMOV | nodes::CARRY_MASK => true,
+        nodes::ADD
+        | nodes::SUB
+        | nodes::ADC
+        | nodes::SBB
+        | nodes::SMUL
+        | nodes::SCALE
+        | nodes::CMOV
+        | nodes::CARRY_MASK => true,
         op => op.is_machine(),
     }
 }
@@ -114,6 +121,9 @@ impl Selection for X86Lowering {
             }
             Matcher::U8 => u8::try_from(dag.as_constant(value)?).ok().map(|byte| Operand::Imm((byte as i8).into())),
             Matcher::U32 => u32::try_from(dag.as_constant(value)?).ok().map(|word| Operand::Imm((word as i32).into())),
+            Matcher::Negated => {
+                i32::try_from(dag.as_signed(value)?).ok()?.checked_neg().map(|k| Operand::Imm(k.into()))
+            }
             Matcher::Bit => high_bit(dag.as_constant(value)?),
             Matcher::Hole => high_bit(!dag.as_constant(value)?),
             Matcher::Count32 => Some(operand(strip_count(dag, value, 31))),

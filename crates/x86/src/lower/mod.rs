@@ -23,7 +23,8 @@ mod x87;
 
 use limpid_codegen::dag::select::Selection;
 use limpid_codegen::dag::{
-    Action, AddressMode, AsmConstraint, Conventions, Dag, Extension, Level, Lowering, NodeId, Op, Val, Vals, Vt, VtSet,
+    Action, AddressMode, AsmConstraint, Conventions, Dag, Extension, Level, Lowering, NodeId, Op, StackOperand, Val,
+    Vals, Vt, VtSet,
 };
 use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
 use limpid_codegen::{Error, Options};
@@ -216,6 +217,10 @@ impl Lowering for X86Lowering {
 
     fn asm_flag_output(&self, code: &str, operand: usize, _intel_syntax: bool) -> Option<String> {
         constraints::flag_condition(code).map(|cond| format!("\n\tset{} ${{{operand}:b}}", cond.name()))
+    }
+
+    fn asm_with_stack(&self, template: &[u8], operands: &[StackOperand]) -> Vec<u8> {
+        constraints::with_x87_stack(template, operands)
     }
 
     fn named_registers(&self, name: &str) -> RegSet {

@@ -2,6 +2,8 @@
 
 use limpid_codegen::dag::{Dag, NodeId, Op, Val};
 
+use super::nodes;
+
 /// The factors that one `lea` multiplies by.
 const LEA_FACTORS: [u64; 3] = [9, 5, 3];
 
@@ -9,6 +11,11 @@ const LEA_FACTORS: [u64; 3] = [9, 5, 3];
 fn scaled_sum(dag: &mut Dag, addend: Val, x: Val, power: u64) -> Val {
     let scaled = dag.binary_imm(Op::SHL, x, power.trailing_zeros().into());
     dag.binary(Op::ADD, addend, scaled)
+}
+
+/// `x * factor`, in a form that generic combines leave alone.
+fn scale(dag: &mut Dag, x: Val, factor: u64) -> Val {
+    dag.node_with(nodes::SCALE, dag.vt(x), &[x], factor)
 }
 
 fn cheaper(dag: &mut Dag, x: Val, factor: u64) -> Option<Val> {
@@ -19,10 +26,10 @@ fn cheaper(dag: &mut Dag, x: Val, factor: u64) -> Option<Val> {
         if !second_step {
             continue;
         }
-        let partial = scaled_sum(dag, x, x, first - 1);
+        let partial = scale(dag, x, first);
         return Some(match remainder {
             0 if rest.is_power_of_two() => dag.binary_imm(Op::SHL, partial, rest.trailing_zeros().into()),
-            0 => scaled_sum(dag, partial, partial, rest - 1),
+            0 => scale(dag, partial, rest),
             _ => scaled_sum(dag, x, partial, rest),
         });
     }
@@ -37,9 +44,6 @@ fn cheaper(dag: &mut Dag, x: Val, factor: u64) -> Option<Val> {
 
 pub fn lower(dag: &mut Dag, node: NodeId) -> Val {
     let [x, factor] = dag.args(node);
-    let factor = dag
-        .as_signed(factor)
-        .map(|factor| factor as u64)
-        .filter(|factor| (6..1 << 31).contains(factor) && *factor != 9);
-    factor.and_then(|factor| cheaper(dag, x, factor)).unwrap_or(node.value())
+    let factor = dag.as_signed(factor).filter(|factor| (3..1 << 31).contains(factor));
+    factor.and_then(|factor| cheaper(dag, x, factor as u64)).unwrap_or(node.value())
 }

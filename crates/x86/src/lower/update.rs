@@ -35,7 +35,12 @@ fn is_last_access(dag: &Dag, store: NodeId, branch: NodeId) -> bool {
     let mut pending = smallvec::SmallVec::<[NodeId; 8]>::from_slice(&[store]);
     for _ in 0..MAX_STEPS {
         let Some(node) = pending.pop() else { return true };
-        for user in dag.uses(node).map(|slot| slot.user).filter(|&user| user != branch) {
+        for user in dag
+            .uses(node)
+            .filter(|slot| slot.value == dag.chain_of(node))
+            .map(|slot| slot.user)
+            .filter(|&user| user != branch)
+        {
             if !matches!(dag.op(user), Op::TOKEN_FACTOR | Op::COPY_TO_REG) || pending.len() == MAX_STEPS {
                 return false;
             }
@@ -63,11 +68,29 @@ fn writes_back(dag: &Dag, load: Val, updated: Val, store: NodeId) -> bool {
         && is_plain(store)
 }
 
+/// Fuses an atomic addition or subtraction whose old value only `branch` compares with `bound`.
+fn locked(dag: &mut Dag, branch: NodeId, update: Val, cond: Cond, bound: i64) -> Option<Val> {
+    let [before, address, step] = dag.args(update);
+    let step = dag.as_signed(step).filter(|step| step.unsigned_abs() < 128)?;
+    let subtrahend = if dag.op(update) == Op::ATOMIC_LOAD_SUB { step } else { -step };
+    let (cond, memory) = (integer_condition(against(cond, bound, subtrahend)?), *dag.mem(update));
+    let is_plain = memory.address_space == 0 && memory.vt == dag.vt(update);
+    if !is_plain || !dag.has_one_use(update) || !is_last_access(dag, update.node(), branch) {
+        return None;
+    }
+    dag.replace_uses(dag.chain_of(update), before);
+    let operands = [dag.operand(branch, 0), dag.signed_constant(memory.vt, subtrahend), address];
+    Some(dag.effect(nodes::LOCKED_BRCOND, &operands, cond as u64, dag[branch].aux))
+}
+
 /// The fused node for `branch`, which compares integers, if there is one.
 pub fn and_branch(dag: &mut Dag, branch: NodeId) -> Option<Val> {
     let comparison = dag.operand(branch, 1);
     let ([tested, bound], cond) = (dag.args(comparison), dag[comparison].cond());
     let bound = dag.as_signed(bound).filter(|_| dag.has_one_use(comparison))?;
+    if matches!(dag.op(tested), Op::ATOMIC_LOAD_ADD | Op::ATOMIC_LOAD_SUB) {
+        return locked(dag, branch, tested, cond, bound);
+    }
     let next = matches!(dag.op(tested), Op::LOAD | Op::ADD).then(|| other_user(dag, tested, comparison.node()))??;
     let (updated, store) = match dag.op(tested) {
         Op::ADD => (tested, next),

@@ -5,7 +5,9 @@ use limpid_ir::{AttrKind, Call, InstData, Opcode, Type, Value};
 use super::constraints::{self, Constraint, Role};
 use super::{Builder, Result};
 use crate::Error;
-use crate::dag::{AsmConstraint, AsmOperand, AsmPlace, InlineAsm, MemRef, Op, Val, Vals, Vt, sign_extend};
+use crate::dag::{
+    AsmConstraint, AsmOperand, AsmPlace, InlineAsm, MemRef, Op, StackOperand, Val, Vals, Vt, sign_extend,
+};
 
 use limpid_ir::limits::assembly::OPERANDS as MAX_OPERANDS;
 
@@ -23,6 +25,8 @@ enum Choice<'a> {
     Register(AsmPlace, Vt),
     Tied(usize),
     Memory,
+    /// In memory, from or to which the target moves it at this depth of its floating-point stack.
+    Stack(Option<u8>),
     Immediate(Val),
     /// A condition of the flags, by its code, and the register that it is put in.
     Flags(&'a str, AsmPlace, Vt),
@@ -102,6 +106,7 @@ impl Builder<'_> {
             "X" | "g" | "p" => any(),
             _ => match self.lowering.asm_constraint(code, vt)? {
                 AsmConstraint::Register(place, carrier) => Some(Choice::Register(place, carrier)),
+                AsmConstraint::Stack(depth) => Some(Choice::Stack(depth)),
                 AsmConstraint::Flags => match self.asm_register("r", self.dag.bool_type)? {
                     Choice::Register(place, carrier) => Some(Choice::Flags(code, place, carrier)),
                     _ => None,
@@ -117,7 +122,11 @@ impl Builder<'_> {
         let (constraint, codes) = (wanted.constraint, wanted.constraint.codes(alternative));
         match (constraint.role, constraint.tie(alternative)) {
             (Role::Label, _) => return Some(Choice::Label),
-            (Role::Input, Some(output)) if output < index => return Some(Choice::Tied(output)),
+            (Role::Input, Some(output)) if output < index => {
+                let on_stack =
+                    self.choose(all, output, alternative).filter(|choice| matches!(choice, Choice::Stack(_)));
+                return on_stack.or(Some(Choice::Tied(output)));
+            }
             _ => {}
         }
         if let Some(immediate) = codes.iter().find_map(|code| self.asm_immediate(code, wanted)) {
@@ -144,6 +153,21 @@ impl Builder<'_> {
         }
         let codes = all[failed].constraint.codes(alternatives - 1).concat();
         Err(Error::unsupported(format!("the inline assembly constraint '{codes}' for the value of operand {failed}")))
+    }
+
+    fn stack_operands(&self, all: &[Constraint], wanted: &[Wanted], choices: &[Choice]) -> Vec<StackOperand> {
+        let is_clobbered = |depth, vt| {
+            let mut codes = all.iter().filter(|it| it.role == Role::Clobber).flat_map(|it| it.codes(0));
+            codes.any(
+                |code| matches!(self.lowering.asm_constraint(code, vt), Some(AsmConstraint::Stack(it)) if it == depth),
+            )
+        };
+        let describe = |(number, (wanted, choice)): (usize, (&Wanted, &Choice))| {
+            let (&Choice::Stack(depth), Some(vt)) = (choice, wanted.vt) else { return None };
+            let is_consumed = wanted.constraint.tie(0).is_some() || is_clobbered(depth, vt);
+            Some(StackOperand { number, depth, vt, is_output: wanted.constraint.role == Role::Output, is_consumed })
+        };
+        wanted.iter().zip(choices).enumerate().filter_map(describe).collect()
     }
 
     /// An input, in a register of type `carrier`.
@@ -184,6 +208,13 @@ impl Builder<'_> {
             asm.clobbers_memory |= *code == "{memory}";
             asm.clobbers |= self.lowering.named_registers(code.trim_matches(['{', '}']));
         }
+        let on_stack = self.stack_operands(&constraints, &wanted, &choices);
+        if !on_stack.is_empty() {
+            if source.intel_syntax {
+                return Err(Error::unsupported("floating-point stack operands of inline assembly in Intel syntax"));
+            }
+            asm.template = self.lowering.asm_with_stack(&asm.template, &on_stack);
+        }
         let is_goto = data.opcode == Opcode::CallBr;
         let mut labels = self.function.successors(self.block).skip(1).filter(|_| is_goto);
         let (mut operands, mut types, mut outcomes) = (vec![Val::ENTRY], Vec::new(), Vec::new());
@@ -221,7 +252,7 @@ impl Builder<'_> {
                     operands.push(self.asm_input(wanted, carrier)?);
                     AsmOperand::Tied { operand, output: output as u8 }
                 }
-                Choice::Memory => {
+                Choice::Memory | Choice::Stack(_) => {
                     let (address, mem) = self.asm_memory(wanted)?;
                     if wanted.argument.is_none() {
                         outcomes.push((wanted, Outcome::Memory(address, mem)));

@@ -3,9 +3,36 @@
 use super::emit::Results;
 use super::{Run, class_of, operand, size_of};
 use crate::Error;
-use crate::dag::graph::{AsmOperand, AsmPlace, Dag, NodeId, Op, Val};
+use crate::dag::graph::{AsmOperand, AsmPlace, Dag, InlineAsm, NodeId, Op, Val};
 use crate::mc::{Opcode, PhysReg};
 use crate::mir::{self, AsmArgument, FrameObject, MBlock, Operand, Reg};
+
+/// A set of this many registers stands for its whole class, which is all that the allocator knows.
+const WHOLE_CLASS: usize = 8;
+
+/// The operands, with a fixed register of its own for each one that only a few registers suit.
+fn settle_small_sets(asm: &InlineAsm) -> Option<Vec<AsmOperand>> {
+    let mut operands = asm.operands.clone();
+    let mut places: Vec<&mut AsmPlace> = Vec::new();
+    for operand in &mut operands {
+        if let AsmOperand::Output { place, .. } | AsmOperand::Input { place, .. } = operand {
+            places.push(place);
+        }
+    }
+    let fixed =
+        places.iter().filter_map(|place| if let AsmPlace::Fixed(register) = place { Some(*register) } else { None });
+    let mut taken = asm.clobbers | fixed.collect();
+    for place in places {
+        if let AsmPlace::Any(set) = *place
+            && set.len() < WHOLE_CLASS
+        {
+            let register = (set - taken).first()?;
+            taken.insert(register);
+            *place = AsmPlace::Fixed(register);
+        }
+    }
+    Some(operands)
+}
 
 impl<'a> Run<'a> {
     /// The operands that a call or return takes in fixed registers.
@@ -65,7 +92,7 @@ impl<'a> Run<'a> {
                         let inputs = [self.input(node, 0), Operand::Imm(data.data as i64)];
                         define(self, Opcode::DYN_ALLOCA, &inputs);
                     }
-                    Op::INLINEASM => self.emit_asm(node, results),
+                    Op::INLINEASM => self.emit_asm(node, results)?,
                     _ => results.push(self.input(node, 0).reg()),
                 }
                 return Ok(());
@@ -159,11 +186,13 @@ impl<'a> Run<'a> {
     }
 
     /// The instruction has one operand for each `$N`, in order, and then the clobbers.
-    fn emit_asm(&mut self, node: NodeId, results: &mut Results) {
+    fn emit_asm(&mut self, node: NodeId, results: &mut Results) -> Result<(), Error> {
         let dag = self.dag;
         let asm = dag.asm(node);
         let mut operands: Vec<Operand> = Vec::new();
-        for (index, &argument) in asm.operands.iter().enumerate() {
+        let arguments =
+            settle_small_sets(asm).ok_or_else(|| Error::invalid("inline assembly needs more registers than there are"));
+        for (index, argument) in arguments.map_err(|error| self.blame(node, error))?.into_iter().enumerate() {
             let input = self.input(node, index);
             let fixed_input = |run: &mut Self, register: Reg| {
                 run.push(node, Opcode::COPY, &[Operand::Def(register), input]);
@@ -198,5 +227,6 @@ impl<'a> Run<'a> {
                 results[usize::from(result)] = self.take_result(node, result.into(), register);
             }
         }
+        Ok(())
     }
 }
