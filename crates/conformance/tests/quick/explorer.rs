@@ -5,5 +5,6 @@ use conformance::{Run, limpid_path, root, tool};
 #[test]
 fn every_view_works_in_chromium() {
     let mut npm = tool("npm");
-    print!("{}", npm.arg("test").current_dir(root().join("crates/explorer/web")).env("LIMPID", limpid_path()).stdout_text());
+    let outcome = npm.arg("test").current_dir(root().join("crates/explorer/web")).env("LIMPID", limpid_path()).outcome();
+    assert!(outcome.status.success(), "{}", String::from_utf8_lossy(&[outcome.stdout, outcome.stderr].concat()));
 }

@@ -39,7 +39,7 @@ fn symbols_and_their_sections_are_llcs() {
     let scratch = Scratch::default();
     let (ours, theirs) = (scratch.path("ours.o"), scratch.path("theirs.o"));
     for module in [cxx_module(&scratch), root().join("tests/object/sections.ll"), root().join("tests/object/thread-locals.ll")] {
-        for flags in [&["-relocation-model=pic"][..], &["-function-sections", "-data-sections"]] {
+        for flags in [&["-relocation-model=pic"][..], &["-relocation-model=pic", "-function-sections", "-data-sections"]] {
             limpid().args(["llc", "-O0", "-filetype=obj"]).args(flags).arg(&module).arg("-o").arg(&ours).succeeds();
             tool("llc-22").args(["-O0", "-filetype=obj"]).args(flags).arg(&module).arg("-o").arg(&theirs).succeeds();
             let (ours, theirs) = (symbols(&ours), symbols(&theirs));

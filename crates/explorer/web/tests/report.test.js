@@ -116,7 +116,7 @@ test("a line shows what it came from and what it became, by mouse and by keyboar
 test("the assembly is what llc prints", async () => {
   await open("O2.html", "#f=crowded&view=code");
   const mnemonics = (lines) =>
-    lines.map((line) => line.trim().split(/\s/)[0]).filter((word) => /^[a-z{][^:]*$/.test(word));
+    lines.flatMap((line) => /^\s*(?:\{\w+\} |\.byte.*#\s*)?([a-z]+)(?:\s|$)/.exec(line)?.[1] ?? []);
   const shown = await page.getByRole("group", { name: "Assembly" }).locator(".line").allTextContents();
   const printed = /^crowded:(.*?)\.cfi_endproc/ms.exec(limpid("llc", "-O2", "O2.bc", "-o", "-").toString())[1];
   assert.deepEqual(mnemonics(shown), mnemonics(printed.split("\n")));
