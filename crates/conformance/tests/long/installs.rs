@@ -16,7 +16,15 @@ fn from_git() {
     let scratch = Scratch::default();
     let commit = tool("git").current_dir(root()).args(["rev-parse", "HEAD"]).stdout_text();
     let mut install = tool("cargo");
-    install.current_dir(scratch.folder()).args(["install", "--locked", "--debug", "--root", ".", "--rev", commit.trim()]);
+    install.current_dir(scratch.folder()).args([
+        "install",
+        "--locked",
+        "--debug",
+        "--root",
+        ".",
+        "--rev",
+        commit.trim(),
+    ]);
     install.args(["--git", &format!("file://{}", root().display()), "limpid"]).succeeds();
     draws_the_example(&scratch.path("bin/limpid"), &scratch);
 }

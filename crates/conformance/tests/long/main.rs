@@ -1,5 +1,7 @@
 //! The slow suites that `cargo xtask long` runs, a module for each topic.
 
 mod inputs;
+mod installs;
 mod operations;
+mod projects;
 mod tangles;

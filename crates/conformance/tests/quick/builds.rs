@@ -32,7 +32,9 @@ fn counter(file: &Path, name: &str) -> u64 {
 #[test]
 fn cc_compiles_and_links_in_one_command() {
     let scratch = project();
-    for flags in [&["-O0"][..], &["-Os", "-g", "-fno-pic", "-no-pie"], &["-O3", "-ffunction-sections", "-Wl,--gc-sections"]] {
+    for flags in
+        [&["-O0"][..], &["-Os", "-g", "-fno-pic", "-no-pie"], &["-O3", "-ffunction-sections", "-Wl,--gc-sections"]]
+    {
         limpid_in(&scratch, &["cc", "main.c", "twice $x.c", "-Werror", "-o", "program"]).args(flags).succeeds();
         assert_eq!(tool(scratch.path("program")).stdout_text(), "42\n");
         assert!(is_ours(&scratch.path("program")));
@@ -58,7 +60,9 @@ fn a_failed_compile_leaves_no_object() {
     let scratch = project();
     scratch.write("syntax.c", "int f( {");
     scratch.write("assembly.c", "void f(void) { __asm__(\"no_such_instruction\"); }");
-    for (source, cause) in [("syntax.c", "expected"), ("assembly.c", "no_such_instruction"), ("missing.c", "no such file")] {
+    for (source, cause) in
+        [("syntax.c", "expected"), ("assembly.c", "no_such_instruction"), ("missing.c", "no such file")]
+    {
         for output in [&["-o", "out.o"][..], &[]] {
             let outcome = limpid_in(&scratch, &["cc", "-c", source]).args(output).outcome();
             assert_eq!(outcome.status.code(), Some(1));
@@ -75,7 +79,10 @@ fn make_keeps_the_ir_and_sums_the_counters() {
     scratch.write("Makefile", "main: main.o twice.o\n");
     let mut make = tool("make");
     make.current_dir(scratch.folder()).args(["-j2", &format!("CC='{}' cc", limpid_path().display())]);
-    make.env("LIMPID_KEEP_IR", "ir").env("LIMPID_STATS", "counters.json").env("LIMPID_FLAGS", "-fast-isel-skip=Mul").succeeds();
+    make.env("LIMPID_KEEP_IR", "ir")
+        .env("LIMPID_STATS", "counters.json")
+        .env("LIMPID_FLAGS", "-fast-isel-skip=Mul")
+        .succeeds();
     assert_eq!(tool(scratch.path("main")).stdout_text(), "42\n");
     assert_eq!(std::fs::read_dir(scratch.path("ir")).unwrap().count(), 2);
     assert_eq!(counter(&scratch.path("counters.json"), "asm-printer.NumFunctions"), 2);
@@ -85,7 +92,8 @@ fn make_keeps_the_ir_and_sums_the_counters() {
 #[test]
 fn exceptions_and_thread_locals_cross_a_shared_library() {
     let scratch = Scratch::default();
-    let shared = "template <class T> struct Problem { T code; };\ninline int &count() { thread_local int n; return n; }\n";
+    let shared =
+        "template <class T> struct Problem { T code; };\ninline int &count() { thread_local int n; return n; }\n";
     scratch.write("library.cpp", format!("{shared}int base = 5;\nint get() {{ return base; }}\nvoid fail() {{ count()++; throw Problem<int>{{get()}}; }}"));
     scratch.write("main.cpp", format!("{shared}void fail();\nint main() {{ try {{ fail(); }} catch (Problem<int> p) {{ return p.code + ++count(); }} }}"));
     for flags in [["-O0", "-fuse-ld=bfd"], ["-O2", "-fuse-ld=lld"]] {
@@ -104,7 +112,10 @@ fn cargo_builds_tests_and_recompiles_only_what_changed() {
     let package = |name| format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
     scratch.write("Cargo.toml", package("demo") + "[dependencies]\nmacros = { path = \"macros\" }\n[workspace]\n");
     scratch.write("macros/Cargo.toml", package("macros") + "[lib]\nproc-macro = true\n");
-    scratch.write("macros/src/lib.rs", "use proc_macro::TokenStream as T;\n#[proc_macro]\npub fn same(tokens: T) -> T { tokens }\n");
+    scratch.write(
+        "macros/src/lib.rs",
+        "use proc_macro::TokenStream as T;\n#[proc_macro]\npub fn same(tokens: T) -> T { tokens }\n",
+    );
     scratch.write("build.rs", "fn main() { println!(\"cargo::rerun-if-changed=build.rs\"); }\n");
     let library = "/// ```\n/// assert_eq!(demo::sorted(&[2, 1]), [1, 2]);\n/// ```\n\
                    pub fn sorted(all: &[u32]) -> Vec<u32> { let mut all = all.to_vec(); all.sort(); macros::same!(all) }\n\

@@ -5,6 +5,7 @@ use conformance::{Run, limpid_path, root, tool};
 #[test]
 fn every_view_works_in_chromium() {
     let mut npm = tool("npm");
-    let outcome = npm.arg("test").current_dir(root().join("crates/explorer/web")).env("LIMPID", limpid_path()).outcome();
+    let outcome =
+        npm.arg("test").current_dir(root().join("crates/explorer/web")).env("LIMPID", limpid_path()).outcome();
     assert!(outcome.status.success(), "{}", String::from_utf8_lossy(&[outcome.stdout, outcome.stderr].concat()));
 }

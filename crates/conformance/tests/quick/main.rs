@@ -1,6 +1,9 @@
 //! The conformance tests that CI runs, a module for each topic.
 
+mod builds;
 mod debug_info;
+mod explorer;
 mod inputs;
 mod intrinsics;
+mod objects;
 mod tangles;

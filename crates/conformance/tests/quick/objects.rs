@@ -29,7 +29,8 @@ fn symbols(object: &Path) -> BTreeSet<String> {
         let (attributes, rest) = line.get(17..)?.split_once('\t')?;
         let name = rest.split_once(' ')?.1;
         let is_incidental = attributes.contains("d  ") || attributes.contains("df ") || attributes.contains("*UND*");
-        (!is_incidental && !name.starts_with(".L") && !name.starts_with("GCC_except")).then(|| format!("{attributes} {name}"))
+        (!is_incidental && !name.starts_with(".L") && !name.starts_with("GCC_except"))
+            .then(|| format!("{attributes} {name}"))
     });
     rows.collect()
 }
@@ -38,8 +39,12 @@ fn symbols(object: &Path) -> BTreeSet<String> {
 fn symbols_and_their_sections_are_llcs() {
     let scratch = Scratch::default();
     let (ours, theirs) = (scratch.path("ours.o"), scratch.path("theirs.o"));
-    for module in [cxx_module(&scratch), root().join("tests/object/sections.ll"), root().join("tests/object/thread-locals.ll")] {
-        for flags in [&["-relocation-model=pic"][..], &["-relocation-model=pic", "-function-sections", "-data-sections"]] {
+    for module in
+        [cxx_module(&scratch), root().join("tests/object/sections.ll"), root().join("tests/object/thread-locals.ll")]
+    {
+        for flags in
+            [&["-relocation-model=pic"][..], &["-relocation-model=pic", "-function-sections", "-data-sections"]]
+        {
             limpid().args(["llc", "-O0", "-filetype=obj"]).args(flags).arg(&module).arg("-o").arg(&ours).succeeds();
             tool("llc-22").args(["-O0", "-filetype=obj"]).args(flags).arg(&module).arg("-o").arg(&theirs).succeeds();
             let (ours, theirs) = (symbols(&ours), symbols(&theirs));
@@ -56,10 +61,15 @@ fn assembly_links_to_the_same_program_as_the_object() {
     for (module, level, syntax) in runs {
         let [direct, assembled] = [("obj", "a.o"), ("asm", "a.s")].map(|(kind, name)| {
             let (code, program, text) = (scratch.path(name), scratch.path("program"), scratch.path("text"));
-            let flags = [level, "-relocation-model=pic", &format!("-filetype={kind}"), &format!("-x86-asm-syntax={syntax}")];
+            let flags =
+                [level, "-relocation-model=pic", &format!("-filetype={kind}"), &format!("-x86-asm-syntax={syntax}")];
             limpid().arg("llc").args(flags).arg(&module).arg("-o").arg(&code).succeeds();
             let mut link = tool("clang++-22");
-            link.args(["-fno-integrated-as", "-fuse-ld=lld", "-Wl,--no-relax,--fatal-warnings"]).arg(code).arg("-o").arg(&program).succeeds();
+            link.args(["-fno-integrated-as", "-fuse-ld=lld", "-Wl,--no-relax,--fatal-warnings"])
+                .arg(code)
+                .arg("-o")
+                .arg(&program)
+                .succeeds();
             tool(&program).succeeds();
             tool("objcopy").args(["-Obinary", "--only-section=.text"]).arg(&program).arg(&text).succeeds();
             std::fs::metadata(text).unwrap().len()
