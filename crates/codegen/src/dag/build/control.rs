@@ -64,13 +64,16 @@ impl Builder<'_> {
         match data.opcode {
             Opcode::Ret => return self.return_from_function(operands.first().copied()),
             Opcode::Invoke => return self.invoke(inst, data, operands),
-            _ => self.offer_to_phis(|_| true)?,
+            Opcode::CallBr => self.inline_assembly(self.scope.call(inst), data)?,
+            _ => {}
         }
+        self.offer_to_phis(|_| true)?;
         match (data.opcode, operands) {
             (Opcode::Br, &[to]) => self.jump(start_of(to.to_block())),
             (Opcode::Br, &[condition, if_true, if_false]) => {
                 let weights = self.branch_weights(inst, 2).map_or([0; 2], |weights| [weights[0], weights[1]]);
-                self.branch_on(condition, [if_true, if_false].map(|it| start_of(it.to_block())), weights)
+                let targets = [if_true, if_false].map(|it| self.target(it.to_block()));
+                self.branch_on(condition, targets, weights)
             }
             (Opcode::Switch, _) => self.switch(inst, operands),
             (Opcode::Unreachable, _) => self.finish_dag(),
@@ -82,7 +85,6 @@ impl Builder<'_> {
                 self.finish_dag()
             }
             (Opcode::CallBr, _) => {
-                self.inline_assembly(self.scope.call(inst), data)?;
                 let mut successors = self.function.successors(self.block).map(start_of);
                 let next = successors.next().ok_or_else(|| Error::invalid("a callbr has no default block"))?;
                 successors.for_each(|label| self.add_edge(label, 1));

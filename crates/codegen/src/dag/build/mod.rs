@@ -17,6 +17,7 @@ mod control;
 mod intrinsics;
 mod library;
 mod memory;
+mod multiples;
 mod named_blocks;
 mod operations;
 mod parts;
@@ -37,7 +38,7 @@ use limpid_observe::{Counter, Observer, Topic};
 pub use calls::library_call;
 
 use super::stages::{Job, Stages, adopt_temporaries};
-use super::{Dag, Lowering, Node, Op, Val, VtSet};
+use super::{Dag, Lowering, Node, Op, Val, Vt, VtSet};
 use crate::abi::CallLayout;
 use crate::mir::{MBlock, MachineFunction};
 use crate::switch::Clusters;
@@ -67,6 +68,12 @@ struct Tables {
     is_reached: Vec<bool>,
     /// Each instruction that a debug record names, with that record. Sorted.
     named: Vec<(Inst, u32)>,
+    /// The machine block of each of the plan's detours, once an edge has taken it.
+    detour_blocks: Vec<Option<MBlock>>,
+    /// For each IR block, the last IR block whose edges to it take a detour, and that detour.
+    detour_to: Vec<Option<(Block, u32)>>,
+    /// The register of the plan's first multiple; the others follow it.
+    first_multiple: u32,
     call_layout: CallLayout,
     clusters: Clusters,
 }
@@ -136,7 +143,7 @@ impl DagSelector {
         self.dag.clear();
         (self.dag.bool_type, self.dag.shift_amount_type) = (lowering.bool_type(), lowering.shift_amount_type());
         adopt_temporaries(&mut self.dag, machine);
-        self.tables.reset(scope.function);
+        self.tables.reset(scope.function, &self.plan);
         let mut builder = Builder {
             scope,
             function: scope.function,
@@ -179,7 +186,11 @@ impl DagSelector {
 }
 
 impl Tables {
-    fn reset(&mut self, function: &Function) {
+    fn reset(&mut self, function: &Function, plan: &Plan) {
+        self.detour_blocks.clear();
+        self.detour_blocks.resize(plan.detours.len(), None);
+        self.detour_to.clear();
+        self.detour_to.resize(if plan.detours.is_empty() { 0 } else { function.block_count() }, None);
         self.bindings.clear();
         self.bindings.resize(function.insts.len(), Binding::NONE);
         self.leaves.clear();
@@ -201,12 +212,15 @@ impl Builder<'_> {
         }
         self.machine.frame.preserved = self.layout.places.preserved;
         self.dag.origin = Node::NO_ORIGIN;
+        self.tables.first_multiple = self.machine.reg_count() as u32;
+        self.plan.multiples.iter().for_each(|_| _ = self.new_registers(Vt::I64));
         self.receive_arguments()?;
         if checks_guard {
             self.set_guard()?;
         }
         self.tables.is_reached[0] = true;
         for &block in self.plan.cfg.reverse_postorder() {
+            self.build_detours_to(Block(block))?;
             if self.tables.is_reached[block as usize] {
                 let first_added = self.machine.blocks.len() as u32;
                 self.build_block(Block(block))?;
@@ -232,6 +246,9 @@ impl Builder<'_> {
                 continue;
             }
             self.stand_at(inst);
+            if fate.contains(Fate::STEP) {
+                self.dag.order = self.function.terminator(block).0;
+            }
             self.build_instruction(inst, fate).map_err(|error| blame(error, inst))?;
             if self.has_left {
                 break;
@@ -271,6 +288,7 @@ impl Builder<'_> {
                 self.choose_aggregate(inst, data, operands)
             }
             (_, &[a, b]) if wide::needs_loop(self.scope, data) => self.wide_arithmetic(inst, data, [a, b]),
+            (Opcode::Mul, _) if !self.plan.multiples.is_empty() => self.multiply(inst, data, operands),
             (opcode, _) if opcode.is_pure() => self.pure(data, operands).map(|value| self.define(inst, value)),
             (Opcode::LandingPad, _) => self.landing_pad(inst, data),
             (Opcode::AtomicRMW, &[pointer, operand]) => self.atomicrmw(inst, data, pointer, operand),

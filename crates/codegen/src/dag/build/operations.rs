@@ -3,6 +3,7 @@
 use limpid_ir::{Constant, FloatPredicate, GepStep, GepWalk, InstData, InstFlags, IntPredicate, Opcode, Type, Value};
 use smallvec::SmallVec;
 
+use super::plan::Factor;
 use super::{Builder, Result};
 use crate::Error;
 use crate::dag::{Cond, NodeFlags, Op, Val, Vt};
@@ -234,6 +235,12 @@ impl Builder<'_> {
             });
             if let Some(count) = count {
                 offset = offset.wrapping_add(count.wrapping_mul(size as i64));
+                continue;
+            }
+            if vt == Vt::PTR
+                && let Some(scaled) = self.reduced_product(index, Factor::Constant(size))?
+            {
+                address = self.dag.binary(Op::ADD, address, scaled);
                 continue;
             }
             let index = self.exact(index)?;

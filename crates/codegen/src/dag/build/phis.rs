@@ -5,6 +5,7 @@
 
 use limpid_ir::{Block, Inst, Type, Value};
 
+use super::control::start_of;
 use super::values::Home;
 use super::{Builder, Result};
 use crate::dag::Vt;
@@ -43,6 +44,11 @@ impl Phis {
         self.offers.clear();
         self.edges.clear();
         self.inputs.clear();
+    }
+
+    /// Notes that the phi of `block` in the `count` registers from `phi` on takes those from `source` on.
+    pub fn offer(&mut self, block: Block, phi: u32, source: u32, count: u32) {
+        self.offers.push(Offer { block, phi, source, count });
     }
 }
 
@@ -91,7 +97,9 @@ impl Builder<'_> {
     /// Computes what the current block hands to the phis of each successor that is `wanted`.
     pub(super) fn offer_to_phis(&mut self, wanted: impl Fn(Block) -> bool) -> Result<()> {
         for input in self.plan.phi_inputs(self.block) {
-            if self.plan[input.phi].uses != 0 && wanted(input.block) {
+            if let Some(detour) = input.detour {
+                self.tables.detour_to[input.block.0 as usize] = Some((self.block, detour));
+            } else if self.plan[input.phi].uses != 0 && wanted(input.block) {
                 self.offer(input.phi, input.block, input.value)?;
             }
         }
@@ -130,7 +138,34 @@ impl Builder<'_> {
             }
         }
         self.tables.bindings[phi.0 as usize].known_zero &= known_zero;
-        self.tables.phis.offers.push(Offer { block, phi: first, source, count });
+        self.tables.phis.offer(block, first, source, count);
+        if self.plan.multiples.is_empty() { Ok(()) } else { self.offer_to_multiples(phi, block, value) }
+    }
+
+    /// The machine block that the current IR block's edges to `block` lead to.
+    pub(super) fn target(&mut self, block: Block) -> MBlock {
+        match self.tables.detour_to.get(block.0 as usize) {
+            Some(&Some((from, detour))) if from == self.block => {
+                *self.tables.detour_blocks[detour as usize].get_or_insert_with(|| self.machine.add_block(Some(block)))
+            }
+            _ => start_of(block),
+        }
+    }
+
+    /// Builds the detours that lead to `block`. All the blocks that take them come before it.
+    #[inline]
+    pub(super) fn build_detours_to(&mut self, block: Block) -> Result<()> {
+        let first = self.plan.detours.partition_point(|detour| detour.to < block);
+        for (detour, number) in self.plan.detours[first..].iter().take_while(|it| it.to == block).zip(first..) {
+            let Some(own) = self.tables.detour_blocks[number] else { continue };
+            self.start_block(own);
+            self.stand_at(self.function.terminator(detour.from));
+            for input in self.plan.detour_inputs(detour).filter(|input| self.plan[input.phi].uses != 0) {
+                self.offer(input.phi, block, input.value)?;
+            }
+            self.jump(start_of(block))?;
+            self.connect_phis();
+        }
         Ok(())
     }
 

@@ -5,7 +5,6 @@ use std::ops::Range;
 use limpid_ir::{Block, Inst, Opcode, Value};
 use smallvec::SmallVec;
 
-use super::control::start_of;
 use super::{Builder, Result};
 use crate::dag::{Cond, Op, Val, Vt, sign_extend};
 use crate::mir::MBlock;
@@ -48,12 +47,17 @@ impl Builder<'_> {
         if !own.is_small_int() {
             return self.wide_switch(value, default, cases);
         }
-        let vt = if self.legal_types.contains(own) { own } else { Vt::int(own.bits().next_power_of_two().max(32)) };
-        let value = self.dag.sext_or_trunc(value, vt);
+        // A narrow value is widened once, unless there are too few cases to index anything by it.
+        let vt = if self.legal_types.contains(own) && (own.bits() >= 32 || cases.len() <= 4) {
+            own
+        } else {
+            Vt::int(own.bits().next_power_of_two().max(32))
+        };
+        let value = self.dag.zext_or_trunc(value, vt);
         let weights = self.branch_weights(inst, cases.len() / 2 + 1);
         let weight = |index: usize| weights.as_ref().map_or(16, |weights| u64::from(weights[index]));
         let case = |(pair, index): (&[Value], usize)| Case {
-            value: sign_extend(self.scope.as_int(pair[0]).unwrap_or(0), own.bits()),
+            value: sign_extend(self.scope.as_int(pair[0]).unwrap_or(0), vt.bits()),
             target: pair[1].to_block(),
             weight: weight(index),
         };
@@ -81,13 +85,18 @@ impl Builder<'_> {
         while let Some(search) = work.pop() {
             self.start_block(search.block);
             match search.clusters.len() {
-                0 => self.jump(start_of(default))?,
+                0 => self.jump_to(default)?,
                 1..=MAX_IN_TURN => self.test_in_turn(&switch, &search)?,
                 _ => work.extend(self.halve(&switch, &search)?),
             }
         }
         self.tables.clusters = clusters;
         Ok(())
+    }
+
+    fn jump_to(&mut self, block: Block) -> Result<()> {
+        let target = self.target(block);
+        self.jump(target)
     }
 
     fn switched_value(&mut self, switch: &Switch) -> Val {
@@ -142,7 +151,7 @@ impl Builder<'_> {
             rest -= cluster.weight;
             let is_last = index + 1 == clusters.len();
             let miss = match is_last {
-                true => (!covers_all && !switch.default_is_unreachable).then(|| start_of(switch.default)),
+                true => (!covers_all && !switch.default_is_unreachable).then(|| self.target(switch.default)),
                 false => Some(self.new_block()),
             };
             self.test_cluster(switch, cluster, miss.map(|miss| (miss, scaled([cluster.weight, rest]))))?;
@@ -162,14 +171,15 @@ impl Builder<'_> {
         let extent = cluster.high.wrapping_sub(base) as u64;
         let offset = |builder: &mut Self| builder.dag.binary_imm(Op::ADD, value, base.wrapping_neg() as u64);
         if let ClusterKind::Range(target) = cluster.kind {
-            let Some((miss, weights)) = miss else { return self.jump(start_of(target)) };
+            let Some((miss, weights)) = miss else { return self.jump_to(target) };
             let is_inside = if extent == 0 {
                 self.dag.setcc_imm(value, base as u64, Cond::Eq)
             } else {
                 let offset = offset(self);
                 self.dag.setcc_imm(offset, extent, Cond::Ule)
             };
-            return self.branch(is_inside, [start_of(target), miss], weights);
+            let target = self.target(target);
+            return self.branch(is_inside, [target, miss], weights);
         }
         let offset = offset(self);
         let mut index = self.dag.zext_or_trunc(offset, Vt::I64);
@@ -187,7 +197,8 @@ impl Builder<'_> {
             ClusterKind::Bits(tests) => {
                 let shift = cluster.low.wrapping_sub(base) as u32;
                 // The values below the cluster are then in the word too, and another cluster may have them.
-                let other = miss.filter(|_| starts_at_zero).map_or(start_of(switch.default), |(miss, _)| miss);
+                let other =
+                    miss.filter(|_| starts_at_zero).map_or_else(|| self.target(switch.default), |(miss, _)| miss);
                 self.test_bits(index, &switch.clusters.bit_tests[tests.range()], shift, other)
             }
             ClusterKind::Range(_) => unreachable!("ranges are done above"),
@@ -195,7 +206,7 @@ impl Builder<'_> {
     }
 
     fn jump_through_table(&mut self, index: Val, entries: &[Block]) -> Result<()> {
-        let table: Vec<MBlock> = entries.iter().copied().map(start_of).collect();
+        let table: Vec<MBlock> = entries.iter().map(|&entry| self.target(entry)).collect();
         let mut targets = table.clone();
         targets.sort_unstable();
         targets.dedup();
@@ -219,7 +230,8 @@ impl Builder<'_> {
                 self.dag.setcc_imm(bit, 0, Cond::Ne)
             };
             let next = if number + 1 == tests.len() { other } else { self.new_block() };
-            self.branch(passes, [start_of(test.target), next], scaled([test.weight, rest]))?;
+            let target = self.target(test.target);
+            self.branch(passes, [target, next], scaled([test.weight, rest]))?;
             if next != other {
                 self.start_block(next);
                 index = self.read_registers(register, Vt::I64, 0);
@@ -235,10 +247,11 @@ impl Builder<'_> {
         for pair in cases.chunks_exact(2) {
             let (case, next) = (self.value(pair[0])?, self.new_block());
             let is_equal = self.dag.setcc(value, case, Cond::Eq);
-            self.branch(is_equal, [start_of(pair[1].to_block()), next], [0; 2])?;
+            let target = self.target(pair[1].to_block());
+            self.branch(is_equal, [target, next], [0; 2])?;
             self.start_block(next);
             value = self.read_registers(register, vt, 0);
         }
-        self.jump(start_of(default))
+        self.jump_to(default)
     }
 }

@@ -16,6 +16,8 @@ pub enum Home {
     Nowhere,
     /// Consecutive virtual registers, from this one on.
     Registers(u32),
+    /// A register that holds the value extended, as its [`Fate`] says.
+    Extended(u32),
     /// The value is this stack slot's address.
     SlotAddress(u32),
     /// A large aggregate, which is in this stack slot.
@@ -124,6 +126,14 @@ impl Builder<'_> {
                 self.read_registers(first, self.dag.bool_type, self.dag.bool_type.mask() & !1)
             }
             Home::Registers(first) => self.read_registers(first, self.vt(data.ty)?, known_zero),
+            Home::Extended(register) => {
+                let ((extend, wide), vt) = (extension(self.plan[inst].fate), self.vt(data.ty)?);
+                let mut extended = self.read_registers(register, wide, known_zero);
+                if extend == Op::SIGN_EXTEND {
+                    extended = self.dag.node_with(Op::ASSERT_SEXT, wide, &[extended], vt.raw().into());
+                }
+                self.dag.node(Op::TRUNCATE, vt, &[extended])
+            }
             Home::SlotAddress(slot) => self.dag.frame_index(slot),
             _ if self.plan[inst].fate.contains(Fate::SUNK) => self.pure(data, self.function.operands_of(data))?,
             _ => return Err(undefined_use()),
@@ -143,10 +153,21 @@ impl Builder<'_> {
     pub(super) fn define(&mut self, inst: Inst, value: Val) {
         self.bind(inst, value);
         if self.plan[inst].fate.contains(Fate::EXPORTED) {
-            let (first, known_zero) = (self.export(value), self.known_zero(value));
-            let binding = &mut self.tables.bindings[inst.0 as usize];
-            (binding.home, binding.known_zero) = (Home::Registers(first), known_zero);
+            self.give_home(inst, value);
         }
+    }
+
+    fn give_home(&mut self, inst: Inst, mut value: Val) {
+        let fate = self.plan[inst].fate;
+        let is_extended = fate.intersects(Fate::ZERO_EXTENDED | Fate::SIGN_EXTENDED);
+        if is_extended {
+            let (extend, wide) = extension(fate);
+            value = self.dag.node(extend, wide, &[value]);
+        }
+        let (first, known_zero) = (self.export(value), self.known_zero(value));
+        let binding = &mut self.tables.bindings[inst.0 as usize];
+        binding.home = if is_extended { Home::Extended(first) } else { Home::Registers(first) };
+        binding.known_zero = known_zero;
     }
 
     /// As [`Builder::define`], for a value in its own type.
@@ -222,6 +243,12 @@ impl Builder<'_> {
             }
         }
     }
+}
+
+/// How a value that is exported extended is, and to which type.
+fn extension(fate: Fate) -> (Op, Vt) {
+    let extend = if fate.contains(Fate::SIGN_EXTENDED) { Op::SIGN_EXTEND } else { Op::ZERO_EXTEND };
+    (extend, if fate.contains(Fate::WIDE) { Vt::I64 } else { Vt::I32 })
 }
 
 #[cold]

@@ -42,7 +42,7 @@ impl Builder<'_> {
         for index in 0..self.tables.named.len() {
             let (inst, record) = self.tables.named[index];
             let value = match self.tables.bindings[inst.0 as usize].home {
-                Home::Registers(number) if self.fits_register(inst) => {
+                Home::Registers(number) | Home::Extended(number) if self.fits_register(inst) => {
                     VariableValue::Reg(Reg::from_index(number as usize))
                 }
                 Home::SlotAddress(slot) => VariableValue::Frame(FrameObject::from_u32(slot)),

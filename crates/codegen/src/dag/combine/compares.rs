@@ -64,9 +64,28 @@ impl Combine<'_> {
             if mask == constant && mask.is_power_of_two() {
                 return Some(("test-one-bit", self.compare(vt, x, 0, cond.inverse(false))));
             }
+            let narrow = Vt::int(mask.count_ones());
+            if mask == narrow.mask()
+                && constant <= mask
+                && matches!(narrow, Vt::I8 | Vt::I16 | Vt::I32)
+                && self.lowering.is_legal_type(narrow)
+                && self.level == Level::Initial
+                && self.dag.has_one_use(x)
+            {
+                let low = self.dag.node(Op::TRUNCATE, narrow, &[source]);
+                return Some(("compare-low-part", self.compare(vt, low, constant, cond)));
+            }
             if constant == 0 && self.dag.has_one_use(x) {
                 return self.test_bits(vt, source, mask, cond);
             }
+        }
+        // If `x - constant` is needed anyway, it sets the flags, and `x` need not outlive it.
+        let is_difference = |value: &Val| {
+            self.with_constant(Op::ADD, *value) == Some((x, constant.wrapping_neg() & self.dag.vt(x).mask()))
+        };
+        let difference = self.dag.uses(x).take(4).map(|slot| slot.user.value()).find(is_difference);
+        if let Some(difference) = difference {
+            return Some(("compare-difference", self.compare(vt, difference, 0, cond)));
         }
         self.compare_narrower(vt, x, constant, cond)
     }
@@ -167,10 +186,10 @@ impl Combine<'_> {
         if let (Some(yes), Some(no)) = (self.dag.as_constant(a), self.dag.as_constant(b)) {
             let (up, down) = (yes.wrapping_sub(no) & vt.mask(), no.wrapping_sub(yes) & vt.mask());
             let is_cheap = |step: u64, base: u64| step.is_power_of_two() && (base == 0 || step <= 8);
-            let can_invert = self.is_single(Op::SETCC, condition);
+            let can_invert = self.is_single(Op::SETCC, condition) || !self.is_test(condition);
             let (chosen, step, base) = match () {
                 _ if is_cheap(up, no) => (condition, up, no),
-                _ if is_cheap(down, yes) && can_invert => (self.inverted(condition), down, yes),
+                _ if is_cheap(down, yes) && can_invert => (self.dag.logical_not(condition), down, yes),
                 _ => return None,
             };
             let bit = self.dag.zext_or_trunc(chosen, vt);

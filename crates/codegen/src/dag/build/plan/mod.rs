@@ -4,17 +4,22 @@
 //! regions use is either *exported* in virtual registers, or *sunk*: built again in each region that uses it, so that
 //! an address folds into its access and a compare into its branch. The IR itself is never changed.
 
-use limpid_ir::analysis::Cfg;
-use limpid_ir::{
-    Block, GepStep, GepWalk, Inst, InstData, IntPredicate, Intrinsic, Opcode, Scope, TailKind, Type, Value,
-};
+mod detours;
+mod inductions;
+mod sinking;
 
-use crate::dag::{AddressMode, Lowering, Vt};
+use limpid_ir::analysis::{Cfg, Dominators, Loops};
+use limpid_ir::{Block, Function, Inst, InstData, IntPredicate, Intrinsic, Opcode, Scope, TailKind, Type, Value};
+
+pub use inductions::{Factor, counter_and_offset, products};
+
+use super::{library, memory, wide};
+use crate::dag::Lowering;
+use detours::{Candidate, Detour};
+use inductions::Multiple;
 
 /// A longer block is cut into regions of this many instructions, which keeps each DAG in the cache.
 const MAX_REGION: u32 = 4096;
-/// How many sunk instructions may be stacked on one another.
-const MAX_SINK_DEPTH: u8 = 4;
 /// How deep a tree of `and` and `or` is turned into branches.
 const MAX_SPLIT_DEPTH: u32 = 5;
 /// The region of a use that may be in any.
@@ -24,7 +29,7 @@ const NO_ENTRY: u32 = u32::MAX;
 bitflags::bitflags! {
     /// The ways in which other regions use a value.
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
-    struct Far: u8 {
+    struct Far: u16 {
         const PLAIN = 1;
         const PHI = 1 << 1;
         /// The address of an access, perhaps plus a constant.
@@ -33,12 +38,18 @@ bitflags::bitflags! {
         const OFFSET = 1 << 3;
         /// Compared with zero.
         const TEST = 1 << 4;
+        /// Compared with another constant for equality.
+        const EQUAL = 1 << 5;
+        const ZERO_EXTENDED = 1 << 6;
+        const SIGN_EXTENDED = 1 << 7;
+        /// Extended to 64 bits.
+        const WIDE = 1 << 8;
     }
 }
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
-    pub struct Fate: u8 {
+    pub struct Fate: u16 {
         /// Built in its own place.
         const BUILT = 1;
         const EXPORTED = 1 << 1;
@@ -49,6 +60,12 @@ bitflags::bitflags! {
         const CUT = 1 << 4;
         /// Its own region uses it.
         const NEAR = 1 << 5;
+        /// It steps a phi, and comes as late as it can so that it may take the phi's register.
+        const STEP = 1 << 6;
+        /// It is exported extended: to 32 bits, or if `WIDE` to 64.
+        const ZERO_EXTENDED = 1 << 7;
+        const SIGN_EXTENDED = 1 << 8;
+        const WIDE = 1 << 9;
     }
 }
 
@@ -71,6 +88,8 @@ pub struct PhiInput {
     pub phi: Inst,
     pub block: Block,
     pub value: Value,
+    /// The detour that hands it over, if the predecessor does not.
+    pub detour: Option<u32>,
     next: u32,
 }
 
@@ -113,6 +132,15 @@ pub struct Context<'a> {
 #[derive(Default)]
 pub struct Plan {
     pub cfg: Cfg,
+    /// These two are computed only if `has_loops`.
+    dominators: Dominators,
+    loops: Loops,
+    has_loops: bool,
+    candidates: Vec<Candidate>,
+    /// Sorted by the block that they lead to.
+    pub detours: Vec<Detour>,
+    /// Sorted by counter.
+    pub multiples: Vec<Multiple>,
     insts: Vec<InstPlan>,
     phi_inputs: Vec<PhiInput>,
     /// For each block, the latest of the `phi_inputs` that it provides.
@@ -144,8 +172,8 @@ fn may_branch_inside(scope: Scope, data: &InstData) -> bool {
         Opcode::Store => {
             data.is_atomic() && scope.types().store_size(scope.ty(scope.function.operands_of(data)[0])) > 8
         }
-        Opcode::Call => super::library::is_errno_sqrt(scope, data),
-        _ => super::wide::needs_loop(scope, data),
+        Opcode::Call => library::is_errno_sqrt(scope, data),
+        _ => wide::needs_loop(scope, data),
     }
 }
 
@@ -161,12 +189,34 @@ impl Plan {
         self.last_phi_input.clear();
         self.last_phi_input.resize(function.block_count(), NO_ENTRY);
         self.count_uses(context);
+        self.detours.clear();
+        self.multiples.clear();
+        if context.optimize && !self.phi_inputs.is_empty() {
+            self.find_loops();
+            self.plan_detours(context.scope);
+            if self.has_loops {
+                self.plan_multiples(context);
+            }
+        }
         for index in (0..self.cfg.reverse_postorder().len()).rev() {
             self.place_block(context, Block(self.cfg.reverse_postorder()[index]));
         }
-        for argument in &mut self.insts[..function.arg_count as usize] {
+        for inst in function.args() {
+            let extension = self.early_extension(context, inst, &function[inst]);
+            let argument = &mut self.insts[inst.0 as usize];
+            argument.fate |= extension;
             argument.fate.set(Fate::EXPORTED, !argument.far.is_empty());
             argument.fate.set(Fate::BUILT, argument.fate.intersects(Fate::EXPORTED | Fate::NEAR));
+        }
+    }
+
+    fn find_loops(&mut self) {
+        let cfg = &self.cfg;
+        let goes_back = |(&block, place)| cfg.successors(block).iter().any(|&to| cfg.rpo_index(to) <= Some(place));
+        self.has_loops = cfg.reverse_postorder().iter().zip(0..).any(goes_back);
+        if self.has_loops {
+            self.dominators.compute(cfg);
+            self.loops.compute(cfg, &self.dominators);
         }
     }
 
@@ -192,7 +242,7 @@ impl Plan {
                 if intrinsic.is_some_and(Intrinsic::is_marker) {
                     // Markers must not move a cut, or debug intrinsics would change the code.
                     length -= 1;
-                    if let Some(subject) = super::memory::lifetime_subject(scope, inst) {
+                    if let Some(subject) = memory::lifetime_subject(scope, inst) {
                         lifetimes += 1;
                         has_odd_lifetime |= subject.as_inst().is_some_and(|it| function[it].opcode != Opcode::Alloca);
                     }
@@ -215,7 +265,7 @@ impl Plan {
                         let last = &mut self.last_phi_input[predecessor.0 as usize];
                         if self.phi_inputs.get(*last as usize).is_none_or(|input| input.phi != inst) {
                             let next = std::mem::replace(last, self.phi_inputs.len() as u32);
-                            self.phi_inputs.push(PhiInput { phi: inst, block, value, next });
+                            self.phi_inputs.push(PhiInput { phi: inst, block, value, detour: None, next });
                         }
                     }
                 }
@@ -250,7 +300,12 @@ impl Plan {
         let mut entry = self.last_phi_input[block.0 as usize];
         while let Some(&input) = self.phi_inputs.get(entry as usize) {
             if self[input.phi].uses != 0 {
-                self.note_use(input.value, last_region, Far::PHI);
+                self.note_use(input.value, if input.detour.is_some() { ELSEWHERE } else { last_region }, Far::PHI);
+                if let Some(step) =
+                    input.value.as_inst().filter(|&step| context.optimize && steps(function, step, input.phi))
+                {
+                    self.insts[step.0 as usize].fate |= Fate::STEP;
+                }
             }
             entry = input.next;
         }
@@ -273,7 +328,11 @@ impl Plan {
             };
             let mut fate = if is_needed { Fate::BUILT } else { Fate::empty() };
             if !plan.far.is_empty() {
-                fate |= if self.sinks(context, inst, data) { Fate::SUNK } else { Fate::BUILT | Fate::EXPORTED };
+                fate |= if self.sinks(context, inst, data) {
+                    Fate::SUNK
+                } else {
+                    Fate::BUILT | Fate::EXPORTED | self.early_extension(context, inst, data)
+                };
             }
             self.insts[inst.0 as usize].fate |= fate;
             if fate.contains(Fate::BUILT) {
@@ -303,10 +362,14 @@ impl Plan {
                 self.note_use(base, region, if is_constant { Far::ADDRESS } else { Far::OFFSET });
                 indices.iter().for_each(|&index| self.note_use(index, region, Far::PLAIN));
             }
-            (Opcode::ICmp, &[tested, zero])
-                if data.int_predicate() <= IntPredicate::Ne && scope.as_int(zero) == Some(0) =>
+            (Opcode::ICmp, &[tested, other])
+                if data.int_predicate() <= IntPredicate::Ne && other.as_const().is_some() =>
             {
-                self.note_use(tested, region, Far::TEST);
+                self.note_use(tested, region, if scope.as_int(other) == Some(0) { Far::TEST } else { Far::EQUAL });
+            }
+            (Opcode::ZExt | Opcode::SExt, &[narrow]) if data.ty <= Type::I64 => {
+                let kind = if data.opcode == Opcode::ZExt { Far::ZERO_EXTENDED } else { Far::SIGN_EXTENDED };
+                self.note_use(narrow, region, if data.ty == Type::I64 { kind | Far::WIDE } else { kind });
             }
             (Opcode::ExtractValue, &[aggregate, index]) if is_pair_of_scalars(scope, scope.ty(aggregate)) => {
                 self.note_use_of_leaves(aggregate, region, Far::PLAIN, 1 << index.to_index());
@@ -339,63 +402,16 @@ impl Plan {
             }
         }
     }
+}
 
-    /// Whether an instruction that other regions use is better built again in each of them.
-    fn sinks(&self, context: Context, inst: Inst, data: &InstData) -> bool {
-        let (scope, plan) = (context.scope, self[inst]);
-        if !context.optimize || plan.sink_depth >= MAX_SINK_DEPTH || !data.opcode.is_pure() {
-            return false;
-        }
-        let operands = scope.function.operands_of(data);
-        let source = scope.ty(operands[0]);
-        let fits_register = |ty: Type| (Type::I1..=Type::PTR).contains(&ty);
-        match data.opcode {
-            _ if plan.far.contains(Far::PHI) => false,
-            Opcode::ICmp => fits_register(source),
-            Opcode::FCmp => source == Type::FLOAT || source == Type::DOUBLE,
-            Opcode::And => plan.far == Far::TEST && scope.as_int(operands[1]).is_some(),
-            Opcode::PtrToInt | Opcode::IntToPtr => {
-                matches!((source, data.ty), (Type::PTR, Type::I64) | (Type::I64, Type::PTR))
-            }
-            Opcode::Trunc => {
-                let is_shared = operands[0].as_inst().is_some_and(|source| self[source].uses > 1);
-                fits_register(source) && (data.ty == Type::I1 || is_shared)
-            }
-            Opcode::GetElementPtr => data.ty == Type::PTR && sinks_address(context, plan.far, data, operands),
-            _ => false,
-        }
-    }
+/// Whether `inst` adds a constant to `phi`.
+fn steps(function: &Function, inst: Inst, phi: Inst) -> bool {
+    matches!(function[inst].opcode, Opcode::Add | Opcode::GetElementPtr)
+        && matches!(*function.operands(inst), [base, by] if base == Value::from(phi) && by.as_const().is_some())
 }
 
 fn is_pair_of_scalars(scope: Scope, ty: Type) -> bool {
     let types = scope.types();
     let is_scalar = |index| types.member(ty, index).is_some_and(|(member, _)| !types.is_aggregate(member));
     types.member_count(ty) == 2 && is_scalar(0) && is_scalar(1)
-}
-
-/// Whether a `getelementptr` folds into all of its uses in other regions.
-fn sinks_address(context: Context, far: Far, data: &InstData, operands: &[Value]) -> bool {
-    let scope = context.scope;
-    let mut mode = AddressMode { has_base: true, ..AddressMode::default() };
-    let mut walk = GepWalk::new(scope.constants(), data.source_type);
-    for &index in &operands[1..] {
-        let constant = index.as_const().and_then(|index| scope.constants().as_index(index));
-        match (walk.step(index), constant) {
-            (Some(GepStep::Field(offset)), _) => mode.offset = mode.offset.wrapping_add(offset as i64),
-            (Some(GepStep::Scaled(size)), Some(count)) => {
-                mode.offset = mode.offset.wrapping_add(count.wrapping_mul(size as i64));
-            }
-            (Some(GepStep::Scaled(size)), None) if mode.scale == 0 && scope.ty(index) == Type::I64 => {
-                mode.scale = size as i64;
-            }
-            _ => return false,
-        }
-    }
-    let base = operands[0].as_inst().map(|base| scope.function[base].opcode);
-    let folds = match mode.scale {
-        0 => base == Some(Opcode::Alloca) || (Far::ADDRESS | Far::OFFSET).contains(far),
-        _ => far == Far::ADDRESS && (base.is_some() || !context.is_pic),
-    };
-    let vt = if mode.scale > 1 && mode.scale <= 8 { Vt::int(mode.scale as u32 * 8) } else { Vt::I8 };
-    folds && context.lowering.is_legal_address(mode, vt)
 }

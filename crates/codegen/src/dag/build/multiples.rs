@@ -1,0 +1,60 @@
+//! Builds the counters that the plan's strength reduction asks for: each is one more phi beside the original.
+
+use limpid_ir::{Block, Inst, InstData, Value};
+
+use super::plan::{Factor, counter_and_offset, products};
+use super::{Builder, Result};
+use crate::dag::{Op, Val, Vt};
+
+impl Builder<'_> {
+    fn times(&mut self, x: Val, factor: Factor) -> Result<Val> {
+        let factor = match factor {
+            Factor::Constant(constant) => self.dag.constant(Vt::I64, constant),
+            Factor::Invariant(inst) => self.value(inst.into())?,
+        };
+        Ok(self.dag.binary(Op::MUL, x, factor))
+    }
+
+    /// The multiple of this number, when its counter is `offset` further on.
+    fn multiple_at(&mut self, number: usize, offset: u64) -> Result<Val> {
+        let current = self.read_registers(self.tables.first_multiple + number as u32, Vt::I64, 0);
+        let offset = self.dag.constant(Vt::I64, offset);
+        let step = self.times(offset, self.plan.multiples[number].factor)?;
+        Ok(self.dag.binary(Op::ADD, current, step))
+    }
+
+    /// `value * factor`, if a counter has it without multiplying.
+    #[inline]
+    pub(super) fn reduced_product(&mut self, value: Value, factor: Factor) -> Result<Option<Val>> {
+        if self.plan.multiples.is_empty() {
+            return Ok(None);
+        }
+        let Some((counter, offset)) = counter_and_offset(self.scope, value) else { return Ok(None) };
+        let number = self.plan.multiples_of(counter).find(|&number| self.plan.multiples[number].factor == factor);
+        number.map(|number| self.multiple_at(number, offset)).transpose()
+    }
+
+    pub(super) fn multiply(&mut self, inst: Inst, data: &InstData, operands: &[Value]) -> Result<()> {
+        let reduced =
+            products(self.scope, operands).find_map(|(x, factor)| self.reduced_product(x, factor).transpose());
+        let product = reduced.unwrap_or_else(|| self.pure(data, operands))?;
+        self.define(inst, product);
+        Ok(())
+    }
+
+    /// Hands each multiple of the phi `counter` its next value, where the phi itself is handed `value`.
+    pub(super) fn offer_to_multiples(&mut self, counter: Inst, block: Block, value: Value) -> Result<()> {
+        for number in self.plan.multiples_of(counter) {
+            let next = match counter_and_offset(self.scope, value).filter(|&(stepped, _)| stepped == counter) {
+                Some((_, step)) => self.multiple_at(number, step)?,
+                None => {
+                    let start = self.value(value)?;
+                    self.times(start, self.plan.multiples[number].factor)?
+                }
+            };
+            let source = self.export(next);
+            self.tables.phis.offer(block, self.tables.first_multiple + number as u32, source, 1);
+        }
+        Ok(())
+    }
+}
