@@ -7,6 +7,7 @@ mod asm_goto;
 mod assignments;
 mod debug_calls;
 mod expressions;
+mod lifetimes;
 
 use crate::Error;
 use limpid_ir::{
@@ -132,6 +133,7 @@ impl Upgrades {
                     self.change_call(module, function, inst);
                 }
             }
+            lifetimes::point_at_allocas(module, function);
         }
         for block in function.blocks() {
             let last = function.terminator(block);
