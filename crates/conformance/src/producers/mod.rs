@@ -83,6 +83,8 @@ pub fn check(compiler: impl AsRef<Path>, (name, source): (&str, &str)) {
         }
         std::fs::write(&printed, limpid().arg("dis").arg(&ir).succeeds().stdout).expect("the folder is writable");
         let complaints = tool("llvm-as-22").arg(&printed).arg("-disable-output").stderr_text();
-        assert_eq!(complaints, "", "{command:?}");
+        // LLVM 23 lists static locals among a subprogram's retained nodes, which LLVM 22 warns of.
+        let is_newer = compiler.ends_with("clang-23") && complaints.starts_with("invalid retained nodes");
+        assert!(complaints.is_empty() || is_newer, "{command:?}: {complaints}");
     });
 }

@@ -5,12 +5,17 @@ use conformance::producers::{self, C, CXX, Product, RUST, conda_clang, front_end
 use conformance::{Run, Scratch, benchmark_module, limpid, tool};
 
 #[test]
-fn every_clang_is_read() {
-    let from_debian = [14, 15, 16, 19, 22].map(|version| format!("clang-{version}").into());
-    for clang in from_debian.into_iter().chain([23].map(conda_clang)) {
+fn every_clang_of_debian_is_read() {
+    for clang in [14, 15, 16, 19, 22].map(|version| format!("clang-{version}")) {
         producers::check(&clang, C);
         producers::check(&clang, CXX);
     }
+}
+
+#[test]
+fn the_newest_clang_is_read() {
+    producers::check(conda_clang(23), C);
+    producers::check(conda_clang(23), CXX);
 }
 
 #[test]
