@@ -29,6 +29,9 @@
 ; FAIL: llc --mtriple=x86_64-linux-gnux32
 ; CHECK: is not supported: limpid writes 64-bit ELF
 
+; RUN: llc -mattr=+avx2,+avx3 -mattr=-fma
+; CHECK: warning: ignoring features that are unknown or never used: +avx3{{$}}
+
 ; RUN: llc -mcpu=imaginary -enable-tbaa -asm-verbose=false -regalloc=greedy -code-model small --O=1
 ; CHECK: warning: "imaginary" is not a recognized processor
 ; CHECK: f:

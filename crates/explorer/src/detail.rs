@@ -10,6 +10,7 @@ use limpid_observe::Event;
 use limpid_observe::events::dag::{Combined, FunctionStart, Graph};
 use limpid_observe::events::fast::Miss;
 use limpid_observe::events::machine::Snapshot;
+use limpid_observe::events::schedule::{Phase, Pick, Queues, Region, Side};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -78,7 +79,13 @@ pub fn detail(
             builder.combines.push(json!([rule, node, op, replacement]));
         } else if let Some(snapshot) = typed(&**event) {
             builder.add_snapshot(snapshot);
-        } else if builder.miss.is_none() {
+        } else if builder.miss.is_some() {
+            continue;
+        } else if let Some(region) = typed(&**event) {
+            builder.open_region(region);
+        } else if let Some(pick) = typed(&**event) {
+            builder.add_pick(pick);
+        } else {
             builder.add_other(event.to_json());
         }
     }
@@ -186,12 +193,34 @@ impl<'a> Builder<'a> {
         ));
     }
 
+    fn open_region(&mut self, Region { phase, number, block, nodes, .. }: &'a Region) {
+        let phase = if *phase == Phase::PreRa { "pre-RA" } else { "post-RA" };
+        let texts: Vec<i64> = nodes.iter().map(|node| self.texts.number(&node.text) as i64).collect();
+        let insts: Vec<i64> = nodes.iter().map(|node| number_or_none(node.inst)).collect();
+        let (texts, insts) = (text(&texts), text(&insts));
+        let region =
+            format!(r#"{{"phase":"{phase}","region":{number},"block":{block},"texts":{texts},"insts":{insts}}}"#);
+        self.region = Some((region, Vec::new()));
+    }
+
+    fn add_pick(&mut self, pick: &Pick) {
+        let [top, bottom] = pick.queues.each_ref().map(|queues| {
+            queues.as_ref().map(|Queues { available, pending }| {
+                (available, pending.iter().map(|(node, why)| (node, why.to_string())).collect::<Vec<_>>())
+            })
+        });
+        let detail = pick.detail.map(|detail| detail.to_string());
+        let fields =
+            (pick.node, matches!(pick.side, Side::Top), pick.reason.label(), pick.runner_up, detail, top, bottom);
+        if let Some((_, picks)) = &mut self.region {
+            picks.extend(serde_json::to_string(&fields));
+        }
+    }
+
     fn add_other(&mut self, event: Value) {
         match (event["event"].as_str(), &mut self.region) {
             (Some("spill"), _) => self.spills.push(event),
             (Some("region-spills"), _) => self.region_spills.push(event),
-            (Some("region"), _) => self.region = Some((event.to_string(), Vec::new())),
-            (Some("pick"), Some((_, picks))) => picks.push(event.to_string()),
             (Some("schedule"), Some((region, picks))) => {
                 self.regions.push(format!(r#"{{"region":{region},"picks":[{}],"result":{event}}}"#, picks.join(",")));
             }

@@ -45,7 +45,8 @@ pub(crate) fn counters(rows: &[Row]) -> Value {
 
 /// The indices of the functions that matter most, with at most `budget` IR instructions among them.
 ///
-/// The rankings by spills, by misses and by size take turns. The very first choice is made whatever its size.
+/// The rankings by spills, by misses and by size take turns. The very first choice is made whatever its size, and
+/// leaves at least a quarter of the budget to the others.
 pub fn choose(functions: &[Summary], mut budget: usize) -> Vec<usize> {
     let ranking = |counters: &[Counter]| {
         let score = |&index: &usize| counters.iter().map(|&it| functions[index].statistics.get(it)).sum::<u64>();
@@ -54,7 +55,7 @@ pub fn choose(functions: &[Summary], mut budget: usize) -> Vec<usize> {
         indices
     };
     let rankings = [
-        ranking(&[Counter::NumSpills, Counter::NumReloads]),
+        ranking(&[Counter::NumSpills]),
         ranking(&[Counter::NumFastIselFailures]),
         ranking(&[Counter::NumCodeBytes, Counter::NumFunctions]),
     ];
@@ -62,7 +63,7 @@ pub fn choose(functions: &[Summary], mut budget: usize) -> Vec<usize> {
     for &index in (0..functions.len()).flat_map(|rank| rankings.iter().filter_map(move |ranking| ranking.get(rank))) {
         let size = functions[index].instructions;
         if budget > 0 && (size <= budget || chosen.is_empty()) && chosen.insert(index) {
-            budget = budget.saturating_sub(size);
+            budget = budget.saturating_sub(size).max(if chosen.len() == 1 { budget / 4 } else { 0 });
         }
     }
     chosen.into_iter().collect()

@@ -84,7 +84,7 @@ export function codeView(fn, detail, route) {
     const fate = count
       ? ` became ${counted(count, "machine instruction")}. `
       : " has no code of its own: it was folded into its users, or is not needed. ";
-    const scheduled = detail.regions.some(({ region }) => region.nodes.some((node) => node.inst === insts[0]));
+    const scheduled = detail.regions.some(({ region }) => region.insts.includes(insts[0]));
     const inDag = detail.dags.some((dag) => dag.miss === null || dag.miss === insts[0]);
     const link = (/** @type {string} */ view, /** @type {string} */ text) => linkTo(fn, { view, inst: insts[0] }, text);
     const links = [

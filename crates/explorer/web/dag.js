@@ -34,6 +34,10 @@ function nodesOf(detail, stages, step) {
   return nodes;
 }
 
+/** Selection numbers the nodes afresh, so one without operands is known by its text alone. */
+const identity = (/** @type {{text: string, operands: number[]}} */ node) =>
+  node.operands.length ? node.text : node.text.replace(/^t\d+/, "");
+
 /** What a node's box says: `add`, and `t7: i32` with any constants. @param {string} text */
 function boxLines(text) {
   const [, result = "", operation = text, operands = ""] = /^(.*?) = ([^\s<]+)(.*)$/.exec(text) ?? [];
@@ -62,8 +66,8 @@ export function dagView(fn, detail, route) {
   const { stages } = detail.dags[chosen];
   const step = indexIn(route.stage, stages.length) ?? 0;
   const nodes = nodesOf(detail, stages, step);
-  const earlier = step ? new Map(nodesOf(detail, stages, step - 1).map((node) => [node.id, node.text])) : undefined;
-  const changed = new Set(nodes.filter((node) => earlier && earlier.get(node.id) !== node.text));
+  const earlier = step > 0 && new Set(nodesOf(detail, stages, step - 1).map(identity));
+  const changed = new Set(nodes.filter((node) => earlier && !earlier.has(identity(node))));
   const combines = new Map(stages[step].combines.map(([rule, , , replacement]) => [replacement, rule]));
   const focus = nodes.find((node) => node.id === indexIn(route.node)) ?? nodes.findLast((node) => node.inst === inst);
   const choose = (/** @type {number} */ id) =>
@@ -78,7 +82,7 @@ export function dagView(fn, detail, route) {
     text: node.text,
     keys: [node.id],
     look: `wrapped ${look(node)}`,
-    badge: node.rule ?? combines.get(node.id),
+    badge: (node.rule ?? combines.get(node.id))?.replace(/^/, "rule: "),
   }));
   const fired = stages[step].combines.map(([rule, node, op, replacement]) => ({
     text: `t${node} (${op}) became t${replacement}`,
@@ -107,7 +111,7 @@ export function dagView(fn, detail, route) {
         "aria-pressed": String(index === step),
         class: stage.nodes ? undefined : "muted",
         title: stage.nodes ? undefined : "This stage changed nothing",
-        click: () => navigate({ block: chosen, stage: index }),
+        click: () => navigate({ block: chosen, stage: index, node: undefined }),
       },
       detail.texts[stage.name],
     ),

@@ -79,6 +79,28 @@ export function instructionText(detail, inst) {
   return block?.insts[(inst ?? 0) - block.first];
 }
 
+/** @type {Map<Detail, Map<string, number>>} */
+const knownDefinitions = new Map();
+
+/**
+ * The IR instruction whose value a virtual register first holds, if there is one.
+ * @param {Detail} detail
+ * @param {string} register As in `%5`.
+ */
+export function definitionOf(detail, register) {
+  const definitions = knownDefinitions.get(detail) ?? new Map();
+  if (!knownDefinitions.has(detail)) {
+    for (const block of detail.passes.flatMap((pass) => pass.blocks)) {
+      for (let at = 1; at < block.length; at += 2) {
+        const defined = /^%\d+(?=:)/.exec(detail.texts[block[at]])?.[0];
+        if (defined && block[at + 1] >= 0 && !definitions.has(defined)) definitions.set(defined, block[at + 1]);
+      }
+    }
+    knownDefinitions.set(detail, definitions);
+  }
+  return /** @type {number | undefined} */ (definitions.get(register));
+}
+
 /**
  * The pressure set that is furthest over its limit, or nearest to it, after scheduling.
  * @param {Schedule} schedule

@@ -41,7 +41,7 @@ export function missesView(route) {
     section(
       route.cause ? `Instructions missed for ${route.cause}` : "Missed instructions",
       note(
-        `${grouped(chosen.length)} of ${grouped(total)} are listed. `,
+        chosen.length < total && `${grouped(chosen.length)} of ${grouped(total)} are listed. `,
         route.cause && h("a", { href: href({ view: "misses" }) }, "Show every cause."),
       ),
       table(

@@ -2,7 +2,7 @@
 
 /** @import { Detail, FunctionSummary, Pick, Pressure, Queue, Route, Schedule } from "./types.js" */
 import { pressureChart } from "./charts.js";
-import { linkTo, tightest } from "./data.js";
+import { definitionOf, instructionText, linkTo, tightest } from "./data.js";
 import { counted, h, largest, note, picker, reveal, section, svg } from "./dom.js";
 import { legend } from "./graph.js";
 import { inWords } from "./reasons.js";
@@ -15,14 +15,14 @@ const movedIn = (schedule) => schedule.result.order.filter((node, place) => node
 
 /** @param {Schedule} schedule */
 function regionName(schedule) {
-  const { block, phase, nodes } = schedule.region;
+  const { block, phase, texts } = schedule.region;
   const excess = tightest(schedule)?.excess ?? 0;
-  return `bb.${block}, ${phase}: ${nodes.length} instructions, ${movedIn(schedule)} moved${excess > 0 ? `, ${excess} over the limit` : ""}`;
+  return `bb.${block}, ${phase}: ${texts.length} instructions, ${movedIn(schedule)} moved${excess > 0 ? `, ${excess} over the limit` : ""}`;
 }
 
 /** The region that holds `inst`, or else the one with most to show. @param {Schedule[]} regions @param {number | undefined} inst */
 function likeliestRegion(regions, inst) {
-  const holding = regions.findIndex(({ region }) => region.nodes.some((node) => node.inst === inst));
+  const holding = regions.findIndex(({ region }) => region.insts.includes(inst ?? NaN));
   const scores = regions.map((schedule) => Math.max(0, tightest(schedule)?.excess ?? 0) + movedIn(schedule));
   return holding >= 0 ? holding : scores.indexOf(largest(scores));
 }
@@ -42,11 +42,11 @@ export function scheduleView(fn, detail, route) {
   const chosen = indexIn(route.region, detail.regions.length) ?? likeliestRegion(detail.regions, indexIn(route.inst));
   const schedule = detail.regions[chosen];
   const { region, picks, result } = schedule;
-  const pickOf = (/** @type {number} */ node) => picks.findIndex((pick) => pick.node === node);
-  const asked = pickOf(region.nodes.findIndex((node) => node.inst === indexIn(route.inst)));
+  const pickOf = (/** @type {number} */ node) => picks.findIndex(([picked]) => picked === node);
+  const asked = pickOf(region.insts.indexOf(indexIn(route.inst) ?? NaN));
   let step = indexIn(route.pick, picks.length) ?? Math.max(0, asked);
 
-  const orders = drawOrders(schedule, (node) => show(pickOf(node)));
+  const orders = drawOrders(detail, schedule, (node) => show(pickOf(node)));
   const slider = h("input", {
     type: "range",
     min: 0,
@@ -71,9 +71,12 @@ export function scheduleView(fn, detail, route) {
     if (index !== step) remember({ region: chosen, pick: index });
     [step, slider.value, count.textContent] = [index, String(index), `Pick ${index + 1} of ${picks.length}`];
     orders.mark(pick);
-    const place = result.order.indexOf(pick.node);
+    const place = result.order.indexOf(pick[0]);
     const sets = result.pressure.filter((set) => largest([...set.before, ...set.after]) > 0);
-    explanation.replaceChildren(explainPick(fn, schedule, pick), ...sets.map((set) => explainPressure(set, place)));
+    explanation.replaceChildren(
+      explainPick(fn, detail, schedule, pick),
+      ...sets.map((set) => explainPressure(fn, detail, set, place)),
+    );
   }
 
   show(step);
@@ -105,11 +108,16 @@ export function scheduleView(fn, detail, route) {
   );
 }
 
-/** The two orders, with a line from each instruction's old place to its new one. @param {Schedule} schedule @param {(node: number) => void} choose */
-function drawOrders({ region, result }, choose) {
+/**
+ * The two orders, with a line from each instruction's old place to its new one.
+ * @param {Detail} detail
+ * @param {Schedule} schedule
+ * @param {(node: number) => void} choose
+ */
+function drawOrders(detail, { region, result }, choose) {
   const column = (/** @type {number[]} */ order) =>
     order.map((node) => {
-      const { text } = region.nodes[node];
+      const text = detail.texts[region.texts[node]];
       return h(
         "div",
         { class: "line", title: text, click: () => choose(node) },
@@ -117,7 +125,7 @@ function drawOrders({ region, result }, choose) {
         text,
       );
     });
-  const [before, after] = [column([...region.nodes.keys()]), column(result.order)];
+  const [before, after] = [column([...region.texts.keys()]), column(result.order)];
   const joins = result.order.map((node, place) => {
     const [from, to] = [node, place].map((row) => (row + 0.5) * ORDER_ROW);
     return svg("path", {
@@ -129,39 +137,44 @@ function drawOrders({ region, result }, choose) {
   const element = h("div", { class: "lines orders" }, h("div", {}, before), picture, h("div", {}, after));
 
   /** @param {Pick} pick */
-  function mark(pick) {
+  function mark([winner, , , runnerUp]) {
     result.order.forEach((node, place) => {
       for (const part of [before[node], after[place], joins[place]]) {
-        part.classList.toggle("marked", node === pick.node);
-        part.classList.toggle("runner-up", node === pick.runner_up);
+        part.classList.toggle("marked", node === winner);
+        part.classList.toggle("runner-up", node === runnerUp);
       }
     });
-    requestAnimationFrame(() => reveal(element, after[result.order.indexOf(pick.node)]));
+    requestAnimationFrame(() => reveal(element, after[result.order.indexOf(winner)]));
   }
   return { element, mark };
 }
 
-/** @param {FunctionSummary} fn @param {Schedule} schedule @param {Pick} pick */
-function explainPick(fn, { region }, pick) {
+/** @param {FunctionSummary} fn @param {Detail} detail @param {Schedule} schedule @param {Pick} pick */
+function explainPick(fn, detail, { region }, [winner, fromTop, reason, runnerUp, figure, top, bottom]) {
   const line = (/** @type {number} */ node, remark = "") => {
-    const look = node === pick.node ? "marked" : node === pick.runner_up ? "runner-up" : "";
-    const badge = remark || (look && (node === pick.node ? "winner" : "runner-up"));
+    const look = node === winner ? "marked" : node === runnerUp ? "runner-up" : "";
+    const badge = remark || (look && (node === winner ? "winner" : "runner-up"));
     return h(
       "div",
       { class: `line wrapped ${look}` },
       h("span", { class: "gutter" }, node),
       badge && h("span", { class: "badge" }, badge),
-      region.nodes[node].text,
+      detail.texts[region.texts[node]],
     );
   };
-  const queue = (/** @type {string} */ name, /** @type {Queue} */ { available, pending }) => [
-    h("h3", {}, `${name} queue: ${available.length} ready, ${pending.length} pending`),
-    ...available.map((node) => line(node)),
-    ...pending.map(({ node, why }) => line(node, `pending: ${why}`)),
+  const queue = (/** @type {string} */ name, /** @type {Queue | null} */ it) => [
+    h(
+      "h3",
+      {},
+      `${name} queue: `,
+      it ? `${it[0].length} ready, ${it[1].length} pending` : "not used in this direction",
+    ),
+    ...(it?.[0] ?? []).map((node) => line(node)),
+    ...(it?.[1] ?? []).map(([node, why]) => line(node, `pending: ${why}`)),
   ];
-  const { inst } = region.nodes[pick.node];
-  const contest = pick.runner_up === null ? "was picked" : `beat ${pick.runner_up}`;
-  const sentence = `Instruction ${pick.node} ${contest} for the ${pick.side === "top" ? "first" : "last"} free place, because ${inWords(pick.reason)} `;
+  const inst = region.insts[winner];
+  const contest = runnerUp === null ? "was picked" : `beat ${runnerUp}`;
+  const sentence = `Instruction ${winner} ${contest} for the ${fromTop ? "highest" : "lowest"} free place, because ${inWords(reason)} `;
   return h(
     "div",
     { class: "pick" },
@@ -169,21 +182,26 @@ function explainPick(fn, { region }, pick) {
       "p",
       {},
       sentence,
-      h("code", {}, `(${[pick.reason, pick.detail].filter(Boolean).join(", ")})`),
+      h("code", {}, `(${[reason, figure].filter(Boolean).join(", ")})`),
       ". ",
-      inst !== null && linkTo(fn, { view: "code", inst }, "See its IR."),
+      inst >= 0 && linkTo(fn, { view: "code", inst }, "See its IR."),
     ),
     h(
       "div",
       { class: "queues", tabindex: 0, role: "group", "aria-label": "Queues" },
-      queue("Top", pick.top),
-      queue("Bottom", pick.bottom),
+      queue("Top", top),
+      queue("Bottom", bottom),
     ),
   );
 }
 
-/** @param {Pressure} set @param {number} place */
-function explainPressure(set, place) {
+/** @param {FunctionSummary} fn @param {Detail} detail @param {Pressure} set @param {number} place */
+function explainPressure(fn, detail, set, place) {
+  const live = set.live_at_peak.flatMap((register) => {
+    const inst = definitionOf(detail, register);
+    const title = instructionText(detail, inst);
+    return [title ? Object.assign(linkTo(fn, { view: "code", inst }, register), { title }) : register, " "];
+  });
   return h(
     "div",
     {},
@@ -194,6 +212,6 @@ function explainPressure(set, place) {
       ["limit", `limit of ${set.limit}`],
     ]),
     pressureChart(set, place),
-    note("Live at the peak: ", h("code", {}, set.live_at_peak.join(" ") || "none")),
+    note("Live at the peak: ", h("code", {}, live.length ? live : "none")),
   );
 }

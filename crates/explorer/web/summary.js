@@ -2,7 +2,7 @@
 
 /** @import { Detail, FunctionSummary } from "./types.js" */
 import { tiles } from "./charts.js";
-import { blockOf, codeBytes, instructionText, linkTo, missCount, movedCount, overview } from "./data.js";
+import { blockOf, codeBytes, definitionOf, instructionText, linkTo, missCount, movedCount, overview } from "./data.js";
 import { reloadCount, scheduledCount, spillCount, tightest } from "./data.js";
 import { clipped, counted, grouped, h, milliseconds, note, percent, section, table } from "./dom.js";
 import { missLink } from "./misses.js";
@@ -85,7 +85,7 @@ function whyItSpills(fn, detail) {
       reasons.map((parts) => parts && h("li", {}, parts)),
     ),
     h("h3", {}, "The values that move most"),
-    table(["Virtual register", "Spills", "Reloads", "First spilled or reloaded at"], spilledValues(fn, detail)),
+    table(["Virtual register", "Spills", "Reloads", "The value, in the IR"], spilledValues(fn, detail)),
     regions.length > 0 && [
       h("h3", {}, "The regions that are most over their limit"),
       table(["Region in", "Registers", "Peak", "Limit"], regions),
@@ -95,20 +95,22 @@ function whyItSpills(fn, detail) {
 
 /** @param {FunctionSummary} fn @param {Detail} detail */
 function spilledValues(fn, detail) {
-  /** @type {Map<number, {spill: number, reload: number, inst: number | null}>} */
+  /** @type {Map<string, {spill: number, reload: number}>} */
   const values = new Map();
-  for (const { register, kind, inst } of detail.spills) {
-    const value = values.get(register) ?? { spill: 0, reload: 0, inst };
+  for (const { register, kind } of detail.spills) {
+    const value = values.get(`%${register}`) ?? { spill: 0, reload: 0 };
     value[kind] += 1;
-    value.inst ??= inst;
-    values.set(register, value);
+    values.set(`%${register}`, value);
   }
   const most = [...values].sort(([, a], [, b]) => b.spill + b.reload - a.spill - a.reload).slice(0, MOST_ROWS);
-  return most.map(([register, { spill, reload, inst }]) => {
+  return most.map(([register, { spill, reload }]) => {
+    const inst = definitionOf(detail, register);
     const text = instructionText(detail, inst);
-    const place = text
-      ? h("code", {}, linkTo(fn, { view: "code", inst: inst ?? undefined }, clipped(text, 110)))
-      : "a block's edge";
-    return [`%${register}`, spill, reload, place];
+    return [
+      register,
+      spill,
+      reload,
+      text ? h("code", {}, linkTo(fn, { view: "code", inst }, clipped(text, 110))) : "an argument or a constant",
+    ];
   });
 }

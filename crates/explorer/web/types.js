@@ -66,23 +66,18 @@
 
 /**
  * @typedef {object} Schedule
- * @property {{phase: string, region: number, block: number, nodes: {text: string, inst: number | null}[]}} region
+ * @property {{phase: string, region: number, block: number, texts: number[], insts: number[]}} region A text and an inst for each node.
  * @property {Pick[]} picks
  * @property {{order: number[], cycles_before: number, cycles_after: number, pressure: Pressure[]}} result
  */
 
 /**
- * @typedef {object} Pick
- * @property {number} node
- * @property {"top" | "bottom"} side
- * @property {string} reason
- * @property {number | null} runner_up
- * @property {string | null} detail
- * @property {Queue} top
- * @property {Queue} bottom
+ * A queue is null at an end from which the scheduler does not pick.
+ * @typedef {[node: number, fromTop: boolean, reason: string, runnerUp: number | null, detail: string | null,
+ *   top: Queue | null, bottom: Queue | null]} Pick
  */
 
-/** @typedef {{available: number[], pending: {node: number, why: string}[]}} Queue */
+/** @typedef {[available: number[], pending: [node: number, why: string][]]} Queue */
 
 /** @typedef {{set: string, limit: number, before: number[], after: number[], live_at_peak: string[]}} Pressure */
 

@@ -140,6 +140,8 @@ fn details(
         let decoded = source.decoder(Detail::ALL).decode(report.id, &mut function).map_err(Error::reading);
         let (scope, origins) = (Scope::new(source.module(), &function), &recording.functions[index].origins);
         details.push(decoded.map(|()| (index, detail(scope, &report.events, assembly, origins, &mut sources))));
+        // Freeing the events one by one would add a tenth to the time, and the budget bounds them.
+        std::mem::forget(report.events);
     })?;
     details.into_iter().collect()
 }

@@ -3,6 +3,7 @@
 //! Bytes, counters, events and the first error are the same for any number of threads. A panic becomes an error that
 //! names the function.
 
+mod features;
 pub mod inspect;
 mod job;
 mod merge;
@@ -128,4 +129,20 @@ fn codegen_error(error: &limpid_codegen::Error) -> Error {
         limpid_codegen::ErrorKind::Internal => ErrorKind::Internal,
     };
     Error::new(kind, error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_on_any_thread_becomes_an_internal_error() {
+        let ir: String = (0..300).map(|n| format!("define void @f{n}() {{\n  ret void\n}}\n")).collect();
+        let source = Source::read(ir.as_bytes()).unwrap();
+        for threads in [1, 4] {
+            let job = Job { threads, watch: Watch { every_function: true, ..Watch::default() }, ..Job::default() };
+            let error = compile(&source, &job, &mut |report| assert_ne!(report.name, "f200")).err().unwrap();
+            assert_eq!((error.kind(), error.function()), (ErrorKind::Internal, Some("f200")));
+        }
+    }
 }

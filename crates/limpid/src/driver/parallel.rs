@@ -14,7 +14,7 @@ use limpid_observe::{Statistics, Timings};
 use super::merge::Merger;
 use super::worker::{Unit, Worker};
 use super::{Job, Source, guarded};
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// A batch ends at this many bytes of bitcode, or this many functions.
 const BATCH_BYTES: usize = 16 << 10;
@@ -173,8 +173,13 @@ impl<'a, 'm, 'l> Pool<'a, 'm, 'l> {
     fn merge_oldest(&self, state: &mut State, units: &mut [Unit]) {
         if state.error.is_none() {
             let mut functions = self.batches[state.oldest].iter().zip(units);
-            let add = |(&id, unit)| state.merger.add(id, unit, &mut state.totals.timings);
-            state.error = guarded(|| functions.try_for_each(add)).err();
+            let add = |(&id, unit)| {
+                guarded(|| state.merger.add(id, unit, &mut state.totals.timings)).map_err(|error| match error.kind() {
+                    ErrorKind::Internal => error.in_function(self.source.module().name(id)),
+                    _ => error,
+                })
+            };
+            state.error = functions.try_for_each(add).err();
         }
         state.oldest += 1;
     }
