@@ -5,5 +5,6 @@ mod debug_info;
 mod explorer;
 mod inputs;
 mod intrinsics;
+mod invalid_bitcode;
 mod objects;
 mod tangles;
