@@ -4,6 +4,7 @@ mod float;
 mod idioms;
 mod integer;
 mod movement;
+mod rare;
 
 use fastrand::Rng;
 use num_bigint::BigUint;
@@ -41,6 +42,7 @@ pub fn operations(rng: &mut Rng, ty: Type) -> Vec<Operation> {
     }
     movement::add(&mut all, rng, ty);
     idioms::add(&mut all, rng, ty);
+    rare::add(&mut all, rng, ty);
     all
 }
 

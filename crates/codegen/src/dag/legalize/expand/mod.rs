@@ -15,6 +15,7 @@ use smallvec::smallvec;
 pub(super) use convert::odd_sum;
 pub(super) use memory::{pooled_constant, through_memory};
 
+use super::shape::{Shape, shape};
 use super::{Term, Terms};
 use crate::dag::{Dag, Lowering, Node, NodeId, Op, Vals, Vt};
 
@@ -46,7 +47,11 @@ pub(super) fn node(dag: &mut Dag, target: &dyn Lowering, id: NodeId) -> Option<V
     let terms = Terms::new(dag);
     let rewrite = Rewrite::of(&terms, id)?;
     let Rewrite { node, a, .. } = rewrite;
-    let has = |op| target.is_legal_or_custom(op, node.vt);
+    let register = match shape(target, node.vt) {
+Shape::Lanes { part, .. } if part.element() == node.vt.element() => part,
+_ => node.vt,
+};
+let has = |op| target.is_legal_or_custom(op, register);
     if node.has_chain() {
         return memory::access(rewrite);
     }
