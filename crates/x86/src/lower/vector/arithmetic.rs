@@ -22,11 +22,13 @@ impl Vectors<'_> {
                 // With one high half cleared, the sum of the two halves' products is that of the low ones.
                 let is_clear = [a, b].iter().any(|&x| self.leading_zeros(x) >= 16);
                 let b = match (self.dag.op(b), self.dag.operands(b)) {
-_ if is_clear => b,
-(Op::SIGN_EXTEND, &[words]) => self.dag.node(Op::ZERO_EXTEND, vt, &[words]),
-(Op::SIGN_EXTEND_VECTOR_INREG, &[words]) if self.dag.vt(words).element_bits() == 16 => self.dag.node(Op::ZERO_EXTEND_VECTOR_INREG, vt, &[words]),
-_ => self.dag.zero_extend_in_reg(b, 16),
-};
+                    _ if is_clear => b,
+                    (Op::SIGN_EXTEND, &[words]) => self.dag.node(Op::ZERO_EXTEND, vt, &[words]),
+                    (Op::SIGN_EXTEND_VECTOR_INREG, &[words]) if self.dag.vt(words).element_bits() == 16 => {
+                        self.dag.node(Op::ZERO_EXTEND_VECTOR_INREG, vt, &[words])
+                    }
+                    _ => self.dag.zero_extend_in_reg(b, 16),
+                };
                 self.op(op::PMADDWDrr, vt, &[a, b])
             }
             (Op::MUL, 32) if self.has(Features::SSE41) => node.value(),

@@ -87,7 +87,7 @@ fn to_float(x: Term, to: Vt, is_signed: bool) -> Option<Term> {
             let biased = as_float(x.zext(64) | 0x4330 << 48, to);
             biased.binary(Op::FSUB, power_of_two(biased, 52))
         }
-        (64, Vt::F64) if is_vector => {
+        (64, Vt::F64) => {
             let (low, high) = (as_float((x & 0xffff_ffff) | 0x4330 << 48, to), as_float((x >> 32) | 0x4530 << 48, to));
             high.binary(Op::FSUB, high.float(f64::from_bits(0x4530_0000_0010_0000))).binary(Op::FADD, low)
         }

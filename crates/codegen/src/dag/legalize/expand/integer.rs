@@ -1,7 +1,7 @@
 //! Integer arithmetic: minima, saturation, overflow, wide products, division and fixed point.
 
 use super::{Has, Rewrite, Term, extension};
-use crate::dag::{Cond, Op};
+use crate::dag::{Cond, Op, Vt};
 
 /// The largest signed value where `sign` is zero, and the smallest where it is all ones.
 fn signed_limit(sign: Term) -> Term {
@@ -141,6 +141,17 @@ fn fixed_point(Rewrite { node, a, b, .. }: Rewrite) -> Term {
     result.low(bits)
 }
 
+/// The unsigned product of two `i128` and whether it overflows, in three multiplications.
+fn checked_double_product<'t>(a: Term<'t>, b: Term<'t>) -> (Term<'t>, Term<'t>) {
+    let boolean = a.dag(|dag| dag.bool_type);
+    let [a_low, a_high, b_low, b_high] = [a, a >> 64, b, b >> 64].map(|half| half.low(64));
+    let both_large = a_high.compare_imm(Cond::Ne, 0) & b_high.compare_imm(Cond::Ne, 0);
+    let (first, second) = (a_high.pair(Op::UMULO, boolean, b_low), b_high.pair(Op::UMULO, boolean, a_low));
+    let (low, carried) = a_low.pair(Op::UMUL_LOHI, Vt::I64, b_low);
+    let (high, carry) = carried.pair(Op::UADDO, boolean, first.0 + second.0);
+    (low.node(Op::BUILD_PAIR, Vt::I128, &[high]), both_large | first.1 | second.1 | carry)
+}
+
 /// Operations with two results.
 pub(super) fn pair<'t>(rewrite: Rewrite<'t>, has: Has) -> Option<(Term<'t>, Term<'t>)> {
     let Rewrite { node, second, a, b, c, .. } = rewrite;
@@ -156,6 +167,12 @@ pub(super) fn pair<'t>(rewrite: Rewrite<'t>, has: Has) -> Option<(Term<'t>, Term
         Op::USUBO => (a - b, a.compare(Cond::Ult, b)),
         Op::SADDO => (a + b, is_negative(((a + b) ^ a) & ((a + b) ^ b))),
         Op::SSUBO => (a - b, is_negative(((a - b) ^ a) & (a ^ b))),
+        Op::UMULO if a.vt() == Vt::I128 => checked_double_product(a, b),
+        Op::SMULO if a.vt() == Vt::I128 => {
+            let (magnitude, overflow) = checked_double_product(a.unary(Op::ABS), b.unary(Op::ABS));
+            let sign = (a ^ b).sign();
+            ((magnitude ^ sign) - sign, overflow | magnitude.compare(Cond::Ugt, signed_limit(sign)))
+        }
         Op::UMULO => (a * b, a.binary(Op::MULHU, b).compare_imm(Cond::Ne, 0)),
         Op::SMULO => (a * b, a.binary(Op::MULHS, b).compare(Cond::Ne, (a * b).sign())),
         Op::UADDO_CARRY | Op::SADDO_CARRY => {

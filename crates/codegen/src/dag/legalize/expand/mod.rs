@@ -48,10 +48,10 @@ pub(super) fn node(dag: &mut Dag, target: &dyn Lowering, id: NodeId) -> Option<V
     let rewrite = Rewrite::of(&terms, id)?;
     let Rewrite { node, a, .. } = rewrite;
     let register = match shape(target, node.vt) {
-Shape::Lanes { part, .. } if part.element() == node.vt.element() => part,
-_ => node.vt,
-};
-let has = |op| target.is_legal_or_custom(op, register);
+        Shape::Lanes { part, .. } if part.element() == node.vt.element() => part,
+        _ => node.vt,
+    };
+    let has = |op| target.is_legal_or_custom(op, register);
     if node.has_chain() {
         return memory::access(rewrite);
     }

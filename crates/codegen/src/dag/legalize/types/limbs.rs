@@ -7,6 +7,10 @@ use super::Types;
 use crate::dag::legalize::Terms;
 use crate::dag::{Cond, Dag, NodeId, Op, Val, Vals, Vt};
 
+/// A carry is put in a register after this many limbs. Flags that were overwritten are computed again from the start
+/// of their chain, which must therefore be short.
+const LONGEST_CARRY: usize = 8;
+
 impl Types<'_> {
     pub(super) fn on_limbs(&mut self, node: NodeId) -> Option<Vals> {
         let old = self.dag[node];
@@ -32,6 +36,7 @@ impl Types<'_> {
             Op::MUL => multiply(dag, &a, &b),
             Op::UDIV | Op::UREM => short_division(dag, op, &a, &b)?,
             Op::SHL | Op::SRL | Op::SRA => shift(dag, op, a.clone(), b[0]),
+            Op::ROTL | Op::ROTR => rotate(dag, op, &a, b[0])?,
             Op::BSWAP | Op::BITREVERSE => a.iter().rev().map(|&limb| dag.unary(op, limb)).collect(),
             Op::SETCC => {
                 let holds = compare(dag, &a, &b, old.cond());
@@ -55,6 +60,9 @@ fn carry_chain(dag: &mut Dag, a: &[Val], b: &[Val], first: Op, last: Op) -> (Val
     let (low, mut carry) = dag.pair(first, types, &[a[0], b[0]]);
     let mut limbs: Vals = smallvec![low];
     for index in 1..a.len() {
+        if index.is_multiple_of(LONGEST_CARRY) {
+            carry = dag.pair(Op::PIN, [dag.bool_type, Vt::CHAIN], &[Val::ENTRY, carry]).0;
+        }
         let step = dag.pair(if index + 1 == a.len() { last } else { middle }, types, &[a[index], b[index], carry]);
         limbs.push(step.0);
         carry = step.1;
@@ -167,6 +175,19 @@ fn shift(dag: &mut Dag, op: Op, mut limbs: Vals, amount: Val) -> Vals {
         limbs.reverse();
     }
     limbs
+}
+
+/// A rotation by a constant.
+fn rotate(dag: &mut Dag, op: Op, limbs: &[Val], amount: Val) -> Option<Vals> {
+    let (count, bits) = (limbs.len(), limbs.len() * 64);
+    let amount = dag.as_constant(amount)? as usize % bits;
+    let left = if op == Op::ROTL { amount } else { (bits - amount) % bits };
+    let within = dag.constant(Vt::I64, left as u64 % 64);
+    let limb = |index: usize| {
+        let [high, low] = [0, 1].map(|below| limbs[(index + 2 * count - left / 64 - below) % count]);
+        if is_zero(dag, within) { high } else { dag.node(Op::FSHL, Vt::I64, &[high, low, within]) }
+    };
+    Some((0..count).map(limb).collect())
 }
 
 fn compare(dag: &mut Dag, a: &[Val], b: &[Val], cond: Cond) -> Val {
