@@ -19,7 +19,7 @@ fn functions_compiled(scratch: &Scratch) -> u64 {
 fn libiberty_under_autoconf() {
     let scratch = Scratch::default();
     let mut archives = std::fs::read_dir("/usr/src/gcc-12").unwrap().map(|entry| entry.unwrap().path());
-    let archive = archives.find(|path| path.to_string_lossy().ends_with(".tar.xz")).unwrap();
+    let archive = archives.find(|path| path.to_string_lossy().ends_with("-dfsg.tar.xz")).unwrap();
     let parts = ["libiberty", "include", "config*", "install-sh", "mkinstalldirs", "move-if-change"]
         .map(|it| format!("gcc-*/{it}"));
     let mut tar = tool("tar");
