@@ -39,6 +39,9 @@ pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
         return Err(Error::option("an object file would garble the terminal; name a file with -o"));
     }
     let input = Input::open(request.input())?;
+    if input.bytes().is_empty() {
+        say(format_args!("warning: {} is empty, so the output defines nothing", input.name));
+    }
     let source = Source::read(input.bytes()).map_err(|error| error.in_file(&input.name))?;
     compile(&request, &input.name, &source, &output)?;
     // The process is about to end, which frees a large module faster than dropping it would.

@@ -132,17 +132,24 @@ fn command() -> Command {
         .subcommands(PARSED.iter().map(|(command, _)| command()))
 }
 
+fn status_for(error: &Error) -> u8 {
+    match error.kind() {
+        _ if error.is_closed_pipe() => STATUS_CLOSED_PIPE,
+        ErrorKind::Internal => STATUS_BUG,
+        _ => 1,
+    }
+}
+
 fn fail(error: &Error) -> ExitCode {
-    if error.is_closed_pipe() {
-        return STATUS_CLOSED_PIPE.into();
+    let status = status_for(error);
+    if status != STATUS_CLOSED_PIPE {
+        say(format_args!("error: {error}"));
     }
-    say(format_args!("error: {error}"));
-    if error.kind() != ErrorKind::Internal {
-        return ExitCode::FAILURE;
+    if status == STATUS_BUG {
+        let site = PANIC_SITE.get().map(|site| format!(" ({site})")).unwrap_or_default();
+        say(format_args!("this is a bug in limpid{site}; please report it with the input and the flags"));
     }
-    let site = PANIC_SITE.get().map(|site| format!(" ({site})")).unwrap_or_default();
-    say(format_args!("this is a bug in limpid{site}; please report it with the input and the flags"));
-    STATUS_BUG.into()
+    status.into()
 }
 
 /// Prints a message on stderr. If even that fails, the exit status has to do.
@@ -154,4 +161,15 @@ fn say(message: std::fmt::Arguments) {
 fn print(text: &str) -> Result<ExitCode, Error> {
     std::io::stdout().write_all(text.as_bytes()).map_err(|error| Error::io("write to stdout", &error))?;
     Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_bug_has_its_own_status() {
+        assert_eq!(status_for(&Error::new(ErrorKind::Internal, "")), 70);
+        assert_eq!(status_for(&Error::new(ErrorKind::Unsupported, "")), 1);
+    }
 }

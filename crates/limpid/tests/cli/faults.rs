@@ -20,6 +20,12 @@ fn bad_input_leaves_the_old_output() {
 }
 
 #[test]
+fn an_empty_input_is_a_module_with_a_warning() {
+    let output = ends_with(0, Folder::new().limpid("llc").stdin(Stdio::null()));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("<stdin> is empty"));
+}
+
+#[test]
 fn unreadable_input_is_named() {
     let folder = Folder::new();
     fails_saying(&mut folder.limpid("llc missing.ll"), "cannot read missing.ll: No such file");
