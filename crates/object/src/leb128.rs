@@ -4,7 +4,10 @@ use gimli::leb128::write;
 
 #[inline]
 pub(crate) fn push_unsigned(out: &mut Vec<u8>, value: u64) {
-    write::unsigned(out, value).expect("a vector takes any write");
+    match value {
+        ..0x80 => out.push(value as u8),
+        _ => _ = write::unsigned(out, value).expect("a vector takes any write"),
+    }
 }
 
 #[inline]

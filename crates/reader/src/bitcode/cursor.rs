@@ -121,6 +121,26 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Fills `values` with 6-bit VBRs. Quicker than [`vbr6_array`](Self::vbr6_array) where most are small, and which
+    /// ones are is much the same from record to record, as in a module's tables.
+    #[inline(always)]
+    pub fn sparse_vbr6_array(&mut self, values: &mut [u64]) {
+        let (mut bits, mut last) = (0, 0);
+        for value in values {
+            if self.position >= last {
+                (bits, last) = (self.peek(), self.position + (WINDOW - SHORT_VBR6) as usize);
+            }
+            let width;
+            (*value, width) = if bits & 32 == 0 { (bits & 31, 6) } else { short_vbr6(bits) };
+            if width > SHORT_VBR6 {
+                (*value, last) = (self.long_vbr(6), 0);
+            } else {
+                bits >>= width;
+                self.advance(width);
+            }
+        }
+    }
+
     /// The cursor goes to the slow path by value, so that it can live in registers on the fast one.
     #[inline(always)]
     fn long_vbr(&mut self, width: u32) -> u64 {
@@ -200,6 +220,9 @@ mod tests {
             let bytes = encode(&values[1..], 6, skip);
             let mut read = vec![0; values.len() - 1];
             Cursor::new(&bytes, skip).vbr6_array(&mut read);
+            assert_eq!(read, values[1..]);
+            read.fill(0);
+            Cursor::new(&bytes, skip).sparse_vbr6_array(&mut read);
             assert_eq!(read, values[1..]);
         }
     }

@@ -119,7 +119,7 @@ impl BlockInfo {
                     None => return malformed("a shared abbreviation belongs to no block"),
                 },
                 PLAIN_RECORD => {
-                    if record.read_plain(cursor)? == Self::SET_BLOCK {
+                    if record.read_plain::<true>(cursor)? == Self::SET_BLOCK {
                         current = record.operands().first().map(|&block| block.min(Self::KNOWN_BLOCKS));
                     }
                 }
@@ -207,16 +207,23 @@ impl<'a> Record<'a> {
         self.buffer.resize(length.max(64), 0);
     }
 
-    /// Reads a record that has no abbreviation, after its id, and gives its code.
+    /// Reads a record that has no abbreviation, after its id, and gives its code. `SPARSE` is a
+    /// guess that most operands are small.
     #[inline(always)]
-    pub fn read_plain(&mut self, cursor: &mut Cursor) -> Result<u32> {
-        let mut head = [0; 2];
+    pub fn read_plain<const SPARSE: bool>(&mut self, outer: &mut Cursor) -> Result<u32> {
+        let (mut cursor, mut head) = (*outer, [0; 2]);
         cursor.vbr6_array(&mut head);
         let [code, length] = head;
         if length > 32 && length > cursor.remaining() as u64 / 6 {
             return malformed("a record is longer than the file");
         }
-        cursor.vbr6_array(self.resize(length as usize));
+        let operands = self.resize(length as usize);
+        if SPARSE {
+            cursor.sparse_vbr6_array(operands)
+        } else {
+            cursor.vbr6_array(operands)
+        }
+        *outer = cursor;
         Ok(code.min(u32::MAX.into()) as u32)
     }
 
@@ -294,7 +301,7 @@ impl<'i> Block<'i> {
                 return malformed("a block's length is not that of its contents");
             }
             match cursor.fixed(self.header.id_width) {
-                PLAIN_RECORD => return record.read_plain(cursor).map(Entry::Record),
+                PLAIN_RECORD => return record.read_plain::<true>(cursor).map(Entry::Record),
                 END_BLOCK => return self.header.leave(cursor).map(|()| Entry::End),
                 ENTER_BLOCK => return Header::read(cursor).map(Entry::Block),
                 DEFINE_ABBREVIATION => self.own.push(Abbreviation::read(cursor)?),

@@ -78,6 +78,10 @@ impl Variables {
         for location in &code.variables {
             match records[location.record as usize].kind {
                 RecordKind::Value => self.places.push(*location),
+                // What holds for good needs no list, though the prologue has yet to make its frame.
+                _ if location.end == u32::MAX => {
+                    _ = self.add_piece(scope, VariableLocation { start: 0, ..*location }, size)
+                }
                 _ => _ = self.add_piece(scope, *location, size),
             }
         }
@@ -221,6 +225,10 @@ impl Variables {
 
     /// Makes one location for each stretch of code in which the same pieces, which are sorted by start, hold.
     fn join(&mut self, mut pieces: &[Piece], variable: Node, info: &mut FunctionInfo) {
+        if let &[Piece { start, end, fragment: Fragment::WHOLE, expression, .. }] = pieces {
+            let expression = Span::push(&mut info.expressions, &self.bytes[expression.range()]);
+            return info.locations.push(Location { start, end, expression });
+        }
         let (first, mut at) = (info.locations.len(), 0);
         self.active.clear();
         loop {

@@ -213,7 +213,7 @@ impl Shortcuts {
                 }
                 Shortcut::Plain => {
                     cursor.advance(id_width);
-                    let code = record.read_plain(&mut cursor)?;
+                    let code = record.read_plain::<false>(&mut cursor)?;
                     let fields = Fields(record.operands());
                     match code {
                         code::CALL => body.call(function, fields)?,
