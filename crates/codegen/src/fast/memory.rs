@@ -104,19 +104,22 @@ impl<T: FastTarget> Selector<'_, T> {
         let mut offset = i64::from(std::mem::take(&mut address.offset));
         let mut walk = GepWalk::new(constants, data.source_type);
         for &index in &operands[1..] {
-            match (walk.step(index), index.as_const().and_then(|index| constants.as_index(index))) {
-                (Some(GepStep::Field(field)), _) => offset = offset.wrapping_add(field as i64),
-                (Some(GepStep::Scaled(size)), Some(count)) => {
+            // A field's offset is in its step, and most other indices are zero.
+            let count =
+                |index: Const| if constants.as_int(index) == Some(0) { Some(0) } else { constants.as_index(index) };
+            match walk.step(index) {
+                Some(GepStep::Field(field)) => offset = offset.wrapping_add(field as i64),
+                Some(GepStep::Scaled(size)) if let Some(count) = index.as_const().and_then(count) => {
                     offset = offset.wrapping_add(count.wrapping_mul(size as i64))
                 }
-                (Some(GepStep::Scaled(size)), None) => {
+                Some(GepStep::Scaled(size)) => {
                     if !address.is_plain() {
                         address = self.flatten(address, locked);
                     }
                     let (index, scale) = self.take_index(index, size);
                     (address.index, address.scale) = (Some(index), scale);
                 }
-                (None, _) => self.fail(Error::invalid("an index does not fit the type that it indexes")),
+                None => self.fail(Error::invalid("an index does not fit the type that it indexes")),
             }
         }
         let reach = if matches!(address.anchor, Anchor::Global(_)) { MAX_GLOBAL_OFFSET } else { MAX_OFFSET };

@@ -3,5 +3,6 @@
 mod inputs;
 mod installs;
 mod operations;
+mod programs;
 mod projects;
 mod tangles;

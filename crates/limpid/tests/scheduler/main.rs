@@ -47,7 +47,8 @@ fn report(flags: &[&str]) -> String {
 
 /// The counters of a group, by their names within it.
 fn counters(group: &str, flags: &[&str]) -> BTreeMap<String, u64> {
-    let all: BTreeMap<String, u64> = serde_json::from_str(&report(&[flags, &["-stats", "-stats-json"]].concat())).unwrap();
+    let all: BTreeMap<String, u64> =
+        serde_json::from_str(&report(&[flags, &["-stats", "-stats-json"]].concat())).unwrap();
     all.into_iter().filter_map(|(name, count)| Some((name.strip_prefix(group)?[1..].to_owned(), count))).collect()
 }
 
@@ -77,8 +78,10 @@ fn recount(trace: &str) -> BTreeMap<String, u64> {
 #[test]
 fn the_counters_agree_with_the_trace_in_each_direction() {
     for (direction, model) in DIRECTIONS.iter().flat_map(|direction| [(direction, "generic"), (direction, "atom")]) {
-        let (pre_ra, post_ra) = (format!("-misched-prera-direction={direction}"), format!("-misched-postra-direction={direction}"));
-        let flags = [&pre_ra, &post_ra, "-enable-post-misched", &format!("-mtune={model}"), "-debug-only=machine-scheduler"];
+        let (pre_ra, post_ra) =
+            (format!("-misched-prera-direction={direction}"), format!("-misched-postra-direction={direction}"));
+        let flags =
+            [&pre_ra, &post_ra, "-enable-post-misched", &format!("-mtune={model}"), "-debug-only=machine-scheduler"];
         let trace = report(&flags);
         assert!(trace.matches("RegionInstrs").count() > 20);
         let (counted, recounted) = (counters("machine-scheduler", &flags[..4]), recount(&trace));
@@ -95,7 +98,9 @@ fn traces_do_not_change_the_code() {
     for direction in DIRECTIONS {
         let flags = [&format!("-misched-prera-direction={direction}"), "-mtune=atom"];
         let plain = llc(&flags).stdout;
-        for trace in ["-debug-only=machine-scheduler", "-debug-only=misched", "-trace-json=/dev/null", "-stats-per-function"] {
+        for trace in
+            ["-debug-only=machine-scheduler", "-debug-only=misched", "-trace-json=/dev/null", "-stats-per-function"]
+        {
             assert!(llc(&[flags[0], flags[1], trace]).stdout == plain, "{trace} changes the code, {direction}");
         }
     }
@@ -128,7 +133,8 @@ fn a_pending_node_says_what_it_waits_for() {
 fn the_compact_trace_has_a_line_for_each_new_best_candidate() {
     let (compact, full) = (report(&["-debug-only=misched"]), report(&["-debug-only=machine-scheduler"]));
     for (label, reason) in [("ACANDBotQ ", "FIRST"), ("PCANDBotQ GPR:", "REG-EXCESS"), ("NCANDBotQ ", "ORDER")] {
-        let is_candidate = |line: &&str| line.starts_with("  Cand SU(") && line.split_whitespace().nth(2) == Some(reason);
+        let is_candidate =
+            |line: &&str| line.starts_with("  Cand SU(") && line.split_whitespace().nth(2) == Some(reason);
         let count = compact.lines().filter(|line| line.starts_with(label)).count();
         assert!(count > 0, "{label}");
         assert_eq!(count, full.lines().filter(is_candidate).count(), "{label}");

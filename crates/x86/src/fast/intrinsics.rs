@@ -2,7 +2,7 @@
 
 use super::branch::condition;
 use super::moves::{copy, store};
-use super::operand::{ADD, CMP, SUB, apply, in_register, pick, sized};
+use super::operand::{ADD, CMP, SUB, apply, in_register, mem, pick, sized};
 use super::{SCRATCH, Selector, float, x87};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
 use crate::isa::reg::{RAX, RCX, RDI, RDX};
@@ -18,6 +18,12 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
     let class = s.class(ty);
     match (intrinsic, args) {
         (Intrinsic::VaStart, &[list]) if s.scope.signature().variadic => super::frame::start_variadic(s, list),
+        (Intrinsic::Prefetch, &[pointer, writes, locality, is_data])
+            if ty == Type::PTR && [writes, is_data].map(|flag| s.scope.as_int(flag)) == [Some(0), Some(1)] =>
+        {
+            let (address, locality) = (s.take_address(pointer), s.scope.as_int(locality).unwrap_or(0) as usize);
+            s.code.m([PREFETCHNTA, PREFETCHT2, PREFETCHT1, PREFETCHT0][locality & 3], mem(address));
+        }
         (Intrinsic::DebugTrap, _) => s.code.op(INT3),
         (Intrinsic::AddressOfReturnAddress, _) => s.define_frame_address(inst, 8),
         (Intrinsic::ThreadLocalAddress, &[variable]) => match s.scope.as_global(variable) {

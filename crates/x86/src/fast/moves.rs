@@ -3,7 +3,7 @@
 use super::operand::{AND, apply, frame, mem, pick, sized};
 use super::{SCRATCH, Selector, VECTOR_SCRATCH};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
-use crate::isa::reg::is_gpr;
+use crate::isa::reg::{RBP, is_gpr};
 use crate::isa::{Cond, op::*};
 use limpid_codegen::GlobalAccess;
 use limpid_codegen::fast::{Address, Anchor, Class, Selected, Source};
@@ -24,7 +24,32 @@ pub fn copy(s: &mut Selector, to: PhysReg, from: PhysReg) {
     }
 }
 
+/// Whether an access is of a whole general register in the frame.
+#[inline(always)]
+fn is_frame_word(register: PhysReg, size: u8, address: Address) -> bool {
+    (address.anchor == Anchor::Reg(RBP)) & address.index.is_none() & is_gpr(register) & (size >= 4)
+}
+
+#[inline]
 pub fn load(s: &mut Selector, to: PhysReg, size: u8, from: Address) {
+    if is_frame_word(to, size, from) {
+        s.code.in_frame(pick(size, MOV32rm, MOV64rm), to, from.offset);
+    } else {
+        load_any(s, to, size, from);
+    }
+}
+
+#[inline]
+pub fn store(s: &mut Selector, to: Address, size: u8, from: PhysReg) {
+    if is_frame_word(from, size, to) {
+        s.code.in_frame(pick(size, MOV32mr, MOV64mr), from, to.offset);
+    } else {
+        store_any(s, to, size, from);
+    }
+}
+
+#[inline(never)]
+fn load_any(s: &mut Selector, to: PhysReg, size: u8, from: Address) {
     let opcode = match size {
         _ if is_gpr(to) => sized([MOVZX32rm8, MOVZX32rm16, MOV32rm, MOV64rm], size),
         4 => MOVSSrm,
@@ -36,7 +61,8 @@ pub fn load(s: &mut Selector, to: PhysReg, size: u8, from: Address) {
     s.code.rm(opcode, to, mem(from));
 }
 
-pub fn store(s: &mut Selector, to: Address, size: u8, from: PhysReg) {
+#[inline(never)]
+fn store_any(s: &mut Selector, to: Address, size: u8, from: PhysReg) {
     let opcode = match size {
         _ if is_gpr(from) => sized([MOV8mr, MOV16mr, MOV32mr, MOV64mr], size),
         4 => MOVSSmr,
