@@ -209,7 +209,9 @@ impl Types<'_> {
         let is_uniform = results.len() == 1 && same_width(&vt) && operands.iter().all(|&x| same_width(&self.dag.vt(x)));
         // What the target lacks is simplified at this type, so that the spare lanes are never computed one by one.
         let key = if from.is_int() { part } else { part.with_element(vt.element()) };
-        if !is_uniform || !self.target.is_legal_or_custom(op, key) {
+        // Minima and maxima never come to that, and stay visible to the combiner.
+        let is_kept = (Op::SMIN..=Op::UMAX).contains(&op) || self.target.is_legal_or_custom(op, key);
+        if !is_uniform || !is_kept {
             return self.simplify(node);
         }
         let columns: SmallVec<[Vals; 3]> = operands.iter().map(|&x| self.parts(x)).collect();
