@@ -7,4 +7,5 @@ mod inputs;
 mod intrinsics;
 mod invalid_bitcode;
 mod objects;
+mod programs;
 mod tangles;
