@@ -10,7 +10,7 @@ use limpid_x86::asm::{AsmOperand, assemble_inline, assemble_module};
 use limpid_x86::encode::{Emit, Mem};
 use limpid_x86::isa::{op, reg};
 
-use crate::samples::assembled_by;
+use crate::compare::assembled_by;
 
 const IDIOMS: &str = include_str!("idioms.s");
 

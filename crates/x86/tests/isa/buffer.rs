@@ -8,7 +8,7 @@ use limpid_object::{Cfi, CfiOp, FunctionCode, Target};
 use limpid_x86::encode::{Emit, Mem};
 use limpid_x86::isa::{Cond, op, reg};
 
-use crate::samples::assembled_by;
+use crate::compare::assembled_by;
 
 fn finished(buffer: &mut CodeBuffer) -> FunctionCode {
     let mut code = FunctionCode::default();

@@ -6,7 +6,8 @@ use limpid_codegen::mc::{InstrFlags, PhysReg, RegSet, Role};
 use limpid_x86::encode::{Emit, Operand, encode};
 use limpid_x86::isa::{Cond, Kind, Row, Slot, desc_of, reg};
 
-use crate::samples::{Sample, assert_none, samples};
+use crate::compare::assert_none;
+use crate::samples::{Sample, samples};
 
 fn ours(register: Register) -> Option<(PhysReg, u8)> {
     let name = format!("{register:?}");

@@ -2,6 +2,7 @@
 
 mod assembler;
 mod buffer;
+mod compare;
 mod independent_decoder;
 mod samples;
 mod spelling;

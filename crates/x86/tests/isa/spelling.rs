@@ -9,7 +9,8 @@ use limpid_x86::decode::Printer;
 use limpid_x86::isa::desc_of;
 
 use crate::assembler::assembled;
-use crate::samples::{assembled_by, assert_none, disagreements, samples, spelled};
+use crate::compare::{assembled_by, assert_none, disagreements, spelled};
+use crate::samples::samples;
 
 #[test]
 fn gnu_as_reads_every_row_back() {

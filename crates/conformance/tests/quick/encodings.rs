@@ -1,0 +1,95 @@
+//! Each target's instruction table against `llvm-mc`, in both directions, and AArch64's against GNU `as` too.
+
+#[path = "../../../aarch64/tests/isa/samples.rs"]
+mod aarch64;
+#[path = "../../../x86/tests/isa/samples.rs"]
+mod x86;
+
+use std::process::Command;
+
+use conformance::{Run, Scratch, tool};
+use limpid_object::FunctionCode;
+use limpid_x86::isa::{Kind, Row};
+
+const AARCH64_FEATURES: &str = "+v8.4a,+aes,+sha2,+sha3,+fullfp16,+bti";
+
+fn llvm_mc(triple: &str, features: &str) -> Command {
+    let mut command = tool("llvm-mc-22");
+    command.args([format!("-triple={triple}"), format!("-mattr={features}")]);
+    command
+}
+
+/// The `.text` that `assembler` makes of `text`.
+fn assembled_by(assembler: &mut Command, text: &str) -> Vec<u8> {
+    let scratch = Scratch::default();
+    let (object, bytes) = (scratch.path("out.o"), scratch.path("out.bin"));
+    assembler.arg(scratch.write("in.s", text)).arg("-o").arg(&object).succeeds();
+    tool("llvm-objcopy-22").args(["-O", "binary", "-j", ".text"]).args([&object, &bytes]).succeeds();
+    std::fs::read(bytes).unwrap()
+}
+
+/// What `disassembler` makes of `bytes`, all of which it must know.
+fn disassembled_by(disassembler: &mut Command, bytes: impl Iterator<Item = u8>) -> String {
+    let scratch = Scratch::default();
+    let input = scratch.write("in.txt", bytes.map(|byte| format!("{byte:#x} ")).collect::<String>());
+    let output = disassembler.arg("-disassemble").arg(input).succeeds();
+    assert!(output.stderr.is_empty(), "{:.3000}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn aarch64_assemblers() -> [Command; 2] {
+    let (mut llvm, mut gnu) = (llvm_mc("aarch64", AARCH64_FEATURES), tool("aarch64-linux-gnu-as"));
+    llvm.arg("-filetype=obj");
+    gnu.arg("-march=armv8.5-a+aes+sha2+sha3+fp16");
+    [llvm, gnu]
+}
+
+#[test]
+fn other_assemblers_read_every_aarch64_row_back() {
+    let samples = aarch64::samples(8);
+    for mut assembler in aarch64_assemblers() {
+        aarch64::assert_words(&samples, &assembled_by(&mut assembler, &aarch64::text_of(&samples)));
+    }
+}
+
+#[test]
+fn we_read_what_llvm_decodes_every_aarch64_row_as() {
+    let samples = aarch64::samples(4);
+    let bytes = samples.iter().flat_map(|sample| sample.0.to_le_bytes());
+    let text = disassembled_by(&mut llvm_mc("aarch64", AARCH64_FEATURES), bytes);
+    aarch64::assert_words(&samples, &aarch64::assembled(&text).bytes);
+}
+
+#[test]
+fn aarch64_idioms_assemble_as_others_have_them() {
+    let text = include_str!("../../../aarch64/tests/isa/idioms.s");
+    let ours = aarch64::assembled(text).bytes;
+    let ours: Vec<_> = ours.as_chunks().0.iter().map(|&word| (u32::from_le_bytes(word), String::new())).collect();
+    for mut assembler in aarch64_assemblers() {
+        aarch64::assert_words(&ours, &assembled_by(&mut assembler, text));
+    }
+}
+
+/// Our assembler and LLVM's must make the same instructions of LLVM's spelling of every row.
+#[test]
+fn we_read_what_llvm_decodes_every_x86_row_as() {
+    let samples = x86::samples(3);
+    // It prints a branch's distance as a number, which means an address.
+    let is_relative = |opcode| Row::of(opcode).forms().iter().any(|form| matches!(form.kind, Kind::Rel(_)));
+    let samples = samples.iter().filter(|sample| !is_relative(sample.opcode));
+    for (variant, directive) in [("0", ""), ("1", ".intel_syntax noprefix\n")] {
+        let spell = |bytes: &[u8]| {
+            let mut disassembler = llvm_mc("x86_64", "");
+            disassembled_by(disassembler.arg(format!("-output-asm-variant={variant}")), bytes.iter().copied())
+        };
+        let text = spell(&samples.clone().flat_map(|sample| sample.bytes.clone()).collect::<Vec<_>>());
+        let mut code = FunctionCode::default();
+        let assembled = limpid_x86::asm::assemble_module(format!("{directive}{text}").as_bytes(), &mut code);
+        assembled.unwrap_or_else(|error| panic!("{error}"));
+        let again = spell(&code.bytes);
+        // Either operand of an exchange may come first.
+        let differing = text.lines().zip(again.lines()).find(|(a, b)| a != b && !a.contains("xchg"));
+        assert_eq!(differing, None);
+        assert_eq!(text.lines().count(), again.lines().count());
+    }
+}
