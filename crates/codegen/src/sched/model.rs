@@ -14,6 +14,18 @@ pub struct Resource {
     pub units: u8,
 }
 
+impl Resource {
+    /// Pairs each name with its number of units.
+    pub const fn all<const N: usize>(names: [&'static str; N], units: [u8; N]) -> [Resource; N] {
+        let (mut resources, mut index) = ([const { Resource { name: "", units: 0 } }; N], 0);
+        while index < N {
+            resources[index] = Resource { name: names[index], units: units[index] };
+            index += 1;
+        }
+        resources
+    }
+}
+
 /// What an instruction of one class takes, apart from any memory access that it folds.
 #[derive(Clone, Copy, Debug)]
 pub struct Cost {

@@ -13,16 +13,7 @@ const FLOAT: u8 = 5;
 const VECTOR: u8 = 6;
 const SHUFFLE: u8 = 7;
 
-/// The units of each resource, in the order above.
-const fn resources(units: [u8; 8]) -> [Resource; 8] {
-    let names = ["ALU", "Multiplier", "Divider", "Load", "Store", "Float", "Vector", "Shuffle"];
-    let (mut resources, mut index) = ([const { Resource { name: "", units: 0 } }; 8], 0);
-    while index < units.len() {
-        resources[index] = Resource { name: names[index], units: units[index] };
-        index += 1;
-    }
-    resources
-}
+const NAMES: [&str; 8] = ["ALU", "Multiplier", "Divider", "Load", "Store", "Float", "Vector", "Shuffle"];
 
 pub static MODELS: [CpuModel; 4] = [
     CpuModel {
@@ -30,7 +21,7 @@ pub static MODELS: [CpuModel; 4] = [
         issue_width: 4,
         window: 64,
         direction: Direction::BottomUp,
-        resources: &resources([3, 1, 1, 2, 1, 2, 3, 1]),
+        resources: &Resource::all(NAMES, [3, 1, 1, 2, 1, 2, 3, 1]),
         cost: generic,
     },
     CpuModel {
@@ -38,7 +29,7 @@ pub static MODELS: [CpuModel; 4] = [
         issue_width: 6,
         window: 96,
         direction: Direction::BottomUp,
-        resources: &resources([4, 1, 1, 3, 2, 4, 4, 2]),
+        resources: &Resource::all(NAMES, [4, 1, 1, 3, 2, 4, 4, 2]),
         cost: zen3,
     },
     CpuModel {
@@ -46,7 +37,7 @@ pub static MODELS: [CpuModel; 4] = [
         issue_width: 4,
         window: 97,
         direction: Direction::BottomUp,
-        resources: &resources([4, 1, 1, 2, 1, 2, 3, 1]),
+        resources: &Resource::all(NAMES, [4, 1, 1, 2, 1, 2, 3, 1]),
         cost: skylake,
     },
     CpuModel {
@@ -54,7 +45,7 @@ pub static MODELS: [CpuModel; 4] = [
         issue_width: 2,
         window: 0,
         direction: Direction::BottomUp,
-        resources: &resources([2, 1, 1, 1, 1, 1, 2, 1]),
+        resources: &Resource::all(NAMES, [2, 1, 1, 1, 1, 1, 2, 1]),
         cost: bonnell,
     },
 ];

@@ -1,0 +1,168 @@
+//! `llvm.aarch64.*`. Most are rows of the instruction table; the rest are said with generic nodes.
+//!
+//! A 64-bit vector is the low half of a 128-bit one, since only those are legal.
+
+use limpid_codegen::Error;
+use limpid_codegen::dag::{Dag, MemRef, Op, Val, Vals, Vt};
+use limpid_codegen::mc::{InstrFlags, Opcode, RegClass, Role};
+use smallvec::smallvec;
+
+use super::machine;
+use crate::isa::{Features, desc_of, intrinsic, op};
+
+pub struct Call<'a> {
+    pub features: Features,
+    pub dag: &'a mut Dag,
+    pub chain: &'a mut Val,
+    pub arguments: &'a [Val],
+    pub results: &'a [Vt],
+}
+
+/// The 128-bit vector with the same lanes.
+fn whole(vt: Vt) -> Vt {
+    if vt.is_vector() { vt.element().vector(128 / vt.element_bits()) } else { vt }
+}
+
+impl Call<'_> {
+    pub fn lower(mut self, full_name: &str) -> Result<Vals, Error> {
+        let name = full_name.strip_prefix("llvm.aarch64.").unwrap_or(full_name);
+        let lowered = match intrinsic(name.as_bytes()) {
+            Some(opcode) if !self.features.allow(opcode) => {
+                return Err(Error::invalid(format!("{full_name} needs an extension that the function does not enable")));
+            }
+            Some(opcode) => self.instruction(opcode),
+            None => name.strip_prefix("neon.").and_then(|name| self.generic(name.split('.').next()?)),
+        };
+        lowered.ok_or_else(|| Error::unsupported(format!("the intrinsic {full_name}")))
+    }
+
+    /// `None` unless the arguments are what the instruction takes.
+    fn instruction(&mut self, opcode: Opcode) -> Option<Vals> {
+        let desc = desc_of(opcode);
+        let (defined, roles): (Vec<Role>, Vec<Role>) = desc.operands.iter().partition(|role| matches!(role, Role::Def(_)));
+        if roles.len() != self.arguments.len() || defined.len() != self.results.len() {
+            return None;
+        }
+        let mut inputs = Vals::new();
+        for (role, &argument) in roles.iter().zip(self.arguments) {
+            let vt = self.dag.vt(argument);
+            inputs.push(match role {
+                Role::Imm => self.dag.target_constant(Vt::I64, self.dag.as_constant(argument)?),
+                Role::Use(class) | Role::Tied(class) if (*class == RegClass::Int) == vt.is_scalar_int() => {
+                    if vt.is_vector() { self.dag.resize_vector(argument, whole(vt).lanes()) } else { argument }
+                }
+                _ => return None,
+            });
+        }
+        if desc.is(InstrFlags::SIDE_EFFECTS) {
+            inputs.insert(0, *self.chain);
+            *self.chain = self.dag.effect(Op::machine(opcode.0), &inputs, 0, 0);
+            return self.results.is_empty().then(Vals::new);
+        }
+        let &[vt] = self.results else { return None };
+        let result = machine(self.dag, opcode, whole(vt), &inputs, &[]);
+        Some(smallvec![if vt.is_vector() { self.dag.resize_vector(result, vt.lanes()) } else { result }])
+    }
+
+    fn generic(&mut self, stem: &str) -> Option<Vals> {
+        let dag = &mut *self.dag;
+        let value = match (stem, self.arguments, self.results) {
+            ("ld2" | "ld3" | "ld4" | "ld1x2" | "ld1x3" | "ld1x4", &[address], &[vt, ..]) => {
+                return Some(self.load_structures(address, vt, !stem.contains('x')));
+            }
+            ("st2" | "st3" | "st4" | "st1x2" | "st1x3" | "st1x4", &[ref vectors @ .., address], []) if vectors.len() > 1 => {
+                self.store_structures(address, vectors, !stem.contains('x'));
+                return Some(Vals::new());
+            }
+            ("tbl2" | "tbl3" | "tbl4", &[ref tables @ .., indices], &[vt]) if vt.is_vector() => {
+                let zero = dag.zero(vt);
+                self.look_up(zero, tables, indices)
+            }
+            ("tbx2" | "tbx3" | "tbx4", &[others, ref tables @ .., indices], &[vt]) if vt.is_vector() => {
+                self.look_up(others, tables, indices)
+            }
+            ("pmull64", &[a, b], &[vt]) if self.features.allow(op::PMULLv1i64) => {
+                let inputs = [a, b].map(|word| machine(dag, op::FMOVXDr, Vt::V2I64, &[word], &[]));
+                machine(dag, op::PMULLv1i64, vt, &inputs, &[])
+            }
+            ("fcvtzs" | "fcvtzu", &[x], &[vt]) => {
+                let op = if stem == "fcvtzs" { Op::FP_TO_SINT_SAT } else { Op::FP_TO_UINT_SAT };
+                dag.node_with(op, vt, &[x], vt.element().raw().into())
+            }
+            ("saddlv" | "uaddlv", &[x], &[vt]) if dag.vt(x).is_vector() => {
+                let extension = if stem == "saddlv" { Op::SIGN_EXTEND } else { Op::ZERO_EXTEND };
+                let wide = dag.resize(extension, x, dag.vt(x).with_element(vt));
+                dag.node(Op::VECREDUCE_ADD, vt, &[wide])
+            }
+            (_, &[x], &[vt]) if dag.vt(x).is_vector() && vt.is_scalar_int() => {
+                let op = match stem {
+                    "saddv" | "uaddv" => Op::VECREDUCE_ADD,
+                    "smaxv" => Op::VECREDUCE_SMAX,
+                    "sminv" => Op::VECREDUCE_SMIN,
+                    "umaxv" => Op::VECREDUCE_UMAX,
+                    "uminv" => Op::VECREDUCE_UMIN,
+                    _ => return None,
+                };
+                let lane = dag.node(op, dag.vt(x).element(), &[x]);
+                dag.resize(if stem.starts_with('s') { Op::SIGN_EXTEND } else { Op::ZERO_EXTEND }, lane, vt)
+            }
+            // Pairwise, twice.
+            ("faddv", &[x], &[Vt::F32]) if dag.vt(x) == Vt::V4F32 => {
+                let pairs = machine(dag, op::FADDPv4f32, Vt::V4F32, &[x, x], &[]);
+                machine(dag, op::FADDPv2i32p, Vt::F32, &[pairs], &[])
+            }
+            _ => return None,
+        };
+        Some(smallvec![value])
+    }
+
+    /// The instructions for these want consecutive registers, so whole vectors are loaded and then shuffled.
+    fn load_structures(&mut self, address: Val, vt: Vt, interleaved: bool) -> Vals {
+        let (dag, count, lanes) = (&mut *self.dag, self.results.len(), vt.lanes() as usize);
+        let mut vectors = Vals::new();
+        for index in 0..count {
+            let address = dag.offset_address(address, (index * vt.bytes() as usize) as i64);
+            vectors.push(dag.load(*self.chain, address, MemRef::new(vt, 1)));
+            *self.chain = dag.chain_of(vectors[index]);
+        }
+        if !interleaved {
+            return vectors;
+        }
+        (0..count).map(|field| gather(dag, &vectors, |lane| (lane * count + field) / lanes, |lane| (lane * count + field) % lanes)).collect()
+    }
+
+    fn store_structures(&mut self, address: Val, vectors: &[Val], interleaved: bool) {
+        let (dag, count) = (&mut *self.dag, vectors.len());
+        let vt = dag.vt(vectors[0]);
+        for (index, &own) in vectors.iter().enumerate() {
+            let place = |lane: usize| index * vt.lanes() as usize + lane;
+            let value = if interleaved { gather(dag, vectors, |lane| place(lane) % count, |lane| place(lane) / count) } else { own };
+            let address = dag.offset_address(address, (index * vt.bytes() as usize) as i64);
+            *self.chain = dag.store(*self.chain, value, address, MemRef::new(vt, 1));
+        }
+    }
+
+    /// One `tbx` for each table, which leaves the lanes alone whose index is not its own.
+    fn look_up(&mut self, others: Val, tables: &[Val], indices: Val) -> Val {
+        let (lanes, dag) = (self.dag.vt(others).lanes(), &mut *self.dag);
+        let [mut result, indices] = [others, indices].map(|vector| dag.resize_vector(vector, 16));
+        for (number, &table) in (0..).zip(tables) {
+            let own = dag.binary_imm(Op::SUB, indices, 16 * number);
+            result = machine(dag, op::TBXv16i8One, Vt::V16I8, &[result, table, own], &[]);
+        }
+        dag.resize_vector(result, lanes)
+    }
+}
+
+/// The vector whose lane `n` is lane `lane(n)` of `vectors[source(n)]`.
+fn gather(dag: &mut Dag, vectors: &[Val], source: impl Fn(usize) -> usize, lane: impl Fn(usize) -> usize) -> Val {
+    let lanes = dag.vt(vectors[0]).lanes() as usize;
+    (1..vectors.len()).fold(vectors[0], |so_far, next| {
+        let pick = |n: usize| match source(n) {
+            from if from == next => (lanes + lane(n)) as i32,
+            from if from > next => -1,
+            _ => (if next == 1 { lane(n) } else { n }) as i32,
+        };
+        dag.shuffle(so_far, vectors[next], &(0..lanes).map(pick).collect::<Vec<_>>())
+    })
+}

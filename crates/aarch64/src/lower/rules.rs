@@ -1,0 +1,8 @@
+//! The tables that the build script compiles from `rules/*.rules`.
+
+use limpid_codegen::dag::select::table::{Access, Action, Group, Rule, RuleSet, Span, Step};
+use limpid_codegen::dag::{Op, Vt};
+
+use crate::isa::op;
+
+include!(concat!(env!("OUT_DIR"), "/rules.rs"));

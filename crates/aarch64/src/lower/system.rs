@@ -1,0 +1,122 @@
+//! Jump tables, frames, thread-locals, compare-and-exchange, and system registers.
+
+use limpid_codegen::Error;
+use limpid_codegen::dag::{
+    AsmOperand, AsmPlace, Cond, Dag, Extension, InlineAsm, MemFlags, MemRef, NodeFlags, NodeId, Op, Site, TlsModel, Val,
+    Vals, Vt,
+};
+use limpid_codegen::mc::RegSet;
+use smallvec::smallvec;
+
+use super::constraints::INTEGER;
+use super::nodes;
+use crate::isa::reg::{self, v, x};
+
+/// Where the rounding mode is in `fpcr`. Its values are those of `FLT_ROUNDS`, less one.
+const ROUNDING_SHIFT: u64 = 22;
+
+pub fn lower(dag: &mut Dag, node: NodeId) -> Result<Vals, Error> {
+    let depth = dag[node].data;
+    let value = match dag.op(node) {
+        Op::BR_JT => jump_through_table(dag, node),
+        Op::GLOBAL_TLS_ADDRESS => thread_local(dag, node),
+        Op::FRAMEADDR => frame_address(dag, depth),
+        Op::ADDROFRETURNADDR => return_slot(dag, 0),
+        Op::RETURNADDR => {
+            let slot = return_slot(dag, depth);
+            dag.load(Val::ENTRY, slot, MemRef::new(Vt::PTR, 8))
+        }
+        Op::ATOMIC_CMP_SWAP => return Ok(compare_and_swap(dag, node)),
+        Op::READCYCLECOUNTER => return Ok(read_register(dag, dag.operand(node, 0), "cntvct_el0").into_iter().collect()),
+        Op::GET_ROUNDING => {
+            let [control, chain] = read_register(dag, dag.operand(node, 0), "fpcr");
+            let mode = dag.binary_imm(Op::SRL, control, ROUNDING_SHIFT);
+            let mode = dag.binary_imm(Op::ADD, mode, 1);
+            let mode = dag.binary_imm(Op::AND, mode, 3);
+            return Ok(smallvec![dag.zext_or_trunc(mode, dag[node].vt), chain]);
+        }
+        Op::SET_ROUNDING => set_rounding(dag, node),
+        _ => return Err(Error::unsupported("__builtin_setjmp and __builtin_longjmp on AArch64")),
+    };
+    Ok(smallvec![value])
+}
+
+/// An entry is the block's distance from the table.
+fn jump_through_table(dag: &mut Dag, node: NodeId) -> Val {
+    let [chain, index] = dag.args(node);
+    let table = dag.intern(nodes::JUMP_TABLE, &[Vt::PTR], &[], 0, dag[node].aux, NodeFlags::empty()).value();
+    let offset = dag.binary_imm(Op::SHL, index, 2);
+    let entry = dag.binary(Op::ADD, table, offset);
+    let memory = MemRef { flags: MemFlags::INVARIANT, ..MemRef::new(Vt::I32, 4) };
+    let distance = dag.extending_load(Extension::Sign, Vt::PTR, Val::ENTRY, entry, memory);
+    let target = dag.binary(Op::ADD, distance, table);
+    dag.effect(Op::BRIND, &[chain, target], 0, 0)
+}
+
+fn frame_address(dag: &mut Dag, depth: u64) -> Val {
+    let own = dag.node(Op::FRAMEADDR, Vt::PTR, &[]);
+    (0..depth).fold(own, |frame, _| dag.load(Val::ENTRY, frame, MemRef::new(Vt::PTR, 8)))
+}
+
+/// A frame record is the caller's frame pointer and then the return address.
+fn return_slot(dag: &mut Dag, depth: u64) -> Val {
+    let frame = frame_address(dag, depth);
+    dag.offset_address(frame, 8)
+}
+
+fn thread_local(dag: &mut Dag, node: NodeId) -> Val {
+    let (global, thread) = (dag[node].aux, dag.node(Op::THREAD_POINTER, Vt::PTR, &[]));
+    let about_global = |dag: &mut Dag, op, operands: &[Val]| dag.intern(op, &[Vt::PTR], operands, 0, global, NodeFlags::empty()).value();
+    let offset = match dag[node].tls_model() {
+        TlsModel::LocalExec => return about_global(dag, nodes::TLS_LOCAL, &[thread]),
+        TlsModel::InitialExec => about_global(dag, nodes::TLS_GOT_OFFSET, &[]),
+        TlsModel::GeneralDynamic | TlsModel::LocalDynamic => {
+            let callee = about_global(dag, nodes::TLS_CALLEE, &[]);
+            let preserved = RegSet::range(x(2), v(31)).without(reg::LR);
+            let site = Site { outputs: smallvec![reg::X0], preserved, ..Site::default() };
+            dag.site_node(Op::CALL, &[Vt::PTR, Vt::CHAIN], &[Val::ENTRY, callee], site).value()
+        }
+    };
+    dag.binary(Op::ADD, thread, offset)
+}
+
+pub fn stack_guard(dag: &mut Dag, chain: Val) -> Val {
+    let address = dag.external_symbol("__stack_chk_guard");
+    dag.load(chain, address, MemRef { flags: MemFlags::VOLATILE, ..MemRef::new(Vt::I64, 8) })
+}
+
+fn compare_and_swap(dag: &mut Dag, node: NodeId) -> Vals {
+    let ([chain, address, expected, new], vt, memory) = (dag.args(node), dag[node].vt, *dag.mem(node));
+    let (old, chain) = if vt == Vt::I128 {
+        let mut halves = |value| [0, 1].map(|half| dag.node_with(Op::EXTRACT_ELEMENT, Vt::I64, &[value], half));
+        let operands = [[chain, address], halves(expected), halves(new)].concat();
+        let swap = dag.memory_node(nodes::CMPXCHG_PAIR, &[Vt::I64, Vt::I64, Vt::I32, Vt::CHAIN], &operands, memory, 0);
+        (dag.node(Op::BUILD_PAIR, vt, &[swap.result(0), swap.result(1)]), swap.result(3))
+    } else {
+        let swap = dag.memory_node(nodes::CMPXCHG, &[vt, Vt::CHAIN], &[chain, address, expected, new], memory, 0);
+        (swap.result(0), swap.result(1))
+    };
+    smallvec![old, dag.setcc_as(dag.vt(node.result(1)), old, expected, Cond::Eq), chain]
+}
+
+fn assembly(template: String, operand: AsmOperand) -> InlineAsm {
+    let (template, operands, types) = (template.into_bytes(), vec![operand], vec![Vt::I64]);
+    InlineAsm { template, operands, types, has_side_effects: true, ..InlineAsm::default() }
+}
+
+/// Gives the value and the chain.
+fn read_register(dag: &mut Dag, chain: Val, name: &str) -> [Val; 2] {
+    let output = AsmOperand::Output { result: 0, place: AsmPlace::Any(INTEGER), early_clobber: false };
+    let node = dag.asm_node(&[Vt::I64, Vt::CHAIN], &[chain], assembly(format!("mrs $0, {name}"), output));
+    [node.result(0), node.result(1)]
+}
+
+fn set_rounding(dag: &mut Dag, node: NodeId) -> Val {
+    let [control, chain] = read_register(dag, dag.operand(node, 0), "fpcr");
+    let mode = dag.zext_or_trunc(dag.operand(node, 1), Vt::I64);
+    let mode = dag.binary_imm(Op::ADD, mode, 3);
+    let mode = dag.binary_imm(Op::AND, mode, 3);
+    let (mode, rest) = (dag.binary_imm(Op::SHL, mode, ROUNDING_SHIFT), dag.binary_imm(Op::AND, control, !(3 << ROUNDING_SHIFT)));
+    let (control, input) = (dag.binary(Op::OR, rest, mode), AsmOperand::Input { operand: 1, place: AsmPlace::Any(INTEGER) });
+    dag.asm_node(&[Vt::CHAIN], &[chain, control], assembly("msr fpcr, $0".to_owned(), input)).value()
+}

@@ -1,0 +1,171 @@
+//! From machine instructions to words, the pseudo-instructions that are fixed sequences among them.
+
+use limpid_codegen::Error;
+use limpid_codegen::code::{CodeBuffer, Referent};
+use limpid_codegen::mc::{Opcode, PhysReg};
+use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Reg, Symbol, Via};
+use limpid_codegen::passes::Emitter;
+use smallvec::SmallVec;
+
+use super::atomic::{Atomic, compare_exchange_pair};
+use super::{AArch64Target, IndexMode};
+use crate::asm::{AsmOperand, assemble_inline};
+use crate::encode::{self, Emit, Mem, Modifier, encode_written};
+use crate::isa::reg::{SP, X16, X17, ZR};
+use crate::isa::{Cond, Extend, Features, op};
+
+pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
+    use Operand::{Def, Imm, Use};
+    let function = emitter.function;
+    let (opcode, operands) = (function[inst].opcode, function.operands(inst));
+    let has_lse = target.features.contains(Features::LSE);
+    let register = |index: usize| physical(function.reg_at(inst, index));
+    match (opcode, operands) {
+        (op::LEA, &[Def(to), Operand::Mem(address)]) => load_address(emitter, physical(to), address),
+        (op::STRZBB | op::STRZHH | op::STRZW | op::STRZX | op::STPZW | op::STPZX, &[Operand::Mem(address)]) => {
+            let (zero, place) = (ZR.into(), memory(emitter, address).into());
+            match opcode {
+                op::STRZBB => encode_written(emitter.buffer, op::STRBBui, &[zero, place]),
+                op::STRZHH => encode_written(emitter.buffer, op::STRHHui, &[zero, place]),
+                op::STRZW => encode_written(emitter.buffer, op::STRWui, &[zero, place]),
+                op::STRZX => encode_written(emitter.buffer, op::STRXui, &[zero, place]),
+                op::STPZW => encode_written(emitter.buffer, op::STPWi, &[zero, zero, place]),
+                _ => encode_written(emitter.buffer, op::STPXi, &[zero, zero, place]),
+            }
+        }
+        (op::CSELZWr, &[.., Imm(cond)]) => emitter.buffer.with(op::CSELWr, [register(0), register(1), ZR], [cond]),
+        (op::CSELZXr, &[.., Imm(cond)]) => emitter.buffer.with(op::CSELXr, [register(0), register(1), ZR], [cond]),
+        (op::ATOMIC_UPDATE, &[.., Imm(how)]) => Atomic::unpack(how).update(emitter.buffer, has_lse, std::array::from_fn(register)),
+        (op::ATOMIC_CMPXCHG, &[.., Imm(how)]) => {
+            Atomic::unpack(how).compare_exchange(emitter.buffer, has_lse, std::array::from_fn(register))
+        }
+        (op::ATOMIC_CMPXCHG_PAIR, _) => compare_exchange_pair(emitter.buffer, std::array::from_fn(register)),
+        (op::TLSDESC_CALL, &[Operand::Symbol(variable, _), ..]) => {
+            let (Referent::Target(variable), _) = emitter.resolve(variable) else { unreachable!("it is a global") };
+            emitter.buffer.tls_descriptor_call(variable);
+        }
+        (op::RET_POP, &[Imm(bytes), ..]) => {
+            emitter.buffer.add_imm(SP, SP, bytes);
+            emitter.buffer.op(op::RET_ReallyLR);
+        }
+        (Opcode::STACK_PROBE, &[Imm(bytes), Imm(interval)]) => {
+            emitter.buffer.add_imm(X17, SP, -bytes);
+            lower_stack_pointer(emitter.buffer, interval);
+        }
+        (Opcode::DYN_ALLOCA, &[Def(to), size, Imm(align), Imm(outgoing), Imm(interval)]) => {
+            let (buffer, to) = (&mut *emitter.buffer, physical(to));
+            buffer.add_imm(X17, SP, outgoing);
+            match size {
+                Use(size) => buffer.regs(op::SUBXrr, [X17, X17, physical(size)]),
+                _ => buffer.add_imm(X17, X17, size.imm().unwrap_or(0).wrapping_neg()),
+            }
+            buffer.with(op::ANDXri, [to, X17], [-align.max(16)]);
+            buffer.add_imm(X17, to, -outgoing);
+            lower_stack_pointer(buffer, interval);
+        }
+        (Opcode::INLINEASM, _) => return inline_asm(emitter, inst),
+        _ if opcode.is_generic() => return Err(Error::internal(format!("{} has no encoding", function.desc(inst).name))),
+        _ => {
+            let explicit = &operands[..function.desc(inst).operands.len()];
+            let converted: SmallVec<[encode::Operand; 6]> = explicit.iter().map(|it| convert(emitter, it)).collect();
+            encode::encode(emitter.buffer, opcode, &converted);
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn physical(reg: Reg) -> PhysReg {
+    reg.as_physical().expect("registers are allocated")
+}
+
+#[inline]
+fn convert(emitter: &mut Emitter, operand: &Operand) -> encode::Operand {
+    match *operand {
+        Operand::Def(reg) | Operand::EarlyDef(reg) | Operand::Use(reg) | Operand::Tied(reg, _) => physical(reg).into(),
+        Operand::Imm(value) => value.into(),
+        Operand::Mem(address) => memory(emitter, address).into(),
+        Operand::Block(block) => emitter.label(block).into(),
+        Operand::Symbol(named, offset) => {
+            let (symbol, base) = symbol(emitter, named);
+            encode::Operand::Symbol(symbol, base.wrapping_add(offset))
+        }
+        Operand::Frame(_) | Operand::Unwind(_) | Operand::Clobbers(_) => unreachable!("the operand is not encoded"),
+    }
+}
+
+fn symbol(emitter: &mut Emitter, symbol: Symbol) -> (encode::Symbol, i64) {
+    let modifier = match symbol.via() {
+        Via::Got => Modifier::Got,
+        Via::GotTpOff => Modifier::GotTpRel,
+        Via::TpOff => Modifier::TpRel,
+        _ => Modifier::None,
+    };
+    let (referent, offset) = emitter.resolve(symbol);
+    (encode::Symbol::new(referent, modifier), offset)
+}
+
+/// For a symbol, this first puts its page in `x16`.
+#[inline]
+fn memory(emitter: &mut Emitter, address: Address) -> Mem {
+    match (address.base, address.index, address.symbol) {
+        (Base::Reg(base), None, None) => Mem::at(physical(base), address.disp),
+        (Base::Reg(base), Some(index), None) => {
+            let extension = match address.mode {
+                mode if mode == IndexMode::Unsigned as u8 => Extend::Uxtw,
+                mode if mode == IndexMode::Signed as u8 => Extend::Sxtw,
+                _ => Extend::Uxtx,
+            };
+            Mem::indexed(physical(base), physical(index), extension, address.scale.ilog2() as u8)
+        }
+        (Base::Pc, None, Some(named)) => {
+            let (symbol, offset) = symbol(emitter, named);
+            let offset = offset + i64::from(address.disp);
+            encode_written(emitter.buffer, op::ADRP, &[X16.into(), encode::Operand::Symbol(symbol, offset)]);
+            Mem::in_page(X16, symbol, offset as i32)
+        }
+        _ => unreachable!("selection makes no such address"),
+    }
+}
+
+fn load_address(emitter: &mut Emitter, to: PhysReg, address: Address) {
+    match (address.base_register(), address.symbol.map(|named| symbol(emitter, named))) {
+        (Some(base), None) => emitter.buffer.add_imm(to, physical(base), address.disp.into()),
+        (None, Some((symbol, offset))) => emitter.buffer.address(to, symbol.referent, offset + i64::from(address.disp)),
+        (Some(thread), Some((low, _))) => {
+            let high = encode::Symbol { modifier: Modifier::TpRelHigh, ..low };
+            encode_written(emitter.buffer, op::ADDXri, &[to.into(), physical(thread).into(), high.into()]);
+            encode_written(emitter.buffer, op::ADDXri, &[to.into(), to.into(), low.into()]);
+        }
+        (None, None) => unreachable!("an address starts from something"),
+    }
+}
+
+/// Moves the stack pointer down to `x17`. Unless `interval` is zero, it touches the stack that often, and at the end.
+fn lower_stack_pointer(buffer: &mut CodeBuffer, interval: i64) {
+    if interval != 0 {
+        let again = buffer.here();
+        buffer.access(op::LDRXui, ZR, Mem::at(SP, 0));
+        buffer.add_imm(SP, SP, -interval);
+        buffer.regs(op::CMPXrr_sp, [SP, X17]);
+        buffer.branch_if(Cond::Hi, again);
+    }
+    buffer.mov(SP, X17);
+    if interval != 0 {
+        buffer.access(op::LDRXui, ZR, Mem::at(SP, 0));
+    }
+}
+
+fn inline_asm(emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
+    let (function, operands) = (emitter.function, emitter.function.operands(inst));
+    let index = operands.last().and_then(Operand::imm).expect("assembly ends with its index");
+    let asm = &function.inline_asm[index as usize];
+    let argument = |argument: &AsmArgument| match convert(emitter, &operands[usize::from(argument.operand)]) {
+        encode::Operand::Reg(register) => AsmOperand::Reg(register),
+        encode::Operand::Imm(value) => AsmOperand::Imm(value),
+        encode::Operand::Mem(mem) => AsmOperand::Mem(mem.base),
+        encode::Operand::Symbol(symbol, offset) => AsmOperand::Symbol(symbol.referent, offset),
+    };
+    let arguments: Vec<_> = asm.arguments.iter().map(argument).collect();
+    assemble_inline(emitter.buffer, &asm.template, &arguments)
+}

@@ -1,0 +1,67 @@
+//! Rewrites that every function needs: just after selection, and once registers are allocated.
+
+use limpid_codegen::mc::{InstrFlags, Opcode, RegClass};
+use limpid_codegen::mir::{MInst, MachineFunction, Operand, Reg};
+
+use crate::abi::CALLEE_SAVED_HALVES;
+use crate::isa::{op, reg};
+
+/// Callees keep the low halves of `v8` to `v15`. A function with nothing wider can count on that, and any must do it.
+pub(super) fn selected(function: &mut MachineFunction) {
+    function.frame.preserved |= CALLEE_SAVED_HALVES;
+    let registers = || (0..function.reg_count()).map(|index| function[Reg::from_index(index)]);
+    if registers().any(|data| data.class == RegClass::Vector && data.size > 8) {
+        return;
+    }
+    for_each_inst(function, |function, inst| {
+        if function[inst].is(InstrFlags::CALL) {
+            for operand in function.operands_mut(inst).iter_mut().filter(|operand| matches!(operand, Operand::Clobbers(_))) {
+                *operand = Operand::clobbers(operand.clobbered() - CALLEE_SAVED_HALVES);
+            }
+        }
+    });
+}
+
+pub(super) fn allocated(function: &mut MachineFunction) {
+    for_each_inst(function, |function, inst| match function[inst].opcode {
+        Opcode::COPY => expand_copy(function, inst),
+        Opcode::SWAP => expand_swap(function, inst),
+        _ => {}
+    });
+}
+
+/// `visit` may remove the instruction that it is given.
+fn for_each_inst(function: &mut MachineFunction, mut visit: impl FnMut(&mut MachineFunction, MInst)) {
+    for at in 0..function.layout.len() {
+        let mut next = function.first(function.layout[at]);
+        while let Some(inst) = next {
+            next = function.next(inst);
+            visit(function, inst);
+        }
+    }
+}
+
+fn is_vector(register: Reg) -> bool {
+    register.as_physical().is_some_and(reg::is_vector)
+}
+
+fn expand_copy(function: &mut MachineFunction, inst: MInst) {
+    let (to, from) = (function.reg_at(inst, 0), function.reg_at(inst, 1));
+    let opcode = match function.operands(inst).get(2).and_then(Operand::imm) {
+        _ if to == from => return function.remove(inst),
+        _ if is_vector(to) => op::MOVv16i8,
+        _ if [to, from].contains(&reg::SP.into()) => op::MOVXrr_sp,
+        Some(..=4) => op::MOVWrr,
+        _ => op::MOVXrr,
+    };
+    function.replace(inst, opcode, &[Operand::Def(to), Operand::Use(from)]);
+}
+
+fn expand_swap(function: &mut MachineFunction, inst: MInst) {
+    let (a, b) = (function.reg_at(inst, 0), function.reg_at(inst, 1));
+    let opcode = if is_vector(a) { op::EORv16i8 } else { op::EORXrr };
+    for (to, other) in [(a, b), (b, a), (a, b)] {
+        function.insert_before(inst, opcode, &[Operand::Def(to), Operand::Use(to), Operand::Use(other)]);
+    }
+    function.remove(inst);
+}

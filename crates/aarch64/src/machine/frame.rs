@@ -1,0 +1,263 @@
+//! Prologues, epilogues and the addresses of frame objects.
+//!
+//! From the canonical frame address (CFA), which is the stack pointer at entry, down: the saved registers with the
+//! frame record lowest, the objects, and the outgoing arguments. There is no red zone.
+
+use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
+use limpid_codegen::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand};
+use limpid_codegen::passes::{Context, FrameLayout, STACK_ALIGN_LOG2, Traits};
+use limpid_codegen::{Error, Mode};
+use limpid_object::CfiOp;
+use limpid_observe::Counter;
+use smallvec::SmallVec;
+
+use crate::isa::op;
+use crate::isa::reg::{FP, LR, SP, X17, dwarf_number, is_vector, v};
+
+/// The farthest that both a single access and a pair can move the stack pointer, either way.
+const MAX_WRITEBACK: i64 = 240;
+/// A callee may assume that the stack was touched this close above its stack pointer.
+const MAX_UNPROBED: i64 = 1024;
+
+/// One register, or two of a kind, at an offset in the save area.
+#[derive(Clone, Copy)]
+struct Save {
+    first: PhysReg,
+    second: Option<PhysReg>,
+    size: i64,
+    offset: i64,
+}
+
+impl Save {
+    fn registers(self) -> impl Iterator<Item = (PhysReg, i64)> {
+        std::iter::once(self.first).chain(self.second).zip([self.offset, self.offset + self.size])
+    }
+
+    /// Its store and load at an offset, and those that also move the stack pointer.
+    fn opcodes(self) -> [Opcode; 4] {
+        use op::*;
+        match (is_vector(self.first), self.size, self.second.is_some()) {
+            (false, _, true) => [STPXi, LDPXi, STPXpre, LDPXpost],
+            (false, _, false) => [STRXui, LDRXui, STRXpre, LDRXpost],
+            (true, 8, true) => [STPDi, LDPDi, STPDpre, LDPDpost],
+            (true, 8, false) => [STRDui, LDRDui, STRDpre, LDRDpost],
+            (true, _, true) => [STPQi, LDPQi, STPQpre, LDPQpost],
+            (true, _, false) => [STRQui, LDRQui, STRQpre, LDRQpost],
+        }
+    }
+}
+
+struct Frame<'a> {
+    layout: &'a FrameLayout,
+    traits: Traits,
+    saves: SmallVec<[Save; 12]>,
+    /// The bytes of the save area, and those below it.
+    above: i64,
+    below: i64,
+}
+
+pub(super) fn lower(cx: &mut Context, layout: &FrameLayout) -> Result<(), Error> {
+    let frame = Frame::new(cx, layout);
+    cx.observer.add(Counter::NumBytesStackSpace, (frame.above + frame.below) as u64);
+    let function = &mut *cx.function;
+    for &inst in &layout.users {
+        frame.rewrite(function, inst)?;
+    }
+    function.frame.unwind.frame_address = [(dwarf_number(SP), 0); 2];
+    function.frame.unwind.bottom = match layout.realigns {
+        true => (Some(dwarf_number(cx.traits.base_pointer.unwrap_or(SP))), 0),
+        false => (None, -(frame.above + frame.below) as i32),
+    };
+    if let Some(block) = layout.prologue {
+        function.origin = None;
+        frame.prologue(&mut Writer { before: function.first(block), block, function });
+        for &exit in &layout.epilogues {
+            function.origin = function[exit].origin.expand();
+            frame.epilogue(&mut Writer { before: Some(exit), block: function.block_of(exit), function });
+        }
+    }
+    Ok(())
+}
+
+/// Inserts instructions at one place.
+struct Writer<'a> {
+    function: &'a mut MachineFunction,
+    block: MBlock,
+    before: Option<MInst>,
+}
+
+fn address_of(to: PhysReg, base: PhysReg, offset: i64) -> [Operand; 2] {
+    [Operand::Def(to.into()), Operand::Mem(Address::register(base, offset as i32))]
+}
+
+impl Writer<'_> {
+    fn add(&mut self, opcode: Opcode, operands: impl IntoIterator<Item = Operand>) {
+        let operands: SmallVec<[Operand; 5]> = operands.into_iter().collect();
+        self.function.insert(self.block, self.before, opcode, &operands);
+    }
+
+    fn rule(&mut self, rule: CfiOp) {
+        self.add(Opcode::CFI_INSTRUCTION, [Operand::Imm(self.function.frame.unwind.rules.len() as i64)]);
+        self.function.frame.unwind.rules.push(rule);
+    }
+
+    fn set(&mut self, to: PhysReg, base: PhysReg, offset: i64) {
+        self.add(op::LEA, address_of(to, base, offset));
+    }
+
+    /// With `writeback`, it first lowers the stack pointer by so much.
+    fn store(&mut self, save: Save, writeback: Option<i64>) {
+        let registers = save.registers().map(|(register, _)| Operand::Use(register.into()));
+        let stack = [Operand::Def(SP.into()), Operand::Use(SP.into())];
+        match writeback {
+            Some(bytes) => self.add(save.opcodes()[2], stack.into_iter().chain(registers).chain([Operand::Imm(-bytes)])),
+            None => self.add(save.opcodes()[0], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))])),
+        }
+    }
+
+    /// With `writeback`, it then raises the stack pointer by so much.
+    fn load(&mut self, save: Save, writeback: Option<i64>) {
+        let registers = save.registers().map(|(register, _)| Operand::Def(register.into()));
+        let stack = [Operand::Def(SP.into()), Operand::Use(SP.into())];
+        match writeback {
+            Some(bytes) => self.add(save.opcodes()[3], registers.chain(stack).chain([Operand::Imm(bytes)])),
+            None => self.add(save.opcodes()[1], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))])),
+        }
+    }
+}
+
+impl<'a> Frame<'a> {
+    fn new(cx: &Context, layout: &'a FrameLayout) -> Self {
+        let traits = cx.traits;
+        let keeps_return_address = cx.mode != Mode::Snippet && !traits.is_naked;
+        let saves_link = keeps_return_address && (traits.clobbered.contains(LR) || traits.frame_pointer.is_some());
+        let record = traits.frame_pointer.into_iter().chain(saves_link.then_some(LR));
+        let others = layout.saved - RegSet::of(&[LR]);
+        let vector_size = if cx.function.frame.preserved.contains(v(16)) { 16 } else { 8 };
+        let (mut saves, mut above) = (SmallVec::<[Save; 12]>::new(), 0i64);
+        for register in record.chain(others.iter()).filter(|_| layout.prologue.is_some()) {
+            let size = if is_vector(register) { vector_size } else { 8 };
+            match saves.last_mut() {
+                Some(last) if last.second.is_none() && is_vector(last.first) == is_vector(register) => last.second = Some(register),
+                _ => {
+                    above = (above + size - 1) & -size;
+                    saves.push(Save { first: register, second: None, size, offset: above });
+                }
+            }
+            above += size;
+        }
+        debug_assert!(traits.frame_pointer != Some(FP) || saves.first().is_none_or(|save| save.second == Some(LR)));
+        Frame { layout, traits, saves, above: (above + 15) & -16, below: layout.size.next_multiple_of(16) as i64 }
+    }
+
+    fn place_of(&self, function: &MachineFunction, object: FrameObject) -> (PhysReg, i64) {
+        let data = function.frame.objects[function.frame.resolve(object)];
+        let is_incoming = matches!(data.kind, ObjectKind::Incoming { .. });
+        match self.traits.frame_pointer {
+            Some(register) if is_incoming => (register, data.offset + self.above),
+            None if is_incoming => (SP, data.offset + self.above + self.below),
+            Some(register) if self.traits.has_dynamic_stack && !self.layout.realigns => (register, data.offset - self.below),
+            _ => (self.traits.base_pointer.unwrap_or(SP), data.offset),
+        }
+    }
+
+    fn rewrite(&self, function: &mut MachineFunction, inst: MInst) -> Result<(), Error> {
+        let stack = Operand::Use(SP.into());
+        match (function[inst].opcode, function.operands(inst)) {
+            (Opcode::CALL_FRAME_DESTROY, &[_, Operand::Imm(popped @ 1..)]) => {
+                function.replace(inst, op::LEA, &address_of(SP, SP, -popped))
+            }
+            (Opcode::CALL_FRAME_SETUP | Opcode::CALL_FRAME_DESTROY, _) => function.remove(inst),
+            (Opcode::STACK_SAVE, &[to]) => function.replace(inst, op::MOVXrr_sp, &[to, stack]),
+            (Opcode::STACK_RESTORE, &[from]) => function.replace(inst, op::MOVXrr_sp, &[Operand::Def(SP.into()), from]),
+            (Opcode::DYN_ALLOCA, _) => {
+                let outgoing = self.traits.outgoing_bytes.next_multiple_of(16) as i64;
+                let interval = self.layout.probe_interval.unwrap_or(0) as i64;
+                function.add_operands(inst, &[Operand::Imm(outgoing), Operand::Imm(interval)]);
+            }
+            (Opcode::INLINEASM, _) if self.traits.frame_pointer.is_some_and(|it| function.written_registers(inst).contains(it)) => {
+                return Err(Error::unsupported("inline assembly that changes the frame pointer while it is in use"));
+            }
+            _ => {}
+        }
+        for at in 0..function.operands(inst).len() {
+            if let Operand::Mem(Address { base: Base::Frame(object), disp, .. }) = function.operands(inst)[at] {
+                let (register, offset) = self.place_of(function, object);
+                // An offset that wraps belongs to an access out of bounds.
+                function.operands_mut(inst)[at] = Operand::Mem(Address::register(register, disp.wrapping_add(offset as i32)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the lowest save also moves the stack pointer past the save area.
+    fn writeback(&self) -> Option<i64> {
+        (1..=MAX_WRITEBACK).contains(&self.above).then_some(self.above)
+    }
+
+    fn prologue(&self, out: &mut Writer) {
+        if self.above > MAX_WRITEBACK {
+            out.set(SP, SP, -self.above);
+            out.rule(CfiOp::DefCfaOffset(self.above as i32));
+        }
+        for &save in &self.saves {
+            let writeback = self.writeback().filter(|_| save.offset == 0);
+            out.store(save, writeback);
+            if writeback.is_some() {
+                out.rule(CfiOp::DefCfaOffset(self.above as i32));
+            }
+        }
+        let mut frame_address = (dwarf_number(SP), (self.above + self.below) as i32);
+        if let Some(register) = self.traits.frame_pointer {
+            out.set(register, SP, 0);
+            frame_address = (dwarf_number(register), self.above as i32);
+            out.rule(CfiOp::DefCfaRegister(frame_address.0));
+        }
+        for (register, offset) in self.saves.iter().flat_map(|save| save.registers()) {
+            let (register, offset) = (dwarf_number(register), (offset - self.above) as i32);
+            out.rule(CfiOp::Offset { register, offset });
+            out.function.frame.unwind.saves.push((register, offset));
+        }
+        match self.layout.probe_interval.filter(|_| self.below > MAX_UNPROBED) {
+            Some(interval) => out.add(Opcode::STACK_PROBE, [self.below, interval as i64].map(Operand::Imm)),
+            None if self.below > 0 => out.set(SP, SP, -self.below),
+            None => {}
+        }
+        if self.traits.frame_pointer.is_none() && self.below > 0 {
+            out.rule(CfiOp::DefCfaOffset(frame_address.1));
+        }
+        if self.layout.realigns {
+            out.set(X17, SP, 0);
+            let mask = Operand::Imm(-1 << self.layout.align_log2.max(STACK_ALIGN_LOG2));
+            out.add(op::ANDXri, [Operand::Def(SP.into()), Operand::Use(X17.into()), mask]);
+        }
+        if let Some(register) = self.traits.base_pointer {
+            out.set(register, SP, 0);
+        }
+        out.function.frame.unwind.frame_address[1] = frame_address;
+    }
+
+    fn epilogue(&self, out: &mut Writer) {
+        match self.traits.frame_pointer {
+            Some(register) if self.layout.realigns || self.traits.has_dynamic_stack => out.set(SP, register, 0),
+            _ if self.below > 0 => out.set(SP, SP, self.below),
+            _ => {}
+        }
+        if self.traits.frame_pointer.is_none() && self.below > 0 {
+            out.rule(CfiOp::DefCfaOffset(self.above as i32));
+        }
+        for &save in self.saves.iter().rev() {
+            out.load(save, self.writeback().filter(|_| save.offset == 0));
+        }
+        if self.above > MAX_WRITEBACK {
+            out.set(SP, SP, self.above);
+        }
+        if self.above > 0 {
+            out.rule(CfiOp::DefCfa { register: dwarf_number(SP), offset: 0 });
+        }
+        // The save area is now below the stack pointer, where a signal may overwrite it.
+        for (register, _) in self.saves.iter().flat_map(|save| save.registers()) {
+            out.rule(CfiOp::Restore(dwarf_number(register)));
+        }
+    }
+}
