@@ -1,4 +1,4 @@
-//! Compiles the instruction table in `table/` to Rust; `table/README.md` describes its format.
+//! Compiles the instruction table in `table/` and the selection rules in `rules/` to Rust.
 
 mod operand;
 mod row;
@@ -22,6 +22,9 @@ fn main() {
     let opcodes = table::opcode_constants(rows.iter().map(|row| row.name.as_str()));
     fs::write(out.join("opcodes.rs"), opcodes).expect("OUT_DIR is writable");
     fs::write(out.join("table.rs"), tables(&rows)).expect("OUT_DIR is writable");
+    println!("cargo::rerun-if-changed=rules");
+    let rules = limpid_rulegen::compile_directory(Path::new("rules")).unwrap_or_else(|error| panic!("{error}"));
+    fs::write(out.join("rules.rs"), rules).expect("OUT_DIR is writable");
 }
 
 fn tables(rows: &[Row]) -> String {

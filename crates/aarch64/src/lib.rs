@@ -8,6 +8,8 @@ pub mod decode;
 pub mod encode;
 mod fast;
 pub mod isa;
+mod lower;
+mod machine;
 
 mod subtarget;
 

@@ -1,63 +1,65 @@
-//! AArch64 as functions with one set of attributes see it. Only the fast tier serves it so far.
+//! AArch64 as functions with one set of attributes see it: where both tiers find this target's parts.
 
-use limpid_codegen::fast::{FastTier, Outcome, SnippetCompiler};
-use limpid_codegen::{Backend, Error, Options};
-use limpid_ir::{AttrSet, AttrSetId, Module, Scope};
+use limpid_codegen::dag::Lowering;
+use limpid_codegen::mir::MachineFunction;
+use limpid_codegen::target::Target;
+use limpid_codegen::{Backend, Error, Options, Subtarget, Tiers};
+use limpid_ir::AttrSet;
 use limpid_object::{Disassembler, FunctionCode};
-use limpid_observe::Observer;
-use rustc_hash::FxHashMap;
 
 use crate::abi::AArch64Abi;
 use crate::decode::Printer;
 use crate::fast::AArch64Fast;
 use crate::isa::Features;
+use crate::lower::AArch64Lowering;
+use crate::machine::AArch64Target;
 
 /// One thread's compiler.
 pub fn backend(options: &Options) -> Box<dyn Backend + '_> {
-    Box::new(FastOnly { options, targets: FxHashMap::default(), tier: FastTier::new(options) })
+    Box::new(Tiers::<AArch64>::new(options))
 }
 
-fn fast_target(options: &Options, attrs: &AttrSet) -> AArch64Fast {
-    let [cpu, features] = ["target-cpu", "target-features"].map(|key| attrs.string(key).unwrap_or_default());
-    let features = Features::resolve(options.cpu.as_bytes(), options.features.as_bytes(), cpu, features);
-    AArch64Fast::new(features, AArch64Abi { guaranteed_tail_calls: options.guaranteed_tail_calls }, attrs)
+struct AArch64 {
+    fast: AArch64Fast,
+    lowering: AArch64Lowering,
+    machine: AArch64Target,
 }
 
-struct FastOnly<'a> {
-    options: &'a Options,
-    targets: FxHashMap<AttrSetId, AArch64Fast>,
-    tier: FastTier<'a>,
-}
+impl Subtarget for AArch64 {
+    type Fast = AArch64Fast;
 
-struct NoFallback;
-
-fn needs_dag() -> Error {
-    Error::unsupported("what the fast selector misses, on AArch64")
-}
-
-impl SnippetCompiler for NoFallback {
-    fn compile_snippet(&mut self, _: Scope, _: &mut FunctionCode, _: &mut Observer) -> Result<(), Error> {
-        Err(needs_dag())
-    }
-}
-
-impl Backend for FastOnly<'_> {
-    fn compile(&mut self, scope: Scope, code: &mut FunctionCode, observer: &mut Observer) -> Result<(), Error> {
-        let attrs = scope.attrs();
-        let target =
-            self.targets.entry(attrs.function_id()).or_insert_with(|| fast_target(self.options, attrs.function()));
-        observer.enter("fast-isel");
-        match self.tier.compile(target, &mut NoFallback, scope, code, observer)? {
-            Outcome::Compiled => Ok(()),
-            Outcome::HandedOver => Err(needs_dag()),
+    fn new(options: &Options, attrs: &AttrSet) -> AArch64 {
+        let [cpu, features] = ["target-cpu", "target-features"].map(|key| attrs.string(key).unwrap_or_default());
+        let features = Features::resolve(options.cpu.as_bytes(), options.features.as_bytes(), cpu, features);
+        let abi = AArch64Abi { guaranteed_tail_calls: options.guaranteed_tail_calls };
+        AArch64 {
+            fast: AArch64Fast::new(features, abi, attrs),
+            lowering: AArch64Lowering { features, abi },
+            machine: AArch64Target { features },
         }
     }
 
-    fn assemble_module(&mut self, module: &Module, code: &mut FunctionCode) -> Result<(), Error> {
-        crate::asm::assemble_module(&module.asm, code)
+    fn fast(&self) -> AArch64Fast {
+        self.fast.clone()
     }
 
-    fn disassembler(&self) -> Box<dyn Disassembler> {
+    fn lowering(&self) -> &dyn Lowering {
+        &self.lowering
+    }
+
+    fn machine(&self) -> &dyn Target {
+        &self.machine
+    }
+
+    fn new_function() -> MachineFunction {
+        crate::machine::new_function()
+    }
+
+    fn assemble_module(text: &[u8], code: &mut FunctionCode) -> Result<(), Error> {
+        crate::asm::assemble_module(text, code)
+    }
+
+    fn disassembler(_: &Options) -> Box<dyn Disassembler> {
         Box::new(Printer)
     }
 }

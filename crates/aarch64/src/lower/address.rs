@@ -24,8 +24,10 @@ pub fn is_legal(mode: AddressMode, vt: Vt) -> bool {
         AddressMode { has_global: true, .. } => {
             !mode.has_base && mode.scale == 0 && mode.offset.unsigned_abs() < MAX_SYMBOL_OFFSET
         }
-        AddressMode { scale: 0, .. } | AddressMode { scale: 1, has_base: false, .. } => Mem::reaches(mode.offset, size as u8),
-        _ => mode.has_base && mode.offset == 0 && (mode.scale == 1 || mode.scale == size.into()),
+        AddressMode { scale: 0, .. } | AddressMode { scale: 1, has_base: false, .. } => {
+            Mem::reaches(mode.offset, size as u8)
+        }
+        _ => mode.has_base && mode.offset == 0 && (mode.scale == 1 || mode.scale == i64::from(size)),
     }
 }
 
@@ -47,7 +49,9 @@ pub fn of_place(context: &mut Context, value: Val) -> Option<Address> {
         Op::FRAME_INDEX if offset.unsigned_abs() < MAX_FRAME_OFFSET => {
             Some(Address::frame(FrameObject::from_u32(dag[base].aux), offset as i32))
         }
-        Op::STACK_POINTER if offset.unsigned_abs() < MAX_FRAME_OFFSET => Some(Address::register(reg::SP, offset as i32)),
+        Op::STACK_POINTER if offset.unsigned_abs() < MAX_FRAME_OFFSET => {
+            Some(Address::register(reg::SP, offset as i32))
+        }
         nodes::TLS_LOCAL if offset == 0 => {
             let symbol = Some(Symbol::global(GlobalId::from_u32(dag[base].aux), Via::TpOff));
             Some(Address { symbol, ..Address::register(register(dag.operand(base, 0)), 0) })

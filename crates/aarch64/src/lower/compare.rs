@@ -47,8 +47,11 @@ impl Test {
             Op::SUB => dag.is_zero(dag.operand(value, 0)),
             _ => dag.is_zero(value),
         };
-        let (test, first, second) =
-            if folds(if_true) && !folds(if_false) { (self.inverted(), if_false, if_true) } else { (self, if_true, if_false) };
+        let (test, first, second) = if folds(if_true) && !folds(if_false) {
+            (self.inverted(), if_false, if_true)
+        } else {
+            (self, if_true, if_false)
+        };
         dag.multi(nodes::CSEL, &[vt], &[first, second, test.flags], test.cond as u64).value()
     }
 

@@ -28,7 +28,9 @@ impl Call<'_> {
         let name = full_name.strip_prefix("llvm.aarch64.").unwrap_or(full_name);
         let lowered = match intrinsic(name.as_bytes()) {
             Some(opcode) if !self.features.allow(opcode) => {
-                return Err(Error::invalid(format!("{full_name} needs an extension that the function does not enable")));
+                return Err(Error::invalid(format!(
+                    "{full_name} needs an extension that the function does not enable"
+                )));
             }
             Some(opcode) => self.instruction(opcode),
             None => name.strip_prefix("neon.").and_then(|name| self.generic(name.split('.').next()?)),
@@ -39,7 +41,8 @@ impl Call<'_> {
     /// `None` unless the arguments are what the instruction takes.
     fn instruction(&mut self, opcode: Opcode) -> Option<Vals> {
         let desc = desc_of(opcode);
-        let (defined, roles): (Vec<Role>, Vec<Role>) = desc.operands.iter().partition(|role| matches!(role, Role::Def(_)));
+        let (defined, roles): (Vec<Role>, Vec<Role>) =
+            desc.operands.iter().partition(|role| matches!(role, Role::Def(_)));
         if roles.len() != self.arguments.len() || defined.len() != self.results.len() {
             return None;
         }
@@ -70,7 +73,9 @@ impl Call<'_> {
             ("ld2" | "ld3" | "ld4" | "ld1x2" | "ld1x3" | "ld1x4", &[address], &[vt, ..]) => {
                 return Some(self.load_structures(address, vt, !stem.contains('x')));
             }
-            ("st2" | "st3" | "st4" | "st1x2" | "st1x3" | "st1x4", &[ref vectors @ .., address], []) if vectors.len() > 1 => {
+            ("st2" | "st3" | "st4" | "st1x2" | "st1x3" | "st1x4", &[ref vectors @ .., address], [])
+                if vectors.len() > 1 =>
+            {
                 self.store_structures(address, vectors, !stem.contains('x'));
                 return Some(Vals::new());
             }
@@ -128,7 +133,11 @@ impl Call<'_> {
         if !interleaved {
             return vectors;
         }
-        (0..count).map(|field| gather(dag, &vectors, |lane| (lane * count + field) / lanes, |lane| (lane * count + field) % lanes)).collect()
+        (0..count)
+            .map(|field| {
+                gather(dag, &vectors, |lane| (lane * count + field) / lanes, |lane| (lane * count + field) % lanes)
+            })
+            .collect()
     }
 
     fn store_structures(&mut self, address: Val, vectors: &[Val], interleaved: bool) {
@@ -136,7 +145,11 @@ impl Call<'_> {
         let vt = dag.vt(vectors[0]);
         for (index, &own) in vectors.iter().enumerate() {
             let place = |lane: usize| index * vt.lanes() as usize + lane;
-            let value = if interleaved { gather(dag, vectors, |lane| place(lane) % count, |lane| place(lane) / count) } else { own };
+            let value = if interleaved {
+                gather(dag, vectors, |lane| place(lane) % count, |lane| place(lane) / count)
+            } else {
+                own
+            };
             let address = dag.offset_address(address, (index * vt.bytes() as usize) as i64);
             *self.chain = dag.store(*self.chain, value, address, MemRef::new(vt, 1));
         }

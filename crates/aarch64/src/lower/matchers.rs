@@ -131,11 +131,15 @@ impl Selection for AArch64Lowering {
             Matcher::Count32 => return Some(operand(strip_count(dag, value, 31))),
             Matcher::Count64 => return Some(operand(strip_count(dag, value, 63))),
             Matcher::Clean => return holds(is_clean(dag, value)),
-            Matcher::Relaxed => return holds(matches!(dag.mem(value).ordering, Ordering::Unordered | Ordering::Monotonic)),
+            Matcher::Relaxed => {
+                return holds(matches!(dag.mem(value).ordering, Ordering::Unordered | Ordering::Monotonic));
+            }
             Matcher::Zeros => return holds(dag.is_zero(dag.peek_bitcasts(value))),
             Matcher::Ones => return holds(dag.is_all_ones(dag.peek_bitcasts(value))),
             Matcher::Added => dag.as_signed(value).filter(|&constant| is_add_immediate(constant)),
-            Matcher::Negated => dag.as_signed(value)?.checked_neg().filter(|&negated| negated > 0 && is_add_immediate(negated)),
+            Matcher::Negated => {
+                dag.as_signed(value)?.checked_neg().filter(|&negated| negated > 0 && is_add_immediate(negated))
+            }
             Matcher::Logical => as_logical(dag, value),
             Matcher::Amount32 => dag.as_constant(value).map(|amount| amount as i64 & 31),
             Matcher::Amount64 => dag.as_constant(value).map(|amount| amount as i64 & 63),

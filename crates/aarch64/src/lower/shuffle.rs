@@ -23,7 +23,9 @@ enum Permutation {
 fn widened(mask: &[i32]) -> Option<Mask> {
     let pair = |pair: &[i32]| match *pair {
         [..0, ..0] => Some(-1),
-        [low, high] if (low < 0 || low % 2 == 0) && (high < 0 || high % 2 == 1) && (low < 0 || high < 0 || high == low + 1) => {
+        [low, high]
+            if (low < 0 || low % 2 == 0) && (high < 0 || high % 2 == 1) && (low < 0 || high < 0 || high == low + 1) =>
+        {
             Some(low.max(high) / 2)
         }
         _ => None,
@@ -61,7 +63,14 @@ fn find(mask: &[i32]) -> Option<Permutation> {
     if let Some(inputs) = inputs_for(&|lane| lane + start) {
         return Some(Permutation::Binary(EXTv16i8, inputs, Some((start * 16 / lanes) as u64)));
     }
-    let reversals = [(8, 2, REV16v16i8), (8, 4, REV32v16i8), (8, 8, REV64v16i8), (16, 2, REV32v8i16), (16, 4, REV64v8i16), (32, 2, REV64v4i32)];
+    let reversals = [
+        (8, 2, REV16v16i8),
+        (8, 4, REV32v16i8),
+        (8, 8, REV64v16i8),
+        (16, 2, REV32v8i16),
+        (16, 4, REV64v8i16),
+        (32, 2, REV64v4i32),
+    ];
     for (_, group, opcode) in reversals.into_iter().filter(|reversal| reversal.0 == bits) {
         if let Some([input, _]) = inputs_for(&|lane| lane ^ (group - 1)) {
             return Some(Permutation::Unary(opcode, input, None));
@@ -70,7 +79,11 @@ fn find(mask: &[i32]) -> Option<Permutation> {
     (0..2).find_map(|input| {
         let mut strays = defined().filter(|&(lane, from)| from != input * lanes + lane);
         let (lane, from) = strays.next().filter(|_| strays.next().is_none())?;
-        Some(Permutation::Insert(by_width(bits, INSERT_LANE), (input, lane as u64), (from / lanes, (from % lanes) as u64)))
+        Some(Permutation::Insert(
+            by_width(bits, INSERT_LANE),
+            (input, lane as u64),
+            (from / lanes, (from % lanes) as u64),
+        ))
     })
 }
 

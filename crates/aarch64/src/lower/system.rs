@@ -2,8 +2,8 @@
 
 use limpid_codegen::Error;
 use limpid_codegen::dag::{
-    AsmOperand, AsmPlace, Cond, Dag, Extension, InlineAsm, MemFlags, MemRef, NodeFlags, NodeId, Op, Site, TlsModel, Val,
-    Vals, Vt,
+    AsmOperand, AsmPlace, Cond, Dag, Extension, InlineAsm, MemFlags, MemRef, NodeFlags, NodeId, Op, Site, TlsModel,
+    Val, Vals, Vt,
 };
 use limpid_codegen::mc::RegSet;
 use smallvec::smallvec;
@@ -27,7 +27,9 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Result<Vals, Error> {
             dag.load(Val::ENTRY, slot, MemRef::new(Vt::PTR, 8))
         }
         Op::ATOMIC_CMP_SWAP => return Ok(compare_and_swap(dag, node)),
-        Op::READCYCLECOUNTER => return Ok(read_register(dag, dag.operand(node, 0), "cntvct_el0").into_iter().collect()),
+        Op::READCYCLECOUNTER => {
+            return Ok(read_register(dag, dag.operand(node, 0), "cntvct_el0").into_iter().collect());
+        }
         Op::GET_ROUNDING => {
             let [control, chain] = read_register(dag, dag.operand(node, 0), "fpcr");
             let mode = dag.binary_imm(Op::SRL, control, ROUNDING_SHIFT);
@@ -66,7 +68,9 @@ fn return_slot(dag: &mut Dag, depth: u64) -> Val {
 
 fn thread_local(dag: &mut Dag, node: NodeId) -> Val {
     let (global, thread) = (dag[node].aux, dag.node(Op::THREAD_POINTER, Vt::PTR, &[]));
-    let about_global = |dag: &mut Dag, op, operands: &[Val]| dag.intern(op, &[Vt::PTR], operands, 0, global, NodeFlags::empty()).value();
+    let about_global = |dag: &mut Dag, op, operands: &[Val]| {
+        dag.intern(op, &[Vt::PTR], operands, 0, global, NodeFlags::empty()).value()
+    };
     let offset = match dag[node].tls_model() {
         TlsModel::LocalExec => return about_global(dag, nodes::TLS_LOCAL, &[thread]),
         TlsModel::InitialExec => about_global(dag, nodes::TLS_GOT_OFFSET, &[]),
@@ -116,7 +120,9 @@ fn set_rounding(dag: &mut Dag, node: NodeId) -> Val {
     let mode = dag.zext_or_trunc(dag.operand(node, 1), Vt::I64);
     let mode = dag.binary_imm(Op::ADD, mode, 3);
     let mode = dag.binary_imm(Op::AND, mode, 3);
-    let (mode, rest) = (dag.binary_imm(Op::SHL, mode, ROUNDING_SHIFT), dag.binary_imm(Op::AND, control, !(3 << ROUNDING_SHIFT)));
-    let (control, input) = (dag.binary(Op::OR, rest, mode), AsmOperand::Input { operand: 1, place: AsmPlace::Any(INTEGER) });
+    let (mode, rest) =
+        (dag.binary_imm(Op::SHL, mode, ROUNDING_SHIFT), dag.binary_imm(Op::AND, control, !(3 << ROUNDING_SHIFT)));
+    let (control, input) =
+        (dag.binary(Op::OR, rest, mode), AsmOperand::Input { operand: 1, place: AsmPlace::Any(INTEGER) });
     dag.asm_node(&[Vt::CHAIN], &[chain, control], assembly("msr fpcr, $0".to_owned(), input)).value()
 }

@@ -20,7 +20,9 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Option<Val> {
     let bits = vt.element_bits();
     let widen = |dag: &mut Dag, opcodes: [Opcode; 3], to: u32| {
         let widths = std::iter::successors(Some(dag.vt(a).element_bits()), |bits| Some(bits * 2));
-        widths.take_while(|&from| from < to).fold(a, |x, from| machine(dag, by_width(from, opcodes), lanes_of(from * 2), &[x], &[]))
+        widths
+            .take_while(|&from| from < to)
+            .fold(a, |x, from| machine(dag, by_width(from, opcodes), lanes_of(from * 2), &[x], &[]))
     };
     Some(match op {
         Op::BUILD_VECTOR => return build(dag, node),
@@ -38,7 +40,9 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Option<Val> {
         Op::SETCC => compare_integers(dag, vt, a, dag.operand(node, 1), dag[node].cond()),
         Op::SHL | Op::SRL | Op::SRA => shift(dag, op, a, dag.operand(node, 1)),
         Op::SIGN_EXTEND_VECTOR_INREG => widen(dag, [SXTLv8i8, SXTLv4i16, SXTLv2i32], bits),
-        Op::ZERO_EXTEND_VECTOR_INREG | Op::ANY_EXTEND_VECTOR_INREG => widen(dag, [UXTLv8i8, UXTLv4i16, UXTLv2i32], bits),
+        Op::ZERO_EXTEND_VECTOR_INREG | Op::ANY_EXTEND_VECTOR_INREG => {
+            widen(dag, [UXTLv8i8, UXTLv4i16, UXTLv2i32], bits)
+        }
         Op::FP_EXTEND_LOW => machine(dag, FCVTLv2i32, vt, &[a], &[]),
         Op::FP_ROUND_LOW => machine(dag, FCVTNv2i32, vt, &[a], &[]),
         Op::SINT_TO_FP_LOW if bits == 64 => {
@@ -99,7 +103,9 @@ fn build(dag: &mut Dag, node: NodeId) -> Option<Val> {
     }
     if let Some(scalar) = dag.splat_value(value) {
         return Some(match vt.is_int() {
-            true => machine(dag, by_width(bits, [DUPv16i8gpr, DUPv8i16gpr, DUPv4i32gpr, DUPv2i64gpr]), vt, &[scalar], &[]),
+            true => {
+                machine(dag, by_width(bits, [DUPv16i8gpr, DUPv8i16gpr, DUPv4i32gpr, DUPv2i64gpr]), vt, &[scalar], &[])
+            }
             false => machine(dag, by_width(bits, DUPLICATE_LANE), vt, &[scalar], &[0]),
         });
     }
@@ -119,7 +125,8 @@ fn small_constant(dag: &mut Dag, lane: u64, vt: Vt) -> Option<Val> {
         _ => return None,
     };
     let shift_of = |bits: u64| u64::from(bits.trailing_zeros() & 24);
-    let (opcode, bits) = opcodes.into_iter().zip([lane, !lane & vt.mask()]).find(|&(_, bits)| bits >> shift_of(bits) < 256)?;
+    let (opcode, bits) =
+        opcodes.into_iter().zip([lane, !lane & vt.mask()]).find(|&(_, bits)| bits >> shift_of(bits) < 256)?;
     Some(machine(dag, opcode, vt, &[], &[bits >> shift_of(bits), shift_of(bits)]))
 }
 
@@ -189,8 +196,14 @@ fn shift(dag: &mut Dag, op: Op, x: Val, amounts: Val) -> Val {
 fn high_product(dag: &mut Dag, signed: bool, operands: [Val; 2]) -> Val {
     let (vt, bits) = (dag.vt(operands[0]), dag.vt(operands[0]).element_bits());
     let halves = match signed {
-        true => [[SMULLv8i8_v8i16, SMULLv4i16_v4i32, SMULLv2i32_v2i64], [SMULLv16i8_v8i16, SMULLv8i16_v4i32, SMULLv4i32_v2i64]],
-        false => [[UMULLv8i8_v8i16, UMULLv4i16_v4i32, UMULLv2i32_v2i64], [UMULLv16i8_v8i16, UMULLv8i16_v4i32, UMULLv4i32_v2i64]],
+        true => [
+            [SMULLv8i8_v8i16, SMULLv4i16_v4i32, SMULLv2i32_v2i64],
+            [SMULLv16i8_v8i16, SMULLv8i16_v4i32, SMULLv4i32_v2i64],
+        ],
+        false => [
+            [UMULLv8i8_v8i16, UMULLv4i16_v4i32, UMULLv2i32_v2i64],
+            [UMULLv16i8_v8i16, UMULLv8i16_v4i32, UMULLv4i32_v2i64],
+        ],
     };
     let products = halves.map(|opcodes| machine(dag, by_width(bits, opcodes), vt, &operands, &[]));
     machine(dag, by_width(bits, [UZP2v16i8, UZP2v8i16, UZP2v4i32]), vt, &products, &[])

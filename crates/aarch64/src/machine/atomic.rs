@@ -28,11 +28,19 @@ impl Atomic {
     pub fn pack(op: Op, memory: &MemRef) -> i64 {
         let acquires = matches!(memory.ordering, Ordering::Acquire | Ordering::AcquireRelease | Ordering::SeqCst);
         let releases = matches!(memory.ordering, Ordering::Release | Ordering::AcquireRelease | Ordering::SeqCst);
-        i64::from(op.0) << 4 | i64::from(memory.vt.bytes().ilog2()) << 2 | i64::from(acquires) << 1 | i64::from(releases)
+        i64::from(op.0) << 4
+            | i64::from(memory.vt.bytes().ilog2()) << 2
+            | i64::from(acquires) << 1
+            | i64::from(releases)
     }
 
     pub(super) fn unpack(bits: i64) -> Atomic {
-        Atomic { op: Op((bits >> 4) as u16), size_log2: bits as usize >> 2 & 3, acquires: bits & 2 != 0, releases: bits & 1 != 0 }
+        Atomic {
+            op: Op((bits >> 4) as u16),
+            size_log2: bits as usize >> 2 & 3,
+            acquires: bits & 2 != 0,
+            releases: bits & 1 != 0,
+        }
     }
 
     fn load_exclusive(self, buffer: &mut CodeBuffer, to: PhysReg, address: PhysReg) {
@@ -100,20 +108,31 @@ impl Atomic {
             value = X16;
         }
         let opcode = self.ordered(match self.op {
-            Op::ATOMIC_LOAD_ADD | Op::ATOMIC_LOAD_SUB => [[LDADDB, LDADDH, LDADDW, LDADDX], [LDADDALB, LDADDALH, LDADDALW, LDADDALX]],
+            Op::ATOMIC_LOAD_ADD | Op::ATOMIC_LOAD_SUB => {
+                [[LDADDB, LDADDH, LDADDW, LDADDX], [LDADDALB, LDADDALH, LDADDALW, LDADDALX]]
+            }
             Op::ATOMIC_LOAD_AND => [[LDCLRB, LDCLRH, LDCLRW, LDCLRX], [LDCLRALB, LDCLRALH, LDCLRALW, LDCLRALX]],
             Op::ATOMIC_LOAD_OR => [[LDSETB, LDSETH, LDSETW, LDSETX], [LDSETALB, LDSETALH, LDSETALW, LDSETALX]],
             Op::ATOMIC_LOAD_XOR => [[LDEORB, LDEORH, LDEORW, LDEORX], [LDEORALB, LDEORALH, LDEORALW, LDEORALX]],
             Op::ATOMIC_LOAD_MIN => [[LDSMINB, LDSMINH, LDSMINW, LDSMINX], [LDSMINALB, LDSMINALH, LDSMINALW, LDSMINALX]],
             Op::ATOMIC_LOAD_MAX => [[LDSMAXB, LDSMAXH, LDSMAXW, LDSMAXX], [LDSMAXALB, LDSMAXALH, LDSMAXALW, LDSMAXALX]],
-            Op::ATOMIC_LOAD_UMIN => [[LDUMINB, LDUMINH, LDUMINW, LDUMINX], [LDUMINALB, LDUMINALH, LDUMINALW, LDUMINALX]],
-            Op::ATOMIC_LOAD_UMAX => [[LDUMAXB, LDUMAXH, LDUMAXW, LDUMAXX], [LDUMAXALB, LDUMAXALH, LDUMAXALW, LDUMAXALX]],
+            Op::ATOMIC_LOAD_UMIN => {
+                [[LDUMINB, LDUMINH, LDUMINW, LDUMINX], [LDUMINALB, LDUMINALH, LDUMINALW, LDUMINALX]]
+            }
+            Op::ATOMIC_LOAD_UMAX => {
+                [[LDUMAXB, LDUMAXH, LDUMAXW, LDUMAXX], [LDUMAXALB, LDUMAXALH, LDUMAXALW, LDUMAXALX]]
+            }
             _ => [[SWPB, SWPH, SWPW, SWPX], [SWPALB, SWPALH, SWPALW, SWPALX]],
         });
         encode_written(buffer, opcode, &[value.into(), old.into(), Mem::at(address, 0).into()]);
     }
 
-    pub(super) fn compare_exchange(self, buffer: &mut CodeBuffer, has_lse: bool, [old, address, expected, new]: [PhysReg; 4]) {
+    pub(super) fn compare_exchange(
+        self,
+        buffer: &mut CodeBuffer,
+        has_lse: bool,
+        [old, address, expected, new]: [PhysReg; 4],
+    ) {
         if has_lse {
             buffer.mov(old, expected);
             let opcode = self.ordered([[CASB, CASH, CASW, CASX], [CASALB, CASALH, CASALW, CASALX]]);

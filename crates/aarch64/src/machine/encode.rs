@@ -35,7 +35,9 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
         }
         (op::CSELZWr, &[.., Imm(cond)]) => emitter.buffer.with(op::CSELWr, [register(0), register(1), ZR], [cond]),
         (op::CSELZXr, &[.., Imm(cond)]) => emitter.buffer.with(op::CSELXr, [register(0), register(1), ZR], [cond]),
-        (op::ATOMIC_UPDATE, &[.., Imm(how)]) => Atomic::unpack(how).update(emitter.buffer, has_lse, std::array::from_fn(register)),
+        (op::ATOMIC_UPDATE, &[.., Imm(how)]) => {
+            Atomic::unpack(how).update(emitter.buffer, has_lse, std::array::from_fn(register))
+        }
         (op::ATOMIC_CMPXCHG, &[.., Imm(how)]) => {
             Atomic::unpack(how).compare_exchange(emitter.buffer, has_lse, std::array::from_fn(register))
         }
@@ -64,7 +66,9 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
             lower_stack_pointer(buffer, interval);
         }
         (Opcode::INLINEASM, _) => return inline_asm(emitter, inst),
-        _ if opcode.is_generic() => return Err(Error::internal(format!("{} has no encoding", function.desc(inst).name))),
+        _ if opcode.is_generic() => {
+            return Err(Error::internal(format!("{} has no encoding", function.desc(inst).name)));
+        }
         _ => {
             let explicit = &operands[..function.desc(inst).operands.len()];
             let converted: SmallVec<[encode::Operand; 6]> = explicit.iter().map(|it| convert(emitter, it)).collect();

@@ -15,7 +15,9 @@ pub(super) fn selected(function: &mut MachineFunction) {
     }
     for_each_inst(function, |function, inst| {
         if function[inst].is(InstrFlags::CALL) {
-            for operand in function.operands_mut(inst).iter_mut().filter(|operand| matches!(operand, Operand::Clobbers(_))) {
+            for operand in
+                function.operands_mut(inst).iter_mut().filter(|operand| matches!(operand, Operand::Clobbers(_)))
+            {
                 *operand = Operand::clobbers(operand.clobbered() - CALLEE_SAVED_HALVES);
             }
         }

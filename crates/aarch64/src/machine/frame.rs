@@ -110,8 +110,12 @@ impl Writer<'_> {
         let registers = save.registers().map(|(register, _)| Operand::Use(register.into()));
         let stack = [Operand::Def(SP.into()), Operand::Use(SP.into())];
         match writeback {
-            Some(bytes) => self.add(save.opcodes()[2], stack.into_iter().chain(registers).chain([Operand::Imm(-bytes)])),
-            None => self.add(save.opcodes()[0], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))])),
+            Some(bytes) => {
+                self.add(save.opcodes()[2], stack.into_iter().chain(registers).chain([Operand::Imm(-bytes)]))
+            }
+            None => {
+                self.add(save.opcodes()[0], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))]))
+            }
         }
     }
 
@@ -121,7 +125,9 @@ impl Writer<'_> {
         let stack = [Operand::Def(SP.into()), Operand::Use(SP.into())];
         match writeback {
             Some(bytes) => self.add(save.opcodes()[3], registers.chain(stack).chain([Operand::Imm(bytes)])),
-            None => self.add(save.opcodes()[1], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))])),
+            None => {
+                self.add(save.opcodes()[1], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))]))
+            }
         }
     }
 }
@@ -138,7 +144,9 @@ impl<'a> Frame<'a> {
         for register in record.chain(others.iter()).filter(|_| layout.prologue.is_some()) {
             let size = if is_vector(register) { vector_size } else { 8 };
             match saves.last_mut() {
-                Some(last) if last.second.is_none() && is_vector(last.first) == is_vector(register) => last.second = Some(register),
+                Some(last) if last.second.is_none() && is_vector(last.first) == is_vector(register) => {
+                    last.second = Some(register)
+                }
                 _ => {
                     above = (above + size - 1) & -size;
                     saves.push(Save { first: register, second: None, size, offset: above });
@@ -156,7 +164,9 @@ impl<'a> Frame<'a> {
         match self.traits.frame_pointer {
             Some(register) if is_incoming => (register, data.offset + self.above),
             None if is_incoming => (SP, data.offset + self.above + self.below),
-            Some(register) if self.traits.has_dynamic_stack && !self.layout.realigns => (register, data.offset - self.below),
+            Some(register) if self.traits.has_dynamic_stack && !self.layout.realigns => {
+                (register, data.offset - self.below)
+            }
             _ => (self.traits.base_pointer.unwrap_or(SP), data.offset),
         }
     }
@@ -175,7 +185,9 @@ impl<'a> Frame<'a> {
                 let interval = self.layout.probe_interval.unwrap_or(0) as i64;
                 function.add_operands(inst, &[Operand::Imm(outgoing), Operand::Imm(interval)]);
             }
-            (Opcode::INLINEASM, _) if self.traits.frame_pointer.is_some_and(|it| function.written_registers(inst).contains(it)) => {
+            (Opcode::INLINEASM, _)
+                if self.traits.frame_pointer.is_some_and(|it| function.written_registers(inst).contains(it)) =>
+            {
                 return Err(Error::unsupported("inline assembly that changes the frame pointer while it is in use"));
             }
             _ => {}
@@ -184,7 +196,8 @@ impl<'a> Frame<'a> {
             if let Operand::Mem(Address { base: Base::Frame(object), disp, .. }) = function.operands(inst)[at] {
                 let (register, offset) = self.place_of(function, object);
                 // An offset that wraps belongs to an access out of bounds.
-                function.operands_mut(inst)[at] = Operand::Mem(Address::register(register, disp.wrapping_add(offset as i32)));
+                function.operands_mut(inst)[at] =
+                    Operand::Mem(Address::register(register, disp.wrapping_add(offset as i32)));
             }
         }
         Ok(())

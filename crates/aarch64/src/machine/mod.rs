@@ -118,14 +118,17 @@ impl Target for AArch64Target {
     }
 
     fn as_move(&self, function: &MachineFunction, inst: MInst) -> Option<(Operand, Operand, u8)> {
-        use op::*;
         let (operands, size) = (function.operands(inst), function.desc(inst).mem_size);
         match function[inst].opcode {
-            MOVWrr => Some((operands[0], operands[1], 4)),
-            MOVXrr => Some((operands[0], operands[1], 8)),
-            MOVv16i8 => Some((operands[0], operands[1], 16)),
-            LDRBBui | LDRHHui | LDRWui | LDRXui | LDRSui | LDRDui | LDRQui => Some((operands[0], operands[1], size)),
-            STRBBui | STRHHui | STRWui | STRXui | STRSui | STRDui | STRQui => Some((operands[1], operands[0], size)),
+            op::MOVWrr => Some((operands[0], operands[1], 4)),
+            op::MOVXrr => Some((operands[0], operands[1], 8)),
+            op::MOVv16i8 => Some((operands[0], operands[1], 16)),
+            op::LDRBBui | op::LDRHHui | op::LDRWui | op::LDRXui | op::LDRSui | op::LDRDui | op::LDRQui => {
+                Some((operands[0], operands[1], size))
+            }
+            op::STRBBui | op::STRHHui | op::STRWui | op::STRXui | op::STRSui | op::STRDui | op::STRQui => {
+                Some((operands[1], operands[0], size))
+            }
             _ => None,
         }
     }

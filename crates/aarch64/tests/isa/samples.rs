@@ -29,13 +29,16 @@ pub fn samples(per_row: usize) -> Vec<(u32, String)> {
     samples
 }
 
-/// Assemblers refuse some memory accesses that name a register twice, and pairs that start with an odd one.
+/// Assemblers refuse some memory accesses that name a register twice, pairs that start with an odd one, and writes
+/// to most system registers.
 fn is_predictable(text: &str) -> bool {
     let number = |word: &str| word.strip_prefix(['w', 'x', 's', 'd', 'q'])?.replace("zr", "31").parse::<u8>().ok();
     let numbers: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).skip(1).filter_map(number).collect();
     let repeats = (1..numbers.len()).any(|at| numbers[..at].contains(&numbers[at]));
     let is_bad_pair = text.starts_with("casp") && [0, 2].iter().any(|&at| numbers[at] % 2 == 1 || numbers[at] == 30);
-    !(text.is_empty() || repeats && text.contains('[') || is_bad_pair)
+    let is_read_only =
+        text.starts_with("msr") && !["nzcv", "fpcr", "fpsr", "tpidr_el0"].iter().any(|it| text.contains(it));
+    !(text.is_empty() || is_read_only || repeats && text.contains('[') || is_bad_pair)
 }
 
 #[track_caller]

@@ -22,6 +22,11 @@ impl<'a> Cursor<'a> {
         self.0
     }
 
+    /// The number of unread bytes, blanks included.
+    pub(super) fn remaining(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn take_rest(&mut self) -> &'a [u8] {
         std::mem::take(&mut self.0).trim_ascii()
     }

@@ -53,7 +53,7 @@ pub(super) fn split(text: &[u8], comment: Option<u8>) -> Body {
 /// The length of the string that starts `text`, with its quotes.
 fn string_length(text: &[u8]) -> usize {
     let mut cursor = Cursor::new(text);
-    if cursor.string().is_ok() { text.len() - cursor.rest().len() } else { text.len() }
+    if cursor.string().is_ok() { text.len() - cursor.remaining() } else { text.len() }
 }
 
 #[derive(Debug)]
@@ -265,9 +265,6 @@ fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
                 1
             }
         };
-        if byte == b'"' && text[end - 1].is_ascii_whitespace() {
-            break;
-        }
     }
     *cursor = Cursor::new(&text[end..]);
     let value = text[..end].trim_ascii_end();

@@ -8,6 +8,7 @@ mod x86;
 use std::process::Command;
 
 use conformance::{Run, Scratch, tool};
+use limpid_codegen::Error;
 use limpid_object::FunctionCode;
 use limpid_x86::isa::{Kind, Row};
 
@@ -37,6 +38,13 @@ fn disassembled_by(disassembler: &mut Command, bytes: impl Iterator<Item = u8>) 
     String::from_utf8(output.stdout).unwrap()
 }
 
+#[track_caller]
+fn assert_each_line_assembles(text: &str, directive: &str, assemble: fn(&[u8], &mut FunctionCode) -> Result<(), Error>) {
+    let fault = |line| assemble(format!("{directive}{line}").as_bytes(), &mut FunctionCode::default()).err();
+    let faults: Vec<_> = text.lines().filter_map(fault).take(40).map(|error| error.to_string()).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
 fn aarch64_assemblers() -> [Command; 2] {
     let (mut llvm, mut gnu) = (llvm_mc("aarch64", AARCH64_FEATURES), tool("aarch64-linux-gnu-as"));
     llvm.arg("-filetype=obj");
@@ -54,9 +62,12 @@ fn other_assemblers_read_every_aarch64_row_back() {
 
 #[test]
 fn we_read_what_llvm_decodes_every_aarch64_row_as() {
-    let samples = aarch64::samples(4);
+    let mut samples = aarch64::samples(4);
+    // LLVM has names for more hints, and shorthands for 32-bit arithmetic on the stack pointer.
+    samples.retain(|(_, text)| !text.starts_with("hint") && !text.contains("wsp"));
     let bytes = samples.iter().flat_map(|sample| sample.0.to_le_bytes());
     let text = disassembled_by(&mut llvm_mc("aarch64", AARCH64_FEATURES), bytes);
+    assert_each_line_assembles(&text, "", limpid_aarch64::asm::assemble_module);
     aarch64::assert_words(&samples, &aarch64::assembled(&text).bytes);
 }
 
@@ -76,16 +87,18 @@ fn we_read_what_llvm_decodes_every_x86_row_as() {
     let samples = x86::samples(3);
     // It prints a branch's distance as a number, which means an address.
     let is_relative = |opcode| Row::of(opcode).forms().iter().any(|form| matches!(form.kind, Kind::Rel(_)));
-    let samples = samples.iter().filter(|sample| !is_relative(sample.opcode));
+    // It also spells out the operands of port strings, which no program does.
+    let is_port_string = |sample: &x86::Sample| sample.operands.is_empty() && matches!(sample.bytes.last(), Some(0x6C..=0x6F));
+    let samples = samples.iter().filter(|sample| !is_relative(sample.opcode) && !is_port_string(sample));
     for (variant, directive) in [("0", ""), ("1", ".intel_syntax noprefix\n")] {
         let spell = |bytes: &[u8]| {
             let mut disassembler = llvm_mc("x86_64", "");
             disassembled_by(disassembler.arg(format!("-output-asm-variant={variant}")), bytes.iter().copied())
         };
         let text = spell(&samples.clone().flat_map(|sample| sample.bytes.clone()).collect::<Vec<_>>());
+        assert_each_line_assembles(&text, directive, limpid_x86::asm::assemble_module);
         let mut code = FunctionCode::default();
-        let assembled = limpid_x86::asm::assemble_module(format!("{directive}{text}").as_bytes(), &mut code);
-        assembled.unwrap_or_else(|error| panic!("{error}"));
+        limpid_x86::asm::assemble_module(format!("{directive}{text}").as_bytes(), &mut code).unwrap();
         let again = spell(&code.bytes);
         // Either operand of an exchange may come first.
         let differing = text.lines().zip(again.lines()).find(|(a, b)| a != b && !a.contains("xchg"));

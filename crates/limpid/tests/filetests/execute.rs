@@ -6,7 +6,7 @@ use std::process::Command;
 use libtest_mimic::Failed;
 
 use crate::script::Program;
-use crate::{bounded, finish, limpid};
+use crate::{bounded, finish, limpid, platform};
 
 pub struct Mode {
     pub name: &'static str,
@@ -32,15 +32,16 @@ pub fn run(path: &Path, mode: &Mode, flags: &[String], program: &Program) -> Res
     let last = |prefix| all_flags.iter().rev().find_map(|flag| flag.strip_prefix(prefix));
     let folder = tempfile::tempdir()?;
     let code = folder.path().join(if last("-filetype=") == Some("asm") { "test.s" } else { "test.o" });
-    finish(limpid().arg("llc").args(&all_flags).arg(path).arg("-o").arg(&code), 0)?;
+    let platform = platform();
+    finish(limpid().args(["llc", "-mtriple", platform.triple]).args(&all_flags).arg(path).arg("-o").arg(&code), 0)?;
 
     let executable = folder.path().join("test");
-    let mut linker = Command::new("cc");
+    let mut linker = Command::new(platform.cc);
     linker.arg(&code).args(&program.companions).arg("-o").arg(&executable).args(&program.linker_flags).arg("-lm");
     linker.args(["-Wa,--fatal-warnings", "-Wl,--fatal-warnings"]);
     finish(linker.args((last("-relocation-model=") == Some("static")).then_some("-no-pie")), 0)?;
 
-    let output = finish(&mut bounded(executable), 0)
+    let output = finish(bounded(platform.launcher[0]).args(&platform.launcher[1..]).arg(executable), 0)
         .map_err(|failed| format!("built with {}\n{}", all_flags.join(" "), failed.message().unwrap_or_default()))?;
     let printed = String::from_utf8_lossy(&output.stdout);
     match &program.prints {

@@ -4,6 +4,8 @@
 
 mod checks;
 mod execute;
+#[path = "../common/platform.rs"]
+mod platform;
 mod script;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +13,7 @@ use std::process::{Command, ExitCode, Output};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
+use platform::platform;
 use script::Script;
 
 fn main() -> ExitCode {
@@ -38,9 +41,14 @@ fn add_trials(name: &str, path: &Path, trials: &mut Vec<Trial>) {
         Ok(script) => script,
         Err(message) => return trials.push(Trial::test(name, || Err(message.into()))),
     };
-    for (number, command) in (1..).zip(script.commands) {
+    // Commands say their own target, and need no other tools.
+    let commands = if platform().name == "x86_64" { script.commands } else { Vec::new() };
+    for (number, command) in (1..).zip(commands) {
         let path = path.to_owned();
         trials.push(Trial::test(format!("{name}:{number}"), move || checks::run(&path, &command)));
+    }
+    if script.only.is_some_and(|name| name != platform().name) {
+        return;
     }
     for (number, flags) in (1..).zip(&script.executions) {
         for mode in execute::MODES {

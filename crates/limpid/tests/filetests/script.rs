@@ -37,6 +37,8 @@ pub struct Script {
     /// The flags of each `EXECUTE` line.
     pub executions: Vec<Vec<String>>,
     pub program: Program,
+    /// The one target that `main` is for.
+    pub only: Option<String>,
 }
 
 impl Script {
@@ -72,7 +74,12 @@ impl Script {
                     });
                 }
                 "EXECUTE" => script.executions.push(words()?),
-                "NEEDS-CPU" => script.program.cpu_features.extend(words()?),
+                "ONLY" if ["x86_64", "aarch64"].contains(&value.trim()) => script.only = Some(value.trim().to_owned()),
+                "ONLY" => return Err(format!("unknown target: {line}")),
+                "NEEDS-CPU" => {
+                    script.program.cpu_features.extend(words()?);
+                    script.only = Some("x86_64".to_owned());
+                }
                 "PRINTS" => *script.program.prints.get_or_insert_default() += &format!("{}\n", value.trim()),
                 "LINK" => {
                     let (flags, files): (Vec<_>, Vec<_>) = words()?.into_iter().partition(|word| word.starts_with('-'));

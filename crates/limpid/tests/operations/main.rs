@@ -8,11 +8,14 @@
 //! | `OPERATIONS_SEED` | Another seed |
 //! | `OPERATIONS_TYPES`, `OPERATIONS_NAMES` | Only these first operand types (`v4i32,f80`) or operations (`add,fshl`) |
 //! | `OPERATIONS_CPUS` | Only these values of `-mcpu` |
+//! | `LIMPID_TEST_TARGET` | `aarch64` runs that target's code under qemu |
 //! | `OPERATIONS_COMPILER` | Another command with `llc`'s flags, to check the test itself |
 
 mod case;
 mod catalog;
 mod float;
+#[path = "../common/platform.rs"]
+mod platform;
 mod run;
 mod value;
 
@@ -22,6 +25,7 @@ use fastrand::Rng;
 
 use crate::case::{Case, Constants};
 use crate::float::{FORMATS, Format};
+use crate::platform::platform;
 use crate::run::Runner;
 use crate::value::{Scalar, Type};
 
@@ -97,6 +101,9 @@ fn cases(rng: &mut Rng, ty: Type, percent: u32) -> Vec<Case> {
 
 /// The CPU levels whose code this machine can run.
 fn cpus() -> Vec<&'static str> {
+    if platform().name == "aarch64" {
+        return ["generic", "cortex-a55"].into_iter().filter(|cpu| is_wanted("OPERATIONS_CPUS", cpu)).collect();
+    }
     let levels = [
         ("x86-64", true),
         ("x86-64-v2", is_x86_feature_detected!("sse4.2")),
@@ -127,6 +134,7 @@ fn check(flags: &str) {
             let seed = name.bytes().fold(0u64, |seed, byte| seed.wrapping_mul(131).wrapping_add(byte.into()));
             all.extend(cases(&mut Rng::with_seed(seed), ty, number("OPERATIONS_PERCENT", 2)));
         }
+        all.retain(|case| platform().name == "x86_64" || !case.body.contains("x86_fp80"));
         total += all.len();
         for failure in all.chunks(BATCH).flat_map(|batch| runner.run(batch)) {
             failed += 1;

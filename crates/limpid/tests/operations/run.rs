@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::case::Case;
+use crate::platform::platform;
 
 /// Finding the case that fails to compile takes several compilations, so only so many are looked for in a batch.
 const MOST_COMPILE_FAILURES: usize = 12;
@@ -22,7 +23,7 @@ pub struct Runner<'a> {
 }
 
 pub fn module(cases: &[Case]) -> String {
-    let mut text = String::from("target triple = \"x86_64-unknown-linux-gnu\"\n");
+    let mut text = format!("target triple = \"{}\"\n", platform().triple);
     let names: Vec<_> = (0..cases.len()).map(|index| format!("ptr @case{index}")).collect();
     text += &format!("@cases = constant [{} x ptr] [{}]\n", cases.len(), names.join(", "));
     for (index, case) in cases.iter().enumerate() {
@@ -44,7 +45,7 @@ fn succeed(command: &mut Command) -> Result<(), String> {
 impl Runner<'_> {
     pub fn prepare(&self) {
         fs::write(self.directory.join("driver.c"), include_str!("driver.c")).expect("a writable directory");
-        succeed(self.command("cc").args(["-O1", "-c", "driver.c"])).expect("the driver compiles");
+        succeed(self.command(platform().cc).args(["-O1", "-c", "driver.c"])).expect("the driver compiles");
     }
 
     fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
@@ -57,7 +58,7 @@ impl Runner<'_> {
         fs::write(self.directory.join("cases.ll"), module(cases)).expect("a writable directory");
         let files = ["-relocation-model=pic", "-filetype=obj", "cases.ll", "-o", "cases.o"];
         succeed(self.command(&self.compiler[0]).args(&self.compiler[1..]).args(files))?;
-        succeed(self.command("cc").args(["driver.o", "cases.o", "-lm", "-o", "cases"]))
+        succeed(self.command(platform().cc).args(["driver.o", "cases.o", "-lm", "-o", "cases"]))
     }
 
     pub fn run<'a>(&self, cases: &'a [Case]) -> Vec<Failure<'a>> {
@@ -89,7 +90,8 @@ impl Runner<'_> {
             }
             let path = self.directory.join("requests");
             fs::write(&path, requests).expect("a writable directory");
-            let mut driver = self.command(self.directory.join("cases"));
+            let mut driver = self.command(platform().launcher[0]);
+            driver.args(&platform().launcher[1..]).arg("./cases");
             let output = driver.stdin(File::open(path).expect("just written")).output().expect("the driver starts");
             let mut answers = &output.stdout[..];
             for case in &cases[next..] {

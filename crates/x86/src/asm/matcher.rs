@@ -43,6 +43,7 @@ pub(super) fn choose(reading: &Reading, arguments: &[Argument]) -> Result<Option
 fn has_size(forms: &[Form], size: u8) -> bool {
     forms.is_empty() && size == 8
         || forms.iter().any(|form| match form.kind {
+            Kind::Mem(0) => size == 8,
             Kind::Gpr(own) | Kind::Mem(own) => own == size,
             Kind::Xmm => size == 16 && forms.iter().all(|form| !matches!(form.kind, Kind::Ymm | Kind::Mem(_))),
             Kind::Ymm => size == 32,

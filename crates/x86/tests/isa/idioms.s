@@ -22,6 +22,7 @@ call *%rax; jmp *8(%rax); callq *(%rax,%rbx,8); notrack jmp *%rax
 .Lstart: mov $(.Lend - .Lstart) / 2, %eax; .long .Lend - .; .byte .Lend - .Lstart; jmp .Lend; .Lend:
 .byte 1 + 2 * 3, 1 << 4 | 1, ~0, -(2), 'a', 7 % 4, 0b11, 010, 3 > 2, 1 + 2 & 4, later
 .short 0x1234; .word 5; .quad -1; .ascii "a;#\n\x41\101"; .asciz "b"; .float 1.5; .double -2; .octa 0x102
+.string "ends a line"
 .uleb128 300; .sleb128 -129; .fill 2, 2, 0x0102; .zero 3; .balign 8, 7; .p2align 4, 1, 2
 .set later, 9
 count = 0
