@@ -1,6 +1,8 @@
 ; Differences of addresses: a table of strings relative to itself, a relative function pointer, and block offsets.
 ; PRINTS: second
 ; PRINTS: ond
+; GNU ld has no relocation for the distance to an AArch64 function's PLT entry.
+; ONLY: x86_64
 
 @first = private unnamed_addr constant [6 x i8] c"first\00"
 @second = private unnamed_addr constant [7 x i8] c"second\00"

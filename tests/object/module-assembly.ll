@@ -1,5 +1,6 @@
 ; Module assembly defines symbols, sections and unwind rules beside the IR's own.
 ; PRINTS: 42 7
+; ONLY: x86_64
 
 module asm ".text"
 module asm ".type doubled, @function"

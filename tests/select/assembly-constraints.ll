@@ -1,4 +1,5 @@
 ; Operands on the x87 stack, and in the few registers that have a high byte. The loop shows that the stack stays level.
+; ONLY: x86_64
 
 define i64 @on_stack(double %a, double %b) noinline {
   %scaled = call double asm "fscale", "={st},0,{st(1)}"(double %a, double %b)

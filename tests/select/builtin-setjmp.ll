@@ -1,4 +1,5 @@
 ; A value that is live across __builtin_setjmp survives the jump back.
+; ONLY: x86_64
 
 @buffer = global [5 x ptr] zeroinitializer
 

@@ -1,6 +1,7 @@
 ; x86_fp80 keeps all 64 bits of its significand, converts by truncation, and touches only ten bytes of memory.
 ; EXECUTE:
 ; EXECUTE: -mattr=+sse3
+; ONLY: x86_64
 
 define x86_fp80 @compute(x86_fp80 %a, x86_fp80 %b, x86_fp80 %c) noinline {
   %difference = fsub x86_fp80 %a, %b

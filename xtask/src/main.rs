@@ -34,7 +34,9 @@ fn main() -> ExitCode {
 fn test() -> Outcome {
     setup::debian_packages(setup::Suite::Quick)?;
     lint()?;
-    run(cargo().args(["test", "--workspace", "--no-fail-fast"]))
+    run(cargo().args(["test", "--workspace", "--no-fail-fast"]))?;
+    let portable = ["test", "--workspace", "--no-fail-fast", "--test", "filetests", "--test", "operations"];
+    run(cargo().args(portable).env("LIMPID_TEST_TARGET", "aarch64"))
 }
 
 fn lint() -> Outcome {
@@ -48,6 +50,7 @@ fn lint() -> Outcome {
     run(python.tool("mypy").args(["--strict", "--cache-dir=target/mypy", "--scripts-are-modules"]).args([
         "bench/yardstick",
         "bench/corpus.py",
+        "bench/inner_loops.py",
         "bench/suite/shapes.py",
     ]))
 }

@@ -101,8 +101,10 @@ impl Access {
 /// The explicit operands, each with the written one that it comes from: definitions, tied inputs, other inputs.
 fn explicit(operands: &[Access]) -> Vec<(usize, String)> {
     let operands = operands.iter().enumerate().filter(|(_, operand)| operand.class != Class::Implied);
-    let (results, inputs): (Vec<_>, Vec<_>) =
+    let (mut results, inputs): (Vec<_>, Vec<_>) =
         operands.partition(|(_, operand)| operand.is_register() && operand.written);
+    // The n-th tied input goes with the n-th definition.
+    results.sort_by_key(|(_, operand)| !operand.read);
     let role = |role: &str, &(at, operand): &(usize, &Access)| match operand.class {
         Class::Int | Class::Vector => (at, format!("Role::{role}(RegClass::{:?})", operand.class)),
         Class::Mem(_) => (at, "Role::Mem".into()),

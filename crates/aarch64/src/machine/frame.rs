@@ -124,7 +124,8 @@ impl Writer<'_> {
         let registers = save.registers().map(|(register, _)| Operand::Def(register.into()));
         let stack = [Operand::Def(SP.into()), Operand::Use(SP.into())];
         match writeback {
-            Some(bytes) => self.add(save.opcodes()[3], registers.chain(stack).chain([Operand::Imm(bytes)])),
+            Some(bytes) => self
+                .add(save.opcodes()[3], [stack[0]].into_iter().chain(registers).chain([stack[1], Operand::Imm(bytes)])),
             None => {
                 self.add(save.opcodes()[1], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))]))
             }

@@ -3,12 +3,12 @@
 //! `x16` and `x17` are never allocated: encoding reaches far addresses through the first, and pseudo-instructions use
 //! both. Nor is `x30`, which holds the return address wherever the frame has not saved it.
 
+mod accesses;
 mod atomic;
 mod encode;
 mod expand;
 mod frame;
 mod models;
-mod pairs;
 
 pub use atomic::Atomic;
 
@@ -148,7 +148,7 @@ impl Target for AArch64Target {
     }
 
     fn polish(&self, cx: &mut Context) {
-        pairs::merge(cx.function);
+        accesses::merge(cx.function);
     }
 
     fn expand_selected(&self, cx: &mut Context) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! GCC's torture tests, Csmith and random signatures, in full.
 
 use conformance::Scratch;
-use conformance::programs::{Platform, X86_64, csmith, report, signatures, torture};
+use conformance::programs::{AARCH64, Platform, X86_64, csmith, report, signatures, torture};
 
 fn torture(platform: Platform, level: u8) {
     let scratch = Scratch::default();
@@ -33,4 +33,9 @@ runs! {
     x86_csmith_o0: csmith(X86_64, 0);
     x86_csmith_o2: csmith(X86_64, 2);
     x86_signatures: signatures(X86_64);
+    aarch64_torture_o0: torture(AARCH64, 0);
+    aarch64_torture_o2: torture(AARCH64, 2);
+    aarch64_csmith_o0: csmith(AARCH64, 0);
+    aarch64_csmith_o2: csmith(AARCH64, 2);
+    aarch64_signatures: signatures(AARCH64);
 }

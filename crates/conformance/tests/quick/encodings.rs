@@ -39,7 +39,11 @@ fn disassembled_by(disassembler: &mut Command, bytes: impl Iterator<Item = u8>) 
 }
 
 #[track_caller]
-fn assert_each_line_assembles(text: &str, directive: &str, assemble: fn(&[u8], &mut FunctionCode) -> Result<(), Error>) {
+fn assert_each_line_assembles(
+    text: &str,
+    directive: &str,
+    assemble: fn(&[u8], &mut FunctionCode) -> Result<(), Error>,
+) {
     let fault = |line| assemble(format!("{directive}{line}").as_bytes(), &mut FunctionCode::default()).err();
     let faults: Vec<_> = text.lines().filter_map(fault).take(40).map(|error| error.to_string()).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -88,7 +92,8 @@ fn we_read_what_llvm_decodes_every_x86_row_as() {
     // It prints a branch's distance as a number, which means an address.
     let is_relative = |opcode| Row::of(opcode).forms().iter().any(|form| matches!(form.kind, Kind::Rel(_)));
     // It also spells out the operands of port strings, which no program does.
-    let is_port_string = |sample: &x86::Sample| sample.operands.is_empty() && matches!(sample.bytes.last(), Some(0x6C..=0x6F));
+    let is_port_string =
+        |sample: &x86::Sample| sample.operands.is_empty() && matches!(sample.bytes.last(), Some(0x6C..=0x6F));
     let samples = samples.iter().filter(|sample| !is_relative(sample.opcode) && !is_port_string(sample));
     for (variant, directive) in [("0", ""), ("1", ".intel_syntax noprefix\n")] {
         let spell = |bytes: &[u8]| {

@@ -2,6 +2,7 @@
 
 mod builds;
 mod debug_info;
+mod encodings;
 mod explorer;
 mod inputs;
 mod intrinsics;
