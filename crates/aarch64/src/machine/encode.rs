@@ -22,6 +22,13 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
     let register = |index: usize| physical(function.reg_at(inst, index));
     match (opcode, operands) {
         (op::LEA, &[Def(to), Operand::Mem(address)]) => load_address(emitter, physical(to), address),
+        // The linker may rewrite such a pair, and counts on its having one register.
+        (op::LDRXui, &[Def(to), Operand::Mem(Address { base: Base::Pc, symbol: Some(entry), disp: 0, .. })])
+            if matches!(entry.via(), Via::Got | Via::GotTpOff) =>
+        {
+            let (entry, _) = symbol(emitter, entry);
+            emitter.buffer.load_entry(physical(to), entry);
+        }
         (op::STRZBB | op::STRZHH | op::STRZW | op::STRZX | op::STPZW | op::STPZX, &[Operand::Mem(address)]) => {
             let (zero, place) = (ZR.into(), memory(emitter, address).into());
             match opcode {

@@ -7,6 +7,7 @@ mod explorer;
 mod inputs;
 mod intrinsics;
 mod invalid_bitcode;
+mod neon;
 mod objects;
 mod programs;
 mod tangles;

@@ -95,8 +95,11 @@ impl Compiled<'_> {
             Format::Nothing => Ok(()),
             Format::Object => self.image.write_elf(out).map_err(cannot_write),
             Format::Assembly => {
-                let intel = (self.options.machine, self.options.asm_syntax) == (Machine::X86_64, AsmSyntax::Intel);
-                let preamble = if intel { "\t.intel_syntax noprefix\n" } else { "" };
+                let preamble = match (self.options.machine, self.options.asm_syntax) {
+                    (Machine::X86_64, AsmSyntax::Intel) => "\t.intel_syntax noprefix\n",
+                    (Machine::AArch64, _) => limpid_aarch64::decode::PREAMBLE,
+                    _ => "",
+                };
                 let disassembler = self.disassembler()?;
                 self.image.write_assembly(&*disassembler, preamble, out).map_err(|error| match error {
                     AssemblyError::Unprintable(cause) => Error::new(ErrorKind::Unsupported, cause),

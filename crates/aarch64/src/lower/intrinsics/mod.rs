@@ -2,6 +2,8 @@
 //!
 //! A 64-bit vector is the low half of a 128-bit one, since only those are legal.
 
+mod numeric;
+
 use limpid_codegen::Error;
 use limpid_codegen::dag::{Dag, MemRef, Op, Val, Vals, Vt};
 use limpid_codegen::mc::{InstrFlags, Opcode, RegClass, Role};
@@ -33,7 +35,11 @@ impl Call<'_> {
                 )));
             }
             Some(opcode) => self.instruction(opcode),
-            None => name.strip_prefix("neon.").and_then(|name| self.generic(name.split('.').next()?)),
+            None => {
+                let stem = name.match_indices('.').nth(1).map_or(name, |(at, _)| &name[..at]);
+                let generic = stem.strip_prefix("neon.").and_then(|stem| self.generic(stem));
+                generic.or_else(|| self.numeric(stem).map(|value| smallvec![value]))
+            }
         };
         lowered.ok_or_else(|| Error::unsupported(format!("the intrinsic {full_name}")))
     }
@@ -77,6 +83,23 @@ impl Call<'_> {
                 if vectors.len() > 1 =>
             {
                 self.store_structures(address, vectors, !stem.contains('x'));
+                return Some(Vals::new());
+            }
+            ("ld2r" | "ld3r" | "ld4r", &[address], &[vt, ..]) => {
+                let lanes = self.load_structures(address, vt.element(), false);
+                return Some(lanes.into_iter().map(|lane| self.dag.splat(vt, lane)).collect());
+            }
+            ("ld2lane" | "ld3lane" | "ld4lane", &[ref vectors @ .., lane, address], &[vt, ..]) => {
+                let lane = dag.as_constant(lane).filter(|&lane| lane < vt.lanes().into())? as u32;
+                let values = self.load_structures(address, vt.element(), false);
+                return Some(
+                    vectors.iter().zip(values).map(|(&into, it)| self.dag.insert_lane(into, it, lane)).collect(),
+                );
+            }
+            ("st2lane" | "st3lane" | "st4lane", &[ref vectors @ .., lane, address], []) if vectors.len() > 1 => {
+                let lane = dag.as_constant(lane).filter(|&lane| lane < dag.vt(vectors[0]).lanes().into())? as u32;
+                let values: Vals = vectors.iter().map(|&vector| dag.extract_lane(vector, lane)).collect();
+                self.store_structures(address, &values, false);
                 return Some(Vals::new());
             }
             ("tbl2" | "tbl3" | "tbl4", &[ref tables @ .., indices], &[vt]) if vt.is_vector() => {
