@@ -75,6 +75,11 @@ pub trait Target {
         None
     }
 
+    /// If `inst` only tests one register of `size` bytes, the opcode that does so on an address and the integer 0.
+    fn test_in_memory(&self, _function: &MachineFunction, _inst: MInst, _size: u8) -> Option<Opcode> {
+        None
+    }
+
     /// Has the instruction before `copy`, which computes its dying source in place, write its destination instead.
     fn absorb_copy(&self, _function: &mut MachineFunction, _copy: MInst, _size: i64) -> bool {
         false

@@ -174,6 +174,12 @@ impl InstrDesc {
 pub struct InstrTable(pub &'static [InstrDesc]);
 
 impl InstrTable {
+    /// Every opcode, the generic ones first.
+    pub fn opcodes(self) -> impl Iterator<Item = Opcode> {
+        let rows = Opcode::FIRST_TARGET..Opcode::FIRST_TARGET + self.0.len() as u16;
+        (0..opcode::GENERIC.len() as u16).chain(rows).map(Opcode)
+    }
+
     /// The description of a generic or a target opcode.
     #[inline]
     pub fn get(self, opcode: Opcode) -> &'static InstrDesc {

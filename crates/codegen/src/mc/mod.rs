@@ -8,4 +8,4 @@ mod registers;
 
 pub use desc::{Fold, InstrDesc, InstrFlags, InstrTable, Role, SchedClass};
 pub use opcode::Opcode;
-pub use registers::{PhysReg, RegClass, RegSet};
+pub use registers::{PhysReg, RegClass, RegMask, RegSet, members};

@@ -14,6 +14,25 @@ impl PhysReg {
     pub const fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// Its bit in a [`RegMask`], if it has one.
+    #[inline]
+    pub const fn mask(self) -> RegMask {
+        1u64.unbounded_shl(self.0 as u32)
+    }
+}
+
+/// The registers numbered below 64, which are all that hold values, as bits: quicker than a [`RegSet`].
+pub type RegMask = u64;
+
+/// The registers of a mask, in ascending order.
+#[inline]
+pub fn members(mut mask: RegMask) -> impl Iterator<Item = PhysReg> {
+    std::iter::from_fn(move || {
+        let register = (mask != 0).then(|| PhysReg(mask.trailing_zeros() as u8))?;
+        mask &= mask - 1;
+        Some(register)
+    })
 }
 
 /// The register file that a value lives in.
@@ -103,6 +122,11 @@ impl RegSet {
     #[inline]
     pub fn remove(&mut self, register: PhysReg) {
         *self = self.without(register);
+    }
+
+    #[inline]
+    pub const fn mask(self) -> RegMask {
+        self.0 as u64
     }
 
     /// The lowest-numbered member.

@@ -54,6 +54,7 @@ impl Flow {
 
 impl MachineFunction {
     /// Whether the block ends in an `indirectbr`.
+    #[inline]
     pub fn ends_in_computed_goto(&self, block: MBlock) -> bool {
         self[block].jump_table.is_none() && self.last(block).is_some_and(|inst| self[inst].is(InstrFlags::INDIRECT))
     }

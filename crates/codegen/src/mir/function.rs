@@ -12,10 +12,11 @@ use limpid_object::{Exceptions, PadId};
 use smallvec::SmallVec;
 
 use super::{
-    Base, ConstantPool, Frame, InlineAsm, InstData, MInst, MemFlags, MemRef, ObjectKind, Operand, Reg, Symbol,
+    ConstantPool, Frame, InlineAsm, InstData, MInst, MemFlags, MemRef, Operand, Reg, Symbol,
     SymbolKind, Variable, Via,
 };
-use crate::mc::{InstrDesc, InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegSet, Role};
+use super::effects::OpcodeFacts;
+use crate::mc::{InstrDesc, InstrFlags, InstrTable, Opcode, PhysReg, RegClass, Role};
 
 /// A block of a [`MachineFunction`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,6 +49,8 @@ pub struct BlockData {
     pub align_log2: u8,
     /// The table that the block jumps through. Selection need not set it.
     pub jump_table: Option<u32>,
+    /// The block reads the flags that its only predecessor leaves, as it may once they are past changing.
+    pub inherits_flags: bool,
     /// After frame lowering: the block is entered with the frame set up.
     pub in_frame: bool,
     first: PackedOption<MInst>,
@@ -79,6 +82,8 @@ pub struct MachineFunction {
     /// The origin that new instructions get.
     pub origin: Option<Inst>,
     table: InstrTable,
+    /// By opcode. Filled on first use.
+    opcodes: Vec<OpcodeFacts>,
     flags_register: PhysReg,
     insts: PrimaryMap<MInst, InstData>,
     operands: Vec<Operand>,
@@ -102,6 +107,7 @@ impl MachineFunction {
             exceptions: Exceptions::default(),
             origin: None,
             table,
+            opcodes: Vec::new(),
             flags_register,
             insts: PrimaryMap::new(),
             operands: Vec::new(),
@@ -223,11 +229,11 @@ impl MachineFunction {
 
     /// Makes an instruction that is in no block yet.
     pub fn create(&mut self, opcode: Opcode, operands: &[Operand]) -> MInst {
-        let first_operand = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
+        let (first_operand, facts) = (self.operands.len() as u32, self.learn(opcode));
+        self.operands.extend(operands.iter().copied());
         let inst = self.insts.push(InstData {
             opcode,
-            flags: InstrFlags::empty(),
+            flags: facts.flags,
             origin: self.origin.into(),
             block: None.into(),
             previous: None.into(),
@@ -236,7 +242,9 @@ impl MachineFunction {
             operand_count: operands.len() as u32,
             memory: u32::MAX,
         });
-        self.set_opcode(inst, opcode);
+        if facts.has_constraints {
+            self.constrain(inst);
+        }
         inst
     }
 
@@ -280,20 +288,33 @@ impl MachineFunction {
 impl MachineFunction {
     /// Changes the opcode, and brings the flags and the operands' ties in line with it.
     pub fn set_opcode(&mut self, inst: MInst, opcode: Opcode) {
-        let desc = self.table.get(opcode);
-        let mut flags = desc.flags;
-        let opaque = desc.is(InstrFlags::CALL) || opcode == Opcode::INLINEASM || opcode == Opcode::DYN_ALLOCA;
-        flags.set(InstrFlags::WRITES_FLAGS, opaque || desc.implicit_defs.contains(self.flags_register));
-        flags.set(InstrFlags::READS_FLAGS, desc.implicit_uses.contains(self.flags_register));
+        let OpcodeFacts { mut flags, has_constraints, .. } = self.learn(opcode);
         if self.memory(inst).is_some_and(|memory| memory.flags.intersects(MemFlags::VOLATILE | MemFlags::ATOMIC)) {
             flags |= InstrFlags::SIDE_EFFECTS;
         }
         // An invoke stays the end of its block.
-        if desc.is(InstrFlags::CALL) {
+        if flags.contains(InstrFlags::CALL) {
             flags |= self[inst].flags & InstrFlags::BRANCH;
         }
+        let had_constraints = self.facts(inst).has_constraints;
         self[inst].opcode = opcode;
         self[inst].flags = flags;
+        if has_constraints || had_constraints {
+            self.constrain(inst);
+        }
+    }
+
+    #[inline]
+    fn learn(&mut self, opcode: Opcode) -> OpcodeFacts {
+        if self.opcodes.is_empty() {
+            self.opcodes = OpcodeFacts::of_all(self.table, self.flags_register);
+        }
+        self.opcodes[usize::from(opcode.0)]
+    }
+
+    /// Marks the operands that the description calls tied or early.
+    fn constrain(&mut self, inst: MInst) {
+        let desc = self.desc(inst);
         let mut ties = 0;
         for (operand, role) in self.operands_mut(inst).iter_mut().zip(desc.operands) {
             match (role, *operand) {
@@ -399,6 +420,11 @@ impl MachineFunction {
     }
 
     #[inline]
+    pub(crate) fn facts(&self, inst: MInst) -> &OpcodeFacts {
+        &self.opcodes[usize::from(self[inst].opcode.0)]
+    }
+
+    #[inline]
     pub fn table(&self) -> InstrTable {
         self.table
     }
@@ -416,69 +442,6 @@ impl MachineFunction {
     #[inline]
     pub fn memory(&self, inst: MInst) -> Option<&MemRef> {
         self.memory.get(self[inst].memory as usize)
-    }
-
-    /// Whether `inst` loads bytes that nothing changes while the function runs.
-    pub fn is_invariant_load(&self, inst: MInst) -> bool {
-        self.memory(inst).is_some_and(|memory| memory.flags.contains(MemFlags::INVARIANT))
-            || self.is_constant_load(inst)
-    }
-
-    /// Whether the address of `inst` shows that it can be read anywhere, and always gives the same.
-    pub fn is_constant_load(&self, inst: MInst) -> bool {
-        let Some(address) = self.operands(inst).iter().find_map(Operand::address) else { return false };
-        address.index.is_none()
-            && match (address.base, address.symbol) {
-                (Base::Frame(object), _) => self.frame.objects[object].kind == ObjectKind::Incoming { immutable: true },
-                (Base::Pc | Base::None, Some(symbol)) => {
-                    matches!(symbol.kind(), SymbolKind::Constant(_)) || matches!(symbol.via(), Via::Got | Via::GotTpOff)
-                }
-                _ => false,
-            }
-    }
-
-    /// Whether `inst` defines a virtual register from no other register, and may be repeated anywhere.
-    #[inline]
-    pub fn is_repeatable(&self, inst: MInst) -> bool {
-        let data = &self[inst];
-        let [Operand::Def(result), inputs @ ..] = self.operands(inst) else { return false };
-        let is_fixed = |operand: &Operand| match operand {
-            Operand::Mem(address) => address.index.is_none() && address.base_register().is_none(),
-            _ => operand.reg().is_none(),
-        };
-        inputs.iter().all(is_fixed)
-            && result.is_virtual()
-            && !data.has_effects()
-            && !data.is(InstrFlags::WRITES_FLAGS | InstrFlags::READS_FLAGS | InstrFlags::MAY_TRAP)
-            && (self.desc(inst).implicit_defs | self.desc(inst).implicit_uses).is_empty()
-            && (!data.is(InstrFlags::MAY_LOAD) || self.is_constant_load(inst))
-    }
-
-    /// Whether a later instruction may read the flags as they are after `inst`. A long search ends in a yes.
-    pub fn are_flags_read_after(&self, inst: MInst) -> bool {
-        let later = std::iter::successors(self.next(inst), |&inst| self.next(inst)).map(|inst| &self[inst]);
-        let mut decisive = later
-            .enumerate()
-            .filter(|(at, data)| *at > 32 || data.is(InstrFlags::READS_FLAGS | InstrFlags::WRITES_FLAGS));
-        decisive.next().is_some_and(|(_, data)| data.is(InstrFlags::READS_FLAGS) || !data.is(InstrFlags::WRITES_FLAGS))
-    }
-
-    /// The physical registers that `inst` writes or destroys.
-    #[inline]
-    pub fn written_registers(&self, inst: MInst) -> RegSet {
-        self.operands(inst).iter().fold(self.desc(inst).implicit_defs, |set, operand| {
-            operand.def().and_then(Reg::as_physical).map_or_else(|| set | operand.clobbered(), |def| set.with(def))
-        })
-    }
-
-    /// The physical registers that `inst` reads.
-    #[inline]
-    pub fn read_registers(&self, inst: MInst) -> RegSet {
-        let mut set = self.desc(inst).implicit_uses;
-        for operand in self.operands(inst) {
-            operand.for_each_use(|reg| set = reg.as_physical().map_or(set, |register| set.with(register)));
-        }
-        set
     }
 
     /// How many instructions were ever made: a bound for tables indexed by them.

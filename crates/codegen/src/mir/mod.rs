@@ -17,6 +17,7 @@
 //! - A jump through a table is in the block that names the table.
 //! - An `asm goto` is an `INLINEASM` with [`Operand::Block`]s, which are among the block's successors.
 
+mod effects;
 mod flow;
 mod frame;
 mod function;
@@ -25,6 +26,7 @@ mod operand;
 mod print;
 mod tables;
 
+pub use effects::Touched;
 pub use flow::Flow;
 pub use frame::{Frame, FrameObject, ObjectData, ObjectKind, Unwind};
 pub use function::{BlockData, Edge, MBlock, MachineFunction, RegData};

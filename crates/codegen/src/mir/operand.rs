@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use limpid_ir::GlobalId;
 
 use super::{FrameObject, MBlock};
-use crate::mc::{PhysReg, RegSet};
+use crate::mc::{PhysReg, RegMask, RegSet};
 
 /// A physical or a virtual register.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,6 +33,12 @@ impl Reg {
     #[inline]
     pub const fn as_physical(self) -> Option<PhysReg> {
         if self.is_virtual() { None } else { Some(PhysReg((self.0.get() - 1) as u8)) }
+    }
+
+    /// A physical register's bit; none for a virtual one.
+    #[inline]
+    pub const fn mask(self) -> RegMask {
+        1u64.unbounded_shl(self.0.get() - 1)
     }
 
     /// A virtual register's number.

@@ -222,23 +222,30 @@ impl Emitter<'_> {
     }
 }
 
-/// Drops the jumps to the next block, reversing a condition where that makes one. Blocks fall through from here on.
+/// Drops the jumps to the next block, reversing a condition where that makes one, or else where that makes the
+/// likelier way the shorter. Blocks fall through from here on.
 pub fn use_fallthrough(cx: &mut Context) {
     let function = &mut *cx.function;
     let jump_opcode = cx.target.jump_opcode();
-    for at in 1..function.layout.len() {
-        let (block, next) = (function.layout[at - 1], Operand::Block(function.layout[at]));
+    for at in 0..function.layout.len() {
+        let block = function.layout[at];
+        let next = function.layout.get(at + 1).copied();
         let Some(jump) = function.last(block).filter(|&last| function[last].opcode == jump_opcode) else { continue };
         let destination = function.operands(jump)[0];
-        let branch = function.previous(jump).filter(|&inst| function[inst].is_terminator());
-        if destination == next {
+        if destination.block() == next {
             function.remove(jump);
-        } else if let Some(branch) = branch
-            && let Some(place) = function.operands(branch).iter().position(|&operand| operand == next)
-            && cx.target.invert_branch(function, branch)
-        {
+            continue;
+        }
+        let Some(branch) = function.previous(jump).filter(|&inst| function[inst].is_terminator()) else { continue };
+        let Some(place) = function.operands(branch).iter().position(|operand| operand.block().is_some()) else { continue };
+        let taken = function.operands(branch)[place];
+        let is_unlikely = matches!(function[block].successors[..], [a, b] if (a.weight < b.weight) == (Some(a.to) == taken.block()));
+        if (taken.block() == next || is_unlikely) && cx.target.invert_branch(function, branch) {
             function.operands_mut(branch)[place] = destination;
-            function.remove(jump);
+            function.operands_mut(jump)[0] = taken;
+            if taken.block() == next {
+                function.remove(jump);
+            }
         }
     }
 }

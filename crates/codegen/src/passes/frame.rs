@@ -8,8 +8,8 @@ use limpid_ir::AttrKind;
 use limpid_ir::limits::MAX_FRAME_SIZE;
 
 use super::Context;
-use crate::mc::{InstrFlags, Opcode, RegClass, RegSet};
-use crate::mir::{Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind};
+use crate::mc::{InstrFlags, RegClass, RegSet};
+use crate::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand};
 use crate::{Error, FramePointer, Mode};
 
 /// The alignment of the stack at a call.
@@ -121,32 +121,34 @@ impl FrameLowering {
         self.layout.users.clear();
         self.needy.clear();
         let registers = cx.target.registers();
-        let guarded = function.frame.preserved | cx.traits.reserved | RegSet::of(&[registers.stack_pointer]);
-        let mut written = RegSet::EMPTY;
+        let guarded = (function.frame.preserved | cx.traits.reserved).mask();
+        let mut written = 0;
         for &block in &function.layout {
-            let mut is_needy = false;
+            let (mut is_needy, mut named) = (false, 0);
             for inst in function.insts(block) {
                 let data = &function[inst];
-                let mut touched = function.written_registers(inst);
                 let mut is_user = data.opcode.is_generic() && data.is(InstrFlags::SIDE_EFFECTS);
-                if data.is(InstrFlags::RETURN) {
-                    touched = RegSet::EMPTY;
-                }
-                written |= touched;
+                let mut writes = function.facts(inst).implicit.writes;
                 for operand in function.operands(inst) {
-                    operand.for_each_use(|reg| touched |= reg.as_physical().into_iter().collect());
-                    if let Some(Base::Frame(object)) = operand.address().map(|address| address.base) {
-                        self.uses[function.frame.resolve(object).as_u32() as usize] += 1;
-                        (is_user, is_needy) = (true, true);
+                    match *operand {
+                        Operand::Def(reg) | Operand::EarlyDef(reg) => writes |= reg.mask(),
+                        Operand::Clobbers([low, _]) if !data.is(InstrFlags::RETURN) => writes |= low,
+                        Operand::Mem(Address { base: Base::Frame(object), .. }) => {
+                            self.uses[function.frame.resolve(object).as_u32() as usize] += 1;
+                            (is_user, is_needy) = (true, true);
+                        }
+                        _ => operand.for_each_use(|reg| named |= reg.mask()),
                     }
                 }
-                is_needy |= touched.intersects(guarded)
-                    || data.is(InstrFlags::CALL) && !data.is(InstrFlags::RETURN)
-                    || data.opcode == Opcode::INLINEASM;
-                self.layout.users.extend(is_user.then_some(inst));
+                (written, named) = (written | writes, named | writes);
+                is_needy |= data.is(InstrFlags::CALL) && !data.is(InstrFlags::RETURN) || data.opcode.is_generic() && is_user;
+                if is_user {
+                    self.layout.users.push(inst);
+                }
             }
-            self.needy.extend(is_needy.then_some(block));
+            self.needy.extend((is_needy || named & guarded != 0).then_some(block));
         }
+        let mut written = RegSet(written.into()).with(registers.flags);
         written |= cx.traits.base_pointer.into_iter().collect();
         let own: RegSet = cx.traits.frame_pointer.into_iter().chain([registers.stack_pointer]).collect();
         self.layout.saved = if cx.traits.is_naked { RegSet::EMPTY } else { (written & function.frame.preserved) - own };

@@ -2,7 +2,8 @@
 //!
 //! Afterwards every block is reachable, and lists each successor once. A `PHI` has one input for each of two or more
 //! predecessors. An `invoke` or an `asm goto` is its block's first terminator, and leads to blocks of its own in which
-//! its results are picked up.
+//! its results are picked up. The frame holds the largest outgoing area, so call sequences need no markers, except
+//! where the callee pops.
 
 use limpid_ir::AttrKind;
 use smallvec::SmallVec;
@@ -41,7 +42,9 @@ impl Normalizer {
         let (function, traits) = (&mut *cx.function, &mut cx.traits);
         for at in 0..function.layout.len() {
             let block = function.layout[at];
-            for inst in function.insts(block) {
+            let mut next = function.first(block);
+            while let Some(inst) = next {
+                next = function.next(inst);
                 let data = &function[inst];
                 if !data.is(InstrFlags::CALL | InstrFlags::SIDE_EFFECTS) {
                     continue;
@@ -50,7 +53,9 @@ impl Normalizer {
                 match data.opcode {
                     Opcode::CALL_FRAME_SETUP => {
                         traits.outgoing_bytes = traits.outgoing_bytes.max(operands[0].imm().unwrap_or(0) as u64);
+                        function.remove(inst);
                     }
+                    Opcode::CALL_FRAME_DESTROY if operands.get(1).and_then(Operand::imm).unwrap_or(0) == 0 => function.remove(inst),
                     Opcode::LIFETIME_START | Opcode::LIFETIME_END => traits.has_lifetime_markers = true,
                     Opcode::DYN_ALLOCA | Opcode::STACK_RESTORE => traits.has_dynamic_stack = true,
                     _ if data.opcode == Opcode::INLINEASM || data.is(InstrFlags::CALL) => {

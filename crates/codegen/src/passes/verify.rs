@@ -53,7 +53,7 @@ pub fn verify(cx: &Context, form: Form, pass: &str) -> Result<(), Error> {
 
 fn check_block(cx: &Context, block: MBlock, form: Form) -> Result<(), Fault> {
     let function = &*cx.function;
-    let (mut in_phis, mut in_terminators, mut has_flags) = (form == Form::Ssa, false, false);
+    let (mut in_phis, mut in_terminators, mut has_flags) = (form == Form::Ssa, false, function[block].inherits_flags);
     let mut named = Vec::new();
     for inst in function.insts(block) {
         let (data, fault) = (&function[inst], |problem| Err((Some(inst), problem)));
@@ -129,17 +129,10 @@ fn check_operands(cx: &Context, inst: MInst, form: Form) -> Result<(), &'static 
             Operand::Tied(reg, def) if form > Form::Ssa && operands[usize::from(def)].def() != Some(reg) => {
                 return Err("tied operands differ");
             }
-            Operand::EarlyDef(reg) if operands.contains(&Operand::Use(reg)) && !is_tied_to(operands, reg) => {
-                return Err("an early result shares a register with an input");
-            }
             _ => {}
         }
     }
     Ok(())
-}
-
-fn is_tied_to(operands: &[Operand], reg: Reg) -> bool {
-    !reg.is_virtual() && operands.iter().any(|operand| matches!(*operand, Operand::Tied(tied, _) if tied == reg))
 }
 
 fn check_dominance(

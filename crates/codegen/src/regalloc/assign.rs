@@ -4,7 +4,7 @@ use limpid_observe::Counter;
 use smallvec::SmallVec;
 
 use super::Allocator;
-use super::liveness::Access;
+use super::liveness::{Access, Occurrence};
 use super::matrix::Unit;
 use super::piece::{CopyEnd, PieceId, Stage};
 use crate::Error;
@@ -28,9 +28,10 @@ type Victims = SmallVec<[PieceId; MAX_VICTIMS]>;
 impl Allocator {
     /// Long pieces go first, since short ones fit in the holes that they leave. Pieces within one block go in program
     /// order, which colours them with the fewest registers.
-    pub(super) fn enqueue(&mut self, id: PieceId) {
+    #[inline]
+pub(super) fn priority(&self, id: PieceId) -> u64 {
         let piece = &self.pieces[id as usize];
-        let length = || self.segments(id).iter().map(|segment| segment.end - segment.start).sum::<u32>();
+        let length = || self.length(id);
         let hinted = u64::from(piece.hint.is_some());
         let (tier, order) = match piece.stage {
             Stage::Waiting => (0, length()),
@@ -38,12 +39,17 @@ impl Allocator {
             Stage::Fresh if self.is_local(id) => (1 + 2 * hinted, !self.hull(id).start),
             _ => (2 + 2 * hinted, length()),
         };
-        self.queue.push((tier << 32 | u64::from(order), !id));
+        const ORDER_BITS: u32 = 29;
+        (tier << ORDER_BITS | u64::from(order) & ((1 << ORDER_BITS) - 1)) << 32 | u64::from(!id)
+    }
+
+    pub(super) fn enqueue(&mut self, id: PieceId) {
+        self.queue.push(self.priority(id));
     }
 
     pub(super) fn drain_queue(&mut self, cx: &mut Context) -> Result<(), Error> {
-        while let Some((_, inverted)) = self.queue.pop() {
-            self.place(cx, !inverted)?;
+        while let Some(next) = if self.initial.last() > self.queue.peek() { self.initial.pop() } else { self.queue.pop() } {
+            self.place(cx, !(next as u32))?;
         }
         Ok(())
     }
@@ -62,7 +68,7 @@ impl Allocator {
                 && let Some((_, victims)) = self.eviction(id, hint, true, limit)
             {
                 self.evict(cx, id, hint, &victims);
-            } else if self.unsaved >> unit & 1 == 0 || !self.avoid_saving(cx, id) {
+            } else if !(self.unsaved >> unit & 1 != 0 && self.avoid_saving(cx, id) || self.split_for_hint(cx, id, &hints)) {
                 self.assign(id, unit);
             }
             return Ok(());
@@ -103,6 +109,19 @@ impl Allocator {
         false
     }
 
+    /// The register at the other end, if the occurrence is in a copy and that has one.
+    #[inline]
+    pub(super) fn copied_unit(&self, occurrence: &Occurrence) -> Option<Unit> {
+        if !occurrence.access.contains(Access::COPY) {
+            return None;
+        }
+        match self.copies[occurrence.index as usize][usize::from(!occurrence.access.contains(Access::READ))] {
+            CopyEnd::Nothing => None,
+            CopyEnd::Fixed(unit) => Some(unit),
+            CopyEnd::Piece(other) => self.pieces[other as usize].unit,
+        }
+    }
+
     /// The registers that would make a copy vanish, the most valuable first.
     fn hints(&self, id: PieceId) -> SmallVec<[(Unit, f32); 4]> {
         let piece = &self.pieces[id as usize];
@@ -111,14 +130,8 @@ impl Allocator {
             Some(hint) => hint.1 += frequency,
             None => hints.push((unit, frequency)),
         };
-        for occurrence in self.occurrences(id).iter().filter(|occurrence| occurrence.access.contains(Access::COPY)) {
-            let other_side = usize::from(!occurrence.access.contains(Access::READ));
-            let unit = match self.copies[occurrence.index as usize][other_side] {
-                CopyEnd::Nothing => None,
-                CopyEnd::Fixed(unit) => Some(unit),
-                CopyEnd::Piece(other) => self.pieces[other as usize].unit,
-            };
-            if let Some(unit) = unit {
+        for occurrence in self.occurrences(id) {
+            if let Some(unit) = self.copied_unit(occurrence) {
                 add(unit, self.live.span_at(occurrence.before()).frequency);
             }
         }
@@ -176,10 +189,10 @@ impl Allocator {
             }
             let breaks_hint = victim.hint == Some(unit);
             cost.broken_hints += u32::from(breaks_hint && !is_urgent);
-            cost.heaviest = cost.heaviest.max(victim.weight);
+            cost.heaviest = cost.heaviest.max(self.weight(owner));
             victims.push(owner);
             let follows_hint = is_hint && !breaks_hint && victim.stage == Stage::Fresh;
-            cost < limit && (follows_hint || piece.weight > victim.weight)
+            cost < limit && (follows_hint || self.weight(id) > self.weight(owner))
         });
         allowed.then_some((cost, victims))
     }

@@ -130,7 +130,16 @@ impl Checker {
             }
             return Ok(());
         };
-        let desc = function.desc(inst);
+        let (desc, results) = (function.desc(inst), function.operands(inst).iter().filter(|o| o.def().is_some()));
+        for (result, &reg) in results.zip(&original.writes) {
+            if let Operand::EarlyDef(early) = *result
+                && reg.is_virtual()
+                && !original.reads.contains(&reg)
+                && early.as_physical().is_some_and(|register| reads.contains(&Place::Register(register)))
+            {
+                return Err(reg);
+            }
+        }
         let has_new_address = !original.has_address && function.operands(inst).iter().any(|o| o.address().is_some());
         for reg in original.reads.iter().copied().chain(desc.implicit_uses.iter().map(Reg::from)) {
             let value = self.value(reg);

@@ -10,8 +10,8 @@ use std::ops::Range;
 use cranelift_entity::packed_option::PackedOption;
 use limpid_ir::analysis::Cfg;
 
-use crate::mc::{InstrFlags, Opcode, PhysReg, RegSet};
-use crate::mir::{MBlock, MInst, MachineFunction, Operand, Reg};
+use crate::mc::{InstrFlags, Opcode, PhysReg, RegMask, members};
+use crate::mir::{MBlock, MInst, MachineFunction, Operand, Reg, Touched};
 
 /// The positions `start..end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +100,7 @@ pub struct Liveness {
     /// Where physical registers carry values.
     pub fixed: Vec<(PhysReg, Segment)>,
     /// Positions at which physical registers are destroyed, in order.
-    pub clobbers: Vec<(u32, RegSet)>,
+    pub clobbers: Vec<(u32, RegMask)>,
     /// The indices of calls, in order.
     pub calls: Vec<u32>,
     slots: Vec<Slot>,
@@ -116,15 +116,27 @@ pub struct Liveness {
 }
 
 impl Liveness {
+    /// Finds where all registers are live, the physical ones too.
     pub fn compute(&mut self, function: &MachineFunction, cfg: &Cfg) {
-        self.rank_blocks(function, cfg);
-        self.scan(function, cfg);
+        self.scan::<true>(function, cfg, &[]);
+        self.find_all_segments(function);
+    }
+
+    /// Finds where the virtual registers that are `wanted` are live.
+    pub fn compute_for(&mut self, function: &MachineFunction, cfg: &Cfg, wanted: &[bool]) {
+        self.scan::<false>(function, cfg, wanted);
+        self.find_all_segments(function);
+    }
+
+    fn find_all_segments(&mut self, function: &MachineFunction) {
         self.sort_occurrences(function.reg_count());
         self.segments.clear();
         self.first_segment.clear();
         for reg in 0..function.reg_count() {
             self.first_segment.push(self.segments.len() as u32);
-            self.find_segments(reg);
+            if self.first_occurrence[reg] != self.first_occurrence[reg + 1] {
+                self.find_segments(reg);
+            }
         }
         self.first_segment.push(self.segments.len() as u32);
     }
@@ -199,7 +211,8 @@ impl Liveness {
     }
 
     /// Numbers the instructions and lists every register that each one names.
-    fn scan(&mut self, function: &MachineFunction, cfg: &Cfg) {
+    fn scan<const ALL: bool>(&mut self, function: &MachineFunction, cfg: &Cfg, wanted: &[bool]) {
+        self.rank_blocks(function, cfg);
         self.spans.clear();
         self.slots.clear();
         self.found.clear();
@@ -207,7 +220,7 @@ impl Liveness {
         self.clobbers.clear();
         self.calls.clear();
         // For each physical register, its latest entry in `fixed`.
-        let mut open = [u32::MAX; PhysReg::LIMIT];
+        let mut open = [u32::MAX; 64];
         let mut has_phis = false;
         for (rank, &block) in cfg.reverse_postorder().iter().enumerate() {
             let (rank, block) = (rank as u32, MBlock::from_u32(block));
@@ -227,7 +240,11 @@ impl Liveness {
                 if data.is_terminator() {
                     last_gap.get_or_insert(index * 2);
                 }
-                self.scan_inst(function, inst, index, label, &mut open);
+                let (touched, early, clobbered) = self.note_operands::<ALL>(function, inst, index, wanted);
+                if ALL && (!touched.is_empty() || data.is(InstrFlags::CALL | InstrFlags::RETURN) || clobbered != 0) {
+                    self.note_clobbers(function, inst, index, early, clobbered);
+                    self.note_fixed(touched, index * 2, label * 2, &mut open);
+                }
             }
             let end = self.slots.len() as u32 * 2;
             let frequency = function[block].frequency;
@@ -247,66 +264,66 @@ impl Liveness {
         }
     }
 
-    #[inline]
-    fn scan_inst(&mut self, function: &MachineFunction, inst: MInst, index: u32, label: u32, open: &mut [u32; 128]) {
-        let (data, operands) = (&function[inst], function.operands(inst));
-        let base = if data.opcode == Opcode::COPY { Access::COPY } else { Access::empty() };
+    /// Lists the virtual registers. Returns the physical ones, those written early, and those that are destroyed.
+    #[inline(always)]
+    fn note_operands<const ALL: bool>(&mut self, function: &MachineFunction, inst: MInst, index: u32, wanted: &[bool]) -> (Touched, RegMask, RegMask) {
+        let base = if function[inst].opcode == Opcode::COPY { Access::COPY } else { Access::empty() };
         let first_found = self.found.len();
         let mut note = |reg: Reg, access: Access| {
-            let number = reg.index() as u32;
-            match self.found[first_found..].iter_mut().find(|(known, _)| *known == number) {
-                Some((_, occurrence)) => occurrence.access |= access,
-                None => self.found.push((number, Occurrence { index, access: access | base })),
+            if reg.is_virtual() && (ALL || wanted[reg.index()]) {
+                let number = reg.index() as u32;
+                match self.found[first_found..].iter_mut().find(|(known, _)| *known == number) {
+                    Some((_, occurrence)) => occurrence.access |= access,
+                    None => self.found.push((number, Occurrence { index, access: access | base })),
+                }
             }
+            reg.mask()
         };
-        let desc = function.desc(inst);
-        let flags = function.flags_register();
-        let (mut reads, mut writes) = (desc.implicit_uses.without(flags), desc.implicit_defs.without(flags));
-        let (mut early, mut clobbered) = (RegSet::EMPTY, RegSet::EMPTY);
-        for operand in operands {
+        let (mut touched, mut early, mut clobbered) = (function.facts(inst).implicit, 0, 0);
+        for operand in function.operands(inst) {
             match *operand {
-                Operand::Def(reg) => match reg.as_physical() {
-                    Some(register) => writes.insert(register),
-                    None => note(reg, Access::WRITE),
-                },
-                Operand::EarlyDef(reg) => match reg.as_physical() {
-                    Some(register) => (writes, early) = (writes.with(register), early.with(register)),
-                    None => note(reg, Access::WRITE | Access::EARLY),
-                },
-                Operand::Clobbers(_) => clobbered |= operand.clobbered(),
-                _ => operand.for_each_use(|reg| match reg.as_physical() {
-                    Some(register) => reads.insert(register),
-                    None => note(reg, Access::READ),
-                }),
+                Operand::Def(reg) => touched.writes |= note(reg, Access::WRITE),
+                Operand::EarlyDef(reg) => early |= note(reg, Access::WRITE | Access::EARLY),
+                Operand::Clobbers([low, _]) => clobbered |= low,
+                _ => operand.for_each_use(|reg| touched.reads |= note(reg, Access::READ)),
             }
         }
-        let position = index * 2;
-        if data.is(InstrFlags::CALL | InstrFlags::RETURN | InstrFlags::PSEUDO) {
-            if data.is(InstrFlags::RETURN) {
-                // The epilogue comes between the last gap and a tail call.
-                early |= function.frame.preserved;
-            } else if data.is(InstrFlags::CALL) {
-                self.calls.push(index);
-            } else {
-                // What expands to several instructions may use its scratch registers before it has read its inputs.
-                early |= clobbered | desc.implicit_defs.without(flags);
-            }
-            self.clobbers.extend((!early.is_empty()).then_some((position, early)));
+        touched.writes |= early;
+        (touched, early, clobbered)
+    }
+
+    #[inline]
+    fn note_clobbers(&mut self, function: &MachineFunction, inst: MInst, index: u32, mut early: RegMask, clobbered: RegMask) {
+        let data = &function[inst];
+        if data.is(InstrFlags::RETURN) {
+            // The epilogue comes between the last gap and a tail call.
+            early |= function.frame.preserved.mask();
+        } else if data.is(InstrFlags::CALL) {
+            self.calls.push(index);
+        } else if data.is(InstrFlags::PSEUDO) {
+            // What expands to several instructions may use its scratch registers before it has read its inputs.
+            early |= clobbered | function.facts(inst).implicit.writes;
         }
-        self.clobbers.extend((!clobbered.is_empty()).then_some((position + 1, clobbered)));
-        if (reads | writes).is_empty() {
-            return;
+        if early != 0 {
+            self.clobbers.push((index * 2, early));
         }
-        for register in reads.iter() {
+        if clobbered != 0 {
+            self.clobbers.push((index * 2 + 1, clobbered));
+        }
+    }
+
+    #[inline]
+    fn note_fixed(&mut self, Touched { reads, writes }: Touched, position: u32, block_start: u32, open: &mut [u32; 64]) {
+        for register in members(reads) {
             match self.fixed.get_mut(open[register.index()] as usize) {
-                Some((_, segment)) if segment.start >= label * 2 => segment.end = position + 1,
+                Some((_, segment)) if segment.start >= block_start => segment.end = position + 1,
                 _ => {
                     open[register.index()] = self.fixed.len() as u32;
-                    self.fixed.push((register, Segment { start: label * 2, end: position + 1 }));
+                    self.fixed.push((register, Segment { start: block_start, end: position + 1 }));
                 }
             }
         }
-        for register in writes.iter() {
+        for register in members(writes) {
             open[register.index()] = self.fixed.len() as u32;
             self.fixed.push((register, Segment { start: position + 1, end: position + 2 }));
         }
@@ -347,10 +364,7 @@ impl Liveness {
         }
         let words = self.mark_live_blocks(reg as u32, range.clone());
         let mut builder = Builder { floor: self.segments.len(), segments: &mut self.segments };
-        let mut occurrences = self.occurrences[range]
-            .iter()
-            .filter(|occurrence| !occurrence.access.contains(Access::LIVE_OUT))
-            .peekable();
+        let mut occurrences = &self.occurrences[range];
         for word in words {
             let mut bits = std::mem::take(&mut self.touched[word]);
             while bits != 0 {
@@ -360,8 +374,9 @@ impl Liveness {
                 if marks.live_in == reg as u32 {
                     builder.open(Segment { start: span.start, end: span.start + 1 });
                 }
-                while let Some(&occurrence) = occurrences.next_if(|occurrence| occurrence.before() < span.end) {
-                    builder.add(occurrence);
+                while let [occurrence, rest @ ..] = occurrences && occurrence.before() < span.end && !occurrence.access.contains(Access::LIVE_OUT) {
+                    builder.add(*occurrence);
+                    occurrences = rest;
                 }
                 if marks.live_out == reg as u32 {
                     builder.extend(span.end);

@@ -102,6 +102,12 @@ impl Matrix {
         })
     }
 
+    /// A rough measure of how much of `segment` is taken.
+    pub fn crowding(&self, unit: Unit, segment: Segment) -> u32 {
+        let words = &self.row(unit)[segment.start as usize / 64..segment.end.div_ceil(64) as usize];
+        words.iter().step_by(words.len() / 256 + 1).map(|word| word.busy.count_ones().min(8)).sum()
+    }
+
     /// The first and the last busy position within `segment`.
     #[inline]
     pub fn busy_hull(&self, unit: Unit, segment: Segment) -> Option<(u32, u32)> {

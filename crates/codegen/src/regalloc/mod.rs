@@ -15,6 +15,7 @@ mod rewrite;
 mod spill;
 mod split;
 
+use std::cell::Cell;
 use std::collections::BinaryHeap;
 
 use checker::Checker;
@@ -22,10 +23,10 @@ use limpid_observe::Topic;
 use limpid_observe::events::machine::Spill;
 use liveness::{Access, Liveness};
 use matrix::{Matrix, Unit};
-use piece::{CopyEnd, Piece, PieceId, Stage, Value};
+use piece::{CopyEnd, Piece, Stage, Value};
 
 use crate::Error;
-use crate::mc::{RegClass, RegSet};
+use crate::mc::{PhysReg, RegClass, RegMask, RegSet};
 use crate::mir::{MInst, Reg};
 use crate::passes::Context;
 
@@ -45,11 +46,14 @@ pub struct Allocator {
 
     // The state for one class.
     pieces: Vec<Piece>,
-    queue: BinaryHeap<(u64, PieceId)>,
+    /// Priorities, each with its piece's number inverted in the low half: of the whole registers, sorted, and of the rest.
+    initial: Vec<u64>,
+    queue: BinaryHeap<u64>,
     matrix: Matrix,
     first_register: u8,
     /// The units that may be allocated, the preferred first.
     order: Vec<Unit>,
+    allocatable: RegMask,
     /// A bit for each callee-saved unit that nothing uses yet.
     unsaved: u32,
     next_cascade: u32,
@@ -72,6 +76,7 @@ impl Allocator {
             self.allocate_class(cx, class)?;
         }
         self.insert_moves(cx);
+        self.rewrite_whole_registers(cx);
         if cx.observer.wants(Topic::REGALLOC) {
             for &(inst, reg, is_store) in &self.slot_accesses {
                 let (block, origin) = (cx.function.block_of(inst).as_u32(), cx.function[inst].origin.expand());
@@ -85,6 +90,7 @@ impl Allocator {
     fn allocate_class(&mut self, cx: &mut Context, class: RegClass) -> Result<(), Error> {
         self.pieces.clear();
         self.queue.clear();
+self.initial.clear();
         for reg in (0..cx.function.reg_count()).map(Reg::from_index) {
             if cx.function[reg].class == class && !self.live.segment_range(reg).is_empty() {
                 if self.pieces.is_empty() {
@@ -93,6 +99,7 @@ impl Allocator {
                 self.add_whole_register(cx, reg);
             }
         }
+        self.initial.sort_unstable();
         self.drain_queue(cx)?;
         self.rewrite_operands(cx);
         self.rewrite_variables(cx);
@@ -114,16 +121,15 @@ impl Allocator {
             let order = order.filter(|&r| !cx.traits.reserved.contains(r) && preserved.contains(r) == is_preserved);
             self.order.extend(order.map(|register| register.0 - first));
         }
+        self.allocatable = self.order.iter().fold(0, |mask, unit| mask | PhysReg(first + unit).mask());
         self.matrix.reset(members.len(), self.live.index_count() * 2);
-        for &(register, segment) in self.live.fixed.iter().filter(|(register, _)| members.contains(*register)) {
-            if !cx.traits.reserved.contains(register) {
-                self.matrix.add_fixed(register.0 - first, segment);
-            }
+for &(register, segment) in self.live.fixed.iter().filter(|entry| self.allocatable & entry.0.mask() != 0) {
+            self.matrix.add_fixed(register.0 - first, segment);
         }
         // Neighbouring calls mostly destroy the same registers, so they are entered together.
         for group in self.live.clobbers.chunk_by(|a, b| a.0 / 64 == b.0 / 64 && a.1 == b.1) {
             let mask = group.iter().fold(0, |mask, &(position, _)| mask | 1 << (position % 64));
-            for register in (group[0].1 & members).iter() {
+            for register in crate::mc::members(group[0].1 & self.allocatable) {
                 self.matrix.add_fixed_bits(register.0 - first, group[0].0 as usize / 64, mask);
             }
         }
@@ -132,7 +138,7 @@ impl Allocator {
     fn add_whole_register(&mut self, cx: &Context, reg: Reg) {
         let function = &*cx.function;
         let (mut definitions, mut definition, mut stage) = (0, None, Stage::Fresh);
-        for occurrence in self.live.occurrences_of(reg) {
+        for occurrence in self.live.occurrences_of(reg).iter().filter(|used| used.access.intersects(Access::WRITE | Access::COPY)) {
             let inst = self.live.inst(occurrence.index).expect("only instructions name registers");
             if occurrence.access.contains(Access::WRITE) {
                 (definitions, definition) = (definitions + 1, Some(inst));
@@ -144,7 +150,7 @@ impl Allocator {
             if occurrence.access.contains(Access::COPY) {
                 let other_side = usize::from(!occurrence.access.contains(Access::READ));
                 if let Some(register) = function.reg_at(inst, other_side).as_physical()
-                    && self.order.contains(&register.0.wrapping_sub(self.first_register))
+                    && self.allocatable & register.mask() != 0
                 {
                     self.copies[occurrence.index as usize][other_side] =
                         CopyEnd::Fixed(register.0 - self.first_register);
@@ -153,16 +159,17 @@ impl Allocator {
         }
         self.values[reg.index()].remat = definition.filter(|&inst| definitions == 1 && function.is_repeatable(inst));
         let (segments, occurrences) = (self.live.segment_range(reg), self.live.occurrence_range(reg));
-        self.add_piece(Piece {
+        let id = self.make_piece(Piece {
             reg,
             segments,
             occurrences,
-            weight: 0.0,
+            weight: Cell::new(0.0),
             cascade: 0,
             stage,
             depth: 0,
             unit: None,
             hint: None,
         });
+self.initial.push(self.priority(id));
     }
 }

@@ -3,11 +3,13 @@
 //! A register's pieces partition its positions, and are cut only at gaps. Both ends of a control-flow edge are always in
 //! the same piece, so every move between pieces is inside a block, no later than its last gap.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::Allocator;
 use super::liveness::{Access, Occurrence, Segment};
 use super::matrix::Unit;
+use crate::mc::PhysReg;
 use crate::mir::{FrameObject, MInst, Reg};
 
 pub type PieceId = u32;
@@ -32,8 +34,8 @@ pub struct Piece {
     pub reg: Reg,
     pub segments: Range<u32>,
     pub occurrences: Range<u32>,
-    /// The cost of spilling it, for each position that it covers.
-    pub weight: f32,
+    /// See [`Allocator::weight`]; negative until that is first asked for.
+    pub weight: Cell<f32>,
     /// A piece evicts only pieces of a lower cascade, and gives them its own, so that eviction ends.
     pub cascade: u32,
     pub stage: Stage,
@@ -52,6 +54,8 @@ pub struct Value {
     pub slot: Option<FrameObject>,
     /// The register that one of its pieces got last.
     pub last_unit: Option<Unit>,
+    /// The register of a value that was never divided.
+    pub register: Option<PhysReg>,
     /// Has been split or spilled.
     pub divided: bool,
 }
@@ -95,8 +99,29 @@ impl Allocator {
         if self.values[self.pieces[piece as usize].reg.index()].remat.is_some() { total / 2.0 } else { total }
     }
 
+    pub(super) fn length(&self, piece: PieceId) -> u32 {
+        self.segments(piece).iter().map(|segment| segment.end - segment.start).sum()
+    }
+
+    /// The cost of spilling the piece, for each position that it covers.
+    #[inline]
+    pub(super) fn weight(&self, id: PieceId) -> f32 {
+        let piece = &self.pieces[id as usize];
+        if piece.weight.get() < 0.0 {
+            let bonus = if piece.hint.is_some() { 1.01 } else { 1.0 };
+            piece.weight.set(self.spill_cost(id) / (self.length(id) as f32 + LENGTH_BIAS) * bonus);
+        }
+        piece.weight.get()
+    }
+
     /// Makes a piece and queues it.
-    pub(super) fn add_piece(&mut self, mut piece: Piece) {
+    pub(super) fn add_piece(&mut self, piece: Piece) {
+        let id = self.make_piece(piece);
+        self.enqueue(id);
+    }
+
+    #[inline]
+    pub(super) fn make_piece(&mut self, mut piece: Piece) -> PieceId {
         let id = self.pieces.len() as PieceId;
         let mut hint_frequency = 0.0;
         let planned = piece.hint;
@@ -114,14 +139,9 @@ impl Allocator {
                 }
             }
         }
-        let (stage, hinted) = (piece.stage, piece.hint.is_some());
+        piece.weight.set(if piece.stage == Stage::Minimal { f32::INFINITY } else { -1.0 });
         self.pieces.push(piece);
-        let length: u32 = self.segments(id).iter().map(|segment| segment.end - segment.start).sum();
-        self.pieces[id as usize].weight = match stage {
-            Stage::Minimal => f32::INFINITY,
-            _ => self.spill_cost(id) / (length as f32 + LENGTH_BIAS) * if hinted { 1.01 } else { 1.0 },
-        };
-        self.enqueue(id);
+        id
     }
 }
 

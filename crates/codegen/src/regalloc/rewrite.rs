@@ -11,7 +11,7 @@ use limpid_observe::Counter;
 use super::Allocator;
 use super::liveness::{Access, Segment, covers};
 use crate::mc::{Opcode, PhysReg};
-use crate::mir::{Address, MInst, ObjectKind, Operand, Reg, VariableValue};
+use crate::mir::{Address, MInst, MachineFunction, ObjectKind, Operand, Reg, VariableValue};
 use crate::passes::Context;
 
 /// A stretch over which a divided register has a physical one.
@@ -52,29 +52,48 @@ pub struct Rewriter {
 }
 
 impl Allocator {
-    /// Writes the registers of the present class's pieces into the operands.
+    /// Writes the registers of the present class's divided values into the operands, and notes those of the others.
     pub(super) fn rewrite_operands(&mut self, cx: &mut Context) {
         for id in 0..self.pieces.len() as u32 {
             let piece = &self.pieces[id as usize];
             let Some(unit) = piece.unit else { continue };
             let (reg, register) = (piece.reg, PhysReg(self.first_register + unit));
-            let size = i64::from(cx.function[reg].size);
+            if !self.values[reg.index()].divided {
+                self.values[reg.index()].register = Some(register);
+                continue;
+            }
+            let size = cx.function[reg].size;
             for occurrence in self.occurrences(id) {
                 let inst = self.live.inst(occurrence.index).expect("only instructions name registers");
                 for operand in cx.function.operands_mut(inst) {
                     operand.map_regs(|old| if old == reg { register.into() } else { old });
                 }
                 if cx.function[inst].opcode == Opcode::COPY {
-                    match cx.function.operands_mut(inst).get_mut(2) {
-                        Some(Operand::Imm(known)) => *known = size.min(*known),
-                        _ => cx.function.add_operands(inst, &[Operand::Imm(size)]),
-                    }
+                    limit_copy(cx.function, inst, size);
                 }
             }
-            if self.values[reg.index()].divided {
-                let segments = &self.live.segments[piece.segments.start as usize..piece.segments.end as usize];
-                self.rewriter.stays.extend(segments.iter().map(|&segment| Stay { reg, segment, register }));
+            let segments = &self.live.segments[piece.segments.start as usize..piece.segments.end as usize];
+            self.rewriter.stays.extend(segments.iter().map(|&segment| Stay { reg, segment, register }));
+        }
+    }
+
+    /// Replaces the virtual registers that are left. Copies that do nothing go, unless the checker is to see them.
+    pub(super) fn rewrite_whole_registers(&self, cx: &mut Context) {
+        let function = &mut *cx.function;
+        let assigned = |reg: Reg| match reg.is_virtual() {
+            true => self.values[reg.index()].register.map_or(reg, Reg::from),
+            false => reg,
+        };
+        for inst in (0..self.live.index_count() as u32).filter_map(|index| self.live.inst(index)) {
+            if let Some((to, from)) = function.as_copy(inst) {
+                if assigned(to) == assigned(from) && !cx.options.verify_machine_code {
+                    function.remove(inst);
+                    continue;
+                }
+                let sizes = [to, from].into_iter().filter(|reg| reg.is_virtual()).map(|reg| function[reg].size);
+                sizes.min().into_iter().for_each(|size| limit_copy(function, inst, size));
             }
+            function.operands_mut(inst).iter_mut().for_each(|operand| operand.map_regs(assigned));
         }
     }
 
@@ -292,5 +311,13 @@ fn break_cycle(cx: &mut Context, anchor: MInst, moves: &mut [Move]) {
         {
             *source = from;
         }
+    }
+}
+
+/// Notes that a `COPY` need move no more than `size` bytes.
+fn limit_copy(function: &mut MachineFunction, copy: MInst, size: u8) {
+    match function.operands_mut(copy).get_mut(2) {
+        Some(Operand::Imm(known)) => *known = i64::from(size).min(*known),
+        _ => function.add_operands(copy, &[Operand::Imm(size.into())]),
     }
 }

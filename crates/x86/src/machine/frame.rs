@@ -145,7 +145,6 @@ impl<'a> Frame<'a> {
             (Opcode::CALL_FRAME_DESTROY, &[_, popped @ Operand::Imm(1..)]) => {
                 function.replace(inst, op::SUB64ri32, &[Operand::Def(RSP.into()), stack, popped]);
             }
-            (Opcode::CALL_FRAME_SETUP | Opcode::CALL_FRAME_DESTROY, _) => function.remove(inst),
             (Opcode::STACK_SAVE, &[to]) => function.replace(inst, op::MOV64rr, &[to, stack]),
             (Opcode::STACK_RESTORE, &[from]) => function.replace(inst, op::MOV64rr, &[Operand::Def(RSP.into()), from]),
             (Opcode::DYN_ALLOCA, _) => {

@@ -160,6 +160,17 @@ impl Target for X86Target {
         peephole::already_extended(function, inst, definitions)
     }
 
+    fn test_in_memory(&self, function: &MachineFunction, inst: MInst, size: u8) -> Option<Opcode> {
+        let (opcode, bytes) = match function[inst].opcode {
+            op::TEST8rr => (op::CMP8mi, 1),
+            op::TEST16rr => (op::CMP16mi, 2),
+            op::TEST32rr => (op::CMP32mi, 4),
+            op::TEST64rr => (op::CMP64mi32, 8),
+            _ => return None,
+        };
+        (function.reg_at(inst, 0) == function.reg_at(inst, 1) && bytes <= size).then_some(opcode)
+    }
+
     fn absorb_copy(&self, function: &mut MachineFunction, copy: MInst, _size: i64) -> bool {
         peephole::absorb_copy(*self, function, copy)
     }

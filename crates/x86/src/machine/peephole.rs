@@ -46,11 +46,12 @@ fn as_address(function: &MachineFunction, inst: MInst, input: Reg) -> Option<(li
     let at = |disp: i64| Some(Address::register(input, i32::try_from(disp).ok()?));
     let scaled = |base, scale| Some(Address { base, index: Some(input), scale, ..Address::default() });
     let address = match (opcode, function.operands(inst)) {
-        (op::ADD32ri, &[_, _, Operand::Imm(value)]) => at((value as i32).into()),
+        (op::ADD8ri, &[_, _, Operand::Imm(value)]) => at((value as i8).into()),
+(op::ADD32ri, &[_, _, Operand::Imm(value)]) => at((value as i32).into()),
         (op::ADD64ri32, &[_, _, Operand::Imm(value)]) => at(value),
         (op::SUB32ri, &[_, _, Operand::Imm(value)]) => at((value as i32).wrapping_neg().into()),
         (op::SUB64ri32, &[_, _, Operand::Imm(value)]) => at(-value),
-        (op::ADD32rr | op::ADD64rr, &[Operand::Def(result), _, Operand::Use(other)]) => {
+        (op::ADD8rr | op::ADD32rr | op::ADD64rr, &[Operand::Def(result), _, Operand::Use(other)]) => {
             let other = if other == result { input } else { other };
             Some(Address { index: Some(other), scale: 1, ..Address::register(input, 0) })
         }
@@ -99,6 +100,30 @@ pub(super) fn polish(target: X86Target, cx: &mut Context) {
             let data = &function[inst];
             are_flags_live = data.is(InstrFlags::READS_FLAGS) || are_flags_live && !data.is(InstrFlags::WRITES_FLAGS);
         }
+    }
+    cx.flow.update_graph(function);
+    for block in cx.flow.reverse_postorder().rev() {
+        if let [only] = *cx.flow.cfg.predecessors(block.as_u32()) {
+            reuse_comparison(function, MBlock::from_u32(only), block);
+        }
+    }
+}
+
+/// Drops a block's first instruction if it repeats the comparison that its only predecessor branched on.
+fn reuse_comparison(function: &mut MachineFunction, above: MBlock, block: MBlock) {
+    let is_comparison = |inst: &MInst| {
+        let data = &function[*inst];
+        data.is(InstrFlags::WRITES_FLAGS) && !data.has_effects() && !data.is(InstrFlags::READS_FLAGS)
+    };
+    let Some(second) = function.first(block).filter(is_comparison) else { return };
+    let Some(branch) = function.first_terminator(above).filter(|&branch| function[branch].opcode == op::JCC_1) else { return };
+    if let Some(first) = function.previous(branch).filter(is_comparison)
+        && function[first].opcode == function[second].opcode
+        && function.operands(first) == function.operands(second)
+        && function.touched(first).writes == 0
+    {
+        function.remove(second);
+        function[block].inherits_flags = true;
     }
 }
 

@@ -4,10 +4,11 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use limpid_observe::Counter;
+use smallvec::SmallVec;
 
 use super::{Renaming, compute_the_same, hash_inputs, movable_result};
 use crate::mc::{InstrFlags, Opcode, SchedClass};
-use crate::mir::{MInst, MachineFunction};
+use crate::mir::{Base, MInst, MachineFunction, Operand, Reg};
 use crate::passes::Context;
 
 const MAX_TABLE: usize = 1024;
@@ -49,13 +50,18 @@ impl Cse {
                     stretch = stretch_count;
                     continue;
                 }
-                if let Some(input) = cx.target.copied_input(function, inst, &self.definitions) {
+                if function[inst].has_effects() {
+                    continue;
+                }
+                if let [_, Operand::Use(_)] = function.operands(inst) && let Some(input) = cx.target.copied_input(function, inst, &self.definitions) {
                     self.renaming.replace(function, inst, function.reg_at(inst, 0), input);
                     continue;
                 }
                 if let Some((to, from)) = function.as_copy(inst) {
                     if to.is_virtual() && from.is_virtual() {
                         self.renaming.replace(function, inst, to, from);
+                    } else if from.is_virtual() {
+                        self.make_constant_in_place(function, inst, to, from);
                     }
                     continue;
                 }
@@ -88,6 +94,15 @@ impl Cse {
         }
         self.renaming.finish(function);
     }
+
+    /// Turns the copy of a constant to a physical register into the constant's own instruction.
+    fn make_constant_in_place(&self, function: &mut MachineFunction, copy: MInst, to: Reg, from: Reg) {
+        if let Some(definition) = self.definitions[from.index()].expand().filter(|&inst| function.is_repeatable(inst)) {
+            let mut operands = SmallVec::<[Operand; 4]>::from_slice(function.operands(definition));
+            operands[0] = Operand::Def(to);
+            function.replace(copy, function[definition].opcode, &operands);
+        }
+    }
 }
 
 fn is_costly(function: &MachineFunction, inst: MInst) -> bool {
@@ -97,7 +112,6 @@ fn is_costly(function: &MachineFunction, inst: MInst) -> bool {
 
 /// Whether making the value again costs no more than copying it.
 pub(super) fn is_trivial(function: &MachineFunction, inst: MInst) -> bool {
-    use crate::mir::{Base, Operand};
     match function.operands(inst) {
         [_] => true,
         [_, Operand::Imm(value)] => i32::try_from(*value).is_ok() || u32::try_from(*value).is_ok(),

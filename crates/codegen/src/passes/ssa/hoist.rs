@@ -163,11 +163,5 @@ fn is_worth_hoisting(function: &MachineFunction, inst: MInst) -> bool {
     let may_fault = data.is(InstrFlags::MAY_LOAD)
         && !function.is_constant_load(inst)
         && !function.memory(inst).is_some_and(|memory| memory.flags.contains(MemFlags::DEREFERENCEABLE));
-    let Some(result) = function.operands(inst).first().and_then(|first| first.def()) else { return false };
-    // An argument would have to be copied in the loop, which costs what making it does.
-    let is_argument = || {
-        let mut later = std::iter::successors(function.next(inst), |&other| function.next(other)).take(12);
-        later.any(|other| function.as_copy(other).is_some_and(|(_, from)| from == result))
-    };
-    !may_fault && data.opcode != Opcode::COPY && !is_trivial(function, inst) && !is_argument()
+    !may_fault && data.opcode != Opcode::COPY && !is_trivial(function, inst)
 }

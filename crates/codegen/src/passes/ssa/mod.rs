@@ -12,22 +12,27 @@ use rustc_hash::FxHasher;
 use crate::mc::{InstrFlags, Opcode};
 use crate::mir::{MInst, MachineFunction, Operand, Reg};
 
-/// The result of `inst`, if it does nothing but compute that one virtual register from virtual registers and constants,
-/// so that it may run elsewhere or not at all.
+/// The result of `inst`, if it may run anywhere that its inputs reach, or not at all.
+#[inline]
 fn movable_result(function: &MachineFunction, inst: MInst) -> Option<Reg> {
+    let is_stable = !function[inst].is(InstrFlags::MAY_LOAD) || function.is_invariant_load(inst);
+    is_stable.then(|| isolated_result(function, inst)).flatten()
+}
+
+/// The result of `inst`, if it does nothing but compute that one virtual register from virtual registers and memory.
+#[inline]
+fn isolated_result(function: &MachineFunction, inst: MInst) -> Option<Reg> {
     let data = &function[inst];
     let [Operand::Def(result), inputs @ ..] = function.operands(inst) else { return None };
     if data.has_effects() || data.is(InstrFlags::READS_FLAGS) || !result.is_virtual() || data.opcode == Opcode::PHI {
         return None;
     }
-    let desc = function.desc(inst);
-    let mut is_plain = (desc.implicit_defs | desc.implicit_uses).without(function.flags_register()).is_empty();
+    let mut is_plain = function.facts(inst).implicit.is_empty();
     for operand in inputs {
         operand.for_each_use(|reg| is_plain &= reg.is_virtual());
         is_plain &= operand.def().is_none();
     }
     let is_movable = is_plain
-        && (!data.is(InstrFlags::MAY_LOAD) || function.is_invariant_load(inst))
         && !(data.is(InstrFlags::WRITES_FLAGS) && function.are_flags_read_after(inst));
     is_movable.then_some(*result)
 }

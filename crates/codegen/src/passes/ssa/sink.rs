@@ -5,7 +5,7 @@
 
 use limpid_observe::Counter;
 
-use super::movable_result;
+use super::isolated_result;
 use crate::mc::{InstrFlags, Opcode};
 use crate::mir::{MBlock, MInst, MachineFunction, Operand};
 use crate::passes::Context;
@@ -44,7 +44,7 @@ impl Sinker {
             }
         }
         for block in cx.flow.reverse_postorder().rev() {
-            let (mut previous, mut are_flags_live) = (function.last(block), false);
+            let (mut previous, mut are_flags_live, mut is_memory_stable) = (function.last(block), false, true);
             while let Some(inst) = previous {
                 previous = function.previous(inst);
                 let data = function[inst];
@@ -60,7 +60,9 @@ impl Sinker {
                     continue;
                 }
                 let mut home = block;
-                if let Some(below) = self.destination(function, inst, block) {
+                is_memory_stable &= !data.is(InstrFlags::MAY_STORE | InstrFlags::SIDE_EFFECTS | InstrFlags::CALL);
+                let is_next = |below: MBlock| is_memory_stable && cfg.predecessors(below.as_u32()) == [block.as_u32()];
+                if let Some(below) = self.destination(function, inst, block, is_next) {
                     let before =
                         self.last_phis[below.as_u32() as usize].map_or(function.first(below), |phi| function.next(phi));
                     function.move_to(below, before, inst);
@@ -102,21 +104,21 @@ impl Sinker {
         let mut results = function.operands(inst).iter().filter_map(Operand::def);
         !function[inst].has_effects()
             && results.all(|reg| reg.is_virtual() && self.users[reg.index()] == Users::None)
-            && function.desc(inst).implicit_defs.without(function.flags_register()).is_empty()
+            && function.facts(inst).implicit.writes == 0
     }
 
+    /// `is_next` says whether a block runs straight after `inst`, with no write to memory in between.
     #[inline]
-    fn destination(&self, function: &MachineFunction, inst: MInst, block: MBlock) -> Option<MBlock> {
+    fn destination(&self, function: &MachineFunction, inst: MInst, block: MBlock, is_next: impl Fn(MBlock) -> bool) -> Option<MBlock> {
         let result = function.operands(inst).first()?.def().filter(|reg| reg.is_virtual())?;
         let Users::Block(below) = self.users[result.index()] else { return None };
         if function[below].frequency >= function[block].frequency * MAX_SHARE {
             return None;
         }
-        // With two inputs, more would stay live than before.
         let mut inputs = 0;
         function.operands(inst).iter().for_each(|operand| operand.for_each_use(|_| inputs += 1));
-        // What an address reads may be gone by then.
-        let is_stable = !function[inst].is(InstrFlags::MAY_LOAD) || function.is_constant_load(inst);
-        movable_result(function, inst).filter(|_| inputs <= 1 && is_stable).map(|_| below)
+        // With two inputs more stays live than before, which is tolerable only over a short way.
+        let goes_far = inputs <= 1 && (!function[inst].is(InstrFlags::MAY_LOAD) || function.is_constant_load(inst));
+        isolated_result(function, inst).filter(|_| goes_far || is_next(below)).map(|_| below)
     }
 }

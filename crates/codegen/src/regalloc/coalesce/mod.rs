@@ -9,8 +9,10 @@ use webs::Webs;
 
 use super::liveness::Liveness;
 use crate::mc::Opcode;
-use crate::mir::{MBlock, MInst, MachineFunction, Operand, Reg};
+use crate::mir::{Flow, MBlock, MInst, MachineFunction, Operand, Reg};
 use crate::passes::Context;
+
+const RARE_EDGE: f32 = 0.1;
 
 /// Two registers that had better be one.
 #[derive(Clone, Copy)]
@@ -31,6 +33,8 @@ pub struct Coalescer {
     forced: Vec<(Reg, Reg)>,
     /// By register: its definition, if that can be repeated anywhere.
     constants: Vec<Option<MInst>>,
+    /// By register: whether it has any affinity.
+    related: Vec<bool>,
     tied: Vec<MInst>,
     edges: edges::EdgeCopies,
 }
@@ -40,9 +44,12 @@ impl Coalescer {
         cx.flow.update_graph(cx.function);
         self.forced.clear();
         edges::isolate_phis(cx, &mut self.forced);
-        self.live.compute(cx.function, &cx.flow.cfg);
         self.webs.reset(cx.function.reg_count());
-        self.find_affinities(cx.function);
+        self.find_affinities(cx.function, cx.flow);
+        if self.affinities.is_empty() {
+            return;
+        }
+        self.live.compute_for(cx.function, &cx.flow.cfg, &self.related);
         for &(a, b) in &self.forced {
             self.webs.merge(&self.live, a, b);
         }
@@ -60,7 +67,9 @@ impl Coalescer {
         }
     }
 
-    fn find_affinities(&mut self, function: &MachineFunction) {
+    fn find_affinities(&mut self, function: &MachineFunction, flow: &Flow) {
+self.related.clear();
+self.related.resize(function.reg_count(), false);
         self.affinities.clear();
         self.tied.clear();
         self.constants.clear();
@@ -68,39 +77,52 @@ impl Coalescer {
         let mut add = |frequency: f32, is_phi: bool, affinity| {
             let key = u64::from(!frequency.to_bits()) << 32 | u64::from(!is_phi) << 31 | self.affinities.len() as u64;
             self.affinities.push((key, affinity));
+            match affinity {
+                Affinity::Move { to, from, .. } => (self.related[to.index()], self.related[from.index()]) = (true, true),
+                Affinity::Tied(inst, _) => {
+                    let regs = function.operands(inst).iter().filter_map(Operand::reg).filter(|reg| reg.is_virtual());
+                    regs.for_each(|reg| self.related[reg.index()] = true);
+                }
+            }
         };
-        for span in &self.live.spans {
-            for inst in function.insts(span.block) {
+        for home in flow.reverse_postorder() {
+let home_frequency = function[home].frequency;
+            for inst in function.insts(home) {
                 match (function[inst].opcode, function.operands(inst)) {
                     (Opcode::PHI, [Operand::Def(to), inputs @ ..]) => {
                         self.webs.note_phi(*to);
                         for pair in inputs.chunks_exact(2) {
                             let (Operand::Use(from), Operand::Block(block)) = (pair[0], pair[1]) else { continue };
-                            let frequency = function[block].frequency.min(span.frequency);
+                            let frequency_there = function[block].frequency;
+let frequency = frequency_there.min(home_frequency);
+                            // A constant for a rare edge out of a frequent block is better made on that edge.
+                            let is_rare = home_frequency < frequency_there * RARE_EDGE && frequency_there > 1.5;
+                            let frequency = if is_rare && self.constants[from.index()].is_some() { 0.0 } else { frequency };
                             add(frequency, true, Affinity::Move { to: *to, from, block });
                         }
                     }
                     (Opcode::COPY, &[Operand::Def(to), Operand::Use(from)]) => {
                         match (to.as_physical(), from.as_physical()) {
-                            (None, None) => add(span.frequency, false, Affinity::Move { to, from, block: span.block }),
+                            (None, None) => add(home_frequency, false, Affinity::Move { to, from, block: home }),
                             (None, Some(register)) => self.webs.note_hint(to, register),
                             (Some(register), None) => self.webs.note_hint(from, register),
                             (Some(_), Some(_)) => {}
+                        }
+                    }
+                    _ if !function.facts(inst).has_constraints && function[inst].opcode != Opcode::INLINEASM => {
+                        if function.is_repeatable(inst) {
+                            self.constants[function.reg_at(inst, 0).index()] = Some(inst);
                         }
                     }
                     (_, operands) => {
                         let mut is_tied = false;
                         for (at, operand) in operands.iter().enumerate() {
                             if matches!(operand, Operand::Tied(reg, _) if reg.is_virtual()) {
-                                add(span.frequency, false, Affinity::Tied(inst, at as u8));
+                                add(home_frequency, false, Affinity::Tied(inst, at as u8));
                                 is_tied = true;
                             }
                         }
-                        if is_tied {
-                            self.tied.push(inst);
-                        } else if function.is_repeatable(inst) {
-                            self.constants[function.reg_at(inst, 0).index()] = Some(inst);
-                        }
+self.tied.extend(is_tied.then_some(inst));
                     }
                 }
             }
@@ -109,7 +131,8 @@ impl Coalescer {
 
     fn merge_all(&mut self, cx: &mut Context) {
         self.affinities.sort_unstable_by_key(|entry| entry.0);
-        for at in 0..self.affinities.len() {
+        // Those of no frequency are not to be merged.
+        for at in 0..self.affinities.partition_point(|entry| entry.0 >> 32 != u64::from(u32::MAX)) {
             match self.affinities[at].1 {
                 Affinity::Move { to, from, block } => _ = self.try_merge(cx.function, to, from, block),
                 Affinity::Tied(inst, operand) => self.merge_tied(cx, inst, operand.into()),

@@ -12,6 +12,7 @@ use super::Allocator;
 use super::liveness::{Occurrence, Segment};
 use super::matrix::Unit;
 use super::piece::{Piece, PieceId, Stage};
+use crate::Mode;
 use crate::passes::Context;
 
 /// An index into [`Splitter::parts`].
@@ -22,6 +23,10 @@ const REMAINDER: PartId = 0;
 
 /// After so many splits a piece is only cut down to its blocks, and after two more it is spilled.
 const MAX_REGION_DEPTH: u8 = 3;
+
+/// Only pieces this short, with copies this frequent, are split for the sake of a hint.
+const MAX_HINTED_LENGTH: u32 = 400;
+const MIN_HINT_FREQUENCY: f32 = 0.5;
 
 /// A piece to be.
 #[derive(Clone, Copy)]
@@ -93,6 +98,24 @@ impl Allocator {
             self.plan_global_split(cx, &mut splitter, id, depth < MAX_REGION_DEPTH);
         }
         let helps = splitter.parts.len() > 1;
+        if helps {
+            self.apply_cuts(&mut splitter, id);
+            cx.observer.count(Counter::NumSplits);
+        }
+        self.splitter = splitter;
+        helps
+    }
+
+    /// Splits a piece that cannot have its best hint throughout, if that saves more copies than it adds.
+    pub(super) fn split_for_hint(&mut self, cx: &mut Context, id: PieceId, hints: &[(Unit, f32)]) -> bool {
+        let (piece, Some(&(unit, frequency))) = (&self.pieces[id as usize], hints.first()) else { return false };
+        if piece.stage != Stage::Fresh || piece.depth > 0 || frequency < MIN_HINT_FREQUENCY || cx.traits.optimize_for_size
+            || cx.mode != Mode::Optimizing || self.is_local(id) || self.length(id) > MAX_HINTED_LENGTH {
+            return false;
+        }
+        let mut splitter = std::mem::take(&mut self.splitter);
+        splitter.begin();
+        let helps = self.plan_hinted_split(cx, &mut splitter, id, unit);
         if helps {
             self.apply_cuts(&mut splitter, id);
             cx.observer.count(Counter::NumSplits);

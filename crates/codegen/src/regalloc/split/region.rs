@@ -6,6 +6,7 @@
 //! together in a local piece.
 
 use limpid_observe::Counter;
+use smallvec::SmallVec;
 
 use super::placement::{Passage, Placement, Wish};
 use super::{PartId, REMAINDER, Splitter};
@@ -17,6 +18,11 @@ use crate::regalloc::piece::PieceId;
 
 /// The steps that region splitting may take for each instruction of a function.
 const STEPS_PER_INSTRUCTION: usize = 200;
+
+/// How many registers a region is sought for.
+const CANDIDATES: usize = 3;
+/// A split for a hint may add this share of the copies that it saves.
+const HINT_MARGIN: f32 = 0.6;
 
 /// What a piece does in one block.
 #[derive(Clone, Copy)]
@@ -85,10 +91,7 @@ impl Allocator {
             }
         }
         if splitter.parts.len() > 1 {
-            for visit in &regions.visits {
-                let parts = visit.nodes.map(|node| node.map_or(REMAINDER, |node| regions.part_of_node[node as usize]));
-                self.cut_block(splitter, visit, parts, self.uses(id, visit));
-            }
+self.cut_blocks(splitter, &regions, id);
         } else {
             let same_block =
                 |a: &Occurrence, b: &Occurrence| self.live.rank_at(a.before()) == self.live.rank_at(b.before());
@@ -98,6 +101,69 @@ impl Allocator {
             }
         }
         splitter.regions = regions;
+    }
+
+    /// Plans a part that is in `unit`, if it moves in and out less often than the copies that it saves run.
+    pub(super) fn plan_hinted_split(&self, cx: &Context, splitter: &mut Splitter, id: PieceId, unit: Unit) -> bool {
+        let saved = |uses: &[Occurrence]| -> f32 {
+            let copies = uses.iter().filter(|used| self.copied_unit(used) == Some(unit));
+            copies.map(|used| self.live.span_at(used.before()).frequency).sum()
+        };
+        // What is in the way in a block with uses costs at least that block's frequency.
+        let limit = saved(self.occurrences(id)) * HINT_MARGIN;
+        let is_hopeless = |used: &Occurrence| {
+            let span = self.live.span_at(used.before());
+            let within = self.segments(id).iter().filter(|segment| segment.start < span.end && segment.end > span.start);
+            let mut within = within.map(|s| Segment { start: s.start.max(span.start), end: s.end.min(span.end) });
+            span.frequency >= limit && within.any(|segment| !self.matrix.is_free(unit, &[segment]))
+        };
+        if splitter.regions.budget == 0 || self.occurrences(id).iter().any(is_hopeless) {
+            return false;
+        }
+        let mut regions = std::mem::take(&mut splitter.regions);
+        self.find_bundles(cx, &mut regions);
+        self.find_visits(&mut regions, id);
+        let helps = self.solve(&mut regions, id, Some(unit), limit).is_some();
+        if helps {
+            let part = splitter.add_part(Some(unit));
+            regions.part_of_node.clear();
+            regions.part_of_node.resize(regions.bundle_of_node.len(), REMAINDER);
+            regions.placement.chosen().for_each(|node| regions.part_of_node[node as usize] = part);
+            self.cut_blocks(splitter, &regions, id);
+        }
+        splitter.regions = regions;
+        helps
+    }
+
+    fn cut_blocks(&self, splitter: &mut Splitter, regions: &Regions, id: PieceId) {
+        for visit in &regions.visits {
+            let parts = visit.nodes.map(|node| node.map_or(REMAINDER, |node| regions.part_of_node[node as usize]));
+            if visit.count > 0 || parts != [REMAINDER; 2] {
+                self.cut_block(splitter, visit, parts, self.uses(id, visit));
+            } else {
+                splitter.cut(visit.span.start, REMAINDER);
+            }
+        }
+    }
+
+    /// The registers that are worth a full solution: those least in the way of the uses, and then least used at all.
+    fn candidates(&self, regions: &Regions, id: PieceId, limit: f32) -> SmallVec<[Unit; 8]> {
+        let (hull, hint) = (self.hull(id), self.pieces[id as usize].hint);
+        let mut ranked = SmallVec::<[(f32, u32, Unit); 32]>::new();
+        for &unit in &self.order {
+            let mut cost = 0.0;
+            for visit in regions.busy_visits.iter().map(|&index| &regions.visits[index as usize]) {
+                cost += f32::from(self.wishes(visit, self.uses(id, visit), Some(unit)).1) * visit.span.frequency;
+                if cost >= limit {
+                    break;
+                }
+            }
+            if cost < limit {
+                ranked.push((cost, if Some(unit) == hint { 0 } else { self.matrix.crowding(unit, hull) }, unit));
+            }
+        }
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        ranked.iter().take(CANDIDATES).map(|entry| entry.2).collect()
     }
 
     fn uses(&self, id: PieceId, visit: &Visit) -> &[Occurrence] {
@@ -173,7 +239,7 @@ impl Allocator {
             (compact, limit) = (Some(part), f32::INFINITY);
         }
         let mut best = None;
-        for unit in self.pieces[id as usize].hint.into_iter().chain(self.order.iter().copied()) {
+        for unit in self.candidates(regions, id, limit) {
             if let Some(cost) = self.solve(regions, id, Some(unit), limit) {
                 (best, limit) = (Some(unit), cost);
                 regions.best_nodes.clear();
@@ -202,6 +268,7 @@ impl Allocator {
     }
 
     /// What the entry and the exit of a block with uses want, and how many moves it needs even if they get it.
+#[inline]
     fn wishes(&self, visit: &Visit, uses: &[Occurrence], unit: Option<Unit>) -> ([Wish; 2], u8) {
         let unhindered = if uses.is_empty() { Wish::Stack } else { Wish::Register };
         let Some((first, last)) = unit.and_then(|unit| self.matrix.busy_hull(unit, visit.hull)) else {
