@@ -41,6 +41,7 @@ counters! {
         NumSplits: "Number of live ranges split",
         NumFolded: "Number of stack accesses folded into instructions",
         NumRegionSplitsCapped: "Number of functions that ran out of effort for region splitting",
+        NumLongRangesCapped: "Number of long live ranges widened or spilled for want of effort",
         NumJoinsCapped: "Number of joins not tried for want of effort",
         NumCopies: "Number of copies left after allocation",
     }

@@ -36,7 +36,8 @@ impl OpcodeFacts {
             let opaque = desc.is(InstrFlags::CALL) || opcode == Opcode::INLINEASM || opcode == Opcode::DYN_ALLOCA;
             flags.set(InstrFlags::WRITES_FLAGS, opaque || desc.implicit_defs.contains(flags_register));
             flags.set(InstrFlags::READS_FLAGS, desc.implicit_uses.contains(flags_register));
-            let [reads, writes] = [desc.implicit_uses, desc.implicit_defs].map(|set| set.without(flags_register).mask());
+            let [reads, writes] =
+                [desc.implicit_uses, desc.implicit_defs].map(|set| set.without(flags_register).mask());
             let has_constraints = desc.operands.iter().any(|role| matches!(role, Role::Tied(_) | Role::EarlyDef(_)));
             all[usize::from(opcode.0)] = OpcodeFacts { flags, has_constraints, implicit: Touched { reads, writes } };
         }

@@ -11,11 +11,10 @@ use limpid_ir::{Block, GlobalId, Inst};
 use limpid_object::{Exceptions, PadId};
 use smallvec::SmallVec;
 
-use super::{
-    ConstantPool, Frame, InlineAsm, InstData, MInst, MemFlags, MemRef, Operand, Reg, Symbol,
-    SymbolKind, Variable, Via,
-};
 use super::effects::OpcodeFacts;
+use super::{
+    ConstantPool, Frame, InlineAsm, InstData, MInst, MemFlags, MemRef, Operand, Reg, Symbol, SymbolKind, Variable, Via,
+};
 use crate::mc::{InstrDesc, InstrFlags, InstrTable, Opcode, PhysReg, RegClass, Role};
 
 /// A block of a [`MachineFunction`].

@@ -237,9 +237,12 @@ pub fn use_fallthrough(cx: &mut Context) {
             continue;
         }
         let Some(branch) = function.previous(jump).filter(|&inst| function[inst].is_terminator()) else { continue };
-        let Some(place) = function.operands(branch).iter().position(|operand| operand.block().is_some()) else { continue };
+        let Some(place) = function.operands(branch).iter().position(|operand| operand.block().is_some()) else {
+            continue;
+        };
         let taken = function.operands(branch)[place];
-        let is_unlikely = matches!(function[block].successors[..], [a, b] if (a.weight < b.weight) == (Some(a.to) == taken.block()));
+        let is_unlikely =
+            matches!(function[block].successors[..], [a, b] if (a.weight < b.weight) == (Some(a.to) == taken.block()));
         if (taken.block() == next || is_unlikely) && cx.target.invert_branch(function, branch) {
             function.operands_mut(branch)[place] = destination;
             function.operands_mut(jump)[0] = taken;

@@ -141,7 +141,8 @@ impl FrameLowering {
                     }
                 }
                 (written, named) = (written | writes, named | writes);
-                is_needy |= data.is(InstrFlags::CALL) && !data.is(InstrFlags::RETURN) || data.opcode.is_generic() && is_user;
+                is_needy |=
+                    data.is(InstrFlags::CALL) && !data.is(InstrFlags::RETURN) || data.opcode.is_generic() && is_user;
                 if is_user {
                     self.layout.users.push(inst);
                 }

@@ -55,7 +55,9 @@ impl Normalizer {
                         traits.outgoing_bytes = traits.outgoing_bytes.max(operands[0].imm().unwrap_or(0) as u64);
                         function.remove(inst);
                     }
-                    Opcode::CALL_FRAME_DESTROY if operands.get(1).and_then(Operand::imm).unwrap_or(0) == 0 => function.remove(inst),
+                    Opcode::CALL_FRAME_DESTROY if operands.get(1).and_then(Operand::imm).unwrap_or(0) == 0 => {
+                        function.remove(inst)
+                    }
                     Opcode::LIFETIME_START | Opcode::LIFETIME_END => traits.has_lifetime_markers = true,
                     Opcode::DYN_ALLOCA | Opcode::STACK_RESTORE => traits.has_dynamic_stack = true,
                     _ if data.opcode == Opcode::INLINEASM || data.is(InstrFlags::CALL) => {

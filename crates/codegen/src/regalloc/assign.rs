@@ -13,6 +13,8 @@ use crate::passes::Context;
 /// A piece evicts no more than this many others at once.
 const MAX_VICTIMS: usize = 10;
 
+const LONG_PIECE: u32 = 1024;
+
 /// What saving and restoring a callee-saved register costs, in accesses of a spill slot for each run of the function.
 const SAVE_COST: f32 = 1.5;
 
@@ -29,7 +31,7 @@ impl Allocator {
     /// Long pieces go first, since short ones fit in the holes that they leave. Pieces within one block go in program
     /// order, which colours them with the fewest registers.
     #[inline]
-pub(super) fn priority(&self, id: PieceId) -> u64 {
+    pub(super) fn priority(&self, id: PieceId) -> u64 {
         let piece = &self.pieces[id as usize];
         let length = || self.length(id);
         let hinted = u64::from(piece.hint.is_some());
@@ -48,13 +50,22 @@ pub(super) fn priority(&self, id: PieceId) -> u64 {
     }
 
     pub(super) fn drain_queue(&mut self, cx: &mut Context) -> Result<(), Error> {
-        while let Some(next) = if self.initial.last() > self.queue.peek() { self.initial.pop() } else { self.queue.pop() } {
+        while let Some(next) =
+            if self.initial.last() > self.queue.peek() { self.initial.pop() } else { self.queue.pop() }
+        {
             self.place(cx, !(next as u32))?;
         }
         Ok(())
     }
 
     fn place(&mut self, cx: &mut Context, id: PieceId) -> Result<(), Error> {
+        if self.is_too_costly(id) {
+            cx.observer.count(Counter::NumLongRangesCapped);
+            if self.pieces[id as usize].stage == Stage::Remainder || !self.split(cx, id) {
+                self.spill(cx, id);
+            }
+            return Ok(());
+        }
         let hints = self.hints(id);
         let segments = self.segments(id);
         if let Some(&(unit, _)) = hints.iter().find(|&&(unit, _)| self.matrix.is_free(unit, segments)) {
@@ -68,7 +79,9 @@ pub(super) fn priority(&self, id: PieceId) -> u64 {
                 && let Some((_, victims)) = self.eviction(id, hint, true, limit)
             {
                 self.evict(cx, id, hint, &victims);
-            } else if !(self.unsaved >> unit & 1 != 0 && self.avoid_saving(cx, id) || self.split_for_hint(cx, id, &hints)) {
+            } else if !(self.unsaved >> unit & 1 != 0 && self.avoid_saving(cx, id)
+                || self.split_for_hint(cx, id, &hints))
+            {
                 self.assign(id, unit);
             }
             return Ok(());
@@ -95,7 +108,20 @@ pub(super) fn priority(&self, id: PieceId) -> u64 {
         Ok(())
     }
 
-    /// Spills or splits the piece, if that is cheaper than the first use of a callee-saved register.
+    /// Charges for a long piece, whose tests take time in proportion to its length. Once the budget is spent, such
+    /// pieces are cut up without being tried.
+    #[inline]
+    fn is_too_costly(&mut self, id: PieceId) -> bool {
+        let hull = self.hull(id);
+        if hull.end - hull.start < LONG_PIECE || self.pieces[id as usize].stage == Stage::Minimal {
+            return false;
+        }
+        let length = self.length(id);
+        self.budget = self.budget.saturating_sub(length as usize / 64);
+        self.budget == 0 && length >= LONG_PIECE
+    }
+
+    /// Rematerializes a constant, if that is cheaper than the first use of a callee-saved register.
     fn avoid_saving(&mut self, cx: &mut Context, id: PieceId) -> bool {
         let piece = &self.pieces[id as usize];
         if piece.stage == Stage::Minimal || cx.traits.optimize_for_size {

@@ -113,7 +113,17 @@ pub struct Liveness {
     marks: Vec<Marks>,
     touched: Vec<u64>,
     work: Vec<u32>,
+    /// The blocks that long walks may still visit.
+    budget: usize,
+    /// By rank: the positions of all the cycles that overlap there. Empty until the budget is spent.
+    cycles: Vec<Segment>,
+    /// How many registers were given one segment that holds all of their life, for want of budget.
+    pub widened: u64,
 }
+
+const WALKED_BLOCKS_PER_INSTRUCTION: usize = 48;
+/// A walk of no more blocks than this is always finished.
+const SHORT_WALK: usize = 64;
 
 impl Liveness {
     /// Finds where all registers are live, the physical ones too.
@@ -129,6 +139,8 @@ impl Liveness {
     }
 
     fn find_all_segments(&mut self, function: &MachineFunction) {
+        (self.budget, self.widened) = ((self.slots.len() + 2000) * WALKED_BLOCKS_PER_INSTRUCTION, 0);
+        self.cycles.clear();
         self.sort_occurrences(function.reg_count());
         self.segments.clear();
         self.first_segment.clear();
@@ -266,7 +278,13 @@ impl Liveness {
 
     /// Lists the virtual registers. Returns the physical ones, those written early, and those that are destroyed.
     #[inline(always)]
-    fn note_operands<const ALL: bool>(&mut self, function: &MachineFunction, inst: MInst, index: u32, wanted: &[bool]) -> (Touched, RegMask, RegMask) {
+    fn note_operands<const ALL: bool>(
+        &mut self,
+        function: &MachineFunction,
+        inst: MInst,
+        index: u32,
+        wanted: &[bool],
+    ) -> (Touched, RegMask, RegMask) {
         let base = if function[inst].opcode == Opcode::COPY { Access::COPY } else { Access::empty() };
         let first_found = self.found.len();
         let mut note = |reg: Reg, access: Access| {
@@ -293,7 +311,14 @@ impl Liveness {
     }
 
     #[inline]
-    fn note_clobbers(&mut self, function: &MachineFunction, inst: MInst, index: u32, mut early: RegMask, clobbered: RegMask) {
+    fn note_clobbers(
+        &mut self,
+        function: &MachineFunction,
+        inst: MInst,
+        index: u32,
+        mut early: RegMask,
+        clobbered: RegMask,
+    ) {
         let data = &function[inst];
         if data.is(InstrFlags::RETURN) {
             // The epilogue comes between the last gap and a tail call.
@@ -313,7 +338,13 @@ impl Liveness {
     }
 
     #[inline]
-    fn note_fixed(&mut self, Touched { reads, writes }: Touched, position: u32, block_start: u32, open: &mut [u32; 64]) {
+    fn note_fixed(
+        &mut self,
+        Touched { reads, writes }: Touched,
+        position: u32,
+        block_start: u32,
+        open: &mut [u32; 64],
+    ) {
         for register in members(reads) {
             match self.fixed.get_mut(open[register.index()] as usize) {
                 Some((_, segment)) if segment.start >= block_start => segment.end = position + 1,
@@ -362,7 +393,7 @@ impl Liveness {
             occurrences.iter().for_each(|&occurrence| builder.add(occurrence));
             return;
         }
-        let words = self.mark_live_blocks(reg as u32, range.clone());
+        let Some(words) = self.mark_live_blocks(reg as u32, range.clone()) else { return self.widen(range) };
         let mut builder = Builder { floor: self.segments.len(), segments: &mut self.segments };
         let mut occurrences = &self.occurrences[range];
         for word in words {
@@ -374,7 +405,10 @@ impl Liveness {
                 if marks.live_in == reg as u32 {
                     builder.open(Segment { start: span.start, end: span.start + 1 });
                 }
-                while let [occurrence, rest @ ..] = occurrences && occurrence.before() < span.end && !occurrence.access.contains(Access::LIVE_OUT) {
+                while let [occurrence, rest @ ..] = occurrences
+                    && occurrence.before() < span.end
+                    && !occurrence.access.contains(Access::LIVE_OUT)
+                {
                     builder.add(*occurrence);
                     occurrences = rest;
                 }
@@ -385,8 +419,9 @@ impl Liveness {
         }
     }
 
-    /// Walks back from each use to the definitions. Returns the words of `touched` that have bits set.
-    fn mark_live_blocks(&mut self, reg: u32, occurrences: Range<usize>) -> Range<usize> {
+    /// Walks back from each use to the definitions. Returns the words of `touched` that have bits set, unless the
+    /// walk takes too long.
+    fn mark_live_blocks(&mut self, reg: u32, occurrences: Range<usize>) -> Option<Range<usize>> {
         let (mut lowest, mut highest) = (usize::MAX, 0);
         for occurrence in &self.occurrences[occurrences] {
             let rank = self.slots[occurrence.index as usize].rank as usize;
@@ -407,7 +442,15 @@ impl Liveness {
                 marks.defined = reg;
             }
         }
+        let (mut steps, limit) = (0, self.budget.max(SHORT_WALK));
         while let Some(rank) = self.work.pop() {
+            steps += 1;
+            if steps > limit {
+                self.work.clear();
+                self.touched[lowest / 64..=highest / 64].fill(0);
+                self.budget = 0;
+                return None;
+            }
             let edges = self.first_predecessor[rank as usize]..self.first_predecessor[rank as usize + 1];
             for &from in &self.predecessors[edges.start as usize..edges.end as usize] {
                 let rank = from as usize;
@@ -421,7 +464,34 @@ impl Liveness {
                 }
             }
         }
-        lowest / 64..highest / 64 + 1
+        self.budget = self.budget.saturating_sub(steps);
+        Some(lowest / 64..highest / 64 + 1)
+    }
+
+    /// Gives a register one segment: every block that holds an occurrence, all between, and the cycles through those.
+    #[cold]
+    fn widen(&mut self, occurrences: Range<usize>) {
+        if self.cycles.is_empty() {
+            self.find_cycles();
+        }
+        let cycles = self.occurrences[occurrences].iter().map(|used| self.cycles[self.rank_at(used.before()) as usize]);
+        let hull = cycles.reduce(|a, b| Segment { start: a.start.min(b.start), end: a.end.max(b.end) });
+        self.segments.extend(hull);
+        self.widened += 1;
+    }
+
+    fn find_cycles(&mut self) {
+        let mut first = 0;
+        while first < self.spans.len() {
+            let (mut rank, mut last) = (first, first);
+            while rank <= last {
+                let edges = self.first_predecessor[rank] as usize..self.first_predecessor[rank + 1] as usize;
+                last = self.predecessors[edges].iter().fold(last, |last, &from| last.max(from as usize));
+                rank += 1;
+            }
+            self.cycles.resize(last + 1, Segment { start: self.spans[first].start, end: self.spans[last].end });
+            first = last + 1;
+        }
     }
 }
 

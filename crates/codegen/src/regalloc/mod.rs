@@ -19,8 +19,8 @@ use std::cell::Cell;
 use std::collections::BinaryHeap;
 
 use checker::Checker;
-use limpid_observe::Topic;
 use limpid_observe::events::machine::Spill;
+use limpid_observe::{Counter, Topic};
 use liveness::{Access, Liveness};
 use matrix::{Matrix, Unit};
 use piece::{CopyEnd, Piece, Stage, Value};
@@ -29,6 +29,8 @@ use crate::Error;
 use crate::mc::{PhysReg, RegClass, RegMask, RegSet};
 use crate::mir::{MInst, Reg};
 use crate::passes::Context;
+
+const WORDS_PER_INSTRUCTION: usize = 24;
 
 #[derive(Default)]
 pub struct Allocator {
@@ -57,6 +59,8 @@ pub struct Allocator {
     /// A bit for each callee-saved unit that nothing uses yet.
     unsaved: u32,
     next_cascade: u32,
+    /// The words of the matrix that long pieces may still be tried against.
+    budget: usize,
 }
 
 impl Allocator {
@@ -64,6 +68,7 @@ impl Allocator {
         cx.flow.update_graph(cx.function);
         let checker = cx.options.verify_machine_code.then(|| Checker::new(cx.function));
         self.live.compute(cx.function, &cx.flow.cfg);
+        cx.observer.add(Counter::NumLongRangesCapped, self.live.widened);
         self.values.clear();
         self.values.resize(cx.function.reg_count(), Value::default());
         self.copies.clear();
@@ -90,7 +95,7 @@ impl Allocator {
     fn allocate_class(&mut self, cx: &mut Context, class: RegClass) -> Result<(), Error> {
         self.pieces.clear();
         self.queue.clear();
-self.initial.clear();
+        self.initial.clear();
         for reg in (0..cx.function.reg_count()).map(Reg::from_index) {
             if cx.function[reg].class == class && !self.live.segment_range(reg).is_empty() {
                 if self.pieces.is_empty() {
@@ -115,6 +120,7 @@ self.initial.clear();
         self.first_register = first;
         self.unsaved = units_of(preserved);
         self.next_cascade = 1;
+        self.budget = (self.live.index_count() + 2000) * WORDS_PER_INSTRUCTION;
         self.order.clear();
         for is_preserved in [false, true] {
             let order = registers.allocation_order[class.index()].iter().copied();
@@ -123,7 +129,7 @@ self.initial.clear();
         }
         self.allocatable = self.order.iter().fold(0, |mask, unit| mask | PhysReg(first + unit).mask());
         self.matrix.reset(members.len(), self.live.index_count() * 2);
-for &(register, segment) in self.live.fixed.iter().filter(|entry| self.allocatable & entry.0.mask() != 0) {
+        for &(register, segment) in self.live.fixed.iter().filter(|entry| self.allocatable & entry.0.mask() != 0) {
             self.matrix.add_fixed(register.0 - first, segment);
         }
         // Neighbouring calls mostly destroy the same registers, so they are entered together.
@@ -138,7 +144,9 @@ for &(register, segment) in self.live.fixed.iter().filter(|entry| self.allocatab
     fn add_whole_register(&mut self, cx: &Context, reg: Reg) {
         let function = &*cx.function;
         let (mut definitions, mut definition, mut stage) = (0, None, Stage::Fresh);
-        for occurrence in self.live.occurrences_of(reg).iter().filter(|used| used.access.intersects(Access::WRITE | Access::COPY)) {
+        for occurrence in
+            self.live.occurrences_of(reg).iter().filter(|used| used.access.intersects(Access::WRITE | Access::COPY))
+        {
             let inst = self.live.inst(occurrence.index).expect("only instructions name registers");
             if occurrence.access.contains(Access::WRITE) {
                 (definitions, definition) = (definitions + 1, Some(inst));
@@ -170,6 +178,6 @@ for &(register, segment) in self.live.fixed.iter().filter(|entry| self.allocatab
             unit: None,
             hint: None,
         });
-self.initial.push(self.priority(id));
+        self.initial.push(self.priority(id));
     }
 }

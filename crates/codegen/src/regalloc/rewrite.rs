@@ -220,7 +220,9 @@ impl Allocator {
 
     /// Emits the moves of one gap, which all read before any writes.
     fn emit_gap(&mut self, cx: &mut Context, moves: &mut [Move]) {
-        let anchor = self.live.inst(moves[0].gap / 2).expect("a gap in which a value is live precedes an instruction");
+        // A widened live range may run on to the end of a block that leads nowhere.
+        let index = Some(moves[0].gap / 2).filter(|&index| (index as usize) < self.live.index_count());
+        let Some(anchor) = index.and_then(|index| self.live.inst(index)) else { return };
         for at in 0..moves.len() {
             // Bring forward a copy whose destination no other still reads.
             if matches!(moves[at].action, Action::Copy { .. }) {

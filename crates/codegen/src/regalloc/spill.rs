@@ -75,7 +75,9 @@ impl Allocator {
             cx.function.replace(inst, Opcode::IMPLICIT_DEF, &[Operand::Mem(address)]);
             return true;
         }
-        if home.address.is_none() && let Some(opcode) = cx.target.test_in_memory(cx.function, inst, data.size) {
+        if home.address.is_none()
+            && let Some(opcode) = cx.target.test_in_memory(cx.function, inst, data.size)
+        {
             let address = Address::frame(self.slot(cx.function, reg), 0);
             cx.function.replace(inst, opcode, &[Operand::Mem(address), Operand::Imm(0)]);
             self.note_slot_access(cx, inst, reg, false);

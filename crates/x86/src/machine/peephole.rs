@@ -47,7 +47,7 @@ fn as_address(function: &MachineFunction, inst: MInst, input: Reg) -> Option<(li
     let scaled = |base, scale| Some(Address { base, index: Some(input), scale, ..Address::default() });
     let address = match (opcode, function.operands(inst)) {
         (op::ADD8ri, &[_, _, Operand::Imm(value)]) => at((value as i8).into()),
-(op::ADD32ri, &[_, _, Operand::Imm(value)]) => at((value as i32).into()),
+        (op::ADD32ri, &[_, _, Operand::Imm(value)]) => at((value as i32).into()),
         (op::ADD64ri32, &[_, _, Operand::Imm(value)]) => at(value),
         (op::SUB32ri, &[_, _, Operand::Imm(value)]) => at((value as i32).wrapping_neg().into()),
         (op::SUB64ri32, &[_, _, Operand::Imm(value)]) => at(-value),
@@ -116,7 +116,9 @@ fn reuse_comparison(function: &mut MachineFunction, above: MBlock, block: MBlock
         data.is(InstrFlags::WRITES_FLAGS) && !data.has_effects() && !data.is(InstrFlags::READS_FLAGS)
     };
     let Some(second) = function.first(block).filter(is_comparison) else { return };
-    let Some(branch) = function.first_terminator(above).filter(|&branch| function[branch].opcode == op::JCC_1) else { return };
+    let Some(branch) = function.first_terminator(above).filter(|&branch| function[branch].opcode == op::JCC_1) else {
+        return;
+    };
     if let Some(first) = function.previous(branch).filter(is_comparison)
         && function[first].opcode == function[second].opcode
         && function.operands(first) == function.operands(second)

@@ -62,8 +62,8 @@ impl BranchFolder {
         }
         self.counts[0] = u32::MAX;
         let before = function.layout.len();
-        for at in 0..before {
-            let block = function.layout[at];
+        cx.flow.update_graph(function);
+        for block in cx.flow.reverse_postorder() {
             while let [edge] = function[block].successors[..]
                 && self.counts[edge.to.as_u32() as usize] == 1
                 && self.counts[block.as_u32() as usize] != 0

@@ -4,9 +4,11 @@
 use limpid_observe::Counter;
 
 use crate::mc::{InstrFlags, Opcode, PhysReg, RegMask};
-use crate::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand, Reg, RegData, Touched};
-use crate::target::Target;
+use crate::mir::{
+    Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand, Reg, RegData, Touched,
+};
 use crate::passes::Context;
+use crate::target::Target;
 
 /// How far from the entry copies are sunk.
 const MAX_SINKING_BLOCKS: usize = 8;
@@ -100,11 +102,18 @@ impl CopyPropagation {
     }
 
     fn is_redundant(&self, (to, from, size): (PhysReg, PhysReg, i64)) -> bool {
-        to == from || self.copies.iter().any(|&(a, b, known)| known >= size && ((a, b) == (from, to) || (a, b) == (to, from)))
+        to == from
+            || self.copies.iter().any(|&(a, b, known)| known >= size && ((a, b) == (from, to) || (a, b) == (to, from)))
     }
 
     /// Turns a reload of what a register still holds into a copy.
-    fn reload_from_register(&self, target: &dyn Target, function: &mut MachineFunction, inst: MInst, slot: FrameObject) {
+    fn reload_from_register(
+        &self,
+        target: &dyn Target,
+        function: &mut MachineFunction,
+        inst: MInst,
+        slot: FrameObject,
+    ) {
         if let Some(&(holder, _)) = self.slots.iter().find(|entry| entry.1 == slot)
             && function[inst].is(InstrFlags::MAY_LOAD)
             && let Some(to) = slot_holder(target, function, inst, slot)
@@ -167,7 +176,8 @@ impl CopyPropagation {
         while let Some(inst) = previous {
             previous = function.previous(inst);
             let (data, touched) = (function[inst], self.touched[inst.as_u32() as usize]);
-            let is_needed = are_flags_live && data.is(InstrFlags::WRITES_FLAGS) || touched.writes & (live | reserved) != 0;
+            let is_needed =
+                are_flags_live && data.is(InstrFlags::WRITES_FLAGS) || touched.writes & (live | reserved) != 0;
             if !is_needed && !data.has_effects() {
                 function.remove(inst);
                 continue;
@@ -175,7 +185,9 @@ impl CopyPropagation {
             if let Some((to, from, size)) = physical_copy(function, inst) {
                 if (live | reserved) & from.mask() == 0 && reserved & to.mask() == 0 {
                     let changed = self.write_directly(function, inst, to, from);
-                    if let Some(changed) = changed.or_else(|| previous.filter(|_| cx.target.absorb_copy(function, inst, size))) {
+                    if let Some(changed) =
+                        changed.or_else(|| previous.filter(|_| cx.target.absorb_copy(function, inst, size)))
+                    {
                         self.touched[changed.as_u32() as usize] = function.touched(changed);
                         function.remove(inst);
                         continue;
@@ -193,7 +205,9 @@ impl CopyPropagation {
     fn write_directly(&self, function: &mut MachineFunction, copy: MInst, to: PhysReg, from: PhysReg) -> Option<MInst> {
         let touched = |inst: MInst| self.touched[inst.as_u32() as usize];
         let earlier = std::iter::successors(function.previous(copy), |&inst| function.previous(inst));
-        let source = earlier.take(6).find(|&inst| (touched(inst).reads | touched(inst).writes) & (to.mask() | from.mask()) != 0)?;
+        let source = earlier
+            .take(6)
+            .find(|&inst| (touched(inst).reads | touched(inst).writes) & (to.mask() | from.mask()) != 0)?;
         let is_plain =
             !function[source].is(InstrFlags::CALL | InstrFlags::PSEUDO) || function[source].opcode == Opcode::COPY;
         let fits = is_plain
@@ -246,17 +260,9 @@ fn spill_slot(function: &MachineFunction, inst: MInst) -> Option<FrameObject> {
 }
 
 /// The register that holds all of `slot` after `inst`, if that is a plain spill or reload.
-fn slot_holder(
-    target: &dyn Target,
-    function: &MachineFunction,
-    inst: MInst,
-    slot: FrameObject,
-) -> Option<PhysReg> {
+fn slot_holder(target: &dyn Target, function: &MachineFunction, inst: MInst, slot: FrameObject) -> Option<PhysReg> {
     let register = function.operands(inst).iter().find_map(Operand::reg)?.as_physical()?;
-    let data = RegData {
-        class: target.registers().class_of(register),
-        size: function.frame.objects[slot].size as u8,
-    };
+    let data = RegData { class: target.registers().class_of(register), size: function.frame.objects[slot].size as u8 };
     let address = Address::frame(slot, 0);
     let plain = [target.load(register.into(), data, address).0, target.store(register.into(), data, address).0];
     plain.contains(&function[inst].opcode).then_some(register)

@@ -53,7 +53,9 @@ impl Cse {
                 if function[inst].has_effects() {
                     continue;
                 }
-                if let [_, Operand::Use(_)] = function.operands(inst) && let Some(input) = cx.target.copied_input(function, inst, &self.definitions) {
+                if let [_, Operand::Use(_)] = function.operands(inst)
+                    && let Some(input) = cx.target.copied_input(function, inst, &self.definitions)
+                {
                     self.renaming.replace(function, inst, function.reg_at(inst, 0), input);
                     continue;
                 }

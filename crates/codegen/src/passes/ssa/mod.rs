@@ -32,8 +32,7 @@ fn isolated_result(function: &MachineFunction, inst: MInst) -> Option<Reg> {
         operand.for_each_use(|reg| is_plain &= reg.is_virtual());
         is_plain &= operand.def().is_none();
     }
-    let is_movable = is_plain
-        && !(data.is(InstrFlags::WRITES_FLAGS) && function.are_flags_read_after(inst));
+    let is_movable = is_plain && !(data.is(InstrFlags::WRITES_FLAGS) && function.are_flags_read_after(inst));
     is_movable.then_some(*result)
 }
 

@@ -109,7 +109,13 @@ impl Sinker {
 
     /// `is_next` says whether a block runs straight after `inst`, with no write to memory in between.
     #[inline]
-    fn destination(&self, function: &MachineFunction, inst: MInst, block: MBlock, is_next: impl Fn(MBlock) -> bool) -> Option<MBlock> {
+    fn destination(
+        &self,
+        function: &MachineFunction,
+        inst: MInst,
+        block: MBlock,
+        is_next: impl Fn(MBlock) -> bool,
+    ) -> Option<MBlock> {
         let result = function.operands(inst).first()?.def().filter(|reg| reg.is_virtual())?;
         let Users::Block(below) = self.users[result.index()] else { return None };
         if function[below].frequency >= function[block].frequency * MAX_SHARE {

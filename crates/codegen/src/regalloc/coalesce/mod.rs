@@ -68,8 +68,8 @@ impl Coalescer {
     }
 
     fn find_affinities(&mut self, function: &MachineFunction, flow: &Flow) {
-self.related.clear();
-self.related.resize(function.reg_count(), false);
+        self.related.clear();
+        self.related.resize(function.reg_count(), false);
         self.affinities.clear();
         self.tied.clear();
         self.constants.clear();
@@ -78,7 +78,9 @@ self.related.resize(function.reg_count(), false);
             let key = u64::from(!frequency.to_bits()) << 32 | u64::from(!is_phi) << 31 | self.affinities.len() as u64;
             self.affinities.push((key, affinity));
             match affinity {
-                Affinity::Move { to, from, .. } => (self.related[to.index()], self.related[from.index()]) = (true, true),
+                Affinity::Move { to, from, .. } => {
+                    (self.related[to.index()], self.related[from.index()]) = (true, true)
+                }
                 Affinity::Tied(inst, _) => {
                     let regs = function.operands(inst).iter().filter_map(Operand::reg).filter(|reg| reg.is_virtual());
                     regs.for_each(|reg| self.related[reg.index()] = true);
@@ -86,7 +88,7 @@ self.related.resize(function.reg_count(), false);
             }
         };
         for home in flow.reverse_postorder() {
-let home_frequency = function[home].frequency;
+            let home_frequency = function[home].frequency;
             for inst in function.insts(home) {
                 match (function[inst].opcode, function.operands(inst)) {
                     (Opcode::PHI, [Operand::Def(to), inputs @ ..]) => {
@@ -94,10 +96,11 @@ let home_frequency = function[home].frequency;
                         for pair in inputs.chunks_exact(2) {
                             let (Operand::Use(from), Operand::Block(block)) = (pair[0], pair[1]) else { continue };
                             let frequency_there = function[block].frequency;
-let frequency = frequency_there.min(home_frequency);
+                            let frequency = frequency_there.min(home_frequency);
                             // A constant for a rare edge out of a frequent block is better made on that edge.
                             let is_rare = home_frequency < frequency_there * RARE_EDGE && frequency_there > 1.5;
-                            let frequency = if is_rare && self.constants[from.index()].is_some() { 0.0 } else { frequency };
+                            let frequency =
+                                if is_rare && self.constants[from.index()].is_some() { 0.0 } else { frequency };
                             add(frequency, true, Affinity::Move { to: *to, from, block });
                         }
                     }
@@ -122,7 +125,7 @@ let frequency = frequency_there.min(home_frequency);
                                 is_tied = true;
                             }
                         }
-self.tied.extend(is_tied.then_some(inst));
+                        self.tied.extend(is_tied.then_some(inst));
                     }
                 }
             }

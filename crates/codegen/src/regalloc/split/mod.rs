@@ -109,8 +109,14 @@ impl Allocator {
     /// Splits a piece that cannot have its best hint throughout, if that saves more copies than it adds.
     pub(super) fn split_for_hint(&mut self, cx: &mut Context, id: PieceId, hints: &[(Unit, f32)]) -> bool {
         let (piece, Some(&(unit, frequency))) = (&self.pieces[id as usize], hints.first()) else { return false };
-        if piece.stage != Stage::Fresh || piece.depth > 0 || frequency < MIN_HINT_FREQUENCY || cx.traits.optimize_for_size
-            || cx.mode != Mode::Optimizing || self.is_local(id) || self.length(id) > MAX_HINTED_LENGTH {
+        if piece.stage != Stage::Fresh
+            || piece.depth > 0
+            || frequency < MIN_HINT_FREQUENCY
+            || cx.traits.optimize_for_size
+            || cx.mode != Mode::Optimizing
+            || self.is_local(id)
+            || self.length(id) > MAX_HINTED_LENGTH
+        {
             return false;
         }
         let mut splitter = std::mem::take(&mut self.splitter);

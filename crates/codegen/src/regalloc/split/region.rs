@@ -91,7 +91,7 @@ impl Allocator {
             }
         }
         if splitter.parts.len() > 1 {
-self.cut_blocks(splitter, &regions, id);
+            self.cut_blocks(splitter, &regions, id);
         } else {
             let same_block =
                 |a: &Occurrence, b: &Occurrence| self.live.rank_at(a.before()) == self.live.rank_at(b.before());
@@ -113,7 +113,8 @@ self.cut_blocks(splitter, &regions, id);
         let limit = saved(self.occurrences(id)) * HINT_MARGIN;
         let is_hopeless = |used: &Occurrence| {
             let span = self.live.span_at(used.before());
-            let within = self.segments(id).iter().filter(|segment| segment.start < span.end && segment.end > span.start);
+            let within =
+                self.segments(id).iter().filter(|segment| segment.start < span.end && segment.end > span.start);
             let mut within = within.map(|s| Segment { start: s.start.max(span.start), end: s.end.min(span.end) });
             span.frequency >= limit && within.any(|segment| !self.matrix.is_free(unit, &[segment]))
         };
@@ -268,7 +269,7 @@ self.cut_blocks(splitter, &regions, id);
     }
 
     /// What the entry and the exit of a block with uses want, and how many moves it needs even if they get it.
-#[inline]
+    #[inline]
     fn wishes(&self, visit: &Visit, uses: &[Occurrence], unit: Option<Unit>) -> ([Wish; 2], u8) {
         let unhindered = if uses.is_empty() { Wish::Stack } else { Wish::Register };
         let Some((first, last)) = unit.and_then(|unit| self.matrix.busy_hull(unit, visit.hull)) else {
