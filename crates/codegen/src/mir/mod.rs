@@ -5,9 +5,9 @@
 //!   input is just a use. `PHI`s open a block, with one pair for each predecessor (repeats are harmless).
 //! - Block 0 is the entry, and has no predecessors. Nothing falls through: a block ends in an unconditional jump, a
 //!   return or a tail call, or has no successors. Conditional branches come directly before the jump.
-//! - Physical registers appear only in `COPY`s beside the instruction that needs them, and as that instruction's
-//!   operands or implicit registers. They are never live across blocks, except for arguments at the top of the entry
-//!   and the exception at the top of a landing pad. The stack and frame pointers may be read anywhere.
+//! - Physical registers appear only in `COPY`s and constants beside the instruction that needs them, and as that
+//!   instruction's operands or implicit registers. They are never live across blocks, except for arguments at the top
+//!   of the entry and the exception at the top of a landing pad. The stack and frame pointers may be read anywhere.
 //! - The flags are never live across blocks, and nothing that writes them is between a producer and its consumers.
 //! - A call lists, after its described operands, a `Use` for each argument register, a `Def` for each result register
 //!   and its [`Operand::clobbers`]; a return lists a `Use` for each result register. Stack arguments are stored at

@@ -4,11 +4,10 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use limpid_observe::Counter;
-use smallvec::SmallVec;
 
 use super::{Renaming, compute_the_same, hash_inputs, movable_result};
 use crate::mc::{InstrFlags, Opcode, SchedClass};
-use crate::mir::{Base, MInst, MachineFunction, Operand, Reg};
+use crate::mir::{Base, MInst, MachineFunction, Operand};
 use crate::passes::Context;
 
 const MAX_TABLE: usize = 1024;
@@ -62,8 +61,6 @@ impl Cse {
                 if let Some((to, from)) = function.as_copy(inst) {
                     if to.is_virtual() && from.is_virtual() {
                         self.renaming.replace(function, inst, to, from);
-                    } else if from.is_virtual() {
-                        self.make_constant_in_place(function, inst, to, from);
                     }
                     continue;
                 }
@@ -95,15 +92,6 @@ impl Cse {
             self.stretches[block.as_u32() as usize] = stretch;
         }
         self.renaming.finish(function);
-    }
-
-    /// Turns the copy of a constant to a physical register into the constant's own instruction.
-    fn make_constant_in_place(&self, function: &mut MachineFunction, copy: MInst, to: Reg, from: Reg) {
-        if let Some(definition) = self.definitions[from.index()].expand().filter(|&inst| function.is_repeatable(inst)) {
-            let mut operands = SmallVec::<[Operand; 4]>::from_slice(function.operands(definition));
-            operands[0] = Operand::Def(to);
-            function.replace(copy, function[definition].opcode, &operands);
-        }
     }
 }
 
