@@ -1,4 +1,4 @@
-//! The part of a target's calling conventions that takes code: variable argument lists.
+//! The part of a target's calling conventions that takes code: variable argument lists, and tail calls that move the stack.
 
 use smallvec::SmallVec;
 
@@ -30,6 +30,11 @@ pub struct UnnamedArguments {
 pub trait Conventions: Abi {
     /// The register in which a variadic call passes the number of vector registers that it uses.
     fn vector_count_register(&self, _call: &CallLayout) -> Option<PhysReg> {
+        None
+    }
+
+    /// If the target's frames honour `Frame::tail_call_room`: the bytes of return address below the stack arguments.
+    fn movable_return_address(&self) -> Option<u32> {
         None
     }
 

@@ -58,6 +58,9 @@ pub struct Frame {
     pub needs_frame_pointer: bool,
     /// The stack protector's guard, which is placed above all other objects.
     pub guard: Option<FrameObject>,
+    /// The bytes below the incoming arguments that the frame leaves free, for tail calls with more stack arguments.
+    /// A tail call whose last operand is an `Imm` starts its callee with the stack pointer higher by that amount.
+    pub tail_call_room: u32,
     pub unwind: Unwind,
 }
 
@@ -67,6 +70,7 @@ impl Frame {
         self.preserved = RegSet::EMPTY;
         self.needs_frame_pointer = false;
         self.guard = None;
+        self.tail_call_room = 0;
         self.unwind.rules.clear();
         self.unwind.saves.clear();
     }

@@ -1,13 +1,13 @@
-//! Calls: of the IR's functions, of the runtime library, and in tail position.
+//! Calls of the IR's functions and of the runtime library.
 
 use std::sync::LazyLock;
 
-use limpid_ir::{AttrKind, Call, Constant, Inst, InstData, Opcode, TailKind, Type, Types, Value};
+use limpid_ir::{AttrKind, Call, Constant, Inst, InstData, Opcode, TailKind, Type, Types};
 use smallvec::SmallVec;
 
 use super::parts::Carriers;
 use super::{Builder, Result};
-use crate::abi::{CallLayout, Extension, Place, Places};
+use crate::abi::{CallLayout, Place, Places};
 use crate::dag::{Dag, Kind, Lowering, MemBase, MemFlags, MemRef, Op, Site, Val, Vals, Vt};
 use crate::mir::MBlock;
 use crate::{CallAccess, Error};
@@ -16,11 +16,11 @@ use crate::{CallAccess, Error};
 const HARMLESS_BUNDLES: [&[u8]; 2] = [b"convergencectrl", b"deactivation-symbol"];
 
 /// A call, with its arguments cut into carriers.
-struct Outgoing<'a> {
-    places: &'a Places,
+pub(super) struct Outgoing<'a> {
+    pub places: &'a Places,
     callee: Val,
     /// One for each of `places.parts`, then one for each register in `site.inputs`.
-    carriers: &'a [Val],
+    pub carriers: &'a [Val],
     site: Site,
 }
 
@@ -32,7 +32,7 @@ fn outgoing_place(dag: &mut Dag, vt: Vt, offset: u32) -> (Val, MemRef) {
 
 impl Outgoing<'_> {
     /// The node's operands, and its site with their registers.
-    fn operands(mut self, chain: Val) -> (Carriers, Site) {
+    pub fn operands(mut self, chain: Val) -> (Carriers, Site) {
         let (parts, extra) = self.carriers.split_at(self.places.parts.len());
         let mut operands = Carriers::from_slice(&[chain, self.callee]);
         operands.extend_from_slice(extra);
@@ -153,12 +153,10 @@ impl Builder<'_> {
             lay_out_library_call(&mut layout, self.dag, self.lowering, arguments, &[])?;
             if self.can_replace_own_frame(&layout.places, false) {
                 let callee = self.dag.external_symbol(name);
-                self.tail_call(Outgoing {
-                    places: &layout.places,
-                    callee,
-                    carriers: arguments,
-                    site: Site::default(),
-                })?;
+                self.tail_call(
+                    Outgoing { places: &layout.places, callee, carriers: arguments, site: Site::default() },
+                    &[],
+                )?;
             }
             self.tables.call_layout = layout;
         }
@@ -240,8 +238,7 @@ impl Builder<'_> {
             carriers.push(self.dag.constant(Vt::I32, places.vector_regs.into()));
         }
         if is_tail {
-            self.copy_byvals_over_own(call, places)?;
-            return self.tail_call(Outgoing { places, callee, carriers: &carriers, site });
+            return self.tail_call(Outgoing { places, callee, carriers: &carriers, site }, call.args());
         }
 
         if places.stack_size != 0 {
@@ -275,106 +272,5 @@ impl Builder<'_> {
             }
         }
         Ok(())
-    }
-
-    /// If a call marked `tail` is the last thing that the function does, whether its result is what is returned.
-    ///
-    /// The return may be in a successor that does nothing else: it is then as if duplicated here.
-    fn returned_by_tail_call(&self, inst: Inst) -> Option<bool> {
-        let (function, data) = (self.function, &self.function[inst]);
-        if data.opcode != Opcode::Call || data.tail_kind() != TailKind::Tail {
-            return None;
-        }
-        let next_after = |first: u32| {
-            let is_idle = |it: Inst| match function[it].opcode {
-                Opcode::Call => self.scope.call(it).intrinsic().is_some_and(|intrinsic| intrinsic.is_marker()),
-                opcode => opcode == Opcode::PHI,
-            };
-            (first..).map(Inst).find(|&it| !is_idle(it))
-        };
-        let (mut last, mut successor) = (next_after(inst.0 + 1)?, None);
-        if let (Opcode::Br, &[to]) = (function[last].opcode, function.operands(last)) {
-            (last, successor) = (next_after(function.block_range(to.to_block()).start)?, Some(to.to_block()));
-        }
-        let is_guaranteed = self.layout.places.callee_pops != 0;
-        let is_disabled = || self.scope.attrs().function().string("disable-tail-calls") == Some(b"true");
-        if function[last].opcode != Opcode::Ret
-            || self.machine.frame.guard.is_some()
-            || !is_guaranteed && (!self.optimize || is_disabled())
-        {
-            return None;
-        }
-        let Some(mut returned) = function.operands(last).first().copied() else { return Some(false) };
-        if let Some(input) = self.plan.phi_inputs(self.block).find(|input| Value::from(input.phi) == returned)
-            && successor.is_some()
-        {
-            returned = input.value;
-        }
-        match returned.as_const().map(|constant| self.scope.constant(constant)) {
-            Some(Constant::Undef | Constant::Poison) => Some(false),
-            _ => (returned == Value::from(inst)).then_some(true),
-        }
-    }
-
-    /// Whether a callee can return straight to this function's caller.
-    fn can_replace_own_frame(&self, callee: &Places, result_is_returned: bool) -> bool {
-        let own = &self.layout.places;
-        let suits = |(ours, theirs): (&crate::abi::Part, &crate::abi::Part)| {
-            ours.place == theirs.place && (ours.extension == Extension::None || ours.extension == theirs.extension)
-        };
-        let results_agree = match result_is_returned {
-            true => own.result.len() == callee.result.len() && own.result.iter().zip(&callee.result).all(suits),
-            false => own.result.iter().chain(&callee.result).all(|part| matches!(part.place, Place::Reg(_))),
-        };
-        let keeps_arguments =
-            |part: &crate::abi::Part| !matches!(part.place, Place::Reg(it) if own.preserved.contains(it));
-        results_agree
-            && own.returned_pointer.is_none()
-            && own.result_pointer.is_none()
-            && callee.result_pointer.is_none()
-            && (own.preserved - callee.preserved).is_empty()
-            && callee.parts.iter().all(keeps_arguments)
-            && own.callee_pops == callee.callee_pops
-            && (callee.stack_size == 0 || own.callee_pops != 0)
-    }
-
-    /// Puts a tail call's `byval` arguments where the function's own were, by way of copies: they may overlap.
-    fn copy_byvals_over_own(&mut self, call: Call, places: &Places) -> Result<()> {
-        let mut staged = Vec::new();
-        for (copy, &pointer) in
-            places.args.iter().zip(call.args()).filter_map(|(it, pointer)| Some((it.byval?, pointer)))
-        {
-            let (temporary, from) = (self.temporary(copy.size.into(), 8)?, self.place(pointer, 1)?);
-            self.copy_bytes(temporary, from, copy.size.into())?;
-            staged.push((copy, temporary));
-        }
-        for (copy, temporary) in staged {
-            let slot = self.incoming_slot(copy.offset.into(), copy.size.into(), false);
-            let to = (self.dag.frame_index(slot), MemRef::new(Vt::I8, 8));
-            self.copy_bytes(to, temporary, copy.size.into())?;
-        }
-        Ok(())
-    }
-
-    fn tail_call(&mut self, outgoing: Outgoing) -> Result<()> {
-        let own = &self.layout.places;
-        if outgoing.places.callee_pops != own.callee_pops || outgoing.places.stack_size > own.stack_size {
-            return Err(Error::unsupported("a musttail call whose stack arguments differ in size from its caller's"));
-        }
-        for (part, &carrier) in outgoing.places.parts.iter().zip(outgoing.carriers) {
-            if let Place::Stack(offset) = part.place {
-                let vt = self.dag.vt(carrier);
-                let slot = self.incoming_slot(offset.into(), vt.bytes().into(), false);
-                let address = self.dag.frame_index(slot);
-                // The slot overlaps those that the arguments came from, so the store must not claim to be apart.
-                self.write(carrier, address, MemRef { flags: MemFlags::VOLATILE, ..MemRef::new(vt, 8) });
-            }
-        }
-        // Nothing after the call will read what was to be exported.
-        self.tables.exports.clear();
-        let (operands, site) = outgoing.operands(self.ordered_chain());
-        self.chain = self.dag.site_node(Op::TAIL_CALL, &[Vt::CHAIN], &operands, site).value();
-        self.has_left = true;
-        self.finish_dag()
     }
 }

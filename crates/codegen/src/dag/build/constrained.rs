@@ -6,7 +6,7 @@ use limpid_ir::{Call, FloatPredicate, InstData, Intrinsic, Type};
 use super::intrinsics::{bad_call, plain_op};
 use super::{Builder, Result};
 use crate::Error;
-use crate::dag::{NodeFlags, Op, Val, Vals};
+use crate::dag::{AsmOperand, AsmPlace, InlineAsm, NodeFlags, Op, Val, Vals, Vt};
 
 const PREFIX: &[u8] = b"llvm.experimental.constrained.";
 
@@ -28,16 +28,30 @@ fn instruction_op(name: &[u8]) -> Option<Op> {
 }
 
 impl Builder<'_> {
+    /// Passes a value through empty inline assembly, which the passes over machine IR cannot see through either.
+    fn pin_register(&mut self, value: Val) -> Val {
+        let (vt, place) = (self.dag.vt(value), AsmPlace::Any(self.lowering.selection().all_registers()));
+        let operands = vec![
+            AsmOperand::Output { result: 0, place, early_clobber: false },
+            AsmOperand::Tied { operand: 1, output: 0 },
+        ];
+        let asm = InlineAsm { operands, types: vec![vt; 2], has_side_effects: true, ..InlineAsm::default() };
+        let chain = self.ordered_chain();
+        let node = self.dag.asm_node(&[vt, Vt::CHAIN], &[chain, value], asm);
+        self.chain = node.result(1);
+        node.value()
+    }
+
     /// A value of an illegal type is pinned in the registers that would carry it between blocks.
     fn pin(&mut self, value: Val) -> Val {
         let vt = self.dag.vt(value);
         let (part, count) = self.shape(vt);
         if part == vt {
-            return self.effect_with_result(Op::PIN, vt, Some(value), 0, 0);
+            return self.pin_register(value);
         }
         let pin_part = |index: u32| {
             let register = self.dag.node_with(Op::REG_PART, part, &[value], index.into());
-            self.effect_with_result(Op::PIN, part, Some(register), 0, 0)
+            self.pin_register(register)
         };
         let parts: Vals = (0..count).map(pin_part).collect();
         self.dag.node(Op::FROM_REG_PARTS, vt, &parts)

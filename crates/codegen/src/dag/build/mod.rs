@@ -25,6 +25,7 @@ mod phis;
 mod plan;
 mod protector;
 mod switches;
+mod tail_calls;
 mod values;
 mod variables;
 mod vector_intrinsics;
@@ -247,7 +248,9 @@ impl Builder<'_> {
             }
             self.stand_at(inst);
             if fate.contains(Fate::STEP) {
-                self.dag.order = self.function.terminator(block).0;
+                // Pointers go first, so that a counter's flags are still there for the branch.
+                let is_pointer = self.function[inst].opcode == Opcode::GetElementPtr;
+                self.dag.order = self.function.terminator(block).0 - u32::from(is_pointer);
             }
             self.build_instruction(inst, fate).map_err(|error| blame(error, inst))?;
             if self.has_left {

@@ -44,6 +44,8 @@ impl Builder<'_> {
 
     /// Hands each multiple of the phi `counter` its next value, where the phi itself is handed `value`.
     pub(super) fn offer_to_multiples(&mut self, counter: Inst, block: Block, value: Value) -> Result<()> {
+        // The counter itself is stepped last, as the branch may use its flags.
+        self.dag.order -= 1;
         for number in self.plan.multiples_of(counter) {
             let next = match counter_and_offset(self.scope, value).filter(|&(stepped, _)| stepped == counter) {
                 Some((_, step)) => self.multiple_at(number, step)?,
@@ -55,6 +57,7 @@ impl Builder<'_> {
             let source = self.export(next);
             self.tables.phis.offer(block, self.tables.first_multiple + number as u32, source, 1);
         }
+        self.dag.order += 1;
         Ok(())
     }
 }

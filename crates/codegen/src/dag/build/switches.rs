@@ -165,8 +165,10 @@ impl Builder<'_> {
     /// Dispatches the values of one cluster. Any other goes to `miss`, if there can be another.
     fn test_cluster(&mut self, switch: &Switch, cluster: &Cluster, miss: Option<(MBlock, [u32; 2])>) -> Result<()> {
         let value = self.switched_value(switch);
-        // Bit tests that fit a word as they are need no subtraction.
-        let starts_at_zero = matches!(cluster.kind, ClusterKind::Bits(_)) && cluster.low > 0 && cluster.high < 64;
+        // Bit tests that fit a word as they are need no subtraction, if the values below them go to the default too.
+        let is_last = miss.is_none_or(|(miss, _)| miss == self.target(switch.default));
+        let is_low = cluster.low > 0 && cluster.high < 64;
+        let starts_at_zero = matches!(cluster.kind, ClusterKind::Bits(_)) && is_low && is_last;
         let base = if starts_at_zero { 0 } else { cluster.low };
         let extent = cluster.high.wrapping_sub(base) as u64;
         let offset = |builder: &mut Self| builder.dag.binary_imm(Op::ADD, value, base.wrapping_neg() as u64);
@@ -196,9 +198,7 @@ impl Builder<'_> {
             }
             ClusterKind::Bits(tests) => {
                 let shift = cluster.low.wrapping_sub(base) as u32;
-                // The values below the cluster are then in the word too, and another cluster may have them.
-                let other =
-                    miss.filter(|_| starts_at_zero).map_or_else(|| self.target(switch.default), |(miss, _)| miss);
+                let other = self.target(switch.default);
                 self.test_bits(index, &switch.clusters.bit_tests[tests.range()], shift, other)
             }
             ClusterKind::Range(_) => unreachable!("ranges are done above"),

@@ -23,7 +23,7 @@ impl Combine<'_> {
                 let is_direct = self.lowering.is_legal_type(self.dag.vt(source)) || !self.lowering.is_legal_type(vt);
                 is_direct.then(|| ("store-uncast", source, self.dag.vt(source)))?
             }
-            Op::CONSTANT | Op::SRL | Op::TRUNCATE | Op::COPY_FROM_REG if self.level == Level::Initial => {
+            Op::CONSTANT | Op::SRL | Op::TRUNCATE | Op::BSWAP | Op::COPY_FROM_REG if self.level == Level::Initial => {
                 return self.merge_stores(node);
             }
             _ if vt.is_small_int() && mem.vt != vt => {
@@ -60,15 +60,26 @@ impl Combine<'_> {
             }
             _ if half == Vt::I64 => None,
             (Some(low), Some(high)) => Some(self.dag.constant(whole, low & half.mask() | high << half.bits())),
-            _ => {
-                let ((source, start), upper) = (self.slice_of(low), self.slice_of(high));
-                let fits = start + u64::from(whole.bits()) <= self.dag.vt(source).bits().into();
-                (upper == (source, start + u64::from(half.bits())) && fits).then(|| {
-                    let shifted = self.dag.binary_imm(Op::SRL, source, start);
-                    self.dag.anyext_or_trunc(shifted, whole)
-                })
-            }
+            _ => self.adjacent_slices(low, high, half).or_else(|| {
+                let unswapped = |value: Val| match self.dag.op(value) {
+                    Op::BSWAP if self.dag.vt(value) == half => Some(self.dag.operand(value, 0)),
+                    _ => (half == Vt::I8).then_some(value),
+                };
+                let (low, high) = (unswapped(high)?, unswapped(low)?);
+                let reversed = self.adjacent_slices(low, high, half)?;
+                Some(self.dag.unary(Op::BSWAP, reversed))
+            }),
         }
+    }
+
+    /// The run of bits that `low` and `high` are the halves of, if they are neighbours in one integer.
+    fn adjacent_slices(&mut self, low: Val, high: Val, half: Vt) -> Option<Val> {
+        let ((source, start), upper, whole) = (self.slice_of(low), self.slice_of(high), Vt::int(half.bits() * 2));
+        let fits = start + u64::from(whole.bits()) <= self.dag.vt(source).bits().into();
+        (upper == (source, start + u64::from(half.bits())) && fits).then(|| {
+            let shifted = self.dag.binary_imm(Op::SRL, source, start);
+            self.dag.anyext_or_trunc(shifted, whole)
+        })
     }
 
     /// Merges a store with an earlier one of the same size beside it, across stores to other parts of the object.

@@ -17,6 +17,8 @@ struct Entry {
 #[derive(Clone, Default)]
 pub(super) struct Table {
     entries: Vec<Entry>,
+    /// Holds the old entries while the table grows.
+    spare: Vec<Entry>,
     used: usize,
 }
 
@@ -41,8 +43,10 @@ impl Table {
     #[cold]
     fn grow(&mut self) {
         let capacity = self.entries.len() * 4;
-        let old = std::mem::replace(&mut self.entries, vec![Entry::default(); capacity]);
-        for entry in old.into_iter().filter(|entry| entry.node != 0) {
+        self.spare.clone_from(&self.entries);
+        self.entries.clear();
+        self.entries.resize(capacity, Entry::default());
+        for &entry in self.spare.iter().filter(|entry| entry.node != 0) {
             let mut slot = entry.hash as usize & (capacity - 1);
             while self.entries[slot].node != 0 {
                 slot = (slot + 1) & (capacity - 1);

@@ -277,8 +277,7 @@ generic_ops! {
     GET_ROUNDING "get_rounding"
     /// `(ch, i32) -> ch`.
     SET_ROUNDING "set_rounding"
-    /// `(ch, x) -> (x, ch)`: `x`, opaque to folding and computed by this point of the chain. Constrained floating
-    /// point wraps operands and results in it.
+    /// `(ch, x) -> (x, ch)`: `x`, opaque to folding and computed by this point of the chain.
     PIN "pin"
     /// `(ch, buffer) -> (i32, ch)`.
     EH_SJLJ_SETJMP "EH_SJLJ_SETJMP"
