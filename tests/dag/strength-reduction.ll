@@ -1,9 +1,9 @@
 ; A counter's multiple is stepped by an addition, also where the counter starts anywhere and the stride is a variable.
 ; EXECUTE:
 ; RUN: llc -O2 -mtriple=x86_64-linux-gnu -print-after=isel -filter-print-funcs=column -filetype=null
-; CHECK: bb.1
+; CHECK: bb.1:
 ; CHECK-NOT: MUL
-; CHECK: bb.2
+; CHECK: bb.2:
 
 @rows = global [4 x [3 x i32]] [[3 x i32] [i32 1, i32 2, i32 3], [3 x i32] [i32 4, i32 5, i32 6],
                                 [3 x i32] [i32 7, i32 8, i32 9], [3 x i32] [i32 10, i32 11, i32 12]]
