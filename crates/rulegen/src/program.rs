@@ -16,6 +16,7 @@ pub struct Program {
     /// Higher ranks are tried first.
     pub rank: (i32, usize),
     pub features: Vec<(String, bool)>,
+    pub guard: String,
     pub steps: Vec<String>,
     pub actions: Vec<String>,
 }
@@ -35,9 +36,26 @@ pub fn compile(rule: &Rule, declarations: &Declarations) -> Result<Vec<Program>,
         steps.extend(builder.kept.iter().map(|slot| format!("Step::Keep({slot})")));
         let rank = (builder.size + rule.bonus, rule.features.iter().filter(|(_, present)| *present).count());
         let (name, features) = (rule.name.clone(), rule.features.clone());
-        Ok(Program { name, key, rank, features, steps, actions: builder.actions })
+        Ok(Program { name, key, rank, features, guard: guard(root, declarations)?, steps, actions: builder.actions })
     };
     commuted(&rule.pattern, declarations).into_iter().map(compile_one).collect()
+}
+
+/// What can be told about a match from the root and its first two operands alone.
+fn guard(root: &Node, declarations: &Declarations) -> Result<String, String> {
+    let operation = |index: usize| {
+        let Some(operand) = root.operands.get(index) else { return Ok(None) };
+        let is_immediate = operand.qualifiers.iter().any(|qualifier| declarations.immediate(qualifier).is_some());
+        match &operand.node {
+            Some(node) => op_expression(&node.op, declarations).map(Some),
+            None => Ok((is_immediate || operand.integer.is_some()).then(|| "Op::CONSTANT".to_owned())),
+        }
+    };
+    let parts = [operation(0)?, operation(1)?, access(&root.op).map(|(_, kind)| format!("Access::{kind}"))];
+    Ok(format!(
+        "Rule::guard({})",
+        parts.map(|part| part.map_or("None".to_owned(), |part| format!("Some({part})"))).join(", ")
+    ))
 }
 
 fn commuted(pattern: &Pattern, declarations: &Declarations) -> Vec<Pattern> {
@@ -183,7 +201,7 @@ impl<'a> Builder<'a> {
                 self.test(0, format!("Step::Type({slot}, {})", required_type(ty)?));
             }
         }
-        if let Some((_, kind)) = access(&node.op) {
+        if let Some((_, kind)) = access(&node.op).filter(|_| slot != 0) {
             self.test(0, format!("Step::Access({slot}, Access::{kind})"));
         }
         if let Some(data) = node.detail.as_deref().and_then(parse_integer) {

@@ -52,10 +52,11 @@ pub fn write(mut programs: Vec<Program>, declarations: &Declarations) -> String 
                 names.len() - program.name.len()
             });
             rules.push(format!(
-                "Rule {{ name: Span({name}, {}), needs: {}, forbids: {}, steps: {}, actions: {} }}",
+                "Rule {{ name: Span({name}, {}), needs: {}, forbids: {}, guard: {}, steps: {}, actions: {} }}",
                 program.name.len(),
                 features(program, true),
                 features(program, false),
+                program.guard,
                 steps.add(program.steps.clone()),
                 actions.add(program.actions.clone()),
             ));

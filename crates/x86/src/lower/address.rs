@@ -185,6 +185,11 @@ pub fn of_access(context: &mut Context, pointer: Val) -> Address {
 /// The address that is `value`, if `lea` does the work of more than one other instruction.
 pub fn worth_lea(context: &mut Context, value: Val) -> Option<Address> {
     let dag = context.dag;
+    let may_be_part =
+        |&operand: &Val| !matches!(dag.op(operand), Op::COPY_FROM_REG | Op::CONSTANT | Op::LOAD | Op::CALL);
+    if dag.op(value) != nodes::SCALE && !dag.operands(value).iter().any(may_be_part) {
+        return None;
+    }
     let parts = Finder { dag, is_lea: true }.find(value, 0);
     let base = parts.base.map_or(0, |base| match dag.op(base) {
         Op::FRAME_INDEX | Op::STACK_POINTER => 3,

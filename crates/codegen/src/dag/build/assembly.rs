@@ -269,9 +269,6 @@ impl Builder<'_> {
                 },
             });
         }
-        if is_goto && !outcomes.is_empty() && self.plan[call.inst].uses != 0 {
-            return Err(Error::unsupported("asm goto with outputs in registers"));
-        }
         operands[0] = if is_goto { self.final_chain() } else { self.ordered_chain() };
         types.push(Vt::CHAIN);
         let node = self.dag.asm_node(&types, &operands, asm);

@@ -7,6 +7,12 @@ use crate::dag::graph::{AsmOperand, AsmPlace, Dag, InlineAsm, NodeId, Op, Val};
 use crate::mc::{Opcode, PhysReg};
 use crate::mir::{self, AsmArgument, FrameObject, MBlock, Operand, Reg};
 
+/// Whether `value` is a leaf that an instruction can make from nothing.
+#[inline]
+fn is_constant(dag: &Dag, value: Val) -> bool {
+    dag.op(value).is_leaf() && !matches!(dag.op(value), Op::COPY_FROM_REG | Op::STACK_POINTER)
+}
+
 /// A set of this many registers stands for its whole class, which is all that the allocator knows.
 const WHOLE_CLASS: usize = 8;
 
@@ -76,7 +82,7 @@ impl<'a> Run<'a> {
             results.push(Some(register));
         };
         let (opcode, operands): (Opcode, &[Operand]) = match data.op {
-            Op::COPY_TO_REG => return self.copy_to_register(node),
+            Op::COPY_TO_REG => return self.copy(node, Reg::from_index(data.aux as usize), self.dag.operand(node, 1)),
             Op::CALLSEQ_START => (Opcode::CALL_FRAME_SETUP, &[Operand::Imm(data.data as i64)]),
             Op::LIFETIME_START => (Opcode::LIFETIME_START, &[Operand::Frame(FrameObject::from_u32(data.aux))]),
             Op::LIFETIME_END => (Opcode::LIFETIME_END, &[Operand::Frame(FrameObject::from_u32(data.aux))]),
@@ -102,17 +108,16 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    /// Puts `value` in `destination`, on behalf of `node`.
     #[inline]
-    fn copy_to_register(&mut self, node: NodeId) -> Result<(), Error> {
-        let (value, destination) = (self.dag.operand(node, 1), Reg::from_index(self.dag[node].aux as usize));
-        if self.dag.op(value).is_leaf() && self.dag.op(value) != Op::COPY_FROM_REG {
+    fn copy(&mut self, node: NodeId, destination: Reg, value: Val) -> Result<(), Error> {
+        if is_constant(self.dag, value) {
             // Making a constant again is as cheap as copying it, and ties no two live ranges together.
             let earlier = self.state(value).register.take();
             self.state(value).destination = Some(destination);
             self.ensure(value)?;
-            let made = self.register(value);
+            debug_assert_eq!(self.register(value), destination, "a leaf's rule ends in an instruction");
             self.state(value).register = earlier;
-            debug_assert_eq!(made, destination, "a leaf's rule ends in an instruction");
             return Ok(());
         }
         self.ensure(value)?;
@@ -123,7 +128,20 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Emits the call or return `opcode operands` with the copies to and from its registers.
+    /// Fills the registers of a call or return. Constants go last, when no other value needs a register any more.
+    pub(super) fn pass_arguments(&mut self, node: NodeId) -> Result<(), Error> {
+        let (dag, arguments) = (self.dag, self.register_arguments(node));
+        for constants in [false, true] {
+            for (&register, &value) in dag.site(node).inputs.iter().zip(arguments) {
+                if is_constant(dag, value) == constants && !dag.is_undef(value) {
+                    self.copy(node, register.into(), value)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Emits the call or return `opcode operands` whose arguments are in place, and the copies of its results.
     pub(super) fn emit_site(
         &mut self,
         node: NodeId,
@@ -134,7 +152,6 @@ impl<'a> Run<'a> {
         let site = self.dag.site(node);
         for (&register, &value) in site.inputs.iter().zip(self.register_arguments(node)) {
             if !self.dag.is_undef(value) {
-                self.push(node, Opcode::COPY, &[Operand::Def(register.into()), Operand::Use(self.register(value))]);
                 operands.push(Operand::Use(register.into()));
             }
         }

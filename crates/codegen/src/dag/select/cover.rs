@@ -90,7 +90,8 @@ impl Run<'_> {
             });
         }
         for &argument in self.register_arguments(node) {
-            self.state(argument).needed = true;
+            let state = self.state(argument);
+            (state.needed, state.is_read) = (true, true);
         }
         if let Some(source) = self.flags_source(node) {
             let State { position, reach, .. } = *self.state(node);

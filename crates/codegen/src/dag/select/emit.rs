@@ -44,6 +44,8 @@ impl Run<'_> {
             self.resolve_inputs(node)?;
             if let Some(source) = self.flags_source(node) {
                 self.restore_flags(source)?;
+            } else if !self.register_arguments(node).is_empty() {
+                self.pass_arguments(node)?;
             }
             self.emit(node, false)?;
         }
@@ -80,7 +82,7 @@ impl Run<'_> {
                 _ => {}
             }
         }
-        self.register_arguments(node).iter().try_for_each(|&argument| self.ensure(argument))
+        Ok(())
     }
 
     /// Emits `value` if it is a leaf without a register.
@@ -94,7 +96,9 @@ impl Run<'_> {
         match node.op {
             Op::COPY_FROM_REG => self.state(value).register = Some(Reg::from_index(node.aux as usize)),
             _ => {
-                self.choose(value.node())?;
+                if self.state(value).choice == Choice::Skipped {
+                    self.choose(value.node())?;
+                }
                 self.emit(value.node(), false)?;
             }
         }

@@ -1,19 +1,31 @@
 //! Interprets the steps of rules against a node.
 
 use super::table::{Access, Rule, Step};
-use super::{Choice, Context, Run, operand};
+use super::{Choice, Context, Run, operand, register};
 use crate::dag::graph::{Dag, Extension, MemRef, NodeId, Op, Val, Vt, sign_extend};
 use crate::mir::Operand;
 
 const SLOTS: usize = 16;
-const MAX_CAPTURES: usize = 6;
+
+/// The matcher's slots. They outlive a match, so that starting one costs nothing.
+pub(super) struct Slots {
+    values: [Val; SLOTS],
+    /// What a matcher or a range of integers made of the value.
+    captures: [Operand; SLOTS],
+}
+
+impl Default for Slots {
+    fn default() -> Self {
+        Slots { values: [Val::NONE; SLOTS], captures: [Operand::Imm(0); SLOTS] }
+    }
+}
 
 /// What a successful match found besides the inputs.
 #[derive(Default)]
 pub(super) struct Match {
     /// The load that is part of the pattern.
     pub load: Option<NodeId>,
-    /// A bit for each input that is an operand, as it stands, of a node which only this match computes.
+    /// A bit for each input that might be a load for an instruction to do itself.
     pub plain_inputs: u16,
 }
 
@@ -24,6 +36,7 @@ pub(super) fn key_type(dag: &Dag, node: NodeId) -> Vt {
     if vt.is_data() { vt } else { Run::value_operands(dag, node).first().map_or(vt, |&first| dag.vt(first)) }
 }
 
+#[inline]
 fn access_kind(dag: &Dag, node: NodeId) -> Access {
     if dag.op(node) == Op::STORE {
         return if dag.mem(node).vt == dag.vt(dag.operand(node, 1)) { Access::Whole } else { Access::Part };
@@ -36,20 +49,35 @@ fn access_kind(dag: &Dag, node: NodeId) -> Access {
     }
 }
 
+/// The bits that rules' guards test.
+#[inline]
+fn shape(dag: &Dag, node: NodeId) -> u32 {
+    let operands = match *Run::value_operands(dag, node) {
+        [] => 0,
+        [only] => Rule::op_bits(dag.op(only)),
+        [first, second, ..] => Rule::op_bits(dag.op(first)) | Rule::op_bits(dag.op(second)) << Rule::OP_BITS,
+    };
+    let access = if matches!(dag.op(node), Op::LOAD | Op::STORE) { access_kind(dag, node) as u32 } else { 0 };
+    operands | access << (2 * Rule::OP_BITS)
+}
+
 impl<'a> Run<'a> {
     /// Finds the best rule for `node`, and appends its inputs.
     #[inline]
     pub(super) fn find_rule(&mut self, node: NodeId) -> Option<(Choice, Match)> {
-        let (rules, vt) = (self.rules, key_type(self.dag, node));
+        let (rules, vt, shape) = (self.rules, key_type(self.dag, node), shape(self.dag, node));
+        self.selector.slots.values[0] = node.value();
         for group in &rules.groups[self.selector.groups[self.dag.op(node).index()].range()] {
             if group.ty.is_some_and(|ty| ty != vt) {
                 continue;
             }
-            for (rule, index) in rules.rules[group.rules.range()].iter().zip(group.rules.0..) {
-                if (rule.needs & !self.features) | (rule.forbids & self.features) == 0
+            for index in group.rules.range() {
+                let rule = &rules.rules[index];
+                if shape & rule.guard.0 == rule.guard.1
+                    && (rule.needs & !self.features) | (rule.forbids & self.features) == 0
                     && let Some(found) = self.try_rule(rule, node)
                 {
-                    return Some((Choice::Rule(index), found));
+                    return Some((Choice::Rule(index as u16), found));
                 }
             }
         }
@@ -74,15 +102,14 @@ impl<'a> Run<'a> {
     #[inline]
     fn try_rule(&mut self, rule: &Rule, root: NodeId) -> Option<Match> {
         let dag = self.dag;
-        let mut slots = [root.value(); SLOTS];
-        let mut captures = smallvec::SmallVec::<[(u8, Operand); MAX_CAPTURES]>::new();
-        let (mut found, mut shared, mut kept) = (Match::default(), false, 0);
+        let (mut found, mut shared, mut kept, mut captured) = (Match::default(), false, 0, 0u16);
         for step in &self.rules.steps[rule.steps.range()] {
-            let at = |slot: u8| -> Val { slots[usize::from(slot) % SLOTS] };
+            let slots = &mut self.selector.slots;
+            let at = |slot: u8| -> Val { slots.values[usize::from(slot) % SLOTS] };
             let holds = match *step {
                 Step::Operand(slot, index, to) => {
-                    slots[usize::from(to) % SLOTS] =
-                        *Run::value_operands(dag, at(slot).node()).get(usize::from(index))?;
+                    let operand = *Run::value_operands(dag, at(slot).node()).get(usize::from(index))?;
+                    slots.values[usize::from(to) % SLOTS] = operand;
                     true
                 }
                 Step::Node(slot, op) => {
@@ -111,23 +138,27 @@ impl<'a> Run<'a> {
                         return None;
                     }
                     let integer = sign_extend(node.data, node.vt.bits());
-                    captures.push((slot, Operand::Imm(integer)));
-                    (low..=high).contains(&integer)
+                    slots.captures[usize::from(slot) % SLOTS] = Operand::Imm(integer);
+                    captured |= 1 << slot;
+                    low <= integer && integer <= high
                 }
                 Step::Matcher(slot, matcher) => {
                     let accessor = found.load.or(dag[root].has_memory().then_some(root));
                     let (target, value) = (self.target, at(slot));
-                    let answer =
-                        target.match_operand(matcher, &mut self.context(accessor.map(|node| dag.mem(node))), value)?;
-                    if answer != operand(value) {
-                        captures.push((slot, answer));
+                    let context = &mut self.context(accessor.map(|node| dag.mem(node)));
+                    let answer = target.match_operand(matcher, context, value)?;
+                    if !matches!(answer, Operand::Use(same) if same == register(value)) {
+                        self.selector.slots.captures[usize::from(slot) % SLOTS] = answer;
+                        captured |= 1 << slot;
                     }
                     true
                 }
                 Step::Keep(slot) => {
-                    let captured = captures.iter().rfind(|capture| capture.0 == slot);
-                    found.plain_inputs |= u16::from(captured.is_none() && !shared) << kept;
-                    self.selector.inputs.push(captured.map_or_else(|| operand(at(slot)), |capture| capture.1));
+                    let is_captured = captured >> slot & 1 != 0;
+                    let input = if is_captured { slots.captures[usize::from(slot) % SLOTS] } else { operand(at(slot)) };
+                    let may_load = matches!(dag.op(at(slot)), Op::LOAD | Op::BITCAST) && !is_captured && !shared;
+                    found.plain_inputs |= u16::from(may_load) << kept;
+                    self.selector.inputs.push(input);
                     kept += 1;
                     true
                 }

@@ -189,6 +189,7 @@ pub struct Selector {
     /// For each operation, its groups of rules.
     groups: Vec<Span>,
     states: Vec<State>,
+    slots: matcher::Slots,
     keys: Vec<u64>,
     path: Vec<(NodeId, u32)>,
     order: Vec<NodeId>,

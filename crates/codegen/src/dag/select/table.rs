@@ -37,8 +37,36 @@ pub struct Rule {
     /// Feature bits.
     pub needs: u64,
     pub forbids: u64,
+    /// What the root must look like: see [`Rule::guard`].
+    pub guard: (u32, u32),
     pub steps: Span,
     pub actions: Span,
+}
+
+impl Rule {
+    /// A mask and the bits under it, which turn most rules away before their first step: the operations of the root's
+    /// first two operands, and its kind of access. Target constants count as constants.
+    pub const fn guard(first: Option<Op>, second: Option<Op>, access: Option<Access>) -> (u32, u32) {
+        let (mut mask, mut bits) = (0, 0);
+        if let Some(op) = first {
+            (mask, bits) = (Rule::OP_MASK, Rule::op_bits(op));
+        }
+        if let Some(op) = second {
+            (mask, bits) = (mask | Rule::OP_MASK << Rule::OP_BITS, bits | Rule::op_bits(op) << Rule::OP_BITS);
+        }
+        if let Some(access) = access {
+            (mask, bits) = (mask | 3 << (2 * Rule::OP_BITS), bits | (access as u32) << (2 * Rule::OP_BITS));
+        }
+        (mask, bits)
+    }
+
+    pub(super) const OP_BITS: u32 = 15;
+    const OP_MASK: u32 = (1 << Rule::OP_BITS) - 1;
+
+    #[inline(always)]
+    pub(super) const fn op_bits(op: Op) -> u32 {
+        (if op.0 == Op::TARGET_CONSTANT.0 { Op::CONSTANT.0 } else { op.0 }) as u32
+    }
 }
 
 /// How much of a value a load or store moves.
@@ -64,6 +92,7 @@ pub enum Step {
     /// The type in memory, or else the node's inner type.
     NarrowType(u8, Vt),
     Data(u8, u32),
+    /// An inner load is of this kind.
     Access(u8, Access),
     Same(u8, u8),
     /// A constant in this range, sign-extended. It becomes an immediate.
