@@ -365,11 +365,13 @@ fn new_node(function: &MachineFunction, inst: MInst, model: &CpuModel) -> Node {
     }
 }
 
-/// A copy from a physical register belongs right after what wrote that, and one to it right before what reads it.
+/// A copy from a physical register belongs right after what wrote that, and a copy or constant that goes to
+/// one right before what reads it.
 fn physical_bias(function: &MachineFunction, inst: MInst) -> [i8; 2] {
     match function.as_copy(inst) {
         Some((to, _)) if !to.is_virtual() => [-1, 1],
         Some((_, from)) if !from.is_virtual() => [1, -1],
+        None if function[inst].is(InstrFlags::REMATERIALIZABLE) && !function.reg_at(inst, 0).is_virtual() => [-1, 1],
         _ => [0; 2],
     }
 }

@@ -169,6 +169,8 @@ fn test(dag: &mut Dag, value: Val) -> (Test, Unordered) {
             return (compare_integers(dag, a, b, cond), Unordered::AsTested);
         }
         if matches!(dag.vt(a), Vt::F32 | Vt::F64) {
+            // Whether `a` is a NaN shows just as well against itself.
+            let b = if matches!(cond, dag::Cond::Ord | dag::Cond::Uno) && dag.is_zero(b) { a } else { b };
             let (cond, unordered, swap) = float_condition(cond);
             let flags = flags_node(dag, nodes::UCOMI, &if swap { [b, a] } else { [a, b] });
             return (Test { flags, cond }, unordered);

@@ -21,11 +21,11 @@ fn other_user(dag: &Dag, value: Val, known: NodeId) -> Option<NodeId> {
 /// The condition on `x` against `wanted` that means the same as `cond` against `bound`.
 fn against(cond: Cond, bound: i64, wanted: i64) -> Option<Cond> {
     let is_below = matches!(cond, Cond::Lt | Cond::Ge | Cond::Ult | Cond::Uge);
-    let strictness_toggled = Cond::from_bits(cond as u8 ^ 1);
+    let strictness_toggled = || Cond::from_bits(cond as u8 ^ 1);
     match bound.checked_sub(wanted)? {
         0 => Some(cond),
-        1 if is_below && wanted > 0 => Some(strictness_toggled),
-        -1 if !is_below && !cond.is_equality() && wanted > 0 => Some(strictness_toggled),
+        1 if is_below && wanted > 0 => Some(strictness_toggled()),
+        -1 if !is_below && !cond.is_equality() && wanted > 0 => Some(strictness_toggled()),
         _ => None,
     }
 }

@@ -213,7 +213,7 @@ impl<'a> Run<'a> {
             let input = self.input(node, index);
             let fixed_input = |run: &mut Self, register: Reg| {
                 run.push(node, Opcode::COPY, &[Operand::Def(register), input]);
-                Operand::Use(register)
+                register
             };
             operands.push(match argument {
                 AsmOperand::Output { result, place, early_clobber } => {
@@ -224,9 +224,11 @@ impl<'a> Run<'a> {
                     };
                     if early_clobber { Operand::EarlyDef(register) } else { Operand::Def(register) }
                 }
-                AsmOperand::Input { place: AsmPlace::Fixed(register), .. } => fixed_input(self, register.into()),
+                AsmOperand::Input { place: AsmPlace::Fixed(register), .. } => {
+                    Operand::Use(fixed_input(self, register.into()))
+                }
                 AsmOperand::Tied { output, .. } => match operands[usize::from(output)].def() {
-                    Some(register) if !register.is_virtual() => fixed_input(self, register),
+                    Some(register) if !register.is_virtual() => Operand::Tied(fixed_input(self, register), output),
                     _ => Operand::Tied(input.reg().expect("a tied input is a register"), output),
                 },
                 _ => input,
