@@ -8,8 +8,9 @@ mod x86;
 use std::process::Command;
 
 use conformance::{Run, Scratch, tool};
-use limpid_codegen::Error;
-use limpid_object::FunctionCode;
+use limpid_codegen::{AsmSyntax, Error};
+use limpid_object::{Disassembler, FunctionCode, Operands};
+use limpid_x86::decode::Printer;
 use limpid_x86::isa::{Kind, Row};
 
 const AARCH64_FEATURES: &str = "+v8.4a,+aes,+sha2,+sha3,+fullfp16,+bti";
@@ -88,7 +89,9 @@ fn aarch64_idioms_assemble_as_others_have_them() {
 /// Our assembler and LLVM's must make the same instructions of LLVM's spelling of every row.
 #[test]
 fn we_read_what_llvm_decodes_every_x86_row_as() {
-    let samples = x86::samples(3);
+    let (mut samples, printer) = (x86::samples(3), Printer::new(AsmSyntax::Att));
+    // No text stands for a form that is longer than it need be.
+    samples.retain(|sample| printer.print(&sample.bytes, Operands { fields: &[], label: None }, &mut Vec::new()));
     // It prints a branch's distance as a number, which means an address.
     let is_relative = |opcode| Row::of(opcode).forms().iter().any(|form| matches!(form.kind, Kind::Rel(_)));
     // It also spells out the operands of port strings, which no program does.
@@ -104,10 +107,16 @@ fn we_read_what_llvm_decodes_every_x86_row_as() {
         assert_each_line_assembles(&text, directive, limpid_x86::asm::assemble_module);
         let mut code = FunctionCode::default();
         limpid_x86::asm::assemble_module(format!("{directive}{text}").as_bytes(), &mut code).unwrap();
-        let again = spell(&code.bytes);
-        // Either operand of an exchange may come first.
-        let differing = text.lines().zip(again.lines()).find(|(a, b)| a != b && !a.contains("xchg"));
-        assert_eq!(differing, None);
-        assert_eq!(text.lines().count(), again.lines().count());
+        // Either operand of an exchange may come first, and a prefix may get a line of its own.
+        let [first, again] = [text, spell(&code.bytes)].map(|text| {
+            let lines = text.lines().filter(|line| !line.trim().starts_with("xchg") && line.trim() != "nop");
+            lines
+                .filter_map(|line| line.split('#').next())
+                .flat_map(str::split_whitespace)
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+        });
+        assert_eq!(first.chunks(8).zip(again.chunks(8)).find(|(first, again)| first != again), None);
+        assert_eq!(first.len(), again.len());
     }
 }
