@@ -2,6 +2,7 @@
 
 mod damage;
 mod dialects;
+mod edit;
 
 use limpid_ir::{Detail, print};
 use limpid_reader::Error;
