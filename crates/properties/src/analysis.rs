@@ -4,8 +4,8 @@ use limpid_ir::analysis::{Cfg, Dominators, Loops};
 use limpid_ir::{Block, Detail, Function, GlobalId, Scope};
 use limpid_reader::{Error, Parsed};
 
-use crate::count::{self, BlockShape, Counts, Thresholds};
-use crate::table::{INSTRUCTIONS, Set, USES};
+use crate::count::{self, BlockShape, Counts, Tally, Thresholds};
+use crate::table::{INSTRUCTIONS, Property, Set, USES};
 use crate::uses::{Finder, Mention, UseCounts, constant_operands};
 
 /// Less input than this is not worth another thread.
@@ -34,7 +34,7 @@ impl Rows {
         self.values.extend_from_slice(&counts.0[..self.width()]);
     }
 
-    /// Each function's name, and its values by [`Property::index`](crate::Property::index).
+    /// Each function's name, and its values by [`Property::index`].
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[u8], &[u32])> {
         self.names.iter().map(|name| &**name).zip(self.values.chunks_exact(self.width()))
     }
@@ -87,12 +87,11 @@ fn analyse_bodies(
     for &id in functions {
         decoder.decode(id, &mut function)?;
         let scope = Scope::new(&parsed.module, &function);
-        rows.push(scope.name(), &analyser.function(scope, thresholds));
-        let mut finder = Finder::new(scope.constants());
-        finder.in_pool(&function.constants, &mut |mention| mentions.push(mention));
-        for inst in function.body() {
-            constant_operands(scope, inst, |operand| mentions.extend(finder.direct(operand)));
-        }
+        let mut sums =
+            Sums { counts: Counts::default(), finder: Finder::new(scope.constants()), mentions: &mut mentions };
+        sums.finder.in_pool(&function.constants, &mut |mention| sums.mentions.push(mention));
+        analyser.function(scope, thresholds, &mut sums);
+        rows.push(scope.name(), &sums.counts);
     }
     Ok((rows, mentions))
 }
@@ -106,36 +105,59 @@ struct Analyser {
     sizes: Vec<u32>,
 }
 
+/// What is gathered from one function.
+struct Sums<'a> {
+    counts: Counts,
+    finder: Finder<'a>,
+    mentions: &'a mut Vec<Mention>,
+}
+
+impl Tally for Sums<'_> {
+    #[inline(always)]
+    fn add(&mut self, property: Property, amount: u32) {
+        self.counts[property] += amount;
+    }
+
+    #[inline]
+    fn global(&mut self, global: GlobalId) {
+        if let Some(mention) = self.finder.of_global(global) {
+            self.mentions.push(mention);
+        }
+    }
+}
+
 impl Analyser {
-    /// Every property but `Uses`.
-    fn function(&mut self, scope: Scope<'_>, thresholds: &Thresholds) -> Counts {
-        let (function, cfg, mut counts) = (scope.function, &mut self.cfg, Counts::default());
+    /// Adds every property but `Uses`, and the functions that operands name.
+    fn function(&mut self, scope: Scope<'_>, thresholds: &Thresholds, sums: &mut Sums<'_>) {
+        let (function, cfg) = (scope.function, &mut self.cfg);
         cfg.compute(function.block_count(), |block, out| out.extend(function.successors(Block(block)).map(|to| to.0)));
         self.sizes.clear();
         let mut may_loop = false;
-        for block in function.blocks().filter(|block| cfg.is_reachable(block.0)) {
-            let before = counts[INSTRUCTIONS];
-            for inst in function.block_insts(block) {
-                count::instruction(scope, inst, thresholds, |property, amount| counts[property] += amount);
-            }
-            let predecessors = cfg.predecessors(block.0);
-            let is_branching = |&&from: &&u32| cfg.is_reachable(from) && cfg.successors(from).len() > 1;
-            let shape = BlockShape {
-                size: counts[INSTRUCTIONS] - before,
-                successors: cfg.successors(block.0).len() as u32,
-                predecessors: predecessors.len() as u32,
-                branching_predecessors: predecessors.iter().filter(is_branching).count() as u32,
+        for block in function.blocks() {
+            let (before, Some(place)) = (sums.counts[INSTRUCTIONS], cfg.rpo_index(block.0)) else {
+                for inst in function.block_insts(block) {
+                    constant_operands(scope, inst, |operand| sums.mentions.extend(sums.finder.direct(operand)));
+                }
+                continue;
             };
-            count::block(shape, thresholds, |property, amount| counts[property] += amount);
+            for inst in function.block_insts(block) {
+                count::instruction(scope, inst, thresholds, sums);
+            }
+            let mut shape = BlockShape { size: sums.counts[INSTRUCTIONS] - before, ..BlockShape::default() };
+            shape.successors = cfg.successors(block.0).len() as u32;
+            for &from in cfg.predecessors(block.0) {
+                shape.predecessors += 1;
+                shape.branching_predecessors += u32::from(cfg.is_reachable(from) && cfg.successors(from).len() > 1);
+                may_loop |= cfg.rpo_index(from) >= Some(place);
+            }
+            count::block(shape, thresholds, |property, amount| sums.add(property, amount));
             self.sizes.push(shape.size);
-            may_loop |= predecessors.iter().any(|&from| cfg.rpo_index(from) >= cfg.rpo_index(block.0));
         }
-        counts.set_size_buckets(thresholds, self.sizes.iter().copied());
+        sums.counts.set_size_buckets(thresholds, self.sizes.iter().copied());
         if may_loop {
             self.dominators.compute(cfg);
             self.loops.compute(cfg, &self.dominators);
-            counts.set_loops(&self.loops);
+            sums.counts.set_loops(&self.loops);
         }
-        counts
     }
 }

@@ -2,7 +2,7 @@
 //! these, so they cannot differ on a definition.
 
 use limpid_ir::analysis::Loops;
-use limpid_ir::{Call, Constant, Inst, Intrinsic, Opcode, Scope, Type, TypeKind, Types, Value, ValueKind};
+use limpid_ir::{Call, Constant, GlobalId, Inst, Intrinsic, Opcode, Scope, Type, TypeKind, Types, Value, ValueKind};
 
 use crate::table::*;
 
@@ -100,30 +100,41 @@ pub(crate) fn block(shape: BlockShape, thresholds: &Thresholds, mut add: impl Fn
     }
 }
 
-/// Tells `add` what an instruction of a reachable block adds.
-#[inline]
-pub(crate) fn instruction(scope: Scope<'_>, inst: Inst, thresholds: &Thresholds, mut add: impl FnMut(Property, u32)) {
+/// Where an instruction's figures go.
+pub(crate) trait Tally {
+    fn add(&mut self, property: Property, amount: u32);
+
+    /// Told of each operand that is a global's address, so that a fresh analysis walks the operands only once.
+    fn global(&mut self, _global: GlobalId) {}
+}
+
+/// Tells `tally` what an instruction of a reachable block adds.
+#[inline(always)]
+pub(crate) fn instruction(scope: Scope<'_>, inst: Inst, thresholds: &Thresholds, tally: &mut impl Tally) {
     let (function, data) = (scope.function, &scope.function[inst]);
     let operands = function.operands_of(data);
     // LLVM keeps these outside an instruction's operands: a phi's blocks, a switch's cases, and a shuffle's mask.
-    let mut counted = operands.iter().step_by(1).take(operands.len());
+    let mut counted = operands;
     match data.opcode {
-        Opcode::Load => add(LOADS, 1),
-        Opcode::Store => add(STORES, 1),
-        Opcode::PHI => counted = operands.iter().step_by(2).take(operands.len()),
-        Opcode::ShuffleVector => counted = operands.iter().step_by(1).take(2),
+        Opcode::Load => tally.add(LOADS, 1),
+        Opcode::Store => tally.add(STORES, 1),
+        Opcode::PHI => {
+            counted = &[];
+            operands.chunks_exact(2).for_each(|entry| operand(scope, entry[0], tally));
+        }
+        Opcode::ShuffleVector => counted = &operands[..2],
         Opcode::Br => {
             let is_conditional = operands.len() > 1;
-            add(BRANCHES, 1);
-            add(if is_conditional { CONDITIONAL_BRANCHES } else { JUMPS }, 1);
-            add(BRANCH_TARGETS, 1 + u32::from(is_conditional));
-            add(CONDITIONAL_TARGETS, 2 * u32::from(is_conditional));
+            tally.add(BRANCHES, 1);
+            tally.add(if is_conditional { CONDITIONAL_BRANCHES } else { JUMPS }, 1);
+            tally.add(BRANCH_TARGETS, 1 + u32::from(is_conditional));
+            tally.add(CONDITIONAL_TARGETS, 2 * u32::from(is_conditional));
         }
         Opcode::Switch => {
-            counted = operands.iter().step_by(1).take(1);
-            add(SWITCHES, 1);
+            counted = &operands[..1];
+            tally.add(SWITCHES, 1);
             for property in [SWITCH_TARGETS, CONDITIONAL_TARGETS, BLOCK_OPERANDS] {
-                add(property, operands.len() as u32 / 2);
+                tally.add(property, operands.len() as u32 / 2);
             }
         }
         Opcode::Call | Opcode::Invoke | Opcode::CallBr => {
@@ -131,62 +142,69 @@ pub(crate) fn instruction(scope: Scope<'_>, inst: Inst, thresholds: &Thresholds,
             if site.intrinsic() == Some(Intrinsic::PseudoProbe) {
                 return;
             }
-            call(scope, site, thresholds, &mut add);
+            call(scope, site, thresholds, tally);
         }
-        opcode if opcode.is_cast() => add(CASTS, 1),
+        opcode if opcode.is_cast() => tally.add(CASTS, 1),
         _ => {}
     }
-    add(INSTRUCTIONS, 1);
-    add(Property::of_opcode(data.opcode), 1);
+    tally.add(INSTRUCTIONS, 1);
+    tally.add(Property::of_opcode(data.opcode), 1);
     match class(scope.types(), data.ty) {
-        Some((Class::Int, false)) => add(INT_RESULTS, 1),
+        Some((Class::Int, false)) => tally.add(INT_RESULTS, 1),
         Some((Class::Float, false)) => {
-            add(ANY_FLOAT_RESULTS, 1);
-            add(FLOAT_RESULTS, (data.ty == Type::FLOAT).into());
+            tally.add(ANY_FLOAT_RESULTS, 1);
+            tally.add(FLOAT_RESULTS, (data.ty == Type::FLOAT).into());
         }
-        Some((Class::Float, true)) => add(FLOAT_VECTOR_RESULTS, 1),
+        Some((Class::Float, true)) => tally.add(FLOAT_VECTOR_RESULTS, 1),
         _ => {}
     }
-    counted.filter_map(|&operand| operand_kind(scope, operand)).for_each(|kind| add(kind, 1));
+    for &each in counted {
+        operand(scope, each, tally);
+    }
 }
 
-#[inline]
-fn operand_kind(scope: Scope<'_>, operand: Value) -> Option<Property> {
-    Some(match operand.kind() {
+#[inline(always)]
+fn operand(scope: Scope<'_>, value: Value, tally: &mut impl Tally) {
+    let kind = match value.kind() {
         ValueKind::Inst(inst) if inst.0 < scope.function.arg_count => ARGUMENT_OPERANDS,
         ValueKind::Inst(_) => INSTRUCTION_OPERANDS,
         ValueKind::Block(_) => BLOCK_OPERANDS,
-        ValueKind::Index(_) => return None,
+        ValueKind::Index(_) => return,
+        ValueKind::Const(constant) if scope.constants().as_int(constant).is_some() => INT_OPERANDS,
         ValueKind::Const(constant) => match scope.constant(constant) {
-            Constant::Global(_) => GLOBAL_OPERANDS,
+            Constant::Global(global) => {
+                tally.global(global);
+                GLOBAL_OPERANDS
+            }
             Constant::Int(_) | Constant::WideInt(_) => INT_OPERANDS,
             Constant::Float(_) | Constant::WideFloat(_) => FLOAT_OPERANDS,
             Constant::InlineAsm(_) => ASM_OPERANDS,
             Constant::Metadata(_) | Constant::LocalMetadata(_) => UNKNOWN_OPERANDS,
             _ => CONSTANT_OPERANDS,
         },
-    })
+    };
+    tally.add(kind, 1);
 }
 
-fn call(scope: Scope<'_>, site: Call<'_>, thresholds: &Thresholds, add: &mut impl FnMut(Property, u32)) {
+fn call(scope: Scope<'_>, site: Call<'_>, thresholds: &Thresholds, tally: &mut impl Tally) {
     let (function, data) = (scope.function, &scope.function[site.inst]);
-    let inputs =
-        function.bundles_of(site.inst).iter().flat_map(|bundle| &function.operand_pool[bundle.operands.range()]);
-    inputs.filter_map(|&input| operand_kind(scope, input)).for_each(|kind| add(kind, 1));
+    for bundle in function.bundles_of(site.inst) {
+        function.operand_pool[bundle.operands.range()].iter().for_each(|&input| operand(scope, input, tally));
+    }
     let is_direct = site.callee.as_const().is_some();
-    add(CALLS_TO_DEFINED, site.decl.is_some_and(|callee| callee.has_body).into());
-    add(CALL_SITES, 1);
-    add(if is_direct { DIRECT_CALL_SITES } else { INDIRECT_CALL_SITES }, 1);
+    tally.add(CALLS_TO_DEFINED, site.decl.is_some_and(|callee| callee.has_body).into());
+    tally.add(CALL_SITES, 1);
+    tally.add(if is_direct { DIRECT_CALL_SITES } else { INDIRECT_CALL_SITES }, 1);
     if data.opcode != Opcode::Call {
         return;
     }
-    add(INTRINSIC_CALLS, site.intrinsic().is_some().into());
-    add(if is_direct { DIRECT_CALLS } else { INDIRECT_CALLS }, 1);
+    tally.add(INTRINSIC_CALLS, site.intrinsic().is_some().into());
+    tally.add(if is_direct { DIRECT_CALLS } else { INDIRECT_CALLS }, 1);
     if let Some((class, is_vector)) = class(scope.types(), data.ty) {
-        add(if is_vector { INT_VECTOR_CALLS } else { INT_CALLS }.plus(class as usize), 1);
+        tally.add(if is_vector { INT_VECTOR_CALLS } else { INT_CALLS }.plus(class as usize), 1);
     }
-    add(LONG_CALLS, (site.args().len() > thresholds.many_arguments as usize).into());
-    add(CALLS_WITH_POINTER, site.args().iter().any(|&arg| scope.types().is_pointer(scope.ty(arg))).into());
+    tally.add(LONG_CALLS, (site.args().len() > thresholds.many_arguments as usize).into());
+    tally.add(CALLS_WITH_POINTER, site.args().iter().any(|&arg| scope.types().is_pointer(scope.ty(arg))).into());
 }
 
 /// In the order of the columns for what a call returns.
@@ -200,6 +218,13 @@ enum Class {
 /// What a type is, and whether it is a vector of that.
 #[inline]
 fn class(types: &Types, ty: Type) -> Option<(Class, bool)> {
+    // Most results have one of these, which need no look at the table.
+    match ty {
+        Type::VOID => return None,
+        Type::PTR => return Some((Class::Pointer, false)),
+        Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 => return Some((Class::Int, false)),
+        _ => {}
+    }
     let scalar = types.scalar(ty);
     let class = match types.kind(scalar) {
         TypeKind::Int(_) => Class::Int,

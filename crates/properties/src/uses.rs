@@ -85,12 +85,19 @@ impl<'a> Finder<'a> {
     /// The mention that an operand is, if it is a function's address.
     #[inline]
     pub fn direct(&self, operand: Const) -> Option<Mention> {
-        Some(Mention { function: self.definition(self.constants.as_global(operand)?)?, within: None })
+        self.of_global(self.constants.as_global(operand)?)
+    }
+
+    #[inline]
+    pub fn of_global(&self, global: GlobalId) -> Option<Mention> {
+        Some(Mention { function: self.definition(global)?, within: None })
     }
 
     /// The mentions inside each constant of a pool. A reader pools only constants that something holds.
     pub fn in_pool(&mut self, pool: &ConstPool, found: &mut impl FnMut(Mention)) {
-        pool.handles().for_each(|constant| self.among_operands(constant, found));
+        for constant in pool.handles().filter(|&each| pool.as_int(each).is_none() && pool.as_global(each).is_none()) {
+            self.among_operands(constant, found);
+        }
     }
 
     /// The mentions inside one constant, at any depth.

@@ -78,7 +78,7 @@ impl<'a> Report<'a> {
     ) -> io::Result<Report<'a>> {
         let sink: Box<dyn Sink> = match format {
             Format::Table => Box::new(table::Table::new(columns, out)),
-            Format::Llvm => Box::new(plain::Llvm { columns, out }),
+            Format::Llvm => Box::new(plain::Llvm::new(columns, out)),
             Format::Json => Box::new(plain::Json::new(columns, out)?),
             Format::Csv => Box::new(plain::Csv::new(columns, out)?),
             #[cfg(feature = "parquet")]

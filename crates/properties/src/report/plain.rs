@@ -15,25 +15,44 @@ fn push_number(text: &mut Vec<u8>, number: u32) {
     text.push(b'0' + (number % 10) as u8);
 }
 
+/// Makes lines of text in which each value follows a label.
+struct Labelled {
+    columns: Vec<(Property, String)>,
+    text: Vec<u8>,
+}
+
+impl Labelled {
+    fn new(columns: &[Property], label: impl Fn(&str) -> String) -> Labelled {
+        Labelled { columns: columns.iter().map(|&column| (column, label(column.name()))).collect(), text: Vec::new() }
+    }
+
+    fn row(&mut self, start: &[&[u8]], values: &[u32], end: &[u8]) -> &[u8] {
+        self.text.clear();
+        start.iter().for_each(|part| self.text.extend_from_slice(part));
+        for (column, label) in &self.columns {
+            self.text.extend_from_slice(label.as_bytes());
+            push_number(&mut self.text, values[column.index()]);
+        }
+        self.text.extend_from_slice(end);
+        &self.text
+    }
+}
+
 pub(super) struct Llvm<'a> {
-    pub columns: &'a [Property],
-    pub out: &'a mut (dyn Write + Send),
+    lines: Labelled,
+    out: &'a mut (dyn Write + Send),
+}
+
+impl<'a> Llvm<'a> {
+    pub fn new(columns: &[Property], out: &'a mut (dyn Write + Send)) -> Self {
+        Llvm { lines: Labelled::new(columns, |name| format!("\n{name}: ")), out }
+    }
 }
 
 impl Sink for Llvm<'_> {
     fn row(&mut self, row: &Row<'_>) -> io::Result<()> {
-        let mut text = Vec::with_capacity(2048);
-        text.extend_from_slice(b"Printing analysis results of CFA for function '");
-        text.extend_from_slice(row.function);
-        text.extend_from_slice(b"':\n");
-        for column in self.columns {
-            text.extend_from_slice(column.name().as_bytes());
-            text.extend_from_slice(b": ");
-            push_number(&mut text, row.values[column.index()]);
-            text.push(b'\n');
-        }
-        text.push(b'\n');
-        self.out.write_all(&text)
+        let start = [b"Printing analysis results of CFA for function '", row.function, b"':"];
+        self.out.write_all(self.lines.row(&start, row.values, b"\n\n"))
     }
 
     fn finish(self: Box<Self>) -> io::Result<()> {
@@ -43,7 +62,7 @@ impl Sink for Llvm<'_> {
 
 /// An object with the format's version and a list of functions, each on a line.
 pub(super) struct Json<'a> {
-    columns: &'a [Property],
+    lines: Labelled,
     out: &'a mut (dyn Write + Send),
     separator: &'static str,
 }
@@ -51,7 +70,7 @@ pub(super) struct Json<'a> {
 impl<'a> Json<'a> {
     pub fn new(columns: &'a [Property], out: &'a mut (dyn Write + Send)) -> io::Result<Self> {
         write!(out, "{{\"version\": {FORMAT_VERSION}, \"functions\": [")?;
-        Ok(Json { columns, out, separator: "" })
+        Ok(Json { lines: Labelled::new(columns, |name| format!(", \"{name}\": ")), out, separator: "" })
     }
 }
 
@@ -59,15 +78,8 @@ impl Sink for Json<'_> {
     fn row(&mut self, row: &Row<'_>) -> io::Result<()> {
         let (file, function) = (serde_json::json!(row.file), serde_json::json!(String::from_utf8_lossy(row.function)));
         let separator = std::mem::replace(&mut self.separator, ",");
-        let mut text = format!("{separator}\n{{\"file\": {file}, \"function\": {function}").into_bytes();
-        for column in self.columns {
-            for part in [", \"", column.name(), "\": "] {
-                text.extend_from_slice(part.as_bytes());
-            }
-            push_number(&mut text, row.values[column.index()]);
-        }
-        text.push(b'}');
-        self.out.write_all(&text)
+        let start = format!("{separator}\n{{\"file\": {file}, \"function\": {function}");
+        self.out.write_all(self.lines.row(&[start.as_bytes()], row.values, b"}"))
     }
 
     fn finish(self: Box<Self>) -> io::Result<()> {

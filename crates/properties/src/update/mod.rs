@@ -10,7 +10,7 @@ use limpid_ir::edit::Editor;
 use limpid_ir::{Block, Inst, Module};
 use smallvec::SmallVec;
 
-use crate::count::{self, BlockShape, Counts, Thresholds};
+use crate::count::{self, BlockShape, Counts, Tally, Thresholds};
 use crate::table::{INSTRUCTIONS, Property, USES};
 use crate::uses::{Finder, Mention, UseCounts, constant_operands};
 
@@ -40,6 +40,12 @@ struct InstState {
     /// Empty unless the block is live.
     counts: SmallVec<[(Property, u32); 8]>,
     mentions: Box<[Mention]>,
+}
+
+impl Tally for InstState {
+    fn add(&mut self, property: Property, amount: u32) {
+        self.counts.extend((amount != 0).then_some((property, amount)));
+    }
 }
 
 #[derive(Clone, Default)]
@@ -126,9 +132,7 @@ impl Updater {
         if let Some(block) = new.block {
             let scope = context.editor.scope(context.module);
             if self.block(block).is_live {
-                count::instruction(scope, inst, context.thresholds, |property, amount| {
-                    new.counts.extend((amount != 0).then_some((property, amount)));
-                });
+                count::instruction(scope, inst, context.thresholds, &mut new);
             }
             let (mut finder, mut mentions) = (Finder::new(scope.constants()), Vec::new());
             constant_operands(scope, inst, |operand| {

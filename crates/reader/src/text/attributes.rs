@@ -5,19 +5,25 @@ use limpid_ir::{Attr, AttrForm, AttrKind, AttrListId, AttrSetId};
 
 use super::lexer::Kind;
 use super::parser::{Parser, Result, fault};
+use super::types::primitive;
 
 /// Attributes of LLVM 23 that only advise the optimizer. They are read and dropped.
 const DROPPED: &[&[u8]] = &[b"denormal_fpenv", b"flatten", b"noipa", b"nooutline"];
 
 fn kind_of(word: &[u8]) -> Option<AttrKind> {
-    AttrKind::from_spelling(str::from_utf8(word).ok()?)
+    match word {
+        b"" => None,
+        // Most attributes in a file are this one.
+        b"noundef" => Some(AttrKind::NoUndef),
+        _ => AttrKind::from_spelling(str::from_utf8(word).ok()?),
+    }
 }
 
 impl Parser<'_> {
     /// The attributes of a parameter or result.
     #[inline]
     pub fn value_attributes(&mut self) -> Result<AttrSetId> {
-        if !matches!(self.token.kind, Kind::Word | Kind::String) {
+        if !matches!(self.token.kind, Kind::Word | Kind::String) || primitive(self.token.word()).is_some() {
             return Ok(AttrSetId::default());
         }
         self.attrs.clear();

@@ -8,8 +8,8 @@ use super::parser::{Parser, Result, fault};
 macro_rules! define_lookup {
     ($($name:ident $spelling:literal,)*) => {
         pub(super) fn opcode(word: &[u8]) -> Option<Opcode> {
-            match str::from_utf8(word).ok()? {
-                $($spelling => Some(Opcode::$name),)*
+            match word {
+                $(_ if word == const { $spelling.as_bytes() } => Some(Opcode::$name),)*
                 _ => None,
             }
         }

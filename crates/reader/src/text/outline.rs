@@ -216,7 +216,11 @@ fn find_structural(bytes: &[u8], open: u8, close: u8) -> Option<usize> {
     let matters = |b: u8| (b == open) | (b == close) | (b == b'@') | (b == b'"') | (b == b';') | (b == b'/');
     let (chunks, rest) = bytes.as_chunks::<16>();
     for (index, chunk) in chunks.iter().enumerate() {
-        let marks = u128::from_le_bytes(chunk.map(|byte| u8::from(matters(byte)).wrapping_neg()));
+        let mut marks = *chunk;
+        for mark in &mut marks {
+            *mark = u8::from(matters(*mark)).wrapping_neg();
+        }
+        let marks = u128::from_le_bytes(marks);
         if marks != 0 {
             return Some(16 * index + marks.trailing_zeros() as usize / 8);
         }

@@ -18,7 +18,8 @@ enum Shape {
     VariadicFunction,
 }
 
-fn primitive(word: &[u8]) -> Option<Type> {
+#[inline]
+pub(super) fn primitive(word: &[u8]) -> Option<Type> {
     Some(match word {
         b"ptr" => Type::PTR,
         b"i32" => Type::I32,
