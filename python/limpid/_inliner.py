@@ -41,7 +41,7 @@ class Inliner:
 
     def table(self, *, detailed: bool = False, extended: bool = False) -> pa.Table:
         """What `limpid.properties` would give for the module as it stands."""
-        columns = self._inliner.columns(IN_MEMORY, (detailed, extended))
+        columns = self._inliner.columns(IN_MEMORY, detailed, extended)
         return to_table(columns, schema(detailed=detailed, extended=extended))
 
     def to_text(self) -> str:

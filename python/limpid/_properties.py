@@ -73,7 +73,7 @@ def properties(
 
     An input that cannot be read raises `limpid.Error`, unless there is an `on_error` to be told of it.
     """
-    columns, failures = _native.analyse(_inputs(sources), (detailed, extended), thresholds, threads)
+    columns, failures = _native.analyse(_inputs(sources), detailed, extended, thresholds, threads)
     for file, message in failures:
         if on_error is None:
             raise _native.Error(f"{file}: {message}")

@@ -59,7 +59,9 @@ impl Inliner {
             None => self.inliner.module().definitions().collect(),
         };
         let sites = callers.into_iter().flat_map(|caller| self.inliner.call_sites(caller));
-        Ok(sites.map(|site| CallSite { site, caller: self.name(site.caller), callee: self.name(site.callee) }).collect())
+        Ok(sites
+            .map(|site| CallSite { site, caller: self.name(site.caller), callee: self.name(site.callee) })
+            .collect())
     }
 
     fn refusal(&self, site: &CallSite) -> Option<&'static str> {
@@ -80,7 +82,7 @@ impl Inliner {
         Ok(py.detach(|| self.inliner.properties(function)).map_or_else(Vec::new, |counts| counts.0.to_vec()))
     }
 
-    fn columns(&mut self, py: Python<'_>, name: String, (detailed, extended): (bool, bool)) -> Columns {
+    fn columns(&mut self, py: Python<'_>, name: String, detailed: bool, extended: bool) -> Columns {
         let set = Set::new(detailed, extended);
         let mut columns = Columns::new(set);
         py.detach(|| columns.add(name, &self.inliner.rows(set)));

@@ -60,7 +60,8 @@ pub fn columns(detailed: bool, extended: bool) -> Vec<(&'static str, &'static st
 pub fn analyse(
     py: Python<'_>,
     inputs: Vec<Input>,
-    (detailed, extended): (bool, bool),
+    detailed: bool,
+    extended: bool,
     limits: Limits,
     threads: usize,
 ) -> PyResult<(Columns, Vec<(String, String)>)> {

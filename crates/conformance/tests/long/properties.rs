@@ -24,7 +24,10 @@ fn text_and_bitcode_print_the_same_working_program() {
 #[test]
 fn properties_are_opts() {
     for flags in [&["-O0"][..], &["-O2"], &["-O0", "-g"], &["-O2", "-g"]] {
-        yardstick().args(["props", &format!("'{}' props", limpid_path().display()), "--rounds=1"]).args(flags).succeeds();
+        yardstick()
+            .args(["props", &format!("'{}' props", limpid_path().display()), "--rounds=1"])
+            .args(flags)
+            .succeeds();
     }
 }
 

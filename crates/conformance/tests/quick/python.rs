@@ -12,7 +12,9 @@ fn the_python_package_passes_its_tests() {
         command
     };
     python()
-        .args(["-m", "pip", "install", "--quiet", "--requirement", "requirements.txt", "..[ray]"])
+        .args(["-m", "pip", "install", "--quiet", "--requirement", "requirements.txt"])
+        .arg(root().join("python[ray]"))
+        .env("CARGO_TARGET_DIR", root().join("target"))
         .env("MATURIN_PEP517_ARGS", "--profile dev")
         .succeeds();
     python().args(["-m", "pytest", "-p", "no:cacheprovider"]).env("LIMPID", limpid_path()).succeeds();

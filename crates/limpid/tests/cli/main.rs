@@ -5,6 +5,7 @@ mod faults;
 mod files;
 mod large;
 mod manual;
+mod props;
 mod refusals;
 
 use std::path::{Path, PathBuf};

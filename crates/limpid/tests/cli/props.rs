@@ -111,6 +111,9 @@ fn inline_writes_the_module_and_its_figures() {
     for (size, calls) in [(2, 1), (3, 0)] {
         ends_with(0, &mut folder.limpid(&format!("inline three.ll --max-size {size} -o out.ll --props out.txt")));
         assert_eq!(String::from_utf8_lossy(&folder.read("out.ll")).matches("  call ").count(), calls);
-        assert_eq!(stdout(&mut folder.limpid("props --detailed --format llvm out.ll")).as_bytes(), folder.read("out.txt"));
+        assert_eq!(
+            stdout(&mut folder.limpid("props --detailed --format llvm out.ll")).as_bytes(),
+            folder.read("out.txt")
+        );
     }
 }

@@ -32,11 +32,16 @@ fn compile(scratch: &Scratch, output: &str, flags: &str) -> PathBuf {
 fn the_llvm_format_is_opts() {
     let scratch = Scratch::default();
     let language = root().join("crates/reader/tests/text/language.ll");
-    for module in [compile(&scratch, "a.bc", "-O2 -g -c -emit-llvm"), compile(&scratch, "b.ll", "-S -emit-llvm"), language] {
+    for module in
+        [compile(&scratch, "a.bc", "-O2 -g -c -emit-llvm"), compile(&scratch, "b.ll", "-S -emit-llvm"), language]
+    {
         assert_eq!(our_properties(&module, &[]), opt_properties(&module, &[]));
         assert_eq!(our_properties(&module, &["--detailed"]), opt_detailed(&module));
         let with = |flag| [&THRESHOLDS[..], &[flag]].concat();
-        assert_eq!(our_properties(&module, &with("--detailed")), opt_properties(&module, &with("-enable-detailed-function-properties")));
+        assert_eq!(
+            our_properties(&module, &with("--detailed")),
+            opt_properties(&module, &with("-enable-detailed-function-properties"))
+        );
     }
 }
 
@@ -58,9 +63,18 @@ fn an_inlined_program_runs_and_opt_agrees_with_the_updater() {
     let scratch = Scratch::default();
     let expected = tool(compile(&scratch, "reference", "-O1")).stdout_text();
     let (inlined, figures, program) = (scratch.path("out.ll"), scratch.path("out.txt"), scratch.path("out"));
-    for (flags, max_size) in [("-O1 -Xclang -disable-llvm-passes -g", "400"), ("-O1 -mllvm -inline-threshold=-1000 -g", "60")] {
+    for (flags, max_size) in
+        [("-O1 -Xclang -disable-llvm-passes -g", "400"), ("-O1 -mllvm -inline-threshold=-1000 -g", "60")]
+    {
         let module = compile(&scratch, "in.bc", &format!("{flags} -c -emit-llvm"));
-        limpid().arg("inline").arg(module).args(["--max-size", max_size, "-o"]).arg(&inlined).arg("--props").arg(&figures).succeeds();
+        limpid()
+            .arg("inline")
+            .arg(module)
+            .args(["--max-size", max_size, "-o"])
+            .arg(&inlined)
+            .arg("--props")
+            .arg(&figures)
+            .succeeds();
         // `opt` would add a warning if the debug info were not valid.
         assert_eq!(std::fs::read_to_string(&figures).unwrap(), opt_detailed(&inlined));
         let text = std::fs::read_to_string(&inlined).unwrap();
