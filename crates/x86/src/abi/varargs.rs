@@ -38,6 +38,10 @@ impl Conventions for X86Abi {
         (call.signature.variadic && !is_windows(call)).then_some(RAX)
     }
 
+    fn movable_return_address(&self) -> Option<u32> {
+        Some(8)
+    }
+
     fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> SaveArea {
         let ints = |all: &'static [PhysReg]| {
             all.iter()

@@ -1,6 +1,6 @@
 //! Prologues, epilogues and the addresses of frame objects.
 //!
-//! From the canonical frame address (CFA) down: the return address, the frame pointer, the other saved general
+//! From the canonical frame address (CFA) down: the return address, room for tail calls, the frame pointer, the other saved general
 //! registers, padding, saved vector registers, the objects, and the outgoing arguments.
 
 use limpid_codegen::mc::{InstrFlags, Opcode, PhysReg, RegClass, RegSet};
@@ -24,8 +24,10 @@ struct Frame<'a> {
     traits: Traits,
     pushed: RegSet,
     vectors: RegSet,
-    /// From the CFA down to the stack pointer at entry.
+    /// From the CFA down to where the pushes start.
     entry: i64,
+    /// The part of `entry` that is left free for the arguments of tail calls.
+    room: i64,
     /// From the CFA down to the last push.
     above: i64,
     /// From the last push down to the bottom.
@@ -41,7 +43,7 @@ pub(super) fn lower(target: X86Target, cx: &mut Context, layout: &FrameLayout) -
     for &inst in &layout.users {
         frame.rewrite(function, inst)?;
     }
-    let at_entry = (dwarf_number(RSP), frame.entry as i32);
+    let at_entry = (dwarf_number(RSP), (frame.entry - frame.room) as i32);
     function.frame.unwind.frame_address = [at_entry; 2];
     function.frame.unwind.bottom = match layout.realigns {
         true => (Some(dwarf_number(cx.traits.base_pointer.unwrap_or(RSP))), 0),
@@ -95,7 +97,8 @@ impl<'a> Frame<'a> {
     fn new(target: X86Target, cx: &Context, layout: &'a FrameLayout) -> Self {
         let traits = cx.traits;
         let [pushed, vectors] = REGISTERS.classes.map(|class| layout.saved & class);
-        let entry = if cx.mode == Mode::Snippet { 0 } else { 8 };
+        let room = i64::from(cx.function.frame.tail_call_room);
+        let entry = room + if cx.mode == Mode::Snippet { 0 } else { 8 };
         let above = entry + 8 * (pushed.len() as i64 + i64::from(traits.frame_pointer.is_some()));
         let mut size = layout.size.next_multiple_of(8);
         if !vectors.is_empty() {
@@ -114,7 +117,7 @@ impl<'a> Frame<'a> {
             && cx.scope.decl().calling_conv != CallingConv::WIN64
             && !cx.scope.attrs().function().has(AttrKind::NoRedZone);
         let lowered = if has_red_zone { (below - RED_ZONE).max(0) } else { below };
-        Frame { target, layout, traits, pushed, vectors, entry, above, below, lowered }
+        Frame { target, layout, traits, pushed, vectors, entry, room, above, below, lowered }
     }
 
     /// The register and the displacement that reach `offset` bytes above the frame's bottom.
@@ -187,6 +190,10 @@ impl<'a> Frame<'a> {
     fn prologue(&self, out: &mut Writer) {
         let frame_pointer = self.traits.frame_pointer;
         let mut depth = self.entry;
+        if self.room != 0 {
+            out.change_stack_pointer(op::SUB64ri32, self.room);
+            out.rule(CfiOp::DefCfaOffset(depth as i32));
+        }
         for register in frame_pointer.into_iter().chain(self.pushed.iter()) {
             out.add(op::PUSH64r, &[Operand::Use(register.into())]);
             depth += 8;
@@ -262,6 +269,14 @@ impl<'a> Frame<'a> {
         if let Some(register) = frame_pointer {
             out.add(op::POP64r, &[Operand::Def(register.into())]);
             out.rule(CfiOp::DefCfa { register: dwarf_number(RSP), offset: self.entry as i32 });
+        }
+        let is_call = out.function[exit].is(InstrFlags::CALL);
+        let shift = out.function.operands(exit).last().and_then(Operand::imm).filter(|_| is_call).unwrap_or(0);
+        if self.room + shift != 0 {
+            out.change_stack_pointer(op::ADD64ri32, self.room + shift);
+        }
+        if self.room != 0 {
+            out.rule(CfiOp::DefCfaOffset((self.entry - self.room) as i32));
         }
     }
 }
