@@ -4,6 +4,9 @@ use conformance::{Run, limpid_path, root, tool};
 
 #[test]
 fn every_view_works_in_chromium() {
+    if !root().join("crates/explorer/web/node_modules").exists() {
+        tool("npm").arg("ci").current_dir(root().join("crates/explorer/web")).succeeds();
+    }
     let mut npm = tool("npm");
     let outcome =
         npm.arg("test").current_dir(root().join("crates/explorer/web")).env("LIMPID", limpid_path()).outcome();

@@ -3,7 +3,7 @@
 //! Bytes, counters, events and the first error are the same for any number of threads. A panic becomes an error that
 //! names the function.
 
-mod features;
+mod demands;
 pub mod inspect;
 mod job;
 mod merge;

@@ -73,7 +73,7 @@ pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result
     if !knows_cpu {
         warnings.push(format!("{:?} is not a recognized processor for this target (ignoring processor)", options.cpu));
     }
-    super::features::check(module, &options, warnings)?;
+    super::demands::check(module, &options, warnings)?;
     Ok(options)
 }
 

@@ -171,13 +171,17 @@ fn read_operands(opcode: Opcode, head: &Head, byte: u8, mut reader: Reader) -> O
     let has_modrm = opcode_bytes(encoding).1.is_some() || forms.iter().any(|form| form.slot == Slot::Rm);
     let modrm = if has_modrm { reader.byte()? } else { 0 };
     let prefix = head.lock.then_some(0xF0).or(head.repeat.filter(|&prefix| !has_prefix(encoding, prefix)));
-    let (mut operands, mut displacement_at, mut immediate_at) = (SmallVec::new(), None, None);
+    let (mut operands, mut displacement_at, mut immediate_at) = (SmallVec::<[Operand; 4]>::new(), None, None);
+    let mut is4_operand = None;
     for form in forms.iter().filter(|form| form.is_explicit()) {
         let number = match form.slot {
             Slot::Reg => modrm >> 3 & 7 | (head.rex & 4) << 1,
             Slot::Rm => modrm & 7 | (head.rex & 1) << 3,
             Slot::Opcode => byte & 7 | (head.rex & 1) << 3,
-            Slot::Is4 => reader.byte()? >> 4,
+            Slot::Is4 => {
+                is4_operand = Some(operands.len());
+                0
+            }
             _ => head.vvvv,
         };
         operands.push(match form.kind {
@@ -198,6 +202,10 @@ fn read_operands(opcode: Opcode, head: &Head, byte: u8, mut reader: Reader) -> O
                 Operand::Imm(if form.kind == Kind::Byte { value & 0xFF } else { value })
             }
         });
+    }
+    // Its byte comes last, wherever the operand stands.
+    if let Some(index) = is4_operand {
+        operands[index] = reg::xmm(reader.byte()? >> 4).into();
     }
     Some(Instruction { opcode, operands, length: reader.at, prefix, displacement_at, immediate_at })
 }
