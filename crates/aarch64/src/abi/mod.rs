@@ -87,7 +87,10 @@ fn assign_argument(types: &Types, param: &Param, places: &mut Places) -> Result<
     let mut all: SmallVec<[Piece; 4]> = SmallVec::new();
     pieces(types, param.ty, VECTOR_SIZES, |piece| match piece.kind {
         PartKind::X87 => Err(Error::unsupported("x86_fp80 on AArch64")),
-        _ => Ok(all.extend([piece])),
+        _ => {
+            all.push(piece);
+            Ok(())
+        }
     })?;
     if is_block(types, param, &all) {
         return assign_block(types, param, &all, places);

@@ -46,7 +46,8 @@ fn find(mask: &[i32]) -> Option<Permutation> {
     if defined().all(|(_, from)| from == first) {
         return Some(Permutation::Unary(by_width(bits, DUPLICATE_LANE), first / lanes, Some((first % lanes) as u64)));
     }
-    let interleavings: [([Opcode; 4], &dyn Fn(usize) -> usize); 6] = [
+    type SourceOf<'a> = &'a dyn Fn(usize) -> usize;
+    let interleavings: [([Opcode; 4], SourceOf); 6] = [
         ([ZIP1v16i8, ZIP1v8i16, ZIP1v4i32, ZIP1v2i64], &|lane| lane / 2 + lane % 2 * lanes),
         ([ZIP2v16i8, ZIP2v8i16, ZIP2v4i32, ZIP2v2i64], &|lane| (lane + lanes) / 2 + lane % 2 * lanes),
         ([UZP1v16i8, UZP1v8i16, UZP1v4i32, UZP1v2i64], &|lane| lane * 2),

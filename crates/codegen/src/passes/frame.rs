@@ -170,16 +170,22 @@ impl FrameLowering {
             let density = (u64::from(self.uses[object.as_u32() as usize]) << 16) / data.size.max(1);
             (Some(object) == frame.guard, if from_top { density } else { !density }, data.align_log2)
         });
-        let (mut size, mut align_log2) = (cx.traits.outgoing_bytes.next_multiple_of(8), 0);
+        let mut align_log2 = self.order.iter().map(|&object| frame.objects[object].align_log2).max().unwrap_or(0);
+        if cx.traits.outgoing_bytes != 0 {
+            // An over-aligned argument asks for its alignment through an object that nothing uses.
+            let locals = frame.objects.values().filter(|object| object.kind == ObjectKind::Local);
+            align_log2 = locals.map(|object| object.align_log2).fold(align_log2, u8::max);
+        }
+        let mut size = cx.traits.outgoing_bytes.next_multiple_of(8);
         if cx.traits.has_dynamic_stack {
-            size = size.next_multiple_of(1 << STACK_ALIGN_LOG2);
+            // The outgoing area moves with the stack pointer, and an argument in it may be as aligned as the frame.
+            size = size.next_multiple_of(1 << align_log2.max(STACK_ALIGN_LOG2));
         }
         for &object in &self.order {
             let data = &mut frame.objects[object];
             size = size.next_multiple_of(1 << data.align_log2);
             data.offset = size as i64;
             size = size.saturating_add(data.size.max(1)).min(MAX_FRAME_SIZE + 1);
-            align_log2 = align_log2.max(data.align_log2);
         }
         if size > MAX_FRAME_SIZE || align_log2 > 30 {
             return Err(Error::limit(format!("the stack frame is larger than the limit of {MAX_FRAME_SIZE} bytes")));

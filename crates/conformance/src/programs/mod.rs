@@ -92,8 +92,10 @@ pub enum Verdict {
 #[track_caller]
 pub fn report(what: &str, verdicts: &[Verdict], at_least: usize) {
     let passed = verdicts.iter().filter(|verdict| matches!(verdict, Verdict::Passed)).count();
-    let failure = |verdict| if let &Verdict::Failed(ref why) = verdict { Some(why.as_str()) } else { None };
-    let failures: Vec<&str> = verdicts.iter().filter_map(failure).collect();
+    let failures: Vec<&str> = verdicts
+        .iter()
+        .filter_map(|verdict| if let Verdict::Failed(why) = verdict { Some(why.as_str()) } else { None })
+        .collect();
     let without = verdicts.len() - passed - failures.len();
     println!("{what}: {passed} passed, {} failed, {without} do not work with LLVM either", failures.len());
     assert!(failures.is_empty(), "{}", failures.join("\n"));

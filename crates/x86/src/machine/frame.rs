@@ -150,10 +150,13 @@ impl<'a> Frame<'a> {
             }
             (Opcode::STACK_SAVE, &[to]) => function.replace(inst, op::MOV64rr, &[to, stack]),
             (Opcode::STACK_RESTORE, &[from]) => function.replace(inst, op::MOV64rr, &[Operand::Def(RSP.into()), from]),
-            (Opcode::DYN_ALLOCA, _) => {
-                let outgoing = self.traits.outgoing_bytes.next_multiple_of(16) as i64;
+            (Opcode::DYN_ALLOCA, &[to, size, Operand::Imm(align)]) => {
+                let has_arguments = self.traits.outgoing_bytes != 0;
+                let kept = if has_arguments { 1 << self.layout.align_log2.max(STACK_ALIGN_LOG2) } else { 16 };
+                let outgoing = self.traits.outgoing_bytes.next_multiple_of(kept) as i64;
                 let interval = self.layout.probe_interval.unwrap_or(0) as i64;
-                function.add_operands(inst, &[Operand::Imm(outgoing), Operand::Imm(interval)]);
+                let [align, outgoing, interval] = [align.max(kept as i64), outgoing, interval].map(Operand::Imm);
+                function.replace(inst, Opcode::DYN_ALLOCA, &[to, size, align, outgoing, interval]);
             }
             (Opcode::INLINEASM, _)
                 if self
