@@ -42,11 +42,15 @@ fn test() -> Outcome {
 fn lint() -> Outcome {
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--test", "long", "--", "--deny", "warnings"]))?;
+    let bindings = "--manifest-path=python/Cargo.toml";
+    run(cargo().args(["fmt", bindings, "--check"]))?;
+    run(cargo().args(["clippy", bindings, "--target-dir=target", "--no-deps", "--", "--deny", "warnings"]))?;
     run(cargo().args(["doc", "--package", "limpid", "--no-deps"]).env("RUSTDOCFLAGS", "--deny warnings"))?;
     setup::node_packages()?;
     run(shell::npm().args(["run", "--silent", "lint"]))?;
     let python = setup::python_tools()?;
     run(python.tool("ruff").args(["check", "--no-cache", "."]))?;
+    run(python.tool("mypy").args(["--config-file=python/pyproject.toml", "--cache-dir=target/mypy", "python/limpid"]))?;
     run(python.tool("mypy").args(["--strict", "--cache-dir=target/mypy", "--scripts-are-modules"]).args([
         "bench/yardstick",
         "bench/corpus.py",

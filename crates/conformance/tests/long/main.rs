@@ -5,4 +5,5 @@ mod installs;
 mod operations;
 mod programs;
 mod projects;
+mod properties;
 mod tangles;

@@ -10,4 +10,7 @@ mod invalid_bitcode;
 mod neon;
 mod objects;
 mod programs;
+mod properties;
+mod python;
 mod tangles;
+mod text;
