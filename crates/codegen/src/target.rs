@@ -103,6 +103,9 @@ pub trait Target {
     /// Appends a jump to a label.
     fn encode_jump(&self, buffer: &mut CodeBuffer, to: Label);
 
+    /// Appends what an indirect branch must land on, under `Options::branch_protection`.
+    fn mark_landing(&self, _buffer: &mut CodeBuffer) {}
+
     /// What fills the gap before an aligned block.
     fn padding(&self) -> Padding;
 

@@ -3,8 +3,8 @@
 use limpid_ir::{AttrKind, Scope};
 use limpid_observe::Observer;
 
-use crate::mc::{PhysReg, RegSet};
-use crate::mir::{Edge, Flow, MBlock, MachineFunction, Operand, Printer};
+use crate::mc::{InstrFlags, PhysReg, RegSet};
+use crate::mir::{Edge, Flow, MBlock, MInst, MachineFunction, Operand, Printer};
 use crate::target::Target;
 use crate::{Mode, Options};
 
@@ -60,6 +60,16 @@ impl Context<'_> {
     pub fn with_printer<R>(&self, print: impl FnOnce(&Printer) -> R) -> R {
         let global_name = |global| String::from_utf8_lossy(self.scope.module.name(global)).into_owned();
         print(&Printer { function: self.function, registers: self.target.registers(), global_name: &global_name })
+    }
+
+    /// Whether `inst` is a call that has this attribute in the IR.
+    #[inline]
+    pub fn calls_with(&self, inst: MInst, attribute: AttrKind) -> bool {
+        let data = &self.function[inst];
+        let origin = data.origin.expand().filter(|_| data.is(InstrFlags::CALL));
+        origin.is_some_and(|origin| {
+            self.scope.function[origin].opcode.is_call() && self.scope.call(origin).has_attr(attribute)
+        })
     }
 
     /// Ends `from`, which has no other successors, with a jump.

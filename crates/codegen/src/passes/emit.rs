@@ -1,5 +1,6 @@
 //! Turns the finished machine function into bytes, unwind rules and tables.
 
+use limpid_ir::AttrKind;
 use limpid_object::{CallSite, Cfi, CfiOp, FunctionCode, Origin, Target};
 use limpid_observe::Counter;
 
@@ -27,6 +28,8 @@ pub struct Emitter<'a> {
     pub traits: Traits,
     /// Whether unwind rules are written.
     pub has_unwind_rules: bool,
+    /// Whether the places that indirect branches may reach must be marked.
+    pub protects_branches: bool,
     data_offsets: &'a mut [Option<u32>],
     inst_offsets: &'a mut [(u32, u32)],
     first_label: Label,
@@ -53,6 +56,7 @@ impl Emission {
             scope: cx.scope,
             traits: cx.traits,
             has_unwind_rules: cx.mode != Mode::Snippet,
+            protects_branches: cx.options.branch_protection && cx.mode != Mode::Snippet,
             data_offsets: &mut self.data_offsets,
             inst_offsets: &mut self.inst_offsets,
             first_label,
@@ -139,6 +143,11 @@ impl Emitter<'_> {
         if function.first(block).is_some() {
             self.restate_unwind_rules(data.in_frame);
         }
+        if self.protects_branches
+            && (block == MBlock::ENTRY || data.address_taken.is_some() || data.landing_pad.is_some())
+        {
+            cx.target.mark_landing(self.buffer);
+        }
         let (wants_origins, mut count) = (cx.observer.wants_origins(), 0);
         for inst in function.insts(block) {
             let data = &function[inst];
@@ -168,6 +177,9 @@ impl Emitter<'_> {
             }
             if data.is(InstrFlags::BRANCH) && (data.is(InstrFlags::CALL) || data.opcode == Opcode::INLINEASM) {
                 self.note_call_site(inst, start);
+            }
+            if self.protects_branches && cx.calls_with(inst, AttrKind::ReturnsTwice) {
+                cx.target.mark_landing(self.buffer);
             }
         }
         Ok(count)

@@ -7,7 +7,7 @@ use limpid_ir::{AttrKind, Block, IntPredicate, Opcode, Scope};
 
 use super::Context;
 use crate::mc::InstrFlags;
-use crate::mir::{MBlock, MInst, MachineFunction};
+use crate::mir::{MBlock, MachineFunction};
 
 /// The weights of blocks, from which an edge to them starts.
 const DOOMED: f32 = 1.0 / 1_048_576.0;
@@ -91,12 +91,7 @@ impl Estimator {
         for block in cx.flow.reverse_postorder().rev() {
             let returns = function.last(block).is_some_and(|last| function[last].is(InstrFlags::RETURN));
             let onward = function.successors(block).map(|to| self.weights[to.as_u32() as usize]).reduce(f32::max);
-            let is_cold_call = |inst: MInst| {
-                let origin = function[inst].origin.expand().filter(|_| function[inst].is(InstrFlags::CALL));
-                origin.is_some_and(|origin| {
-                    cx.scope.function[origin].opcode.is_call() && cx.scope.call(origin).has_attr(AttrKind::Cold)
-                })
-            };
+            let is_cold_call = |inst| cx.calls_with(inst, AttrKind::Cold);
             self.weights[block.as_u32() as usize] = match onward.unwrap_or(if returns { ORDINARY } else { DOOMED }) {
                 _ if function[block].landing_pad.is_some() => DOOMED,
                 ORDINARY if cx.traits.has_calls && function.insts(block).any(is_cold_call) => COLD,

@@ -14,6 +14,8 @@ use crate::isa::{Cond, op};
 
 /// No instruction has more explicit operands.
 const MAX_OPERANDS: usize = 6;
+/// The prefix that exempts an indirect branch from tracking.
+const NOTRACK: u8 = 0x3E;
 /// So many pages are probed without a loop.
 const MAX_UNROLLED_PROBES: i64 = 4;
 
@@ -22,6 +24,13 @@ pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst)
     let (opcode, operands) = (function[inst].opcode, function.operands(inst));
     if function[inst].is(InstrFlags::PSEUDO) {
         return pseudo(target, emitter, inst);
+    }
+    // The targets of a jump table bear no marks.
+    if emitter.protects_branches
+        && function[inst].is(InstrFlags::INDIRECT)
+        && function[function.block_of(inst)].jump_table.is_some()
+    {
+        emitter.buffer.put_bytes(&[NOTRACK]);
     }
     let mut converted = [encode::Operand::Imm(0); MAX_OPERANDS];
     for (converted, operand) in converted.iter_mut().zip(&operands[..function.desc(inst).operands.len()]) {

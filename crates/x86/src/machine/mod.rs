@@ -200,6 +200,10 @@ impl Target for X86Target {
         buffer.jmp(to);
     }
 
+    fn mark_landing(&self, buffer: &mut CodeBuffer) {
+        buffer.op(op::ENDBR64);
+    }
+
     fn padding(&self) -> Padding {
         PADDING
     }
