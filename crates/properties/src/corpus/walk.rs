@@ -100,7 +100,7 @@ pub(super) fn units<'a, E>(
 ) -> Result<(), E> {
     let mut walker = Walker { visit, files_seen: 0 };
     sources.try_for_each(|source| match source {
-        Source::Path(path) => files(path, &mut |found, problem| walker.file(found, problem, found == path)),
+        Source::Path(path) => files(path, |found, problem| walker.file(found, problem, found == path)),
         Source::Bytes(name, mut bytes) => {
             walker.files_seen += 1;
             match container(bytes) {
@@ -190,7 +190,7 @@ impl<'a, E> Walker<'a, '_, E> {
 /// How many files there are at or under a path, for a progress bar.
 pub fn count_files(path: &Path) -> u64 {
     let mut count = 0;
-    let Ok(()) = files::<std::convert::Infallible>(path, &mut |_, _| {
+    let Ok::<(), std::convert::Infallible>(()) = files(path, |_, _| {
         count += 1;
         Ok(())
     });
@@ -225,7 +225,7 @@ impl Listing {
 }
 
 /// Visits `root` if it is no folder, and else each file under it. A folder that cannot be listed comes with the error.
-fn files<E>(root: &Path, visit: &mut dyn FnMut(&Path, Option<io::Error>) -> Result<(), E>) -> Result<(), E> {
+fn files<E>(root: &Path, mut visit: impl FnMut(&Path, Option<io::Error>) -> Result<(), E>) -> Result<(), E> {
     let (mut open, mut next) = (Vec::new(), Some(root.to_owned()));
     loop {
         match next {
