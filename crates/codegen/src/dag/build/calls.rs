@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use limpid_ir::{AttrKind, Call, Constant, Inst, InstData, Opcode, TailKind, Type, Types};
+use limpid_ir::{AttrKind, Call, CallingConv, Constant, Inst, InstData, Opcode, TailKind, Type, Types};
 use smallvec::SmallVec;
 
 use super::parts::Carriers;
@@ -198,6 +198,12 @@ impl Builder<'_> {
         // Copying an argument may take a call of its own, with its own layout.
         let mut layout = std::mem::take(&mut self.tables.call_layout);
         layout.of_call(self.lowering.conventions(), self.scope, call.inst)?;
+        if landing_pad.is_some() && data.calling_conv != CallingConv::C {
+            // The unwinder restores only what the C convention preserves.
+            let unwinder = &mut self.tables.call_layout;
+            unwinder.of_library_call(self.lowering.conventions(), self.types, Type::VOID, &[])?;
+            layout.places.preserved &= unwinder.places.preserved;
+        }
         self.call_with(&layout, call, data, landing_pad)?;
         self.tables.call_layout = layout;
         Ok(())

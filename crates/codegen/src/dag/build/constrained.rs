@@ -6,7 +6,7 @@ use limpid_ir::{Call, FloatPredicate, InstData, Intrinsic, Type};
 use super::intrinsics::{bad_call, plain_op};
 use super::{Builder, Result};
 use crate::Error;
-use crate::dag::{AsmOperand, AsmPlace, InlineAsm, NodeFlags, Op, Val, Vals, Vt};
+use crate::dag::{AsmOperand, AsmPlace, Cond, InlineAsm, NodeFlags, Op, Val, Vals, Vt};
 
 const PREFIX: &[u8] = b"llvm.experimental.constrained.";
 
@@ -57,6 +57,29 @@ impl Builder<'_> {
         self.dag.node(Op::FROM_REG_PARTS, vt, &parts)
     }
 
+    /// Raises "invalid" if either operand is a NaN, as a signalling compare does: by subtracting infinity from itself.
+    fn signal_if_unordered(&mut self, a: Val, b: Val) {
+        let vt = self.dag.vt(a);
+        let is_unordered = self.dag.setcc(a, b, Cond::Uno);
+        let (infinity, zero) = (self.dag.float(vt, f64::INFINITY), self.dag.zero(vt));
+        let chosen = self.dag.select(is_unordered, infinity, zero);
+        let difference = self.dag.binary(Op::FSUB, chosen, chosen);
+        self.pin(difference);
+    }
+
+    /// Converts to an unsigned integer by one signed conversion. The usual way does two, and one raises false flags.
+    fn exact_fptoui(&mut self, x: Val, vt: Vt) -> Val {
+        let (float, top) = (self.dag.vt(x), vt.element_bits() - 1);
+        let (limit, nothing) = (self.dag.float(float, f64::from(top).exp2()), self.dag.zero(float));
+        let is_large = self.dag.setcc(x, limit, Cond::Oge);
+        let excess = self.dag.select(is_large, limit, nothing);
+        let reduced = self.dag.binary(Op::FSUB, x, excess);
+        let low = self.dag.node(Op::FP_TO_SINT, vt, &[reduced]);
+        let carry = self.dag.anyext_or_trunc(is_large, vt);
+        let high = self.dag.binary_imm(Op::SHL, carry, top.into());
+        self.dag.binary(Op::XOR, low, high)
+    }
+
     pub(super) fn constrained(&mut self, call: Call, data: &InstData) -> Result<()> {
         let full_name = call.global.map_or(&[][..], |global| self.scope.module.name(global));
         let name = full_name.strip_prefix(PREFIX).and_then(|rest| rest.split(|&byte| byte == b'.').next());
@@ -71,7 +94,18 @@ impl Builder<'_> {
             (b"fcmp" | b"fcmps", &[a, b]) => {
                 let predicate = self.metadata_text(*call.args().get(2).ok_or_else(bad_call)?)?;
                 let predicate = FloatPredicate::from_spelling(predicate.as_bytes()).ok_or_else(bad_call)?;
+                if name == b"fcmps" {
+                    self.signal_if_unordered(a, b);
+                }
                 self.float_compare(data.ty, predicate, a, b, flags)?
+            }
+            (b"fptoui", &[x]) if (32..=64).contains(&self.vt(data.ty)?.element_bits()) => {
+                self.exact_fptoui(x, self.vt(data.ty)?)
+            }
+            (b"uitofp", [_]) => {
+                // A conversion by subtraction gives -0 for 0 when rounding down.
+                let converted = self.operation(Op::UINT_TO_FP, data.ty, &operands, flags)?[0];
+                self.dag.unary(Op::FABS, converted)
             }
             (b"fmuladd", &[a, b, c]) => self.multiply_add([a, b, c], flags),
             (b"powi", &[x, exponent]) => self.integer_power(x, exponent, flags),
