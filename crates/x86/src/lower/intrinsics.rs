@@ -63,6 +63,11 @@ impl Call<'_> {
         if let Some(value) = self.vector(name)? {
             return Ok(if self.results.is_empty() { smallvec![] } else { smallvec![value] });
         }
+        if let Some(opcode) =
+            name.strip_suffix(".512").and_then(|stem| isa::intrinsic(format!("{stem}.256").as_bytes()))
+        {
+            return Ok(smallvec![self.in_halves(opcode)?]);
+        }
         let opcode = isa::intrinsic(name.as_bytes()).ok_or_else(|| self.unsupported())?;
         let value = self.instruction(opcode, self.arguments)?;
         Ok(if self.results.is_empty() { smallvec![] } else { smallvec![value] })
@@ -110,6 +115,26 @@ impl Call<'_> {
             return Ok(self.chained(Op::machine(opcode.0), self.results, inputs).value());
         }
         Ok(machine(self.dag, opcode, self.result(0)?, inputs))
+    }
+
+    /// The 512-bit forms of AES, PCLMUL and GFNI work on each 128 bits alone, so `opcode` on each half does the same.
+    fn in_halves(&mut self, opcode: Opcode) -> Result<Val, Error> {
+        self.require(opcode)?;
+        let vt = self.result(0)?;
+        let inputs = self.arguments.iter().map(|&input| self.dag.vt(input));
+        let is_sound = vt.is_vector() && vt.bits() == 512 && inputs.filter(|it| it.is_vector()).all(|it| it == vt);
+        if !is_sound || vt.lanes() < 2 || desc_of(opcode).operands.len() != self.arguments.len() + 1 {
+            return Err(Error::invalid(format!("{} has the wrong type", self.name)));
+        }
+        let lanes = vt.lanes() / 2;
+        let halves = [0, lanes].map(|first| {
+            let half = |&input: &Val| {
+                if self.dag.vt(input).is_vector() { self.dag.extract_subvector(input, first, lanes) } else { input }
+            };
+            let inputs: Vec<Val> = self.arguments.iter().map(half).collect();
+            machine(self.dag, opcode, vt.half(), &inputs)
+        });
+        Ok(self.dag.concat(&halves))
     }
 
     /// `opcode`, or its 256-bit twin if `value` is so wide.
