@@ -61,7 +61,7 @@ impl Allocator {
     fn place(&mut self, cx: &mut Context, id: PieceId) -> Result<(), Error> {
         if self.is_too_costly(id) {
             cx.observer.count(Counter::NumLongRangesCapped);
-            if self.pieces[id as usize].stage == Stage::Remainder || !self.split(cx, id) {
+            if self.pieces[id as usize].stage == Stage::Remainder || !self.split_cheaply(cx, id) {
                 self.spill(cx, id);
             }
             return Ok(());

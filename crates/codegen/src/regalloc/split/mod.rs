@@ -106,6 +106,13 @@ impl Allocator {
         helps
     }
 
+    /// Splits the piece without seeking a region for it.
+    pub(super) fn split_cheaply(&mut self, cx: &mut Context, id: PieceId) -> bool {
+        let depth = &mut self.pieces[id as usize].depth;
+        *depth = MAX_REGION_DEPTH.max(*depth);
+        self.split(cx, id)
+    }
+
     /// Splits a piece that cannot have its best hint throughout, if that saves more copies than it adds.
     pub(super) fn split_for_hint(&mut self, cx: &mut Context, id: PieceId, hints: &[(Unit, f32)]) -> bool {
         let (piece, Some(&(unit, frequency))) = (&self.pieces[id as usize], hints.first()) else { return false };

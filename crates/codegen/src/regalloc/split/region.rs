@@ -225,7 +225,7 @@ impl Allocator {
             }
         }
         regions.placement.prepare(regions.bundle_of_node.len());
-        regions.budget = regions.budget.saturating_sub(regions.visits.len());
+        regions.budget = regions.budget.saturating_sub(regions.visits.len() + self.length(id) as usize / 8);
     }
 
     /// Adds a part for the best register's region and one for the compact region, where there are such.
