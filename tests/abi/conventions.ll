@@ -14,17 +14,18 @@ define coldcc double @cold(double %x) noinline {
   ret double %result
 }
 
-define tailcc i64 @grows(i64 %left) noinline {
-  %result = musttail call tailcc i64 @shrinks(i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 %left)
+; Arguments of different sizes are in dag/guaranteed-tail-calls.ll, since only x86-64 has them.
+define tailcc i64 @ping(i64, i64, i64, i64, i64, i64, i64, i64, i64, i64 %left) noinline {
+  %result = musttail call tailcc i64 @pong(i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 %left)
   ret i64 %result
 }
 
-define tailcc i64 @shrinks(i64, i64, i64, i64, i64, i64, i64, i64, i64, i64 %left) noinline {
+define tailcc i64 @pong(i64, i64, i64, i64, i64, i64, i64, i64, i64, i64 %left) noinline {
   %is.done = icmp eq i64 %left, 0
   br i1 %is.done, label %done, label %more
 more:
   %fewer = sub i64 %left, 1
-  %result = musttail call tailcc i64 @grows(i64 %fewer)
+  %result = musttail call tailcc i64 @ping(i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 %fewer)
   ret i64 %result
 done:
   ret i64 300
@@ -35,7 +36,7 @@ define i32 @main(i32 %one) {
   %float = sitofp i32 %one to double
   %two = call preserve_mostcc i64 @most(i64 %live)
   %two.float = call coldcc double @cold(double %float)
-  %hundreds = call tailcc i64 @grows(i64 1000000)
+  %hundreds = call tailcc i64 @ping(i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 1000000)
   %three.float = fadd double %float, %two.float
   %three = fptosi double %three.float to i64
   %five = add i64 %two, %three

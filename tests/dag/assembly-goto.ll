@@ -1,4 +1,5 @@
 ; The outputs of `asm goto` hold on every edge, also as inputs of phis.
+; ONLY: x86_64
 ; EXECUTE: -mtriple=x86_64-linux-gnu
 ; PRINTS: 105 6 -4
 

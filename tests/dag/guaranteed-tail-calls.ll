@@ -1,4 +1,5 @@
 ; Under `tailcc` a callee may take more or fewer stack arguments than its caller, and the stack still does not grow.
+; ONLY: x86_64
 ; EXECUTE: -mtriple=x86_64-linux-gnu
 ; EXECUTE: -mtriple=x86_64-linux-gnu -frame-pointer=all
 
