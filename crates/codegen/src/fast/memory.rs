@@ -9,6 +9,7 @@ use limpid_object::constant::{encode, global_offset, is_zero};
 
 /// Longer copies are loops.
 const MAX_UNROLLED_COPY: u32 = 128;
+const MAX_WORDWISE_COPY: u32 = 32;
 /// An offset from a global that surely stays within a relative field's reach.
 const MAX_GLOBAL_OFFSET: i64 = 1 << 24;
 /// An offset that still fits 32 bits when the size of any value is added.
@@ -315,8 +316,10 @@ impl<T: FastTarget> Selector<'_, T> {
         if from.is_none() && size - done >= 16 {
             T::load_imm(self, vector_scratch, 0);
         }
+        // A small structure was likely just written word by word, and a wider load would wait for those stores.
+        let widest_log2 = if from.is_some() && size <= MAX_WORDWISE_COPY { 3 } else { 4 };
         while done < size {
-            let chunk = 1 << (size - done).ilog2().min(4);
+            let chunk = 1 << (size - done).ilog2().min(widest_log2);
             let register = if chunk == 16 { vector_scratch } else { int_scratch };
             match from {
                 Some(from) => T::load(self, register, chunk, from.plus(done)),
