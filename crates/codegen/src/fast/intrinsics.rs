@@ -140,7 +140,7 @@ impl<T: FastTarget> Selector<'_, T> {
             }
             Some(size) if !fills && intrinsic != Memmove => {
                 let (to, from) = (self.take_address(to), self.take_address(from));
-                self.copy_structure(to, from, size as u32);
+                self.copy_bytes(to, from, size as u32);
             }
             _ if must_inline => return Err("intrinsic"),
             _ if self.scope.ty(size) != Type::I64 => return Err("narrow-size"),

@@ -299,20 +299,14 @@ impl<T: FastTarget> Selector<'_, T> {
 
     /// Copies between places that are the same or do not overlap. With plain addresses it takes no register.
     pub fn copy_bytes(&mut self, to: Address, from: Address, size: u32) {
-        self.transfer(to, Some(from), size, 16);
-    }
-
-    /// Copies for `memcpy`. A small structure was likely just written word by word, and a wider load would wait for
-    /// those stores.
-    pub(super) fn copy_structure(&mut self, to: Address, from: Address, size: u32) {
-        self.transfer(to, Some(from), size, if size <= MAX_WORDWISE_COPY { 8 } else { 16 });
+        self.transfer(to, Some(from), size);
     }
 
     pub fn zero_bytes(&mut self, to: Address, size: u32) {
-        self.transfer(to, None, size, 16);
+        self.transfer(to, None, size);
     }
 
-    fn transfer(&mut self, mut to: Address, mut from: Option<Address>, size: u32, widest: u32) {
+    fn transfer(&mut self, mut to: Address, mut from: Option<Address>, size: u32) {
         let Registers { int_scratch, vector_scratch, .. } = T::REGISTERS;
         let mut done = 0;
         if size > MAX_UNROLLED_COPY {
@@ -322,8 +316,10 @@ impl<T: FastTarget> Selector<'_, T> {
         if from.is_none() && size - done >= 16 {
             T::load_imm(self, vector_scratch, 0);
         }
+        // A small structure was likely just written word by word, and a wider load would wait for those stores.
+        let widest_log2 = if from.is_some() && size <= MAX_WORDWISE_COPY { 3 } else { 4 };
         while done < size {
-            let chunk = 1 << (size - done).min(widest).ilog2();
+            let chunk = 1 << (size - done).ilog2().min(widest_log2);
             let register = if chunk == 16 { vector_scratch } else { int_scratch };
             match from {
                 Some(from) => T::load(self, register, chunk, from.plus(done)),
