@@ -14,6 +14,14 @@ pub enum GlobalAccess {
     ThreadLocal(TlsModel),
 }
 
+impl GlobalAccess {
+    /// Whether it is a thread-local whose address takes a call.
+    #[inline]
+    pub fn is_dynamic(self) -> bool {
+        matches!(self, GlobalAccess::ThreadLocal(TlsModel::GeneralDynamic | TlsModel::LocalDynamic))
+    }
+}
+
 /// How a function is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CallAccess {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::row::{Kind, Operand, Row, Slot};
+use crate::kind::{Kind, Slot};
+use crate::row::{Operand, Row};
 
 pub fn add_with_twins(mut row: Row, features: &[&str], rows: &mut Vec<Row>) {
     row.feature = features.first().copied().unwrap_or_default().into();
@@ -78,8 +79,8 @@ fn wide_twin(row: &Row) -> Row {
     for operand in &mut twin.operands {
         operand.kind = match operand.kind {
             Kind::Xmm if !operand.half => Kind::Ymm,
-            Kind::Mem(size) if operand.half => Kind::Mem((size * 2).min(128)),
-            Kind::Mem(128) => Kind::Mem(256),
+            Kind::Mem(size) if operand.half => Kind::Mem((size * 2).min(16)),
+            Kind::Mem(16) => Kind::Mem(32),
             kind => kind,
         };
     }

@@ -1,6 +1,8 @@
 //! Compiles the instruction table in `table/` and the selection rules in `rules/` to Rust.
 
 mod derive;
+#[path = "../src/isa/kind.rs"]
+mod kind;
 mod row;
 mod write;
 
@@ -9,6 +11,9 @@ use std::{env, fs};
 
 use limpid_rulegen::table;
 use row::Row;
+
+/// By its name.
+type FixedRegister = &'static str;
 
 fn main() {
     println!("cargo::rerun-if-changed=table");

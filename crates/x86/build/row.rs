@@ -2,41 +2,7 @@
 
 use limpid_rulegen::table::{Access, Attributes, Class};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// Sizes are in bits.
-    Gpr(u32),
-    Xmm,
-    Ymm,
-    St,
-    Segment,
-    Mem(u32),
-    Vsib {
-        ymm: bool,
-        size: u32,
-    },
-    Imm(u32),
-    Byte,
-    Rel(u32),
-    Cond,
-    Fixed {
-        register: &'static str,
-        size: u32,
-    },
-    One,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slot {
-    Reg,
-    Rm,
-    Vvvv,
-    RegAndVvvv,
-    All,
-    Opcode,
-    Is4,
-    Other,
-}
+use crate::kind::{Kind, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operand {
@@ -142,9 +108,9 @@ impl Operand {
         let class = match self.kind {
             Kind::Gpr(_) => Class::Int,
             Kind::Xmm | Kind::Ymm => Class::Vector,
-            Kind::Mem(size) | Kind::Vsib { size, .. } => Class::Mem(size / 8),
+            Kind::Mem(size) | Kind::Vsib { size, .. } => Class::Mem(size.into()),
             Kind::Rel(_) => Class::Target,
-            Kind::Fixed { .. } | Kind::One => Class::Implied,
+            Kind::Fixed(..) | Kind::One => Class::Implied,
             _ => Class::Imm,
         };
         Access { class, read: self.read, written: self.written, early: self.early }
@@ -180,7 +146,7 @@ fn operand(text: &str, memory: bool) -> Option<Operand> {
 
 fn kind_and_slot(text: &str) -> Option<(Kind, Slot)> {
     let letters = text.trim_end_matches(|c: char| c.is_ascii_digit());
-    let size = text[letters.len()..].parse().unwrap_or(0);
+    let size = u8::try_from(text[letters.len()..].parse().unwrap_or(0u32) / 8).ok()?;
     let slot = |letter: &str| match letter {
         "" | "r" => Some(Slot::Reg),
         "b" => Some(Slot::Rm),
@@ -190,7 +156,7 @@ fn kind_and_slot(text: &str) -> Option<(Kind, Slot)> {
         "z" => Some(Slot::All),
         _ => None,
     };
-    let fixed = |register, size| (Kind::Fixed { register, size }, Slot::Other);
+    let fixed = |register, size| (Kind::Fixed(register, size), Slot::Other);
     Some(match letters {
         "r" | "b" | "v" | "o" | "z" => (Kind::Gpr(size), slot(letters)?),
         "m" => (Kind::Mem(size), Slot::Rm),
@@ -203,10 +169,10 @@ fn kind_and_slot(text: &str) -> Option<(Kind, Slot)> {
         "sreg" => (Kind::Segment, Slot::Reg),
         "@" => (Kind::One, Slot::Other),
         "@a" => fixed("rax", size),
-        "@cl" => fixed("rcx", 8),
-        "@dx" => fixed("rdx", 16),
-        "@xmm" => fixed("xmm0", 128),
-        "@st" => fixed("st0", 80),
+        "@cl" => fixed("rcx", 1),
+        "@dx" => fixed("rdx", 2),
+        "@xmm" => fixed("xmm0", 16),
+        "@st" => fixed("st0", 10),
         _ => match letters.split_at_checked(1)? {
             ("x" | "h", rest) => (Kind::Xmm, slot(rest)?),
             ("y", rest) => (Kind::Ymm, slot(rest)?),

@@ -2,7 +2,8 @@
 
 use limpid_rulegen::table::{self, Access, Description, Pool};
 
-use crate::row::{Encoding, Kind, Operand, Row, Slot};
+use crate::kind::{Kind, Slot};
+use crate::row::{Encoding, Operand, Row};
 
 pub fn tables(rows: &[Row]) -> String {
     let (mut mnemonics, mut forms) = (Pool::default(), Pool::default());
@@ -32,7 +33,7 @@ fn register_number(name: &str) -> u32 {
 
 fn implicit(row: &Row, key: &str, flag: &str, applies: impl Fn(&Operand) -> bool) -> u128 {
     let fixed = row.operands.iter().filter_map(|operand| match operand.kind {
-        Kind::Fixed { register, .. } if applies(operand) && register != "st0" => Some(register),
+        Kind::Fixed(register, _) if applies(operand) && register != "st0" => Some(register),
         _ => None,
     });
     let names = row.attributes.values(key).flat_map(|names| names.split(',')).chain(fixed);
@@ -63,9 +64,9 @@ fn encoding(row: &Row) -> String {
     let escape: &[u8] = [&[][..], &[0x0F], &[0x0F, 0x38], &[0x0F, 0x3A]][usize::from(encoding.map)];
     let opcode = [escape, &encoding.opcode].concat();
     let in_slot = |slot| row.operands.iter().position(|operand| operand.slot == slot && operand.kind != Kind::Cond);
-    let is_byte = |slot| in_slot(slot).is_some_and(|at| row.operands[at].kind == Kind::Gpr(8));
+    let is_byte = |slot| in_slot(slot).is_some_and(|at| row.operands[at].kind == Kind::Gpr(1));
     let immediate = row.operands.iter().find_map(|operand| match operand.kind {
-        Kind::Imm(size) | Kind::Rel(size) => Some(size / 8),
+        Kind::Imm(size) | Kind::Rel(size) => Some(size),
         Kind::Byte => Some(1),
         _ => None,
     });
@@ -104,12 +105,7 @@ fn encoding(row: &Row) -> String {
 fn syntax(row: &Row, mnemonics: &mut Pool, forms: &mut Pool) -> String {
     let form = |(at, operand): (usize, &Operand)| {
         let kind = match operand.kind {
-            Kind::Gpr(size) => format!("Gpr({})", size / 8),
-            Kind::Mem(size) => format!("Mem({})", size / 8),
-            Kind::Imm(size) => format!("Imm({})", size / 8),
-            Kind::Rel(size) => format!("Rel({})", size / 8),
-            Kind::Vsib { ymm, size } => format!("Vsib {{ ymm: {ymm}, size: {} }}", size / 8),
-            Kind::Fixed { register, size } => format!("Fixed(PhysReg({}), {})", register_number(register), size / 8),
+            Kind::Fixed(register, size) => format!("Fixed(PhysReg({}), {size})", register_number(register)),
             kind => format!("{kind:?}"),
         };
         format!(
@@ -120,7 +116,7 @@ fn syntax(row: &Row, mnemonics: &mut Pool, forms: &mut Pool) -> String {
     };
     let twin = |name: &Option<String>| format!("op::{}", name.as_ref().unwrap_or(&row.name));
     let legacy = row.encoding.as_ref().is_some_and(|encoding| !encoding.vex);
-    let wide_memory = row.memory().is_some_and(|memory| matches!(memory.kind, Kind::Mem(128 | 256)));
+    let wide_memory = row.memory().is_some_and(|memory| matches!(memory.kind, Kind::Mem(16 | 32)));
     let always_aligned = ["vmova", "vmovdqa", "vmovnt"].iter().any(|stem| row.intel.starts_with(stem));
     format!(
         "row([{}, {}, {}], [{}, {}], Features::{}, {}, {})",

@@ -1,8 +1,7 @@
 //! The operands that the encoder takes, and the relocations that symbols in them become.
 
-use limpid_codegen::code::{Label, Referent};
+use limpid_codegen::code;
 use limpid_codegen::mc::PhysReg;
-use limpid_object::Target;
 use limpid_object::reloc::*;
 
 use crate::isa::{Cond, Extend};
@@ -70,19 +69,7 @@ impl Modifier {
     }
 }
 
-/// An address that is not known yet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Symbol {
-    pub referent: Referent,
-    pub modifier: Modifier,
-}
-
-impl Symbol {
-    #[inline]
-    pub fn new(referent: impl Into<Referent>, modifier: Modifier) -> Symbol {
-        Symbol { referent: referent.into(), modifier }
-    }
-}
+pub type Symbol = code::Symbol<Modifier>;
 
 /// `base` plus one of: an offset; an extended and shifted index; the low 12 bits of `symbol + offset`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,34 +106,16 @@ impl Mem {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operand {
-    Reg(PhysReg),
-    /// A plain value; or a condition, `isa::shifted`, `isa::extended`, or `isa::float_immediate`.
-    Imm(i64),
-    Mem(Mem),
-    /// A symbol plus an offset: where a branch goes, or the operand of `adr`, `adrp` or `add`.
-    Symbol(Symbol, i64),
+impl code::Memory for Mem {
+    type Modifier = Modifier;
 }
 
-macro_rules! conversions {
-    ($($value:ident: $from:ty => $to:ty = $result:expr;)*) => {$(
-        impl From<$from> for $to {
-            #[inline]
-            fn from($value: $from) -> $to {
-                $result
-            }
-        }
-    )*};
-}
+/// An `Imm` is a plain value; or a condition, `isa::shifted`, `isa::extended`, or `isa::float_immediate`.
+pub type Operand = code::Operand<Mem>;
 
-conversions! {
-    target: Target => Symbol = Symbol::new(target, Modifier::None);
-    label: Label => Symbol = Symbol::new(label, Modifier::None);
-    register: PhysReg => Operand = Operand::Reg(register);
-    value: i64 => Operand = Operand::Imm(value);
-    cond: Cond => Operand = Operand::Imm(cond as i64);
-    mem: Mem => Operand = Operand::Mem(mem);
-    symbol: Symbol => Operand = Operand::Symbol(symbol, 0);
-    label: Label => Operand = Operand::Symbol(label.into(), 0);
+impl From<Cond> for Operand {
+    #[inline]
+    fn from(cond: Cond) -> Operand {
+        Operand::Imm(cond as i64)
+    }
 }

@@ -1,9 +1,8 @@
 //! The intrinsics that unoptimized C, C++ and Rust use most, on values that fit a register.
 
-use limpid_codegen::GlobalAccess;
 use limpid_codegen::fast::{Class, Kind, Selected, Source};
 use limpid_codegen::mc::PhysReg;
-use limpid_ir::{GlobalId, Inst, Intrinsic, Opcode, TlsModel, Type, Value};
+use limpid_ir::{GlobalId, Inst, Intrinsic, Opcode, Type, Value};
 use limpid_object::Target;
 
 use super::float::{convert, operate};
@@ -27,7 +26,7 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
         (Intrinsic::Sponentry, _) => s.define_frame_address(inst, 16),
         (Intrinsic::Prefetch, _) => s.discard(args),
         (Intrinsic::ThreadLocalAddress, &[variable]) => match s.scope.as_global(variable) {
-            Some(global) if is_dynamic(s.options.access(s.scope.module, global)) => {
+            Some(global) if s.options.access(s.scope.module, global).is_dynamic() => {
                 dynamic_thread_local(s, inst, global)
             }
             _ => s.rename(inst, variable),
@@ -39,10 +38,6 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
         _ => return Err(s.type_cause(ty)),
     }
     Ok(())
-}
-
-fn is_dynamic(access: GlobalAccess) -> bool {
-    matches!(access, GlobalAccess::ThreadLocal(TlsModel::GeneralDynamic | TlsModel::LocalDynamic))
 }
 
 fn dynamic_thread_local(s: &mut Selector, inst: Inst, global: GlobalId) {

@@ -2,8 +2,7 @@
 
 use limpid_codegen::Error;
 use limpid_codegen::dag::{
-    AsmOperand, AsmPlace, Cond, Dag, Extension, InlineAsm, MemFlags, MemRef, NodeFlags, NodeId, Op, Site, TlsModel,
-    Val, Vals, Vt,
+    AsmOperand, AsmPlace, Cond, Dag, InlineAsm, MemFlags, MemRef, NodeFlags, NodeId, Op, Site, TlsModel, Val, Vals, Vt,
 };
 use limpid_codegen::mc::RegSet;
 use smallvec::smallvec;
@@ -18,12 +17,12 @@ const ROUNDING_SHIFT: u64 = 22;
 pub fn lower(dag: &mut Dag, node: NodeId) -> Result<Vals, Error> {
     let depth = dag[node].data;
     let value = match dag.op(node) {
-        Op::BR_JT => jump_through_table(dag, node),
+        Op::BR_JT => dag.jump_through_table(node, nodes::JUMP_TABLE),
         Op::GLOBAL_TLS_ADDRESS => thread_local(dag, node),
-        Op::FRAMEADDR => frame_address(dag, depth),
-        Op::ADDROFRETURNADDR => return_slot(dag, 0),
+        Op::FRAMEADDR => dag.frame_address(depth),
+        Op::ADDROFRETURNADDR => dag.return_slot(0),
         Op::RETURNADDR => {
-            let slot = return_slot(dag, depth);
+            let slot = dag.return_slot(depth);
             dag.load(Val::ENTRY, slot, MemRef::new(Vt::PTR, 8))
         }
         Op::ATOMIC_CMP_SWAP => return Ok(compare_and_swap(dag, node)),
@@ -41,29 +40,6 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Result<Vals, Error> {
         _ => return Err(Error::unsupported("__builtin_setjmp and __builtin_longjmp on AArch64")),
     };
     Ok(smallvec![value])
-}
-
-/// An entry is the block's distance from the table.
-fn jump_through_table(dag: &mut Dag, node: NodeId) -> Val {
-    let [chain, index] = dag.args(node);
-    let table = dag.intern(nodes::JUMP_TABLE, &[Vt::PTR], &[], 0, dag[node].aux, NodeFlags::empty()).value();
-    let offset = dag.binary_imm(Op::SHL, index, 2);
-    let entry = dag.binary(Op::ADD, table, offset);
-    let memory = MemRef { flags: MemFlags::INVARIANT, ..MemRef::new(Vt::I32, 4) };
-    let distance = dag.extending_load(Extension::Sign, Vt::PTR, Val::ENTRY, entry, memory);
-    let target = dag.binary(Op::ADD, distance, table);
-    dag.effect(Op::BRIND, &[chain, target], 0, 0)
-}
-
-fn frame_address(dag: &mut Dag, depth: u64) -> Val {
-    let own = dag.node(Op::FRAMEADDR, Vt::PTR, &[]);
-    (0..depth).fold(own, |frame, _| dag.load(Val::ENTRY, frame, MemRef::new(Vt::PTR, 8)))
-}
-
-/// A frame record is the caller's frame pointer and then the return address.
-fn return_slot(dag: &mut Dag, depth: u64) -> Val {
-    let frame = frame_address(dag, depth);
-    dag.offset_address(frame, 8)
 }
 
 fn thread_local(dag: &mut Dag, node: NodeId) -> Val {

@@ -3,8 +3,8 @@
 use limpid_codegen::Error;
 use limpid_codegen::code::{CodeBuffer, Referent};
 use limpid_codegen::mc::{Opcode, PhysReg};
-use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Reg, Symbol, Via};
-use limpid_codegen::passes::Emitter;
+use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Via};
+use limpid_codegen::passes::{Emitter, FromMachine};
 use smallvec::SmallVec;
 
 use super::atomic::{Atomic, compare_exchange_pair};
@@ -19,18 +19,18 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
     let function = emitter.function;
     let (opcode, operands) = (function[inst].opcode, function.operands(inst));
     let has_lse = target.features.contains(Features::LSE);
-    let register = |index: usize| physical(function.reg_at(inst, index));
+    let register = |index: usize| function.reg_at(inst, index).allocated();
     match (opcode, operands) {
-        (op::LEA, &[Def(to), Operand::Mem(address)]) => load_address(emitter, physical(to), address),
+        (op::LEA, &[Def(to), Operand::Mem(address)]) => load_address(emitter, to.allocated(), address),
         // The linker may rewrite such a pair, and counts on its having one register.
         (op::LDRXui, &[Def(to), Operand::Mem(Address { base: Base::Pc, symbol: Some(entry), disp: 0, .. })])
             if matches!(entry.via(), Via::Got | Via::GotTpOff) =>
         {
-            let (entry, _) = symbol(emitter, entry);
-            emitter.buffer.load_entry(physical(to), entry);
+            let (entry, _) = emitter.symbol::<Mem>(entry);
+            emitter.buffer.load_entry(to.allocated(), entry);
         }
         (op::STRZBB | op::STRZHH | op::STRZW | op::STRZX | op::STPZW | op::STPZX, &[Operand::Mem(address)]) => {
-            let (zero, place) = (ZR.into(), memory(emitter, address).into());
+            let (zero, place) = (ZR.into(), Mem::from_address(emitter, address).into());
             match opcode {
                 op::STRZBB => encode_written(emitter.buffer, op::STRBBui, &[zero, place]),
                 op::STRZHH => encode_written(emitter.buffer, op::STRHHui, &[zero, place]),
@@ -62,10 +62,10 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
             lower_stack_pointer(emitter.buffer, interval);
         }
         (Opcode::DYN_ALLOCA, &[Def(to), size, Imm(align), Imm(outgoing), Imm(interval)]) => {
-            let (buffer, to) = (&mut *emitter.buffer, physical(to));
+            let (buffer, to) = (&mut *emitter.buffer, to.allocated());
             buffer.add_imm(X17, SP, outgoing);
             match size {
-                Use(size) => buffer.regs(op::SUBXrr, [X17, X17, physical(size)]),
+                Use(size) => buffer.regs(op::SUBXrr, [X17, X17, size.allocated()]),
                 _ => buffer.add_imm(X17, X17, size.imm().unwrap_or(0).wrapping_neg()),
             }
             buffer.with(op::ANDXri, [to, X17], [-align.max(16)]);
@@ -78,74 +78,54 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
         }
         _ => {
             let explicit = &operands[..function.desc(inst).operands.len()];
-            let converted: SmallVec<[encode::Operand; 6]> = explicit.iter().map(|it| convert(emitter, it)).collect();
+            let converted: SmallVec<[encode::Operand; 6]> = explicit.iter().map(|it| emitter.operand(it)).collect();
             encode::encode(emitter.buffer, opcode, &converted);
         }
     }
     Ok(())
 }
 
-#[inline]
-fn physical(reg: Reg) -> PhysReg {
-    reg.as_physical().expect("registers are allocated")
-}
-
-#[inline]
-fn convert(emitter: &mut Emitter, operand: &Operand) -> encode::Operand {
-    match *operand {
-        Operand::Def(reg) | Operand::EarlyDef(reg) | Operand::Use(reg) | Operand::Tied(reg, _) => physical(reg).into(),
-        Operand::Imm(value) => value.into(),
-        Operand::Mem(address) => memory(emitter, address).into(),
-        Operand::Block(block) => emitter.label(block).into(),
-        Operand::Symbol(named, offset) => {
-            let (symbol, base) = symbol(emitter, named);
-            encode::Operand::Symbol(symbol, base.wrapping_add(offset))
+impl FromMachine for Mem {
+    fn modifier(via: Via) -> Modifier {
+        match via {
+            Via::Got => Modifier::Got,
+            Via::GotTpOff => Modifier::GotTpRel,
+            Via::TpOff => Modifier::TpRel,
+            _ => Modifier::None,
         }
-        Operand::Frame(_) | Operand::Unwind(_) | Operand::Clobbers(_) => unreachable!("the operand is not encoded"),
     }
-}
 
-fn symbol(emitter: &mut Emitter, symbol: Symbol) -> (encode::Symbol, i64) {
-    let modifier = match symbol.via() {
-        Via::Got => Modifier::Got,
-        Via::GotTpOff => Modifier::GotTpRel,
-        Via::TpOff => Modifier::TpRel,
-        _ => Modifier::None,
-    };
-    let (referent, offset) = emitter.resolve(symbol);
-    (encode::Symbol::new(referent, modifier), offset)
-}
-
-/// For a symbol, this first puts its page in `x16`.
-#[inline]
-fn memory(emitter: &mut Emitter, address: Address) -> Mem {
-    match (address.base, address.index, address.symbol) {
-        (Base::Reg(base), None, None) => Mem::at(physical(base), address.disp),
-        (Base::Reg(base), Some(index), None) => {
-            let extension = match address.mode {
-                mode if mode == IndexMode::Unsigned as u8 => Extend::Uxtw,
-                mode if mode == IndexMode::Signed as u8 => Extend::Sxtw,
-                _ => Extend::Uxtx,
-            };
-            Mem::indexed(physical(base), physical(index), extension, address.scale.ilog2() as u8)
+    /// For a symbol, this first puts its page in `x16`.
+    #[inline]
+    fn from_address(emitter: &mut Emitter, address: Address) -> Mem {
+        match (address.base, address.index, address.symbol) {
+            (Base::Reg(base), None, None) => Mem::at(base.allocated(), address.disp),
+            (Base::Reg(base), Some(index), None) => {
+                let extension = match address.mode {
+                    mode if mode == IndexMode::Unsigned as u8 => Extend::Uxtw,
+                    mode if mode == IndexMode::Signed as u8 => Extend::Sxtw,
+                    _ => Extend::Uxtx,
+                };
+                Mem::indexed(base.allocated(), index.allocated(), extension, address.scale.ilog2() as u8)
+            }
+            (Base::Pc, None, Some(named)) => {
+                let (symbol, offset) = emitter.symbol::<Mem>(named);
+                let offset = offset + i64::from(address.disp);
+                encode_written(emitter.buffer, op::ADRP, &[X16.into(), encode::Operand::Symbol(symbol, offset)]);
+                Mem::in_page(X16, symbol, offset as i32)
+            }
+            _ => unreachable!("selection makes no such address"),
         }
-        (Base::Pc, None, Some(named)) => {
-            let (symbol, offset) = symbol(emitter, named);
-            let offset = offset + i64::from(address.disp);
-            encode_written(emitter.buffer, op::ADRP, &[X16.into(), encode::Operand::Symbol(symbol, offset)]);
-            Mem::in_page(X16, symbol, offset as i32)
-        }
-        _ => unreachable!("selection makes no such address"),
     }
 }
 
 fn load_address(emitter: &mut Emitter, to: PhysReg, address: Address) {
-    match (address.base_register(), address.symbol.map(|named| symbol(emitter, named))) {
-        (Some(base), None) => emitter.buffer.add_imm(to, physical(base), address.disp.into()),
+    match (address.base_register(), address.symbol.map(|named| emitter.symbol::<Mem>(named))) {
+        (Some(base), None) => emitter.buffer.add_imm(to, base.allocated(), address.disp.into()),
         (None, Some((symbol, offset))) => emitter.buffer.address(to, symbol.referent, offset + i64::from(address.disp)),
         (Some(thread), Some((low, _))) => {
             let high = encode::Symbol { modifier: Modifier::TpRelHigh, ..low };
-            encode_written(emitter.buffer, op::ADDXri, &[to.into(), physical(thread).into(), high.into()]);
+            encode_written(emitter.buffer, op::ADDXri, &[to.into(), thread.allocated().into(), high.into()]);
             encode_written(emitter.buffer, op::ADDXri, &[to.into(), to.into(), low.into()]);
         }
         (None, None) => unreachable!("an address starts from something"),
@@ -171,7 +151,7 @@ fn inline_asm(emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
     let (function, operands) = (emitter.function, emitter.function.operands(inst));
     let index = operands.last().and_then(Operand::imm).expect("assembly ends with its index");
     let asm = &function.inline_asm[index as usize];
-    let argument = |argument: &AsmArgument| match convert(emitter, &operands[usize::from(argument.operand)]) {
+    let argument = |argument: &AsmArgument| match emitter.operand::<Mem>(&operands[usize::from(argument.operand)]) {
         encode::Operand::Reg(register) => AsmOperand::Reg(register),
         encode::Operand::Imm(value) => AsmOperand::Imm(value),
         encode::Operand::Mem(mem) => AsmOperand::Mem(mem.base),

@@ -2,9 +2,11 @@
 
 mod buffer;
 mod finish;
+mod operand;
 mod rearrange;
 mod relax;
 
 pub use buffer::{BranchKind, CodeBuffer, Field, Label, Padding, Referent, Site, Writer};
 pub use finish::CodeError;
+pub use operand::{Memory, Operand, Symbol};
 pub use rearrange::PrologueMark;

@@ -35,6 +35,12 @@ impl Reg {
         if self.is_virtual() { None } else { Some(PhysReg((self.0.get() - 1) as u8)) }
     }
 
+    /// The register, once allocation is over.
+    #[inline]
+    pub fn allocated(self) -> PhysReg {
+        self.as_physical().expect("registers are allocated")
+    }
+
     /// A physical register's bit; none for a virtual one.
     #[inline]
     pub const fn mask(self) -> RegMask {

@@ -5,9 +5,9 @@ use limpid_object::{CallSite, Cfi, CfiOp, FunctionCode, Origin, Target};
 use limpid_observe::Counter;
 
 use super::{Context, Traits};
-use crate::code::{CodeBuffer, Label, Referent};
+use crate::code::{self, CodeBuffer, Label, Memory, Referent};
 use crate::mc::{InstrFlags, Opcode};
-use crate::mir::{MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind};
+use crate::mir::{Address, MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind, Via};
 use crate::{Error, Mode};
 
 /// What is kept between functions.
@@ -38,6 +38,14 @@ pub struct Emitter<'a> {
     frame_address: (u16, i32),
     /// The rules say that registers are saved.
     saves_hold: bool,
+}
+
+/// How a target's addresses are made from those of machine IR.
+pub trait FromMachine: Memory {
+    fn modifier(via: Via) -> Self::Modifier;
+
+    /// It may first emit instructions that make part of the address.
+    fn from_address(emitter: &mut Emitter, address: Address) -> Self;
 }
 
 impl Emission {
@@ -87,6 +95,30 @@ impl Emitter<'_> {
     #[inline]
     pub fn label(&self, block: MBlock) -> Label {
         self.first_label.nth(block.as_u32())
+    }
+
+    /// An explicit operand as the target's encoder takes it.
+    #[inline]
+    pub fn operand<M: FromMachine>(&mut self, operand: &Operand) -> code::Operand<M> {
+        match *operand {
+            Operand::Def(reg) | Operand::EarlyDef(reg) | Operand::Use(reg) | Operand::Tied(reg, _) => {
+                reg.allocated().into()
+            }
+            Operand::Imm(value) => value.into(),
+            Operand::Mem(address) => M::from_address(self, address).into(),
+            Operand::Block(block) => self.label(block).into(),
+            Operand::Symbol(named, offset) => {
+                let (symbol, base) = self.symbol::<M>(named);
+                code::Operand::Symbol(symbol, base.wrapping_add(offset))
+            }
+            Operand::Frame(_) | Operand::Unwind(_) | Operand::Clobbers(_) => unreachable!("the operand is not encoded"),
+        }
+    }
+
+    /// A symbol as the target's encoder takes it, and the offset from that.
+    pub fn symbol<M: FromMachine>(&mut self, symbol: Symbol) -> (code::Symbol<M::Modifier>, i64) {
+        let (referent, offset) = self.resolve(symbol);
+        (code::Symbol::new(referent, M::modifier(symbol.via())), offset)
     }
 
     /// What a symbol refers to, and the offset from that.

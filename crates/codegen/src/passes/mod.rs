@@ -13,5 +13,5 @@ pub(crate) mod variables;
 pub(crate) mod verify;
 
 pub use context::{Context, Traits};
-pub use emit::Emitter;
+pub use emit::{Emitter, FromMachine};
 pub use frame::{FrameLayout, STACK_ALIGN_LOG2};

@@ -1,8 +1,7 @@
 //! The operands that the encoder takes.
 
-use limpid_codegen::code::{Label, Referent};
+use limpid_codegen::code;
 use limpid_codegen::mc::PhysReg;
-use limpid_object::Target;
 use limpid_object::reloc::*;
 
 use crate::isa::{Cond, reg};
@@ -55,33 +54,7 @@ impl Modifier {
     }
 }
 
-/// An address that is not known yet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Symbol {
-    pub referent: Referent,
-    pub modifier: Modifier,
-}
-
-impl Symbol {
-    #[inline]
-    pub fn new(referent: impl Into<Referent>, modifier: Modifier) -> Symbol {
-        Symbol { referent: referent.into(), modifier }
-    }
-}
-
-impl From<Target> for Symbol {
-    #[inline]
-    fn from(target: Target) -> Symbol {
-        Symbol::new(target, Modifier::None)
-    }
-}
-
-impl From<Label> for Symbol {
-    #[inline]
-    fn from(label: Label) -> Symbol {
-        Symbol::new(label, Modifier::None)
-    }
-}
+pub type Symbol = code::Symbol<Modifier>;
 
 /// `segment:[base + index * scale + symbol + disp]`. With [`reg::RIP`] as the base there is no index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -133,54 +106,16 @@ impl Mem {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operand {
-    Reg(PhysReg),
-    /// An integer, of which only the operation's width counts; or a condition code, or an x87 register's number.
-    Imm(i64),
-    Mem(Mem),
-    /// A symbol plus an offset, as an immediate or as where a branch or call goes.
-    Symbol(Symbol, i64),
+impl code::Memory for Mem {
+    type Modifier = Modifier;
 }
 
-impl From<PhysReg> for Operand {
-    #[inline]
-    fn from(register: PhysReg) -> Operand {
-        Operand::Reg(register)
-    }
-}
-
-impl From<i64> for Operand {
-    #[inline]
-    fn from(value: i64) -> Operand {
-        Operand::Imm(value)
-    }
-}
+/// Of an `Imm`, only the operation's width counts. It may also be a condition code, or an x87 register's number.
+pub type Operand = code::Operand<Mem>;
 
 impl From<Cond> for Operand {
     #[inline]
     fn from(cond: Cond) -> Operand {
         Operand::Imm(cond as i64)
-    }
-}
-
-impl From<Mem> for Operand {
-    #[inline]
-    fn from(mem: Mem) -> Operand {
-        Operand::Mem(mem)
-    }
-}
-
-impl From<Symbol> for Operand {
-    #[inline]
-    fn from(symbol: Symbol) -> Operand {
-        Operand::Symbol(symbol, 0)
-    }
-}
-
-impl From<Label> for Operand {
-    #[inline]
-    fn from(label: Label) -> Operand {
-        Operand::Symbol(label.into(), 0)
     }
 }

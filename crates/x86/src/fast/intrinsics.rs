@@ -7,10 +7,10 @@ use super::{SCRATCH, Selector, float, x87};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
 use crate::isa::reg::{RAX, RCX, RDI, RDX};
 use crate::isa::{Cond, Features, op::*};
+use limpid_codegen::CallAccess;
 use limpid_codegen::fast::{Class, Kind, Selected, Source};
 use limpid_codegen::mc::PhysReg;
-use limpid_codegen::{CallAccess, GlobalAccess};
-use limpid_ir::{GlobalId, Inst, IntPredicate, Intrinsic, TlsModel, Type, Value};
+use limpid_ir::{GlobalId, Inst, IntPredicate, Intrinsic, Type, Value};
 use limpid_object::Target;
 
 pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
@@ -27,7 +27,7 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
         (Intrinsic::DebugTrap, _) => s.code.op(INT3),
         (Intrinsic::AddressOfReturnAddress, _) => s.define_frame_address(inst, 8),
         (Intrinsic::ThreadLocalAddress, &[variable]) => match s.scope.as_global(variable) {
-            Some(global) if is_dynamic(s.options.access(s.scope.module, global)) => {
+            Some(global) if s.options.access(s.scope.module, global).is_dynamic() => {
                 dynamic_thread_local(s, inst, global)
             }
             _ => s.rename(inst, variable),
@@ -41,10 +41,6 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
         _ => return Err(s.type_cause(ty)),
     }
     Ok(())
-}
-
-fn is_dynamic(access: GlobalAccess) -> bool {
-    matches!(access, GlobalAccess::ThreadLocal(TlsModel::GeneralDynamic | TlsModel::LocalDynamic))
 }
 
 /// The general-dynamic sequence. Its prefixes pad it to the 16 bytes that the linker may rewrite.

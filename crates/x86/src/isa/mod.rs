@@ -2,13 +2,17 @@
 
 mod cond;
 mod features;
+mod kind;
 pub mod reg;
 mod table;
 
 pub use cond::Cond;
 pub use features::Features;
+pub use kind::{Kind, Slot};
 pub(crate) use table::{Encoding, Traits};
-pub use table::{Form, INSTRS, Kind, Row, Slot, desc_of, intrinsic, opcodes};
+pub use table::{Form, INSTRS, Row, desc_of, intrinsic, opcodes};
+
+type FixedRegister = limpid_codegen::mc::PhysReg;
 
 /// Every opcode, under LLVM's name for it.
 #[expect(non_upper_case_globals, reason = "LLVM's names tell the forms apart by case")]

@@ -2,7 +2,7 @@
 
 use limpid_codegen::mc::{Fold, InstrDesc, InstrTable, Opcode, PhysReg, RegClass, Role, SchedClass};
 
-use super::{Features, op};
+use super::{Features, Kind, Slot, op};
 
 include!(concat!(env!("OUT_DIR"), "/table.rs"));
 
@@ -24,49 +24,6 @@ pub fn opcodes() -> impl Iterator<Item = Opcode> {
 pub fn intrinsic(name: &[u8]) -> Option<Opcode> {
     let name = name.strip_prefix(b"llvm.x86.").unwrap_or(name);
     INTRINSICS.binary_search_by_key(&name, |entry| entry.0.as_bytes()).ok().map(|at| INTRINSICS[at].1)
-}
-
-/// What an operand is. Sizes are in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Gpr(u8),
-    Xmm,
-    Ymm,
-    St,
-    Segment,
-    /// Size 0 is an address alone.
-    Mem(u8),
-    /// Memory with a vector of indices.
-    Vsib {
-        ymm: bool,
-        size: u8,
-    },
-    /// Sign-extended to the size of the operation.
-    Imm(u8),
-    /// An immediate byte that is not extended.
-    Byte,
-    Rel(u8),
-    /// Spelled as part of the mnemonic.
-    Cond,
-    /// A register that assembly names, and the opcode implies.
-    Fixed(PhysReg, u8),
-    /// The count of a shift by one.
-    One,
-}
-
-/// Where an operand is encoded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slot {
-    Reg,
-    Rm,
-    Vvvv,
-    RegAndVvvv,
-    /// Every register field, for idioms such as `xor eax, eax`.
-    All,
-    Opcode,
-    /// The top of the immediate byte.
-    Is4,
-    Other,
 }
 
 /// An operand as assembly writes it.

@@ -1,8 +1,6 @@
 //! Jump tables, and the operations that walk or swap stack frames.
 
-use limpid_codegen::dag::{
-    AsmOperand, AsmPlace, Dag, Extension, InlineAsm, MemFlags, MemRef, NodeFlags, NodeId, Op, Val, Vals, Vt,
-};
+use limpid_codegen::dag::{AsmOperand, AsmPlace, Dag, InlineAsm, MemRef, NodeId, Op, Val, Vals, Vt};
 use limpid_codegen::mc::RegSet;
 use smallvec::smallvec;
 
@@ -15,39 +13,17 @@ const DATA_CACHE: u64 = 8;
 pub fn lower(dag: &mut Dag, node: NodeId) -> Vals {
     let data = dag[node].data;
     let value = match dag.op(node) {
-        Op::BR_JT => jump_through_table(dag, node),
+        Op::BR_JT => dag.jump_through_table(node, nodes::JUMP_TABLE),
         Op::PREFETCH if data & DATA_CACHE == 0 => dag.operand(node, 0),
         Op::PREFETCH => node.value(),
-        Op::FRAMEADDR => frame_address(dag, data),
+        Op::FRAMEADDR => dag.frame_address(data),
         Op::RETURNADDR => {
-            let slot = if data == 0 {
-                dag.node(Op::ADDROFRETURNADDR, Vt::PTR, &[])
-            } else {
-                let frame = frame_address(dag, data);
-                dag.offset_address(frame, 8)
-            };
+            let slot = if data == 0 { dag.node(Op::ADDROFRETURNADDR, Vt::PTR, &[]) } else { dag.return_slot(data) };
             dag.load(Val::ENTRY, slot, MemRef::new(Vt::PTR, 8))
         }
         _ => return non_local_jump(dag, node),
     };
     smallvec![value]
-}
-
-/// An entry is the block's distance from the table.
-fn jump_through_table(dag: &mut Dag, node: NodeId) -> Val {
-    let [chain, index] = dag.args(node);
-    let table = dag.intern(nodes::JUMP_TABLE, &[Vt::PTR], &[], 0, dag[node].aux, NodeFlags::empty()).value();
-    let offset = dag.binary_imm(Op::SHL, index, 2);
-    let entry = dag.binary(Op::ADD, table, offset);
-    let memory = MemRef { flags: MemFlags::INVARIANT, ..MemRef::new(Vt::I32, 4) };
-    let distance = dag.extending_load(Extension::Sign, Vt::PTR, Val::ENTRY, entry, memory);
-    let target = dag.binary(Op::ADD, distance, table);
-    dag.effect(Op::BRIND, &[chain, target], 0, 0)
-}
-
-fn frame_address(dag: &mut Dag, depth: u64) -> Val {
-    let own = dag.node(Op::FRAMEADDR, Vt::PTR, &[]);
-    (0..depth).fold(own, |frame, _| dag.load(Val::ENTRY, frame, MemRef::new(Vt::PTR, 8)))
 }
 
 /// `__builtin_setjmp` and `__builtin_longjmp`. The buffer holds the frame pointer, where to go on, and the stack

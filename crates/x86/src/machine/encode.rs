@@ -2,8 +2,8 @@
 
 use limpid_codegen::Error;
 use limpid_codegen::mc::{InstrFlags, Opcode, PhysReg};
-use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Reg, Symbol, Via};
-use limpid_codegen::passes::Emitter;
+use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Via};
+use limpid_codegen::passes::{Emitter, FromMachine};
 use limpid_object::CfiOp;
 
 use super::X86Target;
@@ -34,69 +34,49 @@ pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst)
     }
     let mut converted = [encode::Operand::Imm(0); MAX_OPERANDS];
     for (converted, operand) in converted.iter_mut().zip(&operands[..function.desc(inst).operands.len()]) {
-        *converted = convert(emitter, operand);
+        *converted = emitter.operand(operand);
     }
     encode::encode(emitter.buffer, opcode, &converted);
     Ok(())
 }
 
-#[inline]
-fn physical(reg: Reg) -> PhysReg {
-    reg.as_physical().expect("registers are allocated")
-}
-
-#[inline]
-fn convert(emitter: &mut Emitter, operand: &Operand) -> encode::Operand {
-    match *operand {
-        Operand::Def(reg) | Operand::EarlyDef(reg) | Operand::Use(reg) | Operand::Tied(reg, _) => physical(reg).into(),
-        Operand::Imm(value) => value.into(),
-        Operand::Mem(address) => memory(emitter, address).into(),
-        Operand::Block(block) => emitter.label(block).into(),
-        Operand::Symbol(named, offset) => {
-            let (symbol, base) = symbol(emitter, named);
-            encode::Operand::Symbol(symbol, base.wrapping_add(offset))
-        }
-        Operand::Frame(_) | Operand::Unwind(_) | Operand::Clobbers(_) => unreachable!("the operand is not encoded"),
-    }
-}
-
-fn symbol(emitter: &mut Emitter, symbol: Symbol) -> (encode::Symbol, i64) {
-    let modifier = match symbol.via() {
-        Via::Direct => Modifier::None,
-        Via::Got => Modifier::GotPcRel,
-        Via::Plt => Modifier::Plt,
-        Via::TpOff => Modifier::TpOff,
-        Via::GotTpOff => Modifier::GotTpOff,
-        Via::TlsGd => Modifier::TlsGd,
-        Via::TlsLd => Modifier::TlsLd,
-        Via::DtpOff => Modifier::DtpOff,
-    };
-    let (referent, offset) = emitter.resolve(symbol);
-    (encode::Symbol::new(referent, modifier), offset)
-}
-
-#[inline]
-fn memory(emitter: &mut Emitter, address: Address) -> Mem {
-    let base = match address.base {
-        Base::None => None,
-        Base::Reg(reg) => Some(physical(reg)),
-        Base::Pc => Some(RIP),
-        Base::Frame(_) => unreachable!("the frame is laid out"),
-    };
-    let segment = [None, Some(FS), Some(GS)][usize::from(address.mode)];
-    let mut mem = Mem { base, segment, ..Mem::absolute(address.disp) };
-    if let Some(index) = address.index {
-        (mem.index, mem.scale) = (Some(physical(index)), address.scale);
-        // The stack pointer cannot be an index, and `rbp` or `r13` as a base costs a byte.
-        if mem.scale == 1 && (mem.index == Some(RSP) || mem.disp == 0 && base.is_some_and(|base| base.0 & 7 == 5)) {
-            std::mem::swap(&mut mem.base, &mut mem.index);
+impl FromMachine for Mem {
+    fn modifier(via: Via) -> Modifier {
+        match via {
+            Via::Direct => Modifier::None,
+            Via::Got => Modifier::GotPcRel,
+            Via::Plt => Modifier::Plt,
+            Via::TpOff => Modifier::TpOff,
+            Via::GotTpOff => Modifier::GotTpOff,
+            Via::TlsGd => Modifier::TlsGd,
+            Via::TlsLd => Modifier::TlsLd,
+            Via::DtpOff => Modifier::DtpOff,
         }
     }
-    if let Some(named) = address.symbol {
-        let (symbol, offset) = symbol(emitter, named);
-        (mem.symbol, mem.disp) = (Some(symbol), mem.disp.wrapping_add(offset as i32));
+
+    #[inline]
+    fn from_address(emitter: &mut Emitter, address: Address) -> Mem {
+        let base = match address.base {
+            Base::None => None,
+            Base::Reg(reg) => Some(reg.allocated()),
+            Base::Pc => Some(RIP),
+            Base::Frame(_) => unreachable!("the frame is laid out"),
+        };
+        let segment = [None, Some(FS), Some(GS)][usize::from(address.mode)];
+        let mut mem = Mem { base, segment, ..Mem::absolute(address.disp) };
+        if let Some(index) = address.index {
+            (mem.index, mem.scale) = (Some(index.allocated()), address.scale);
+            // The stack pointer cannot be an index, and `rbp` or `r13` as a base costs a byte.
+            if mem.scale == 1 && (mem.index == Some(RSP) || mem.disp == 0 && base.is_some_and(|base| base.0 & 7 == 5)) {
+                std::mem::swap(&mut mem.base, &mut mem.index);
+            }
+        }
+        if let Some(named) = address.symbol {
+            let (symbol, offset) = emitter.symbol::<Mem>(named);
+            (mem.symbol, mem.disp) = (Some(symbol), mem.disp.wrapping_add(offset as i32));
+        }
+        mem
     }
-    mem
 }
 
 fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
@@ -108,13 +88,13 @@ fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), E
             let copy = if opcode == op::CMOV_VR256 { op::VMOVAPSYrr } else { target.features.form_of(op::MOVAPSrr) };
             let done = emitter.buffer.new_label();
             emitter.buffer.jcc_short(Cond::from_code(condition as u8).inverted(), done);
-            emitter.buffer.rr(copy, physical(to), physical(from));
+            emitter.buffer.rr(copy, to.allocated(), from.allocated());
             emitter.buffer.bind(done);
         }
         (op::TLS_addr64 | op::TLS_base_addr64, &[Mem(address), ..]) => {
             // The linker rewrites these sequences, and so fixes every byte of them.
             let is_general = opcode == op::TLS_addr64;
-            let argument = memory(emitter, address);
+            let argument = encode::Mem::from_address(emitter, address);
             emitter.buffer.put_bytes(if is_general { &[0x66] } else { &[] });
             emitter.buffer.rm(op::LEA64r, RDI, argument);
             emitter.buffer.put_bytes(if is_general { &[0x66, 0x66, 0x48] } else { &[] });
@@ -124,11 +104,11 @@ fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), E
         (Opcode::STACK_PROBE, &[Imm(bytes), Imm(depth), Imm(interval)]) => probe_frame(emitter, bytes, depth, interval),
         (Opcode::DYN_ALLOCA, &[Def(to), size, Imm(align), Imm(outgoing), Imm(interval)]) => {
             match size {
-                Use(size) if size != to => emitter.buffer.rr(op::MOV64rr, physical(to), physical(size)),
-                Imm(size) => emitter.buffer.mov_imm(physical(to), size),
+                Use(size) if size != to => emitter.buffer.rr(op::MOV64rr, to.allocated(), size.allocated()),
+                Imm(size) => emitter.buffer.mov_imm(to.allocated(), size),
                 _ => {}
             }
-            allocate(emitter, physical(to), align.max(16), outgoing, interval);
+            allocate(emitter, to.allocated(), align.max(16), outgoing, interval);
         }
         (Opcode::INLINEASM, _) => return inline_asm(emitter, inst),
         _ => return Err(Error::internal(format!("{} has no encoding", function.desc(inst).name))),
@@ -195,7 +175,7 @@ fn inline_asm(emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
     let asm = &function.inline_asm[index as usize];
     let argument = |argument: &AsmArgument| match &operands[usize::from(argument.operand)] {
         &Operand::Block(block) => AsmOperand::Label(emitter.label(block)),
-        operand => match convert(emitter, operand) {
+        operand => match emitter.operand::<Mem>(operand) {
             encode::Operand::Reg(register) => AsmOperand::Reg(register, argument.size),
             encode::Operand::Imm(value) => AsmOperand::Imm(value),
             encode::Operand::Mem(mem) => AsmOperand::Mem(mem),

@@ -124,7 +124,7 @@ fn every_row_decodes_as_itself() {
 
 #[test]
 fn all_ways_into_the_encoder_agree() {
-    use Operand::{Imm, Mem, Reg};
+    use limpid_codegen::code::Operand::{Imm, Mem, Reg};
     let mut buffer = CodeBuffer::new();
     for Sample { opcode, operands, bytes } in samples(12) {
         let (desc, forms) = (desc_of(opcode), Row::of(opcode).forms());

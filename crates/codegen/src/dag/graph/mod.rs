@@ -10,6 +10,7 @@
 
 mod cond;
 mod constants;
+mod control;
 mod cse;
 mod edit;
 mod fold;
