@@ -2,12 +2,12 @@
 
 ; FAIL: llc -O0
 ; FAIL: llc -O2
-; CHECK: in function @profiled: not supported: the attribute instrument-function-entry-inlined, which comes from -pg
+; CHECK: in function @profiled: not supported: the attribute fentry-call, which comes from -mfentry
 
 define void @plain() "patchable-function-entry"="0" "zero-call-used-regs"="skip" "use-soft-float"="false" {
   ret void
 }
 
-define void @profiled() "instrument-function-entry-inlined"="mcount" {
+define void @profiled() "fentry-call"="true" {
   ret void
 }

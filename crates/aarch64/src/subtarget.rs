@@ -33,7 +33,7 @@ impl Subtarget for AArch64 {
         let features = Features::resolve(options.cpu.as_bytes(), options.features.as_bytes(), cpu, features);
         let abi = AArch64Abi { guaranteed_tail_calls: options.guaranteed_tail_calls };
         AArch64 {
-            fast: AArch64Fast::new(features, abi, attrs),
+            fast: AArch64Fast::new(features, abi, options, attrs),
             lowering: AArch64Lowering { features, abi },
             machine: AArch64Target { features },
         }

@@ -127,8 +127,10 @@ pub struct Options {
     pub executable: bool,
     /// The module flag `RtLibUseGOT`.
     pub libcalls_through_got: bool,
-    /// The module flag `cf-protection-branch`: indirect branches land on `endbr64`.
+    /// The module flag `cf-protection-branch` or `branch-target-enforcement`: indirect branches land on marks.
     pub branch_protection: bool,
+    /// From the module flags of older IR, for functions that do not say.
+    pub return_signing: crate::ReturnSigning,
 }
 
 impl Options {

@@ -2,12 +2,12 @@
 
 use cranelift_entity::packed_option::PackedOption;
 
-use crate::Error;
 use crate::code::{CodeBuffer, Label, Padding};
 use crate::mc::{InstrTable, Opcode, PhysReg, RegClass, RegSet};
 use crate::mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
 use crate::passes::{Context, Emitter, FrameLayout};
 use crate::sched::CpuModel;
+use crate::{Error, Landing};
 
 /// A target's register files.
 #[derive(Debug)]
@@ -103,8 +103,8 @@ pub trait Target {
     /// Appends a jump to a label.
     fn encode_jump(&self, buffer: &mut CodeBuffer, to: Label);
 
-    /// Appends what an indirect branch must land on, under `Options::branch_protection`.
-    fn mark_landing(&self, _buffer: &mut CodeBuffer) {}
+    /// Appends what an indirect branch must land on, where `Options::marks_landings`. `next` comes after it.
+    fn mark_landing(&self, buffer: &mut CodeBuffer, landing: Landing, next: Option<Opcode>);
 
     /// What fills the gap before an aligned block.
     fn padding(&self) -> Padding;

@@ -56,7 +56,7 @@ impl Abi for AArch64Abi {
                 }
                 None => assign_argument(types, param, places)?,
             }
-            places.args.push(Argument { parts: Span::since(&places.parts, start), byval });
+            places.args.push(Argument { parts: Span::since(&places.parts, start), byval, is_indirect: false });
         }
         let pops =
             signature.conv == CallingConv::TAIL || signature.conv == CallingConv::FAST && self.guaranteed_tail_calls;

@@ -1,5 +1,6 @@
 //! [`Emit`]: one function for each common shape of operands, and the usual short sequences.
 
+use limpid_codegen::Landing;
 use limpid_codegen::code::{CodeBuffer, Label, Referent};
 use limpid_codegen::mc::{Opcode, PhysReg};
 use limpid_object::Target;
@@ -41,6 +42,11 @@ pub trait Emit {
     fn branch_on(&mut self, opcode: Opcode, register: PhysReg, label: Label);
     fn call(&mut self, target: Target);
     fn tail_jump(&mut self, target: Target);
+    /// Where branches are protected, a function can be jumped to only through `x16` or `x17`.
+    fn tail_jump_to(&mut self, address: PhysReg, is_protected: bool);
+    fn mark_landing(&mut self, landing: Landing);
+    /// Copies a return address without its signature, if it has one. It destroys `x30`.
+    fn strip_signature(&mut self, to: PhysReg, from: PhysReg);
 }
 
 #[inline(always)]
@@ -174,5 +180,24 @@ impl Emit for CodeBuffer {
 
     fn tail_jump(&mut self, target: Target) {
         relocated(self, Row::of(op::B).bits, R_AARCH64_JUMP26, target, 0);
+    }
+
+    fn tail_jump_to(&mut self, address: PhysReg, is_protected: bool) {
+        let through = if is_protected { reg::X16 } else { address };
+        if through != address {
+            self.mov(through, address);
+        }
+        self.regs(op::BR, [through]);
+    }
+
+    fn mark_landing(&mut self, landing: Landing) {
+        let (calls, jumps) = (1, 2);
+        self.with(op::BTI, [], [if landing == Landing::Call { calls } else { jumps }]);
+    }
+
+    fn strip_signature(&mut self, to: PhysReg, from: PhysReg) {
+        self.mov(reg::LR, from);
+        self.op(op::XPACLRI);
+        self.mov(to, reg::LR);
     }
 }

@@ -1,5 +1,6 @@
 //! Comparing integers, and everything that acts on the outcome.
 
+use limpid_codegen::Landing;
 use limpid_codegen::code::Label;
 use limpid_codegen::fast::{Class, Source};
 use limpid_codegen::mc::PhysReg;
@@ -10,7 +11,7 @@ use limpid_object::reloc::R_AARCH64_PREL32;
 use super::integer::take_whole;
 use super::{SCRATCH, Selector, pick};
 use crate::encode::{Emit, Mem, Operand, encode_written};
-use crate::isa::{Cond, Extend, is_add_immediate, op::*};
+use crate::isa::{Cond, Extend, Shift, is_add_immediate, op::*, shifted};
 
 /// A test of the flags, or of a register, which a branch can do by itself.
 #[derive(Clone, Copy, Debug)]
@@ -117,9 +118,25 @@ pub fn jump_table(s: &mut Selector, value: PhysReg, size: u8, low: i64, labels: 
     }
     let is_outside = compare_imm(s, IntPredicate::Uge, index, 8, labels.len() as i64);
     branch(s, is_outside, otherwise);
+    if s.target.marks_landings {
+        return jump_through_stubs(s, value, index, labels);
+    }
     let table = s.code.jump_table(R_AARCH64_PREL32, labels.iter().copied());
     s.code.address(value, Target::Data.into(), table.into());
     s.code.access(LDRSWui, index, Mem::indexed(value, index, Extend::Uxtx, 2));
     s.code.regs(ADDXrr, [value, value, index]);
     s.code.regs(BR, [value]);
+}
+
+/// The blocks bear no marks to land on, so the table is one of code: a mark and a jump for each.
+fn jump_through_stubs(s: &mut Selector, temporary: PhysReg, index: PhysReg, labels: &[Label]) {
+    let stubs = s.code.new_label();
+    encode_written(s.code, ADR, &[temporary.into(), stubs.into()]);
+    s.code.with(ADDXrs, [temporary, temporary, index], [shifted(Shift::Lsl, 3)]);
+    s.code.regs(BR, [temporary]);
+    s.code.bind(stubs);
+    for &label in labels {
+        s.code.mark_landing(Landing::Case);
+        s.code.jump(label);
+    }
 }

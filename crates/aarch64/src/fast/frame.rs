@@ -3,10 +3,11 @@
 //! A load reaches only 256 bytes below the frame pointer, but far above any base. So a function that has slots further
 //! down keeps a second base, a page below the first.
 
-use limpid_codegen::CallAccess;
 use limpid_codegen::abi::Places;
 use limpid_codegen::fast::{Callee, FastTarget};
 use limpid_codegen::mc::PhysReg;
+use limpid_codegen::mir::Unwind;
+use limpid_codegen::{CallAccess, Landing};
 use limpid_ir::{Align, Value};
 use limpid_object::{Cfi, CfiOp, Target};
 
@@ -72,6 +73,12 @@ fn note_saved(s: &mut Selector, register: PhysReg, offset: i32) {
 pub fn prologue(s: &mut Selector) {
     s.code.code.align_log2 = s.code.code.align_log2.max(2);
     s.code.code.frame_base = Some(dwarf_number(FP));
+    if s.target.signs_return_address {
+        s.code.op(PACIASP);
+        cfi(s, Unwind::TOGGLE_SIGNED);
+    } else if s.target.marks_landings {
+        s.code.mark_landing(Landing::Call);
+    }
     s.code.with(STPXpre, [FP, LR, SP], [-16]);
     cfi(s, CfiOp::DefCfaOffset(16));
     note_saved(s, FP, 0);
@@ -150,6 +157,10 @@ fn leave(s: &mut Selector, exit: impl FnOnce(&mut Selector)) {
     for &register in [FP, LR].iter().chain(&PINNABLE[..s.frame().saved_registers]).chain(far_base) {
         cfi(s, CfiOp::Restore(dwarf_number(register)));
     }
+    if s.target.signs_return_address {
+        s.code.op(AUTIASP);
+        cfi(s, Unwind::TOGGLE_SIGNED);
+    }
     exit(s);
     if goes_on {
         cfi(s, CfiOp::RestoreState);
@@ -167,18 +178,20 @@ pub fn call(s: &mut Selector, callee: Callee, _vector_args: Option<u8>, tail: bo
 }
 
 fn transfer(s: &mut Selector, callee: Callee, tail: bool) {
-    let indirect = if tail { BR } else { BLR };
+    let through = |s: &mut Selector, register| {
+        if tail { s.code.tail_jump_to(register, s.target.marks_landings) } else { s.code.regs(BLR, [register]) }
+    };
     let (target, access) = match callee {
         Callee::Global(global) => (Target::Global(global), s.options.call_access(s.scope.module, global)),
         Callee::Library(name) => (s.code.code.external(name), s.options.libcall_access()),
-        Callee::Indirect => return s.code.regs(indirect, [AArch64Fast::REGISTERS.call_target]),
+        Callee::Indirect => return through(s, AArch64Fast::REGISTERS.call_target),
     };
     match access {
         CallAccess::Plt if tail => s.code.tail_jump(target),
         CallAccess::Plt => s.code.call(target),
         CallAccess::Got => {
             s.code.load_entry(X16, Symbol::new(target, Modifier::Got));
-            s.code.regs(indirect, [X16]);
+            through(s, X16);
         }
     }
 }

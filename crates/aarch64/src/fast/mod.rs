@@ -18,6 +18,7 @@ use limpid_codegen::abi::{Abi, Part, Places};
 use limpid_codegen::code::Label;
 use limpid_codegen::fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
 use limpid_codegen::mc::{self, PhysReg, RegSet};
+use limpid_codegen::{Landing, Options, ReturnSigning};
 use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
 use limpid_object::constant::Base;
 
@@ -46,17 +47,22 @@ pub struct AArch64Fast {
     /// Why such functions go through the DAG, if they do.
     usable: Selected,
     probes_stack: bool,
+    marks_landings: bool,
+    /// Every frame saves it, so it is signed in all or in none.
+    signs_return_address: bool,
     variadic: VariadicArea,
     far_base: FarBase,
 }
 
 impl AArch64Fast {
-    pub fn new(features: Features, abi: AArch64Abi, attrs: &AttrSet) -> AArch64Fast {
+    pub fn new(features: Features, abi: AArch64Abi, options: &Options, attrs: &AttrSet) -> AArch64Fast {
         AArch64Fast {
             features,
             abi,
             usable: if attrs.has(AttrKind::NoImplicitFloat) { Err("no-vector-registers") } else { Ok(()) },
             probes_stack: attrs.string("probe-stack").is_some(),
+            marks_landings: options.marks_landings(attrs),
+            signs_return_address: options.signs_returns(attrs) != ReturnSigning::Never,
             variadic: VariadicArea::default(),
             far_base: FarBase::Possible,
         }
@@ -127,8 +133,15 @@ impl FastTarget for AArch64Fast {
         s.code.regs(op::BR, [address]);
     }
 
-    /// Our objects do not ask for branch target identification.
-    fn mark_landing(_: &mut Selector) {}
+    fn mark_landing(s: &mut Selector) {
+        if s.target.marks_landings {
+            s.code.mark_landing(Landing::Jump);
+        }
+    }
+
+    fn strip_return_address(s: &mut Selector, register: PhysReg) {
+        s.code.strip_signature(register, register);
+    }
 
     fn trap(s: &mut Selector) {
         s.code.with(op::BRK, [], [1]);

@@ -17,8 +17,6 @@ bitflags::bitflags! {
         const AES = 1 << 6;
         const SHA2 = 1 << 7;
         const SHA3 = 1 << 8;
-        /// Without LSE, atomic operations may call helpers that look for it at run time.
-        const OUTLINE_ATOMICS = 1 << 9;
     }
 }
 
@@ -27,7 +25,7 @@ const V83: Features = V81.union(Features::RCPC);
 const V84: Features = V83.union(Features::DOTPROD);
 const CRYPTO: Features = Features::AES.union(Features::SHA2);
 
-const NAMES: [(&str, Features); 11] = [
+const NAMES: [(&str, Features); 10] = [
     ("crc", Features::CRC),
     ("lse", Features::LSE),
     ("rdm", Features::RDM),
@@ -37,7 +35,6 @@ const NAMES: [(&str, Features); 11] = [
     ("aes", Features::AES),
     ("sha2", Features::SHA2),
     ("sha3", Features::SHA3),
-    ("outline-atomics", Features::OUTLINE_ATOMICS),
     ("crypto", CRYPTO),
 ];
 

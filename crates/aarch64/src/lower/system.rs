@@ -8,7 +8,8 @@ use limpid_codegen::mc::RegSet;
 use smallvec::smallvec;
 
 use super::constraints::INTEGER;
-use super::nodes;
+use super::{machine, nodes};
+use crate::isa::op;
 use crate::isa::reg::{self, v, x};
 
 /// Where the rounding mode is in `fpcr`. Its values are those of `FLT_ROUNDS`, less one.
@@ -23,7 +24,8 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Result<Vals, Error> {
         Op::ADDROFRETURNADDR => dag.return_slot(0),
         Op::RETURNADDR => {
             let slot = dag.return_slot(depth);
-            dag.load(Val::ENTRY, slot, MemRef::new(Vt::PTR, 8))
+            let saved = dag.load(Val::ENTRY, slot, MemRef::new(Vt::PTR, 8));
+            machine(dag, op::XPACI_LR, Vt::PTR, &[saved], &[])
         }
         Op::ATOMIC_CMP_SWAP => return Ok(compare_and_swap(dag, node)),
         Op::READCYCLECOUNTER => {

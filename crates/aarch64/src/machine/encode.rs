@@ -53,6 +53,8 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
             let (Referent::Target(variable), _) = emitter.resolve(variable) else { unreachable!("it is a global") };
             emitter.buffer.tls_descriptor_call(variable);
         }
+        (op::XPACI_LR, _) => emitter.buffer.strip_signature(register(0), register(1)),
+        (op::TCRETURNri, _) => emitter.buffer.tail_jump_to(register(0), emitter.protects_branches),
         (op::RET_POP, &[Imm(bytes), ..]) => {
             emitter.buffer.add_imm(SP, SP, bytes);
             emitter.buffer.op(op::RET_ReallyLR);

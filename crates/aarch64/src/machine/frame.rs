@@ -1,18 +1,20 @@
 //! Prologues, epilogues and the addresses of frame objects.
 //!
-//! From the canonical frame address (CFA), which is the stack pointer at entry, down: the saved registers with the
-//! frame record lowest, the objects, and the outgoing arguments. There is no red zone.
+//! From the canonical frame address (CFA), which is the stack pointer at entry, down: room for tail calls, the saved
+//! registers with the frame record lowest, the objects, and the outgoing arguments. There is no red zone.
+//!
+//! A return address is signed with the CFA.
 
 use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
-use limpid_codegen::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand};
+use limpid_codegen::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand, Unwind};
 use limpid_codegen::passes::{Context, FrameLayout, STACK_ALIGN_LOG2, Traits};
-use limpid_codegen::{Error, Mode};
+use limpid_codegen::{Error, Mode, ReturnSigning};
 use limpid_object::CfiOp;
 use limpid_observe::Counter;
 use smallvec::SmallVec;
 
 use crate::isa::op;
-use crate::isa::reg::{FP, LR, SP, X17, dwarf_number, is_vector, v};
+use crate::isa::reg::{FP, LR, SP, X16, X17, dwarf_number, is_vector, v};
 
 /// The farthest that both a single access and a pair can move the stack pointer, either way.
 const MAX_WRITEBACK: i64 = 240;
@@ -51,6 +53,9 @@ struct Frame<'a> {
     layout: &'a FrameLayout,
     traits: Traits,
     saves: SmallVec<[Save; 12]>,
+    signs_return_address: bool,
+    /// The bytes that are left free for the arguments of tail calls.
+    room: i64,
     /// The bytes of the save area, and those below it.
     above: i64,
     below: i64,
@@ -66,14 +71,15 @@ pub(super) fn lower(cx: &mut Context, layout: &FrameLayout) -> Result<(), Error>
     function.frame.unwind.frame_address = [(dwarf_number(SP), 0); 2];
     function.frame.unwind.bottom = match layout.realigns {
         true => (Some(dwarf_number(cx.traits.base_pointer.unwrap_or(SP))), 0),
-        false => (None, -(frame.above + frame.below) as i32),
+        false => (None, -(frame.depth() + frame.below) as i32),
     };
+    function.frame.unwind.signs_return_address = frame.signs_return_address;
     if let Some(block) = layout.prologue {
         function.origin = None;
         frame.prologue(&mut Writer { before: function.first(block), block, function });
         for &exit in &layout.epilogues {
             function.origin = function[exit].origin.expand();
-            frame.epilogue(&mut Writer { before: Some(exit), block: function.block_of(exit), function });
+            frame.epilogue(&mut Writer { before: Some(exit), block: function.block_of(exit), function }, exit);
         }
     }
     Ok(())
@@ -156,15 +162,27 @@ impl<'a> Frame<'a> {
             above += size;
         }
         debug_assert!(traits.frame_pointer != Some(FP) || saves.first().is_none_or(|save| save.second == Some(LR)));
-        Frame { layout, traits, saves, above: (above + 15) & -16, below: layout.size.next_multiple_of(16) as i64 }
+        let signs_return_address = layout.prologue.is_some()
+            && match cx.options.signs_returns(cx.scope.attrs().function()) {
+                ReturnSigning::Never => false,
+                ReturnSigning::WhereSaved => saves_link,
+                ReturnSigning::Always => keeps_return_address,
+            };
+        let (room, below) = (cx.function.frame.tail_call_room.into(), layout.size.next_multiple_of(16) as i64);
+        Frame { layout, traits, saves, signs_return_address, room, above: (above + 15) & -16, below }
+    }
+
+    /// From the CFA down to the lowest save.
+    fn depth(&self) -> i64 {
+        self.room + self.above
     }
 
     fn place_of(&self, function: &MachineFunction, object: FrameObject) -> (PhysReg, i64) {
         let data = function.frame.objects[function.frame.resolve(object)];
         let is_incoming = matches!(data.kind, ObjectKind::Incoming { .. });
         match self.traits.frame_pointer {
-            Some(register) if is_incoming => (register, data.offset + self.above),
-            None if is_incoming => (SP, data.offset + self.above + self.below),
+            Some(register) if is_incoming => (register, data.offset + self.depth()),
+            None if is_incoming => (SP, data.offset + self.depth() + self.below),
             Some(register) if self.traits.has_dynamic_stack && !self.layout.realigns => {
                 (register, data.offset - self.below)
             }
@@ -209,26 +227,35 @@ impl<'a> Frame<'a> {
         (1..=MAX_WRITEBACK).contains(&self.above).then_some(self.above)
     }
 
+    /// How much of the room and the save area it leaves to an instruction of its own.
+    fn beyond_writeback(&self) -> i64 {
+        self.depth() - self.writeback().unwrap_or(0)
+    }
+
     fn prologue(&self, out: &mut Writer) {
-        if self.above > MAX_WRITEBACK {
-            out.set(SP, SP, -self.above);
-            out.rule(CfiOp::DefCfaOffset(self.above as i32));
+        if self.signs_return_address {
+            out.add(op::PACIASP, []);
+            out.rule(Unwind::TOGGLE_SIGNED);
+        }
+        if self.beyond_writeback() > 0 {
+            out.set(SP, SP, -self.beyond_writeback());
+            out.rule(CfiOp::DefCfaOffset(self.beyond_writeback() as i32));
         }
         for &save in &self.saves {
             let writeback = self.writeback().filter(|_| save.offset == 0);
             out.store(save, writeback);
             if writeback.is_some() {
-                out.rule(CfiOp::DefCfaOffset(self.above as i32));
+                out.rule(CfiOp::DefCfaOffset(self.depth() as i32));
             }
         }
-        let mut frame_address = (dwarf_number(SP), (self.above + self.below) as i32);
+        let mut frame_address = (dwarf_number(SP), (self.depth() + self.below) as i32);
         if let Some(register) = self.traits.frame_pointer {
             out.set(register, SP, 0);
-            frame_address = (dwarf_number(register), self.above as i32);
+            frame_address = (dwarf_number(register), self.depth() as i32);
             out.rule(CfiOp::DefCfaRegister(frame_address.0));
         }
         for (register, offset) in self.saves.iter().flat_map(|save| save.registers()) {
-            let (register, offset) = (dwarf_number(register), (offset - self.above) as i32);
+            let (register, offset) = (dwarf_number(register), (offset - self.depth()) as i32);
             out.rule(CfiOp::Offset { register, offset });
             out.function.frame.unwind.saves.push((register, offset));
         }
@@ -251,27 +278,44 @@ impl<'a> Frame<'a> {
         out.function.frame.unwind.frame_address[1] = frame_address;
     }
 
-    fn epilogue(&self, out: &mut Writer) {
+    fn epilogue(&self, out: &mut Writer, exit: MInst) {
         match self.traits.frame_pointer {
             Some(register) if self.layout.realigns || self.traits.has_dynamic_stack => out.set(SP, register, 0),
             _ if self.below > 0 => out.set(SP, SP, self.below),
             _ => {}
         }
         if self.traits.frame_pointer.is_none() && self.below > 0 {
-            out.rule(CfiOp::DefCfaOffset(self.above as i32));
+            out.rule(CfiOp::DefCfaOffset(self.depth() as i32));
         }
         for &save in self.saves.iter().rev() {
             out.load(save, self.writeback().filter(|_| save.offset == 0));
         }
-        if self.above > MAX_WRITEBACK {
-            out.set(SP, SP, self.above);
+        // The stack pointer must never be above the arguments of a tail call.
+        let shift = out.function.tail_call_shift(exit);
+        let (kept, rest) = ((-shift).max(0), self.beyond_writeback());
+        if rest != kept {
+            out.set(SP, SP, rest - kept);
         }
-        if self.above > 0 {
-            out.rule(CfiOp::DefCfa { register: dwarf_number(SP), offset: 0 });
+        if self.depth() > 0 {
+            out.rule(CfiOp::DefCfa { register: dwarf_number(SP), offset: kept as i32 });
         }
         // The save area is now below the stack pointer, where a signal may overwrite it.
         for (register, _) in self.saves.iter().flat_map(|save| save.registers()) {
             out.rule(CfiOp::Restore(dwarf_number(register)));
+        }
+        if self.signs_return_address {
+            if kept == 0 {
+                out.add(op::AUTIASP, []);
+            } else {
+                out.set(X16, SP, kept);
+                out.set(X17, LR, 0);
+                out.add(op::AUTIA1716, []);
+                out.set(LR, X17, 0);
+            }
+            out.rule(Unwind::TOGGLE_SIGNED);
+        }
+        if shift > 0 {
+            out.set(SP, SP, shift);
         }
     }
 }

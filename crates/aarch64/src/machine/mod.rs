@@ -1,7 +1,8 @@
 //! What the machine IR passes need to know of AArch64.
 //!
 //! `x16` and `x17` are never allocated: encoding reaches far addresses through the first, and pseudo-instructions use
-//! both. Nor is `x30`, which holds the return address wherever the frame has not saved it.
+//! both. Nor is `x30`, which holds the return address wherever the frame has not saved it; nor `x18`, which some
+//! platforms keep for themselves.
 
 mod accesses;
 mod atomic;
@@ -12,13 +13,13 @@ mod models;
 
 pub use atomic::Atomic;
 
-use limpid_codegen::Error;
 use limpid_codegen::code::{CodeBuffer, Label, Padding};
 use limpid_codegen::mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegSet};
 use limpid_codegen::mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
 use limpid_codegen::passes::{Context, Emitter, FrameLayout};
 use limpid_codegen::sched::CpuModel;
 use limpid_codegen::target::{Registers, Target};
+use limpid_codegen::{Error, Landing};
 
 use crate::encode::{Emit, PADDING};
 use crate::isa::reg::{FP, NZCV, SP, dwarf_number, v, x};
@@ -34,7 +35,7 @@ macro_rules! names {
 
 pub static REGISTERS: Registers = Registers {
     allocation_order: [
-        registers!(x: 8 9 10 11 12 13 14 15 18 0 1 2 3 4 5 6 7 19 20 21 22 23 24 25 26 27 28 29),
+        registers!(x: 8 9 10 11 12 13 14 15 0 1 2 3 4 5 6 7 19 20 21 22 23 24 25 26 27 28 29),
         registers!(v: 0 1 2 3 4 5 6 7 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 8 9 10 11 12 13 14 15),
     ],
     classes: [RegSet::range(x(0), SP), RegSet::range(v(0), v(31))],
@@ -170,6 +171,13 @@ impl Target for AArch64Target {
 
     fn encode_jump(&self, buffer: &mut CodeBuffer, to: Label) {
         buffer.jump(to);
+    }
+
+    /// A call may land on `paciasp` too.
+    fn mark_landing(&self, buffer: &mut CodeBuffer, landing: Landing, next: Option<Opcode>) {
+        if landing != Landing::Call || next != Some(op::PACIASP) {
+            buffer.mark_landing(landing);
+        }
     }
 
     fn padding(&self) -> Padding {

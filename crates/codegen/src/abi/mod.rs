@@ -149,6 +149,8 @@ pub struct Argument {
     /// In [`Places::parts`]. A `byval` argument has none. Two parts may hold the same bytes: both must be filled.
     pub parts: Span,
     pub byval: Option<StackCopy>,
+    /// Its one part is the address of a copy, which the caller makes: of the value, or of what a `byval` points at.
+    pub is_indirect: bool,
 }
 
 /// An [`Abi`]'s answer.
@@ -180,6 +182,10 @@ impl Places {
     #[inline]
     pub fn parts_of(&self, argument: usize) -> &[Part] {
         &self.parts[self.args[argument].parts.range()]
+    }
+
+    pub fn has_indirect_arguments(&self) -> bool {
+        self.args.iter().any(|argument| argument.is_indirect)
     }
 
     /// Reserves stack for an argument, and returns its offset.

@@ -33,9 +33,9 @@ pub trait Conventions: Abi {
         None
     }
 
-    /// If the target's frames honour `Frame::tail_call_room`: the bytes of return address below the stack arguments.
-    fn movable_return_address(&self) -> Option<u32> {
-        None
+    /// The bytes of return address below the stack arguments, which a tail call moves along with them.
+    fn return_address_size(&self) -> u32 {
+        0
     }
 
     /// With `has_vectors` false, the function may not touch the vector registers.

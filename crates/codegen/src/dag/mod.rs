@@ -16,6 +16,7 @@ pub mod select;
 mod stages;
 mod verify;
 
+pub(crate) use build::Hook;
 pub use build::{DagSelector, library_call};
 pub use conventions::{Conventions, SaveArea, UnnamedArguments};
 pub use graph::*;

@@ -33,6 +33,9 @@ impl<T: FastTarget> Selector<'_, T> {
         if attrs.has(AttrKind::Naked) || attrs.has(AttrKind::StackAlignment) {
             return self.hand_over("frame-attribute");
         }
+        if crate::dag::Hook::is_wanted(attrs) {
+            return self.hand_over("profiling");
+        }
         self.place_allocas();
         self.with_own_layout(Self::receive_arguments);
         if let Some(slot) = self.state.frame.stack_guard {

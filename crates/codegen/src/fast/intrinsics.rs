@@ -159,6 +159,7 @@ impl<T: FastTarget> Selector<'_, T> {
         }
         if return_address {
             T::load(self, register, 8, Address::at(register, 8));
+            T::strip_return_address(self, register);
         }
         self.define(inst, register, false);
     }

@@ -102,6 +102,8 @@ pub trait FastTarget: Sized {
     fn jump_table(s: &mut Selector<Self>, value: PhysReg, size: u8, low: i64, labels: &[Label], otherwise: Label);
     /// Marks a place that an indirect jump may reach, where the module asks for that.
     fn mark_landing(s: &mut Selector<Self>);
+    /// Makes a plain address of a return address that was read from a frame.
+    fn strip_return_address(_: &mut Selector<Self>, _register: PhysReg) {}
     fn trap(s: &mut Selector<Self>);
 
     /// The call instruction itself. `vector_args` is given for a variadic callee. A tail call leaves the frame first.

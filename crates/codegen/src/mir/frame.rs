@@ -4,7 +4,8 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 
 use limpid_object::CfiOp;
 
-use crate::mc::RegSet;
+use super::{MInst, MachineFunction, Operand};
+use crate::mc::{InstrFlags, RegSet};
 
 /// A piece of the stack frame whose place frame lowering decides.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +48,13 @@ pub struct Unwind {
     pub saves: Vec<(u16, i32)>,
     /// Where the bottom of the frame is: from a register if the frame is realigned, else from that address.
     pub bottom: (Option<u16>, i32),
+    /// The return address is signed while the frame stands.
+    pub signs_return_address: bool,
+}
+
+impl Unwind {
+    /// AArch64's rule that the return address has just been signed, or is so no longer.
+    pub const TOGGLE_SIGNED: CfiOp = CfiOp::Escape(0x2D);
 }
 
 #[derive(Clone, Debug, Default)]
@@ -73,6 +81,7 @@ impl Frame {
         self.tail_call_room = 0;
         self.unwind.rules.clear();
         self.unwind.saves.clear();
+        self.unwind.signs_return_address = false;
     }
 
     /// The object whose bytes `object` uses: itself, unless it is shared.
@@ -97,5 +106,12 @@ impl Frame {
         // Wider vectors are not worth realigning the stack for.
         let align_log2 = size.min(16).trailing_zeros() as u8;
         self.objects.push(ObjectData { kind: ObjectKind::Spill, size: size.into(), align_log2, offset: -1 })
+    }
+}
+
+impl MachineFunction {
+    /// How much higher than it was at entry the stack pointer must be at `exit`. See [`Frame::tail_call_room`].
+    pub fn tail_call_shift(&self, exit: MInst) -> i64 {
+        self.operands(exit).last().and_then(Operand::imm).filter(|_| self[exit].is(InstrFlags::CALL)).unwrap_or(0)
     }
 }

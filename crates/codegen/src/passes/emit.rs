@@ -7,8 +7,8 @@ use limpid_observe::Counter;
 use super::{Context, Traits};
 use crate::code::{self, CodeBuffer, Label, Memory, Referent};
 use crate::mc::{InstrFlags, Opcode};
-use crate::mir::{Address, MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind, Via};
-use crate::{Error, Mode};
+use crate::mir::{Address, MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind, Unwind, Via};
+use crate::{Error, Landing, Mode};
 
 /// What is kept between functions.
 #[derive(Default)]
@@ -38,6 +38,10 @@ pub struct Emitter<'a> {
     frame_address: (u16, i32),
     /// The rules say that registers are saved.
     saves_hold: bool,
+    /// They say that the return address is signed.
+    is_signed: bool,
+    /// If branches are protected: the blocks in jump tables, sorted.
+    cases: Vec<MBlock>,
 }
 
 /// How a target's addresses are made from those of machine IR.
@@ -58,19 +62,25 @@ impl Emission {
         self.inst_offsets.clear();
         self.inst_offsets.resize(if function.variables.is_empty() { 0 } else { function.inst_count() }, (0, 0));
         let first_label = self.buffer.new_labels(function.blocks.len() + 1);
+        let protects_branches = cx.mode != Mode::Snippet && cx.options.marks_landings(cx.scope.attrs().function());
+        let tables = function.jump_tables.iter().filter(|_| protects_branches);
+        let mut cases: Vec<MBlock> = tables.flat_map(|table| table.iter().copied()).collect();
+        cases.sort_unstable();
         let mut emitter = Emitter {
             function,
             buffer: &mut self.buffer,
             scope: cx.scope,
             traits: cx.traits,
             has_unwind_rules: cx.mode != Mode::Snippet,
-            protects_branches: cx.options.branch_protection && cx.mode != Mode::Snippet,
+            protects_branches,
             data_offsets: &mut self.data_offsets,
             inst_offsets: &mut self.inst_offsets,
             first_label,
             relative_relocation: cx.target.relative_relocation(),
             frame_address: function.frame.unwind.frame_address[0],
             saves_hold: false,
+            is_signed: false,
+            cases,
         };
         let end = first_label.nth(function.blocks.len() as u32);
         let mut count = 0;
@@ -153,6 +163,7 @@ impl Emitter<'_> {
             CfiOp::DefCfaOffset(offset) => self.frame_address.1 = offset,
             CfiOp::Offset { .. } => self.saves_hold = true,
             CfiOp::Restore(_) => self.saves_hold = false,
+            Unwind::TOGGLE_SIGNED => self.is_signed = !self.is_signed,
             _ => {}
         }
         if self.has_unwind_rules {
@@ -176,9 +187,9 @@ impl Emitter<'_> {
             self.restate_unwind_rules(data.in_frame);
         }
         if self.protects_branches
-            && (block == MBlock::ENTRY || data.address_taken.is_some() || data.landing_pad.is_some())
+            && let Some(landing) = self.landing_at(block)
         {
-            cx.target.mark_landing(self.buffer);
+            cx.target.mark_landing(self.buffer, landing, function.first(block).map(|first| function[first].opcode));
         }
         let (wants_origins, mut count) = (cx.observer.wants_origins(), 0);
         for inst in function.insts(block) {
@@ -211,10 +222,19 @@ impl Emitter<'_> {
                 self.note_call_site(inst, start);
             }
             if self.protects_branches && cx.calls_with(inst, AttrKind::ReturnsTwice) {
-                cx.target.mark_landing(self.buffer);
+                cx.target.mark_landing(self.buffer, Landing::Jump, None);
             }
         }
         Ok(count)
+    }
+
+    fn landing_at(&self, block: MBlock) -> Option<Landing> {
+        let data = &self.function[block];
+        match block {
+            MBlock::ENTRY => Some(Landing::Call),
+            _ if data.address_taken.is_some() || data.landing_pad.is_some() => Some(Landing::Jump),
+            _ => self.cases.binary_search(&block).ok().map(|_| Landing::Case),
+        }
     }
 
     fn note_origin(&mut self, inst: MInst) {
@@ -245,6 +265,9 @@ impl Emitter<'_> {
             self.unwind_rule(CfiOp::DefCfa { register, offset });
         } else if self.frame_address.1 != offset {
             self.unwind_rule(CfiOp::DefCfaOffset(offset));
+        }
+        if self.is_signed != (in_frame && unwind.signs_return_address) {
+            self.unwind_rule(Unwind::TOGGLE_SIGNED);
         }
         if self.saves_hold != in_frame {
             for &(register, offset) in &unwind.saves {

@@ -10,7 +10,7 @@ use limpid_ir::limits::MAX_FRAME_SIZE;
 use super::Context;
 use crate::mc::{InstrFlags, RegClass, RegSet};
 use crate::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand};
-use crate::{Error, FramePointer, Mode};
+use crate::{Error, FramePointer, Mode, ReturnSigning};
 
 /// The alignment of the stack at a call.
 pub const STACK_ALIGN_LOG2: u8 = 4;
@@ -110,6 +110,9 @@ impl FrameLowering {
         self.layout.probe_interval = attributes.string("probe-stack").map(|_| interval);
         self.layout.realigns = wanted_alignment(cx).is_some() || self.layout.align_log2 > STACK_ALIGN_LOG2;
         self.layout.align_log2 = self.layout.align_log2.max(wanted_alignment(cx).unwrap_or(0));
+        if cx.mode != Mode::Snippet && cx.options.signs_returns(attributes) == ReturnSigning::Always {
+            self.needy.insert(0, MBlock::ENTRY);
+        }
         self.wrapper.place(cx, &self.needy, &mut self.layout);
         cx.target.lower_frame(cx, &self.layout)
     }
@@ -140,6 +143,8 @@ impl FrameLowering {
                         _ => operand.for_each_use(|reg| named |= reg.mask()),
                     }
                 }
+                // A tail call that moves the stack pointer does so in its epilogue.
+                is_needy |= data.is(InstrFlags::RETURN) && function.tail_call_shift(inst) != 0;
                 (written, named) = (written | writes, named | writes);
                 is_needy |=
                     data.is(InstrFlags::CALL) && !data.is(InstrFlags::RETURN) || data.opcode.is_generic() && is_user;

@@ -1,7 +1,7 @@
 //! What flags, attributes and module flags demand of the code, beyond what its instructions say.
 //!
-//! Ignoring a permission, such as to use some instructions, only costs speed. Ignoring a demand, such as for profiling
-//! calls or retpolines, would give a program other than the one asked for, so one that is not implemented is refused.
+//! Ignoring a permission, such as to use some instructions, only costs speed. Ignoring a demand, such as for tracing
+//! sleds or retpolines, would give a program other than the one asked for, so one that is not implemented is refused.
 
 use std::collections::BTreeSet;
 
@@ -29,8 +29,6 @@ const FEATURES: &[&str] = &[
 
 /// Function attributes, each with the flag of clang's that adds it.
 const ATTRIBUTES: &[(&str, &str)] = &[
-    ("instrument-function-entry-inlined", "-pg or -finstrument-functions-after-inlining"),
-    ("instrument-function-exit-inlined", "-finstrument-functions-after-inlining"),
     ("fentry-call", "-mfentry"),
     ("function-instrument", "-fxray-instrument"),
     ("xray-instruction-threshold", "-fxray-instrument"),
@@ -41,8 +39,10 @@ const ATTRIBUTES: &[(&str, &str)] = &[
     ("split-stack", "-fsplit-stack"),
     ("use-soft-float", "-msoft-float"),
     ("no_caller_saved_registers", "the attribute no_caller_saved_registers"),
-    ("branch-target-enforcement", "-mbranch-protection"),
-    ("sign-return-address", "-mbranch-protection"),
+    ("sign-return-address-key", "-mbranch-protection=pac-ret+b-key"),
+    ("branch-protection-pauth-lr", "-mbranch-protection=pac-ret+pc"),
+    ("ptrauth-returns", "-fptrauth-returns"),
+    ("ptrauth-indirect-gotos", "-fptrauth-indirect-gotos"),
 ];
 
 const KEYWORD_ATTRIBUTES: &[(AttrKind, &str, &str)] = &[
@@ -53,7 +53,7 @@ const KEYWORD_ATTRIBUTES: &[(AttrKind, &str, &str)] = &[
 ];
 
 /// The values with which an attribute asks for nothing.
-const OFF: &[&[u8]] = &[b"false", b"0", b"none", b"skip", b"xray-never"];
+const OFF: &[&[u8]] = &[b"false", b"0", b"none", b"skip", b"xray-never", b"a_key"];
 
 const MODULE_FLAGS: &[(&str, &str)] = &[
     ("stack-protector-guard", "-mstack-protector-guard"),
@@ -62,8 +62,8 @@ const MODULE_FLAGS: &[(&str, &str)] = &[
     ("stack-protector-guard-symbol", "-mstack-protector-guard-symbol"),
     ("override-stack-alignment", "-mstack-alignment"),
     ("kcfi", "-fsanitize=kcfi"),
-    ("branch-target-enforcement", "-mbranch-protection"),
-    ("sign-return-address", "-mbranch-protection"),
+    ("sign-return-address-with-bkey", "-mbranch-protection=pac-ret+b-key"),
+    ("branch-protection-pauth-lr", "-mbranch-protection=pac-ret+pc"),
 ];
 
 pub fn check(module: &Module, options: &Options, warnings: &mut Vec<String>) -> Result<(), Error> {
@@ -121,7 +121,8 @@ fn check_attributes(attrs: &AttrSet) -> Result<(), Error> {
 
 fn check_features(list: &str) -> Result<(), Error> {
     let is_demand = |entry: &&str| FEATURES.iter().any(|it| entry == it || it.ends_with('-') && entry.starts_with(it));
-    match list.split(',').find(is_demand) {
+    // No code uses `x18`.
+    match list.split(',').filter(|&entry| entry != "+reserve-x18").find(is_demand) {
         Some(entry) => Err(Error::new(ErrorKind::Unsupported, format!("not supported: the target feature {entry}"))),
         None => Ok(()),
     }

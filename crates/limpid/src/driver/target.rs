@@ -1,6 +1,6 @@
 //! Chooses the target, and settles the options that depend on the module.
 
-use limpid_codegen::{Backend, Options};
+use limpid_codegen::{Backend, Options, ReturnSigning};
 use limpid_ir::Module;
 use limpid_object::Machine;
 
@@ -56,11 +56,18 @@ pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result
     }
 
     let flag = |name| module.int_flag(name).unwrap_or(0) != 0;
+    // A value of 2 says that each function has its own attribute.
+    let return_signing = match module.int_flag("sign-return-address") {
+        Some(1) if flag("sign-return-address-all") => ReturnSigning::Always,
+        Some(1) => ReturnSigning::WhereSaved,
+        _ => ReturnSigning::Never,
+    };
     let options = Options {
         machine,
         executable: flag("PIE Level"),
         libcalls_through_got: flag("RtLibUseGOT"),
-        branch_protection: flag("cf-protection-branch"),
+        branch_protection: flag("cf-protection-branch") || flag("branch-target-enforcement"),
+        return_signing,
         ..job.codegen.clone()
     };
     if job.abort_on_miss > 0 && !options.uses_fast_isel(false) {

@@ -8,6 +8,7 @@ use crate::image::SectionSpec;
 
 /// Libraries that lld adds to the link: `#pragma comment(lib, …)`.
 const SHT_LLVM_DEPENDENT_LIBRARIES: u32 = 0x6fff_4c04;
+const GNU_PROPERTY_AARCH64_FEATURE_1_GCS: u32 = 1 << 2;
 
 impl ObjectBuilder<'_> {
     pub(super) fn add_notes(&mut self) {
@@ -30,21 +31,30 @@ impl ObjectBuilder<'_> {
         let executable_stack = self.module.find_global(b"llvm.init.trampoline").is_some();
         let flags = if executable_stack { elf::SHF_EXECINSTR } else { 0 };
         self.image.section(b".note.GNU-stack", SectionSpec::with_flags(flags));
-        if self.image.machine == Machine::X86_64 {
-            self.add_protection_note();
-        }
+        self.add_protection_note();
     }
 
-    /// Says which of x86's control-flow protections the code was built for.
+    /// Says which control-flow protections the code was built for.
     fn add_protection_note(&mut self) {
         let flag = |name, bit| if self.module.int_flag(name).unwrap_or(0) != 0 { bit } else { 0 };
-        let features = flag("cf-protection-branch", elf::GNU_PROPERTY_X86_FEATURE_1_IBT)
-            | flag("cf-protection-return", elf::GNU_PROPERTY_X86_FEATURE_1_SHSTK);
+        let (kind, features) = match self.image.machine {
+            Machine::X86_64 => (
+                elf::GNU_PROPERTY_X86_FEATURE_1_AND,
+                flag("cf-protection-branch", elf::GNU_PROPERTY_X86_FEATURE_1_IBT)
+                    | flag("cf-protection-return", elf::GNU_PROPERTY_X86_FEATURE_1_SHSTK),
+            ),
+            Machine::AArch64 => (
+                elf::GNU_PROPERTY_AARCH64_FEATURE_1_AND,
+                flag("branch-target-enforcement", elf::GNU_PROPERTY_AARCH64_FEATURE_1_BTI)
+                    | flag("sign-return-address", elf::GNU_PROPERTY_AARCH64_FEATURE_1_PAC)
+                    | flag("guarded-control-stack", GNU_PROPERTY_AARCH64_FEATURE_1_GCS),
+            ),
+        };
         if features != 0 {
             let spec = SectionSpec { kind: elf::SHT_NOTE, ..SectionSpec::READ_ONLY };
             let section = self.image.section(b".note.gnu.property", spec);
             let header = [4, 16, elf::NT_GNU_PROPERTY_TYPE_0, u32::from_le_bytes(*b"GNU\0")];
-            let property = [elf::GNU_PROPERTY_X86_FEATURE_1_AND, 4, features, 0];
+            let property = [kind, 4, features, 0];
             self.image.sections[section].align(3, 0);
             self.image.sections[section].bytes.extend(header.into_iter().chain(property).flat_map(u32::to_le_bytes));
         }

@@ -139,8 +139,8 @@ impl X86Abi {
     /// Each piece takes the next of four positions, whichever register file it needs; `int_regs` counts them.
     fn assign_windows(&self, types: &Types, variadic: bool, param: &Param, places: &mut Places) -> Result<(), Error> {
         pieces(types, param.ty, self.vector_sizes(), |piece| {
-            if piece.kind == PartKind::Vector || piece.size > 8 {
-                return Err(Error::unsupported("a vector or long double argument in the win64cc convention"));
+            if !fits_windows_register(piece) {
+                return Err(Error::unsupported("an aggregate with a vector or long double, as a win64cc argument"));
             }
             let Some(&int_register) = WIN64_INT_ARGS.get(usize::from(places.int_regs)) else {
                 let place = Place::Stack(places.take_stack(8, WORD)?);
@@ -159,6 +159,12 @@ impl X86Abi {
             places.int_regs += 1;
             Ok(())
         })
+    }
+
+    fn is_too_large_for_windows(&self, types: &Types, ty: Type) -> bool {
+        !types.is_aggregate(ty)
+            && pieces(types, ty, self.vector_sizes(), |piece| fits_windows_register(piece).then_some(()).ok_or(()))
+                .is_err()
     }
 
     fn check_vector_widths(&self, types: &Types, signature: &Signature) -> Result<(), Error> {
@@ -191,10 +197,10 @@ impl Abi for X86Abi {
         for param in &signature.params {
             let start = places.parts.len();
             let mut byval = None;
+            let is_indirect =
+                convention.windows && (param.byval.is_some() || self.is_too_large_for_windows(types, param.ty));
             match param.byval {
-                Some(_) if convention.windows => {
-                    return Err(Error::unsupported("a byval argument in the win64cc convention"));
-                }
+                _ if is_indirect => self.assign_windows(types, signature.variadic, &Param::plain(Type::PTR), places)?,
                 Some((size, align)) => {
                     let align = align.max(WORD);
                     let offset = places.take_stack(WORD.round_up(size.max(1)), align)?;
@@ -206,7 +212,7 @@ impl Abi for X86Abi {
             if param.has(AttrKind::StructRet) {
                 places.returned_pointer = Some(RAX);
             }
-            places.args.push(Argument { parts: Span::since(&places.parts, start), byval });
+            places.args.push(Argument { parts: Span::since(&places.parts, start), byval, is_indirect });
         }
         if convention.callee_pops && !signature.variadic {
             // With the return address, the arguments fill a multiple of 16 bytes, so tail calls keep the alignment.
@@ -222,6 +228,10 @@ impl Abi for X86Abi {
         }
         Ok(())
     }
+}
+
+fn fits_windows_register(piece: Piece) -> bool {
+    piece.kind != PartKind::Vector && piece.size <= 8
 }
 
 fn part(piece: Piece, place: Place, extension: Extension, least_size: u8) -> Part {

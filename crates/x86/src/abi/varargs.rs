@@ -38,8 +38,8 @@ impl Conventions for X86Abi {
         (call.signature.variadic && !is_windows(call)).then_some(RAX)
     }
 
-    fn movable_return_address(&self) -> Option<u32> {
-        Some(8)
+    fn return_address_size(&self) -> u32 {
+        8
     }
 
     fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> SaveArea {

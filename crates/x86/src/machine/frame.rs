@@ -273,8 +273,7 @@ impl<'a> Frame<'a> {
             out.add(op::POP64r, &[Operand::Def(register.into())]);
             out.rule(CfiOp::DefCfa { register: dwarf_number(RSP), offset: self.entry as i32 });
         }
-        let is_call = out.function[exit].is(InstrFlags::CALL);
-        let shift = out.function.operands(exit).last().and_then(Operand::imm).filter(|_| is_call).unwrap_or(0);
+        let shift = out.function.tail_call_shift(exit);
         if self.room + shift != 0 {
             out.change_stack_pointer(op::ADD64ri32, self.room + shift);
         }

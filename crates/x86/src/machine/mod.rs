@@ -8,13 +8,13 @@ mod peephole;
 mod upper_halves;
 
 use cranelift_entity::packed_option::PackedOption;
-use limpid_codegen::Error;
 use limpid_codegen::code::{CodeBuffer, Label, Padding};
 use limpid_codegen::mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegSet};
 use limpid_codegen::mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
 use limpid_codegen::passes::{Context, Emitter, FrameLayout};
 use limpid_codegen::sched::CpuModel;
 use limpid_codegen::target::{Registers, Target};
+use limpid_codegen::{Error, Landing};
 
 use crate::encode::{Emit, PADDING};
 use crate::isa::reg::*;
@@ -200,8 +200,11 @@ impl Target for X86Target {
         buffer.jmp(to);
     }
 
-    fn mark_landing(&self, buffer: &mut CodeBuffer) {
-        buffer.op(op::ENDBR64);
+    /// A jump through a table is not tracked.
+    fn mark_landing(&self, buffer: &mut CodeBuffer, landing: Landing, _: Option<Opcode>) {
+        if landing != Landing::Case {
+            buffer.op(op::ENDBR64);
+        }
     }
 
     fn padding(&self) -> Padding {

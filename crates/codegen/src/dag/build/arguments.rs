@@ -76,6 +76,10 @@ impl Builder<'_> {
             }
             let parts = places.parts_of(index);
             let carriers: Carriers = parts.iter().map(|part| self.receive_part(part)).collect::<Result<_>>()?;
+            if places.args[index].is_indirect && layout.signature.params[index].byval.is_none() {
+                self.load_aggregate(argument, (carriers[0], MemRef::new(Vt::I8, 1)), 0)?;
+                continue;
+            }
             self.define_from_parts(argument, parts, &carriers)?;
             if is_returned {
                 self.entry.result_pointer = Some(self.export(carriers[0]));
@@ -148,6 +152,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn return_from_function(&mut self, value: Option<Value>) -> Result<()> {
+        self.call_hook(self.exit_hook)?;
         let places = &self.layout.places;
         let pointer = self.entry.result_pointer.map(|register| self.read_registers(register, Vt::PTR, 0));
         let mut carriers = Carriers::new();

@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use limpid_ir::{AttrKind, Call, CallingConv, Constant, Inst, InstData, Opcode, TailKind, Type, Types};
+use limpid_ir::{AttrKind, Call, CallingConv, Constant, Inst, InstData, Opcode, TailKind, Type, Types, Value};
 use smallvec::SmallVec;
 
 use super::parts::Carriers;
 use super::{Builder, Result};
-use crate::abi::{CallLayout, Place, Places};
+use crate::abi::{CallLayout, Param, Place, Places};
 use crate::dag::{Dag, Kind, Lowering, MemBase, MemFlags, MemRef, Op, Site, Val, Vals, Vt};
 use crate::mir::MBlock;
 use crate::{CallAccess, Error};
@@ -216,9 +216,17 @@ impl Builder<'_> {
             || self.returned_by_tail_call(call.inst).is_some_and(|is_returned| {
                 self.can_replace_own_frame(places, is_returned) && !call.has_attr(AttrKind::ReturnsTwice)
             });
+        if is_musttail {
+            if places.has_indirect_arguments() {
+                return Err(Error::unsupported("a musttail call with an argument that is passed by reference"));
+            }
+            self.call_hook(self.exit_hook)?;
+        }
         let (callee, mut carriers, mut site) = (self.callee(call)?, Carriers::new(), Site::default());
         for (index, &argument) in call.args().iter().enumerate() {
-            if places.args[index].byval.is_none() {
+            if places.args[index].is_indirect {
+                carriers.push(self.copy_for_callee(argument, &layout.signature.params[index])?);
+            } else if places.args[index].byval.is_none() {
                 self.split_into_parts(argument, places.parts_of(index), &mut carriers)?;
             }
         }
@@ -263,6 +271,19 @@ impl Builder<'_> {
             Some(place) => self.load_aggregate(call.inst, place, 0),
             None => self.define_from_parts(call.inst, &places.result, &results),
         }
+    }
+
+    /// The address of a copy of an argument that is passed by reference.
+    fn copy_for_callee(&mut self, argument: Value, param: &Param) -> Result<Val> {
+        let (size, align) = param.byval.unwrap_or((self.types.alloc_size(param.ty), self.types.align(param.ty)));
+        let copy = self.temporary(size.next_multiple_of(16), align.bytes().max(16))?;
+        if param.byval.is_some() {
+            let from = self.place(argument, 1)?;
+            self.copy_bytes(copy, from, size)?;
+        } else {
+            self.store_value(argument, copy, 0)?;
+        }
+        Ok(copy.0)
     }
 
     fn open_call_sequence(&mut self, call: Call, places: &Places) -> Result<()> {

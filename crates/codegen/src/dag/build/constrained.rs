@@ -67,6 +67,18 @@ impl Builder<'_> {
         self.pin(difference);
     }
 
+    /// Compares lane by lane. Most vector compares raise "invalid" for any NaN, and scalar ones do not.
+    fn compare_lanes(&mut self, ty: Type, predicate: FloatPredicate, vectors: [Val; 2]) -> Result<Val> {
+        let (vt, mut lanes) = (self.held_vt(ty)?, Vals::new());
+        for lane in 0..vt.lanes() {
+            let [a, b] = vectors.map(|vector| self.dag.extract_lane(vector, lane));
+            let holds = self.float_compare(Type::I1, predicate, a, b, NodeFlags::empty())?;
+            let holds = self.pin(holds);
+            lanes.push(self.dag.zext_or_trunc(holds, vt.element()));
+        }
+        Ok(self.dag.node(Op::BUILD_VECTOR, vt, &lanes))
+    }
+
     /// Converts to an unsigned integer by one signed conversion. The usual way does two, and one raises false flags.
     fn exact_fptoui(&mut self, x: Val, vt: Vt) -> Val {
         let (float, top) = (self.dag.vt(x), vt.element_bits() - 1);
@@ -97,7 +109,10 @@ impl Builder<'_> {
                 if name == b"fcmps" {
                     self.signal_if_unordered(a, b);
                 }
-                self.float_compare(data.ty, predicate, a, b, flags)?
+                match self.dag.vt(a).is_vector() && name == b"fcmp" {
+                    true => self.compare_lanes(data.ty, predicate, [a, b])?,
+                    false => self.float_compare(data.ty, predicate, a, b, flags)?,
+                }
             }
             (b"fptoui", &[x]) if (32..=64).contains(&self.vt(data.ty)?.element_bits()) => {
                 self.exact_fptoui(x, self.vt(data.ty)?)

@@ -14,6 +14,7 @@ mod constants;
 mod constrained;
 mod constraints;
 mod control;
+mod hooks;
 mod intrinsics;
 mod library;
 mod memory;
@@ -37,6 +38,7 @@ use limpid_observe::events::dag::FunctionStart;
 use limpid_observe::{Counter, Observer, Topic};
 
 pub use calls::library_call;
+pub(crate) use hooks::Hook;
 
 use super::stages::{Job, Stages, adopt_temporaries};
 use super::{Dag, Lowering, Node, Op, Val, Vt, VtSet};
@@ -108,6 +110,7 @@ struct Builder<'a> {
     legal_types: VtSet,
     optimize: bool,
     entry: Entry,
+    exit_hook: Option<Hook>,
     block: Block,
     /// The machine block that the current DAG is for.
     mblock: MBlock,
@@ -145,6 +148,8 @@ impl DagSelector {
         (self.dag.bool_type, self.dag.shift_amount_type) = (lowering.bool_type(), lowering.shift_amount_type());
         adopt_temporaries(&mut self.dag, machine);
         self.tables.reset(scope.function, &self.plan);
+        let [entry_hook, exit_hook] =
+            if is_snippet { [None; 2] } else { Hook::of(scope.attrs().function(), options.machine)? };
         let mut builder = Builder {
             scope,
             function: scope.function,
@@ -161,13 +166,14 @@ impl DagSelector {
             legal_types: lowering.legal_types().union(VtSet::NON_DATA),
             optimize,
             entry: Entry::default(),
+            exit_hook,
             block: Block::ENTRY,
             mblock: MBlock::ENTRY,
             chain: Val::ENTRY,
             epoch: 1,
             has_left: false,
         };
-        builder.build_function(checks_guard)?;
+        builder.build_function(checks_guard, entry_hook)?;
         self.named_blocks.own.clear();
         if !is_snippet {
             self.named_blocks.find(scope);
@@ -207,7 +213,7 @@ impl Tables {
 }
 
 impl Builder<'_> {
-    fn build_function(&mut self, checks_guard: bool) -> Result<()> {
+    fn build_function(&mut self, checks_guard: bool, entry_hook: Option<Hook>) -> Result<()> {
         for block in self.function.blocks() {
             self.machine.add_block(Some(block));
         }
@@ -219,6 +225,7 @@ impl Builder<'_> {
         if checks_guard {
             self.set_guard()?;
         }
+        self.call_hook(entry_hook)?;
         self.tables.is_reached[0] = true;
         for &block in self.plan.cfg.reverse_postorder() {
             self.build_detours_to(Block(block))?;

@@ -34,6 +34,7 @@ impl Builder<'_> {
         let is_disabled = || self.scope.attrs().function().string("disable-tail-calls") == Some(b"true");
         if function[last].opcode != Opcode::Ret
             || self.machine.frame.guard.is_some()
+            || self.exit_hook.is_some()
             || !is_guaranteed && (!self.optimize || is_disabled())
         {
             return None;
@@ -65,6 +66,7 @@ impl Builder<'_> {
             && own.returned_pointer.is_none()
             && own.result_pointer.is_none()
             && callee.result_pointer.is_none()
+            && !callee.has_indirect_arguments()
             && (own.preserved - callee.preserved).is_empty()
             && callee.parts.iter().all(keeps_arguments)
             && self.stack_shift(callee).is_some()
@@ -91,10 +93,9 @@ impl Builder<'_> {
     /// How much higher than this function's a tail callee's stack arguments start, so that both end alike.
     fn stack_shift(&self, callee: &Places) -> Option<i64> {
         let own = &self.layout.places;
-        let can_move = || self.lowering.conventions().movable_return_address().is_some();
         match i64::from(own.callee_pops) - i64::from(callee.callee_pops) {
             0 => (callee.stack_size <= own.stack_size).then_some(0),
-            shift => (shift % 16 == 0 && can_move()).then_some(shift),
+            shift => (shift % 16 == 0).then_some(shift),
         }
     }
 
@@ -111,7 +112,7 @@ impl Builder<'_> {
     pub(super) fn tail_call(&mut self, outgoing: Outgoing, byvals: &[Value]) -> Result<()> {
         let differs = || Error::unsupported("a musttail call whose stack arguments differ in size from its caller's");
         let shift = self.stack_shift(outgoing.places).ok_or_else(differs)?;
-        let moved = self.lowering.conventions().movable_return_address().filter(|&size| shift != 0 && size != 0);
+        let moved = Some(self.lowering.conventions().return_address_size()).filter(|&size| shift != 0 && size != 0);
         let return_address = moved.map(|size| {
             let slot = self.incoming_slot(-i64::from(size), size.into(), false);
             let address = self.dag.frame_index(slot);

@@ -1,0 +1,53 @@
+//! The calls that `-pg` and `-finstrument-functions-after-inlining` leave to the back end.
+
+use limpid_ir::AttrSet;
+use limpid_object::Machine;
+
+use super::{Builder, Result};
+use crate::Error;
+use crate::dag::{Op, Vals, Vt};
+
+const ENTRY: &str = "instrument-function-entry-inlined";
+const EXIT: &str = "instrument-function-exit-inlined";
+
+/// A function to call on entering or on leaving another.
+#[derive(Clone, Copy)]
+pub struct Hook {
+    name: &'static str,
+    takes_function: bool,
+    takes_return_address: bool,
+}
+
+impl Hook {
+    pub fn is_wanted(attrs: &AttrSet) -> bool {
+        attrs.string(ENTRY).or(attrs.string(EXIT)).is_some()
+    }
+
+    /// Those for the entry and for the exits.
+    pub(super) fn of(attrs: &AttrSet, machine: Machine) -> Result<[Option<Hook>; 2]> {
+        let named = |key| attrs.string(key).filter(|name| !name.is_empty()).map(|name| Hook::named(name, machine));
+        Ok([named(ENTRY).transpose()?, named(EXIT).transpose()?])
+    }
+
+    fn named(name: &[u8], machine: Machine) -> Result<Hook> {
+        let wanted = name.strip_prefix(b"\x01").unwrap_or(name);
+        let among = |names: &[&'static str]| names.iter().copied().find(|name| name.as_bytes() == wanted);
+        if let Some(name) = among(&["__cyg_profile_func_enter", "__cyg_profile_func_exit"]) {
+            return Ok(Hook { name, takes_function: true, takes_return_address: true });
+        }
+        let name = among(&["mcount", "_mcount", "__mcount", ".mcount", "__cyg_profile_func_enter_bare"])
+            .ok_or_else(|| Error::unsupported(format!("the profiling function {}", wanted.escape_ascii())))?;
+        // On x86 it finds that address through the frame pointer.
+        Ok(Hook { name, takes_function: false, takes_return_address: machine == Machine::AArch64 })
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn call_hook(&mut self, hook: Option<Hook>) -> Result<()> {
+        let Some(hook) = hook else { return Ok(()) };
+        let mut arguments = Vals::new();
+        arguments.extend(hook.takes_function.then(|| self.global_address(self.function.id)));
+        arguments.extend(hook.takes_return_address.then(|| self.dag.node(Op::RETURNADDR, Vt::PTR, &[])));
+        self.call_library(hook.name, &arguments, &[]).map(drop)
+    }
+}
