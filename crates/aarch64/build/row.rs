@@ -102,5 +102,5 @@ impl Row {
 fn parse_bits(text: &str, variant: &Variant) -> Result<u32, String> {
     let (terms, mode) = text.split_once('/').unwrap_or((text, ""));
     let term = |term| u32::from_str_radix(term, 16).map_err(|_| format!("bad bits {text}"));
-    Ok(terms.split('+').map(term).sum::<Result<u32, _>>()? | variant.bits(mode)?)
+    Ok(terms.split('+').map(term).sum::<Result<u32, _>>()? + variant.bits(mode)?)
 }

@@ -20,7 +20,7 @@ impl Variant {
     pub fn named(name: &str) -> Result<Variant, String> {
         let size = |letter: &str| match &*letter.to_lowercase() {
             "b" => Ok(1),
-            "h" => Ok(2),
+            "h" | "hf" => Ok(2),
             "w" | "s" | "f" => Ok(4),
             "x" | "d" | "df" => Ok(8),
             "q" => Ok(16),
@@ -28,7 +28,7 @@ impl Variant {
         };
         let letters = name.trim_start_matches(|c: char| c.is_ascii_digit());
         let (family, letters) = match letters {
-            "f" | "df" => (Family::FloatVector, letters),
+            "hf" | "f" | "df" => (Family::FloatVector, letters),
             "W" | "X" => (Family::Integer, letters),
             "H" | "S" | "D" => (Family::Float, letters),
             _ => letters.strip_prefix('a').map_or((Family::Vector, letters), |rest| (Family::Access, rest)),
@@ -42,7 +42,7 @@ impl Variant {
     }
 
     pub fn is_half_precision(&self) -> bool {
-        self.family == Family::Float && self.lane == 2
+        matches!(self.family, Family::Float | Family::FloatVector) && self.lane == 2
     }
 
     /// The size of the general register that goes with it.
@@ -81,7 +81,10 @@ impl Variant {
             ("", Family::Float) => [0, 3, 0, 1][size as usize] << 22,
             ("", Family::Access) => size << 30,
             ("", Family::Vector) => q | size << 22,
-            ("", Family::FloatVector) => q | wide << 22,
+            ("", Family::FloatVector) if self.lane == 2 => q | 0x58_0000,
+            ("3", Family::FloatVector) if self.lane == 2 => q | (0x40_0000 - 0x20_C000),
+            ("" | "3", Family::FloatVector) => q | wide << 22,
+            ("s", _) => q | size << 22,
             ("q", _) => q,
             ("i", _) => q | self.lane << 19,
             ("l", _) => q | self.lane << 16,

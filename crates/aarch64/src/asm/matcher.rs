@@ -23,6 +23,7 @@ pub(super) fn fit(
             },
             (Kind::Literal(value), Some(argument)) if argument.constant() == Some(value.into()) => continue,
             (Kind::FloatZero, Some(argument)) if float(argument) == Some(0.0) => continue,
+            (Kind::Literal(_) | Kind::FloatZero | Kind::Next, _) => None,
             (Kind::Add, Some(argument)) if matches!(arguments, [Argument::Shift(0, 0 | 12)]) => {
                 let is_high = matches!(arguments.split_off_first(), Some(Argument::Shift(_, 12)));
                 match argument.constant() {

@@ -93,7 +93,7 @@ pub enum Kind {
     Rel(u8),
     Page,
     Next,
-    Literal(u8),
+    Literal(u16),
     FloatZero,
 }
 

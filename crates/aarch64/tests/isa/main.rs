@@ -114,6 +114,13 @@ fn templates_take_operands_and_modifiers() {
 }
 
 #[test]
+fn a_fixed_operand_takes_no_other_value() {
+    for text in ["cmeq v0.4s, v1.4s, #5", "fcmp s0, #1", "shll v0.8h, v1.8b, #3", "casp x0, 1, x2, x3, [x4]"] {
+        assert!(assemble_module(text.as_bytes(), &mut FunctionCode::default()).is_err(), "{text}");
+    }
+}
+
+#[test]
 fn mangled_text_never_panics() {
     let idioms = include_str!("idioms.s");
     let (mut rng, lines) = (fastrand::Rng::with_seed(4), idioms.lines().collect::<Vec<_>>());

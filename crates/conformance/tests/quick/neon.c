@@ -55,9 +55,19 @@ __attribute__((noinline)) static void floating(void) {
   SHOW(vcvt_f32_f64(db)) SHOW(vcvt_f32_f16(vcvt_f16_f32(fa))) SHOW(vcageq_f32(fa, fb)) SHOW(vcltzq_f64(da))
 }
 
+__attribute__((noinline, target("arch=armv8.6-a+sha3+fp16fml"))) static void extensions(void) {
+  INPUTS(float32x4_t, f, floats); INPUTS(uint8x16_t, b, bytes); INPUTS(int32x4_t, w, bytes); INPUTS(int64x2_t, d, bytes);
+  float16x8_t ha = vcombine_f16(vcvt_f16_f32(fa), vcvt_f16_f32(fb)), hb = vrev64q_f16(ha);
+  SHOW(vmaxq_f16(ha, hb)) SHOW(vpaddq_f16(ha, hb)) SHOW(vminvq_f16(ha)) SHOW(vcvtnq_s16_f16(ha)) SHOW(vfmlalq_high_f16(fa, ha, hb))
+  SHOW(vcmlaq_rot90_f32(fa, fb, fa)) SHOW(vrnd32zq_f32(fa)) SHOW(veor3q_u8(ba, bb, (uint8x16_t)fa)) SHOW(vbcaxq_s64(da, db, (int64x2_t)fa))
+  SHOW(vmmlaq_u32((uint32x4_t)wa, ba, bb)) SHOW(vbfdotq_f32(fa, (bfloat16x8_t)fa, (bfloat16x8_t)fb))
+  SHOW(vqrdmulhq_laneq_s32(wa, wb, 3)) SHOW(vqmovnd_s64(da[0])) SHOW(vqrshrnd_n_s64(db[1], 31)) SHOW(vqdmulls_s32(wa[0], wb[1]))
+}
+
 int main(void) {
   for (int at = 0; at < 256; at++) bytes[at] = at * at * 37 + at * 11 + 129;
   for (int at = 0; at < 16; at++) floats[at] = (signed char)bytes[at * 3] * 0.375f;
   integers();
   floating();
+  extensions();
 }

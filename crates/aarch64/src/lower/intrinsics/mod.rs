@@ -22,55 +22,71 @@ pub struct Call<'a> {
 
 /// The 128-bit vector with the same lanes.
 fn whole(vt: Vt) -> Vt {
-    if vt.is_vector() { vt.element().vector(128 / vt.element_bits()) } else { vt }
+    vt.element().vector(128 / vt.element_bits())
+}
+
+/// `half` and `bfloat` are no legal types, so instructions take and give their bits.
+fn as_bits(vt: Vt) -> Vt {
+    if vt.is_float() && vt.element_bits() == 16 { vt.to_int() } else { vt }
 }
 
 impl Call<'_> {
     pub fn lower(mut self, full_name: &str) -> Result<Vals, Error> {
         let name = full_name.strip_prefix("llvm.aarch64.").unwrap_or(full_name);
-        let lowered = match intrinsic(name.as_bytes()) {
+        let stem = name.match_indices('.').nth(1).map_or(name, |(at, _)| &name[..at]);
+        let lowered = match intrinsic(name.as_bytes()).or_else(|| self.by_other_name(name, stem)) {
             Some(opcode) if !self.features.allow(opcode) => {
                 return Err(Error::invalid(format!(
                     "{full_name} needs an extension that the function does not enable"
                 )));
             }
-            Some(opcode) => self.instruction(opcode),
+            Some(opcode) => self.instruction(opcode, self.arguments),
             None => {
-                let stem = name.match_indices('.').nth(1).map_or(name, |(at, _)| &name[..at]);
                 let generic = stem.strip_prefix("neon.").and_then(|stem| self.generic(stem));
-                generic.or_else(|| self.numeric(stem).map(|value| smallvec![value]))
+                generic.or_else(|| self.numeric(name, stem))
             }
         };
         lowered.ok_or_else(|| Error::unsupported(format!("the intrinsic {full_name}")))
     }
 
-    /// `None` unless the arguments are what the instruction takes.
-    fn instruction(&mut self, opcode: Opcode) -> Option<Vals> {
-        let desc = desc_of(opcode);
+    /// `None` unless `arguments` are what the instruction takes. A scalar for a vector register is its first lane.
+    fn instruction(&mut self, opcode: Opcode, arguments: &[Val]) -> Option<Vals> {
+        let (dag, desc) = (&mut *self.dag, desc_of(opcode));
         let (defined, roles): (Vec<Role>, Vec<Role>) =
             desc.operands.iter().partition(|role| matches!(role, Role::Def(_)));
-        if roles.len() != self.arguments.len() || defined.len() != self.results.len() {
+        if roles.len() != arguments.len() || defined.len() != self.results.len() {
             return None;
         }
         let mut inputs = Vals::new();
-        for (role, &argument) in roles.iter().zip(self.arguments) {
-            let vt = self.dag.vt(argument);
+        for (role, &argument) in roles.iter().zip(arguments) {
+            let vt = as_bits(dag.vt(argument));
+            let argument = dag.bitcast(argument, vt);
             inputs.push(match role {
-                Role::Imm => self.dag.target_constant(Vt::I64, self.dag.as_constant(argument)?),
-                Role::Use(class) | Role::Tied(class) if (*class == RegClass::Int) == vt.is_scalar_int() => {
-                    if vt.is_vector() { self.dag.resize_vector(argument, whole(vt).lanes()) } else { argument }
-                }
+                Role::Imm => dag.target_constant(Vt::I64, dag.as_constant(argument)?),
+                Role::Use(RegClass::Int) | Role::Tied(RegClass::Int) if vt.is_small_int() => argument,
+                Role::Use(RegClass::Vector) | Role::Tied(RegClass::Vector) => match vt {
+                    _ if vt.is_vector() => dag.resize_vector(argument, whole(vt).lanes()),
+                    Vt::F32 | Vt::F64 => argument,
+                    _ => dag.splat(whole(vt), argument),
+                },
                 _ => return None,
             });
         }
         if desc.is(InstrFlags::SIDE_EFFECTS) {
             inputs.insert(0, *self.chain);
-            *self.chain = self.dag.effect(Op::machine(opcode.0), &inputs, 0, 0);
+            *self.chain = dag.effect(Op::machine(opcode.0), &inputs, 0, 0);
             return self.results.is_empty().then(Vals::new);
         }
-        let &[vt] = self.results else { return None };
-        let result = machine(self.dag, opcode, whole(vt), &inputs, &[]);
-        Some(smallvec![if vt.is_vector() { self.dag.resize_vector(result, vt.lanes()) } else { result }])
+        let &[wanted] = self.results else { return None };
+        let vt = as_bits(wanted);
+        let is_lanes = vt.is_vector() || vt.is_int() && defined[0] == Role::Def(RegClass::Vector);
+        let result = machine(dag, opcode, if is_lanes { whole(vt) } else { vt }, &inputs, &[]);
+        let result = match is_lanes {
+            true if vt.is_vector() => dag.resize_vector(result, vt.lanes()),
+            true => dag.extract_lane(result, 0),
+            false => result,
+        };
+        Some(smallvec![dag.bitcast(result, wanted)])
     }
 
     fn generic(&mut self, stem: &str) -> Option<Vals> {
