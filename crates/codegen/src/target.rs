@@ -39,6 +39,11 @@ pub trait Target {
     /// The processors that the scheduler knows. The first serves for any other.
     fn cpu_models(&self) -> &'static [CpuModel];
 
+    /// Whether a loop without calls can spare registers even for constants that one instruction makes.
+    fn hoists_all_constants(&self) -> bool {
+        false
+    }
+
     /// The unconditional jump, whose one operand is a block.
     fn jump_opcode(&self) -> Opcode;
 

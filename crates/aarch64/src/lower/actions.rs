@@ -68,6 +68,7 @@ pub fn vector(op: Op, vt: Vt) -> Action {
         Op::ADD | Op::SUB | Op::ABS | Op::BSWAP | Op::SADDSAT | Op::UADDSAT | Op::SSUBSAT | Op::USUBSAT => Legal,
         Op::CTPOP | Op::BITREVERSE if bits == 8 => Legal,
         Op::SHL | Op::SRL | Op::SRA | Op::CTPOP | Op::VECREDUCE_ADD => Custom,
+        Op::MUL if bits == 64 => Custom,
         _ if bits == 64 => Expand,
         Op::MUL | Op::SMIN | Op::SMAX | Op::UMIN | Op::UMAX | Op::ABDS | Op::ABDU => Legal,
         Op::AVGFLOORS | Op::AVGFLOORU | Op::AVGCEILS | Op::AVGCEILU | Op::CTLZ | Op::CTLZ_ZERO_UNDEF => Legal,

@@ -83,6 +83,12 @@ pub fn of_access(context: &mut Context, pointer: Val) -> Address {
     if (second.scale, second.mode) > (first.scale, first.mode) { second } else { first }
 }
 
+pub fn of_prefetch(dag: &Dag, pointer: Val) -> Address {
+    let (base, offset) =
+        Some(split(dag, pointer)).filter(|&(_, offset)| Mem::reaches(offset, 8)).unwrap_or((pointer, 0));
+    Address::register(register(base), offset as i32)
+}
+
 fn indexed(dag: &Dag, base: Val, mut index: Val, size: u32) -> Address {
     let mut scale = 1;
     if dag.op(index) == Op::SHL && dag.as_constant(dag.operand(index, 1)) == Some(size.ilog2().into()) {

@@ -5,6 +5,9 @@ use limpid_codegen::dag::{self, Dag, NodeId, Op, Val, Vt};
 use super::{machine, nodes, reinterpret};
 use crate::isa::{Cond, is_add_immediate, op};
 
+/// The most conditional compares in a row.
+const MAX_CHAIN: u32 = 3;
+
 /// A boolean as a condition of some flags.
 #[derive(Clone, Copy)]
 pub struct Test {
@@ -144,13 +147,47 @@ fn compare_integers(dag: &mut Dag, a: Val, b: Val, cond: dag::Cond) -> Test {
     Test { flags: flags_node(dag, nodes::CMP, &[a, b]), cond: integer_condition(cond) }
 }
 
+/// Values of NZCV under which `cond` holds.
+fn flags_for(cond: Cond) -> u64 {
+    let (negative, zero, carry, overflow) = (8, 4, 2, 1);
+    match cond {
+        Cond::Eq | Cond::Le => zero,
+        Cond::Hs | Cond::Hi => carry,
+        Cond::Mi | Cond::Lt => negative,
+        Cond::Vs => overflow,
+        _ => 0,
+    }
+}
+
+/// Flags for comparisons of integers that `and` and `or` join, each made only if those before leave the outcome open.
+fn chained(dag: &mut Dag, value: Val, depth: u32) -> Option<Test> {
+    let is_comparison = |dag: &Dag, it: Val| dag.op(it) == Op::SETCC && dag.vt(dag.operand(it, 0)).is_small_int();
+    let compare =
+        |dag: &mut Dag, it: Val| compare_integers(dag, dag.operand(it, 0), dag.operand(it, 1), dag[it].cond());
+    if is_comparison(dag, value) {
+        return Some(compare(dag, value));
+    }
+    let is_and = dag.op(value) == Op::AND;
+    let [a, b] = ((is_and || dag.op(value) == Op::OR) && depth < MAX_CHAIN).then(|| dag.args(value))?;
+    let (earlier, last) = if is_comparison(dag, b) { (a, b) } else { (b, a) };
+    if !is_comparison(dag, last) || !dag.has_one_use(earlier) || !dag.has_one_use(last) {
+        return None;
+    }
+    let (earlier, last) = (chained(dag, earlier, depth + 1)?, compare(dag, last));
+    let [a, b] = (dag.op(last.flags) == nodes::CMP).then(|| dag.args(last.flags))?;
+    let (is_open, settled) = if is_and { (earlier, last.inverted()) } else { (earlier.inverted(), last) };
+    let bits = dag.target_constant(Vt::I32, flags_for(settled.cond));
+    let flags = dag.multi(nodes::CCMP, &[Vt::FLAGS], &[a, b, bits, is_open.flags], is_open.cond as u64).value();
+    Some(Test { flags, ..last })
+}
+
 /// Flags for the boolean `value`, and a second condition of them that also makes it true.
 fn test(dag: &mut Dag, value: Val) -> (Test, Option<Test>) {
+    if let Some(test) = chained(dag, value, 0) {
+        return (test, None);
+    }
     if dag.op(value) == Op::SETCC {
         let ([a, b], cond) = (dag.args(value), dag[value].cond());
-        if dag.vt(a).is_small_int() {
-            return (compare_integers(dag, a, b, cond), None);
-        }
         if matches!(dag.vt(a), Vt::F32 | Vt::F64) {
             let (flags, (cond, other)) = (flags_node(dag, nodes::FCMP, &[a, b]), float_condition(cond));
             return (Test { flags, cond }, other.map(|cond| Test { flags, cond }));

@@ -25,7 +25,7 @@ fn is_clean(dag: &Dag, value: Val) -> bool {
         Op::ADD | Op::SUB | Op::MUL | Op::AND | Op::OR | Op::XOR | Op::SHL | Op::SRL | Op::SRA | Op::ROTR => true,
         Op::LOAD | Op::ZERO_EXTEND | Op::SIGN_EXTEND | Op::SIGN_EXTEND_INREG | Op::UDIV | Op::SDIV => true,
         Op::BSWAP | Op::CTLZ | Op::CTTZ | Op::CTLZ_ZERO_UNDEF | Op::CTTZ_ZERO_UNDEF | Op::FP_TO_SINT => true,
-        nodes::ADDS | nodes::SUBS | nodes::ADCS | nodes::SBCS | nodes::CSEL | nodes::CSETM => true,
+        nodes::ADDS | nodes::SUBS | nodes::ADCS | nodes::SBCS | nodes::CSEL | nodes::CSETM | nodes::EXTRACT => true,
         op => op.is_machine(),
     }
 }
@@ -114,6 +114,7 @@ impl Selection for AArch64Lowering {
         let immediate = match Matcher::ALL[usize::from(matcher)] {
             Matcher::Addr => return Some(Operand::Mem(address::of_access(context, value))),
             Matcher::Base => return Some(Operand::Mem(self.match_address(context, value))),
+            Matcher::Near => return Some(Operand::Mem(address::of_prefetch(dag, value))),
             Matcher::Place => return address::of_place(context, value).map(Operand::Mem),
             Matcher::Entry => return address::of_entry(context, value).map(Operand::Mem),
             Matcher::Frame => {
@@ -146,6 +147,7 @@ impl Selection for AArch64Lowering {
             Matcher::Shifted => as_shifted(dag, value),
             Matcher::Extended => as_extended(dag, value),
             Matcher::Field => field_width(dag, value),
+            Matcher::Lane => Some(dag[value].data as i64),
             Matcher::Fmov => scalar::fmov_operand(dag, value),
             Matcher::Prefetch => Some(prefetch_operand(dag[value].data)),
             Matcher::Trapcode => Some((SANITIZER_TRAP | dag[value].data & 0xff) as i64),

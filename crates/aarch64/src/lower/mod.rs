@@ -15,6 +15,7 @@ mod scalar;
 mod shuffle;
 mod system;
 mod vector;
+mod widen;
 
 use limpid_codegen::Error;
 use limpid_codegen::dag::select::Selection;
@@ -90,6 +91,7 @@ impl Lowering for AArch64Lowering {
             Op::UADDO_CARRY | Op::USUBO_CARRY | Op::SADDO_CARRY | Op::SSUBO_CARRY => {
                 return Ok(Some(carry::arithmetic(dag, node)));
             }
+            Op::MUL if dag[node].vt.is_vector() => widen::multiply(self, dag, node),
             Op::SETCCCARRY => Some(carry::compare_high(dag, node)),
             op if op >= Op::ATOMIC_LOAD || op == Op::GLOBAL_TLS_ADDRESS => return system::lower(dag, node).map(Some),
             _ if dag[node].vt.is_vector() || dag.operands(node).iter().any(|&value| dag.vt(value).is_vector()) => {
@@ -122,6 +124,10 @@ impl Lowering for AArch64Lowering {
 
     fn is_legal_address(&self, mode: AddressMode, vt: Vt) -> bool {
         address::is_legal(mode, vt)
+    }
+
+    fn steps_pointers(&self) -> bool {
+        true
     }
 
     fn is_cheap_shuffle(&self, vt: Vt, mask: &[i32]) -> bool {

@@ -5,7 +5,7 @@ use limpid_codegen::mc::Opcode;
 use smallvec::SmallVec;
 
 use super::vector::{DUPLICATE_LANE, INSERT_LANE};
-use super::{by_width, machine};
+use super::{by_width, machine, nodes};
 use crate::isa::op::*;
 
 /// For each lane, which lane of the two inputs it takes; negative for any.
@@ -99,7 +99,14 @@ pub fn is_one_instruction(vt: Vt, mask: &[i32]) -> bool {
 
 pub fn lower(dag: &mut Dag, node: NodeId) -> Val {
     let (vt, inputs, mask) = (dag[node].vt, dag.args::<2>(node), Mask::from_slice(dag.shuffle_mask(node)));
+    // An undefined register would tie the instruction to whatever wrote it last.
+    let inputs = if dag.is_undef(inputs[1]) { [inputs[0]; 2] } else { inputs };
     match find_at_any_width(&mask) {
+        Some(Permutation::Unary(opcode, input, Some(lane)))
+            if opcode == by_width(vt.element_bits(), DUPLICATE_LANE) =>
+        {
+            dag.multi(nodes::DUP_LANE, &[vt], &[inputs[input]], lane).value()
+        }
         Some(Permutation::Unary(opcode, input, lane)) => machine(dag, opcode, vt, &[inputs[input]], lane.as_slice()),
         Some(Permutation::Binary(opcode, which, bytes)) => {
             machine(dag, opcode, vt, &which.map(|input| inputs[input]), bytes.as_slice())

@@ -3,14 +3,14 @@
 use limpid_codegen::dag::{Cond, Dag, NodeId, Op, Val, Vt};
 use limpid_codegen::mc::Opcode;
 
-use super::{by_width, machine, reinterpret, shuffle};
+use super::{by_width, machine, nodes, reinterpret, shuffle, widen};
 use crate::isa::op::*;
 
 pub const DUPLICATE_LANE: [Opcode; 4] = [DUPv16i8lane, DUPv8i16lane, DUPv4i32lane, DUPv2i64lane];
 pub const INSERT_LANE: [Opcode; 4] = [INSvi8lane, INSvi16lane, INSvi32lane, INSvi64lane];
 
 /// The 128-bit integer vector with lanes of `bits` bits.
-fn lanes_of(bits: u32) -> Vt {
+pub fn lanes_of(bits: u32) -> Vt {
     Vt::int(bits).vector(128 / bits)
 }
 
@@ -18,12 +18,6 @@ fn lanes_of(bits: u32) -> Vt {
 pub fn lower(dag: &mut Dag, node: NodeId) -> Option<Val> {
     let (op, vt, a) = (dag.op(node), dag[node].vt, dag.operand(node, 0));
     let bits = vt.element_bits();
-    let widen = |dag: &mut Dag, opcodes: [Opcode; 3], to: u32| {
-        let widths = std::iter::successors(Some(dag.vt(a).element_bits()), |bits| Some(bits * 2));
-        widths
-            .take_while(|&from| from < to)
-            .fold(a, |x, from| machine(dag, by_width(from, opcodes), lanes_of(from * 2), &[x], &[]))
-    };
     Some(match op {
         Op::BUILD_VECTOR => return build(dag, node),
         Op::SCALAR_TO_VECTOR => first_lane(dag, a, vt),
@@ -39,9 +33,8 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Option<Val> {
         Op::SETCC if dag.vt(a).is_float() => compare_floats(dag, vt, a, dag.operand(node, 1), dag[node].cond()),
         Op::SETCC => compare_integers(dag, vt, a, dag.operand(node, 1), dag[node].cond()),
         Op::SHL | Op::SRL | Op::SRA => shift(dag, op, a, dag.operand(node, 1)),
-        Op::SIGN_EXTEND_VECTOR_INREG => widen(dag, [SXTLv8i8, SXTLv4i16, SXTLv2i32], bits),
-        Op::ZERO_EXTEND_VECTOR_INREG | Op::ANY_EXTEND_VECTOR_INREG => {
-            widen(dag, [UXTLv8i8, UXTLv4i16, UXTLv2i32], bits)
+        Op::SIGN_EXTEND_VECTOR_INREG | Op::ZERO_EXTEND_VECTOR_INREG | Op::ANY_EXTEND_VECTOR_INREG => {
+            widen::extend(dag, node)
         }
         Op::FP_EXTEND_LOW => machine(dag, FCVTLv2i32, vt, &[a], &[]),
         Op::FP_ROUND_LOW => machine(dag, FCVTNv2i32, vt, &[a], &[]),
@@ -66,28 +59,28 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Option<Val> {
 }
 
 fn first_lane(dag: &mut Dag, scalar: Val, vt: Vt) -> Val {
-    match dag.vt(scalar) {
-        Vt::I64 => machine(dag, FMOVXDr, vt, &[scalar], &[]),
-        from if from.is_int() => machine(dag, FMOVWSr, vt, &[scalar], &[]),
-        _ => reinterpret(dag, scalar, vt),
+    if dag.vt(scalar).is_int() {
+        dag.multi(nodes::FIRST_LANE, &[vt], &[scalar], 0).value()
+    } else {
+        reinterpret(dag, scalar, vt)
     }
 }
 
 fn extract(dag: &mut Dag, vector: Val, lane: u64, vt: Vt) -> Val {
     let bits = dag.vt(vector).element_bits();
     match (vt.is_int(), lane) {
-        (true, _) => machine(dag, by_width(bits, [UMOVvi8, UMOVvi16, UMOVvi32, UMOVvi64]), vt, &[vector], &[lane]),
+        (true, _) => dag.multi(nodes::EXTRACT, &[vt], &[vector], lane).value(),
         (false, 0) => reinterpret(dag, vector, vt),
         (false, _) => machine(dag, by_width(bits, [DUPi8, DUPi16, DUPi32, DUPi64]), vt, &[vector], &[lane]),
     }
 }
 
 fn insert(dag: &mut Dag, vector: Val, scalar: Val, lane: u64) -> Val {
-    let (vt, number) = (dag.vt(vector), dag.target_constant(Vt::I64, lane));
+    let vt = dag.vt(vector);
     if vt.is_int() {
-        let opcode = by_width(vt.element_bits(), [INSvi8gpr, INSvi16gpr, INSvi32gpr, INSvi64gpr]);
-        machine(dag, opcode, vt, &[vector, number, scalar], &[])
+        dag.multi(nodes::INSERT, &[vt], &[vector, scalar], lane).value()
     } else {
+        let number = dag.target_constant(Vt::I64, lane);
         machine(dag, by_width(vt.element_bits(), INSERT_LANE), vt, &[vector, number, scalar], &[0])
     }
 }
@@ -97,17 +90,11 @@ fn build(dag: &mut Dag, node: NodeId) -> Option<Val> {
     if dag.is_zero(value) || dag.is_all_ones(value) {
         return Some(value);
     }
-    let bits = vt.element_bits();
     if dag.is_constant(value) {
         return small_constant(dag, dag.as_splat_constant(value).filter(|_| vt.is_int())? & vt.mask(), vt);
     }
     if let Some(scalar) = dag.splat_value(value) {
-        return Some(match vt.is_int() {
-            true => {
-                machine(dag, by_width(bits, [DUPv16i8gpr, DUPv8i16gpr, DUPv4i32gpr, DUPv2i64gpr]), vt, &[scalar], &[])
-            }
-            false => machine(dag, by_width(bits, DUPLICATE_LANE), vt, &[scalar], &[0]),
-        });
+        return Some(dag.multi(nodes::DUP, &[vt], &[scalar], 0).value());
     }
     let lanes = dag.operands(node).to_vec();
     let first = if dag.is_undef(lanes[0]) { dag.undef(vt) } else { first_lane(dag, lanes[0], vt) };
@@ -130,10 +117,6 @@ fn small_constant(dag: &mut Dag, lane: u64, vt: Vt) -> Option<Val> {
     Some(machine(dag, opcode, vt, &[], &[bits >> shift_of(bits), shift_of(bits)]))
 }
 
-fn inverted(dag: &mut Dag, mask: Val) -> Val {
-    machine(dag, NOTv16i8, dag.vt(mask), &[mask], &[])
-}
-
 fn compare_integers(dag: &mut Dag, vt: Vt, a: Val, b: Val, cond: Cond) -> Val {
     let opcodes = match cond {
         Cond::Eq if dag.is_zero(b) => [CMEQv16i8rz, CMEQv8i16rz, CMEQv4i32rz, CMEQv2i64rz],
@@ -143,9 +126,14 @@ fn compare_integers(dag: &mut Dag, vt: Vt, a: Val, b: Val, cond: Cond) -> Val {
         Cond::Ge => [CMGEv16i8, CMGEv8i16, CMGEv4i32, CMGEv2i64],
         Cond::Ugt => [CMHIv16i8, CMHIv8i16, CMHIv4i32, CMHIv2i64],
         Cond::Uge => [CMHSv16i8, CMHSv8i16, CMHSv4i32, CMHSv2i64],
+        Cond::Ne if dag.is_zero(b) => {
+            let operands = if dag.op(a) == Op::AND { dag.args(a) } else { [a, a] };
+            let opcodes = [CMTSTv16i8, CMTSTv8i16, CMTSTv4i32, CMTSTv2i64];
+            return machine(dag, by_width(dag.vt(a).element_bits(), opcodes), vt, &operands, &[]);
+        }
         Cond::Ne => {
             let equal = compare_integers(dag, vt, a, b, Cond::Eq);
-            return inverted(dag, equal);
+            return dag.not(equal);
         }
         _ => return compare_integers(dag, vt, b, a, cond.swapped()),
     };
@@ -166,7 +154,7 @@ fn compare_floats(dag: &mut Dag, vt: Vt, a: Val, b: Val, cond: Cond) -> Val {
         }
         _ => {
             let opposite = compare_floats(dag, vt, a, b, if cond == Cond::Ne { Cond::Oeq } else { cond.inverse(true) });
-            return inverted(dag, opposite);
+            return dag.not(opposite);
         }
     };
     machine(dag, opcodes[usize::from(dag.vt(a) == Vt::V2F64)], vt, &[a, b], &[])

@@ -28,7 +28,7 @@ const PAIRS: [(Opcode, Opcode); 13] = [
 ];
 
 /// An access, and its forms that step the base before and after.
-const STEPPING: [[Opcode; 3]; 18] = [
+const STEPPING: [[Opcode; 3]; 26] = [
     [LDRBBui, LDRBBpre, LDRBBpost],
     [STRBBui, STRBBpre, STRBBpost],
     [LDRHHui, LDRHHpre, LDRHHpost],
@@ -47,6 +47,14 @@ const STEPPING: [[Opcode; 3]; 18] = [
     [LDRSBXui, LDRSBXpre, LDRSBXpost],
     [LDRSHWui, LDRSHWpre, LDRSHWpost],
     [LDRSWui, LDRSWpre, LDRSWpost],
+    [LDPWi, LDPWpre, LDPWpost],
+    [STPWi, STPWpre, STPWpost],
+    [LDPXi, LDPXpre, LDPXpost],
+    [STPXi, STPXpre, STPXpost],
+    [LDPDi, LDPDpre, LDPDpost],
+    [STPDi, STPDpre, STPDpost],
+    [LDPQi, LDPQpre, LDPQpost],
+    [STPQi, STPQpre, STPQpost],
 ];
 
 pub(super) fn merge(function: &mut MachineFunction) {
@@ -55,8 +63,8 @@ pub(super) fn merge(function: &mut MachineFunction) {
         while let Some(first) = next {
             if function[first].is(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE)
                 && let Some(address) = plain_address(function, first)
-                && pair_up(function, first, address).is_none()
             {
+                let address = pair_up(function, first, address).unwrap_or(address);
                 absorb_step(function, first, address);
             }
             next = function.next(first);
@@ -101,7 +109,8 @@ fn is_apart(function: &MachineFunction, other: MInst, address: Address, size: i3
     })
 }
 
-fn pair_up(function: &mut MachineFunction, first: MInst, a: Address) -> Option<()> {
+/// Gives the address of the pair that `first` has become.
+fn pair_up(function: &mut MachineFunction, first: MInst, a: Address) -> Option<Address> {
     let &(single, pair) = PAIRS.iter().find(|&&(single, _)| single == function[first].opcode)?;
     let size = i32::from(function.desc(first).mem_size);
     let (second, b) = following(function, first).filter(|&inst| function[inst].opcode == single).find_map(|inst| {
@@ -127,7 +136,7 @@ fn pair_up(function: &mut MachineFunction, first: MInst, a: Address) -> Option<(
     function.clear_memory(first);
     function.replace(first, pair, &operands);
     function.remove(second);
-    Some(())
+    Some(address)
 }
 
 /// By how much `inst` moves `base`, if that is all it does.
@@ -139,14 +148,20 @@ fn step_of(function: &MachineFunction, inst: MInst, base: Reg) -> Option<i64> {
 
 fn absorb_step(function: &mut MachineFunction, access: MInst, address: Address) -> Option<()> {
     let &[_, before, after] = STEPPING.iter().find(|forms| forms[0] == function[access].opcode)?;
-    let (value, base) = (function.operands(access)[0], address.base_register().filter(|&base| base != SP.into())?);
+    let base = address.base_register().filter(|&base| base != SP.into())?;
+    let values = SmallVec::<[Operand; 2]>::from_slice(function.operands(access).split_last()?.1);
     let (step, amount) = following(function, access).find_map(|inst| Some((inst, step_of(function, inst, base)?)))?;
     let opcode = if address.disp == 0 { after } else { (i64::from(address.disp) == amount).then_some(before)? };
-    if value.reg() == Some(base) || !(-256..256).contains(&amount) || !can_rise(function, access, step) {
+    let (unit, reach) = if values.len() == 2 { (i64::from(function.desc(access).mem_size / 2), 64) } else { (1, 256) };
+    let fits = amount % unit == 0 && (-reach..reach).contains(&(amount / unit));
+    if !fits || values.iter().any(|value| value.reg() == Some(base)) || !can_rise(function, access, step) {
         return None;
     }
-    let [first, second] = if value.def().is_some() { [value, Operand::Use(base)] } else { [Operand::Use(base), value] };
-    function.replace(access, opcode, &[Operand::Def(base), first, second, Operand::Imm(amount)]);
+    let mut operands = SmallVec::<[Operand; 5]>::from_slice(&[Operand::Def(base)]);
+    operands.extend_from_slice(&values);
+    operands.insert(if values[0].def().is_some() { operands.len() } else { 1 }, Operand::Use(base));
+    operands.push(Operand::Imm(amount));
+    function.replace(access, opcode, &operands);
     function.remove(step);
     Some(())
 }

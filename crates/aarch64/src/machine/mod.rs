@@ -90,6 +90,10 @@ impl Target for AArch64Target {
         &models::MODELS
     }
 
+    fn hoists_all_constants(&self) -> bool {
+        true
+    }
+
     fn jump_opcode(&self) -> Opcode {
         op::B
     }

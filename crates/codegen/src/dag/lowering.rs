@@ -129,6 +129,11 @@ pub trait Lowering {
     /// Whether one instruction can reach this address for an access of type `vt`.
     fn is_legal_address(&self, mode: AddressMode, vt: Vt) -> bool;
 
+    /// Whether a loop is better off stepping a pointer than adding a base and a counter where no address can.
+    fn steps_pointers(&self) -> bool {
+        false
+    }
+
     /// Whether a shuffle is about as cheap as one instruction, so that two others may be merged into it.
     fn is_cheap_shuffle(&self, _vt: Vt, _mask: &[i32]) -> bool {
         false

@@ -3,6 +3,7 @@
 use limpid_observe::Counter;
 use limpid_observe::events::schedule::{Phase, Side};
 
+use super::Policy;
 use super::graph::{Graph, NO_NODE, NodeId};
 use super::region::Region;
 use crate::mc::{InstrFlags, SchedClass};
@@ -20,13 +21,15 @@ pub(super) struct Hints {
 }
 
 impl Hints {
-    pub fn add(&mut self, cx: &mut Context, region: &Region, graph: &mut Graph, phase: Phase) {
-        fuse_with_branch(cx.function, region, graph);
+    pub fn add(&mut self, cx: &mut Context, region: &Region, graph: &mut Graph, policy: Policy) {
+        if !policy.model.is_in_order() {
+            fuse_with_branch(cx.function, region, graph);
+        }
         if cx.options.scheduler.cluster && graph.accesses.len() > 1 {
             let pairs = cluster_accesses(cx.function, graph);
             cx.observer.add(Counter::NumClustered, pairs);
         }
-        if phase == Phase::PreRa {
+        if policy.phase == Phase::PreRa {
             self.wishes.clear();
             self.spare_tied_copies(cx.function, graph);
             self.spare_loop_copies(cx.function, region.block, graph);
@@ -74,7 +77,7 @@ impl Hints {
     }
 }
 
-/// Processors decode a compare and the branch right after it as one.
+/// Out-of-order processors decode a compare and the branch right after it as one.
 fn fuse_with_branch(function: &MachineFunction, region: &Region, graph: &mut Graph) {
     let tests_flags = InstrFlags::BRANCH | InstrFlags::READS_FLAGS;
     if region.below.is_some_and(|below| function[below].flags.contains(tests_flags)) {

@@ -124,7 +124,7 @@ impl Scheduler {
 
     fn schedule_region(&mut self, cx: &mut Context, policy: Policy) -> Result<(), Error> {
         self.graph.build(cx, &self.region, policy);
-        self.hints.add(cx, &self.region, &mut self.graph, policy.phase);
+        self.hints.add(cx, &self.region, &mut self.graph, policy);
         if policy.tracks_pressure {
             self.pressure.start_region(cx.function, &self.graph);
         }

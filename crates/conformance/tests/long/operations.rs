@@ -2,8 +2,18 @@
 
 use conformance::{Run, root, tool};
 
-#[test]
-fn every_operation_at_every_type() {
+fn every_operation_at_every_type(target: &str) {
     let arguments = ["test", "--profile", "quick", "--package", "limpid", "--test", "operations"];
-    tool(env!("CARGO")).current_dir(root()).args(arguments).env("OPERATIONS_PERCENT", "100").succeeds();
+    let settings = [("OPERATIONS_PERCENT", "100"), ("LIMPID_TEST_TARGET", target)];
+    tool(env!("CARGO")).current_dir(root()).args(arguments).envs(settings).succeeds();
+}
+
+#[test]
+fn on_x86() {
+    every_operation_at_every_type("x86_64");
+}
+
+#[test]
+fn on_aarch64() {
+    every_operation_at_every_type("aarch64");
 }

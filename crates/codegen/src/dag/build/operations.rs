@@ -219,7 +219,7 @@ impl Builder<'_> {
     fn element_pointer(&mut self, data: &InstData, operands: &[Value]) -> Result<Val> {
         let (vt, constants) = (self.vt(data.ty)?, self.scope.constants());
         let base = self.value(operands[0])?;
-        let (mut address, mut offset) = (self.broadcast(base, vt), 0i64);
+        let (mut address, mut offset, mut is_indexed) = (self.broadcast(base, vt), 0i64, false);
         let mut walk = GepWalk::new(constants, data.source_type);
         for &index in &operands[1..] {
             let size = match walk.step(index).ok_or_else(|| Error::invalid("a getelementptr has a bad index"))? {
@@ -238,7 +238,14 @@ impl Builder<'_> {
                 continue;
             }
             if vt == Vt::PTR
-                && let Some(scaled) = self.reduced_product(index, Factor::Constant(size))?
+                && !std::mem::replace(&mut is_indexed, true)
+                && let Some(element) = self.reduced_product(Some(operands[0]), index, Factor::Constant(size))?
+            {
+                address = element;
+                continue;
+            }
+            if vt == Vt::PTR
+                && let Some(scaled) = self.reduced_product(None, index, Factor::Constant(size))?
             {
                 address = self.dag.binary(Op::ADD, address, scaled);
                 continue;

@@ -24,6 +24,8 @@ const MAX_HOISTED: usize = 12;
 struct Preheader {
     block: Option<MBlock>,
     hoisted: SmallVec<[MInst; 4]>,
+    /// Whether the loop is an innermost one without calls, once that is known.
+    is_tight: Option<bool>,
 }
 
 #[derive(Default)]
@@ -71,6 +73,10 @@ impl Hoister {
     }
 
     fn consider(&mut self, cx: &mut Context, inst: MInst, block: MBlock, innermost: Loop) {
+        let is_trivial = is_trivial(cx.function, inst);
+        if is_trivial && !(cx.target.hoists_all_constants() && self.is_tight(cx, innermost)) {
+            return;
+        }
         let (function, loops) = (&*cx.function, &cx.flow.loops);
         let is_invariant = |cycle: Loop| {
             let mut is_invariant = true;
@@ -85,10 +91,12 @@ impl Hoister {
             return;
         }
         let Some(result) = movable_result(function, inst) else { return };
-        let share = if function.is_repeatable(inst) { MIN_SHARE_OF_CONSTANTS } else { MIN_SHARE };
+        let share = if function.is_repeatable(inst) && !is_trivial { MIN_SHARE_OF_CONSTANTS } else { MIN_SHARE };
         let mut frequency = function[block].frequency;
         let mut chosen = None;
-        for cycle in std::iter::successors(Some(innermost), |&cycle| loops.parent(cycle)).take(8) {
+        for cycle in
+            std::iter::successors(Some(innermost), |&cycle| loops.parent(cycle)).take(if is_trivial { 1 } else { 8 })
+        {
             let header = loops.header(cycle);
             let Some(above) = cx.flow.dominators.idom(header) else { break };
             let (inside, outside) =
@@ -101,6 +109,15 @@ impl Hoister {
         if let Some((cycle, above)) = chosen {
             self.hoist(cx, inst, result, cycle, above);
         }
+    }
+
+    fn is_tight(&mut self, cx: &Context, cycle: Loop) -> bool {
+        let (function, loops) = (&*cx.function, &cx.flow.loops);
+        let is_plain = |&block: &u32| {
+            loops.innermost(block) == Some(cycle)
+                && !function.insts(MBlock::from_u32(block)).any(|inst| function[inst].is(InstrFlags::CALL))
+        };
+        *self.preheaders[cycle.index()].is_tight.get_or_insert_with(|| loops.nodes(cycle).iter().all(is_plain))
     }
 
     fn hoist(&mut self, cx: &mut Context, inst: MInst, result: Reg, cycle: Loop, above: u32) {
@@ -163,5 +180,5 @@ fn is_worth_hoisting(function: &MachineFunction, inst: MInst) -> bool {
     let may_fault = data.is(InstrFlags::MAY_LOAD)
         && !function.is_constant_load(inst)
         && !function.memory(inst).is_some_and(|memory| memory.flags.contains(MemFlags::DEREFERENCEABLE));
-    !may_fault && data.opcode != Opcode::COPY && !is_trivial(function, inst)
+    !may_fault && data.opcode != Opcode::COPY
 }

@@ -3,7 +3,7 @@
 
 use limpid_ir::{AttrKind, GepStep, GepWalk, Inst, InstData, Opcode, Type, Value};
 
-use super::{Context, Factor, Far, Fate, Plan, counter_and_offset};
+use super::{Context, Factor, Far, Fate, Plan};
 use crate::dag::{AddressMode, Vt};
 
 /// How many sunk instructions may be stacked on one another.
@@ -73,11 +73,10 @@ impl Plan {
                     mode.offset = mode.offset.wrapping_add(count.wrapping_mul(size as i64));
                 }
                 (Some(GepStep::Scaled(size)), None) if mode.scale == 0 && scope.ty(index) == Type::I64 => {
-                    let has_multiple = |(counter, _)| {
-                        self.multiples[self.multiples_of(counter)].iter().any(|it| it.factor == Factor::Constant(size))
-                    };
-                    mode.scale =
-                        if counter_and_offset(scope, index).is_some_and(has_multiple) { 1 } else { size as i64 };
+                    let has_multiple = |base| self.find_multiple(scope, base, index, Factor::Constant(size)).is_some();
+                    if !has_multiple(Some(operands[0])) {
+                        mode.scale = if has_multiple(None) { 1 } else { size as i64 };
+                    }
                 }
                 _ => return false,
             }
