@@ -38,10 +38,10 @@ fn field(text: &str, length: u32) -> Option<Field> {
     text.split('+').map(range).collect()
 }
 
-/// A number, `L` for a lane's bytes, `B` for its bits, or `2V` for two vectors' bytes.
+/// A number, `L` or `2L` for one or two lanes' bytes, `B` for its bits, or `2V` for two vectors' bytes.
 fn quantity(text: &str, variant: &Variant) -> Option<u32> {
     match (text, text.strip_suffix('V')) {
-        ("L", _) => Some(variant.lane),
+        _ if let Some(count) = text.strip_suffix('L') => Some(count.parse().unwrap_or(1) * variant.lane),
         ("B", _) => Some(variant.lane * 8),
         (_, Some(count)) => Some(count.parse().unwrap_or(1) * variant.lane * variant.lanes),
         _ => text.parse().ok(),
@@ -135,6 +135,7 @@ fn other(body: &str, stem: &str, rest: &str, variant: &Variant) -> Option<Parsed
         "[5]" => index(&[(17 + size, 4 - size)]),
         "[4]" => index(&[(11 + size, 4 - size)]),
         "[hlm]" => index(&[(11, 1), (19 + size, 3 - size)]),
+        "[hl]" => index(&[(11, 1), (21, 1)]),
         "[ld]" => index(&[(30, 1), (10 + size, 3 - size)]),
         "#0.0" => ("FloatZero".into(), vec![], Class::Implied),
         "next" => ("Next".into(), vec![], Class::Implied),

@@ -44,6 +44,11 @@ pub trait Target {
         false
     }
 
+    /// Of the registers that a call clobbers, those of which it leaves as much as `function` has to preserve.
+    fn kept_in_part(&self, _function: &MachineFunction, _clobbered: RegSet) -> RegSet {
+        RegSet::EMPTY
+    }
+
     /// The unconditional jump, whose one operand is a block.
     fn jump_opcode(&self) -> Opcode;
 

@@ -17,10 +17,20 @@ use crate::isa::reg::{FP, SP, X8, v, x};
 pub const ARGUMENT_REGISTERS: u8 = 8;
 /// What a callee preserves whole.
 pub const CALLEE_SAVED: RegSet = RegSet::range(x(19), FP).with(SP);
-/// A callee also preserves the low 64 bits of these. As a set of registers cannot say so, `Places::preserved` has them
-/// only for conventions that keep all 128; a function that changes one must save it all the same.
-pub const CALLEE_SAVED_HALVES: RegSet = RegSet::range(v(8), v(15));
 
+/// The registers whose low 64 bits a callee preserves, given those that it preserves whole. As a set of registers
+/// cannot say so, `Places::preserved` lacks them; a function that changes one must save it all the same.
+pub fn kept_halves(preserved: RegSet) -> RegSet {
+    if preserved.contains(x(19)) { RegSet::range(v(8), v(15)) } else { RegSet::EMPTY }
+}
+
+/// Whether a convention that preserves these registers keeps all 128 bits of its vector registers.
+pub fn keeps_whole_vectors(preserved: RegSet) -> bool {
+    preserved.contains(v(16))
+}
+
+const PRESERVE_NONE_ARGUMENTS: [u8; 24] =
+    [20, 21, 22, 23, 24, 25, 26, 27, 28, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 9, 15];
 const VECTOR_PCS: CallingConv = CallingConv(97);
 const VECTOR_SIZES: u64 = 8 | 16;
 const WORD: Align = Align::from_log2(3);
@@ -39,6 +49,7 @@ impl Abi for AArch64Abi {
             CallingConv::C | CallingConv::FAST | CallingConv::COLD | CallingConv::TAIL => CALLEE_SAVED,
             CallingConv::PRESERVE_MOST => most,
             CallingConv::PRESERVE_ALL => most | RegSet::range(v(8), v(31)),
+            CallingConv::PRESERVE_NONE => RegSet::of(&[FP, SP]),
             VECTOR_PCS => CALLEE_SAVED | RegSet::range(v(8), v(23)),
             conv => return Err(Error::unsupported(format!("the calling convention {conv}"))),
         };
@@ -53,6 +64,9 @@ impl Abi for AArch64Abi {
                     let align = align.max(WORD);
                     let offset = places.take_stack(WORD.round_up(size.max(1)), align)?;
                     byval = Some(StackCopy { offset, size: size as u32, align });
+                }
+                None if signature.conv == CallingConv::PRESERVE_NONE && !signature.variadic => {
+                    assign_in_any_register(types, param, places)?
                 }
                 None => assign_argument(types, param, places)?,
             }
@@ -111,6 +125,29 @@ fn assign_argument(types: &Types, param: &Param, places: &mut Places) -> Result<
         places.parts.push(part(piece, place, param));
     }
     Ok(())
+}
+
+/// `preserve_none` passes integers in nearly every register, and does not align or group them.
+fn assign_in_any_register(types: &Types, param: &Param, places: &mut Places) -> Result<(), Error> {
+    pieces(types, param.ty, VECTOR_SIZES, |piece| {
+        let register = match piece.kind {
+            PartKind::X87 => return Err(Error::unsupported("x86_fp80 on AArch64")),
+            PartKind::Int if param.has(AttrKind::StructRet) => Some(X8),
+            PartKind::Int => {
+                let number = PRESERVE_NONE_ARGUMENTS.get(usize::from(places.int_regs));
+                places.int_regs += u8::from(number.is_some());
+                number.map(|&number| x(number))
+            }
+            _ => next_register(piece, &mut 0, &mut places.vector_regs),
+        };
+        let place = match register {
+            Some(register) => Place::Reg(register),
+            None if piece.size > 8 => Place::Stack(places.take_stack(16, DOUBLE_WORD)?),
+            None => Place::Stack(places.take_stack(8, WORD)?),
+        };
+        places.parts.push(part(piece, place, param));
+        Ok(())
+    })
 }
 
 /// An array of words, floats or vectors of one type is how a front end passes a small or homogeneous structure.

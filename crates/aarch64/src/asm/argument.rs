@@ -92,8 +92,9 @@ fn register(cursor: &mut Cursor) -> Option<Argument> {
         ((register, 0), Some([digits @ .., letter])) => {
             let lane = 1 << b"bhsdq".iter().position(|known| known.eq_ignore_ascii_case(letter))?;
             let lanes = if digits.is_empty() { 0 } else { str::from_utf8(digits).ok()?.parse().ok()? };
-            // Before an index, the number of lanes means nothing.
-            Some(Argument::Vector(register, Shape { lane, lanes: if cursor.peek() == Some(b'[') { 0 } else { lanes } }))
+            // Before an index, the number of lanes means nothing, but for a group of four bytes.
+            let is_lane = cursor.peek() == Some(b'[') && (lane, lanes) != (1, 4);
+            Some(Argument::Vector(register, Shape { lane, lanes: if is_lane { 0 } else { lanes } }))
         }
         _ => None,
     }

@@ -15,7 +15,7 @@ use crate::encode::{Operand, try_encode};
 use crate::isa::{Kind, Row, Usage, opcodes};
 
 /// Starts a file of assembly, so that an assembler takes every instruction of the table.
-pub const PREAMBLE: &str = "\t.arch\tarmv8.6-a+aes+sha2+sha3+sm4+fp16fml\n";
+pub const PREAMBLE: &str = "\t.arch\tarmv8.6-a+aes+sha2+sha3+sm4+fp16fml+rng\n";
 
 /// A decoded instruction.
 #[derive(Clone, Debug)]

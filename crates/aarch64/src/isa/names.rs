@@ -52,6 +52,17 @@ const REGISTERS: &[(&str, u32)] = &[
     ("id_aa64pfr1_el1", register(0, 0, 4, 1)),
     ("id_aa64isar0_el1", register(0, 0, 6, 0)),
     ("id_aa64isar1_el1", register(0, 0, 6, 1)),
+    ("revidr_el1", register(0, 0, 0, 6)),
+    ("currentel", register(0, 4, 2, 2)),
+    ("dit", register(3, 4, 2, 5)),
+    ("ssbs", register(3, 4, 2, 6)),
+    ("rndr", register(3, 2, 4, 0)),
+    ("rndrrs", register(3, 2, 4, 1)),
+    ("id_aa64dfr0_el1", register(0, 0, 5, 0)),
+    ("id_aa64dfr1_el1", register(0, 0, 5, 1)),
+    ("id_aa64isar2_el1", register(0, 0, 6, 2)),
+    ("id_aa64mmfr0_el1", register(0, 0, 7, 0)),
+    ("id_aa64mmfr1_el1", register(0, 0, 7, 1)),
     ("id_aa64mmfr2_el1", register(0, 0, 7, 2)),
 ];
 

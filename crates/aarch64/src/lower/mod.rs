@@ -20,7 +20,7 @@ mod widen;
 use limpid_codegen::Error;
 use limpid_codegen::dag::select::Selection;
 use limpid_codegen::dag::{
-    Action, AddressMode, AsmConstraint, Conventions, Dag, Level, Lowering, NodeId, Op, Val, Vals, Vt, VtSet,
+    Action, AddressMode, AsmConstraint, Conventions, Dag, InlineAsm, Level, Lowering, NodeId, Op, Val, Vals, Vt, VtSet,
 };
 use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
 use smallvec::smallvec;
@@ -163,6 +163,10 @@ impl Lowering for AArch64Lowering {
 
     fn asm_flag_output(&self, code: &str, operand: usize, _: bool) -> Option<String> {
         constraints::flag_condition(code).map(|cond| format!("\n\tcset ${{{operand}:w}}, {}", cond.name()))
+    }
+
+    fn system_register_access(&self, name: &str, writes: bool) -> Option<InlineAsm> {
+        system::register_access(name, writes)
     }
 
     fn named_registers(&self, name: &str) -> RegSet {

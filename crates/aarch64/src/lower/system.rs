@@ -9,8 +9,8 @@ use smallvec::smallvec;
 
 use super::constraints::INTEGER;
 use super::{machine, nodes};
-use crate::isa::op;
 use crate::isa::reg::{self, v, x};
+use crate::isa::{Names, op};
 
 /// Where the rounding mode is in `fpcr`. Its values are those of `FLT_ROUNDS`, less one.
 const ROUNDING_SHIFT: u64 = 22;
@@ -81,15 +81,23 @@ fn compare_and_swap(dag: &mut Dag, node: NodeId) -> Vals {
     smallvec![old, dag.setcc_as(dag.vt(node.result(1)), old, expected, Cond::Eq), chain]
 }
 
-fn assembly(template: String, operand: AsmOperand) -> InlineAsm {
+/// What reads a system register into `$0`, or writes `$0` to it. The name may be its five numbers, as in `3:3:4:4:0`.
+pub fn register_access(name: &str, writes: bool) -> Option<InlineAsm> {
+    let names = Names::SystemRegister;
+    let number =
+        names.parse(name.as_bytes()).or_else(|| names.parse(format!("s{}", name.replace(':', "_")).as_bytes()));
+    let (name, place) = (names.spell(number?)?, AsmPlace::Any(INTEGER));
+    let (template, operand) = match writes {
+        true => (format!("msr {name}, $0"), AsmOperand::Input { operand: 1, place }),
+        false => (format!("mrs $0, {name}"), AsmOperand::Output { result: 0, place, early_clobber: false }),
+    };
     let (template, operands, types) = (template.into_bytes(), vec![operand], vec![Vt::I64]);
-    InlineAsm { template, operands, types, has_side_effects: true, ..InlineAsm::default() }
+    Some(InlineAsm { template, operands, types, has_side_effects: true, ..InlineAsm::default() })
 }
 
 /// Gives the value and the chain.
 fn read_register(dag: &mut Dag, chain: Val, name: &str) -> [Val; 2] {
-    let output = AsmOperand::Output { result: 0, place: AsmPlace::Any(INTEGER), early_clobber: false };
-    let node = dag.asm_node(&[Vt::I64, Vt::CHAIN], &[chain], assembly(format!("mrs $0, {name}"), output));
+    let node = dag.asm_node(&[Vt::I64, Vt::CHAIN], &[chain], register_access(name, false).expect("the name is known"));
     [node.result(0), node.result(1)]
 }
 
@@ -100,7 +108,6 @@ fn set_rounding(dag: &mut Dag, node: NodeId) -> Val {
     let mode = dag.binary_imm(Op::AND, mode, 3);
     let (mode, rest) =
         (dag.binary_imm(Op::SHL, mode, ROUNDING_SHIFT), dag.binary_imm(Op::AND, control, !(3 << ROUNDING_SHIFT)));
-    let (control, input) =
-        (dag.binary(Op::OR, rest, mode), AsmOperand::Input { operand: 1, place: AsmPlace::Any(INTEGER) });
-    dag.asm_node(&[Vt::CHAIN], &[chain, control], assembly("msr fpcr, $0".to_owned(), input)).value()
+    let control = dag.binary(Op::OR, rest, mode);
+    dag.asm_node(&[Vt::CHAIN], &[chain, control], register_access("fpcr", true).expect("the name is known")).value()
 }

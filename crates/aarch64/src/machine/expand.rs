@@ -3,12 +3,12 @@
 use limpid_codegen::mc::{InstrFlags, Opcode, RegClass};
 use limpid_codegen::mir::{MInst, MachineFunction, Operand, Reg};
 
-use crate::abi::CALLEE_SAVED_HALVES;
+use crate::abi::{CALLEE_SAVED, kept_halves};
 use crate::isa::{op, reg};
 
 /// Callees keep the low halves of `v8` to `v15`. A function with nothing wider can count on that, and any must do it.
 pub(super) fn selected(function: &mut MachineFunction) {
-    function.frame.preserved |= CALLEE_SAVED_HALVES;
+    function.frame.preserved |= kept_halves(function.frame.preserved);
     let registers = || (0..function.reg_count()).map(|index| function[Reg::from_index(index)]);
     if registers().any(|data| data.class == RegClass::Vector && data.size > 8) {
         return;
@@ -18,7 +18,7 @@ pub(super) fn selected(function: &mut MachineFunction) {
             for operand in
                 function.operands_mut(inst).iter_mut().filter(|operand| matches!(operand, Operand::Clobbers(_)))
             {
-                *operand = Operand::clobbers(operand.clobbered() - CALLEE_SAVED_HALVES);
+                *operand = Operand::clobbers(operand.clobbered() - kept_halves(CALLEE_SAVED - operand.clobbered()));
             }
         }
     });

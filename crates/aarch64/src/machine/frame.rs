@@ -13,8 +13,9 @@ use limpid_object::CfiOp;
 use limpid_observe::Counter;
 use smallvec::SmallVec;
 
+use crate::abi::keeps_whole_vectors;
 use crate::isa::op;
-use crate::isa::reg::{FP, LR, SP, X16, X17, dwarf_number, is_vector, v};
+use crate::isa::reg::{FP, LR, SP, X16, X17, dwarf_number, is_vector};
 
 /// The farthest that both a single access and a pair can move the stack pointer, either way.
 const MAX_WRITEBACK: i64 = 240;
@@ -146,7 +147,7 @@ impl<'a> Frame<'a> {
         let saves_link = keeps_return_address && (traits.clobbered.contains(LR) || traits.frame_pointer.is_some());
         let record = traits.frame_pointer.into_iter().chain(saves_link.then_some(LR));
         let others = layout.saved - RegSet::of(&[LR]);
-        let vector_size = if cx.function.frame.preserved.contains(v(16)) { 16 } else { 8 };
+        let vector_size = if keeps_whole_vectors(cx.function.frame.preserved) { 16 } else { 8 };
         let (mut saves, mut above) = (SmallVec::<[Save; 12]>::new(), 0i64);
         for register in record.chain(others.iter()).filter(|_| layout.prologue.is_some()) {
             let size = if is_vector(register) { vector_size } else { 8 };

@@ -21,6 +21,7 @@ use limpid_codegen::sched::CpuModel;
 use limpid_codegen::target::{Registers, Target};
 use limpid_codegen::{Error, Landing};
 
+use crate::abi::{CALLEE_SAVED, keeps_whole_vectors, kept_halves};
 use crate::encode::{Emit, PADDING};
 use crate::isa::reg::{FP, NZCV, SP, dwarf_number, v, x};
 use crate::isa::{Features, INSTRS, op};
@@ -92,6 +93,14 @@ impl Target for AArch64Target {
 
     fn hoists_all_constants(&self) -> bool {
         true
+    }
+
+    fn kept_in_part(&self, function: &MachineFunction, clobbered: RegSet) -> RegSet {
+        if keeps_whole_vectors(function.frame.preserved) {
+            RegSet::EMPTY
+        } else {
+            kept_halves(CALLEE_SAVED - clobbered)
+        }
     }
 
     fn jump_opcode(&self) -> Opcode {

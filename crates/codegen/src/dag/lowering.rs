@@ -1,6 +1,6 @@
 //! What the DAG's stages ask of a target. Defaults suit a plain load-store machine.
 
-use super::graph::{AsmPlace, Dag, Extension, NodeId, Op, Val, Vals, Vt, VtSet};
+use super::graph::{AsmPlace, Dag, Extension, InlineAsm, NodeId, Op, Val, Vals, Vt, VtSet};
 use crate::Error;
 use crate::mc::{PhysReg, RegClass, RegSet};
 
@@ -188,6 +188,11 @@ pub trait Lowering {
     /// An AT&T template, with what moves `operands` between their memory and the stack around it.
     fn asm_with_stack(&self, template: &[u8], _operands: &[StackOperand]) -> Vec<u8> {
         template.to_vec()
+    }
+
+    /// If `name` is a system register: the assembly that reads it into `$0`, or that writes `$0` to it.
+    fn system_register_access(&self, _name: &str, _writes: bool) -> Option<InlineAsm> {
+        None
     }
 
     /// The registers that a name in a clobber or in `llvm.read_register` stands for; none for a name that means

@@ -135,7 +135,11 @@ impl FrameLowering {
                 for operand in function.operands(inst) {
                     match *operand {
                         Operand::Def(reg) | Operand::EarlyDef(reg) => writes |= reg.mask(),
-                        Operand::Clobbers([low, _]) if !data.is(InstrFlags::RETURN) => writes |= low,
+                        Operand::Clobbers(_) if data.is(InstrFlags::RETURN) => {}
+                        Operand::Clobbers([low, _]) if data.is(InstrFlags::CALL) => {
+                            writes |= low & !cx.target.kept_in_part(function, operand.clobbered()).mask()
+                        }
+                        Operand::Clobbers([low, _]) => writes |= low,
                         Operand::Mem(Address { base: Base::Frame(object), .. }) => {
                             self.uses[function.frame.resolve(object).as_u32() as usize] += 1;
                             (is_user, is_needy) = (true, true);

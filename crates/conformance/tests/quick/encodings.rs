@@ -13,7 +13,7 @@ use limpid_object::{Disassembler, FunctionCode, Operands};
 use limpid_x86::decode::Printer;
 use limpid_x86::isa::{Kind, Row};
 
-const AARCH64_FEATURES: &str = "+v8.6a,+aes,+sha2,+sha3,+sm4,+fullfp16,+fp16fml";
+const AARCH64_FEATURES: &str = "+v8.6a,+aes,+sha2,+sha3,+sm4,+fullfp16,+fp16fml,+rand";
 
 fn llvm_mc(triple: &str, features: &str) -> Command {
     let mut command = tool("llvm-mc-22");
@@ -53,7 +53,7 @@ fn assert_each_line_assembles(
 fn aarch64_assemblers() -> [Command; 2] {
     let (mut llvm, mut gnu) = (llvm_mc("aarch64", AARCH64_FEATURES), tool("aarch64-linux-gnu-as"));
     llvm.arg("-filetype=obj");
-    gnu.arg("-march=armv8.6-a+crypto+sha3+sm4+fp16fml");
+    gnu.arg("-march=armv8.6-a+crypto+sha3+sm4+fp16fml+rng");
     [llvm, gnu]
 }
 

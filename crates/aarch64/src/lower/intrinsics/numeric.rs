@@ -1,6 +1,6 @@
 //! Intrinsics whose instruction is not found by their name: scalar forms, conversions, and those with an operand to move.
 
-use limpid_codegen::dag::{Vals, Vt};
+use limpid_codegen::dag::{Op, Vals, Vt};
 use limpid_codegen::mc::Opcode;
 
 use super::super::by_width;
@@ -29,6 +29,7 @@ impl Call<'_> {
             "cls64" => Some(CLSXr),
             "neon.vcvthf2fp" => Some(FCVTLv4i16),
             "neon.vcvtfp2hf" => Some(FCVTNv4i16),
+            "sisd.fabd" => on_vectors_of("neon.fabd", vt),
             "neon.sqdmulls" => named("neon.sqdmull.v2i64"),
             "crypto.eor3s" | "crypto.eor3u" | "crypto.bcaxs" | "crypto.bcaxu" => named(&stem[..stem.len() - 1]),
             _ if vt == Vt::I32 && from == Vt::I64 && NARROWING.contains(&operation) => {
@@ -43,6 +44,14 @@ impl Call<'_> {
     }
 
     pub(super) fn numeric(&mut self, name: &str, stem: &str) -> Option<Vals> {
+        if let ("prefetch", &[address, writes, level, is_stream, is_data]) = (stem, self.arguments) {
+            let [writes, level, is_stream, is_data] =
+                [writes, level, is_stream, is_data].map(|it| self.dag.as_constant(it));
+            let kind = if writes? != 0 { 2 } else { u64::from(is_data? == 0) };
+            let how = self.dag.target_constant(Vt::I64, kind << 3 | (level? & 3) << 1 | is_stream? & 1);
+            *self.chain = self.dag.effect(Op::machine(PRFMui.0), &[*self.chain, how, address], 0, 0);
+            return Some(Vals::new());
+        }
         let (dag, &[vt]) = (&mut *self.dag, self.results) else { return None };
         match (stem, self.arguments) {
             ("neon.sqshlu", &[x, amount]) if vt.element_bits() >= 8 => {

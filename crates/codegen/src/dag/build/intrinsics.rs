@@ -93,6 +93,13 @@ impl Builder<'_> {
                 let hints = self.immediate(locality)? | self.immediate(write)? << 2 | self.immediate(is_data)? << 3;
                 self.effect_on(Op::PREFETCH, address, hints, 0)?;
             }
+            (WriteRegister, &[name, value])
+                if let Some(asm) = self.lowering.system_register_access(self.metadata_text(name)?, true) =>
+            {
+                let (value, chain) = (self.value(value)?, self.ordered_chain());
+                let value = self.dag.zext_or_trunc(value, Vt::I64);
+                self.chain = self.dag.asm_node(&[Vt::CHAIN], &[chain, value], asm).value();
+            }
             (WriteRegister, &[name, value]) => {
                 self.effect_on(Op::WRITE_REGISTER, value, 0, self.named_register(name)?)?
             }
@@ -252,6 +259,16 @@ impl Builder<'_> {
             (ReadCycleCounter, _) => self.effect_with_result(Op::READCYCLECOUNTER, vt, None, 0, 0),
             (GetRounding, _) => self.effect_with_result(Op::GET_ROUNDING, vt, None, 0, 0),
             (EhSjljSetjmp, &[buffer]) => self.effect_with_result(Op::EH_SJLJ_SETJMP, vt, Some(buffer), 0, 0),
+            (ReadRegister | ReadVolatileRegister, _)
+                if let Some(asm) = self
+                    .lowering
+                    .system_register_access(self.metadata_text(*arguments.first().ok_or_else(bad_call)?)?, false) =>
+            {
+                let chain = self.ordered_chain();
+                let read = self.dag.asm_node(&[Vt::I64, Vt::CHAIN], &[chain], asm);
+                self.chain = read.result(1);
+                self.dag.zext_or_trunc(read.value(), vt)
+            }
             (ReadRegister | ReadVolatileRegister, _) => {
                 let register = self.named_register(*arguments.first().ok_or_else(bad_call)?)?;
                 self.effect_with_result(Op::READ_REGISTER, vt, None, 0, register)
