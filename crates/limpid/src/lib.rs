@@ -25,9 +25,6 @@
 //! The library returns errors. It does not print, exit, touch files or keep global state, and the same input and
 //! options give the same bytes on any number of threads.
 
-// Parts of the driver serve only the commands. The default build still finds what nothing uses.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -1,15 +1,15 @@
 //! `limpid dis`: prints a module as textual IR.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, Command, arg, value_parser};
+use limpid_ir::{Detail, print};
 
 use super::files::{Input, OutputFile};
 use crate::Error;
-use crate::driver::Source;
-use crate::driver::inspect::print_module;
+use crate::driver::{Source, guarded};
 
 pub fn command() -> Command {
     Command::new("dis")
@@ -27,9 +27,10 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
     let path = |name| matches.get_one::<PathBuf>(name).expect("it has a default");
     let input = Input::open(path("FILE"))?;
     let source = Source::read(input.bytes()).map_err(|error| error.in_file(&input.name))?;
-    let mut out = BufWriter::new(OutputFile::create(path("output"))?);
-    print_module(&source, &mut out).map_err(|error| error.in_file(&input.name))?;
-    out.flush().map_err(|error| out.get_ref().failure(&error))?;
-    out.into_parts().0.commit()?;
+    let mut out = OutputFile::create(path("output"))?;
+    let text = guarded(|| print::module(source.module(), &mut *source.decoder(Detail::ALL)).map_err(Error::reading));
+    let text = text.map_err(|error| error.in_file(&input.name))?;
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|error| out.failure(&error))?;
+    out.commit()?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,11 +1,8 @@
 //! The driver's uses of the IR verifier and printer.
 
-use std::io::Write;
-
 use limpid_ir::print::{self, FunctionPrinter};
-use limpid_ir::{Detail, Inst, Module, Scope, verify};
+use limpid_ir::{Inst, Module, Scope, verify};
 
-use super::{Source, guarded};
 use crate::Error;
 
 pub fn verify_module(module: &Module) -> Result<(), Error> {
@@ -39,10 +36,4 @@ impl<'a> InstructionText<'a> {
     pub fn of(&mut self, inst: Inst) -> String {
         self.printer.get_or_insert_with(|| FunctionPrinter::new(self.scope)).instruction(inst)
     }
-}
-
-/// `limpid dis`. A failure to write is an [`Error::io`].
-pub fn print_module(source: &Source, out: &mut dyn Write) -> Result<(), Error> {
-    let text = guarded(|| print::module(source.module(), &mut *source.decoder(Detail::ALL)).map_err(Error::reading))?;
-    out.write_all(text.as_bytes()).map_err(|error| Error::io("write the output", &error))
 }

@@ -22,7 +22,9 @@ use limpid_object::image::Image;
 use limpid_object::{AssemblyError, Disassembler, Machine};
 use limpid_observe::{Statistics, Timings};
 
-pub use job::{Job, Watch};
+pub use job::Job;
+#[cfg(feature = "cli")]
+pub use job::Watch;
 pub use merge::FunctionReport;
 pub use source::Source;
 
@@ -36,6 +38,7 @@ pub type Listener<'a> = &'a mut (dyn FnMut(FunctionReport) + Send);
 pub struct Compiled<'m> {
     pub image: Image<'m>,
     pub statistics: Statistics,
+    #[cfg(feature = "cli")]
     pub timings: Timings,
     pub warnings: Vec<String>,
     /// The job's options, with what the module adds to them.
@@ -67,15 +70,25 @@ fn compile_unguarded<'m>(source: &'m Source, job: &Job, listener: Listener) -> R
     let (image, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
     statistics.merge(&totals.statistics);
     timings.merge(&totals.timings);
-    Ok(Compiled { image, statistics, timings, warnings, options, format: job.format })
+    Ok(Compiled {
+        image,
+        statistics,
+        #[cfg(feature = "cli")]
+        timings,
+        warnings,
+        options,
+        format: job.format,
+    })
 }
 
 /// The machine that a job compiles a module for.
+#[cfg(feature = "cli")]
 pub fn machine(source: &Source, job: &Job) -> Result<Machine, Error> {
     Ok(target::resolve(job, source.module(), &mut Vec::new())?.machine)
 }
 
 /// Compiles some functions for their reports alone.
+#[cfg(feature = "cli")]
 pub fn trace(source: &Source, job: &Job, functions: &[GlobalId], listener: Listener) -> Result<(), Error> {
     guarded(|| {
         let options = target::resolve(job, source.module(), &mut Vec::new())?;
@@ -136,6 +149,7 @@ fn codegen_error(error: &limpid_codegen::Error) -> Error {
 
 #[cfg(test)]
 mod tests {
+    use super::job::Watch;
     use super::*;
 
     #[test]

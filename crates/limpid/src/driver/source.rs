@@ -28,6 +28,7 @@ impl<'a> Source<'a> {
         bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
     }
 
+    #[cfg(feature = "cli")]
     pub fn parsed(&self) -> &Parsed<'a> {
         &self.parsed
     }

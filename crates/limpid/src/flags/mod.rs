@@ -26,6 +26,7 @@ pub enum Action<T> {
 pub struct Flag<T> {
     pub name: &'static str,
     pub action: Action<T>,
+    #[cfg(feature = "cli")]
     pub help: &'static str,
 }
 
@@ -130,6 +131,7 @@ macro_rules! flag_table {
         &[$($crate::flags::Flag {
             name: $name,
             action: $crate::flags::flag_table!(@action $($placeholder)?, $target, $value, $body),
+            #[cfg(feature = "cli")]
             help: $help,
         },)*]
     };
