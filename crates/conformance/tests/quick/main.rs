@@ -12,5 +12,6 @@ mod objects;
 mod programs;
 mod properties;
 mod python;
+mod signatures;
 mod tangles;
 mod text;

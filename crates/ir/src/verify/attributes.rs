@@ -1,4 +1,4 @@
-//! The rules for attributes that bear on how values are passed and how code is made.
+//! The rules for attributes.
 
 use super::Checked;
 use super::operations::{holds_floats, is_int, is_pointer, is_sized};
@@ -26,19 +26,39 @@ const FOR_PARAMETERS: u128 = mask(IN_MEMORY)
     | POINTER_USES;
 const FOR_VALUES: u128 =
     EXTENSIONS | FOR_POINTERS | FOR_PARAMETERS | mask(&[InReg, NoUndef, NonNull, Range, NoFPClass]);
-const FOR_FUNCTIONS: u128 =
-    mask(&[AlwaysInline, NoInline, Naked, NoReturn, NoUnwind, NoRedZone, OptimizeNone, ReturnsTwice])
-        | mask(&[
-            StackProtect,
-            StackProtectReq,
-            StackProtectStrong,
-            UWTable,
-            Cold,
-            Hot,
-            MinSize,
-            OptimizeForSize,
-            Memory,
-        ]);
+const ACCESSES: u128 = mask(&[ReadNone, ReadOnly, WriteOnly]);
+/// These suit a function or a parameter.
+const FOR_BOTH: u128 = ACCESSES | mask(&[NoFree, Preallocated]);
+const FOR_FUNCTIONS: u128 = !(FOR_VALUES | FOR_BOTH | mask(&[Alignment, StackAlignment]));
+/// A value may have one from each of these.
+const EXCLUSIVE: [u128; 7] = [
+    EXTENSIONS,
+    mask(IN_MEMORY) | mask(&[Nest, Preallocated]),
+    mask(&[ByVal, ByRef, InAlloca, Nest, Preallocated, InReg]),
+    ACCESSES,
+    mask(&[StructRet, Returned]),
+    mask(&[Writable, ReadNone]),
+    mask(&[Writable, ReadOnly]),
+];
+/// Pairs that no function may have.
+const CONFLICTS: [[AttrKind; 2]; 6] = [
+    [NoInline, AlwaysInline],
+    [OptimizeNone, OptimizeForSize],
+    [OptimizeNone, MinSize],
+    [OptimizeNone, OptimizeForDebugging],
+    [OptimizeForDebugging, OptimizeForSize],
+    [OptimizeForDebugging, MinSize],
+];
+/// Function attributes whose value is `true`, `false` or nothing.
+const SWITCHES: [&[u8]; 7] = [
+    b"less-precise-fpmad",
+    b"no-infs-fp-math",
+    b"no-inline-line-tables",
+    b"no-jump-tables",
+    b"no-nans-fp-math",
+    b"no-signed-zeros-fp-math",
+    b"profile-sample-accurate",
+];
 /// No two parameters may share one of these.
 const UNIQUE: u128 = mask(&[StructRet, Nest, Returned, SwiftSelf, SwiftError, SwiftAsync]);
 
@@ -56,10 +76,9 @@ pub(super) fn check(types: &Types, list: AttrList<'_>, result: Type, params: &[T
         "'{}' is no attribute of a function",
         first(function.kinds() & FOR_VALUES)
     );
-    require!(
-        !(function.has(NoInline) && function.has(AlwaysInline)),
-        "'noinline' and 'alwaysinline' exclude each other"
-    );
+    for pair in CONFLICTS {
+        at_most_one(function.kinds() & mask(&pair))?;
+    }
     require!(result != Type::VOID || list.result().kinds() == 0, "'void' cannot have attributes");
     if let Some(indices) = function.int(AllocSize) {
         let is_size = |index: u32| params.get(index as usize).is_some_and(|&ty| types.int_bits(ty).is_some());
@@ -70,12 +89,15 @@ pub(super) fn check(types: &Types, list: AttrList<'_>, result: Type, params: &[T
         return Ok(());
     }
     require!(list.param_ids().len() <= params.len(), "there are attributes for more parameters than there are");
-    let misplaced = list.result().kinds() & FOR_PARAMETERS;
+    let misplaced = list.result().kinds() & (FOR_PARAMETERS | FOR_BOTH);
     require!(misplaced == 0, "'{}' is no attribute of a result", first(misplaced));
     value(types, list.result(), result)?;
     let mut seen = 0;
     for (index, &ty) in params.iter().enumerate() {
         let set = list.param(index);
+        if set.kinds() & !NoUndef.bit() == 0 {
+            continue;
+        }
         value(types, set, ty)?;
         require!(
             seen & set.kinds() & UNIQUE == 0,
@@ -83,8 +105,58 @@ pub(super) fn check(types: &Types, list: AttrList<'_>, result: Type, params: &[T
             first(seen & set.kinds() & UNIQUE)
         );
         require!(index < 2 || !set.has(StructRet), "only the first or second parameter may be 'sret'");
+        require!(index + 1 == params.len() || !set.has(InAlloca), "only the last parameter may be 'inalloca'");
+        let is_like_result = || ty == result || (types.is_vector(ty) && types.bits(ty) == types.bits(result));
+        require!(!set.has(Returned) || is_like_result(), "a 'returned' parameter must have the result's type");
         seen |= set.kinds();
     }
+    Ok(())
+}
+
+/// What else holds where the function is no intrinsic.
+#[inline]
+pub(super) fn check_ordinary(list: AttrList<'_>, is_assembly: bool) -> Checked {
+    let misplaced = list.value_kinds() & (ImmArg.bit() | if is_assembly { 0 } else { ElementType.bit() });
+    require!(misplaced == 0, "'{}' is only for intrinsics", first(misplaced));
+    Ok(())
+}
+
+/// What else holds for the function attributes of a declaration or definition.
+pub(super) fn check_declared(set: &AttrSet) -> Checked {
+    require!(!set.has(OptimizeNone) || set.has(NoInline), "'optnone' needs 'noinline'");
+    require!(!set.has(Builtin), "'builtin' is only for calls");
+    for attr in set.attrs() {
+        let is_sound = match attr {
+            Attr::String(key, value) => match &**key {
+                b"frame-pointer" => {
+                    matches!(&**value, b"all" | b"none" | b"non-leaf" | b"non-leaf-no-reserve" | b"reserved")
+                }
+                b"patchable-function-entry" | b"patchable-function-prefix" | b"warn-stack-size" => {
+                    str::from_utf8(value).is_ok_and(|number| number.parse::<u32>().is_ok())
+                }
+                key => matches!(&**value, b"" | b"true" | b"false") || !SWITCHES.contains(&key),
+            },
+            // One of `alloc`, `realloc` and `free`, and not both `uninitialized` and `zeroed`.
+            Attr::Int(AllocKind, kinds) => (kinds & 7).is_power_of_two() && kinds & 24 != 24,
+            Attr::Int(VScaleRange, bounds) => {
+                let (least, most) = ((bounds >> 32) as u32, *bounds as u32);
+                least > 0 && (most == 0 || least <= most)
+            }
+            _ => true,
+        };
+        let name = || match attr {
+            Attr::String(key, _) => key.escape_ascii().to_string(),
+            _ => attr.kind().map_or("", AttrKind::spelling).to_owned(),
+        };
+        require!(is_sound, "the attribute '{}' cannot have this value", name());
+    }
+    Ok(())
+}
+
+#[inline]
+fn at_most_one(kinds: u128) -> Checked {
+    let rest = kinds & kinds.wrapping_sub(1);
+    require!(rest == 0, "'{}' and '{}' exclude each other", first(kinds), first(rest));
     Ok(())
 }
 
@@ -92,20 +164,17 @@ fn value(types: &Types, set: &AttrSet, ty: Type) -> Checked {
     let kinds = set.kinds();
     let unsuited = kinds
         & (FOR_FUNCTIONS
-            | if is_int(types, ty) { 0 } else { EXTENSIONS | Range.bit() }
-            | if is_pointer(types, ty) { 0 } else { FOR_ADDRESSES }
+            | if is_int(types, ty) { 0 } else { EXTENSIONS | Range.bit() | AllocAlign.bit() }
+            | if is_pointer(types, ty) { 0 } else { FOR_ADDRESSES | ReadNone.bit() | ReadOnly.bit() }
             | if types.is_pointer(ty) { 0 } else { FOR_POINTERS }
             | if set.has(NoFPClass) && !holds_floats(types, ty) { NoFPClass.bit() } else { 0 });
     require!(unsuited == 0, "'{}' does not apply to a value of type '{}'", first(unsuited), print::ty(types, ty));
-    for exclusive in [kinds & EXTENSIONS, kinds & mask(IN_MEMORY)] {
-        require!(
-            exclusive.count_ones() <= 1,
-            "'{}' and '{}' exclude each other",
-            first(exclusive),
-            first(exclusive & (exclusive - 1))
-        );
+    for exclusive in EXCLUSIVE {
+        at_most_one(kinds & exclusive)?;
     }
-    if let Some(Attr::Ranges { bits, .. }) = set.get(Range) {
+    if let Some(Attr::Ranges { bits, words, .. }) = set.get(Range) {
+        let (low, high) = words.split_at(words.len() / 2);
+        require!(low != high || low.iter().all(|&word| word == 0), "the bounds of a 'range' must differ");
         require!(types.int_bits(types.scalar(ty)) == Some(*bits), "a 'range' must have the width of its value");
     }
     if let Some(Attr::Ranges { words, .. }) = set.get(Initializes) {

@@ -1,15 +1,21 @@
 //! The rules for calls: their arguments, `musttail`, and inline assembly.
 
-use super::operations::is_value;
+use super::operations::{holds_floats, is_value};
 use super::{Checked, attributes, intrinsics};
 use crate::{
-    AttrKind, Call, CallingConv, Constant, InlineAsm, Inst, Opcode, Scope, TailKind, Type, TypeKind, Value, print,
+    AttrKind, Call, CallingConv, Constant, InlineAsm, Inst, InstFlags, Opcode, Scope, TailKind, Type, TypeKind, Value,
+    print,
 };
 
 /// `swifttailcc`, which like `tailcc` lets a `musttail` call change the signature.
 const SWIFT_TAIL: CallingConv = CallingConv(20);
 
-pub(super) fn check(scope: Scope<'_>, inst: Inst, operands: &[Type]) -> Checked {
+pub(super) fn check(
+    scope: Scope<'_>,
+    inst: Inst,
+    operands: &[Type],
+    immediates: &mut intrinsics::Immediates,
+) -> Checked {
     let (call, data, types) = (scope.call(inst), &scope.function[inst], scope.types());
     let (signature, args) = (call.signature(), &operands[1..][..call.args().len()]);
     require!(types.is_pointer(operands[0]), "a callee is a pointer, not '{}'", print::ty(types, operands[0]));
@@ -27,11 +33,17 @@ pub(super) fn check(scope: Scope<'_>, inst: Inst, operands: &[Type]) -> Checked 
         );
     }
     require!(data.ty == signature.result, "the call's result is not that of its type");
+    let has_float_flags = data.opcode == Opcode::Call && data.flags.intersects(InstFlags::FAST);
+    require!(!has_float_flags || holds_floats(types, data.ty), "fast-math flags need a floating-point result");
     attributes::check(types, call.site_attrs(), data.ty, args)?;
 
-    match call.global.and_then(|callee| scope.module[callee].as_function()?.intrinsic) {
-        Some(intrinsic) => intrinsics::check_call(scope, call, intrinsic)?,
-        None => require!(args.iter().all(|&ty| is_value(types, ty)), "only intrinsics take metadata"),
+    match call.global.filter(|&callee| scope.module[callee].as_function().is_some_and(|decl| decl.intrinsic.is_some()))
+    {
+        Some(callee) => intrinsics::check_call(scope, call, callee, immediates)?,
+        None => {
+            require!(args.iter().all(|&ty| is_value(types, ty)), "only intrinsics take metadata");
+            attributes::check_ordinary(call.site_attrs(), call.inline_asm().is_some())?;
+        }
     }
     match call.inline_asm() {
         Some(asm) => inline_asm(scope, call, asm)?,
@@ -74,10 +86,13 @@ fn musttail(scope: Scope<'_>, call: Call<'_>) -> Checked {
 fn inline_asm(scope: Scope<'_>, call: Call<'_>, asm: &InlineAsm) -> Checked {
     let (mut outputs, mut args, mut labels) = (0, 0, 0);
     let (mut seen_input, mut seen_clobber) = (false, false);
+    // For each output, whether an input is tied to it.
+    let mut tied = smallvec::SmallVec::<[bool; 16]>::new();
     for constraint in asm.constraints.split(|&byte| byte == b',').filter(|_| !asm.constraints.is_empty()) {
         require!(!matches!(constraint, [] | [b'=' | b'~' | b'!' | b'*']), "a constraint is empty");
         require!(!seen_clobber || constraint[0] == b'~', "clobbers come last among the constraints");
         require!(!seen_input || constraint[0] != b'=', "outputs come first among the constraints");
+        constraint_codes(constraint, &mut tied)?;
         if let [b'=', b'*', ..] | [b'*', ..] = constraint {
             let is_typed = call.site_attrs().param(args).has(AttrKind::ElementType);
             require!(is_typed, "the argument of an indirect constraint needs 'elementtype'");
@@ -105,5 +120,37 @@ fn inline_asm(scope: Scope<'_>, call: Call<'_>, asm: &InlineAsm) -> Checked {
         |arg: &Value| arg.as_const().is_some_and(|arg| matches!(scope.constant(arg), Constant::BlockAddress(..)));
     let is_old = labels == 0 && call.args().iter().any(is_label);
     require!(labels == targets || is_old, "the constraints have {labels} labels, and the call {targets}");
+    Ok(())
+}
+
+/// Checks the form of one constraint, and notes the output that it is or is tied to.
+fn constraint_codes(constraint: &[u8], tied: &mut smallvec::SmallVec<[bool; 16]>) -> Checked {
+    let (is_output, is_clobber) = (constraint[0] == b'=', constraint[0] == b'~');
+    let codes = constraint.iter().position(|byte| !b"=~!*&%".contains(byte)).unwrap_or(constraint.len());
+    let (modifiers, mut rest) = constraint.split_at(codes);
+    require!(!rest.is_empty(), "a constraint is empty");
+    require!(is_output || !modifiers.contains(&b'&'), "only an output can be clobbered early");
+    require!(!is_clobber || rest[0] == b'{', "a clobber is a name in braces");
+    let has_alternatives = rest.contains(&b'|');
+    while let Some(first) = rest.first() {
+        let len = match first {
+            b'{' => rest.iter().position(|&byte| byte == b'}').map(|at| at + 1),
+            b'^' => Some(3),
+            b'@' => rest.get(1).filter(|digit| digit.is_ascii_digit()).map(|digit| 2 + usize::from(digit - b'0')),
+            b'0'..=b'9' => {
+                let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+                let number = str::from_utf8(&rest[..digits]).ok().and_then(|it| it.parse::<usize>().ok());
+                let output = number.and_then(|number| tied.get_mut(number)).filter(|_| !is_output && !is_clobber);
+                let is_free = output.is_some_and(|is_tied| !std::mem::replace(is_tied, true) || has_alternatives);
+                require!(is_free, "a number among the constraints ties one input to an output before it");
+                Some(digits)
+            }
+            _ => Some(1),
+        };
+        let after = len.and_then(|len| rest.get(len..));
+        require!(after.is_some(), "the constraint '{}' is cut short", constraint.escape_ascii());
+        rest = after.unwrap_or_default();
+    }
+    tied.extend(is_output.then_some(false));
     Ok(())
 }

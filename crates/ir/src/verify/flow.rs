@@ -1,10 +1,10 @@
 //! The walk over a body, and the rules that span instructions: dominance, phis and exception pads.
 
-use super::{Checked, globals, instructions};
+use super::{Checked, calls, globals, instructions, intrinsics, metadata};
 use crate::analysis::{Cfg, Dominators};
 use crate::{Block, Constant, Function, Inst, Invalid, Opcode, Scope, Type, Value, ValueKind, print};
 
-/// Checks bodies. It keeps its buffers from one to the next.
+/// Checks the bodies of one module. It keeps its buffers, and what it knows of the module, from one to the next.
 #[derive(Default)]
 pub struct Verifier {
     cfg: Cfg,
@@ -17,6 +17,8 @@ pub struct Verifier {
     incoming: Vec<(Block, Value)>,
     /// The type that the function's landing pads make and its `resume`s take.
     exception_type: Option<Type>,
+    immediates: intrinsics::Immediates,
+    sound: metadata::Sound,
 }
 
 impl Verifier {
@@ -28,6 +30,10 @@ impl Verifier {
             for inst in function.block_insts(block) {
                 self.instruction(scope, block, inst).map_err(|invalid| (inst, invalid))?;
             }
+        }
+        for attachment in &function.attachments {
+            metadata::on_instruction(scope, attachment, &mut self.sound)
+                .map_err(|invalid| (attachment.inst, invalid))?;
         }
         Ok(())
     }
@@ -65,10 +71,16 @@ impl Verifier {
             }
         }
         for bundle in function.bundles_of(inst) {
-            for definition in function.operand_pool[bundle.operands.range()].iter().filter_map(|input| input.as_inst())
-            {
-                self.use_in_block(scope, definition, block, inst)?;
+            for input in &function.operand_pool[bundle.operands.range()] {
+                match input.kind() {
+                    ValueKind::Inst(definition) => self.use_in_block(scope, definition, block, inst)?,
+                    ValueKind::Const(constant) => data_operand(scope, scope.constant(constant))?,
+                    _ => {}
+                }
             }
+        }
+        if opcode.is_call() {
+            return calls::check(scope, inst, &self.operand_types, &mut self.immediates);
         }
         instructions::check(scope, inst, &self.operand_types)?;
         let follows_phis =
@@ -167,8 +179,8 @@ fn data_operand(scope: Scope<'_>, constant: Constant<'_>) -> Checked {
     match constant {
         Constant::Global(global) => globals::address(scope.module, global)?,
         Constant::InlineAsm(_) => require!(false, "inline assembly can only be called"),
-        Constant::BlockAddress(function, block) => globals::block_address(scope.module, function, block)?,
-        _ => {}
+        Constant::Int(_) => {}
+        _ => globals::constant(scope.constants(), constant).map_err(|(_, invalid)| invalid)?,
     }
     Ok(())
 }

@@ -1,37 +1,66 @@
 //! The rules for a module's globals.
 
-use super::operations::{is_sized, is_value};
-use super::{Checked, attributes, intrinsics};
+use super::operations::is_value;
+use super::{Checked, attributes, intrinsics, metadata};
 use crate::{
-    AttrKind, Block, Const, Constant, FunctionDecl, Global, GlobalId, GlobalKind, Invalid, Linkage, Module, Type,
-    TypeKind, Variable, Visibility, fold,
+    AttrKind, Block, CallingConv, Const, Constant, Constants, DllStorage, FunctionDecl, Global, GlobalId, GlobalKind,
+    Invalid, Linkage, Module, Type, TypeKind, UnnamedAddr, Variable, Visibility, fold,
 };
 
 /// Checks everything but the bodies. An error comes with the global that is at fault.
 pub fn module(module: &Module) -> Result<(), (GlobalId, Invalid)> {
+    let mut seen = rustc_hash::FxHashSet::default();
     for (id, global) in &module.globals {
         check(module, id, global).map_err(|invalid| (id, invalid))?;
+        let attrs = global.as_function().map(|decl| module.attributes.list(decl.attrs));
+        if let Some(attrs) = attrs.filter(|attrs| seen.insert(attrs.function_id())) {
+            attributes::check_declared(attrs.function()).map_err(|invalid| (id, invalid))?;
+        }
     }
-    for constant in module.constants.handles() {
-        let value = module.constants.get(constant);
-        if let Constant::BlockAddress(function, block) = value {
-            block_address(module, function, block).map_err(|invalid| (function, invalid))?;
-        }
-        for named in value.operands().iter().filter_map(|&operand| module.constants.as_global(operand)) {
-            address(module, named).map_err(|invalid| (named, invalid))?;
-        }
+    for handle in module.constants.handles() {
+        constant(Constants::of_module(module), module.constants.get(handle))?;
+    }
+    for attachment in &module.attachments {
+        metadata::on_global(module, attachment).map_err(|invalid| (attachment.global, invalid))?;
     }
     alias_cycles(module)
+}
+
+/// Checks what a constant says of the globals that it names directly.
+pub(super) fn constant(constants: Constants<'_>, value: Constant<'_>) -> Result<(), (GlobalId, Invalid)> {
+    let module = constants.module;
+    match value {
+        Constant::BlockAddress(id, block) => block_address(module, id, block).map_err(|invalid| (id, invalid)),
+        Constant::DsoLocalEquivalent(id) if module.types.as_function(module[id].value_type).is_none() => {
+            Err((id, Invalid::new("'dso_local_equivalent' needs a function")))
+        }
+        Constant::DsoLocalEquivalent(id) | Constant::NoCfi(id) => address(module, id).map_err(|invalid| (id, invalid)),
+        _ => (value.operands().iter().filter_map(|&operand| constants.as_global(operand)))
+            .try_for_each(|id| address(module, id).map_err(|invalid| (id, invalid))),
+    }
+}
+
+fn is_special_list(name: &[u8]) -> bool {
+    matches!(name, b"llvm.used" | b"llvm.compiler.used" | b"llvm.global_ctors" | b"llvm.global_dtors")
 }
 
 /// Checks that a global has an address to take.
 #[inline]
 pub(super) fn address(module: &Module, global: GlobalId) -> Checked {
-    require!(module[global].as_function().is_none_or(|decl| decl.intrinsic.is_none()), "an intrinsic has no address");
+    let has_none = match &module[global].kind {
+        GlobalKind::Function(decl) => decl.intrinsic.is_some(),
+        _ => module[global].linkage == Linkage::Appending && is_special_list(module.name(global)),
+    };
+    require!(!has_none, "'@{}' has no address", module.name(global).escape_ascii());
     Ok(())
 }
 
-pub(super) fn block_address(module: &Module, function: GlobalId, block: Block) -> Checked {
+/// The same for a constant that may be a global.
+fn maybe_address(module: &Module, constant: Const) -> Checked {
+    module.constants.as_global(constant).map_or(Ok(()), |global| address(module, global))
+}
+
+fn block_address(module: &Module, function: GlobalId, block: Block) -> Checked {
     require!(
         module[function].as_function().is_some_and(|decl| decl.has_body),
         "'blockaddress' needs a defined function"
@@ -57,6 +86,8 @@ fn check(module: &Module, id: GlobalId, global: &Global) -> Checked {
         !global.linkage.is_local() || global.visibility == Visibility::Default,
         "'{linkage}' needs default visibility"
     );
+    let is_foreign = !global.is_emitted() && !global.dso_local;
+    require!(global.dll_storage != DllStorage::Import || is_foreign, "what is 'dllimport' must be defined elsewhere");
     require!(!module.name(id).contains(&0), "a name cannot hold a zero byte");
     match global.kind {
         GlobalKind::Function(ref decl) => function(module, id, decl),
@@ -67,8 +98,18 @@ fn check(module: &Module, id: GlobalId, global: &Global) -> Checked {
             let is_computed =
                 matches!(module.constants.get(target), Constant::Expr(_)) && base(module, target).is_none();
             require!(is_defined || is_computed, "an alias or ifunc must refer to a definition");
-            let is_data = base(module, target).is_some_and(|base| module[base].as_variable().is_some());
-            require!(!is_data || matches!(global.kind, GlobalKind::Alias(_)), "an ifunc's resolver must be a function");
+            maybe_address(module, target)?;
+            let Some(base) = base(module, target).map(|base| &module[base]) else { return Ok(()) };
+            if matches!(global.kind, GlobalKind::IFunc(_)) {
+                let resolver = module.types.as_function(base.value_type).filter(|_| base.as_variable().is_none());
+                let is_sound = resolver.is_some_and(|resolver| module.types.is_pointer(resolver.result));
+                require!(is_sound, "an ifunc's resolver must be a function that returns a pointer");
+            } else {
+                let is_replaceable = matches!(base.linkage, Linkage::WeakAny | Linkage::LinkOnceAny);
+                let is_alias = matches!(base.kind, GlobalKind::Alias(_));
+                require!(!(is_alias && is_replaceable), "an alias cannot refer to an alias that may be replaced");
+                require!(base.is_emitted() || !global.is_emitted(), "an alias must refer to a definition");
+            }
             Ok(())
         }
     }
@@ -101,16 +142,29 @@ fn alias_cycles(module: &Module) -> Result<(), (GlobalId, Invalid)> {
 fn function(module: &Module, id: GlobalId, decl: &FunctionDecl) -> Checked {
     let (types, signature, attrs) = (&module.types, module.function_type(id), module.attributes.list(decl.attrs));
     attributes::check(types, attrs, signature.result, &signature.params)?;
-    let has = |kind| attrs.function().has(kind);
-    require!(!has(AttrKind::OptimizeNone) || has(AttrKind::NoInline), "'optnone' needs 'noinline'");
+    let is_unnamed = module[id].unnamed_addr == UnnamedAddr::Global;
+    require!(is_unnamed || !attrs.function().has(AttrKind::JumpTable), "'jumptable' needs 'unnamed_addr'");
+    let is_own_convention = [CallingConv::FAST, CallingConv::COLD].contains(&decl.calling_conv);
+    require!(!is_own_convention || !signature.variadic, "a function with this calling convention cannot be variadic");
+    [decl.personality, decl.prefix, decl.prologue]
+        .into_iter()
+        .flatten()
+        .try_for_each(|it| maybe_address(module, it))?;
     require!(decl.has_body || decl.personality.is_none(), "a declaration cannot have a personality");
     if let Some(intrinsic) = decl.intrinsic {
         require!(!decl.has_body, "an intrinsic cannot be defined");
-        return intrinsics::check_declaration(types, intrinsic, signature);
+        return intrinsics::check_declaration(module, id, intrinsic);
     }
-    let is_passable = |&ty: &Type| is_value(types, ty) && ty != Type::TOKEN;
-    require!(signature.params.iter().all(is_passable), "only an intrinsic may take a label, a token or metadata");
-    require!(signature.result != Type::TOKEN, "only an intrinsic may return a token");
+    attributes::check_ordinary(attrs, false)?;
+    let is_passable = |&ty: &Type| is_value(types, ty) && !matches!(ty, Type::TOKEN | Type::X86_AMX);
+    require!(
+        signature.params.iter().all(is_passable),
+        "only an intrinsic may take a label, a token, a tile or metadata"
+    );
+    require!(
+        !matches!(signature.result, Type::TOKEN | Type::X86_AMX),
+        "only an intrinsic may return a token or a tile"
+    );
     Ok(())
 }
 
@@ -122,8 +176,11 @@ fn variable(module: &Module, global: &Global, variable: &Variable) -> Checked {
     );
     let Some(initializer) = variable.initializer else { return Ok(()) };
     require!(module.constants.ty(initializer) == ty, "the initializer does not have the variable's type");
-    module.constants.as_global(initializer).map_or(Ok(()), |named| address(module, named))?;
-    require!(is_sized(types, ty), "a variable that is defined needs a type that has a size");
+    maybe_address(module, initializer)?;
+    require!(
+        types[ty].sized || matches!(types.kind(ty), TypeKind::Target(_)),
+        "a variable that is defined needs a type that has a size"
+    );
     if global.linkage == Linkage::Common {
         let is_plain =
             fold::is_zero(module.constants.get(initializer)) && !variable.is_constant && global.comdat.is_none();
@@ -137,10 +194,7 @@ fn variable(module: &Module, global: &Global, variable: &Variable) -> Checked {
         _ => matches!(types.kind(entry), TypeKind::Struct(entry)
             if matches!(*entry.fields, [Type::I32, function, _] if types.is_pointer(function))),
     };
-    if matches!(
-        module.text(global.name),
-        b"llvm.used" | b"llvm.compiler.used" | b"llvm.global_ctors" | b"llvm.global_dtors"
-    ) {
+    if is_special_list(module.text(global.name)) {
         require!(
             is_appending && element.is_some_and(is_entry),
             "this list must be an 'appending' array of its usual entries"

@@ -1,24 +1,23 @@
 //! The rules that one instruction must keep by itself.
 
+use super::Checked;
 use super::operations::{Operation, holds_floats, is_float, is_int, is_sized, is_value};
-use super::{Checked, calls};
 use crate::{
     AtomicOrdering, Const, Constant, Inst, InstData, InstFlags, Opcode, RmwOp, Scope, Type, TypeKind, Types, ValueKind,
     print,
 };
 
-/// Checks `inst`, whose operands have the types `operands`.
+/// Checks `inst`, which is no call, and whose operands have the types `operands`.
 #[inline]
 pub(super) fn check(scope: Scope<'_>, inst: Inst, operands: &[Type]) -> Checked {
     use Opcode::*;
     let (data, types) = (&scope.function[inst], scope.types());
     let spell = |ty| print::ty(types, ty);
-    if data.flags.intersects(InstFlags::FAST) && matches!(data.opcode, PHI | Select | Call) {
+    if data.flags.intersects(InstFlags::FAST) && matches!(data.opcode, PHI | Select) {
         require!(holds_floats(types, data.ty), "fast-math flags need a floating-point result");
     }
     match (data.opcode, operands) {
         (Load | Store | AtomicCmpXchg | AtomicRMW | Fence, _) => return memory_access(types, data, operands),
-        (Call | Invoke | CallBr, _) => return calls::check(scope, inst, operands),
         (opcode, _) if opcode.is_pure() => return operation(scope, inst, operands),
         (Alloca, &[count]) => {
             require!(is_sized(types, data.source_type), "'{}' has no size to allocate", spell(data.source_type));

@@ -1,166 +1,177 @@
-//! The signatures of the portable intrinsics.
-//!
-//! A signature is a word for the result and one for each parameter; `|` parts the forms that LLVM has had.
-//!
-//! | Word | Type |
-//! |---|---|
-//! | `void`, `any`, `meta`, `ptr` | as they say |
-//! | `i`, `f`, `p` | integers, floats or pointers: one, or a vector of them |
-//! | `int`, `vec` | any one integer; any vector |
-//! | `1`, `8`, `16`, `32`, `64` | the integer of that width |
-//! | `=N`, `eN`, `mN` | the type of word N, its element, or the `i1`s of its shape |
-//! | `oN` | a structure of `=N` and `mN` |
-//!
-//! A `!` after a word asks for a constant argument.
+//! The rules for intrinsics: what a declaration's type must be, and what a call's constant arguments may say.
+
+use rustc_hash::FxHashMap;
 
 use super::Checked;
-use super::operations::{is_float, is_int, is_pointer, shape};
-use crate::{AttrKind, Call, Constant, FunctionType, Intrinsic, Scope, Type, Types};
+use super::operations::{is_int, shape};
+use super::signatures::{self, Form};
+use crate::intrinsic::{Listed, listed};
+use crate::{
+    AttrKind, Call, Constant, FloatPredicate, FunctionType, GlobalId, Intrinsic, Module, Opcode, Scope, Type, Types,
+    Value, print,
+};
 
-fn signature(intrinsic: Intrinsic) -> Option<&'static str> {
-    use Intrinsic::*;
-    Some(match intrinsic {
-        Bitreverse | Bswap | Ctpop => "i =0",
-        Abs | Ctlz | Cttz => "i =0 1!",
-        SMax | SMin | UMax | UMin | Clmul | SAddSat | UAddSat | SSubSat | USubSat | SShlSat | UShlSat | Expect => {
-            "i =0 =0"
-        }
-        SCmp | UCmp => "i i =1",
-        Fshl | Fshr => "i =0 =0 =0",
-        Ptrmask => "p =0 i",
-        SAddWithOverflow | UAddWithOverflow | SSubWithOverflow | USubWithOverflow => "o1 i =1",
-        SMulWithOverflow | UMulWithOverflow => "o1 i =1",
-        SMulFix | UMulFix | SMulFixSat | UMulFixSat | SDivFix | UDivFix | SDivFixSat | UDivFixSat => "i =0 =0 32!",
-        Fabs | Sqrt | Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven | Canonicalize | ArithmeticFence => {
-            "f =0"
-        }
-        Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh | Exp | Exp2 | Exp10 | Log | Log2 | Log10 => "f =0",
-        Copysign | Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum | Atan2 | Pow => "f =0 =0",
-        Fma | Fmuladd => "f =0 =0 =0",
-        Lround | Llround | Lrint | Llrint | FptosiSat | FptouiSat => "i f",
-        Powi => "f =0 int",
-        Ldexp => "f =0 i",
-        Sincos | Sincospi | Modf | Frexp => "any f",
-        IsFpClass => "m1 f 32!",
-        FptruncRound => "f f meta",
-        ConvertFromFp16 => "f 16",
-        ConvertToFp16 => "16 f",
-        GetRounding => "32",
-        SetRounding => "void 32",
-        GetFpenv | GetFpmode | Vscale | GetDynamicAreaOffset => "int",
-        SetFpenv | SetFpmode => "void int",
-        VectorReduceAdd | VectorReduceMul | VectorReduceAnd | VectorReduceOr | VectorReduceXor => "e1 i",
-        VectorReduceSMax | VectorReduceSMin | VectorReduceUMax | VectorReduceUMin => "e1 i",
-        VectorReduceFAdd | VectorReduceFMul => "e2 =0 f",
-        VectorReduceFMax | VectorReduceFMin | VectorReduceFMaximum | VectorReduceFMinimum => "e1 f",
-        VectorPartialReduceAdd => "vec =0 vec",
-        VectorExtract => "vec vec 64!",
-        VectorInsert => "vec =0 vec 64!",
-        VectorReverse => "vec =0",
-        VectorSpliceLeft | VectorSpliceRight => "vec =0 =0 32",
-        VectorInterleave2 => "vec vec =1",
-        VectorDeinterleave2 => "any vec",
-        StepVector => "vec",
-        GetActiveLaneMask => "m0 int =1",
-        CttzElts => "int vec 1!",
-        VectorCompress => "vec =0 m0 =0",
-        VectorExtractLastActive => "e1 vec m1 =0",
-        Memcpy | MemcpyInline | Memmove => "void ptr ptr int 1! | void ptr ptr int 32 1",
-        Memset | MemsetInline => "void ptr 8 int 1! | void ptr 8 int 32 1",
-        MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic => "void ptr ptr int 32!",
-        MemsetElementUnorderedAtomic => "void ptr 8 int 32!",
-        MemsetPattern => "void ptr any int 1!",
-        MaskedLoad => "vec ptr m0 =0 | vec ptr 32! m0 =0",
-        MaskedStore => "void vec ptr m1 | void vec ptr 32! m1",
-        MaskedGather => "vec p m0 =0 | vec p 32! m0 =0",
-        MaskedScatter => "void vec p m1 | void vec p 32! m1",
-        MaskedExpandLoad => "vec ptr m0 =0",
-        MaskedCompressStore => "void vec ptr m1",
-        Prefetch => "void ptr 32! 32! 32!",
-        LoadRelative => "ptr ptr int",
-        ClearCache | VaCopy | StackProtector => "void ptr ptr",
-        ThreadLocalAddress | LaunderInvariantGroup | StripInvariantGroup | AdjustTrampoline => "ptr ptr",
-        ThreadPointer | StackSave | StackAddress | AddressOfReturnAddress | Sponentry | StackGuard => "ptr",
-        VaStart | VaEnd | StackRestore | EhSjljLongjmp => "void ptr",
-        FrameAddress | ReturnAddress => "ptr 32!",
-        ReadRegister | ReadVolatileRegister => "int meta",
-        WriteRegister => "void meta int",
-        ReadCycleCounter | ReadSteadyCounter => "64",
-        InitTrampoline => "void ptr ptr ptr",
-        Trap | DebugTrap | ResetFpenv | ResetFpmode | EhUnwindInit | DoNothing | SideEffect => "void",
-        UbsanTrap => "void 8!",
-        EhTypeIdFor | EhSjljSetjmp => "32 ptr",
-        EhDwarfCfa => "ptr 32",
-        EhReturn => "void int ptr",
-        CallbrLandingpad | SsaCopy => "any =0",
-        Assume => "void 1",
-        ExpectWithProbability => "i =0 =0 f",
-        LifetimeStart | LifetimeEnd => "void ptr | void 64 ptr",
-        IsConstant => "1 any",
-        ObjectSize => "int ptr 1! 1! 1!",
-        _ => return None,
-    })
+const ROUNDINGS: [&str; 6] = ["dynamic", "tonearest", "downward", "upward", "towardzero", "tonearestaway"];
+const EXCEPTIONS: [&str; 3] = ["ignore", "maytrap", "strict"];
+
+/// For each intrinsic that was met, a bit for each argument that must be a constant.
+pub(super) type Immediates = FxHashMap<GlobalId, u32>;
+
+fn row(module: &Module, id: GlobalId) -> Option<Listed<'_>> {
+    listed(str::from_utf8(module.name(id)).ok()?.strip_prefix("llvm.")?)
 }
 
-/// The first form of the signature that `function` has.
-fn matching_form(types: &Types, forms: &'static str, function: &FunctionType) -> Option<&'static str> {
-    let at = |position: usize| position.checked_sub(1).map_or(function.result, |index| function.params[index]);
-    let is_mask = |ty, of| types.scalar(ty) == Type::I1 && shape(types, ty) == shape(types, of);
-    let fits = |word: &str, ty: Type| match word.trim_end_matches('!').as_bytes() {
-        b"void" => ty == Type::VOID,
-        b"any" => ty != Type::VOID,
-        b"meta" => ty == Type::METADATA,
-        b"ptr" => types.is_pointer(ty),
-        b"int" => types.int_bits(ty).is_some(),
-        b"vec" => types.is_vector(ty),
-        b"i" => is_int(types, ty),
-        b"f" => is_float(types, ty),
-        b"p" => is_pointer(types, ty),
-        &[relation @ (b'=' | b'e' | b'm' | b'o'), digit] => {
-            let (other, field) = (at(usize::from(digit - b'0')), |index| Some(types.member(ty, index)?.0));
-            match relation {
-                b'=' => ty == other,
-                b'e' => types.is_vector(other) && ty == types.scalar(other),
-                b'm' => is_mask(ty, other),
-                _ => {
-                    types.member_count(ty) == 2
-                        && field(0) == Some(other)
-                        && field(1).is_some_and(|flag| is_mask(flag, other))
-                }
-            }
-        }
-        _ => types.int_bits(ty).is_some_and(|bits| word.trim_end_matches('!').parse() == Ok(bits)),
-    };
-    forms.split(" | ").filter(|_| !function.variadic).find(|form| {
-        form.split(' ').count() == 1 + function.params.len()
-            && (0..).zip(form.split(' ')).all(|(position, word)| fits(word, at(position)))
-    })
+fn signature(module: &Module, id: GlobalId, intrinsic: Intrinsic) -> Option<&'static str> {
+    signatures::portable(intrinsic).or_else(|| Some(row(module, id)?.signature))
 }
 
-pub(super) fn check_declaration(types: &Types, intrinsic: Intrinsic, function: &FunctionType) -> Checked {
-    let is_valid = signature(intrinsic).is_none_or(|forms| matching_form(types, forms, function).is_some());
-    let is_whole = intrinsic != Intrinsic::Bswap || types.bits(types.scalar(function.result)).is_multiple_of(16);
-    require!(is_valid && is_whole, "the intrinsic 'llvm.{}' cannot have this type", intrinsic.stem());
+pub(super) fn check_declaration(module: &Module, id: GlobalId, intrinsic: Intrinsic) -> Checked {
+    let Some(forms) = signature(module, id, intrinsic) else { return Ok(()) };
+    let (types, function, name) = (&module.types, module.function_type(id), module.name(id).escape_ascii());
+    let row = row(module, id);
+    let stem = row.as_ref().map_or("", |row| row.stem);
+    let form = Form::matching(types, forms, function).filter(|_| has_sound_sizes(types, intrinsic, stem, function));
+    require!(form.is_some(), "the intrinsic '{name}' cannot have this type");
+
+    // Targets choose an instruction by the whole name, where LLVM would go by the types and correct the name.
+    if let (Intrinsic::Target, Some(row), Some(form)) = (intrinsic, row, form) {
+        let written: String =
+            row.suffix.split('.').skip(1).filter(|it| !it.starts_with('p')).flat_map(|it| [".", it]).collect();
+        let wanted: String = form.overloaded().map(|ty| format!(".{}", mangled(types, ty))).collect();
+        require!(written == wanted, "the types in the name of '{name}' should be '{wanted}'");
+    }
     Ok(())
 }
 
-pub(super) fn check_call(scope: Scope<'_>, call: Call<'_>, intrinsic: Intrinsic) -> Checked {
-    require!(call.decl.is_some(), "an intrinsic must be called with the type that it is declared with");
-    // Declarations are checked already, so the count of arguments tells the forms apart.
-    let forms = signature(intrinsic).filter(|forms| forms.contains('!')).unwrap_or("");
-    let form = forms.split(" | ").find(|form| form.bytes().filter(|&byte| byte == b' ').count() == call.args().len());
-    let mut words = form.unwrap_or("").split(' ').skip(1);
+fn mangled(types: &Types, ty: Type) -> String {
+    match (shape(types, ty), types.float_kind(ty)) {
+        (Some((len, _)), _) => format!("v{len}{}", mangled(types, types.scalar(ty))),
+        _ if ty == Type::BFLOAT => "bf16".to_owned(),
+        (_, Some(kind)) => format!("f{}", kind.bits()),
+        _ => print::ty(types, ty),
+    }
+}
+
+/// What signatures cannot say of widths and lengths. `function` fits its signature.
+fn has_sound_sizes(types: &Types, intrinsic: Intrinsic, stem: &str, function: &FunctionType) -> bool {
+    use Intrinsic::*;
+    let (result, params) = (function.result, &function.params);
+    let bits = |ty| types.bits(types.scalar(ty));
+    let lanes = |ty| shape(types, ty).map_or(1, |shape| shape.0);
+    let shares_lanes = |a, b| types.scalar(a) == types.scalar(b);
+    let is_double = |whole, half| shares_lanes(whole, half) && lanes(whole) == 2 * lanes(half);
+    match (intrinsic, stem) {
+        (Bswap, _) => bits(result).is_multiple_of(16),
+        (SCmp | UCmp, _) => bits(result) >= 2,
+        (StepVector, _) => is_int(types, result) && bits(result) >= 8,
+        (GetActiveLaneMask, _) => types.is_vector(result),
+        (CttzElts, _) => is_int(types, params[0]),
+        (VectorExtract, _) => shares_lanes(result, params[0]),
+        (VectorInsert, _) => shares_lanes(result, params[1]),
+        (VectorInterleave2, _) => is_double(result, params[0]),
+        (VectorDeinterleave2, _) => types.member(result, 0).is_some_and(|half| is_double(params[0], half.0)),
+        (VectorPartialReduceAdd, _) => {
+            is_int(types, result) && shares_lanes(result, params[1]) && lanes(params[1]).is_multiple_of(lanes(result))
+        }
+        (FptruncRound, _) | (Constrained, "fptrunc") => bits(result) < bits(params[0]),
+        (Constrained, "fpext") => bits(result) > bits(params[0]),
+        _ => true,
+    }
+}
+
+#[inline]
+pub(super) fn check_call(scope: Scope<'_>, call: Call<'_>, id: GlobalId, known: &mut Immediates) -> Checked {
+    let Some(intrinsic) = call.intrinsic() else {
+        return Err(super::invalid(format_args!("an intrinsic must be called with the type that it is declared with")));
+    };
+    let immediates = *known.entry(id).or_insert_with(|| {
+        let form = |forms| Form::matching(scope.types(), forms, call.signature());
+        signature(scope.module, id, intrinsic).and_then(form).map_or(0, |form| form.immediates())
+    });
+    let declared = call.callee_attrs();
     for (index, arg) in call.args().iter().enumerate() {
-        let is_immediate = words.next().is_some_and(|word| word.ends_with('!'));
-        if is_immediate || call.callee_attrs().param(index).has(AttrKind::ImmArg) {
+        if immediates.unbounded_shr(index as u32) & 1 != 0 || declared.param(index).has(AttrKind::ImmArg) {
             let value = arg.as_const().map(|arg| scope.constant(arg));
             let is_number = matches!(value, Some(Constant::Int(_) | Constant::WideInt(_) | Constant::Float(_)));
             require!(is_number, "argument {} of this intrinsic must be a plain number", index + 1);
         }
     }
+    let may_unwind = matches!(intrinsic, Intrinsic::DoNothing | Intrinsic::Unknown);
     require!(
-        intrinsic != Intrinsic::VaStart || scope.signature().variadic,
-        "'llvm.va_start' needs a variadic function"
+        may_unwind || scope.function[call.inst].opcode == Opcode::Call,
+        "this intrinsic can only be used by 'call'"
+    );
+    arguments(scope, call, id, intrinsic)
+}
+
+fn arguments(scope: Scope<'_>, call: Call<'_>, id: GlobalId, intrinsic: Intrinsic) -> Checked {
+    use Intrinsic::*;
+    let (types, result) = (scope.types(), call.signature().result);
+    let number = |arg: Value| scope.as_int(arg).unwrap_or(0);
+    match (intrinsic, call.args()) {
+        (VaStart, _) => require!(scope.signature().variadic, "'llvm.va_start' needs a variadic function"),
+        (Prefetch, &[_, write, locality, is_data]) => require!(
+            number(write) < 2 && number(locality) < 4 && number(is_data) < 2,
+            "the hints of 'llvm.prefetch' are at most 1, 3 and 1"
+        ),
+        (IsFpClass, &[_, classes]) => require!(number(classes) < 1 << 10, "there are only ten classes of float"),
+        (SMulFix | SMulFixSat | SDivFix | SDivFixSat, &[_, _, scale]) => {
+            require!(number(scale) < types.bits(types.scalar(result)), "the scale must be less than the width")
+        }
+        (UMulFix | UMulFixSat | UDivFix | UDivFixSat, &[_, _, scale]) => {
+            require!(number(scale) <= types.bits(types.scalar(result)), "the scale must be at most the width")
+        }
+        (MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic | MemsetElementUnorderedAtomic, &[.., size]) => {
+            require!(number(size).is_power_of_two(), "the size of an element must be a power of two")
+        }
+        (VectorExtract, &[whole, index]) => return subvector(types, scope.ty(whole), result, number(index)),
+        (VectorInsert, &[_, part, index]) => return subvector(types, result, scope.ty(part), number(index)),
+        (ThreadLocalAddress, &[address]) => require!(
+            scope.as_global(address).is_none_or(|global| scope.module[global].tls.is_some()),
+            "'llvm.threadlocal.address' needs a thread-local"
+        ),
+        (StackProtector, &[_, slot]) => require!(slot.as_inst().is_some(), "'llvm.stackprotector' needs an 'alloca'"),
+        (FptruncRound, &[_, mode]) => return one_of(scope, mode, "round.", &ROUNDINGS[1..]),
+        (Constrained, _) => return constrained(scope, call, id),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn subvector(types: &Types, whole: Type, part: Type, index: u64) -> Checked {
+    let Some(((whole, is_scalable), (part, _))) = shape(types, whole).zip(shape(types, part)) else { return Ok(()) };
+    require!(index.is_multiple_of(part.into()), "the index must be a multiple of the subvector's length");
+    require!(
+        is_scalable || index.saturating_add(part.into()) <= whole.into(),
+        "the subvector must lie inside the vector"
     );
     Ok(())
+}
+
+/// The last argument says what exceptions may do. Before it comes a rounding mode or a predicate, if anything.
+fn constrained(scope: Scope<'_>, call: Call<'_>, id: GlobalId) -> Checked {
+    let (Some(row), &[.., before, last]) = (row(scope.module, id), call.args()) else { return Ok(()) };
+    if row.stem.starts_with("fcmp") {
+        let is_predicate =
+            |text: &[u8]| !matches!(text, b"true" | b"false") && FloatPredicate::from_spelling(text).is_some();
+        require!(text_of(scope, before).is_some_and(is_predicate), "expected a predicate, such as !\"oeq\"");
+    } else if scope.ty(before) == Type::METADATA {
+        one_of(scope, before, "round.", &ROUNDINGS)?;
+    }
+    one_of(scope, last, "fpexcept.", &EXCEPTIONS)
+}
+
+fn one_of(scope: Scope<'_>, arg: Value, prefix: &str, words: &[&str]) -> Checked {
+    let word = text_of(scope, arg).and_then(|text| text.strip_prefix(prefix.as_bytes()));
+    require!(
+        words.iter().any(|it| Some(it.as_bytes()) == word),
+        "expected '{prefix}' and one of: {}",
+        words.join(", ")
+    );
+    Ok(())
+}
+
+fn text_of(scope: Scope<'_>, arg: Value) -> Option<&[u8]> {
+    let Constant::Metadata(node) = scope.constant(arg.as_const()?) else { return None };
+    scope.module.metadata.node(node).as_string()
 }

@@ -1,4 +1,4 @@
-//! The verifier: LLVM's rules for valid IR, as far as they bear on what a program means.
+//! The verifier: LLVM's rules for valid IR. Where the versions that are read differ, what any of them allows passes.
 //!
 //! It trusts only what readers guarantee: that handles are in range, that instructions have the operands that
 //! [`Opcode`](crate::Opcode) lists, and that constants are well formed. Debug info is not checked; LLVM too only warns
@@ -19,10 +19,16 @@ mod flow;
 mod globals;
 mod instructions;
 mod intrinsics;
+mod layout;
+mod metadata;
 mod operations;
+mod signatures;
+mod tbaa;
 
 pub use flow::Verifier;
 pub use globals::module;
+pub use layout::data_layout;
+pub use metadata::named_metadata;
 pub use operations::expression;
 
 use crate::Invalid;

@@ -40,7 +40,7 @@ impl Parser<'_> {
             if self.token.kind == Kind::AttributeGroup {
                 // As in LLVM, a group that is never defined is empty.
                 let number = self.take().number;
-                groups.extend(self.symbols.attribute_groups.get(&number).and_then(|group| group.get()).copied());
+                groups.extend(self.symbols.attribute_groups.get(&number).and_then(|group| group.1.get()).copied());
             } else if self.token.word() == b"align" || !self.attribute()? {
                 break;
             }
@@ -132,7 +132,12 @@ impl Parser<'_> {
             AttrKind::Memory => self.memory_effects(),
             AttrKind::NoFPClass => self.bracketed(Self::float_classes),
             AttrKind::Captures => self.captures(),
-            _ => self.bracketed(Self::unsigned),
+            _ => {
+                let offset = self.token.offset;
+                Some(self.bracketed(Self::unsigned)?)
+                    .filter(|&it| it > 0)
+                    .ok_or_else(|| fault(offset, "this cannot be 0"))
+            }
         }
     }
 
@@ -191,6 +196,9 @@ impl Parser<'_> {
 
     /// Four bits for what the result captures, below four for everything else.
     fn captures(&mut self) -> Result<u64> {
+        if self.peek().kind == Kind::Punct(b')') {
+            return Err(fault(self.token.offset, "'captures' needs at least one word, such as 'none'"));
+        }
         let (mut other, mut returned) = (0, None);
         self.list(b'(', b')', |parser| {
             let offset = parser.token.offset;

@@ -60,6 +60,9 @@ impl BodyDecoder for BodyParser<'_> {
         let checked = self.verifier.function(Scope::new(self.module, into));
         checked
             .map_err(|(inst, invalid)| Error::at(self.parser.input, self.offsets[inst.0 as usize], invalid.message))?;
+        if !self.detail.attachments {
+            into.attachments.clear();
+        }
         self.upgrades.expand_constants(self.module, into);
         Ok(())
     }
@@ -282,10 +285,8 @@ impl<'a> BodyParser<'a> {
                     self.function.debug.set_location(inst, location);
                 }
             }
-            (kind, node) if kind != kinds::DBG && (self.detail.attachments || kind == kinds::ASSIGN_ID) => {
-                self.function.attachments.push(Attachment { inst, kind, node });
-            }
-            _ => {}
+            (kinds::DBG, _) => {}
+            (kind, node) => self.function.attachments.push(Attachment { inst, kind, node }),
         }
         Ok(())
     }

@@ -25,7 +25,9 @@ impl<'a> Parser<'a> {
         let linkage = self.eat_keyword(|word| Linkage::SPELLINGS.iter().find(|entry| entry.1.as_bytes() == word));
         global.linkage = linkage.map_or(Linkage::External, |entry| entry.0);
         global.dso_local = self.eat_word("dso_local");
-        self.eat_word("dso_preemptable");
+        if !global.dso_local {
+            self.eat_word("dso_preemptable");
+        }
         global.visibility = self.eat_keyword(Visibility::from_spelling).unwrap_or(Visibility::Default);
         global.dll_storage = self.eat_keyword(DllStorage::from_spelling).unwrap_or(DllStorage::Default);
         linkage.is_some()

@@ -47,6 +47,10 @@ impl Parser<'_> {
             if !allowed_flags(opcode).contains(flag) {
                 return Err(fault(self.token.offset, format!("'{}' does not take this flag", opcode.spelling())));
             }
+            let may_repeat = opcode == Opcode::GetElementPtr || InstFlags::FAST.contains(flag);
+            if flags.contains(flag) && !may_repeat {
+                return Err(fault(self.token.offset, "this flag is given twice"));
+            }
             flags |= flag;
             self.advance();
         }

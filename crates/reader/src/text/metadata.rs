@@ -133,6 +133,9 @@ impl<'a> Parser<'a> {
         let kind =
             NodeKind::from_name(name.text).filter(|&kind| name.kind == Kind::MetaName && kind != NodeKind::ArgList);
         let kind = kind.ok_or_else(|| self.expected("a metadata node"))?;
+        if !distinct && matches!(kind, NodeKind::CompileUnit | NodeKind::AssignId) {
+            return Err(fault(name.offset, "this node must be 'distinct'"));
+        }
         self.advance();
         let start = self.node_operands.len();
         if kind == NodeKind::Expression {
@@ -228,6 +231,7 @@ impl<'a> Parser<'a> {
                 [] => Operand::Null,
                 text => Operand::Node(self.stage.add(NewNode::String(text), None)),
             },
+            FieldType::Bool if is_number => return Err(self.expected("'true' or 'false'")),
             FieldType::Signed => Operand::Int(self.signed()? as u64),
             FieldType::Enumerator => {
                 let value = self.big_int()?.ok_or_else(|| self.expected("an integer"))?;

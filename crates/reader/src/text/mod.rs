@@ -35,6 +35,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Parsed<'_>, Error> {
     module.finish();
     verify::module(&module)
         .map_err(|(global, invalid)| Error::at(input, symbols.places[global.0 as usize].start, invalid.message))?;
+    verify::named_metadata(&module)
+        .map_err(|(node, invalid)| Error::at(input, symbols.node_place(input, node), invalid.message))?;
     Ok(Parsed { module, bodies: Box::new(TextBodies { input, symbols, upgrades }) })
 }
 

@@ -63,7 +63,8 @@ pub(super) struct Symbols<'a> {
     /// By global.
     pub places: Vec<Place>,
     pub comdats: FxHashMap<Cow<'a, [u8]>, ComdatId>,
-    pub attribute_groups: FxHashMap<u64, OnceLock<AttrSetId>>,
+    /// Each with the offset of its last definition, which is the one that counts.
+    pub attribute_groups: FxHashMap<u64, (usize, OnceLock<AttrSetId>)>,
     /// The numbers of the metadata nodes, ascending. A number's index is its node.
     pub node_numbers: Vec<u64>,
     /// The tuples that bodies spell in place, by offset, each with its end. They may hold constants, which must be the
@@ -84,6 +85,14 @@ impl Symbols<'_> {
             return Some(Md(number as u32));
         }
         self.node_numbers.binary_search(&number).ok().map(|index| Md(index as u32))
+    }
+
+    /// Where a numbered node is defined, or else the start of the input. It is for an error, and scans the input again.
+    #[cold]
+    pub fn node_place(&self, input: &[u8], node: Md) -> usize {
+        let number = self.node_numbers.get(node.0 as usize);
+        let nodes = super::outline::scan(input).map(|outline| outline.nodes).unwrap_or_default();
+        nodes.iter().find(|it| Some(&it.number) == number).map_or(0, |it| it.range.start as usize)
     }
 
     /// The block of `function` that has this label.

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use limpid_ir::{
     Attributes, Comdat, ComdatId, ComdatKind, ConstPool, FunctionDecl, Global, GlobalId, GlobalKind, Module, Span,
-    Type, Types,
+    Type, Types, verify,
 };
 use rustc_hash::FxHashMap;
 
@@ -57,7 +57,11 @@ fn declare_entities<'a>(
                 symbols.types.push(Default::default());
                 symbols.type_names.insert(Name::of(name), symbols.types.len() as u32 - 1).is_none()
             }
-            EntityKind::AttributeGroup => symbols.attribute_groups.insert(name.number, Default::default()).is_none(),
+            // As in LLVM, a group may be defined again.
+            EntityKind::AttributeGroup => {
+                symbols.attribute_groups.insert(name.number, (entity.range.start, Default::default()));
+                true
+            }
             EntityKind::Comdat => {
                 symbols.comdats.insert(name.unescaped(), ComdatId(symbols.comdats.len() as u32)).is_none()
             }
@@ -173,7 +177,10 @@ impl Parser<'_> {
                 }
                 self.expect(b'=')?;
                 let set = self.attribute_group()?;
-                self.symbols.attribute_groups[&entity.name.number].get_or_init(|| set);
+                let (last, group) = &self.symbols.attribute_groups[&entity.name.number];
+                if *last == entity.range.start {
+                    group.get_or_init(|| set);
+                }
             }
             EntityKind::Comdat => {
                 let name = module.add_text(&self.take().unescaped());
@@ -197,7 +204,9 @@ impl Parser<'_> {
             if self.eat_word("triple") {
                 module.triple = self.assigned_string(module)?;
             } else if self.eat_word("datalayout") {
+                let offset = self.token.offset;
                 module.data_layout = self.assigned_string(module)?;
+                verify::data_layout(module.text(module.data_layout)).map_err(|invalid| fault(offset, invalid))?;
             } else {
                 return Err(self.expected("'triple' or 'datalayout'"));
             }

@@ -73,3 +73,9 @@ fn an_intrinsic_needs_no_declaration() {
     let body = "define <2 x i8> @f() { %r = tail call noundef <2 x i8> @llvm.abs.v2i8(<2 x i8> <i8 1, i8 2>, i1 false)  ret <2 x i8> %r }";
     assert_eq!(printed(body), printed(format!("{body} declare <2 x i8> @llvm.abs.v2i8(<2 x i8>, i1)")));
 }
+
+#[test]
+fn the_last_definition_of_an_attribute_group_counts() {
+    let module = |groups: &str| printed(format!("declare void @f() #0  {groups}"));
+    assert_eq!(module("attributes #0 = { cold }  attributes #0 = { hot }"), module("attributes #0 = { hot }"));
+}

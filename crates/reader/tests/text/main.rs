@@ -54,3 +54,9 @@ fn an_error_points_at_its_place() {
     let error = reprint("define i32 @f() {\n  %x = add i32 1, 1\n  ret void\n}").unwrap_err();
     assert_eq!(error.place().map(|place| (place.line, place.column)), Some((3, 3)));
 }
+
+#[test]
+fn a_target_intrinsic_is_named_after_its_types() {
+    let error = reprint("declare <8 x i16> @llvm.aarch64.neon.smax.v4i32(<8 x i16>, <8 x i16>)").unwrap_err();
+    assert!(error.message().contains("should be '.v8i16'"), "{error}");
+}

@@ -1,4 +1,8 @@
-//! The portable intrinsics, recognised by name.
+//! The intrinsics, recognised by name.
+
+mod listed;
+
+pub(crate) use listed::{Listed, listed};
 
 /// The first part of the name of each target's own intrinsics.
 const TARGET_PREFIXES: &[&str] = &["x86.", "aarch64."];
@@ -10,7 +14,7 @@ macro_rules! intrinsics {
             $($name,)*
             /// `llvm.experimental.constrained.*`; the function's name says which.
             Constrained,
-            /// One of a target's own, such as `llvm.x86.*`; the function's name says which.
+            /// One of a target's own, such as `llvm.x86.*`, whose signature is known; the function's name says which.
             Target,
             /// Any other function named `llvm.*`.
             Unknown,
@@ -106,7 +110,8 @@ impl Intrinsic {
     pub fn from_name(name: &[u8]) -> Option<Intrinsic> {
         let name = String::from_utf8_lossy(name.strip_prefix(b"llvm.")?);
         if TARGET_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
-            return Some(Intrinsic::Target);
+            let is_known = listed(&name).is_some_and(|row| row.suits_registers());
+            return Some(if is_known { Intrinsic::Target } else { Intrinsic::Unknown });
         }
         // The longest stem wins: `memcpy.inline.p0.p0.i64` is no `memcpy`.
         let mut stems = std::iter::successors(Some(&*name), |stem| Some(stem.rsplit_once('.')?.0));
@@ -132,6 +137,7 @@ mod tests {
         assert_eq!(Intrinsic::from_name(b"llvm.memcpy.p0.p0.i64"), Some(Intrinsic::Memcpy));
         assert_eq!(Intrinsic::from_name(b"llvm.memcpy.inline.p0.p0.i64"), Some(Intrinsic::MemcpyInline));
         assert_eq!(Intrinsic::from_name(b"llvm.x86.sse2.pause"), Some(Intrinsic::Target));
+        assert_eq!(Intrinsic::from_name(b"llvm.x86.sse2.unheard.of"), Some(Intrinsic::Unknown));
         assert_eq!(Intrinsic::from_name(b"llvm.memcpyish"), Some(Intrinsic::Unknown));
         assert_eq!(Intrinsic::from_name(b"memcpy"), None);
     }
