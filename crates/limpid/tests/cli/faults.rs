@@ -1,7 +1,9 @@
 //! Faults in the input and around us: each has a clear end, and leaves earlier output whole.
 
-use std::io::Read;
-use std::os::unix::process::ExitStatusExt;
+use std::fs::Permissions;
+use std::io::{Read, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Stdio;
 
 use crate::*;
@@ -88,4 +90,36 @@ fn an_interrupt_leaves_no_temporary_file() {
     let status = folder.limpid("run -O0 in.ll").env("CC", "sh linker").status().unwrap();
     assert_eq!(status.signal(), Some(2));
     assert_eq!(folder.names(), ["in.ll", "linker"]);
+}
+
+#[test]
+fn an_interrupt_leaves_the_old_output() {
+    let folder = Folder::new();
+    folder.write("out.o", "old");
+    let mut child = folder.limpid("llc -filetype=obj -o out.o").stdin(Stdio::piped()).spawn().unwrap();
+    // This is more than a pipe holds, so limpid is running by the time that it is written.
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(&[b' '; 1 << 20]).unwrap();
+    ends_with(0, Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]));
+    assert_eq!(child.wait().unwrap().signal(), Some(15));
+    assert_eq!(folder.read("out.o"), b"old");
+    assert_eq!(folder.names(), ["in.ll", "out.o"]);
+}
+
+#[test]
+fn an_unwritable_folder_leaves_the_old_output() {
+    let folder = Folder::new();
+    folder.write("out.s", "old");
+    // Nothing stops the superuser, who therefore runs a copy of limpid as nobody.
+    let is_superuser = std::fs::metadata(folder.path("out.s")).unwrap().uid() == 0;
+    ends_with(0, folder.command("cp").args([LIMPID, "limpid"]));
+    let set_mode = |mode| std::fs::set_permissions(folder.path(""), Permissions::from_mode(mode)).unwrap();
+    set_mode(0o555);
+    let mut command = folder.command(folder.path("limpid"));
+    if is_superuser {
+        command.uid(65534);
+    }
+    fails_saying(command.args(["llc", "in.ll", "-o", "out.s"]), "cannot write out.s: permission denied");
+    set_mode(0o755);
+    assert_eq!(folder.read("out.s"), b"old");
 }

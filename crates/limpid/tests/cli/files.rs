@@ -124,3 +124,57 @@ fn names_stay_text_in_reports() {
     assert!(folder.path("dumps/___a_b_c____d-0.txt").exists());
     fails_saying(&mut folder.limpid("llc -O0 odd.ll"), "assembly text cannot spell");
 }
+
+#[test]
+fn names_stay_text_in_remarks_and_drawings() {
+    let folder = Folder::new();
+    folder.write("odd.ll", PROGRAM.replace("@main", r#"@"a\22]; b\5C\0A- c: \7F\C2\85""#));
+    let flags = "-fast-isel-skip=Add -pass-remarks-output=remarks -debug-only=isel-dump -dump-dir=dumps";
+    ends_with(0, &mut folder.limpid(&format!("llc -O0 -filetype=null {flags} odd.ll")));
+    let remarks = String::from_utf8(folder.read("remarks")).unwrap();
+    assert!(remarks.contains(r#"Function:        "a\"]; b\\\n- c: \u007f\u0085""#), "{remarks}");
+    let files = std::fs::read_dir(folder.path("dumps")).unwrap().map(|entry| entry.unwrap().path());
+    let drawing = files.into_iter().find(|path| path.extension().is_some_and(|it| it == "dot")).unwrap();
+    let drawing = std::fs::read_to_string(drawing).unwrap();
+    assert!(drawing.contains(r#"a\"]; b\\"#), "{drawing}");
+}
+
+#[test]
+fn names_stay_text_in_assembly() {
+    let folder = Folder::new();
+    let module = r#"
+        source_filename = "a\22\0A.error"
+        @"x y; .error" = global i32 42, section "own\22 ; .error"
+        define i32 @main() {
+          %status = load i32, ptr @"x y; .error"
+          ret i32 %status
+        }"#;
+    folder.write("odd.ll", module);
+    ends_with(0, &mut folder.limpid("llc -relocation-model=pic odd.ll"));
+    ends_with(0, folder.command("cc").args(["odd.s", "-o", "odd"]));
+    ends_with(42, &mut folder.command(folder.path("odd")));
+}
+
+#[test]
+fn text_as_people_save_it_gives_the_same_object() {
+    let folder = Folder::new();
+    let clean = "define i32 @f(ptr %p) {\n  %value = load i32, ptr %p\n  ret i32 %value\n}\n";
+    let object = |text: &[u8]| {
+        folder.write("in.ll", text);
+        let piped = ["-c", "cat in.ll | \"$0\" llc -filetype=obj", LIMPID];
+        ends_with(0, folder.command("sh").args(piped)).stdout
+    };
+    let expected = object(clean.as_bytes());
+    for text in [
+        clean.replace('\n', "\r\n").as_bytes(),
+        format!("\u{feff}{clean}").as_bytes(),
+        clean.trim_end().as_bytes(),
+        clean.replace(' ', "\t").as_bytes(),
+        clean.replace("ptr", "i32*").as_bytes(),
+        format!("target triple = \"{}-unknown-linux-gnu\"\n{clean}", std::env::consts::ARCH).as_bytes(),
+        &[b"; caf\xe9\n", clean.as_bytes()].concat(),
+        b"define i32 @f(ptr %\"\xff\") {\n  %1 = load i32, ptr %\"\xff\"\n  ret i32 %1\n}",
+    ] {
+        assert!(object(text) == expected, "{}", text.escape_ascii());
+    }
+}

@@ -28,6 +28,21 @@ fn other_kinds_of_file_are_named() {
 }
 
 #[test]
+fn what_copying_and_pasting_brings_is_named() {
+    is_refused(PROGRAM.replace("add", "\x1b[1madd\x1b[0m"), "a terminal's colour code");
+    is_refused(PROGRAM.replace("  ", "\u{a0}"), "the character U+00A0");
+    is_refused("source_filename = \u{201c}a\u{201d}", "the character U+201C");
+}
+
+#[test]
+fn another_target_is_named() {
+    let folder = Folder::new();
+    folder.write("in.ll", format!("target triple = \"wasm32-wasi\"\n{PROGRAM}"));
+    fails_saying(&mut folder.limpid("llc in.ll"), "the target \"wasm32-wasi\" is not supported");
+    is_refused("target datalayout = \"e-p:32:32\"", "is another target's");
+}
+
+#[test]
 fn each_limit_is_named() {
     let function = |body: &str| format!("declare void @g(ptr)\ndefine void @f(ptr %p) {{\n{body}\nret void\n}}\n");
     let assembly = |text: &str| format!("module asm \"{text}\"\n");
@@ -43,5 +58,11 @@ fn each_limit_is_named() {
     );
     is_refused(function("%a = alloca [3000000000 x i8]\ncall void @g(ptr %a)"), "limit of 2146435072 bytes");
     is_refused(assembly(".macro again; again; .endm; again"), "more than 100 deep");
+    is_refused(assembly(&format!(".rept 1000000000; .ident {}; .endr", "a".repeat(4000))), "more than 64 MiB of text");
+    is_refused(assembly(&format!(".byte {}1{}", "(".repeat(200), ")".repeat(200))), "more than 100 deep");
+    is_refused(assembly(".p2align 25"), "more than 2^24");
+    let (constraints, arguments) = (["i"; 61].join(","), ["i8 0"; 61].join(", "));
+    is_refused(function(&format!("call void asm \"\", \"{constraints}\"({arguments})")), "60");
+    is_refused(format!("@a = global i8388608 {}", "9".repeat(20_001)), "limit of 20000");
     is_refused(assembly(".fill 300000000, 1, 1"), "more than 256 MiB");
 }

@@ -47,8 +47,14 @@ impl Miss {
 
     /// Appends one document of `-pass-remarks-output`.
     pub fn write_yaml(&self, function: &str, out: &mut String) {
-        // A JSON string is a double-quoted YAML scalar.
-        let quote = |text: &str| Value::from(text).to_string();
+        // A JSON string is a double-quoted YAML scalar, once the characters that YAML does not print are escaped too.
+        let escape = |it: char| match it {
+            '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}' => {
+                format!("\\u{:04x}", u32::from(it))
+            }
+            _ => it.into(),
+        };
+        let quote = |text: &str| Value::from(text).to_string().chars().map(escape).collect::<String>();
         out.push_str("--- !Missed\nPass:            sdagisel\nName:            FastISelFailure\n");
         if let Some(SourceLocation { file, line, column }) = &self.location {
             let _ = writeln!(out, "DebugLoc:        {{ File: {}, Line: {line}, Column: {column} }}", quote(file));

@@ -280,6 +280,14 @@ impl<'a> Parser<'a> {
         match (self.token.kind, self.token.text) {
             (Kind::End, _) => "the end of the file".into(),
             (Kind::Invalid, b"\"") => "a string that is never closed".into(),
+            (Kind::Invalid, b"\x1b") => "a terminal's colour code; save the text without colours".into(),
+            (Kind::Invalid, [0x80..=0xff]) => {
+                let character =
+                    self.input[self.token.offset..].utf8_chunks().next().and_then(|it| it.valid().chars().next());
+                let what =
+                    character.map_or("a byte past ASCII".into(), |it| format!("the character U+{:04X}", u32::from(it)));
+                format!("{what}, which can stand only in a string or a comment")
+            }
             _ => quote(&self.input[self.token.offset..self.lexer.position()]),
         }
     }
