@@ -2,8 +2,11 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+use libfuzzer_sys::fuzz_target;
+use limpid_fuzz::{ARM, X86, compile};
+
+fuzz_target!(|input: &[u8]| {
     if input.starts_with(b"BC\xc0\xde") {
-        limpid_fuzz::compile(input);
+        compile(input, &[X86, ARM]);
     }
 });

@@ -42,9 +42,14 @@ fn test() -> Outcome {
 fn lint() -> Outcome {
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--test", "long", "--", "--deny", "warnings"]))?;
-    let bindings = "--manifest-path=python/Cargo.toml";
-    run(cargo().args(["fmt", bindings, "--check"]))?;
-    run(cargo().args(["clippy", bindings, "--target-dir=target", "--no-deps", "--", "--deny", "warnings"]))?;
+    run(cargo().args(["clippy", "--package", "limpid", "--no-default-features", "--", "--deny", "warnings"]))?;
+    // Without its default feature, the fuzz targets' crate does not build libFuzzer.
+    for (folder, features) in [("python", None), ("fuzz", Some("--no-default-features"))] {
+        let manifest = &format!("--manifest-path={folder}/Cargo.toml");
+        run(cargo().args(["fmt", manifest, "--check"]))?;
+        let clippy = ["clippy", manifest, "--target-dir=target", "--no-deps"];
+        run(cargo().args(clippy).args(features).args(["--", "--deny", "warnings"]))?;
+    }
     run(cargo().args(["doc", "--package", "limpid", "--no-deps"]).env("RUSTDOCFLAGS", "--deny warnings"))?;
     setup::node_packages()?;
     run(shell::npm().args(["run", "--silent", "lint"]))?;

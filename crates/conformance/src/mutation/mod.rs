@@ -1,12 +1,15 @@
 //! Damages valid inputs at random, and checks that each still ends well: within the time and memory allowed, with an
 //! object or a message, and leaving no other file behind.
 
-use std::path::Path;
+mod words;
+
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
 use crate::producers::{self, Product, front_end};
 use crate::{Run, Scratch, limpid_path, parallel_map, root, tool};
+use words::TYPES;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
@@ -16,24 +19,16 @@ pub enum Form {
     Assembly,
 }
 
-const NUMBERS: [&str; 12] =
-    ["0", "1", "-1", "3", "7", "33", "65", "129", "65536", "2147483647", "4294967296", "18446744073709551615"];
-const TYPES: [&str; 12] = [
-    "i1",
-    "i8",
-    "i24",
-    "i64",
-    "i128",
-    "i200",
-    "half",
-    "x86_fp80",
-    "fp128",
-    "<3 x i8>",
-    "<9 x i1>",
-    "{ i8, [2 x float] }",
-];
 const CONSTRAINTS: [&str; 14] =
     ["r", "=r", "=&r", "0", "m", "=*m", "*m", "i", "x", "={ax}", "{cx}", "~{memory}", "={@ccz}", "imr"];
+
+pub fn filetests() -> Vec<PathBuf> {
+    let list = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<_> = list(&root().join("tests")).flat_map(|topic| list(&topic)).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ll"));
+    paths.sort();
+    paths
+}
 
 /// Valid inputs: the filetests, and what clang makes of two programs.
 pub fn seeds(form: Form) -> Vec<Vec<u8>> {
@@ -42,10 +37,7 @@ pub fn seeds(form: Form) -> Vec<Vec<u8>> {
         let idioms = read(&root().join("crates/x86/tests/isa/idioms.s"));
         return idioms.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).map(<[u8]>::to_vec).collect();
     }
-    let list = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> = list(&root().join("tests")).flat_map(|topic| list(&topic)).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ll"));
-    paths.sort();
+    let paths = filetests();
     let assemble = |path: &Path| tool("llvm-as-22").args(["-o", "-"]).arg(path).outcome().stdout;
     let mut seeds = parallel_map(&paths, |path| if form == Form::Text { read(path) } else { assemble(path) });
     seeds.retain(|seed| !seed.is_empty());
@@ -78,48 +70,18 @@ fn damage_bits(rng: &mut Rng, bytes: &mut Vec<u8>) {
     }
 }
 
-/// Changes words and lines rather than bytes, so that many results are still valid and reach the code generator.
-fn damage_words(rng: &mut Rng, text: &[u8]) -> Vec<u8> {
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"%@!._$".contains(byte);
-    let mut words: Vec<&[u8]> = text.chunk_by(|first, second| is_word(first) && is_word(second)).collect();
-    let Some(at) =
-        (0..20).map(|_| rng.usize(..words.len().max(1))).find(|&at| words.get(at).is_some_and(|word| *word != b" "))
-    else {
-        return text.to_vec();
-    };
-    let (old, byte) = (words[at], [rng.u8(..)]);
-    let is_type = |word: &[u8]| matches!(word, [b'i', b'0'..=b'9', ..] | b"float" | b"double");
-    match rng.u8(..10) {
-        0..=5 if old[0].is_ascii_digit() => words[at] = NUMBERS[rng.usize(..NUMBERS.len())].as_bytes(),
-        0..=7 if is_type(old) => {
-            let new = TYPES[rng.usize(..TYPES.len())].as_bytes();
-            words.iter_mut().filter(|word| **word == old).for_each(|word| *word = new);
-        }
-        0..=6 => {
-            let near = words[at.saturating_sub(400)..].iter().take(800).copied();
-            let alike: Vec<_> = near
-                .filter(|word| word[0] == old[0] || word[0].is_ascii_alphabetic() && old[0].is_ascii_alphabetic())
-                .collect();
-            words[at] = alike[rng.usize(..alike.len())];
-        }
-        7 => words[at] = &byte,
-        8 => words[at] = b"",
-        _ => {
-            let mut lines: Vec<_> = text.split_inclusive(|&byte| byte == b'\n').collect();
-            let from = rng.usize(..lines.len());
-            let line = if rng.bool() { lines.remove(from) } else { lines[from] };
-            lines.insert((from + rng.usize(..8)).min(lines.len()), line);
-            return lines.concat();
-        }
-    }
-    words.concat()
+fn escape(text: &[u8]) -> String {
+    text.iter().map(|byte| format!("\\{byte:02X}")).collect()
+}
+
+pub fn module_assembly(assembly: &[u8]) -> Vec<u8> {
+    format!("module asm \"{}\"\n", escape(assembly)).into()
 }
 
 /// Puts assembly at module level, or in a call with random constraints and operands.
 fn around_assembly(rng: &mut Rng, assembly: &[u8]) -> Vec<u8> {
-    let escape = |text: &[u8]| text.iter().map(|byte| format!("\\{byte:02X}")).collect::<String>();
     if rng.bool() {
-        return format!("module asm \"{}\"\n", escape(assembly)).into();
+        return module_assembly(assembly);
     }
     let mut constraints: Vec<_> = (0..rng.u8(..4)).map(|_| CONSTRAINTS[rng.usize(..CONSTRAINTS.len())]).collect();
     constraints.sort_by_key(|constraint| (!constraint.starts_with('='), constraint.starts_with('~')));
@@ -152,14 +114,14 @@ fn mutant(form: Form, seeds: &[Vec<u8>], rng: &mut Rng) -> Vec<u8> {
     for _ in 0..rng.u8(1..=2) {
         match form {
             Form::Bitcode => damage_bits(rng, &mut input),
-            Form::Text | Form::Assembly => input = damage_words(rng, &input),
+            Form::Text | Form::Assembly => input = words::damage(rng, &input),
         }
     }
     if form == Form::Assembly { around_assembly(rng, &input) } else { input }
 }
 
 /// Whether the input compiled; or what went wrong.
-fn attempt(input: &[u8], flags: [&str; 2]) -> Result<bool, String> {
+pub fn attempt(input: &[u8], flags: &[&str]) -> Result<bool, String> {
     let scratch = Scratch::default();
     scratch.write("input", input);
     let mut command = tool("timeout");
@@ -186,7 +148,7 @@ pub fn run(form: Form, numbers: std::ops::Range<u64>) {
         let input = mutant(form, &seeds, rng);
         let flags =
             [if rng.bool() { "-O0" } else { "-O2" }, if rng.u8(..4) == 0 { "-filetype=asm" } else { "-filetype=obj" }];
-        attempt(&input, flags).map_err(|failure| {
+        attempt(&input, &flags).map_err(|failure| {
             let (folder, name) = (root().join("target/mutants"), format!("{form:?}-{number}"));
             std::fs::create_dir_all(&folder)
                 .and_then(|()| std::fs::write(folder.join(&name), input))
