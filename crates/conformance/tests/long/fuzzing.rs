@@ -35,7 +35,7 @@ fn text_seeds() -> Vec<Vec<u8>> {
             &format!("@llvm.{name}({arguments}"),
         ));
     }
-    let mut samples = intrinsics::samples();
+    let mut samples = intrinsics::samples(None);
     samples.dedup_by_key(|sample| sample.row);
     seeds.extend(samples.into_iter().map(|sample| sample.function));
     seeds.into_iter().map(Vec::from).chain(described(Product::Text)).collect()

@@ -6,7 +6,7 @@ use limpid::{ErrorKind, Options};
 
 #[test]
 fn llvm_has_each_listed_intrinsic_with_that_signature() {
-    let (scratch, samples) = (Scratch::default(), samples());
+    let (scratch, samples) = (Scratch::default(), samples(None));
     let module: String = samples.iter().map(|sample| &*sample.function).collect();
     // The parser checks signatures. The verifier would also want attributes on some calls.
     let printed =
@@ -25,7 +25,7 @@ fn llvm_has_each_listed_intrinsic_with_that_signature() {
 #[test]
 fn each_listed_intrinsic_compiles_or_is_refused() {
     let mut compiled = 0;
-    for sample in samples() {
+    for sample in samples(None) {
         let options = Options::new().flag(&format!("-mtriple={}-linux-gnu", sample.architecture)).unwrap();
         match limpid::compile(sample.function.as_bytes(), &options) {
             Ok(_) => compiled += 1,
@@ -33,4 +33,16 @@ fn each_listed_intrinsic_compiles_or_is_refused() {
         }
     }
     assert!(compiled > 400, "{compiled}");
+}
+
+#[test]
+fn no_choice_of_overloaded_types_is_a_bug() {
+    let (rng, options) = (&mut fastrand::Rng::with_seed(0), Options::new().flag("-mtriple=aarch64-linux-gnu").unwrap());
+    let samples = (0..8).flat_map(|_| samples(Some(rng)));
+    let errors = samples.filter_map(|it| Some((limpid::compile(it.function.as_bytes(), &options).err()?, it.name)));
+    let bugs: Vec<_> = errors
+        .filter(|it| it.0.kind() == ErrorKind::Internal)
+        .map(|(error, name)| format!("{name}: {}", error.message()))
+        .collect();
+    assert!(bugs.is_empty(), "{}", bugs.join("\n"));
 }

@@ -1,7 +1,7 @@
 //! The intrinsics that are known by name alone: each target's own, and the constrained operations.
 //!
 //! A line of a table is a signature, as the verifier spells them, and the names that have it. The targets' tables hold
-//! LLVM 22's intrinsics without those of AVX-512, AMX, MMX, XOP, SVE, SME, 8-bit floats, and dot products of `bfloat`.
+//! LLVM 22's intrinsics without those of AVX-512, AMX, MMX, XOP, SVE, SME and 8-bit floats.
 
 const TABLES: [(&str, &str); 3] = [
     ("x86.", include_str!("x86.txt")),
