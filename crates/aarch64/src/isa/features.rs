@@ -17,6 +17,8 @@ bitflags::bitflags! {
         const AES = 1 << 6;
         const SHA2 = 1 << 7;
         const SHA3 = 1 << 8;
+        /// RCPC3 and LSE128, which only assembly uses.
+        const WIDE_ATOMICS = 1 << 9;
     }
 }
 

@@ -1,12 +1,13 @@
 //! Seeded instruction words for every row, with the printer's text for them.
 
 use limpid_aarch64::decode::Printer;
-use limpid_aarch64::isa::{Kind, Row, Usage, desc_of, opcodes};
+use limpid_aarch64::isa::{Features, Kind, Row, Usage, desc_of, opcodes};
 use limpid_object::{Disassembler, FunctionCode, Operands};
 
 pub fn samples(per_row: usize) -> Vec<(u32, String)> {
     let (mut rng, mut samples) = (fastrand::Rng::with_seed(1), Vec::new());
-    for opcode in opcodes().filter(|&opcode| Row::of(opcode).usage != Usage::Pseudo) {
+    let is_printed = |row: &Row| row.usage != Usage::Pseudo && row.requires != Features::WIDE_ATOMICS;
+    for opcode in opcodes().filter(|&opcode| is_printed(Row::of(opcode))) {
         let row = Row::of(opcode);
         let sample = |_| {
             let mut word = row.bits | rng.u32(..) & !row.mask;

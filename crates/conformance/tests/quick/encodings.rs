@@ -77,6 +77,16 @@ fn we_read_what_llvm_decodes_every_aarch64_row_as() {
 }
 
 #[test]
+fn aarch64_wide_atomics_assemble_as_llvm_has_them() {
+    let updates =
+        ["swpp", "ldclrp", "ldsetp"].iter().flat_map(|name| ["", "a", "l", "al"].map(|order| format!("{name}{order}")));
+    let text: String =
+        updates.chain(["ldiapp".into(), "stilp".into()]).map(|name| name + " x1, x22, [x13]\n").collect();
+    let theirs = assembled_by(llvm_mc("aarch64", "+rcpc3,+lse128").arg("-filetype=obj"), &text);
+    assert_eq!(aarch64::assembled(&text).bytes, theirs);
+}
+
+#[test]
 fn aarch64_idioms_assemble_as_others_have_them() {
     let text = include_str!("../../../aarch64/tests/isa/idioms.s");
     let ours = aarch64::assembled(text).bytes;

@@ -38,6 +38,10 @@ impl Builder<'_> {
         let wide =
             |element: Vt, bytes: u32| element.vector(piece.bytes().next_power_of_two().max(bytes) / element.bytes());
         let candidates = match part.place {
+            // A slot may be smaller than any register that would do.
+            Place::Stack(_) if piece.bytes() <= 8 && !self.legal_types.contains(piece) => {
+                [Vt::int(piece.bytes().next_power_of_two() * 8); 4]
+            }
             Place::X87(_) => [Vt::F80; 4],
             _ if piece.is_vector() => [
                 wide(piece.element(), 8),
