@@ -63,11 +63,11 @@ impl Platform {
         step("compiling", command.arg(bitcode).arg("-o").arg(object)).map(drop)
     }
 
-    /// Links objects and runs the program for at most `seconds`. Returns what it printed.
+    /// Links objects and runs the program for at most `seconds` of CPU time. Returns what it printed.
     pub fn link_and_run(self, objects: &[impl AsRef<OsStr>], program: &Path, seconds: u32) -> Result<Vec<u8>, String> {
         step("linking", self.gcc().args(objects).args(["-lm", "-latomic", "-Wl,--as-needed", "-o"]).arg(program))?;
-        let mut run = tool("timeout");
-        run.arg(seconds.to_string()).args(self.emulator).arg(program);
+        let mut run = tool("prlimit");
+        run.args([&format!("--cpu={seconds}"), "--core=0"]).args(self.emulator).arg(program);
         Ok(step("running", run.current_dir(program.parent().expect("the program is in a folder")))?.stdout)
     }
 
