@@ -110,6 +110,7 @@ impl<T: FastTarget> Selector<'_, T> {
             }
             (StackRestore, &[pointer]) => {
                 let register = self.take_reg(pointer, Class::WORD);
+                (self.state.frame.has_dynamic_allocas, self.state.frame.has_calls) = (true, true);
                 T::load_address(self, T::REGISTERS.stack, Address::at(register, 0));
             }
             (FrameAddress | ReturnAddress, &[depth]) if let Some(depth @ 0..64) = self.scope.as_int(depth) => {

@@ -21,6 +21,9 @@ const RED_ZONE: u64 = 128;
 /// Where glibc and musl keep the stack guard in the thread's control block.
 const GUARD_OFFSET: i32 = 40;
 const INT_SAVE_SIZE: i32 = INT_ARGS.len() as i32 * 8;
+/// Two instructions of one length, without their last four bytes.
+const ADD_TO_RSP: [u8; 3] = [0x48, 0x81, 0xc4];
+const LEA_RSP_FROM_RBP: [u8; 3] = [0x48, 0x8d, 0xa5];
 const PINNABLE: &[PhysReg] = X86Fast::REGISTERS.pinnable;
 
 /// What `va_start` writes into a `va_list`.
@@ -52,18 +55,37 @@ pub fn prologue(s: &mut Selector) {
         s.code.r(PUSH64r, register);
         cfi(s, CfiOp::Offset { register: dwarf_number(register), offset: -16 - 8 * index });
     }
-    let size = s.frame().size() - saved as u64 * 8;
-    if size == 0 || size <= RED_ZONE && s.target.has_red_zone && !s.frame().has_calls {
-        return;
-    }
-    let align = s.frame().outgoing_align;
-    if s.target.probes_stack && size + align.bytes() > PAGE || align.bytes() > 16 {
+    let (size, align) = (stack_use(s), s.frame().outgoing_align);
+    if size != 0 && is_lowered_in_steps(s) {
         s.code.rm(LEA64r, SCRATCH, Mem::at(RSP, (size as i32).wrapping_neg()));
         s.code.ri(AND64ri32, SCRATCH, -(align.bytes().clamp(16, 1 << 31) as i64));
         lower_stack_pointer(s);
-    } else {
+    } else if size != 0 {
         s.code.ri(SUB64ri32, RSP, size as i64);
     }
+    while let Some(offset) = s.target.releases.pop() {
+        let (head, value) =
+            if moves_stack_pointer(s) { (LEA_RSP_FROM_RBP, -8 * saved as i32) } else { (ADD_TO_RSP, size as i32) };
+        s.code.patch(offset, &head);
+        s.code.patch_u32(offset + head.len() as u32, value as u32);
+    }
+}
+
+/// How far the prologue lowers the stack pointer after its pushes.
+fn stack_use(s: &mut Selector) -> u64 {
+    let size = s.frame().size() - s.frame().saved_registers as u64 * 8;
+    if size <= RED_ZONE && s.target.has_red_zone && !s.frame().has_calls { 0 } else { size }
+}
+
+/// Whether the prologue realigns or probes the stack.
+fn is_lowered_in_steps(s: &mut Selector) -> bool {
+    let align = s.frame().outgoing_align.bytes();
+    align > 16 || s.target.probes_stack && stack_use(s) + align > PAGE
+}
+
+/// Whether the stack pointer may be anywhere but [`stack_use`] below the pushes.
+fn moves_stack_pointer(s: &mut Selector) -> bool {
+    s.frame().has_dynamic_allocas || is_lowered_in_steps(s)
 }
 
 /// Moves the stack pointer down to the scratch register, touching each page on the way if the function asks for that.
@@ -90,13 +112,21 @@ pub fn grow_stack(s: &mut Selector, size: PhysReg, align: Align, outgoing: i32) 
     lower_stack_pointer(s);
 }
 
-/// Takes down the frame, and then leaves the function by `exit`.
+/// Takes down the frame, and then leaves the function by `exit`. `is_final` says that the frame will not grow.
+///
+/// The `leave` instruction would make the stack pointer wait for the last callee's `pop`, which costs small functions a
+/// fifth of their time.
 #[inline]
-fn leave(s: &mut Selector, exit: impl FnOnce(&mut Selector)) {
-    for (index, &register) in (1..).zip(&PINNABLE[..s.frame().saved_registers]) {
-        s.code.rm(MOV64rm, register, frame(-8 * index));
+fn leave(s: &mut Selector, is_final: bool, exit: impl FnOnce(&mut Selector)) {
+    if !is_final || moves_stack_pointer(s) {
+        s.target.releases.push(s.code.offset());
+        s.code.extend(ADD_TO_RSP.len() + 4);
+    } else if let size @ 1.. = stack_use(s) {
+        s.code.ri(ADD64ri32, RSP, size as i64);
     }
-    s.code.op(LEAVE64);
+    for &register in PINNABLE[..s.frame().saved_registers].iter().rev().chain(&[RBP]) {
+        s.code.r(POP64r, register);
+    }
     cfi(s, CfiOp::DefCfa { register: dwarf_number(RSP), offset: 8 });
     exit(s);
     if s.has_more_blocks() {
@@ -105,7 +135,7 @@ fn leave(s: &mut Selector, exit: impl FnOnce(&mut Selector)) {
 }
 
 pub fn ret(s: &mut Selector) {
-    leave(s, |s| s.code.op(RET64));
+    leave(s, !s.has_more_blocks(), |s| s.code.op(RET64));
 }
 
 #[inline]
@@ -113,7 +143,7 @@ pub fn call(s: &mut Selector, callee: Callee, vector_args: Option<u8>, tail: boo
     if let Some(count) = vector_args {
         s.code.ri(MOV8ri, RAX, count.into());
     }
-    if tail { leave(s, |s| transfer(s, callee, true)) } else { transfer(s, callee, false) }
+    if tail { leave(s, false, |s| transfer(s, callee, true)) } else { transfer(s, callee, false) }
 }
 
 fn transfer(s: &mut Selector, callee: Callee, tail: bool) {

@@ -41,6 +41,8 @@ pub struct X86Fast {
     probes_stack: bool,
     has_red_zone: bool,
     variadic: VariadicArea,
+    /// The offsets of the epilogues that wait for the size of the frame.
+    releases: Vec<u32>,
 }
 
 impl X86Fast {
@@ -59,6 +61,7 @@ impl X86Fast {
             probes_stack: attrs.string("probe-stack").is_some(),
             has_red_zone: !attrs.has(AttrKind::NoRedZone),
             variadic: VariadicArea::default(),
+            releases: Vec::new(),
         }
     }
 }
@@ -105,6 +108,7 @@ impl FastTarget for X86Fast {
     }
 
     fn start_function(s: &mut Selector) -> Selected {
+        s.target.releases.clear();
         s.target.usable
     }
 
