@@ -119,6 +119,12 @@ impl Value {
         (self.0 <= Self::MAX_INDEX).then_some(Inst(self.0))
     }
 
+    /// The instruction that this is, or else `spare`, which is numbered after all.
+    #[inline]
+    pub fn inst_or(self, spare: Inst) -> Inst {
+        Inst(self.0.min(spare.0))
+    }
+
     #[inline]
     pub fn as_const(self) -> Option<Const> {
         self.untagged(1).map(Const)

@@ -2,7 +2,7 @@
 
 use crate::{
     AttrKind, AttrList, AttrSet, Const, ConstPool, Constant, Function, FunctionDecl, FunctionType, GlobalId, InlineAsm,
-    Inst, Intrinsic, Module, Type, TypeKind, Types, Value, ValueKind, sign_extend,
+    Inst, Intrinsic, Module, Type, TypeKind, Types, Value, sign_extend,
 };
 
 /// Constants of the module, and of one function if there is one.
@@ -47,11 +47,10 @@ impl<'a> Constants<'a> {
     /// The low 64 bits of an integer of any width, sign-extended if it is narrower: an index's value.
     #[inline]
     pub fn as_index(self, constant: Const) -> Option<i64> {
-        match self.get(constant) {
-            Constant::Int(value) => Some(sign_extend(value, self.module.types.int_bits(self.ty(constant))?)),
-            Constant::WideInt(words) => Some(words[0] as i64),
-            _ => None,
+        if let Some(value) = self.as_int(constant) {
+            return Some(sign_extend(value, self.module.types.int_bits(self.ty(constant))?));
         }
+        if let Constant::WideInt(words) = self.get(constant) { Some(words[0] as i64) } else { None }
     }
 
     /// One lane of a vector of integers of at most 64 bits, zero-extended; `None` if it is not a plain number.
@@ -119,11 +118,11 @@ impl<'a> Scope<'a> {
 
     #[inline]
     pub fn ty(self, value: Value) -> Type {
-        match value.kind() {
-            ValueKind::Inst(inst) => self.function[inst].ty,
-            ValueKind::Const(constant) => self.constants().ty(constant),
-            ValueKind::Block(_) => Type::LABEL,
-            ValueKind::Index(_) => Type::I32,
+        match (value.as_inst(), value.as_const()) {
+            (Some(inst), _) => self.function[inst].ty,
+            (_, Some(constant)) => self.constants().ty(constant),
+            _ if value.as_block().is_some() => Type::LABEL,
+            _ => Type::I32,
         }
     }
 
@@ -153,7 +152,7 @@ impl<'a> Scope<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn call(self, inst: Inst) -> Call<'a> {
         let data = &self.function[inst];
         let callee = self.function.operands_of(data)[0];

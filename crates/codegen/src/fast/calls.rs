@@ -4,7 +4,7 @@ use super::registers::members;
 use super::selector::{Assumptions, Stop};
 use super::{Address, Class, FastTarget, Kind, Selected, Selector, Source};
 use crate::Error;
-use crate::abi::{CallLayout, Extension, Part, PartKind, Place, Places};
+use crate::abi::{ABI_ATTRS, CallLayout, Extension, Part, PartKind, Place, Places};
 use crate::mc::PhysReg;
 use limpid_ir::{AttrKind, AttrListId, Call, CallingConv, GlobalId, Inst, InstData, InstFlags, TailKind, Type, Value};
 use limpid_object::{CallSite, PadId};
@@ -105,7 +105,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         let key = (!request.variadic).then(|| LayoutKey {
             subtarget: self.target.subtarget_key(),
             ty: data.source_type,
-            attrs: [data.attrs(), call.decl.map(|decl| decl.attrs).unwrap_or_default()],
+            attrs: [data.attrs(), call.decl.map(|decl| decl.attrs).unwrap_or_default()].map(|id| self.abi_attrs(id)),
             conv: data.calling_conv,
         });
         self.with_layout(
@@ -116,6 +116,12 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         if returns_twice {
             T::mark_landing(self);
         }
+    }
+
+    /// The list, or the empty one if that gives the same layout. Most lists only hold facts for the optimizer.
+    #[inline]
+    pub(super) fn abi_attrs(&self, id: AttrListId) -> AttrListId {
+        if self.scope.module.attributes.list(id).value_kinds() & ABI_ATTRS == 0 { AttrListId::default() } else { id }
     }
 
     /// Calls a C function with operands as its arguments.

@@ -144,10 +144,7 @@ impl<T: FastTarget> Selector<'_, T> {
             return self.store_constant(to, constant);
         }
         match saved.map_or_else(|| self.peek(value), Source::Frame) {
-            Source::Frame(from) if class.kind == Kind::Memory => {
-                let size = self.value_size(ty);
-                self.copy_bytes(to, Self::frame_address(from), size);
-            }
+            Source::Frame(from) if class.kind == Kind::Memory => self.copy_value(to, Self::frame_address(from), ty),
             _ if class.kind == Kind::Memory => {}
             source => self.store_source(to, source, class),
         }

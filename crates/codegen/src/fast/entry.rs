@@ -20,7 +20,7 @@ impl<T: FastTarget> Selector<'_, T> {
     /// Runs `emit` with the places of the function's own arguments and result.
     fn with_own_layout(&mut self, emit: impl FnOnce(&mut Self, &Places)) {
         let (decl, ty) = (self.scope.decl(), self.scope.module[self.scope.function.id].value_type);
-        let attrs = [decl.attrs, AttrListId::default()];
+        let attrs = [self.abi_attrs(decl.attrs), AttrListId::default()];
         let key = LayoutKey { subtarget: self.target.subtarget_key(), ty, attrs, conv: decl.calling_conv };
         self.with_layout(Some(key), |layout, s| layout.of_function(s.target.abi(), s.scope), emit);
     }

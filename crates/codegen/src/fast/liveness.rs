@@ -7,24 +7,36 @@ use super::blocks::NOWHERE;
 use super::edges::PhiInput;
 use super::values::{Flags, ValueState};
 use super::{Class, FastTarget, Kind, Selector};
-use limpid_ir::{Inst, InstData, Opcode, Scope};
+use limpid_ir::{Block, Inst, InstData, Opcode, Scope};
+use std::hint::select_unpredictable;
+
+/// A bit for each opcode that may write memory.
+const WRITERS: u128 = {
+    use Opcode::*;
+    let calls = 1 << Call as u8 | 1 << Invoke as u8 | 1 << VAArg as u8;
+    calls | 1 << Store as u8 | 1 << Fence as u8 | 1 << AtomicCmpXchg as u8 | 1 << AtomicRMW as u8
+};
 
 impl<T: FastTarget> Selector<'_, T> {
     pub(super) fn find_uses(&mut self) {
         let (scope, function, state) = (self.scope, self.scope.function, &mut *self.state);
         state.values.clear();
-        state.values.resize(function.insts.len(), ValueState::default());
+        // Operands that are no instructions are counted in a spare entry, which is cheaper than telling them apart.
+        let spare = Inst(function.insts.len() as u32);
+        state.values.resize(function.insts.len() + 1, ValueState::default());
         state.phi_inputs.clear();
         state.allocas.clear();
+        state
+            .allocas
+            .extend(function.block_insts(Block::ENTRY).filter(|&inst| function[inst].opcode == Opcode::Alloca));
         let values = state.values.as_mut_slice();
-        let mut indirect_branches = 0;
+        let (mut indirect_branches, has_markers) = (0, self.facts.has_markers);
         for (position, &block) in (0..).zip(&state.blocks.order) {
             let range = function.block_range(block);
             // The arguments count as the entry block's.
             let first = if position == 0 { 0 } else { range.start };
             let mut last_write = 0;
             for (index, data) in range.clone().zip(&function.insts[range.start as usize..range.end as usize]) {
-                let mut writes = false;
                 match data.opcode {
                     Opcode::PHI => {
                         values[index as usize].use_at(position);
@@ -43,28 +55,18 @@ impl<T: FastTarget> Selector<'_, T> {
                         }
                         continue;
                     }
-                    Opcode::Alloca if position == 0 => state.allocas.push(Inst(index)),
-                    Opcode::Call if is_marker(scope, data) => continue,
-                    Opcode::Store | Opcode::Call | Opcode::Invoke | Opcode::VAArg => writes = true,
-                    Opcode::Fence | Opcode::AtomicCmpXchg | Opcode::AtomicRMW => writes = true,
-                    Opcode::Load => writes = data.is_atomic(),
-                    Opcode::IndirectBr => indirect_branches += 1,
+                    _ if has_markers && data.opcode == Opcode::Call && is_marker(scope, data) => continue,
                     _ => {}
                 }
-                for operand in function.operands_of(data).iter().filter_map(|operand| operand.as_inst()) {
-                    let value = &mut values[operand.0 as usize];
-                    value.uses += 1;
-                    if operand.0.wrapping_sub(first) >= index - first {
-                        value.use_at(position);
-                    } else if !value.flags.contains(Flags::NON_LOCAL) {
-                        value.last = index;
-                        value.flags.set(Flags::CROSSES_WRITE, last_write > operand.0);
-                    }
+                for &operand in function.operands_of(data) {
+                    let Inst(operand) = operand.inst_or(spare);
+                    let is_far = operand.wrapping_sub(first) >= index - first;
+                    values[operand as usize].count_use(index, position, is_far, last_write > operand);
                 }
-                if writes {
-                    last_write = index;
-                }
+                let writes = (WRITERS >> data.opcode as u8 & 1 != 0) | data.is_atomic();
+                last_write = select_unpredictable(writes, index, last_write);
             }
+            indirect_branches += usize::from(function[Inst(range.end - 1)].opcode == Opcode::IndirectBr);
         }
         state.blocks.find_loops();
         state.phi_inputs.sort_unstable_by_key(|input| (input.from, input.phi));
@@ -87,6 +89,17 @@ impl<T: FastTarget> Selector<'_, T> {
 }
 
 impl ValueState {
+    /// Notes a use by instruction `index`, in the block at `position`. It does not branch, as no predictor could follow.
+    #[inline(always)]
+    fn count_use(&mut self, index: u32, position: u32, is_far: bool, follows_write: bool) {
+        let was_far = self.flags.contains(Flags::NON_LOCAL);
+        self.uses = self.uses.wrapping_add(1);
+        self.last =
+            select_unpredictable(is_far | was_far, position, index).max(select_unpredictable(was_far, self.last, 0));
+        let flag = |is_set, flag| select_unpredictable(is_set, flag, Flags::empty());
+        self.flags |= flag(is_far, Flags::NON_LOCAL) | flag(follows_write, Flags::CROSSES_WRITE);
+    }
+
     /// Notes a use that is not simply later in the value's own block.
     #[inline]
     fn use_at(&mut self, position: u32) {

@@ -4,7 +4,7 @@ use super::values::Flags;
 use super::{Class, FastTarget, Kind, Registers, Selected, Selector, Source};
 use crate::mc::PhysReg;
 use crate::{Error, GlobalAccess};
-use limpid_ir::{Const, Constant, GepStep, GepWalk, GlobalId, Inst, InstData, Opcode, Type, Value};
+use limpid_ir::{Const, Constant, GepStep, GepWalk, GlobalId, Inst, InstData, Opcode, Type, TypeKind, Value};
 use limpid_object::constant::{encode, global_offset, is_zero};
 
 /// Longer copies are loops.
@@ -195,7 +195,8 @@ impl<T: FastTarget> Selector<'_, T> {
     /// Other address spaces may stand for segments or narrow pointers.
     #[inline]
     fn check_address_space(&self, pointer: Value) -> Selected {
-        if self.scope.ty(pointer) == Type::PTR { Ok(()) } else { Err("address-space") }
+        let is_foreign = self.scope.types().has_address_spaces() && self.scope.ty(pointer) != Type::PTR;
+        if is_foreign { Err("address-space") } else { Ok(()) }
     }
 
     pub(super) fn atomic(&mut self, inst: Inst, operands: &[Value]) -> Selected {
@@ -236,9 +237,8 @@ impl<T: FastTarget> Selector<'_, T> {
 
     #[inline(never)]
     fn load_bytes(&mut self, inst: Inst, address: Address) {
-        let size = self.value_size(self.scope.function[inst].ty);
         let home = Self::frame_address(self.define_memory(inst));
-        self.copy_bytes(home, address, size);
+        self.copy_value(home, address, self.scope.function[inst].ty);
     }
 
     #[inline(always)]
@@ -279,7 +279,7 @@ impl<T: FastTarget> Selector<'_, T> {
         }
         if class.kind == Kind::Memory {
             let from = Self::frame_address(self.take_memory(value));
-            return self.copy_bytes(to, from, size);
+            return self.copy_value(to, from, self.scope.ty(value));
         }
         let register = self.take_extended(value, class, false, class.working_size());
         self.store_register(to, size, register);
@@ -298,15 +298,27 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     /// Copies between places that are the same or do not overlap. With plain addresses it takes no register.
+    ///
+    /// A load that spans several recent stores waits for them. A small structure was likely written word by word, so
+    /// it is copied that way.
     pub fn copy_bytes(&mut self, to: Address, from: Address, size: u32) {
-        self.transfer(to, Some(from), size);
+        self.transfer(to, Some(from), size, if size <= MAX_WORDWISE_COPY { 8 } else { 16 });
+    }
+
+    /// As [`Self::copy_bytes`], but a vector stays whole, since it will be read whole.
+    pub(super) fn copy_value(&mut self, to: Address, from: Address, ty: Type) {
+        let size = self.value_size(ty);
+        match self.scope.types().kind(ty) {
+            TypeKind::Vector { .. } | TypeKind::Float(_) if size >= 16 => self.transfer(to, Some(from), size, 16),
+            _ => self.copy_bytes(to, from, size),
+        }
     }
 
     pub fn zero_bytes(&mut self, to: Address, size: u32) {
-        self.transfer(to, None, size);
+        self.transfer(to, None, size, 16);
     }
 
-    fn transfer(&mut self, mut to: Address, mut from: Option<Address>, size: u32) {
+    fn transfer(&mut self, mut to: Address, mut from: Option<Address>, size: u32, widest: u8) {
         let Registers { int_scratch, vector_scratch, .. } = T::REGISTERS;
         let mut done = 0;
         if size > MAX_UNROLLED_COPY {
@@ -316,10 +328,8 @@ impl<T: FastTarget> Selector<'_, T> {
         if from.is_none() && size - done >= 16 {
             T::load_imm(self, vector_scratch, 0);
         }
-        // A small structure was likely just written word by word, and a wider load would wait for those stores.
-        let widest_log2 = if from.is_some() && size <= MAX_WORDWISE_COPY { 3 } else { 4 };
         while done < size {
-            let chunk = 1 << (size - done).ilog2().min(widest_log2);
+            let chunk = 1 << (size - done).ilog2().min(widest.ilog2());
             let register = if chunk == 16 { vector_scratch } else { int_scratch };
             match from {
                 Some(from) => T::load(self, register, chunk, from.plus(done)),

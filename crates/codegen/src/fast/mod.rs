@@ -59,15 +59,22 @@ pub struct FastTier<'a> {
     skipped: u128,
     code: CodeBuffer,
     state: State,
+    facts: Option<ModuleFacts>,
+}
+
+/// What spares most modules a test for each function or call.
+struct ModuleFacts {
     /// The functions whose blocks the module's own constants name, sorted.
-    address_taken: Option<Vec<GlobalId>>,
+    address_taken: Vec<GlobalId>,
+    /// Whether it declares an intrinsic that makes no code.
+    has_markers: bool,
 }
 
 impl<'a> FastTier<'a> {
     pub fn new(options: &'a Options) -> FastTier<'a> {
         let skipped = Opcode::ALL.iter().filter(|opcode| options.fast_isel_skip.contains(opcode.name()));
         let skipped = skipped.fold(0, |mask, &opcode| mask | 1 << opcode as u8);
-        FastTier { options, skipped, code: CodeBuffer::new(), state: State::default(), address_taken: None }
+        FastTier { options, skipped, code: CodeBuffer::new(), state: State::default(), facts: None }
     }
 
     pub fn compile<T: FastTarget>(
@@ -78,8 +85,8 @@ impl<'a> FastTier<'a> {
         out: &mut FunctionCode,
         observer: &mut Observer,
     ) -> Result<Outcome, Error> {
-        let address_taken = self.address_taken.get_or_insert_with(|| functions_with_named_blocks(scope.module));
-        let blocks_named = address_taken.binary_search(&scope.function.id).is_ok();
+        let facts = &*self.facts.get_or_insert_with(|| ModuleFacts::of(scope.module));
+        let blocks_named = facts.address_taken.binary_search(&scope.function.id).is_ok();
         let mut assumed = Assumptions::default();
         loop {
             self.code.clear();
@@ -92,6 +99,7 @@ impl<'a> FastTier<'a> {
                 snippets,
                 observer,
                 skipped: self.skipped,
+                facts,
                 assumed,
                 blocks_named,
                 stop: None,
@@ -139,13 +147,16 @@ fn intrinsic_name(scope: Scope, inst: Inst) -> Option<String> {
     })
 }
 
-fn functions_with_named_blocks(module: &Module) -> Vec<GlobalId> {
-    let named = |handle| match module.constants.get(handle) {
-        Constant::BlockAddress(function, _) => Some(function),
-        _ => None,
-    };
-    let mut functions: Vec<GlobalId> = module.constants.handles().filter_map(named).collect();
-    functions.sort_unstable();
-    functions.dedup();
-    functions
+impl ModuleFacts {
+    fn of(module: &Module) -> ModuleFacts {
+        let named = |handle| match module.constants.get(handle) {
+            Constant::BlockAddress(function, _) => Some(function),
+            _ => None,
+        };
+        let mut address_taken: Vec<GlobalId> = module.constants.handles().filter_map(named).collect();
+        address_taken.sort_unstable();
+        address_taken.dedup();
+        let mut intrinsics = module.globals.values().filter_map(|global| global.as_function()?.intrinsic);
+        ModuleFacts { address_taken, has_markers: intrinsics.any(Intrinsic::is_marker) }
+    }
 }

@@ -180,9 +180,9 @@ impl<T: FastTarget> Selector<'_, T> {
         let class = self.class(data.ty);
         if class.kind == Kind::Memory {
             let from = Self::frame_address(self.take_memory(if_true));
-            let (home, size) = (self.define_copy(inst, if_false), self.value_size(data.ty));
+            let home = self.define_copy(inst, if_false);
             let cond = self.take_cond(condition);
-            self.only_if(cond, |s| s.copy_bytes(Self::frame_address(home), from, size));
+            self.only_if(cond, |s| s.copy_value(Self::frame_address(home), from, data.ty));
             return Ok(());
         }
         let (other, result) = (self.take_reg(if_true, class), self.take_scratch(if_false, class));

@@ -66,6 +66,7 @@ pub struct Selector<'a, T> {
     pub(super) snippets: &'a mut dyn SnippetCompiler,
     pub(super) observer: &'a mut Observer,
     pub(super) skipped: u128,
+    pub(super) facts: &'a super::ModuleFacts,
     pub(super) assumed: Assumptions,
     /// Whether a `blockaddress` names one of the function's blocks.
     pub(super) blocks_named: bool,

@@ -179,8 +179,16 @@ impl<T: FastTarget> Selector<'_, T> {
     #[inline]
     fn constant_source(&mut self, value: Value) -> Source {
         let Some(constant) = value.as_const() else { return self.undefined() };
+        match self.scope.constants().as_int(constant) {
+            Some(bits) => Source::Imm(bits),
+            None => self.other_constant_source(constant),
+        }
+    }
+
+    #[inline(never)]
+    fn other_constant_source(&self, constant: Const) -> Source {
         match self.scope.constant(constant) {
-            Constant::Int(bits) | Constant::Float(bits) => Source::Imm(bits),
+            Constant::Float(bits) => Source::Imm(bits),
             Constant::Zero | Constant::Undef | Constant::Poison => Source::Imm(0),
             Constant::Expr(_) => self.expression_source(constant),
             _ => Source::Symbolic(constant),

@@ -9,6 +9,7 @@ pub use layout::{Leaf, Leaves};
 
 use crate::{Align, Invalid, SharedTable, Type, limits};
 use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -127,11 +128,13 @@ primitive_types! {
 pub struct Types {
     table: SharedTable<TypeData>,
     interned: Mutex<FxHashMap<TypeKind, Type>>,
+    has_address_spaces: AtomicBool,
 }
 
 impl Default for Types {
     fn default() -> Types {
-        let mut types = Types { table: SharedTable::default(), interned: Mutex::default() };
+        let mut types =
+            Types { table: SharedTable::default(), interned: Mutex::default(), has_address_spaces: false.into() };
         for kind in primitive_kinds() {
             types.intern(kind).expect("primitive types are valid");
         }
@@ -166,8 +169,17 @@ impl Types {
         Ok(ty)
     }
 
+    /// Whether any type so far is a pointer into another address space than the first.
+    #[inline]
+    pub fn has_address_spaces(&self) -> bool {
+        self.has_address_spaces.load(Ordering::Relaxed)
+    }
+
     fn add(&self, kind: TypeKind) -> Result<Type, Invalid> {
         self.check(&kind)?;
+        if matches!(kind, TypeKind::Pointer { address_space: 1.. }) {
+            self.has_address_spaces.store(true, Ordering::Relaxed);
+        }
         let mut depth = 0;
         kind.for_each_part(|part| depth = depth.max(self[part].depth + 1));
         if depth > limits::MAX_NESTING {
