@@ -71,6 +71,7 @@ counters! {
     }
     "machine-scheduler" {
         NumClustered: "Number of load/store pairs clustered",
+        NumRegionsLeftInOrder: "Number of regions left in source order, since no schedule lowered their pressure",
         NumRegionsCapped: "Number of regions cut short for their length",
         NumMemoryChainsCapped: "Number of memory accesses ordered after all others for want of effort",
         NumInstrsScheduledPreRA: "Number of instructions scheduled by pre-RA scheduler",

@@ -6,7 +6,7 @@
 use std::ops::{Index, IndexMut, Range};
 
 use limpid_observe::Counter;
-use limpid_observe::events::schedule::{Dependence, Phase};
+use limpid_observe::events::schedule::{Dependence, Phase, Side};
 
 use super::alias::Access;
 use super::model::{Cost, CpuModel};
@@ -175,6 +175,17 @@ impl Graph {
             }
         }
         self.measure_paths();
+    }
+
+    /// Sets each node's `weak` as it is before any pick.
+    pub fn count_weak_edges(&mut self) {
+        let (nodes, edges) =
+            (&mut self.nodes, self.weak_edges.iter().map(|&(from, to)| (usize::from(from), usize::from(to))));
+        edges.clone().for_each(|(from, to)| (nodes[from].weak, nodes[to].weak) = ([0; 2], [0; 2]));
+        for (from, to) in edges {
+            nodes[to].weak[Side::Top as usize] += 1;
+            nodes[from].weak[Side::Bottom as usize] += 1;
+        }
     }
 
     fn clear(&mut self) {

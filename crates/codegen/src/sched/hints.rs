@@ -1,7 +1,7 @@
 //! Wishes about a region's order that are no dependences: clusters, fusion, and weak edges.
 
 use limpid_observe::Counter;
-use limpid_observe::events::schedule::{Phase, Side};
+use limpid_observe::events::schedule::Phase;
 
 use super::Policy;
 use super::graph::{Graph, NO_NODE, NodeId};
@@ -33,11 +33,8 @@ impl Hints {
             self.wishes.clear();
             self.spare_tied_copies(cx.function, graph);
             self.spare_loop_copies(cx.function, region.block, graph);
-            for &(from, to) in &self.wishes {
-                graph[to].weak[Side::Top as usize] += 1;
-                graph[from].weak[Side::Bottom as usize] += 1;
-            }
             std::mem::swap(&mut graph.weak_edges, &mut self.wishes);
+            graph.count_weak_edges();
         }
     }
 

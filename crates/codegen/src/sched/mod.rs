@@ -42,6 +42,8 @@ pub struct Scheduler {
     hints: hints::Hints,
     strategy: Strategy,
     trace: Trace,
+    /// The region's, each with whether its node keeps its index.
+    picks: Vec<(Pick, bool)>,
     order: Vec<MInst>,
     /// What `-misched-cutoff` still allows in this function.
     picks_left: u32,
@@ -68,6 +70,7 @@ impl Scheduler {
             model,
             direction,
             tracks_pressure: phase == Phase::PreRa && options.register_pressure,
+            keeps_order: false,
             ready_limit: options.ready_limit.unwrap_or(DEFAULT_READY_LIMIT).max(1) as usize,
         };
         self.picks_left = options.cutoff.unwrap_or(u32::MAX);
@@ -122,28 +125,34 @@ impl Scheduler {
         Ok(())
     }
 
-    fn schedule_region(&mut self, cx: &mut Context, policy: Policy) -> Result<(), Error> {
+    fn schedule_region(&mut self, cx: &mut Context, mut policy: Policy) -> Result<(), Error> {
         self.graph.build(cx, &self.region, policy);
         self.hints.add(cx, &self.region, &mut self.graph, policy);
         if policy.tracks_pressure {
             self.pressure.start_region(cx.function, &self.graph);
         }
-        self.strategy.start(&self.graph, policy);
         let traced = cx.observer.wants(Topic::SCHEDULER | Topic::PRESSURE);
-        if traced {
-            self.trace.start_region(cx, &self.region, &self.graph, policy);
-        }
-        let (count, counters) = (self.graph.nodes.len(), Counters::of(policy.phase));
-        let picks = count.min(self.picks_left as usize);
+        let picks = self.graph.nodes.len().min(self.picks_left as usize);
         self.picks_left -= picks as u32;
-        let (mut in_source_order, mut from_top) = (0, 0);
-        for _ in 0..picks {
-            let pick = self.strategy.pick(&self.graph, &self.pressure, traced.then_some(&mut self.trace.log));
-            if traced {
-                self.trace.note_pick(cx, &self.graph, &self.strategy, &self.pressure, pick);
+        // The ladder looks one pick ahead, and can end worse than it began. So a crowded region gets a rehearsal.
+        let mut is_picked = false;
+        if policy.tracks_pressure && self.pressure.is_crowded() {
+            self.make_picks(cx, policy, picks, false);
+            let change = self.pressure.compare_with_source();
+            policy.keeps_order = if policy.model.is_in_order() { change.is_gt() } else { change.is_ge() };
+            cx.observer.add(Counter::NumRegionsLeftInOrder, policy.keeps_order.into());
+            is_picked = !policy.keeps_order && !traced;
+            if !is_picked {
+                self.pressure.rewind(&self.graph);
+                self.graph.count_weak_edges();
             }
-            let index = self.strategy.schedule(&mut self.graph, &mut self.pressure, pick);
-            in_source_order += u64::from(index == usize::from(pick.node));
+        }
+        if !is_picked {
+            self.make_picks(cx, policy, picks, traced);
+        }
+        let (counters, mut in_source_order, mut from_top) = (Counters::of(policy.phase), 0, 0);
+        for &(pick, keeps_index) in &self.picks {
+            in_source_order += u64::from(keeps_index);
             from_top += u64::from(pick.side == Side::Top);
             cx.observer.count(pick.reason.counter(policy.phase));
         }
@@ -162,6 +171,22 @@ impl Scheduler {
         self.order.extend(order.iter().map(|&node| self.graph[node].inst));
         self.region.reorder(cx.function, &self.order);
         if cx.options.scheduler.verify { verify::check(cx, &self.region) } else { Ok(()) }
+    }
+
+    fn make_picks(&mut self, cx: &mut Context, policy: Policy, count: usize, traced: bool) {
+        self.strategy.start(&self.graph, policy);
+        if traced {
+            self.trace.start_region(cx, &self.region, &self.graph, policy);
+        }
+        self.picks.clear();
+        for _ in 0..count {
+            let pick = self.strategy.pick(&self.graph, &self.pressure, traced.then_some(&mut self.trace.log));
+            if traced {
+                self.trace.note_pick(cx, &self.graph, &self.strategy, &self.pressure, pick);
+            }
+            let index = self.strategy.schedule(&mut self.graph, &mut self.pressure, pick);
+            self.picks.push((pick, index == usize::from(pick.node)));
+        }
     }
 }
 

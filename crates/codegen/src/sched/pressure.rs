@@ -2,6 +2,8 @@
 //!
 //! Each register class is one *pressure set*, and a value is one unit. Values that only pass through a region count too.
 
+use std::cmp::Ordering;
+
 use limpid_observe::events::schedule::Side;
 
 use super::graph::{Graph, NO_NODE, NodeId};
@@ -62,6 +64,9 @@ pub(super) struct Pressure {
     current: [Units; 2],
     source_peak: Units,
     peak_so_far: Units,
+    /// The units over the limits, summed over the picks: so far, and in source order.
+    excess: i32,
+    source_excess: i32,
 }
 
 impl Pressure {
@@ -131,12 +136,40 @@ impl Pressure {
             self.known[value.reg.index()] = (self.block_end, value.definition == NO_NODE);
         }
         let bottom = self.here;
-        (self.current, self.peak_so_far) = ([bottom; 2], bottom);
+        (self.current, self.peak_so_far, self.excess) = ([bottom; 2], bottom, 0);
         graph.ids().rev().for_each(|node| self.take(graph, node, Side::Bottom));
-        self.values.iter_mut().for_each(|value| value.is_needed_below = value.is_live_out);
         (self.here, self.source_peak) = (self.current[Side::Bottom as usize], self.peak_so_far);
-        self.boundary = [self.here, bottom];
-        (self.current, self.peak_so_far) = (self.boundary, max(self.here, bottom));
+        (self.boundary, self.source_excess) = ([self.here, bottom], self.excess_between_nodes());
+        self.rewind(graph);
+    }
+
+    /// Takes back all picks of the region.
+    pub fn rewind(&mut self, graph: &Graph) {
+        for (state, value) in self.values.iter_mut().zip(&graph.values) {
+            (state.is_needed_below, state.readers_left) = (state.is_live_out, value.readers);
+        }
+        (self.current, self.peak_so_far, self.excess) = (self.boundary, max(self.boundary[0], self.boundary[1]), 0);
+    }
+
+    /// Whether the source order needs more registers than there are.
+    pub fn is_crowded(&self) -> bool {
+        self.over_limits(self.source_peak) > 0
+    }
+
+    /// How far the finished schedule is over the limits, against the source order: at its peak, and then in all.
+    pub fn compare_with_source(&self) -> Ordering {
+        let source = (self.over_limits(self.source_peak), self.source_excess);
+        (self.over_limits(self.peak_so_far), self.excess_between_nodes()).cmp(&source)
+    }
+
+    #[inline]
+    fn over_limits(&self, units: Units) -> i32 {
+        (0..SETS).map(|set| (units[set] - self.limits[set]).max(0)).sum()
+    }
+
+    /// The last pick counted the place where the ends meet, which is a boundary or was counted before.
+    fn excess_between_nodes(&self) -> i32 {
+        self.excess - self.over_limits(self.current[Side::Bottom as usize])
     }
 
     /// How the pressure at one end changes if it takes the node.
@@ -182,6 +215,7 @@ impl Pressure {
     pub fn take(&mut self, graph: &Graph, node: NodeId, side: Side) {
         let current = add(self.current[side as usize], self.difference(graph, node, side));
         (self.current[side as usize], self.peak_so_far) = (current, max(self.peak_so_far, current));
+        self.excess += self.over_limits(current);
         for &value in graph.reads(node) {
             let value = &mut self.values[value as usize];
             match side {

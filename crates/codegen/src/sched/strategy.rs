@@ -29,6 +29,8 @@ pub(super) struct Policy {
     pub model: &'static CpuModel,
     pub direction: Direction,
     pub tracks_pressure: bool,
+    /// Only the source order counts, since the other reasons made nothing better of this region.
+    pub keeps_order: bool,
     pub ready_limit: usize,
 }
 
@@ -150,7 +152,7 @@ impl Strategy {
         let mut best =
             |side| self.best(graph, pressure, side, NO_NODE, log.as_deref_mut()).expect("a node is available");
         let mut winner = best(policy.sides()[0]);
-        if let Some(&side) = policy.sides().get(1) {
+        if let Some(&side) = policy.sides().get(1).filter(|_| !policy.keeps_order) {
             let other = best(side);
             if let (reason, Ordering::Less) = compare_across(&other, &winner) {
                 winner = Candidate { reason, ..other };
@@ -238,6 +240,11 @@ impl Strategy {
     #[inline]
     fn compare(&self, graph: &Graph, new: &Candidate, old: &Candidate, aim: Aim) -> (Reason, Ordering) {
         let (side, is_top) = (new.side, new.side == Side::Top);
+        let by_order = (Reason::NodeOrder, if is_top { new.node.cmp(&old.node) } else { old.node.cmp(&new.node) });
+        if self.policy().keeps_order {
+            ladder! { Cluster: new.node != graph.fused || is_top, old.node != graph.fused || is_top; }
+            return by_order;
+        }
         ladder! {
             PhysReg: new.bias, old.bias;
             RegExcess: new.delta.excess.units, old.delta.excess.units;
@@ -266,7 +273,7 @@ impl Strategy {
                 }
             }
         }
-        (Reason::NodeOrder, if is_top { new.node.cmp(&old.node) } else { old.node.cmp(&new.node) })
+        by_order
     }
 
     /// Takes the pick, and returns the index in the region that it gives its node.

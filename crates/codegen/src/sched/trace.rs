@@ -61,6 +61,7 @@ impl Trace {
             block: region.block.as_u32(),
             block_name: String::from_utf8_lossy(name).into_owned(),
             model: policy.model.names[0],
+            keeps_order: policy.keeps_order,
             nodes: graph.ids().zip(&self.texts).map(node).collect(),
             end: region.below.map(|below| cx.with_printer(|printer| printer.inst(below))),
         };

@@ -165,6 +165,8 @@ pub struct Region {
     pub block: u32,
     pub block_name: String,
     pub model: &'static str,
+    /// Whether a rehearsal found nothing better than the source order, which the picks then follow.
+    pub keeps_order: bool,
     pub nodes: Vec<Node>,
     /// The instruction below the region.
     pub end: Option<String>,
@@ -182,6 +184,9 @@ impl Event for Region {
         let (from, to) = (&self.nodes[0].text, self.end.as_deref().unwrap_or("End"));
         let _ = writeln!(out, "  From: {from}\n    To: {to}\n RegionInstrs: {}", self.nodes.len());
         let _ = writeln!(out, "Region {} [{}] for {}", self.number, self.phase.name(), self.model);
+        if self.keeps_order {
+            out.push_str("Keeping the source order: a rehearsal did not lower the pressure\n");
+        }
         for (number, Node { text, latency, depth, height, predecessors, .. }) in self.nodes.iter().enumerate() {
             let _ = writeln!(out, "SU({number}):   {text}\n  Latency            : {latency}");
             let _ = writeln!(out, "  Depth              : {depth}\n  Height             : {height}");
@@ -204,7 +209,8 @@ impl Event for Region {
         };
         json!({
             "event": "region", "phase": self.phase.name(), "region": self.number, "block": self.block,
-            "model": self.model, "nodes": self.nodes.iter().map(node).collect::<Vec<_>>(),
+            "model": self.model, "keeps_order": self.keeps_order,
+            "nodes": self.nodes.iter().map(node).collect::<Vec<_>>(),
         })
     }
 }
