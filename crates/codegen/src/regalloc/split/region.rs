@@ -20,7 +20,7 @@ use crate::regalloc::piece::PieceId;
 const STEPS_PER_INSTRUCTION: usize = 200;
 
 /// How many registers a region is sought for.
-const CANDIDATES: usize = 3;
+const CANDIDATES: usize = 6;
 /// A split for a hint may add this share of the copies that it saves.
 const HINT_MARGIN: f32 = 0.6;
 
