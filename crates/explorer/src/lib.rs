@@ -15,5 +15,5 @@ mod summary;
 
 pub use detail::detail;
 pub use ir::Sources;
-pub use page::Report;
+pub use page::{Page, Report};
 pub use summary::{Summary, choose};

@@ -2,7 +2,6 @@
 //!
 //! Data is JSON in inert `script` elements. A function's detail is parsed only when someone opens it.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use limpid_observe::{Statistics, Timings};
@@ -26,18 +25,19 @@ pub struct Report<'a> {
     pub statistics: &'a Statistics,
     pub timings: &'a Timings,
     pub functions: &'a [Summary],
-    /// The result of [`crate::detail`] for some of the functions, by index.
-    pub details: &'a BTreeMap<usize, String>,
+    /// The indices of the functions that get detail, sorted.
+    pub chosen: &'a [usize],
     /// The budget that chose them; `None` if the user did.
     pub budget: Option<usize>,
 }
 
 impl Report<'_> {
-    pub fn to_html(&self) -> String {
+    /// The page up to its details.
+    pub fn start(&self) -> Page {
         let rows = self.statistics.rows();
         let counters = rows.iter().map(|row| json!([row.key(), row.value, row.description]));
         let functions =
-            self.functions.iter().enumerate().map(|(index, it)| it.to_json(self.details.contains_key(&index)));
+            self.functions.iter().enumerate().map(|(index, it)| it.to_json(self.chosen.binary_search(&index).is_ok()));
         let properties =
             self.functions.first().iter().flat_map(|it| &it.properties).map(|&(name, _)| name).collect::<Vec<_>>();
         let overview = json!({
@@ -51,14 +51,37 @@ impl Report<'_> {
             "functions": functions.collect::<Vec<_>>(),
         });
 
-        let mut html = head(self.input, "script-src 'unsafe-inline'; ");
-        html += "<noscript>This report needs JavaScript.</noscript>\n";
-        let details = self.details.iter().map(|(index, json)| (format!("detail-{index}"), json));
-        for (id, json) in [("overview".to_owned(), &overview.to_string())].into_iter().chain(details) {
-            // No name can end the element, or start a comment in it.
-            let json = json.replace("</", "<\\/").replace("<!", "\\u003c!");
-            let _ = writeln!(html, "<script type=\"application/json\" id=\"{id}\">{json}</script>");
+        let mut page = Page(head(self.input, "script-src 'unsafe-inline'; "));
+        page.0 += "<noscript>This report needs JavaScript.</noscript>\n";
+        page.add_data("overview", &overview.to_string());
+        page
+    }
+}
+
+/// A report that is being put together.
+pub struct Page(String);
+
+impl Page {
+    /// Adds the result of [`crate::detail`] for the function at `index`.
+    pub fn add_detail(&mut self, index: usize, json: &str) {
+        self.add_data(&format!("detail-{index}"), json);
+    }
+
+    fn add_data(&mut self, id: &str, json: &str) {
+        let _ = write!(self.0, "<script type=\"application/json\" id=\"{id}\">");
+        // No name can end the element, or start a comment in it.
+        for piece in json.split_inclusive('<') {
+            let is_risky = self.0.ends_with('<') && piece.starts_with(['/', '!']);
+            if is_risky {
+                self.0.replace_range(self.0.len() - 1.., "\\u003c");
+            }
+            self.0 += piece;
         }
+        self.0 += "</script>\n";
+    }
+
+    pub fn finish(self) -> String {
+        let mut html = self.0;
         // The modules share one scope, so their top-level names differ.
         html += "<script type=\"module\">\n";
         let mut in_import = false;

@@ -1,6 +1,6 @@
 //! Prints machine IR in the style of LLVM's `-print-after`.
 
-use std::fmt::Write;
+use std::fmt::{self, Display, Write};
 
 use limpid_ir::GlobalId;
 
@@ -21,7 +21,7 @@ impl Printer<'_> {
     pub fn inst(&self, inst: MInst) -> String {
         let (operands, desc) = (self.function.operands(inst), self.function.desc(inst));
         let leading_defs = operands.iter().take_while(|operand| operand.def().is_some()).count();
-        let mut out = String::new();
+        let mut out = String::with_capacity(96);
         for (index, operand) in operands[..leading_defs].iter().enumerate() {
             self.operand(operand, &mut out);
             out.push_str(if index + 1 == leading_defs { " = " } else { ", " });
@@ -61,11 +61,12 @@ impl Printer<'_> {
     }
 
     /// A register as an operand spells it: `%7` or `$rax`.
-    pub fn reg(&self, reg: Reg) -> String {
-        match reg.as_physical() {
-            Some(register) => format!("${}", self.physical(register)),
-            None => format!("%{}", reg.index()),
-        }
+    pub fn reg(&self, reg: Reg) -> impl Display + use<> {
+        let name = reg.as_physical().map(|register| self.physical(register));
+        fmt::from_fn(move |f| match name {
+            Some(name) => write!(f, "${name}"),
+            None => write!(f, "%{}", reg.index()),
+        })
     }
 
     fn physical(&self, register: PhysReg) -> &'static str {
@@ -78,7 +79,7 @@ impl Printer<'_> {
                 if matches!(operand, Operand::EarlyDef(_)) {
                     out.push_str("early-clobber ");
                 }
-                out.push_str(&self.reg(reg));
+                let _ = write!(out, "{}", self.reg(reg));
                 if !reg.is_virtual() {
                     return;
                 }
@@ -88,7 +89,7 @@ impl Printer<'_> {
             Operand::Use(reg) => write!(out, "{}", self.reg(reg)),
             Operand::Tied(reg, def) => write!(out, "{}(tied-def {def})", self.reg(reg)),
             Operand::Imm(value) => write!(out, "{value}"),
-            Operand::Mem(address) => write!(out, "[{}]", self.address(&address)),
+            Operand::Mem(address) => self.address(&address, out),
             Operand::Symbol(symbol, 0) => write!(out, "{}", self.symbol(symbol)),
             Operand::Symbol(symbol, offset) => write!(out, "{} + {offset}", self.symbol(symbol)),
             Operand::Block(block) => write!(out, "{block}"),
@@ -98,19 +99,30 @@ impl Printer<'_> {
         };
     }
 
-    fn address(&self, address: &Address) -> String {
-        let mut terms = Vec::new();
-        terms.extend(match address.base {
-            Base::None => None,
-            Base::Reg(reg) => Some(self.reg(reg)),
-            Base::Frame(object) => Some(object.to_string()),
-            Base::Pc => Some("$pc".to_owned()),
-        });
-        terms.extend(address.index.map(|index| format!("{}*{}", self.reg(index), address.scale)));
-        terms.extend(address.symbol.map(|symbol| self.symbol(symbol)));
-        terms.extend((address.disp != 0 || terms.is_empty()).then(|| address.disp.to_string()));
-        let mode = if address.mode == 0 { String::new() } else { format!("mode {}: ", address.mode) };
-        mode + &terms.join(" + ")
+    fn address(&self, address: &Address, out: &mut String) -> fmt::Result {
+        out.push('[');
+        if address.mode != 0 {
+            write!(out, "mode {}: ", address.mode)?;
+        }
+        let start = out.len();
+        let term =
+            |out: &mut String, term: &dyn Display| write!(out, "{}{term}", if out.len() > start { " + " } else { "" });
+        match address.base {
+            Base::None => {}
+            Base::Reg(reg) => term(out, &self.reg(reg))?,
+            Base::Frame(object) => term(out, &object)?,
+            Base::Pc => term(out, &"$pc")?,
+        }
+        if let Some(index) = address.index {
+            term(out, &format_args!("{}*{}", self.reg(index), address.scale))?;
+        }
+        if let Some(symbol) = address.symbol {
+            term(out, &self.symbol(symbol))?;
+        }
+        if address.disp != 0 || out.len() == start {
+            term(out, &address.disp)?;
+        }
+        out.write_char(']')
     }
 
     fn symbol(&self, symbol: Symbol) -> String {

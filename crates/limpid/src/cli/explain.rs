@@ -3,13 +3,13 @@
 //! The module is compiled once for the counters and the code. The functions that get detail are then compiled again
 //! with every event on, which gives the same code, since watching changes nothing.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
 use limpid_explorer::{Report, Sources, Summary, choose, detail};
 use limpid_ir::{Detail, Function, GlobalId, Scope};
+use limpid_object::Line;
 use limpid_observe::Topic;
 use limpid_properties::{Property, Set, Thresholds, analyse};
 
@@ -79,19 +79,24 @@ fn explain(input: &Input, job: &Job, choice: &Choice, flags: &str) -> Result<Str
     let functions = summarize(&source, &mut recording.functions)?;
     let chosen =
         if choice.names.is_empty() { choose(&functions, choice.budget) } else { find(&functions, &choice.names)? };
-    let details = details(&source, job, &mut recording, &chosen)?;
-    let (statistics, timings) = (&recording.compiled.statistics, &recording.compiled.timings);
-    let budget = choice.names.is_empty().then_some(choice.budget);
-    Ok(Report {
+    let assembly = recording.assembly(&chosen)?;
+    let report = Report {
         input: input.name.rsplit('/').next().unwrap_or_default(),
         flags,
-        statistics,
-        timings,
+        statistics: &recording.compiled.statistics,
+        timings: &recording.compiled.timings,
         functions: &functions,
-        details: &details,
-        budget,
-    }
-    .to_html())
+        chosen: &chosen,
+        budget: choice.names.is_empty().then_some(choice.budget),
+    };
+    // One large function keeps the details on one thread for a while, so another makes the overview.
+    let (mut page, details) = std::thread::scope(|scope| {
+        let page = scope.spawn(|| report.start());
+        let details = details(&source, job, &recording.functions, &chosen, &assembly);
+        (page.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), details)
+    });
+    chosen.iter().zip(details?).for_each(|(&index, json)| page.add_detail(index, &json));
+    Ok(page.finish())
 }
 
 fn summarize(source: &Source, recorded: &mut [RecordedFunction]) -> Result<Vec<Summary>, Error> {
@@ -125,21 +130,21 @@ fn find(functions: &[Summary], names: &[String]) -> Result<Vec<usize>, Error> {
 fn details(
     source: &Source,
     job: &Job,
-    recording: &mut Recording,
+    functions: &[RecordedFunction],
     chosen: &[usize],
-) -> Result<BTreeMap<usize, String>, Error> {
-    let assembly = recording.assembly(chosen)?;
-    let ids: Vec<GlobalId> = chosen.iter().map(|&index| recording.functions[index].id).collect();
+    assembly: &[Vec<Line>],
+) -> Result<Vec<String>, Error> {
+    let ids: Vec<GlobalId> = chosen.iter().map(|&index| functions[index].id).collect();
     let mut watch = Watch::default();
     (watch.interest.topics, watch.interest.sorted_dags) = (Topic::all(), true);
     let (mut details, mut sources) = (Vec::new(), Sources::default());
-    let mut pending = chosen.iter().zip(&assembly);
+    let mut pending = chosen.iter().zip(assembly);
     driver::trace(source, &Job { watch, ..job.clone() }, &ids, &mut |report| {
         let Some((&index, assembly)) = pending.next() else { return };
         let mut function = Function::default();
         let decoded = source.decoder(Detail::ALL).decode(report.id, &mut function).map_err(Error::reading);
-        let (scope, origins) = (Scope::new(source.module(), &function), &recording.functions[index].origins);
-        details.push(decoded.map(|()| (index, detail(scope, &report.events, assembly, origins, &mut sources))));
+        let (scope, origins) = (Scope::new(source.module(), &function), &functions[index].origins);
+        details.push(decoded.map(|()| detail(scope, &report.events, assembly, origins, &mut sources)));
         // Freeing the events one by one would add a tenth to the time, and the budget bounds them.
         std::mem::forget(report.events);
     })?;

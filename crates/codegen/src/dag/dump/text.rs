@@ -1,5 +1,7 @@
 //! Spells a node as LLVM does: `t7: i32 = add nsw t2, Constant:i32<1>`. Nothing depends on a host address.
 
+use std::fmt::Write;
+
 use limpid_ir::{GlobalId, Scope};
 
 use super::order::is_inline;
@@ -22,12 +24,20 @@ fn joined(items: impl Iterator<Item = impl ToString>, separator: &str) -> String
 impl Speller<'_> {
     pub fn line(&self, id: NodeId) -> String {
         let node = &self.dag[id];
-        let flags: String = node.flags.iter_names().map(|(name, _)| format!(" {}", name.to_lowercase())).collect();
+        let mut line = String::with_capacity(96);
+        let _ = write!(line, "t{}", id.0);
+        for (index, ty) in self.dag.types(id).iter().enumerate() {
+            let _ = write!(line, "{}{ty}", if index == 0 { ": " } else { "," });
+        }
+        line.extend([if self.dag.types(id).is_empty() { ":  = " } else { " = " }, op_name(self.lowering, node.op)]);
+        node.flags.iter_names().for_each(|(name, _)| line.extend([" ", &name.to_lowercase()]));
+        line += &self.details(id);
         let mut operands: Vec<String> = self.dag.operands(id).iter().map(|&operand| self.operand(operand)).collect();
         self.add_payload_operands(id, &mut operands);
-        let (types, name) = (joined(self.dag.types(id).iter(), ","), op_name(self.lowering, node.op));
-        let line = format!("t{}: {types} = {name}{flags}{} {}", id.0, self.details(id), operands.join(", "));
-        line.trim_end().to_owned()
+        for (index, operand) in operands.iter().enumerate() {
+            line.extend([if index == 0 { " " } else { ", " }, operand]);
+        }
+        line
     }
 
     fn operand(&self, value: Val) -> String {
