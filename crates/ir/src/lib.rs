@@ -24,6 +24,7 @@ mod module;
 mod opcode;
 mod scope;
 mod shared_table;
+mod text;
 mod types;
 
 pub use attributes::*;
@@ -37,6 +38,7 @@ pub use module::*;
 pub use opcode::*;
 pub use scope::*;
 pub use shared_table::*;
+pub use text::*;
 pub use types::*;
 
 /// Why some IR breaks LLVM's rules or our limits.

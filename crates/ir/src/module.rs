@@ -179,7 +179,7 @@ pub struct Module {
     /// Module-level assembly, each line ended by a newline.
     pub asm: Vec<u8>,
     /// The bytes of every name and string that a [`Span`] in the module's tables refers to.
-    pub text: Vec<u8>,
+    pub text: crate::Text,
     pub types: Types,
     pub attributes: Attributes,
     pub constants: ConstPool,
@@ -200,7 +200,7 @@ impl Default for Module {
             triple: Span::EMPTY,
             data_layout: Span::EMPTY,
             asm: Vec::new(),
-            text: Vec::new(),
+            text: Default::default(),
             types: Types::default(),
             attributes: Attributes::default(),
             constants: ConstPool::for_module(),
@@ -224,7 +224,7 @@ impl std::ops::Index<GlobalId> for Module {
 
 impl Module {
     pub fn add_text(&mut self, bytes: &[u8]) -> Span {
-        Span::push(&mut self.text, bytes)
+        self.text.add(bytes)
     }
 
     /// Adds a global, and the constant of type `pointer_type` that is its address.
@@ -239,7 +239,7 @@ impl Module {
             let hidden = global.visibility != Visibility::Default && global.linkage != Linkage::ExternWeak;
             global.dso_local |= global.linkage.is_local() || hidden;
             if let GlobalKind::Function(function) = &mut global.kind {
-                function.intrinsic = Intrinsic::from_name(&self.text[global.name.range()]);
+                function.intrinsic = Intrinsic::from_name(self.text.get(global.name));
             }
         }
         self.attachments.sort_by_key(|attachment| attachment.global);
@@ -249,7 +249,7 @@ impl Module {
 
     #[inline]
     pub fn text(&self, span: Span) -> &[u8] {
-        &self.text[span.range()]
+        self.text.get(span)
     }
 
     /// Empty if the global is only numbered. A first byte of 1 asks that the rest be the symbol as it stands.

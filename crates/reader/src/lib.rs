@@ -25,11 +25,20 @@ pub struct Parsed<'a> {
 
 /// Reads bitcode or textual IR.
 pub fn read(bytes: &[u8]) -> Result<Parsed<'_>, Error> {
+    read_over(bytes, &[])
+}
+
+/// As [`read`], but the module may point into the input rather than copy its names.
+pub fn read_lasting(bytes: &'static [u8]) -> Result<Parsed<'static>, Error> {
+    read_over(bytes, bytes)
+}
+
+fn read_over<'a>(bytes: &'a [u8], lasting: &'static [u8]) -> Result<Parsed<'a>, Error> {
     if bytes.len() > MAX_INPUT {
         return Err(Error::new(format!("the file is larger than the limit of {MAX_INPUT} bytes")));
     }
     if bitcode::is_bitcode(bytes) {
-        return bitcode::read(bytes);
+        return bitcode::read(bytes, lasting);
     }
     if let Some(message) = foreign::by_signature(bytes) {
         return Err(Error::new(message));

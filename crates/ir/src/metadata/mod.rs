@@ -14,7 +14,7 @@ pub use node::*;
 pub use schema::*;
 pub use words::*;
 
-use crate::{Const, Md, SharedTable};
+use crate::{Const, Md, SharedTable, Text};
 use rustc_hash::FxHashMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -119,7 +119,7 @@ pub struct Metadata {
     pub named: Vec<NamedMetadata>,
     entries: Vec<Entry>,
     words: Vec<u32>,
-    text: Vec<u8>,
+    pub text: Text,
     /// The integers that do not fit a word.
     wide: SharedTable<u64>,
     late: boxcar::Vec<LateNode>,
@@ -207,8 +207,7 @@ impl Metadata {
 
     /// Adds strings that lie one after another in `text`. The lengths add up to no more than its own.
     pub fn push_strings(&mut self, text: &[u8], lengths: impl ExactSizeIterator<Item = u32>) {
-        let mut end = self.text.len() as u32;
-        self.text.extend_from_slice(text);
+        let mut end = self.text.add(text).start;
         self.entries.extend(lengths.map(|len| {
             end += len;
             Entry::new(NodeKind::String, end - len, len)
@@ -258,7 +257,7 @@ impl Metadata {
     fn store(&mut self, node: NewNode<'_>) -> Entry {
         match node {
             NewNode::String(text) => {
-                let span = crate::Span::push(&mut self.text, text);
+                let span = self.text.add(text);
                 Entry::new(NodeKind::String, span.start, span.len)
             }
             NewNode::Value(constant) => Entry::new(NodeKind::Value, constant.0, 0),

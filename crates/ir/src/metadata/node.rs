@@ -4,7 +4,7 @@
 //! node: a field that is missing or of another sort reads as null, zero or empty.
 
 use super::{Entry, Field, Metadata, NodeKind, Operand};
-use crate::{Const, Md};
+use crate::{Const, Md, Span};
 
 #[derive(Clone, Copy)]
 pub struct Node<'m> {
@@ -32,7 +32,7 @@ impl<'m> Node<'m> {
     #[inline]
     pub fn as_string(self) -> Option<&'m [u8]> {
         (self.kind() == NodeKind::String).then(|| match self.entry.late {
-            false => &self.store.text[self.entry.range()],
+            false => self.store.text.get(Span { start: self.entry.start, len: self.entry.len }),
             true => &self.store.late_node(self.id).text,
         })
     }

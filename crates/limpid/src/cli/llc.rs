@@ -2,17 +2,16 @@
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use limpid_observe::Statistics;
-
 use super::files::{Input, OutputFile, is_standard};
 use super::reports::Reports;
 use super::request::{Request, flag_help};
-use super::{VERSION, print, say};
-use crate::driver::{self, Source};
+use super::{VERSION, heap, print, say};
+use crate::driver::{self, Compiled, Source};
 use crate::{Error, ErrorKind, Format};
 
 const USAGE: &str = "\
@@ -38,19 +37,19 @@ pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
     if request.job.format == Format::Object && is_standard(&output) && std::io::stdout().is_terminal() {
         return Err(Error::option("an object file would garble the terminal; name a file with -o"));
     }
-    let input = Input::open(request.input())?;
+    // The process ends with this compile, which frees a large module faster than dropping it would.
+    let input = Box::leak(Box::new(Input::open(request.input())?));
     if input.bytes().is_empty() {
         say(format_args!("warning: {} is empty, so the output defines nothing", input.name));
     }
-    let source = Source::read(input.bytes()).map_err(|error| error.in_file(&input.name))?;
-    compile(&request, &input.name, &source, &output)?;
-    // The process is about to end, which frees a large module faster than dropping it would.
-    std::mem::forget(source);
+    heap::prepare(input.bytes().len(), request.job.codegen.uses_fast_isel(false));
+    let source = ManuallyDrop::new(Source::read_lasting(input.bytes()).map_err(|error| error.in_file(&input.name))?);
+    std::mem::forget(compile(&request, &input.name, &source, &output)?);
     Ok(ExitCode::SUCCESS)
 }
 
-/// Compiles `source` to `output`, with all the reports that were asked for, and returns the counters.
-pub fn compile(request: &Request, name: &str, source: &Source, output: &Path) -> Result<Statistics, Error> {
+/// Compiles `source` to `output`, with all the reports that were asked for.
+pub fn compile<'m>(request: &Request, name: &str, source: &'m Source, output: &Path) -> Result<Compiled<'m>, Error> {
     let in_input = |error: Error| match error.kind() {
         ErrorKind::Io | ErrorKind::InvalidOption => error,
         _ => error.in_file(name),
@@ -60,16 +59,16 @@ pub fn compile(request: &Request, name: &str, source: &Source, output: &Path) ->
         driver::compile(source, &request.job, &mut |report| reports.function(report)).map_err(in_input)?;
     reports.close()?;
     compiled.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
-    let (statistics, mut timings) = (std::mem::take(&mut compiled.statistics), std::mem::take(&mut compiled.timings));
     if request.job.format != Format::Nothing {
         let start = Instant::now();
         let mut file = OutputFile::create(output)?;
         compiled.write(&mut file).map_err(|error| in_input(error).in_file(output.display()))?;
         file.commit()?;
-        timings.add("write output", start.elapsed());
+        compiled.timings.add("write output", start.elapsed());
     }
-    reports.summarize(request.input(), &statistics, request.job.watch.interest.timings.then_some(&timings))?;
-    Ok(statistics)
+    let timings = request.job.watch.interest.timings.then_some(&compiled.timings);
+    reports.summarize(request.input(), &compiled.statistics, timings)?;
+    Ok(compiled)
 }
 
 /// `x.ll` and `x.bc` give `x.s` or `x.o`. Any other name keeps its ending, so that the input is never overwritten.

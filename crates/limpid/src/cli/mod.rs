@@ -5,6 +5,7 @@ mod diff;
 mod dis;
 mod explain;
 mod files;
+mod heap;
 mod inline;
 mod interrupt;
 mod llc;

@@ -102,7 +102,7 @@ impl Compiled<'_> {
         Ok(target::backend(&self.options)?.disassembler())
     }
 
-    pub fn write(self, out: &mut dyn Write) -> Result<(), Error> {
+    pub fn write(&mut self, out: &mut dyn Write) -> Result<(), Error> {
         let cannot_write = |error| Error::io("write the output", &error);
         guarded(|| match self.format {
             Format::Nothing => Ok(()),

@@ -18,9 +18,19 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn read(input: &'a [u8]) -> Result<Self, Error> {
+        Self::read_with(input, || limpid_reader::read(input))
+    }
+
+    fn read_with(input: &[u8], read: impl FnOnce() -> Result<Parsed<'a>, limpid_reader::Error>) -> Result<Self, Error> {
         let start = Instant::now();
-        let parsed = guarded(|| limpid_reader::read(input).map_err(Error::reading))?;
+        let parsed = guarded(|| read().map_err(Error::reading))?;
         Ok(Self { parsed, is_text: !Self::is_bitcode(input), read_time: start.elapsed() })
+    }
+
+    /// Quicker than [`Self::read`], since it copies no names.
+    #[cfg(feature = "cli")]
+    pub fn read_lasting(input: &'static [u8]) -> Result<Self, Error> {
+        Self::read_with(input, || limpid_reader::read_lasting(input))
     }
 
     /// Whether `bytes` start as bitcode does, bare or in its wrapper.

@@ -51,19 +51,20 @@ pub enum AssemblyError {
 impl Image<'_> {
     /// `preamble` is the line that selects the disassembler's syntax, if that needs one.
     pub fn write_assembly(
-        mut self,
+        &mut self,
         disassembler: &dyn Disassembler,
         preamble: &str,
         out: &mut dyn Write,
     ) -> Result<(), AssemblyError> {
         self.sort_relocations();
+        self.sections.values_mut().for_each(|section| section.gather_strings());
         if let Some(symbol) = self.symbols.values().find(|symbol| symbol.name.contains(&b'\n')) {
             let message =
                 format!("assembly text cannot spell the symbol '{}'; use -filetype=obj", symbol.name.escape_ascii());
             return Err(AssemblyError::Unprintable(Invalid::new(message)));
         }
-        let names = Names::new(&self);
-        let mut printer = Printer { image: &self, names, disassembler, out: preamble.into() };
+        let names = Names::new(self);
+        let mut printer = Printer { image: self, names, disassembler, out: preamble.into() };
         let used = self.used_symbols();
         let mut marks = SecondaryMap::<SectionId, Marks>::new();
         for (id, symbol) in &self.symbols {

@@ -97,17 +97,19 @@ impl<'m> DebugInfo<'m> {
         let mut abbreviations = open(".debug_abbrev", SectionSpec::UNLOADED);
         let mut info = open(".debug_info", SectionSpec::UNLOADED);
         let mut lines = open(".debug_line", SectionSpec::UNLOADED);
-        let strings = open(".debug_str", SectionSpec::UNLOADED_STRINGS);
         let ranges = open(if v5 { ".debug_rnglists" } else { ".debug_ranges" }, SectionSpec::UNLOADED);
         let locations = open(if v5 { ".debug_loclists" } else { ".debug_loc" }, SectionSpec::UNLOADED);
 
+        let strings_section = image.section(b".debug_str", SectionSpec::UNLOADED_STRINGS);
+        let strings = (image.label(strings_section, 0), image.sections[strings_section].clone());
         let lists = lists::Lists::new(self.version, ranges, locations);
         let functions = std::mem::take(&mut self.functions);
         let mut entries = entries::Entries::new(&mut self, &functions, image, strings, lists);
         entries.add_all();
         let (mut tree, strings, lists) = entries.finish(&mut lines);
+        image.sections[strings_section] = strings;
         tree.write(self.version, &mut info, &mut abbreviations);
-        for output in [abbreviations, info, lines, strings].into_iter().chain(lists.finish()) {
+        for output in [abbreviations, info, lines].into_iter().chain(lists.finish()) {
             let section = &mut image.sections[output.section];
             (section.bytes, section.relocations) = (output.bytes, output.relocations);
         }

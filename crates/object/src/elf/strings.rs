@@ -1,55 +1,70 @@
 //! The one string table, for sections and symbols. `.rela.text.f` is stored once, and serves `.text.f` and `f` too.
+//!
+//! Names are only measured at first, and go straight from where they are to the file.
+
+use std::io::{self, Write};
 
 use cranelift_entity::SecondaryMap;
 
-use crate::image::{Binding, Image, SectionId, SectionName, SymbolId};
+use crate::image::{Binding, Image, Section, SectionId, SectionName, SymbolId};
 
 const RELA: &[u8] = b".rela";
 
-pub(super) struct Strings {
-    bytes: Vec<u8>,
+/// A string that follows the sections' names.
+#[derive(Clone, Copy)]
+enum Entry<'a> {
+    Plain(&'a [u8]),
+    Symbol(SymbolId),
+}
+
+pub(super) struct Strings<'a> {
+    image: &'a Image<'a>,
+    size: u32,
+    entries: Vec<Entry<'a>>,
     sections: SecondaryMap<SectionId, u32>,
     /// 0 until the name is stored.
     symbols: SecondaryMap<SymbolId, u32>,
 }
 
-impl Strings {
+impl<'a> Strings<'a> {
     /// Starts with the names of all sections.
-    pub fn new(image: &Image) -> Self {
+    pub fn new(image: &'a Image<'a>) -> Self {
         let mut strings = Self {
-            bytes: vec![0],
+            image,
+            size: 1,
+            entries: Vec::new(),
             sections: SecondaryMap::with_capacity(image.sections.len()),
             symbols: SecondaryMap::with_capacity(image.symbols.len()),
         };
         for (id, section) in &image.sections {
-            let prefix = if section.relocations.is_empty() { &[] } else { RELA };
-            let start = match &section.name {
-                SectionName::Plain(name) => strings.add(&[prefix, name]),
-                &SectionName::PerSymbol(stem, symbol) => {
-                    let [private, name] = symbol_name(image, symbol);
-                    let start = strings.add(&[prefix, stem.as_bytes(), b".", private, name]);
-                    strings.symbols[symbol] = start + (prefix.len() + stem.len() + 1) as u32;
-                    start
-                }
-            };
-            strings.sections[id] = start + prefix.len() as u32;
+            let parts = section_name(image, section);
+            let start = strings.measure(&parts) + parts[0].len() as u32;
+            strings.sections[id] = start;
+            if let SectionName::PerSymbol(stem, symbol) = section.name {
+                strings.symbols[symbol] = start + stem.len() as u32 + 1;
+            }
         }
         strings
     }
 
-    /// Stores the string that `parts` make up, and returns its offset.
-    pub fn add(&mut self, parts: &[&[u8]]) -> u32 {
-        let start = self.bytes.len() as u32;
-        parts.iter().for_each(|part| self.bytes.extend_from_slice(part));
-        self.bytes.push(0);
+    /// Makes room for the string that `parts` make up, and returns its offset.
+    fn measure(&mut self, parts: &[&[u8]]) -> u32 {
+        let start = self.size;
+        self.size += parts.iter().map(|part| part.len() as u32).sum::<u32>() + 1;
         start
     }
 
-    pub fn symbol_name(&mut self, image: &Image, symbol: SymbolId) -> u32 {
-        match self.symbols[symbol] {
-            0 => self.add(&symbol_name(image, symbol)),
-            stored => stored,
+    pub fn add(&mut self, text: &'a [u8]) -> u32 {
+        self.entries.push(Entry::Plain(text));
+        self.measure(&[text])
+    }
+
+    pub fn symbol_name(&mut self, symbol: SymbolId) -> u32 {
+        if self.symbols[symbol] != 0 {
+            return self.symbols[symbol];
         }
+        self.entries.push(Entry::Symbol(symbol));
+        self.measure(&symbol_name(self.image, symbol))
     }
 
     pub fn section_name(&self, section: SectionId) -> u32 {
@@ -61,8 +76,33 @@ impl Strings {
         self.sections[section] - RELA.len() as u32
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+    pub fn size(&self) -> u32 {
+        self.size
+    }
+
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut write = |parts: &[&[u8]]| {
+            parts.iter().filter(|part| !part.is_empty()).try_for_each(|part| out.write_all(part))?;
+            out.write_all(&[0])
+        };
+        write(&[])?;
+        self.image.sections.values().try_for_each(|section| write(&section_name(self.image, section)))?;
+        self.entries.iter().try_for_each(|entry| match *entry {
+            Entry::Plain(text) => write(&[text]),
+            Entry::Symbol(symbol) => write(&symbol_name(self.image, symbol)),
+        })
+    }
+}
+
+/// The first part is the prefix for its relocations, if it has any.
+fn section_name<'a>(image: &'a Image, section: &'a Section) -> [&'a [u8]; 5] {
+    let prefix = if section.relocations.is_empty() { &[] } else { RELA };
+    match &section.name {
+        SectionName::Plain(name) => [prefix, name, b"", b"", b""],
+        &SectionName::PerSymbol(stem, symbol) => {
+            let [private, name] = symbol_name(image, symbol);
+            [prefix, stem.as_bytes(), b".", private, name]
+        }
     }
 }
 

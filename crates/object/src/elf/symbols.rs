@@ -31,7 +31,11 @@ pub(super) struct SymbolTable {
 }
 
 impl SymbolTable {
-    pub fn new(image: &Image, section_indices: &SecondaryMap<SectionId, u32>, strings: &mut Strings) -> Self {
+    pub fn new<'a>(
+        image: &'a Image,
+        section_indices: &SecondaryMap<SectionId, u32>,
+        strings: &mut Strings<'a>,
+    ) -> Self {
         let mut table = Self::default();
         table.of_symbol.resize(image.symbols.len());
         table.of_section.resize(image.sections.len());
@@ -53,9 +57,9 @@ impl SymbolTable {
         table.entries.reserve(image.symbols.len() + 2);
         table.push(0, 0, Home::Special(elf::SHN_UNDEF), 0);
         if !image.source_name.is_empty() {
-            table.push(strings.add(&[image.source_name]), elf::STT_FILE, Home::Special(elf::SHN_ABS), 0);
+            table.push(strings.add(image.source_name), elf::STT_FILE, Home::Special(elf::SHN_ABS), 0);
         }
-        let code_mark = (image.machine == Machine::AArch64).then(|| strings.add(&[b"$x"]));
+        let code_mark = (image.machine == Machine::AArch64).then(|| strings.add(b"$x"));
         for (id, section) in &image.sections {
             let home = Home::Section(section_indices[id]);
             if table.of_section[id] == NEEDED {
@@ -84,7 +88,7 @@ impl SymbolTable {
                     Binding::Global => elf::STB_GLOBAL,
                     Binding::Weak => elf::STB_WEAK,
                 };
-                let index = table.push(strings.symbol_name(image, id), binding << 4 | symbol.kind, home, value);
+                let index = table.push(strings.symbol_name(id), binding << 4 | symbol.kind, home, value);
                 table.of_symbol[id] = index;
                 table.entries[index as usize].st_other = symbol.visibility;
                 table.entries[index as usize].st_size.set(LE, symbol.size);

@@ -1,6 +1,7 @@
 //! One section's attributes and contents.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use object::elf;
 
@@ -65,13 +66,15 @@ pub struct Section<'m> {
     /// Empty in a section of type `SHT_NOBITS`.
     pub bytes: Vec<u8>,
     pub relocations: Vec<Relocation>,
-    /// The size of a section of type `SHT_NOBITS`.
-    zeros: u64,
+    /// C strings that follow `bytes`, without their zeros. They are many, and are not copied until they are written.
+    strings: Vec<&'m [u8]>,
+    /// The size of those strings, or of a section of type `SHT_NOBITS`.
+    tail: u64,
 }
 
 impl<'m> Section<'m> {
     pub(super) fn new(name: SectionName<'m>, spec: SectionSpec) -> Self {
-        Self { name, spec, align_log2: 0, bytes: Vec::new(), relocations: Vec::new(), zeros: 0 }
+        Self { name, spec, align_log2: 0, bytes: Vec::new(), relocations: Vec::new(), strings: Vec::new(), tail: 0 }
     }
 
     pub fn holds_only_zeros(&self) -> bool {
@@ -79,7 +82,7 @@ impl<'m> Section<'m> {
     }
 
     pub fn size(&self) -> u64 {
-        self.bytes.len() as u64 + self.zeros
+        self.bytes.len() as u64 + self.tail
     }
 
     /// Pads with `fill` up to an alignment, and returns the new size.
@@ -92,10 +95,31 @@ impl<'m> Section<'m> {
 
     pub fn grow_to(&mut self, size: u64, fill: u8) {
         if self.holds_only_zeros() {
-            self.zeros = size;
+            self.tail = size;
         } else {
             self.bytes.resize(size as usize, fill);
         }
+    }
+
+    /// Appends `text` up to any zero in it, and a zero, and returns its offset. Only more strings may follow.
+    pub(crate) fn append_string(&mut self, text: &'m [u8]) -> u64 {
+        let (offset, text) = (self.size(), &text[..memchr::memchr(0, text).unwrap_or(text.len())]);
+        self.strings.push(text);
+        self.tail += text.len() as u64 + 1;
+        offset
+    }
+
+    /// Makes the appended strings a part of `bytes`.
+    pub(crate) fn gather_strings(&mut self) {
+        for text in std::mem::take(&mut self.strings) {
+            self.bytes.extend(text.iter().chain(&[0]));
+            self.tail = 0;
+        }
+    }
+
+    pub(crate) fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        out.write_all(&self.bytes)?;
+        self.strings.iter().try_for_each(|text| out.write_all(text).and_then(|()| out.write_all(&[0])))
     }
 
     /// Appends `size` zeros under a relocation.

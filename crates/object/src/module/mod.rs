@@ -46,8 +46,9 @@ pub struct ObjectBuilder<'m> {
     retained: SecondaryMap<GlobalId, bool>,
     groups: SecondaryMap<ComdatId, PackedOption<GroupId>>,
     common_sections: [PackedOption<SectionId>; sections::Class::COUNT],
-    /// Keyed by whether the symbol is temporary, and its name. Filled on first use.
+    /// Keyed by whether the symbol is temporary, and its name. It holds those that were sought, or at last all.
     by_name: FxHashMap<(bool, Cow<'m, [u8]>), SymbolId>,
+    searches: u32,
     local_aliases: SecondaryMap<GlobalId, PackedOption<SymbolId>>,
     block_labels: FxHashMap<(GlobalId, Block), SymbolId>,
     /// The pointers through which exception tables name types, and `.eh_frame` names personalities.
@@ -76,6 +77,7 @@ impl<'m> ObjectBuilder<'m> {
             groups: SecondaryMap::with_capacity(module.comdats.len()),
             common_sections: Default::default(),
             by_name: FxHashMap::default(),
+            searches: 0,
             local_aliases: SecondaryMap::new(),
             block_labels: FxHashMap::default(),
             type_pointers: FxHashMap::default(),

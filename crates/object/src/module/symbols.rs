@@ -9,6 +9,9 @@ use super::{ObjectBuilder, symbol_of};
 use crate::constant::{Base, global_offset};
 use crate::image::{Binding, Definition, Symbol, SymbolId};
 
+/// Most modules name only a few library functions. After this many searches, all names are hashed.
+const MAX_SEARCHES: u32 = 24;
+
 impl<'m> ObjectBuilder<'m> {
     pub(super) fn declare_globals(&mut self) -> Result<(), Invalid> {
         let module = self.module;
@@ -51,12 +54,21 @@ impl<'m> ObjectBuilder<'m> {
     }
 
     pub(super) fn find_symbol(&mut self, temporary: bool, name: &[u8]) -> Option<SymbolId> {
-        if self.by_name.is_empty() {
-            let globals = self.image.symbols.iter().take(self.module.globals.len());
-            self.by_name.extend(globals.map(|(id, it)| ((it.binding == Binding::Temporary, it.name.clone()), id)));
-        }
         let by_name: &rustc_hash::FxHashMap<(bool, Cow<[u8]>), SymbolId> = &self.by_name;
-        by_name.get(&(temporary, name.into())).copied()
+        let known = by_name.get(&(temporary, name.into())).copied();
+        if known.is_some() || self.searches > MAX_SEARCHES {
+            return known;
+        }
+        let mut globals = (self.module.globals.values().zip(&self.image.symbols))
+            .map(|(global, (id, symbol))| (global.linkage == Linkage::Private, &symbol.name, id));
+        self.searches += 1;
+        if self.searches > MAX_SEARCHES {
+            self.by_name.extend(globals.map(|(private, name, id)| ((private, name.clone()), id)));
+            return self.find_symbol(temporary, name);
+        }
+        let (_, found, id) = globals.find(|global| **global.1 == *name && global.0 == temporary)?;
+        self.by_name.insert((temporary, found.clone()), id);
+        Some(id)
     }
 
     /// The symbol that assembly text would mean by `name`. It is added if it is new.

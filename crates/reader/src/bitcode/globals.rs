@@ -13,8 +13,8 @@ use limpid_ir::{
 
 #[derive(Default)]
 pub struct Globals {
-    /// The length of the string table, which is the start of the module's text.
-    pub strings: usize,
+    /// The string table, in the module's text.
+    pub strings: Span,
     pub sections: Vec<Span>,
     pub collectors: Vec<Span>,
 }
@@ -83,9 +83,9 @@ impl Globals {
         if len == 0 {
             return Ok(Span::EMPTY);
         }
-        let fits = start.saturating_add(len) <= self.strings as u64;
+        let fits = start.saturating_add(len) <= self.strings.len.into();
         ensure(fits, "a name is outside the string table, so the file may have been cut short")?;
-        Ok(Span { start: start as u32, len: len as u32 })
+        Ok(Span { start: self.strings.start + start as u32, len: len as u32 })
     }
 
     pub fn comdat(&self, module: &mut Module, mut fields: Fields) -> Result<()> {

@@ -54,9 +54,10 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC) || bytes.starts_with(WRAPPER_MAGIC)
 }
 
-pub fn read(bytes: &[u8]) -> Result<Parsed<'_>> {
+/// The module copies no name that lies within `lasting`.
+pub fn read<'a>(bytes: &'a [u8], lasting: &'static [u8]) -> Result<Parsed<'a>> {
     let mut file = File { bytes: unwrap(bytes)?, ..File::default() };
-    file.scan().and_then(|()| module::read(&file)).map_err(|error| with_producer(error, &file.producer))
+    file.scan().and_then(|()| module::read(&file, lasting)).map_err(|error| with_producer(error, &file.producer))
 }
 
 fn unwrap(bytes: &[u8]) -> Result<&[u8]> {

@@ -11,7 +11,7 @@ use super::stream::{Block, BlockInfo, Entry, Header, Record};
 use super::tables::{BodyPlace, MetadataIds, Tables, Typed};
 use super::{File, attributes, block_id, types};
 use crate::Parsed;
-use limpid_ir::{AttrListId, ConstPool, GlobalId, Module};
+use limpid_ir::{AttrListId, ConstPool, GlobalId, Module, Text};
 
 const DECLARE_BLOCKS: u32 = 1;
 /// Kinds of attachment are numbered densely, and a real module has under a hundred.
@@ -32,15 +32,18 @@ struct ModuleReader<'a> {
     function_blocks: Vec<Header>,
 }
 
-pub fn read<'a>(file: &File<'a>) -> Result<Parsed<'a>> {
+pub fn read<'a>(file: &File<'a>, lasting: &'static [u8]) -> Result<Parsed<'a>> {
     let header = file.module.unwrap_or_default();
+    let mut module = Module { text: Text::over(lasting), ..Module::default() };
+    module.metadata.text = Text::over(lasting);
+    let strings = module.add_text(file.strings);
     let mut reader = ModuleReader {
         bytes: file.bytes,
-        module: Module { text: file.strings.to_vec(), ..Module::default() },
+        module,
         tables: Tables { attribute_lists: vec![AttrListId::default()], ..Tables::default() },
         info: BlockInfo::default(),
         values: Vec::new(),
-        globals: Globals { strings: file.strings.len(), ..Globals::default() },
+        globals: Globals { strings, ..Globals::default() },
         constants: ConstantReader::default(),
         record: Record::default(),
         attribute_blocks: Vec::new(),

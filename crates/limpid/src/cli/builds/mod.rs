@@ -63,7 +63,7 @@ fn compile(flags: &[OsString], bitcode: &[u8], output: &Path) -> Result<(), Erro
     }
     let request = request.parse(flags.to_vec(), &mut |_, _| Ok(false)).map_err(|error| error.in_file(FLAGS))?;
     let name = String::from_utf8_lossy(module.text(module.source_filename));
-    let statistics = llc::compile(&request, &name, &source, output)?;
+    let statistics = llc::compile(&request, &name, &source, output)?.statistics;
     setting(STATISTICS).map_or(Ok(()), |path| {
         add_statistics(path.as_ref(), &statistics)
             .map_err(|error| Error::io(format_args!("add to {}", path.display()), &error))

@@ -17,8 +17,8 @@ use rustc_hash::FxHashMap;
 
 use super::lists::Lists;
 use super::tree::{Die, Tree};
-use super::{DebugInfo, Defined, Output, Unit, push_c_string};
-use crate::image::Image;
+use super::{DebugInfo, Defined, Output, Unit};
+use crate::image::{Image, Section, SymbolId};
 
 /// A string this short takes no more room in its entry than an offset and a copy elsewhere would.
 const MAX_INLINE_STRING: usize = 8;
@@ -47,7 +47,9 @@ pub(super) struct Entries<'a, 'm> {
     /// For each `DIGlobalVariable`, the globals that hold its parts, with their expressions.
     storage: FxHashMap<Md, Vec<(Option<GlobalId>, Node<'m>)>>,
     tree: Tree,
-    strings: Output,
+    /// `.debug_str`, and a label at its start.
+    strings: Section<'m>,
+    strings_start: SymbolId,
     lists: Lists,
     /// By node: one more than its entry or, for a string, than its offset; zero for none yet.
     known: Vec<u32>,
@@ -63,7 +65,7 @@ impl<'a, 'm> Entries<'a, 'm> {
         info: &'a mut DebugInfo<'m>,
         functions: &'a [Defined],
         image: &'a Image<'m>,
-        strings: Output,
+        (strings_start, strings): (SymbolId, Section<'m>),
         lists: Lists,
     ) -> Self {
         Entries {
@@ -78,6 +80,7 @@ impl<'a, 'm> Entries<'a, 'm> {
             usage: FxHashMap::default(),
             storage: FxHashMap::default(),
             strings,
+            strings_start,
             lists,
             known: vec![0; info.module.metadata.table_len()],
             namespaces: FxHashMap::default(),
@@ -113,7 +116,7 @@ impl<'a, 'm> Entries<'a, 'm> {
     }
 
     /// Writes the units' own entries, and their line tables, which now have all their files.
-    pub fn finish(mut self, lines: &mut Output) -> (Tree, Output, Lists) {
+    pub fn finish(mut self, lines: &mut Output) -> (Tree, Section<'m>, Lists) {
         for unit in 0..self.units.len() {
             let node = self.units[unit].node;
             self.tree.open(unit as Die, DW_TAG_compile_unit);
@@ -248,11 +251,10 @@ impl<'a, 'm> Entries<'a, 'm> {
             text if text.len() <= MAX_INLINE_STRING => self.tree.inline_string(name, text),
             text => {
                 if *self.slot(node) == 0 {
-                    *self.slot(node) = self.strings.position() + 1;
-                    push_c_string(&mut self.strings.bytes, text);
+                    *self.slot(node) = self.strings.append_string(text) as u32 + 1;
                 }
                 let offset = *self.slot(node) - 1;
-                self.tree.shared_string(name, (self.strings.start, offset));
+                self.tree.shared_string(name, (self.strings_start, offset));
             }
         }
     }
