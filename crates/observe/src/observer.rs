@@ -7,6 +7,8 @@ use crate::events::{Event, Topic};
 use crate::statistics::Family;
 use crate::{Counter, Statistics, Timings};
 
+const WORKS: bool = !cfg!(feature = "inert");
+
 /// What is wanted of the function that is being compiled.
 #[derive(Clone, Debug, Default)]
 pub struct Interest {
@@ -33,18 +35,20 @@ pub struct Observer {
 impl Observer {
     #[inline]
     pub fn count(&mut self, counter: Counter) {
-        self.statistics.add(counter, 1);
+        self.add(counter, 1);
     }
 
     #[inline]
     pub fn add(&mut self, counter: Counter, amount: u64) {
-        self.statistics.add(counter, amount);
+        if WORKS {
+            self.statistics.add(counter, amount);
+        }
     }
 
     /// Whether any of `topics` is wanted. Ask before building an event.
     #[inline]
     pub fn wants(&self, topics: Topic) -> bool {
-        self.interest.topics.intersects(topics)
+        WORKS && self.interest.topics.intersects(topics)
     }
 
     /// Whether a snapshot of the machine IR is wanted after `pass`.
@@ -73,6 +77,9 @@ impl Observer {
     /// `opcode` is spelt as in the counter's name (`ShuffleVector`), `intrinsic` has no type suffix (`llvm.ctpop`), and
     /// `cause` is a few words joined by dashes (`vector-type`).
     pub fn miss(&mut self, inst: u32, opcode: &'static str, intrinsic: Option<&str>, cause: &'static str) {
+        if !WORKS {
+            return;
+        }
         self.count(Counter::NumFastIselFailures);
         self.statistics.count_keyed(Family::MissedOpcode, opcode.into());
         self.statistics.count_keyed(Family::MissCause, cause.into());
@@ -88,13 +95,13 @@ impl Observer {
     /// Charges the time from now on to `pass`, and returns the pass that had it, to enter again after a nested one.
     #[inline]
     pub fn enter(&mut self, pass: &'static str) -> &'static str {
-        if self.interest.timings { self.switch_clock(Some(pass)).unwrap_or(pass) } else { pass }
+        if WORKS && self.interest.timings { self.switch_clock(Some(pass)).unwrap_or(pass) } else { pass }
     }
 
     /// Charges the time from now on to no pass.
     #[inline]
     pub fn stop_clock(&mut self) {
-        if self.running.is_some() {
+        if WORKS && self.running.is_some() {
             self.switch_clock(None);
         }
     }
