@@ -59,8 +59,11 @@ fn lint() -> Outcome {
     run(python.tool("mypy").args(["--strict", "--cache-dir=target/mypy", "--scripts-are-modules"]).args([
         "bench/yardstick",
         "bench/corpus.py",
+        "bench/chart.py",
         "bench/inner_loops.py",
+        "bench/overheads.py",
         "bench/suite/shapes.py",
+        "bench/suite/worst_cases.py",
     ]))
 }
 
