@@ -12,6 +12,12 @@ pub const MAX_VECTOR_LEN: u32 = 1 << 16;
 pub const MAX_TYPE_SIZE: u64 = 1 << 61;
 /// The largest array or structure that is used as a value, rather than through a pointer, in bytes.
 pub const MAX_VALUE_SIZE: u64 = 1 << 24;
+/// The most pieces, each a register or a stack slot, that the arguments of one call are passed in.
+pub const MAX_ARGUMENT_PARTS: usize = 1 << 18;
+/// The most operations on 64 bits that one multiplication or division is written out as.
+pub const MAX_ARITHMETIC_STEPS: u64 = 1 << 18;
+/// How many callers up `llvm.frameaddress` and `llvm.returnaddress` may look.
+pub const MAX_FRAME_DEPTH: u64 = 1 << 12;
 /// The largest stack frame, in bytes.
 pub const MAX_FRAME_SIZE: u64 = (1 << 31) - (1 << 20);
 /// The most instructions, blocks or constants in one function, and the most constants in a module.

@@ -195,6 +195,10 @@ impl Places {
             let limit = limits::MAX_FRAME_SIZE;
             return Err(Error::limit(format!("arguments take more stack than the limit of {limit} bytes")));
         }
+        if self.parts.len() >= limits::MAX_ARGUMENT_PARTS {
+            let limit = limits::MAX_ARGUMENT_PARTS;
+            return Err(Error::limit(format!("arguments are passed in more pieces than the limit of {limit}")));
+        }
         self.stack_size = (offset + size) as u32;
         self.stack_align = self.stack_align.max(align);
         Ok(offset as u32)

@@ -57,6 +57,20 @@ fn each_limit_is_named() {
         "limit of 16777216 bytes",
     );
     is_refused(function("%a = alloca [3000000000 x i8]\ncall void @g(ptr %a)"), "limit of 2146435072 bytes");
+    let on_loaded = |ty: &str, rest: &str| function(&format!("%a = load {ty}, ptr %p\n{}", rest.replace('T', ty)));
+    is_refused(on_loaded("[300000 x i8]", "call void @g(T %a)"), "more pieces than the limit of 262144");
+    for (ty, operation) in [
+        ("i1048576", "mul T %a, %a"),
+        ("<64 x i2048>", "sdiv T %a, %a"),
+        ("i8192", "call T @llvm.clmul(T %a, T %a)"),
+        ("i4096", "call T @llvm.udiv.fix(T %a, T %a, i32 1)"),
+    ] {
+        is_refused(
+            on_loaded(ty, &format!("%b = {operation}\nstore T %b, ptr %p")),
+            "more steps than the limit of 262144",
+        );
+    }
+    is_refused(function("%a = call ptr @llvm.frameaddress(i32 -1)\ncall void @g(ptr %a)"), "limit of 4096");
     is_refused(assembly(".macro again; again; .endm; again"), "more than 100 deep");
     is_refused(assembly(&format!(".rept 1000000000; .ident {}; .endr", "a".repeat(4000))), "more than 64 MiB of text");
     is_refused(assembly(&format!(".byte {}1{}", "(".repeat(200), ")".repeat(200))), "more than 100 deep");

@@ -239,7 +239,10 @@ impl Builder<'_> {
                 self.dag.binary(Op::ADD, base, distance)
             }
             (FrameAddress | ReturnAddress, [_]) => {
-                let depth = self.immediate(arguments[0])?;
+                let (depth, limit) = (self.immediate(arguments[0])?, limpid_ir::limits::MAX_FRAME_DEPTH);
+                if depth > limit {
+                    return Err(Error::limit(format!("this looks more frames up than the limit of {limit}")));
+                }
                 self.machine.frame.needs_frame_pointer |= intrinsic == FrameAddress || depth != 0;
                 self.dag.node_with(
                     if intrinsic == FrameAddress { Op::FRAMEADDR } else { Op::RETURNADDR },

@@ -283,6 +283,7 @@ impl Builder<'_> {
                 return Ok(());
             }
         }
+        wide::check_effort(self.scope, inst, data)?;
         match (data.opcode, operands) {
             (Opcode::Load, &[pointer]) => self.load(inst, data, pointer),
             (Opcode::Store, &[value, pointer]) => self.store(data, value, pointer),

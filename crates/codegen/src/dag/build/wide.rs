@@ -1,9 +1,10 @@
 //! Loops for the division and multiplication of very wide integers. No library has these, and in straight-line code
 //! they would grow with the square of the width.
 
-use limpid_ir::{Inst, InstData, Opcode, Scope, Value};
+use limpid_ir::{Inst, InstData, Intrinsic, Opcode, Scope, Type, Value, limits};
 
 use super::{Builder, Result};
+use crate::Error;
 use crate::dag::legalize::{Term, Terms};
 use crate::dag::{Cond, Op, Val, Vt};
 
@@ -19,6 +20,45 @@ pub(super) fn needs_loop(scope: Scope, data: &InstData) -> bool {
         _ => return false,
     };
     scope.types().int_bits(data.ty).is_some_and(|bits| bits > widest)
+}
+
+/// Refuses a multiplication or division that would take too long to write out.
+#[inline]
+pub(super) fn check_effort(scope: Scope, inst: Inst, data: &InstData) -> Result<()> {
+    // The types that every module starts with are narrow.
+    if data.ty > Type::X86_AMX && steps(scope, inst, data) > limits::MAX_ARITHMETIC_STEPS {
+        let limit = limits::MAX_ARITHMETIC_STEPS;
+        return Err(Error::limit(format!("arithmetic this wide takes more steps than the limit of {limit}")));
+    }
+    Ok(())
+}
+
+/// Roughly how many operations on limbs an instruction becomes, if it multiplies or divides.
+fn steps(scope: Scope, inst: Inst, data: &InstData) -> u64 {
+    use Intrinsic::*;
+    /// What a limb costs in a loop, with the registers that carry it round.
+    const LOOP_STEPS: u64 = 32;
+    let types = scope.types();
+    // A result that is a structure starts with the number.
+    let ty = types.member(data.ty, 0).map_or(data.ty, |first| first.0);
+    let Some(bits) = types.int_bits(types.scalar(ty)).map(u64::from) else { return 0 };
+    let product = |bits: u64| bits.div_ceil(64).pow(2);
+    let quotient = |bits: u64| if bits > WIDEST_LIBRARY_DIVISION.into() { bits * bits.div_ceil(64) } else { 1 };
+    let each = match data.opcode {
+        _ if needs_loop(scope, data) => LOOP_STEPS * bits.div_ceil(64),
+        Opcode::Mul => product(bits),
+        Opcode::UDiv | Opcode::URem | Opcode::SDiv | Opcode::SRem => quotient(bits),
+        Opcode::Call => match scope.call(inst).intrinsic() {
+            Some(SMulWithOverflow | UMulWithOverflow | SMulFix | UMulFix | SMulFixSat | UMulFixSat) => {
+                product(2 * bits)
+            }
+            Some(SDivFix | UDivFix | SDivFixSat | UDivFixSat) => quotient(2 * bits),
+            Some(Clmul) => bits * bits.div_ceil(64),
+            _ => 0,
+        },
+        _ => 0,
+    };
+    each.saturating_mul(types.bits(ty) / bits)
 }
 
 impl Builder<'_> {
