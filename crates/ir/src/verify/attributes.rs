@@ -71,11 +71,7 @@ fn first(kinds: u128) -> &'static str {
 #[inline]
 pub(super) fn check(types: &Types, list: AttrList<'_>, result: Type, params: &[Type]) -> Checked {
     let function = list.function();
-    require!(
-        function.kinds() & FOR_VALUES == 0,
-        "'{}' is no attribute of a function",
-        first(function.kinds() & FOR_VALUES)
-    );
+    check_global(function)?;
     for pair in CONFLICTS {
         at_most_one(function.kinds() & mask(&pair))?;
     }
@@ -110,6 +106,14 @@ pub(super) fn check(types: &Types, list: AttrList<'_>, result: Type, params: &[T
         require!(!set.has(Returned) || is_like_result(), "a 'returned' parameter must have the result's type");
         seen |= set.kinds();
     }
+    Ok(())
+}
+
+/// Checks the attributes that are of a function or variable as a whole.
+#[inline]
+pub(super) fn check_global(set: &AttrSet) -> Checked {
+    let misplaced = set.kinds() & FOR_VALUES;
+    require!(misplaced == 0, "'{}' is no attribute of a function or variable", first(misplaced));
     Ok(())
 }
 
@@ -166,7 +170,7 @@ fn value(types: &Types, set: &AttrSet, ty: Type) -> Checked {
         & (FOR_FUNCTIONS
             | if is_int(types, ty) { 0 } else { EXTENSIONS | Range.bit() | AllocAlign.bit() }
             | if is_pointer(types, ty) { 0 } else { FOR_ADDRESSES | ReadNone.bit() | ReadOnly.bit() }
-            | if types.is_pointer(ty) { 0 } else { FOR_POINTERS }
+            | if types.is_pointer(ty) { 0 } else { FOR_POINTERS | Preallocated.bit() }
             | if set.has(NoFPClass) && !holds_floats(types, ty) { NoFPClass.bit() } else { 0 });
     require!(unsuited == 0, "'{}' does not apply to a value of type '{}'", first(unsuited), print::ty(types, ty));
     for exclusive in EXCLUSIVE {

@@ -174,6 +174,7 @@ fn variable(module: &Module, global: &Global, variable: &Variable) -> Checked {
         is_value(types, ty) && ty != Type::TOKEN && (types[ty].sized || !types.is_vector(ty)),
         "a variable cannot have this type"
     );
+    attributes::check_global(module.attributes.set(variable.attrs))?;
     let Some(initializer) = variable.initializer else { return Ok(()) };
     require!(module.constants.ty(initializer) == ty, "the initializer does not have the variable's type");
     maybe_address(module, initializer)?;

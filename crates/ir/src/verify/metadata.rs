@@ -104,7 +104,6 @@ pub(super) fn on_instruction(scope: Scope<'_>, attachment: &Attachment, sound: &
         b"fpmath" => holds_floats(types, data.ty),
         b"invariant.group" => matches!(opcode, Load | Store),
         b"noalias.addrspace" => is_access,
-        b"callees" => opcode.is_call(),
         _ => true,
     };
     require!(is_suited, "'!{}' does not apply to this '{}'", name.escape_ascii(), opcode.spelling());
