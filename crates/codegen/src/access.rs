@@ -1,6 +1,6 @@
 //! How code reaches a global. Both tiers ask here, and the rules are LLVM's.
 
-use limpid_ir::{AttrKind, GlobalId, Linkage, Module, TlsModel};
+use limpid_ir::{AttrKind, CallingConv, GlobalId, Linkage, Module, TlsModel};
 
 use crate::Options;
 
@@ -27,7 +27,7 @@ impl GlobalAccess {
 pub enum CallAccess {
     /// A direct call, which the linker sends through the PLT if it must.
     Plt,
-    /// An indirect call through the global offset table: `nonlazybind`, or `-fno-plt`.
+    /// An indirect call through the global offset table: `nonlazybind`, `-fno-plt`, or an unusual convention.
     Got,
 }
 
@@ -47,7 +47,11 @@ impl Options {
     pub fn call_access(&self, module: &Module, callee: GlobalId) -> CallAccess {
         let global = &module[callee];
         let eager = |attrs| module.attributes.list(attrs).function().has(AttrKind::NonLazyBind);
-        if !global.dso_local && global.as_function().is_some_and(|function| eager(function.attrs)) {
+        // Binding a symbol at its first call keeps only the registers that the usual convention needs.
+        let is_usual = |conv| matches!(conv, CallingConv::C | CallingConv::FAST | CallingConv::TAIL);
+        if !global.dso_local
+            && global.as_function().is_some_and(|function| eager(function.attrs) || !is_usual(function.calling_conv))
+        {
             CallAccess::Got
         } else {
             CallAccess::Plt

@@ -31,11 +31,7 @@ impl Subtarget for X86 {
     fn new(options: &Options, attrs: &AttrSet) -> X86 {
         let [cpu, features] = ["target-cpu", "target-features"].map(|key| attrs.string(key).unwrap_or_default());
         let features = Features::resolve(options.cpu.as_bytes(), options.features.as_bytes(), cpu, features);
-        let abi = X86Abi {
-            avx: features.contains(Features::AVX),
-            avx512: features.contains(Features::AVX512F),
-            guaranteed_tail_calls: options.guaranteed_tail_calls,
-        };
+        let abi = X86Abi::new(features, options);
         X86 {
             fast: X86Fast::new(features, abi, attrs),
             lowering: X86Lowering::new(features, options),

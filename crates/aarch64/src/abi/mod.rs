@@ -7,7 +7,7 @@ use limpid_codegen::abi::{
     Abi, Argument, Extension, Param, Part, PartKind, Piece, Place, Places, Signature, StackCopy, pieces,
 };
 use limpid_codegen::mc::{PhysReg, RegSet};
-use limpid_ir::{Align, AttrKind, CallingConv, Span, TypeKind, Types};
+use limpid_ir::{Align, AttrKind, CallingConv, Span, Type, TypeKind, Types};
 use smallvec::SmallVec;
 pub(crate) use varargs::VaList;
 
@@ -65,10 +65,12 @@ impl Abi for AArch64Abi {
                     let offset = places.take_stack(WORD.round_up(size.max(1)), align)?;
                     byval = Some(StackCopy { offset, size: size as u32, align });
                 }
-                None if signature.conv == CallingConv::PRESERVE_NONE && !signature.variadic => {
-                    assign_in_any_register(types, param, places)?
-                }
-                None => assign_argument(types, param, places)?,
+                None => assign_argument(
+                    types,
+                    param,
+                    signature.conv == CallingConv::PRESERVE_NONE && !signature.variadic,
+                    places,
+                )?,
             }
             places.args.push(Argument { parts: Span::since(&places.parts, start), byval, is_indirect: false });
         }
@@ -97,7 +99,7 @@ fn next_register(piece: Piece, ints: &mut u8, vectors: &mut u8) -> Option<PhysRe
     (*used < ARGUMENT_REGISTERS).then(|| PhysReg(first.0 + std::mem::replace(used, *used + 1)))
 }
 
-fn assign_argument(types: &Types, param: &Param, places: &mut Places) -> Result<(), Error> {
+fn assign_argument(types: &Types, param: &Param, preserves_none: bool, places: &mut Places) -> Result<(), Error> {
     let mut all: SmallVec<[Piece; 4]> = SmallVec::new();
     pieces(types, param.ty, VECTOR_SIZES, |piece| match piece.kind {
         PartKind::X87 => Err(Error::unsupported("x86_fp80 on AArch64")),
@@ -106,7 +108,7 @@ fn assign_argument(types: &Types, param: &Param, places: &mut Places) -> Result<
             Ok(())
         }
     })?;
-    if is_block(types, param, &all) {
+    if is_block(types, param, &all) && !(preserves_none && all[0].kind == PartKind::Int) {
         return assign_block(types, param, &all, places);
     }
     let special =
@@ -117,7 +119,11 @@ fn assign_argument(types: &Types, param: &Param, places: &mut Places) -> Result<
         let starts_pair =
             matches!(types.kind(piece.leaf_type), TypeKind::Int(65..)) && piece.offset == piece.leaf_offset;
         places.int_regs += u8::from(starts_pair) & places.int_regs;
-        let place = match special.or_else(|| next_register(piece, &mut places.int_regs, &mut places.vector_regs)) {
+        let register = special.or_else(|| match piece.kind {
+            PartKind::Int if preserves_none => any_free_register(param, places),
+            _ => next_register(piece, &mut places.int_regs, &mut places.vector_regs),
+        });
+        let place = match register {
             Some(register) => Place::Reg(register),
             None if piece.size > 8 => Place::Stack(places.take_stack(16, DOUBLE_WORD)?),
             None => Place::Stack(places.take_stack(8, if starts_pair { DOUBLE_WORD } else { WORD })?),
@@ -127,27 +133,14 @@ fn assign_argument(types: &Types, param: &Param, places: &mut Places) -> Result<
     Ok(())
 }
 
-/// `preserve_none` passes integers in nearly every register, and does not align or group them.
-fn assign_in_any_register(types: &Types, param: &Param, places: &mut Places) -> Result<(), Error> {
-    pieces(types, param.ty, VECTOR_SIZES, |piece| {
-        let register = match piece.kind {
-            PartKind::X87 => return Err(Error::unsupported("x86_fp80 on AArch64")),
-            PartKind::Int if param.has(AttrKind::StructRet) => Some(X8),
-            PartKind::Int => {
-                let number = PRESERVE_NONE_ARGUMENTS.get(usize::from(places.int_regs));
-                places.int_regs += u8::from(number.is_some());
-                number.map(|&number| x(number))
-            }
-            _ => next_register(piece, &mut 0, &mut places.vector_regs),
-        };
-        let place = match register {
-            Some(register) => Place::Reg(register),
-            None if piece.size > 8 => Place::Stack(places.take_stack(16, DOUBLE_WORD)?),
-            None => Place::Stack(places.take_stack(8, WORD)?),
-        };
-        places.parts.push(part(piece, place, param));
-        Ok(())
-    })
+/// `preserve_none` passes integers in nearly every register, but those narrower than 32 bits only in the usual ones.
+fn any_free_register(param: &Param, places: &Places) -> Option<PhysReg> {
+    let is_narrow = [Type::I1, Type::I8, Type::I16].contains(&param.ty);
+    let mut registers =
+        PRESERVE_NONE_ARGUMENTS.into_iter().filter(|&number| !is_narrow || number < ARGUMENT_REGISTERS).map(x);
+    let taken: RegSet =
+        places.parts.iter().filter_map(|part| if let Place::Reg(it) = part.place { Some(it) } else { None }).collect();
+    registers.find(|&register| !taken.contains(register))
 }
 
 /// An array of words, floats or vectors of one type is how a front end passes a small or homogeneous structure.

@@ -174,6 +174,8 @@ pub struct Places {
     /// How many integer and vector argument registers are used up, for `va_start` and variadic calls.
     pub int_regs: u8,
     pub vector_regs: u8,
+    /// Some parts stand for halves of one register, which only the target's machine passes can join.
+    pub joins_registers: bool,
     /// The registers that the callee leaves as they were. No register of the result is among them.
     pub preserved: RegSet,
 }

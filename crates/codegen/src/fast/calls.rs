@@ -167,6 +167,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         let is_usual = |part: &Part| !matches!(part.place, Place::Reg(register) if usable >> register.0 & 1 == 0);
         places.callee_pops == 0
             && !places.has_indirect_arguments()
+            && !places.joins_registers
             && places.parts.iter().chain(&places.result).all(is_usual)
             && T::REGISTERS.pinnable.iter().all(|&register| places.preserved.contains(register))
     }

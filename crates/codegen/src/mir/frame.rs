@@ -67,7 +67,7 @@ pub struct Frame {
     /// The stack protector's guard, which is placed above all other objects.
     pub guard: Option<FrameObject>,
     /// The bytes below the incoming arguments that the frame leaves free, for tail calls with more stack arguments.
-    /// A tail call whose last operand is an `Imm` starts its callee with the stack pointer higher by that amount.
+    /// A tail call with an `Imm` operand starts its callee with the stack pointer higher by that amount.
     pub tail_call_room: u32,
     pub unwind: Unwind,
 }
@@ -112,6 +112,6 @@ impl Frame {
 impl MachineFunction {
     /// How much higher than it was at entry the stack pointer must be at `exit`. See [`Frame::tail_call_room`].
     pub fn tail_call_shift(&self, exit: MInst) -> i64 {
-        self.operands(exit).last().and_then(Operand::imm).filter(|_| self[exit].is(InstrFlags::CALL)).unwrap_or(0)
+        self.operands(exit).iter().find_map(Operand::imm).filter(|_| self[exit].is(InstrFlags::CALL)).unwrap_or(0)
     }
 }

@@ -2,13 +2,14 @@
 
 mod varargs;
 
-use limpid_codegen::Error;
 use limpid_codegen::abi::{
     Abi, Argument, Extension, Param, Part, PartKind, Piece, Place, Places, Signature, StackCopy, pieces,
 };
 use limpid_codegen::mc::{PhysReg, RegSet};
+use limpid_codegen::{Error, Options};
 use limpid_ir::{Align, AttrKind, CallingConv, Span, Type, Types};
 
+use crate::isa::Features;
 use crate::isa::reg::*;
 
 /// The System V registers for integer arguments, in order.
@@ -17,6 +18,8 @@ pub const INT_ARGS: [PhysReg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 pub const VECTOR_ARG_COUNT: u8 = 8;
 /// What a System V callee preserves.
 pub const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, RSP, RBP, R12, R13, R14, R15]);
+/// What stands for the high halves of `zmm0` to `zmm7`: see `machine::zmm`.
+pub const HIGH_HALVES: RegSet = RegSet::range(XMM8, XMM15);
 
 const WIN64_INT_ARGS: [PhysReg; 4] = [RCX, RDX, R8, R9];
 const PRESERVE_NONE_INT_ARGS: [PhysReg; 12] = [R12, R13, R14, R15, RDI, RSI, RDX, RCX, R8, R9, R11, RAX];
@@ -29,7 +32,7 @@ const WORD: Align = Align::from_log2(3);
 pub struct X86Abi {
     /// With AVX, 256-bit vectors travel whole.
     pub avx: bool,
-    /// With AVX-512, LLVM passes 512-bit vectors in registers that we do not use.
+    /// With AVX-512, so do 512-bit ones.
     pub avx512: bool,
     /// `-tailcallopt`.
     pub guaranteed_tail_calls: bool,
@@ -44,6 +47,14 @@ struct Convention {
 }
 
 impl X86Abi {
+    pub fn new(features: Features, options: &Options) -> X86Abi {
+        X86Abi {
+            avx: features.contains(Features::AVX),
+            avx512: features.contains(Features::AVX512F),
+            guaranteed_tail_calls: options.guaranteed_tail_calls,
+        }
+    }
+
     fn convention(&self, conv: CallingConv) -> Result<Convention, Error> {
         let system_v = Convention { int_args: &INT_ARGS, preserved: CALLEE_SAVED, callee_pops: false, windows: false };
         Ok(match conv {
@@ -70,8 +81,19 @@ impl X86Abi {
         if self.avx { 16 | 32 } else { 16 }
     }
 
+    /// If `piece` is half of what travels in one 512-bit register: whether it is the high half.
+    fn zmm_half(&self, types: &Types, conv: CallingConv, piece: Piece) -> Option<bool> {
+        // `fastcc` functions are called only from their own module, so any choice of registers serves.
+        let is_half = self.avx512
+            && conv != CallingConv::FAST
+            && piece.kind == PartKind::Vector
+            && types.store_size(piece.leaf_type) >= 64;
+        is_half.then_some((piece.offset - piece.leaf_offset) & 32 != 0)
+    }
+
     /// Fills `places.result`, or returns `false` if the registers do not suffice.
-    fn assign_result(&self, types: &Types, result: &Param, places: &mut Places) -> bool {
+    fn assign_result(&self, types: &Types, signature: &Signature, places: &mut Places) -> bool {
+        let result = &signature.result;
         let (mut ints, mut vectors, mut x87) = (0, 0, 0);
         let assigned = pieces(types, result.ty, self.vector_sizes(), |mut piece| {
             let next = |count: &mut u8| std::mem::replace(count, *count + 1);
@@ -80,6 +102,7 @@ impl X86Abi {
                 piece.kind = PartKind::X87;
             }
             let place = match piece.kind {
+                _ if self.zmm_half(types, signature.conv, piece) == Some(true) => Place::Reg(xmm(vectors + 7)),
                 PartKind::Int if ints < 3 => Place::Reg(INT_RESULTS[usize::from(next(&mut ints))]),
                 PartKind::Float if vectors < 2 => Place::Reg(xmm(next(&mut vectors))),
                 PartKind::Vector if vectors < 4 => Place::Reg(xmm(next(&mut vectors))),
@@ -108,7 +131,12 @@ impl X86Abi {
             places.take_stack(0, Align::from_log2(4))?;
         }
         pieces(types, param.ty, self.vector_sizes(), |piece| {
+            let half = self.zmm_half(types, signature.conv, piece);
             let register = match piece.kind {
+                _ if half == Some(true) => match places.parts.last().map(|low| low.place) {
+                    Some(Place::Reg(low)) => Some(PhysReg(low.0 + 8)),
+                    _ => None,
+                },
                 PartKind::Int if special.is_some() => special,
                 PartKind::Int if !pair_on_stack => {
                     let register = convention.int_args.get(usize::from(places.int_regs)).copied();
@@ -128,7 +156,8 @@ impl X86Abi {
                 None => {
                     let least = if piece.kind == PartKind::Vector { 16 } else { 8 };
                     let size = u64::from(piece.size).next_power_of_two().max(least);
-                    Place::Stack(places.take_stack(size, Align::from_log2(size.ilog2() as u8))?)
+                    let align = if half == Some(false) { 64 } else { size };
+                    Place::Stack(places.take_stack(size, Align::from_log2(align.ilog2() as u8))?)
                 }
             };
             places.parts.push(part(piece, place, param.extension(), 4));
@@ -167,25 +196,25 @@ impl X86Abi {
                 .is_err()
     }
 
-    fn check_vector_widths(&self, types: &Types, signature: &Signature) -> Result<(), Error> {
-        let too_wide = |param: &Param| {
-            types.leaves(param.ty).any(|leaf| types.is_vector(leaf.ty) && types.store_size(leaf.ty) >= 64)
-        };
-        // `fastcc` functions are called only from their own module, so any choice of registers serves.
-        if signature.conv != CallingConv::FAST && signature.params.iter().chain([&signature.result]).any(too_wide) {
-            return Err(Error::unsupported("passing a 512-bit vector in an AVX-512 register"));
+    /// Whether a 512-bit vector is passed or returned. That is supported only in the usual way.
+    fn passes_zmm(&self, types: &Types, signature: &Signature) -> Result<bool, Error> {
+        let leaves = signature.params.iter().chain([&signature.result]).flat_map(|param| types.leaves(param.ty));
+        let sizes = leaves.filter(|leaf| types.is_vector(leaf.ty)).map(|leaf| types.store_size(leaf.ty));
+        let mut wide = sizes.filter(|&size| size >= 64 && signature.conv != CallingConv::FAST).peekable();
+        let is_usual = matches!(signature.conv, CallingConv::C | CallingConv::X86_64_SYSV | CallingConv::TAIL);
+        match wide.peek().copied() {
+            None => Ok(false),
+            Some(_) if is_usual && wide.all(u64::is_power_of_two) => Ok(true),
+            Some(_) => Err(Error::unsupported("an AVX-512 argument of an odd size, or in an unusual convention")),
         }
-        Ok(())
     }
 }
 
 impl Abi for X86Abi {
     fn assign(&self, types: &Types, signature: &Signature, places: &mut Places) -> Result<(), Error> {
         let convention = self.convention(signature.conv)?;
-        if self.avx512 {
-            self.check_vector_widths(types, signature)?;
-        }
-        if !self.assign_result(types, &signature.result, places) {
+        places.joins_registers = self.avx512 && self.passes_zmm(types, signature)?;
+        if !self.assign_result(types, signature, places) {
             places.result.clear();
             (places.result_pointer, places.returned_pointer) = (Some(convention.int_args[0]), Some(RAX));
             places.int_regs = 1;

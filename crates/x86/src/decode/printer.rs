@@ -12,6 +12,7 @@ use super::syntax::{Name, Speller};
 use super::{Instruction, decode};
 use crate::encode::{Modifier, Operand, Symbol, encode_written};
 use crate::isa::{Kind, Row, desc_of, op, reg};
+use crate::machine::zmm;
 
 /// Below this distance a long jump might become short, once an assembler had shortened every jump that it spans.
 const SURELY_FAR: i64 = 400;
@@ -48,6 +49,9 @@ impl Printer {
 
 impl Disassembler for Printer {
     fn decode(&self, bytes: &[u8]) -> Option<Decoded> {
+        if bytes.starts_with(&zmm::PREFIX) && bytes.len() >= zmm::LENGTH as usize {
+            return Some(Decoded { length: zmm::LENGTH, relative: None });
+        }
         let instruction = decode(bytes)?;
         let relative = distance(&instruction).map(|distance| distance + instruction.length as i64);
         Some(Decoded { length: instruction.length as u32, relative })

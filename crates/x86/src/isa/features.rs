@@ -19,7 +19,7 @@ bitflags::bitflags! {
         const AVX2 = 1 << 8;
         const FMA = 1 << 9;
         const F16C = 1 << 10;
-        /// No instruction of it is used, but it decides how 512-bit vectors are passed.
+        /// It decides how 512-bit vectors are passed, and is used for nothing else.
         const AVX512F = 1 << 11;
         const POPCNT = 1 << 12;
         const CRC32 = 1 << 13;

@@ -66,11 +66,7 @@ fn reinterpret(dag: &mut Dag, value: Val, vt: Vt) -> Val {
 impl X86Lowering {
     pub fn new(features: Features, options: &Options) -> Self {
         let legal_types = SCALARS.union(vector::legal_types(features));
-        let abi = X86Abi {
-            avx: features.contains(Features::AVX),
-            avx512: features.contains(Features::AVX512F),
-            guaranteed_tail_calls: options.guaranteed_tail_calls,
-        };
+        let abi = X86Abi::new(features, options);
         Self { features, legal_types, abi, libcalls_through_got: options.libcalls_through_got }
     }
 

@@ -6,11 +6,11 @@ use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Via};
 use limpid_codegen::passes::{Emitter, FromMachine};
 use limpid_object::CfiOp;
 
-use super::X86Target;
+use super::{X86Target, zmm};
 use crate::asm::{AsmOperand, assemble_inline};
 use crate::encode::{self, Emit, Mem, Modifier};
 use crate::isa::reg::{FS, GS, R11, RDI, RIP, RSP, dwarf_number};
-use crate::isa::{Cond, op};
+use crate::isa::{Cond, Features, op};
 
 /// No instruction has more explicit operands.
 const MAX_OPERANDS: usize = 6;
@@ -25,6 +25,11 @@ pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst)
     if function[inst].is(InstrFlags::PSEUDO) {
         return pseudo(target, emitter, inst);
     }
+    let may_pass_zmm =
+        target.features.contains(Features::AVX512F) && function[inst].is(InstrFlags::CALL | InstrFlags::RETURN);
+    if may_pass_zmm {
+        zmm::join(emitter.buffer, operands);
+    }
     // The targets of a jump table bear no marks.
     if emitter.protects_branches
         && function[inst].is(InstrFlags::INDIRECT)
@@ -37,6 +42,9 @@ pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst)
         *converted = emitter.operand(operand);
     }
     encode::encode(emitter.buffer, opcode, &converted);
+    if may_pass_zmm {
+        zmm::split(emitter.buffer, operands);
+    }
     Ok(())
 }
 
@@ -91,6 +99,7 @@ fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), E
             emitter.buffer.rr(copy, to.allocated(), from.allocated());
             emitter.buffer.bind(done);
         }
+        (op::SPLIT_ZMM, operands) => zmm::split(emitter.buffer, operands),
         (op::TLS_addr64 | op::TLS_base_addr64, &[Mem(address), ..]) => {
             // The linker rewrites these sequences, and so fixes every byte of them.
             let is_general = opcode == op::TLS_addr64;

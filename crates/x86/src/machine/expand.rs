@@ -4,7 +4,8 @@ use limpid_codegen::mc::Opcode;
 use limpid_codegen::mir::{MInst, MachineFunction, Operand};
 use limpid_codegen::passes::Context;
 
-use super::{X86Target, upper_halves};
+use super::{X86Target, upper_halves, zmm};
+use crate::abi::X86Abi;
 use crate::isa::{Features, op, reg};
 
 pub(super) fn selected(target: X86Target, function: &mut MachineFunction) {
@@ -14,6 +15,9 @@ pub(super) fn selected(target: X86Target, function: &mut MachineFunction) {
 }
 
 pub(super) fn allocated(target: X86Target, cx: &mut Context) {
+    if target.features.contains(Features::AVX512F) {
+        zmm::split_arguments(X86Abi::new(target.features, cx.options), cx);
+    }
     let function = &mut *cx.function;
     for at in 0..function.layout.len() {
         let mut next = function.first(function.layout[at]);

@@ -6,6 +6,7 @@ mod frame;
 mod models;
 mod peephole;
 mod upper_halves;
+pub(crate) mod zmm;
 
 use cranelift_entity::packed_option::PackedOption;
 use limpid_codegen::code::{CodeBuffer, Label, Padding};

@@ -6,8 +6,8 @@ use limpid_codegen::mir::{MBlock, MInst, MachineFunction, Operand};
 use super::REGISTERS;
 use crate::isa::{Kind, Row, op};
 
-/// The last operand of a call or a return that passes a 256-bit register.
-const PASSES_WIDE: Operand = Operand::Imm(256);
+/// An operand that means nothing else, on a call or a return that passes a 256-bit register.
+const PASSES_WIDE: Operand = Operand::Clobbers([0; 2]);
 
 /// Marks the calls and returns that need the upper halves, while registers' sizes are still known.
 pub(super) fn mark_wide_arguments(function: &mut MachineFunction) {
@@ -68,5 +68,5 @@ fn may_clear(function: &MachineFunction, inst: MInst) -> bool {
         true => RegSet::EMPTY,
         false => vectors - function.written_registers(inst),
     };
-    kept.is_empty() && function.operands(inst).last() != Some(&PASSES_WIDE)
+    kept.is_empty() && !function.operands(inst).contains(&PASSES_WIDE)
 }

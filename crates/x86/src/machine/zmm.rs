@@ -1,0 +1,60 @@
+//! 512-bit arguments and results, which are all that AVX-512's registers are used for.
+//!
+//! To everything else, the value in `zmmN` is two: in `ymmN`, and in the register eight further on. They are joined
+//! right before a call or a return, and split right after a call and at the function's entry.
+
+use limpid_codegen::Mode;
+use limpid_codegen::abi::{CallLayout, Place};
+use limpid_codegen::code::CodeBuffer;
+use limpid_codegen::mc::PhysReg;
+use limpid_codegen::mir::{MBlock, Operand};
+use limpid_codegen::passes::Context;
+
+use crate::abi::{HIGH_HALVES, X86Abi};
+use crate::isa::op;
+use crate::isa::reg::xmm;
+
+/// How both instructions start, and their length.
+pub const PREFIX: [u8; 2] = [0x62, 0xD3];
+pub const LENGTH: u32 = 7;
+
+fn high_half(operand: Operand) -> Option<PhysReg> {
+    operand.reg()?.as_physical().filter(|&register| HIGH_HALVES.contains(register))
+}
+
+/// A `vinserti64x4` for each high half that a call or a return reads.
+pub(super) fn join(buffer: &mut CodeBuffer, operands: &[Operand]) {
+    for high in operands.iter().filter(|it| it.def().is_none()).filter_map(|&it| high_half(it)) {
+        put(buffer, 0x3A, high, high.0 & 7);
+    }
+}
+
+/// A `vextracti64x4` for each high half that an instruction defines.
+pub(super) fn split(buffer: &mut CodeBuffer, operands: &[Operand]) {
+    for high in operands.iter().filter(|it| it.def().is_some()).filter_map(|&it| high_half(it)) {
+        put(buffer, 0x3B, high, 0);
+    }
+}
+
+fn put(buffer: &mut CodeBuffer, opcode: u8, high: PhysReg, vvvv: u8) {
+    let number = high.0 & 7;
+    buffer.put_bytes(&PREFIX);
+    buffer.put_bytes(&[0x85 | (!vvvv & 15) << 3, 0x48, opcode, 0xC0 | number << 3 | number, 1]);
+}
+
+pub(super) fn split_arguments(abi: X86Abi, cx: &mut Context) {
+    if cx.mode == Mode::Snippet || cx.traits.is_naked {
+        return;
+    }
+    let mut layout = CallLayout::default();
+    layout.of_function(&abi, cx.scope).expect("selection has laid it out before");
+    cx.function.origin = None;
+    for part in &layout.places.parts {
+        if let Place::Reg(high) = part.place
+            && HIGH_HALVES.contains(high)
+        {
+            let operands = [Operand::Def(high.into()), Operand::Use(xmm(high.0 & 7).into())];
+            cx.function.insert(MBlock::ENTRY, cx.function.first(MBlock::ENTRY), op::SPLIT_ZMM, &operands);
+        }
+    }
+}
