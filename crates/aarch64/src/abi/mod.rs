@@ -89,7 +89,7 @@ fn assign_result(types: &Types, result: &Param, places: &mut Places) -> bool {
     let (mut ints, mut vectors) = (0, 0);
     let assigned = pieces(types, result.ty, VECTOR_SIZES, |piece| {
         let register = next_register(piece, &mut ints, &mut vectors).filter(|_| piece.kind != PartKind::X87);
-        register.map(|register| places.result.push(part(piece, Place::Reg(register), result))).ok_or(())
+        register.map(|register| places.result.push(part(types, piece, Place::Reg(register), result))).ok_or(())
     });
     assigned.is_ok()
 }
@@ -128,7 +128,7 @@ fn assign_argument(types: &Types, param: &Param, preserves_none: bool, places: &
             None if piece.size > 8 => Place::Stack(places.take_stack(16, DOUBLE_WORD)?),
             None => Place::Stack(places.take_stack(8, if starts_pair { DOUBLE_WORD } else { WORD })?),
         };
-        places.parts.push(part(piece, place, param));
+        places.parts.push(part(types, piece, place, param));
     }
     Ok(())
 }
@@ -160,14 +160,24 @@ fn assign_block(types: &Types, param: &Param, all: &[Piece], places: &mut Places
     for &piece in all {
         let place = match next_register(piece, &mut places.int_regs, &mut places.vector_regs) {
             Some(register) => Place::Reg(register),
+            None if is_widened(types, piece) => Place::Stack(places.take_stack(8, Align::ONE)?),
             None => Place::Stack(places.take_stack(piece.size.next_power_of_two().into(), Align::ONE)?),
         };
-        places.parts.push(part(piece, place, param));
+        places.parts.push(part(types, piece, place, param));
     }
     places.take_stack(0, WORD).map(drop)
 }
 
-fn part(piece: Piece, place: Place, param: &Param) -> Part {
+/// LLVM widens the lanes of an integer vector that is shorter than any register.
+fn is_widened(types: &Types, piece: Piece) -> bool {
+    let TypeKind::Vector { element, .. } = *types.kind(piece.leaf_type) else { return false };
+    piece.kind == PartKind::Vector && matches!(piece.size, 2 | 4) && types.float_kind(element).is_none()
+}
+
+fn part(types: &Types, piece: Piece, place: Place, param: &Param) -> Part {
+    if is_widened(types, piece) {
+        return Part { piece, place, extension: Extension::Zero, extended_size: 8 };
+    }
     let extended_size = piece.size.next_power_of_two().max(4);
     let has_spare_bits = piece.kind == PartKind::Int && piece.bits < extended_size * 8;
     Part { piece, place, extension: if has_spare_bits { param.extension() } else { Extension::None }, extended_size }

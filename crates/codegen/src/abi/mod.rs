@@ -47,8 +47,17 @@ pub struct Part {
     pub piece: Piece,
     pub place: Place,
     /// The sender extends `piece.bits` to `extended_size` bytes, and the receiver may rely on no more than that.
+    /// For a vector, see [`Part::has_wider_lanes`].
     pub extension: Extension,
     pub extended_size: u8,
+}
+
+impl Part {
+    /// Whether it is a vector whose lanes grow, with any upper bits, until it has `extended_size` bytes.
+    #[inline]
+    pub fn has_wider_lanes(&self) -> bool {
+        self.piece.kind == PartKind::Vector && self.extension != Extension::None
+    }
 }
 
 /// One argument as the caller and callee both see it.

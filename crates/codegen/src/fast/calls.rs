@@ -168,7 +168,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         places.callee_pops == 0
             && !places.has_indirect_arguments()
             && !places.joins_registers
-            && places.parts.iter().chain(&places.result).all(is_usual)
+            && places.parts.iter().chain(&places.result).all(|part| is_usual(part) && !part.has_wider_lanes())
             && T::REGISTERS.pinnable.iter().all(|&register| places.preserved.contains(register))
     }
 

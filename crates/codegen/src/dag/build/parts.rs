@@ -33,8 +33,15 @@ impl Builder<'_> {
         Ok(if self.legal_types.contains(vt) { vt } else { Vt::I32 })
     }
 
-    fn vector_register_type(&self, part: &Part) -> Result<Vt> {
+    /// The type of a part on its way.
+    fn travelling_type(&self, part: &Part) -> Result<Vt> {
         let piece = self.piece_type(part)?;
+        let lane = || Vt::int(u32::from(part.extended_size) * 8 / piece.lanes());
+        Ok(if part.has_wider_lanes() { piece.with_element(lane()) } else { piece })
+    }
+
+    fn vector_register_type(&self, part: &Part) -> Result<Vt> {
+        let piece = self.travelling_type(part)?;
         let wide =
             |element: Vt, bytes: u32| element.vector(piece.bytes().next_power_of_two().max(bytes) / element.bytes());
         let candidates = match part.place {
@@ -98,6 +105,10 @@ impl Builder<'_> {
             leaf
         };
         Ok(match (part.place, part.extension) {
+            _ if part.has_wider_lanes() => {
+                let wide = self.dag.anyext_or_trunc(value, self.travelling_type(part)?);
+                self.reinterpret(wide, carrier)
+            }
             (Place::X87(_), _) if piece != Vt::F80 => self.dag.node(Op::FP_EXTEND, carrier, &[value]),
             (_, Extension::Zero) => self.dag.zext_or_trunc(value, carrier),
             (_, Extension::Sign) => self.dag.sext_or_trunc(value, carrier),
@@ -133,6 +144,10 @@ impl Builder<'_> {
         }
         if matches!(part.place, Place::X87(_)) {
             return Ok(self.dag.node(Op::FP_ROUND, piece, &[carrier]));
+        }
+        if part.has_wider_lanes() {
+            let wide = self.reinterpret(carrier, self.travelling_type(part)?);
+            return Ok(self.dag.anyext_or_trunc(wide, piece));
         }
         // A carrier wider than the convention's extension has more bits than were promised.
         if part.extension != Extension::None && self.optimize && vt.bytes() == u32::from(part.extended_size) {
