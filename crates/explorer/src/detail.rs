@@ -193,13 +193,14 @@ impl<'a> Builder<'a> {
         ));
     }
 
-    fn open_region(&mut self, Region { phase, number, block, nodes, .. }: &'a Region) {
+    fn open_region(&mut self, Region { phase, number, block, keeps_order, nodes, .. }: &'a Region) {
         let phase = if *phase == Phase::PreRa { "pre-RA" } else { "post-RA" };
         let texts: Vec<i64> = nodes.iter().map(|node| self.texts.number(&node.text) as i64).collect();
         let insts: Vec<i64> = nodes.iter().map(|node| number_or_none(node.inst)).collect();
         let (texts, insts) = (text(&texts), text(&insts));
-        let region =
-            format!(r#"{{"phase":"{phase}","region":{number},"block":{block},"texts":{texts},"insts":{insts}}}"#);
+        let region = format!(
+            r#"{{"phase":"{phase}","region":{number},"block":{block},"keepsOrder":{keeps_order},"texts":{texts},"insts":{insts}}}"#
+        );
         self.region = Some((region, Vec::new()));
     }
 

@@ -46,7 +46,11 @@ export function missesView(route) {
       ),
       table(
         ["Instruction", "Cause", "Function"],
-        chosen.map(({ fn, miss }) => [missLink(fn, miss), miss.cause, linkTo(fn, {}, clipped(fn.title, 50))]),
+        chosen.map(({ fn, miss }) => [
+          missLink(fn, miss),
+          h("span", { class: "unbroken" }, miss.cause),
+          linkTo(fn, {}, clipped(fn.title, 50)),
+        ]),
       ),
     ),
   );

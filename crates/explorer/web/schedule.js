@@ -93,6 +93,7 @@ export function scheduleView(fn, detail, route) {
         navigate({ region: index, pick: undefined, inst: undefined }),
       ),
       facts,
+      region.keepsOrder && " A rehearsal did not lower the pressure, so the picks follow the source order.",
     ),
     h(
       "div",

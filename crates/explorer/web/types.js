@@ -66,7 +66,7 @@
 
 /**
  * @typedef {object} Schedule
- * @property {{phase: string, region: number, block: number, texts: number[], insts: number[]}} region A text and an inst for each node.
+ * @property {{phase: string, region: number, block: number, keepsOrder: boolean, texts: number[], insts: number[]}} region A text and an inst for each node.
  * @property {Pick[]} picks
  * @property {{order: number[], cycles_before: number, cycles_after: number, pressure: Pressure[]}} result
  */
