@@ -106,7 +106,35 @@ pub(super) fn polish(target: X86Target, cx: &mut Context) {
         if let [only] = *cx.flow.cfg.predecessors(block.as_u32()) {
             reuse_comparison(function, MBlock::from_u32(only), block);
         }
+        let mut next = function.first(block);
+        while let Some(inst) = next {
+            next = function.next(inst);
+            if function[inst].opcode == op::MOVZX32rr8 {
+                clear_before_comparing(function, inst);
+            }
+        }
     }
+}
+
+/// `cmp; setcc r; movzx r, r` becomes `xor r, r; cmp; setcc r`, whose result is ready a cycle sooner.
+fn clear_before_comparing(function: &mut MachineFunction, extension: MInst) -> Option<()> {
+    const REACH: usize = 6;
+    let register = function.reg_at(extension, 0);
+    let physical = register.as_physical().filter(|_| function.reg_at(extension, 1) == register)?;
+    let above = std::iter::successors(function.previous(extension), |&inst| function.previous(inst));
+    let is_opaque = |inst: MInst| function[inst].is(InstrFlags::CALL | InstrFlags::SIDE_EFFECTS | InstrFlags::PSEUDO);
+    let mut above = above.take(REACH).take_while(|&inst| !is_opaque(inst));
+    let touches = |inst| (function.read_registers(inst) | function.written_registers(inst)).contains(physical);
+    above.find(|&inst| touches(inst)).filter(|&inst| function[inst].opcode == op::SETCCr)?;
+    let comparison = above.find(|&inst| touches(inst) || function[inst].is(InstrFlags::WRITES_FLAGS))?;
+    // A shift by zero, or a count by one, would pass on some of the flags that the `xor` leaves.
+    let sets_all_flags =
+        ["CMP", "TEST", "UCOMI", "VUCOMI"].iter().any(|it| function.desc(comparison).name.starts_with(it));
+    if sets_all_flags && !touches(comparison) {
+        function.insert_before(comparison, op::MOV32r0, &[Operand::Def(register)]);
+        function.remove(extension);
+    }
+    Some(())
 }
 
 /// Drops a block's first instruction if it repeats the comparison that its only predecessor branched on.
