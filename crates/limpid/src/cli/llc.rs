@@ -10,7 +10,7 @@ use std::time::Instant;
 use super::files::{Input, OutputFile, is_standard};
 use super::reports::Reports;
 use super::request::{Request, flag_help};
-use super::{VERSION, heap, print, say};
+use super::{VERSION, print, say};
 use crate::driver::{self, Compiled, Source};
 use crate::{Error, ErrorKind, Format};
 
@@ -42,7 +42,6 @@ pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
     if input.bytes().is_empty() {
         say(format_args!("warning: {} is empty, so the output defines nothing", input.name));
     }
-    heap::prepare(input.bytes().len(), request.job.codegen.uses_fast_isel(false));
     let source = ManuallyDrop::new(Source::read_lasting(input.bytes()).map_err(|error| error.in_file(&input.name))?);
     std::mem::forget(compile(&request, &input.name, &source, &output)?);
     Ok(ExitCode::SUCCESS)

@@ -5,7 +5,6 @@ mod diff;
 mod dis;
 mod explain;
 mod files;
-mod heap;
 mod inline;
 mod interrupt;
 mod llc;
