@@ -119,10 +119,10 @@ impl Value {
         (self.0 <= Self::MAX_INDEX).then_some(Inst(self.0))
     }
 
-    /// The instruction that this is, or else `spare`, which is numbered after all.
+    /// The index of the instruction that this is, or else `spare`, which is above all of those.
     #[inline]
-    pub fn inst_or(self, spare: Inst) -> Inst {
-        Inst(self.0.min(spare.0))
+    pub fn inst_index_or(self, spare: usize) -> usize {
+        spare.min(self.0 as usize)
     }
 
     #[inline]

@@ -53,6 +53,14 @@ impl<'a> Constants<'a> {
         if let Constant::WideInt(words) = self.get(constant) { Some(words[0] as i64) } else { None }
     }
 
+    /// The offset that a `getelementptr` adds, if it has the commonest form: it names one field of a structure.
+    #[inline]
+    pub fn field_offset(self, source_type: Type, indices: &[Value]) -> Option<u64> {
+        let &[first, field] = indices else { return None };
+        let offset = self.module.types[source_type].offsets.get(self.as_int(field.as_const()?)? as usize)?;
+        (self.as_int(first.as_const()?)? == 0).then_some(*offset)
+    }
+
     /// One lane of a vector of integers of at most 64 bits, zero-extended; `None` if it is not a plain number.
     pub fn int_lane(self, vector: Const, lane: usize) -> Option<u64> {
         match self.get(vector) {

@@ -200,10 +200,12 @@ impl CodeBuffer {
 
     #[inline(always)]
     pub fn writer(&mut self) -> Writer<'_> {
-        if self.bytes.len() - self.len < WINDOW {
+        // As a loop over a narrow offset, this one test proves the bounds to the compiler. Longer code is an error anyway.
+        let start = self.len as u32 as usize;
+        while start + WINDOW > self.bytes.len() {
             self.grow(WINDOW);
         }
-        let window = self.bytes[self.len..].first_chunk_mut().expect("there is room");
+        let window = (&mut self.bytes[start..start + WINDOW]).try_into().expect("it is that long");
         Writer { window, written: 0, len: &mut self.len }
     }
 

@@ -3,7 +3,7 @@
 //! Every block comes after one of its predecessors, and therefore after its dominators. Unreachable blocks are left
 //! out. A *loop* here is just a run of positions that a backward edge spans; runs that overlap are made to nest.
 
-use limpid_ir::{Block, Function};
+use limpid_ir::{Block, Function, Inst};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -131,6 +131,11 @@ impl Blocks {
             }
             self.loops[position as usize].innermost = current;
         }
+    }
+
+    #[inline]
+    pub fn position_of(&self, function: &Function, inst: Inst) -> u32 {
+        self.positions[function.block_of(inst).0 as usize]
     }
 
     fn innermost(&self, position: u32) -> u32 {

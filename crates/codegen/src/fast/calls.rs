@@ -1,12 +1,13 @@
 //! Calls: arguments to their places, the call, and the result from its places.
 
+use super::call_attrs::{CallAttrs, Summaries};
 use super::registers::members;
 use super::selector::{Assumptions, Stop};
 use super::{Address, Class, FastTarget, Kind, Selected, Selector, Source};
 use crate::Error;
-use crate::abi::{ABI_ATTRS, CallLayout, Extension, Part, PartKind, Place, Places};
+use crate::abi::{CallLayout, Extension, Part, PartKind, Place, Places};
 use crate::mc::PhysReg;
-use limpid_ir::{AttrKind, AttrListId, Call, CallingConv, GlobalId, Inst, InstData, InstFlags, TailKind, Type, Value};
+use limpid_ir::{AttrListId, Call, CallingConv, GlobalId, Inst, InstData, InstFlags, TailKind, Type, Value};
 use limpid_object::{CallSite, PadId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -24,7 +25,8 @@ pub enum Callee {
 pub(super) struct LayoutKey {
     pub subtarget: u64,
     pub ty: Type,
-    pub attrs: [AttrListId; 2],
+    /// [`CallAttrs::layout`].
+    pub attrs: u64,
     pub conv: CallingConv,
 }
 
@@ -39,6 +41,7 @@ pub(super) struct Layouts {
 pub(super) struct CallState {
     /// Taken out while a call is emitted.
     pub layouts: Option<Box<Layouts>>,
+    attrs: Summaries,
     sources: Vec<Source>,
 }
 
@@ -85,7 +88,8 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     fn call_function(&mut self, call: Call<'a>, data: &InstData, pad: Option<PadId>) {
-        let returns_twice = call.has_attr(AttrKind::ReturnsTwice);
+        let CallAttrs { layout: attrs, returns_twice } =
+            self.call_attrs([data.attrs(), call.decl.map(|decl| decl.attrs).unwrap_or_default()]);
         if returns_twice && !self.assumed.returns_twice {
             self.stop.get_or_insert(Stop::Restart(Assumptions { returns_twice, ..self.assumed }));
         }
@@ -105,7 +109,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         let key = (!request.variadic).then(|| LayoutKey {
             subtarget: self.target.subtarget_key(),
             ty: data.source_type,
-            attrs: [data.attrs(), call.decl.map(|decl| decl.attrs).unwrap_or_default()].map(|id| self.abi_attrs(id)),
+            attrs,
             conv: data.calling_conv,
         });
         self.with_layout(
@@ -118,10 +122,9 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         }
     }
 
-    /// The list, or the empty one if that gives the same layout. Most lists only hold facts for the optimizer.
     #[inline]
-    pub(super) fn abi_attrs(&self, id: AttrListId) -> AttrListId {
-        if self.scope.module.attributes.list(id).value_kinds() & ABI_ATTRS == 0 { AttrListId::default() } else { id }
+    pub(super) fn call_attrs(&mut self, lists: [AttrListId; 2]) -> CallAttrs {
+        self.state.calls.attrs.summarize(&self.scope.module.attributes, lists)
     }
 
     /// Calls a C function with operands as its arguments.

@@ -20,7 +20,7 @@ impl<T: FastTarget> Selector<'_, T> {
     /// Runs `emit` with the places of the function's own arguments and result.
     fn with_own_layout(&mut self, emit: impl FnOnce(&mut Self, &Places)) {
         let (decl, ty) = (self.scope.decl(), self.scope.module[self.scope.function.id].value_type);
-        let attrs = [self.abi_attrs(decl.attrs), AttrListId::default()];
+        let attrs = self.call_attrs([decl.attrs, AttrListId::default()]).layout;
         let key = LayoutKey { subtarget: self.target.subtarget_key(), ty, attrs, conv: decl.calling_conv };
         self.with_layout(Some(key), |layout, s| layout.of_function(s.target.abi(), s.scope), emit);
     }
@@ -33,7 +33,8 @@ impl<T: FastTarget> Selector<'_, T> {
         if attrs.has(AttrKind::Naked) || attrs.has(AttrKind::StackAlignment) {
             return self.hand_over("frame-attribute");
         }
-        if crate::dag::Hook::is_wanted(attrs) {
+        let is_hooked = self.state.hooked.entry(self.scope.attrs().function_id());
+        if *is_hooked.or_insert_with(|| crate::dag::Hook::is_wanted(attrs)) {
             return self.hand_over("profiling");
         }
         self.place_allocas();
@@ -89,7 +90,8 @@ impl<T: FastTarget> Selector<'_, T> {
     #[inline]
     fn alloca_size(&self, data: &InstData) -> Option<u64> {
         let count = self.scope.as_int(self.scope.function.operands_of(data)[0])?;
-        Some(self.scope.types().alloc_size(data.source_type).saturating_mul(count))
+        let ty = &self.scope.types()[data.source_type];
+        ty.sized.then(|| ty.alloc_size.saturating_mul(count))
     }
 
     /// Gives each static alloca its offset. An over-aligned one gets room to be aligned at run time.

@@ -12,6 +12,8 @@ const MAX_UNROLLED_COPY: u32 = 128;
 const MAX_WORDWISE_COPY: u32 = 32;
 /// An offset from a global that surely stays within a relative field's reach.
 const MAX_GLOBAL_OFFSET: i64 = 1 << 24;
+/// Two offsets below this add up to one that any address can have.
+const NEAR: u64 = MAX_GLOBAL_OFFSET as u64 / 2;
 /// An offset that still fits 32 bits when the size of any value is added.
 const MAX_OFFSET: i64 = 1 << 30;
 
@@ -63,10 +65,15 @@ impl<T: FastTarget> Selector<'_, T> {
                 return self.element_address(data, self.scope.function.operands_of(data));
             }
         }
+        self.take_plain_pointer(pointer)
+    }
+
+    #[inline(never)]
+    fn take_plain_pointer(&mut self, pointer: Value) -> Address {
         self.take_base(pointer)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_base(&mut self, pointer: Value) -> Address {
         match self.peek(pointer) {
             Source::FrameAddress(offset) => Self::frame_address(offset),
@@ -100,8 +107,18 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     fn element_address(&mut self, data: &InstData, operands: &[Value]) -> Address {
-        let (constants, locked) = (self.scope.constants(), self.state.registers.locked);
-        let mut address = self.take_base(operands[0]);
+        let locked = self.state.registers.locked;
+        let base = self.take_base(operands[0]);
+        match self.scope.constants().field_offset(data.source_type, &operands[1..]) {
+            Some(field @ ..NEAR) if base.offset.unsigned_abs() < NEAR as u32 => base.plus(field as u32),
+            _ => self.add_indices(base, data, operands, locked),
+        }
+    }
+
+    /// `locked` is as it was before the base was taken.
+    #[inline(never)]
+    fn add_indices(&mut self, mut address: Address, data: &InstData, operands: &[Value], locked: u64) -> Address {
+        let constants = self.scope.constants();
         let mut offset = i64::from(std::mem::take(&mut address.offset));
         let mut walk = GepWalk::new(constants, data.source_type);
         for &index in &operands[1..] {

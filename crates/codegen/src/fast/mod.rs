@@ -11,6 +11,7 @@
 
 mod aggregate;
 mod blocks;
+mod call_attrs;
 mod calls;
 mod control;
 mod edges;

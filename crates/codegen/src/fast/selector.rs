@@ -12,9 +12,10 @@ use super::values::{Flags, ValueState};
 use super::variables::Watch;
 use crate::code::CodeBuffer;
 use crate::{Error, Options};
-use limpid_ir::{Block, Inst, InstData, Opcode, Scope, Value};
+use limpid_ir::{AttrSetId, Block, Inst, InstData, Opcode, Scope, Value};
 use limpid_object::Origin;
 use limpid_observe::Observer;
+use rustc_hash::FxHashMap;
 
 /// Why something was not selected: a few words joined by dashes, as the counters show them.
 pub type Cause = &'static str;
@@ -54,6 +55,8 @@ pub(super) struct State {
     pub misses: Vec<(Inst, Cause)>,
     pub constant_bytes: Vec<u8>,
     pub watch: Watch,
+    /// Whether functions with these attributes call profiling hooks.
+    pub hooked: FxHashMap<AttrSetId, bool>,
 }
 
 /// One function on its way through the fast tier.
@@ -107,9 +110,13 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     #[inline]
     fn select_block<const ORIGINS: bool>(&mut self, block: Block) -> Result<(), Stop> {
         let function = self.scope.function;
-        let range = function.block_range(block);
+        let mut range = function.block_range(block);
         if ORIGINS {
             self.look(None);
+        } else if block == Block::ENTRY {
+            // The allocas that have their places need nothing more.
+            let placed = &self.state.values[range.start as usize..range.end as usize];
+            range.start += placed.iter().take_while(|value| value.flags.contains(Flags::FRAME_ADDRESS)).count() as u32;
         }
         for (index, data) in range.clone().zip(&function.insts[range.start as usize..range.end as usize]) {
             let inst = Inst(index);

@@ -102,7 +102,7 @@ bitflags::bitflags! {
 #[repr(align(16))]
 pub(super) struct ValueState {
     pub uses: u32,
-    /// The last instruction to use it or, if it is `NON_LOCAL`, the last position.
+    /// The last instruction to use it, in the order of the blocks. A phi uses it at a terminator.
     pub last: u32,
     pub home: i32,
     pub register: Option<PhysReg>,

@@ -205,9 +205,20 @@ impl Attributes {
 
     /// This takes a lock.
     pub fn intern_list(&self, function: AttrSetId, result: AttrSetId, params: &[AttrSetId]) -> AttrListId {
+        AttrListId(self.lists.intern(self.new_list(function, result, params)))
+    }
+
+    /// Adds a list without looking for an equal one, as suits a file that has each only once.
+    pub fn push_list(&mut self, function: AttrSetId, result: AttrSetId, params: &[AttrSetId]) -> AttrListId {
+        self.sets.table.settle();
+        let list = self.new_list(function, result, params);
+        AttrListId(self.lists.table.push(list))
+    }
+
+    fn new_list(&self, function: AttrSetId, result: AttrSetId, params: &[AttrSetId]) -> ListData {
         let used = params.iter().rposition(|&set| set != AttrSetId::default()).map_or(0, |last| last + 1);
         let value_kinds = params.iter().fold(self.set(result).kinds, |kinds, &set| kinds | self.set(set).kinds);
-        AttrListId(self.lists.intern(ListData { function, result, params: params[..used].into(), value_kinds }))
+        ListData { function, result, params: params[..used].into(), value_kinds }
     }
 
     #[inline]

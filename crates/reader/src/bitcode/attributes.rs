@@ -90,7 +90,7 @@ fn memory_effects(encoded: u64) -> u64 {
 }
 
 pub fn read_lists<'a>(
-    attributes: &Attributes,
+    attributes: &mut Attributes,
     groups: &Groups,
     mut block: Block,
     cursor: &mut Cursor<'a>,
@@ -112,7 +112,7 @@ pub fn read_lists<'a>(
                 _ => return malformed("an attribute belongs to a parameter past the limit"),
             }
         }
-        lists.push(attributes.intern_list(function, sets[0], &sets[1..]));
+        lists.push(attributes.push_list(function, sets[0], &sets[1..]));
     }
     Ok(lists)
 }

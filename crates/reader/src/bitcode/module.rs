@@ -168,7 +168,7 @@ impl ModuleReader<'_> {
         let groups = attributes::read_groups(&module.attributes, tables, Block::new(groups, info), cursor, record)?;
         cursor.seek(lists.start);
         tables.attribute_lists =
-            attributes::read_lists(&module.attributes, &groups, Block::new(lists, info), cursor, record)?;
+            attributes::read_lists(&mut module.attributes, &groups, Block::new(lists, info), cursor, record)?;
         Ok(())
     }
 

@@ -227,6 +227,12 @@ impl<'a> Record<'a> {
         Ok(code.min(u32::MAX.into()) as u32)
     }
 
+    /// Reads the operands of a plain record whose code and small `length` are known.
+    #[inline(always)]
+    pub fn read_operands(&mut self, cursor: &mut Cursor, length: u8) {
+        cursor.vbr6_array(self.resize(length.into()));
+    }
+
     /// Reads an abbreviated record, after its id, and gives its code.
     pub fn read_abbreviated(&mut self, outer: &mut Cursor<'a>, abbreviation: &Abbreviation) -> Result<u32> {
         let mut cursor = *outer;

@@ -25,8 +25,9 @@ pub trait Emit {
     fn rr(&mut self, opcode: Opcode, first: PhysReg, second: PhysReg);
     fn rm(&mut self, opcode: Opcode, register: PhysReg, mem: Mem);
     fn mr(&mut self, opcode: Opcode, mem: Mem, register: PhysReg);
-    /// `rm` or `mr` for `[rbp + disp]`, and a 32- or 64-bit opcode of one byte. Half of unoptimized code is this.
-    fn in_frame(&mut self, opcode: Opcode, register: PhysReg, disp: i32);
+    /// `rm` or `mr` for `[base + disp]`, where the base is not `rsp` or `r12`. Half of unoptimized code is this.
+    /// The opcode is a 32-bit one of one byte, and `is_wide` makes it 64-bit.
+    fn based(&mut self, opcode: Opcode, is_wide: bool, register: PhysReg, base: PhysReg, disp: i32);
     /// Takes the form with an 8-bit immediate where it fits. Only the operation's width of `value` counts.
     fn ri(&mut self, opcode: Opcode, register: PhysReg, value: i64);
     fn mi(&mut self, opcode: Opcode, mem: Mem, value: i64);
@@ -162,14 +163,19 @@ impl Emit for CodeBuffer {
     }
 
     #[inline(always)]
-    fn in_frame(&mut self, opcode: Opcode, register: PhysReg, disp: i32) {
+    fn based(&mut self, opcode: Opcode, is_wide: bool, register: PhysReg, base: PhysReg, disp: i32) {
         let encoding = Encoding::of(opcode);
         debug_assert!(encoding.opcode_len == 1 && encoding.prefix_count == 0 && !encoding.is(Traits::BYTE_REG));
-        let (rex, is_short) = (encoding.rex | rex_for(register.0, 4, false), i8::try_from(disp).is_ok());
-        let mod_rm = if is_short { 0x40 } else { 0x80 } | (register.0 & 7) << 3 | reg::RBP.0;
+        debug_assert!(register.0 < 16 && base.0 < 16 && base.0 & 7 != reg::RSP.0);
+        let rex = u8::from(is_wide) << 3 | register.0 >> 3 << 2 | base.0 >> 3;
+        let (mode, len) = match i8::try_from(disp) {
+            Ok(0) if base.0 & 7 != reg::RBP.0 => (0, 2),
+            Ok(_) => (0x40, 3),
+            Err(_) => (0x80, 6),
+        };
+        let mod_rm = mode | (register.0 & 7) << 3 | base.0 & 7;
         let bytes = u64::from(encoding.opcode) | u64::from(mod_rm) << 8 | u64::from(disp as u32) << 16;
-        let len = if is_short { 3 } else { 6 };
-        let (bytes, len) = if rex == 0 { (bytes, len) } else { (bytes << 8 | u64::from(rex), len + 1) };
+        let (bytes, len) = if rex == 0 { (bytes, len) } else { (bytes << 8 | u64::from(0x40 | rex), len + 1) };
         self.writer().put(bytes, len);
     }
 

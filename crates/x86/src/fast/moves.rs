@@ -3,9 +3,10 @@
 use super::operand::{AND, apply, frame, mem, pick, sized};
 use super::{SCRATCH, Selector, VECTOR_SCRATCH};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
-use crate::isa::reg::{RBP, is_gpr};
+use crate::isa::reg::{RSP, is_gpr};
 use crate::isa::{Cond, op::*};
 use limpid_codegen::GlobalAccess;
+use limpid_codegen::code::CodeBuffer;
 use limpid_codegen::fast::{Address, Anchor, Class, Selected, Source};
 use limpid_codegen::mc::PhysReg;
 use limpid_ir::{Align, TlsModel, sign_extend};
@@ -24,28 +25,37 @@ pub fn copy(s: &mut Selector, to: PhysReg, from: PhysReg) {
     }
 }
 
-/// Whether an access is of a whole general register in the frame.
+/// The base, if the access is of a whole general register and needs only ModRM and a displacement.
 #[inline(always)]
-fn is_frame_word(register: PhysReg, size: u8, address: Address) -> bool {
-    (address.anchor == Anchor::Reg(RBP)) & address.index.is_none() & is_gpr(register) & (size >= 4)
+fn simple_base(register: PhysReg, size: u8, address: Address) -> Option<PhysReg> {
+    let Address { anchor: Anchor::Reg(base), index: None, .. } = address else { return None };
+    (is_gpr(register) && size >= 4 && base.0 & 7 != RSP.0).then_some(base)
 }
 
-#[inline]
+#[inline(always)]
 pub fn load(s: &mut Selector, to: PhysReg, size: u8, from: Address) {
-    if is_frame_word(to, size, from) {
-        s.code.in_frame(pick(size, MOV32rm, MOV64rm), to, from.offset);
-    } else {
-        load_any(s, to, size, from);
+    match simple_base(to, size, from) {
+        Some(base) => load_word(s.code, to, size == 8, base, from.offset),
+        None => load_any(s, to, size, from),
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn store(s: &mut Selector, to: Address, size: u8, from: PhysReg) {
-    if is_frame_word(from, size, to) {
-        s.code.in_frame(pick(size, MOV32mr, MOV64mr), from, to.offset);
-    } else {
-        store_any(s, to, size, from);
+    match simple_base(from, size, to) {
+        Some(base) => store_word(s.code, from, size == 8, base, to.offset),
+        None => store_any(s, to, size, from),
     }
+}
+
+#[inline(never)]
+fn load_word(code: &mut CodeBuffer, to: PhysReg, is_wide: bool, base: PhysReg, offset: i32) {
+    code.based(MOV32rm, is_wide, to, base, offset);
+}
+
+#[inline(never)]
+fn store_word(code: &mut CodeBuffer, from: PhysReg, is_wide: bool, base: PhysReg, offset: i32) {
+    code.based(MOV32mr, is_wide, from, base, offset);
 }
 
 #[inline(never)]
@@ -99,6 +109,7 @@ pub fn load_address(s: &mut Selector, to: PhysReg, address: Address) {
     match address {
         Address { anchor: Anchor::Reg(base), index: None, offset: 0, .. } if base == to => {}
         Address { anchor: Anchor::Reg(base), index: None, offset: 0, .. } => copy(s, to, base),
+        _ if let Some(base) = simple_base(to, 8, address) => s.code.based(LEA64_32r, true, to, base, address.offset),
         _ => s.code.rm(LEA64r, to, mem(address)),
     }
 }

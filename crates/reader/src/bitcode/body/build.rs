@@ -197,8 +197,9 @@ impl Body<'_> {
             function.operand_pool.push(index.value);
         }
         let indices = &function.operand_pool[start + 1..];
-        if indices.len() > 1 {
-            let mut walk = GepWalk::new(Scope::new(self.module, function).constants(), source);
+        let constants = Scope::new(self.module, function).constants();
+        if indices.len() > 1 && constants.field_offset(source, indices).is_none() {
+            let mut walk = GepWalk::new(constants, source);
             ensure(indices.iter().all(|&index| walk.step(index).is_some()), "an address names no field")?;
         }
         let data = InstData::new(Opcode::GetElementPtr, ty).with_source_type(source);

@@ -74,11 +74,31 @@ impl Window {
         value
     }
 
+    /// A distance to a value, which is nearly always one of the last few.
+    #[inline(always)]
+    fn near_vbr6(&mut self) -> u64 {
+        if self.bits & 32 == 0 { self.fixed(6u8) } else { self.vbr6() }
+    }
+
+    /// The code and the length of a plain record, if the code has at most two chunks and the length one.
+    #[inline(always)]
+    fn common_head(&mut self) -> Option<(u32, u8)> {
+        let first = self.fixed(6u8);
+        let code = if first < 32 { first } else { first & 31 | self.small_vbr(6) << 5 };
+        let length = self.small_vbr(6);
+        self.is_sound().then_some((code as u32, length as u8))
+    }
+
     /// Whether all that was taken is right.
     #[inline(always)]
     fn is_sound(&self) -> bool {
         self.used <= WINDOW && self.widest <= SHORT_VBR6
     }
+}
+
+#[inline(never)]
+fn read_any_plain<'a>(record: &mut Record<'a>, mut cursor: Cursor<'a>) -> Result<(u32, Cursor<'a>)> {
+    Ok((record.read_plain::<false>(&mut cursor)?, cursor))
 }
 
 fn shortcut(abbreviation: &Abbreviation) -> Shortcut {
@@ -166,7 +186,7 @@ impl Shortcuts {
                     body.jump(function, target)?;
                 }
                 Shortcut::Branch => {
-                    let (if_true, if_false, condition) = (window.vbr6(), window.vbr6(), window.vbr6());
+                    let (if_true, if_false, condition) = (window.vbr6(), window.vbr6(), window.near_vbr6());
                     if !window.is_sound() {
                         break;
                     }
@@ -174,21 +194,21 @@ impl Shortcuts {
                 }
                 Shortcut::Compare { flags } => {
                     let (left, right, predicate, flags) =
-                        (window.vbr6(), window.vbr6(), window.fixed(6u8), window.fixed(flags));
+                        (window.near_vbr6(), window.vbr6(), window.fixed(6u8), window.fixed(flags));
                     let Some(left) = body.known(left).filter(|_| window.is_sound()) else { break };
                     let right = body.numbered(body.absolute(right), left.ty)?;
                     body.compare(function, left, right, predicate, flags)?;
                 }
                 Shortcut::Binary { flags } => {
                     let (left, right, operation, flags) =
-                        (window.vbr6(), window.vbr6(), window.fixed(4u8), window.fixed(flags));
+                        (window.near_vbr6(), window.vbr6(), window.fixed(4u8), window.fixed(flags));
                     let Some(left) = body.known(left).filter(|_| window.is_sound()) else { break };
                     let right = body.numbered(body.absolute(right), left.ty)?;
                     body.binary(function, left, right, operation, flags)?;
                 }
                 Shortcut::Cast { ty, flags } => {
                     let (operand, ty, operation, flags) =
-                        (window.vbr6(), window.fixed(ty), window.fixed(4u8), window.fixed(flags));
+                        (window.near_vbr6(), window.fixed(ty), window.fixed(4u8), window.fixed(flags));
                     let Some(operand) = body.known(operand).filter(|_| window.is_sound()) else { break };
                     body.cast(function, operand, ty, operation, flags)?;
                 }
@@ -212,8 +232,19 @@ impl Shortcuts {
                     window.used += rest.used;
                 }
                 Shortcut::Plain => {
-                    cursor.advance(id_width);
-                    let code = record.read_plain::<false>(&mut cursor)?;
+                    let code = match window.common_head() {
+                        Some((code, length)) => {
+                            cursor.advance(window.used);
+                            record.read_operands(&mut cursor, length);
+                            code
+                        }
+                        None => {
+                            cursor.advance(id_width);
+                            let code;
+                            (code, cursor) = read_any_plain(record, cursor)?;
+                            code
+                        }
+                    };
                     let fields = Fields(record.operands());
                     match code {
                         code::CALL => body.call(function, fields)?,
