@@ -10,6 +10,9 @@ use super::types::primitive;
 /// Attributes of LLVM 23 that only advise the optimizer. They are read and dropped.
 const DROPPED: &[&[u8]] = &[b"denormal_fpenv", b"flatten", b"noipa", b"nooutline"];
 
+/// In bytes of text.
+const LONGEST_REMEMBERED: usize = 128;
+
 fn kind_of(word: &[u8]) -> Option<AttrKind> {
     match word {
         b"" => None,
@@ -26,9 +29,21 @@ impl Parser<'_> {
         if !matches!(self.token.kind, Kind::Word | Kind::String) || primitive(self.token.word()).is_some() {
             return Ok(AttrSetId::default());
         }
+        // A module spells the same few lists over and over.
+        let (start, input) = (self.token.offset, self.input);
+        let near = &input[start..input.len().min(start + LONGEST_REMEMBERED)];
+        let text = memchr::memchr2(b'%', b',', near).map(|len| &near[..=len]).filter(|text| text.ends_with(b"%"));
+        if let Some((text, &set)) = text.and_then(|text| self.spelled_sets.get_key_value(text)) {
+            self.jump(start + text.len() - 1);
+            return Ok(set);
+        }
         self.attrs.clear();
         while self.attribute()? {}
-        Ok(self.intern_attrs())
+        let set = self.intern_attrs();
+        if let Some(text) = text.filter(|text| start + text.len() - 1 == self.token.offset) {
+            self.spelled_sets.insert(text, set);
+        }
+        Ok(set)
     }
 
     /// The attributes of a function, call or variable, with its groups. An `align` among them is left to the caller.

@@ -125,11 +125,10 @@ impl<'a> BodyParser<'a> {
                 self.debug_record()?;
             }
             let offset = self.parser.token.offset;
-            let name = matches!(self.parser.token.kind, Kind::Local | Kind::LocalId).then(|| self.parser.take());
-            if name.is_some() {
-                self.parser.expect(b'=')?;
-            }
-            let Some(inst) = self.instruction()? else { continue };
+            let name = matches!(self.parser.token.kind, Kind::Local | Kind::LocalId).then_some(self.parser.token);
+            let Some(inst) = self.shortcut().map_or_else(|| self.instruction(), |inst| Ok(Some(inst)))? else {
+                continue;
+            };
             self.offsets.push(offset);
             match (self.function[inst].ty, name) {
                 (Type::VOID, Some(name)) => return Err(fault(name.offset, "this instruction has no result to name")),
@@ -146,8 +145,11 @@ impl<'a> BodyParser<'a> {
     }
 
     /// Appends the next instruction, unless it is a call that stands for a debug record.
-    #[inline]
     fn instruction(&mut self) -> Result<Option<Inst>> {
+        if matches!(self.parser.token.kind, Kind::Local | Kind::LocalId) {
+            self.parser.advance();
+            self.parser.expect(b'=')?;
+        }
         let Some(opcode) = self.parser.eat_keyword(keywords::opcode) else {
             let ends_block = matches!(self.parser.token.kind, Kind::Label | Kind::LabelId | Kind::Punct(b'}'));
             let what =
@@ -196,17 +198,29 @@ impl<'a> BodyParser<'a> {
         }
     }
 
-    /// The value of a local name, if it is defined yet, after checking its type.
+    /// The value of a local name, if it is defined yet.
     #[inline]
-    fn lookup(&self, name: &Token<'a>, ty: Type) -> Result<Option<Value>> {
-        let found = if name.kind == Kind::LocalId {
+    pub fn defined(&self, name: &Token<'a>) -> Option<Value> {
+        if name.kind == Kind::LocalId {
             let direct = self.numbered.get(name.number as usize).filter(|entry| entry.0 == name.number);
             let search = || self.numbered.binary_search_by_key(&name.number, |entry| entry.0).ok();
             direct.or_else(|| Some(&self.numbered[search()?])).map(|entry| entry.1)
         } else {
             self.named.get(&Name::of(name)).copied()
-        };
-        match found.map(|value| value.as_inst().map_or(Type::LABEL, |inst| self.function[inst].ty)) {
+        }
+    }
+
+    /// The type of what a local name stands for.
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Type {
+        value.as_inst().map_or(Type::LABEL, |inst| self.function[inst].ty)
+    }
+
+    /// As [`Self::defined`], after checking its type.
+    #[inline]
+    fn lookup(&self, name: &Token<'a>, ty: Type) -> Result<Option<Value>> {
+        let found = self.defined(name);
+        match found.map(|value| self.type_of(value)) {
             Some(actual) if actual != ty => Err(self.parser.mismatch(name.offset, actual, ty)),
             _ => Ok(found),
         }
@@ -224,8 +238,13 @@ impl<'a> BodyParser<'a> {
         {
             return Ok(value);
         }
+        Ok(self.placeholder(name, ty))
+    }
+
+    #[inline]
+    pub fn placeholder(&mut self, name: Token<'a>, ty: Type) -> Value {
         self.forward.push((name, ty));
-        Ok(Inst(FIRST_PLACEHOLDER + self.forward.len() as u32 - 1).into())
+        Inst(FIRST_PLACEHOLDER + self.forward.len() as u32 - 1).into()
     }
 
     /// A type and a value of it, which is not a block.

@@ -152,7 +152,7 @@ impl<'a> Lexer<'a> {
 
     /// Reads decimal digits, and returns their value and their end.
     #[inline]
-    fn digits(&self, start: usize) -> (u64, usize) {
+    pub fn digits(&self, start: usize) -> (u64, usize) {
         let (mut value, mut end) = (0u64, start);
         while let digit @ 0..=9 = self.byte(end).wrapping_sub(b'0') {
             value = value.wrapping_mul(10).wrapping_add(u64::from(digit));
@@ -243,8 +243,33 @@ impl<'a> Lexer<'a> {
         self.token(Kind::Word, start, start..end, end)
     }
 
+    /// The token that starts with the `%` that is next.
+    #[inline(always)]
+    pub fn local(&mut self) -> Token<'a> {
+        self.name(self.position, Kind::Local, Kind::LocalId)
+    }
+
+    /// The end of an unquoted name. Those of C++ and Rust are long, so sixteen bytes are tested at a time.
+    fn name_end(&self, mut offset: usize) -> usize {
+        let is_name = |b: u8| {
+            let is_letter = (b | 32).wrapping_sub(b'a') < 26;
+            is_letter | (b.wrapping_sub(b'0') < 10) | (b.wrapping_sub(b'-') < 2) | (b == b'_') | (b == b'$')
+        };
+        while let Some(chunk) = self.input[offset..].first_chunk::<16>() {
+            let mut marks = *chunk;
+            for mark in &mut marks {
+                *mark = u8::from(!is_name(*mark)).wrapping_neg();
+            }
+            match u128::from_le_bytes(marks) {
+                0 => offset += 16,
+                marks => return offset + marks.trailing_zeros() as usize / 8,
+            }
+        }
+        self.skip(offset, NAME)
+    }
+
     /// A name or number after a sigil.
-    #[inline]
+    #[inline(always)]
     fn name(&mut self, start: usize, named: Kind, numbered: Kind) -> Token<'a> {
         match self.byte(start + 1) {
             b'0'..=b'9' => {
@@ -252,7 +277,7 @@ impl<'a> Lexer<'a> {
                 Token { number, ..self.token(numbered, start, start + 1..end, end) }
             }
             b'"' => self.quoted(start, start + 1, named),
-            _ => match self.skip(start + 1, NAME) {
+            _ => match self.name_end(start + 1) {
                 end if end == start + 1 => self.invalid(start),
                 end => self.token(named, start, start + 1..end, end),
             },

@@ -19,6 +19,7 @@ mod metadata;
 mod numbers;
 mod outline;
 mod parser;
+mod shortcuts;
 mod symbols;
 mod tables;
 mod types;

@@ -62,6 +62,8 @@ pub(super) struct Parser<'a> {
     // What this thread has already interned.
     pub type_cache: FxHashMap<Box<[u32]>, Type>,
     pub set_cache: FxHashMap<Vec<Attr>, AttrSetId>,
+    /// By the text of an argument's attributes, up to the `%` of its value.
+    pub spelled_sets: FxHashMap<&'a [u8], AttrSetId>,
     pub list_cache: FxHashMap<Box<[AttrSetId]>, AttrListId>,
     pub kind_cache: FxHashMap<&'a [u8], u32>,
 }
@@ -92,6 +94,7 @@ impl<'a> Parser<'a> {
             attrs: Vec::new(),
             type_cache: FxHashMap::default(),
             set_cache: FxHashMap::default(),
+            spelled_sets: FxHashMap::default(),
             list_cache: FxHashMap::default(),
             kind_cache: FxHashMap::default(),
         }
@@ -109,6 +112,18 @@ impl<'a> Parser<'a> {
     pub fn jump(&mut self, offset: usize) {
         self.lexer = Lexer::new(self.input, offset);
         self.advance();
+    }
+
+    /// The offset just past the current token.
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.lexer.position()
+    }
+
+    /// Goes on at a token that `lexer` has just made.
+    #[inline]
+    pub fn resume(&mut self, token: Token<'a>, lexer: Lexer<'a>) {
+        (self.token, self.lexer) = (token, lexer);
     }
 
     #[inline]

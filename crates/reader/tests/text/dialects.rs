@@ -79,3 +79,31 @@ fn the_last_definition_of_an_attribute_group_counts() {
     let module = |groups: &str| printed(format!("declare void @f() #0  {groups}"));
     assert_eq!(module("attributes #0 = { cold }  attributes #0 = { hot }"), module("attributes #0 = { hot }"));
 }
+
+#[test]
+fn shortcuts_read_what_the_grammar_does() {
+    let text = "%pair = type { i8, [2 x i16] }
+define i1 @f(ptr noundef align 4 %p, i128 %wide, ptr noundef align 4 %\"q r\") {
+  %1 = alloca %pair, align 2
+  %far = alloca i64, align 8
+    , addrspace(5)
+  %field = getelementptr inbounds nuw %pair, ptr %1, i32 0, i32 1, !note !{}
+  %lane = getelementptr nuw %pair, ptr %p, i64 1, i32 1, i64 1
+  %split = getelementptr inbounds %pair, ptr %p, i64 1
+    , i32 0
+  %2 = load i16, ptr %field, align 2
+  %3 = load i128, ptr %\"q r\", align 16
+  store i8 257, ptr %lane, align 1, !note !{}
+  store i16 %2, ptr %split, align 1
+  store i128 %3, ptr %p, align 1
+  %4 = icmp ult i16 %2, 65537
+  call i1 @f(ptr noundef align 4 %p, i128 noundef 0, ptr noundef align 4 %1)
+  br i1 %4, label %next, label %6
+next:
+  br label %6
+6:
+  ret i1 %4
+}";
+    // No shortcut takes a tab for a space.
+    assert_eq!(printed(text), printed(text.replace(' ', "\t").replace("q\tr", "q r")));
+}
