@@ -109,7 +109,7 @@ fn around_assembly(rng: &mut Rng, assembly: &[u8]) -> Vec<u8> {
     format!("define void @f(ptr %p) {{\n  call {result} asm sideeffect \"{template}\", \"{constraints}\"({arguments})\n  ret void\n}}\n").into()
 }
 
-fn mutant(form: Form, seeds: &[Vec<u8>], rng: &mut Rng) -> Vec<u8> {
+pub fn mutant(form: Form, seeds: &[Vec<u8>], rng: &mut Rng) -> Vec<u8> {
     let mut input = seeds[rng.usize(..seeds.len())].clone();
     for _ in 0..rng.u8(1..=2) {
         match form {

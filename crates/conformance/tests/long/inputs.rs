@@ -2,7 +2,7 @@
 
 use conformance::mutation::{self, Form};
 use conformance::producers::{self, C, CXX, Product, RUST, conda_clang, front_end};
-use conformance::{Run, Scratch, benchmark_module, limpid, tool};
+use conformance::{Run, Scratch, benchmark_module, limpid, parallel_map, tool};
 
 #[test]
 fn every_clang_of_debian_is_read() {
@@ -51,4 +51,33 @@ fn damaged_inputs_end_well() {
     for form in [Form::Bitcode, Form::Text, Form::Assembly] {
         mutation::run(form, 600..10_000);
     }
+}
+
+/// What `llvm-as-22` says of text that an older or newer LLVM takes.
+const VALID_IN_OTHER_VERSIONS: [&str; 5] = [
+    "expected either branch_weights or VP",
+    "llvm.lifetime.start/end can only be used on alloca",
+    "floating point constant",
+    "invalid field",
+    "must start with a '+' or '-'",
+];
+
+#[test]
+fn damaged_text_that_compiles_is_valid_to_llvm() {
+    let (seeds, numbers) = (mutation::seeds(Form::Text), Vec::from_iter(20_000..25_000));
+    let complaints = parallel_map(&numbers, |&number| {
+        let (scratch, rng) = (Scratch::default(), &mut fastrand::Rng::with_seed(number));
+        let text = scratch.write("mutant.ll", mutation::mutant(Form::Text, &seeds, rng));
+        limpid().args(["llc", "-O0", "-filetype=null"]).arg(&text).outcome().status.success().then(|| {
+            let outcome = tool("llvm-as-22").arg(&text).arg("-disable-output").outcome();
+            let message = String::from_utf8_lossy(&outcome.stderr);
+            // Where LLVM itself crashes, it has no opinion.
+            let is_refused = outcome.status.code() == Some(1);
+            let is_excused = VALID_IN_OTHER_VERSIONS.iter().any(|words| message.contains(words));
+            if is_refused && !is_excused { format!("mutant {number}: {message:.600}\n") } else { String::new() }
+        })
+    });
+    let complaints: Vec<String> = complaints.into_iter().flatten().collect();
+    println!("{} of {} mutants compiled", complaints.len(), numbers.len());
+    assert!(complaints.len() > 500 && complaints.concat().is_empty(), "{}", complaints.concat());
 }
