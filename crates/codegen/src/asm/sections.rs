@@ -50,6 +50,19 @@ impl Sections {
         header.flags.map_or(named_so, |flags| flags & u64::from(SHF_EXECINSTR) != 0)
     }
 
+    /// The section that stands for a subsection of the current one. Subsection 0 is that section itself.
+    fn subsection(&self, number: i64) -> AsmSection {
+        const MARK: &[u8] = b".subsection.";
+        let text = AsmSection { name: b".text".into(), ..AsmSection::default() };
+        let mut header = self.current.checked_sub(1).map_or(text, |at| self.others[at].header.clone());
+        header.name.truncate(header.name.windows(MARK.len()).position(|it| it == MARK).unwrap_or(usize::MAX));
+        if number != 0 {
+            header.name.extend([MARK, number.to_string().as_bytes()].concat());
+            header.flags.get_or_insert(u64::from(SHF_ALLOC | SHF_EXECINSTR));
+        }
+        header
+    }
+
     fn switch(&mut self, number: usize) {
         (self.previous, self.current) = (self.current, number);
     }
@@ -73,8 +86,7 @@ impl Assembler<'_> {
             // What counts is that the code is out of line.
             b".subsection" => match self.constant(cursor)? {
                 _ if !self.sections.holds_code() => return Err("only code can have subsections".into()),
-                0 => AsmSection { name: b".text".into(), ..AsmSection::default() },
-                number => AsmSection { name: format!(".text.subsection.{number}").into(), ..AsmSection::default() },
+                number => self.sections.subsection(number),
             },
             _ => return Ok(false),
         };
