@@ -53,8 +53,9 @@ fn damaged_inputs_end_well() {
     }
 }
 
-/// What `llvm-as-22` says of text that an older or newer LLVM takes.
-const VALID_IN_OTHER_VERSIONS: [&str; 5] = [
+/// What `llvm-as-22` says of text that an older or newer LLVM takes, or whose header is only out of place.
+const EXCUSED: [&str; 6] = [
+    "expected top-level entity\ntarget ",
     "expected either branch_weights or VP",
     "llvm.lifetime.start/end can only be used on alloca",
     "floating point constant",
@@ -67,13 +68,16 @@ fn damaged_text_that_compiles_is_valid_to_llvm() {
     let (seeds, numbers) = (mutation::seeds(Form::Text), Vec::from_iter(20_000..25_000));
     let complaints = parallel_map(&numbers, |&number| {
         let (scratch, rng) = (Scratch::default(), &mut fastrand::Rng::with_seed(number));
-        let text = scratch.write("mutant.ll", mutation::mutant(Form::Text, &seeds, rng));
+        // LLVM 22 refuses what clang 14 writes, damaged or not.
+        let mutant =
+            Some(mutation::mutant(Form::Text, &seeds, rng)).filter(|it| !it.windows(3).any(|it| it == b"i8*"))?;
+        let text = scratch.write("mutant.ll", mutant);
         limpid().args(["llc", "-O0", "-filetype=null"]).arg(&text).outcome().status.success().then(|| {
             let outcome = tool("llvm-as-22").arg(&text).arg("-disable-output").outcome();
             let message = String::from_utf8_lossy(&outcome.stderr);
             // Where LLVM itself crashes, it has no opinion.
             let is_refused = outcome.status.code() == Some(1);
-            let is_excused = VALID_IN_OTHER_VERSIONS.iter().any(|words| message.contains(words));
+            let is_excused = EXCUSED.iter().any(|words| message.contains(words));
             if is_refused && !is_excused { format!("mutant {number}: {message:.600}\n") } else { String::new() }
         })
     });

@@ -98,7 +98,10 @@ impl Parser<'_> {
             payload = Some(self.take().text);
             self.expect(b')')?;
         }
-        let kind = self.types.float_kind(ty);
+        let lacks_exponent =
+            token.text.contains(&b'.') && !token.text.last().is_some_and(|it| b"0123456789.".contains(it));
+        let is_hexadecimal = token.text.contains(&b'x');
+        let kind = self.types.float_kind(ty).filter(|_| !lacks_exponent || is_hexadecimal);
         Ok(match kind.and_then(|kind| Some((kind.bits(), float_bits(kind, token.text, payload)?))) {
             Some((..=64, bits)) => self.pool.push(ty, Constant::Float(bits as u64)),
             Some((_, bits)) => self.pool.push(ty, Constant::WideFloat(bits)),

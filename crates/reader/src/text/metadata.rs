@@ -184,6 +184,14 @@ impl<'a> Parser<'a> {
                 return Err(fault(label.offset, "this field is given twice"));
             }
             (seen, next) = (seen | 1 << slot, slot + 1);
+            let most = match specs[slot].field {
+                Field::Line | Field::ScopeLine => u32::MAX.into(),
+                Field::Column => u16::MAX.into(),
+                _ => u64::MAX,
+            };
+            if parser.token.kind == Kind::Int && parser.token.number > most {
+                return Err(fault(parser.token.offset, format_args!("this field is at most {most}")));
+            }
             parser.field(specs[slot].ty, start + slot)
         })?;
         let is_missing = |slot: usize| seen & 1 << slot == 0;
