@@ -59,6 +59,10 @@ impl Operand {
     }
 }
 
+/// An operand as the store holds it. The default is null.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Packed(u32);
+
 /// What a node is made of, on its way into the store.
 #[derive(Clone, Copy, Debug)]
 pub enum NewNode<'a> {
@@ -168,6 +172,12 @@ impl Metadata {
         &self.late[(id.0 ^ LATE) as usize]
     }
 
+    #[cold]
+    #[inline(never)]
+    fn late_operand(&self, id: Md, index: usize) -> Operand {
+        self.node(id).operand(index)
+    }
+
     /// How many nodes were added other than by [`intern`](Self::intern). Their ids count up from zero.
     #[inline]
     pub fn len(&self) -> usize {
@@ -227,6 +237,19 @@ impl Metadata {
         self.push_entry(entry)
     }
 
+    #[inline(always)]
+    pub fn pack(&self, operand: Operand) -> Packed {
+        Packed(pack(&self.wide, operand))
+    }
+
+    /// Adds a node that has one operand for each of its kind's fields.
+    #[inline]
+    pub fn push_packed(&mut self, kind: NodeKind, distinct: bool, operands: &[Packed]) -> Md {
+        let start = self.words.len() as u32;
+        self.words.extend(operands.iter().map(|operand| operand.0));
+        self.push_entry(Entry { distinct, ..Entry::new(kind, start, operands.len() as u32) })
+    }
+
     /// Adds a node through a shared reference, for what a textual body spells in place, or finds the equal one that
     /// was added so. Its id depends on thread timing. This takes a lock.
     pub fn intern(&self, node: NewNode<'_>) -> Md {
@@ -281,9 +304,15 @@ impl Metadata {
         match word & 3 {
             TAG_INT => Operand::Int((word >> 2).into()),
             TAG_NODE => Operand::Node(Md(word >> 2)),
-            TAG_WIDE => Operand::Int(*self.wide.get(word >> 2)),
+            TAG_WIDE => Operand::Int(self.wide_int(word >> 2)),
             _ => Operand::Null,
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn wide_int(&self, index: u32) -> u64 {
+        *self.wide.get(index)
     }
 
     /// The number of the kind of attachment with this name. Past [`kinds`], it depends on thread timing.

@@ -82,10 +82,10 @@ impl<'m> Node<'m> {
         self.operands().filter_map(|operand| Some(self.store.node(operand.as_node()?)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, field: Field) -> Operand {
         match self.kind().slot(field) {
-            Some(slot) if self.entry.late => self.operand(slot),
+            Some(slot) if self.entry.late => self.store.late_operand(self.id, slot),
             Some(slot) => self.store.unpack(self.store.words[self.entry.start as usize + slot]),
             None => Operand::Null,
         }

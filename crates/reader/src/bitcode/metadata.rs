@@ -5,7 +5,7 @@ use super::fault::{OrMalformed, Result, ensure, malformed, unknown};
 use super::fields::{Fields, unrotate};
 use super::stream::{Block, Record};
 use super::tables::{MetadataIds, Tables, Typed};
-use limpid_ir::metadata::{Field, FieldSpec, FieldType, MAX_FIELDS, NamedMetadata, NewNode, NodeKind, Operand};
+use limpid_ir::metadata::{Field, FieldSpec, FieldType, MAX_FIELDS, NamedMetadata, NewNode, NodeKind, Operand, Packed};
 use limpid_ir::{Constant, Constants, GlobalAttachment, Md, Module, limits};
 
 const VALUE: u32 = 2;
@@ -154,23 +154,30 @@ impl<'r> MetadataReader<'r> {
         }
         // Sizes and offsets have been nodes since LLVM 21.
         let sizes_are_nodes = head & if kind == NodeKind::CompositeType { 4 } else { 2 } != 0;
-        let mut operands = [Operand::Null; MAX_FIELDS];
+        let mut operands = [Packed::default(); MAX_FIELDS];
         let operands = &mut operands[..kind.fields().len()];
+        // Each arm packs for itself, where the sort of operand is known.
+        macro_rules! packed {
+            ($operand:expr) => {{
+                let operand = $operand;
+                self.module.metadata.pack(operand)
+            }};
+        }
         for (operand, spec) in operands.iter_mut().zip(kind.fields()) {
             *operand = match (spec.position, record.get(usize::from(spec.position))) {
-                (0, _) => self.irregular(kind, spec, record)?,
-                (_, None) if matches!(spec.ty, FieldType::Node | FieldType::String | FieldType::Bound) => Operand::Null,
-                (_, None) => Operand::Int(spec.default.into()),
+                (0, _) => packed!(self.irregular(kind, spec, record)?),
+                (_, None) if matches!(spec.ty, FieldType::Node | FieldType::String | FieldType::Bound) => continue,
+                (_, None) => packed!(Operand::Int(spec.default.into())),
                 (_, Some(&encoded)) => match spec.ty {
-                    FieldType::Node | FieldType::String => self.references.optional(encoded),
-                    FieldType::Bound => self.number_or_node(encoded),
-                    FieldType::Size if sizes_are_nodes && encoded != 0 => self.number_or_node(encoded),
-                    FieldType::Bool => Operand::Int((encoded != 0).into()),
-                    _ => Operand::Int(encoded),
+                    FieldType::Node | FieldType::String => packed!(self.references.optional(encoded)),
+                    FieldType::Bound => packed!(self.number_or_node(encoded)),
+                    FieldType::Size if sizes_are_nodes && encoded != 0 => packed!(self.number_or_node(encoded)),
+                    FieldType::Bool => packed!(Operand::Int((encoded != 0).into())),
+                    _ => packed!(Operand::Int(encoded)),
                 },
             };
         }
-        self.module.metadata.push_operands(kind, distinct, operands.iter().copied());
+        self.module.metadata.push_packed(kind, distinct, operands);
         Ok(())
     }
 

@@ -104,7 +104,13 @@ impl Decoder<'_> {
         let mut block = Block::new(header, &self.file.info);
         let mut cursor = Cursor::new(self.file.bytes, header.start);
         loop {
-            cursor = self.shortcuts.run(&mut self.body, function, cursor, &mut self.record)?;
+            cursor.seek(self.shortcuts.run(
+                &mut self.body,
+                function,
+                self.file.bytes,
+                cursor.position(),
+                &mut self.record,
+            )?);
             match block.next(&mut cursor, &mut self.record)? {
                 Entry::Record(code) => self.body.record(function, code, Fields(self.record.operands()))?,
                 Entry::Block(inner) => {

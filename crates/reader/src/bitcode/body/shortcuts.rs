@@ -74,7 +74,7 @@ impl Window {
         value
     }
 
-    /// A distance to a value, which is nearly always one of the last few.
+    /// A 6-bit VBR that mostly has one chunk, such as the distance to a value that was just computed.
     #[inline(always)]
     fn near_vbr6(&mut self) -> u64 {
         if self.bits & 32 == 0 { self.fixed(6u8) } else { self.vbr6() }
@@ -97,8 +97,9 @@ impl Window {
 }
 
 #[inline(never)]
-fn read_any_plain<'a>(record: &mut Record<'a>, mut cursor: Cursor<'a>) -> Result<(u32, Cursor<'a>)> {
-    Ok((record.read_plain::<false>(&mut cursor)?, cursor))
+fn read_any_plain<'a>(record: &mut Record<'a>, bytes: &'a [u8], position: usize) -> Result<(u32, usize)> {
+    let mut cursor = Cursor::new(bytes, position);
+    Ok((record.read_plain::<false>(&mut cursor)?, cursor.position()))
 }
 
 fn shortcut(abbreviation: &Abbreviation) -> Shortcut {
@@ -135,18 +136,21 @@ impl Shortcuts {
         Shortcuts(shortcuts)
     }
 
-    /// Decodes records for as long as it can, and returns the cursor at the first entry that it cannot.
+    /// Decodes records for as long as it can, and returns the position of the first entry that it cannot.
     #[inline(never)]
     pub fn run<'a>(
         &self,
         body: &mut Body,
         function: &mut Function,
-        mut cursor: Cursor<'a>,
+        bytes: &'a [u8],
+        position: usize,
         record: &mut Record<'a>,
-    ) -> Result<Cursor<'a>> {
+    ) -> Result<usize> {
+        // A cursor that no call sees stays in registers.
+        let mut cursor = Cursor::new(bytes, position);
         let (id_width, end) = (body.place.header.id_width, body.place.header.end);
         if id_width > MAX_ID_WIDTH {
-            return Ok(cursor);
+            return Ok(position);
         }
         while cursor.position() < end {
             let mut window = Window::new(cursor.peek());
@@ -222,9 +226,9 @@ impl Shortcuts {
                     let (line, column) = (window.vbr6(), window.small_vbr(8));
                     after.advance(window.used);
                     let mut rest = Window::new(after.peek());
-                    let (scope, inlined_at) = (rest.vbr6(), rest.vbr6());
+                    let (scope, inlined_at) = (rest.vbr6(), rest.near_vbr6());
                     // Whether the code is implicit, and its group and rank among key instructions.
-                    let _ = (rest.fixed(1u8), rest.vbr6(), rest.small_vbr(3));
+                    let _ = (rest.fixed(1u8), rest.near_vbr6(), rest.small_vbr(3));
                     if !window.is_sound() || !rest.is_sound() {
                         break;
                     }
@@ -239,9 +243,8 @@ impl Shortcuts {
                             code
                         }
                         None => {
-                            cursor.advance(id_width);
-                            let code;
-                            (code, cursor) = read_any_plain(record, cursor)?;
+                            let (code, end) = read_any_plain(record, bytes, cursor.position() + id_width as usize)?;
+                            cursor.seek(end);
                             code
                         }
                     };
@@ -257,6 +260,6 @@ impl Shortcuts {
             }
             cursor.advance(window.used);
         }
-        Ok(cursor)
+        Ok(cursor.position())
     }
 }
