@@ -110,7 +110,7 @@ impl<'a> Parquet<'a> {
     /// Each group's description stays in memory until the end, and so do the rows of the current one. Groups that grow
     /// as the square root of the file keep the sum least.
     fn group_size(&self) -> usize {
-        (16 * self.rows_written.isqrt()).max(8192)
+        (16 * self.rows_written.isqrt()).max(16384)
     }
 
     fn write_group(&mut self) -> Result<(), ParquetError> {
