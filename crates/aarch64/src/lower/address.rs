@@ -6,7 +6,7 @@
 use limpid_codegen::dag::select::{Context, register};
 use limpid_codegen::dag::{AddressMode, Dag, NodeFlags, Op, Val, Vt};
 use limpid_codegen::mir::{Address, FrameObject, Symbol, Via};
-use limpid_ir::GlobalId;
+use limpid_ir::{Align, GlobalId};
 
 use super::nodes;
 use crate::encode::Mem;
@@ -68,8 +68,18 @@ pub fn of_place(context: &mut Context, value: Val) -> Option<Address> {
 pub fn of_access(context: &mut Context, pointer: Val) -> Address {
     let (dag, access) = (context.dag, context.access.expect("the address belongs to an access"));
     let (size, (base, offset)) = (access.vt.bytes().next_power_of_two(), split(dag, pointer));
-    // The low bits of a symbol fit an access only if it is aligned.
-    let is_named = matches!(dag.op(base), Op::GLOBAL_ADDRESS | Op::CONSTANT_POOL) && access.align >= size;
+    // The low bits of a symbol fit an access only if it is aligned. The access's own word for that will not do: one
+    // that never runs may be wrong, and the program must still link.
+    let is_named = match dag.op(base) {
+        Op::GLOBAL_ADDRESS => {
+            let global = &context.module[GlobalId::from_u32(dag[base].aux)];
+            let align =
+                global.as_variable().map(|_| global.align.unwrap_or(context.module.types.align(global.value_type)));
+            let offset = dag[base].data.wrapping_add_signed(offset);
+            (align.map_or(1, Align::bytes) | offset).is_multiple_of(size.into())
+        }
+        op => op == Op::CONSTANT_POOL && access.align >= size,
+    };
     if (is_named || matches!(dag.op(base), Op::FRAME_INDEX | Op::STACK_POINTER))
         && let Some(address) = of_place(context, pointer)
     {

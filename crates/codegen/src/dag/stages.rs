@@ -115,7 +115,7 @@ impl Stages {
         job.observer.enter("dag-select");
         adopt_temporaries(job.dag, job.machine);
         self.selector.keeps_log = job.observer.wants(Topic::DAG);
-        self.selector.run(job.dag, job.lowering.selection(), job.machine, job.block)?;
+        self.selector.run(job.scope.module, job.dag, job.lowering.selection(), job.machine, job.block)?;
         if self.selector.keeps_log {
             dump::selected(job, &self.selector);
         }

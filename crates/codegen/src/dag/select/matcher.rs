@@ -96,7 +96,7 @@ impl<'a> Run<'a> {
 
     #[inline]
     pub(super) fn context(&mut self, access: Option<&'a MemRef>) -> Context<'_> {
-        Context { dag: self.dag, function: self.function, access }
+        Context { module: self.module, dag: self.dag, function: self.function, access }
     }
 
     #[inline]

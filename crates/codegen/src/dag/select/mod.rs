@@ -16,7 +16,7 @@ mod order;
 mod selected;
 pub mod table;
 
-use limpid_ir::{Block, GlobalId};
+use limpid_ir::{Block, GlobalId, Module};
 
 use super::graph::{Dag, MemRef, NodeId, Op, Val, Vt};
 use crate::Error;
@@ -70,6 +70,7 @@ pub struct Comparison<'a> {
 
 /// What a target's matchers work with.
 pub struct Context<'a> {
+    pub module: &'a Module,
     pub dag: &'a Dag,
     pub function: &'a mut MachineFunction,
     /// The access whose address is being matched.
@@ -204,6 +205,7 @@ pub struct Selector {
 
 /// The selection of one block.
 struct Run<'a> {
+    module: &'a Module,
     selector: &'a mut Selector,
     dag: &'a Dag,
     function: &'a mut MachineFunction,
@@ -223,6 +225,7 @@ impl Selector {
     /// Every stack slot that the graph names is already the frame object of the same number.
     pub fn run(
         &mut self,
+        module: &Module,
         dag: &Dag,
         target: &dyn Selection,
         function: &mut MachineFunction,
@@ -239,8 +242,18 @@ impl Selector {
         self.log.clear();
         self.line_up(dag);
         let features = target.feature_bits();
-        let mut run =
-            Run { selector: self, dag, function, target, rules, features, block, flags: None, flags_writer: None };
+        let mut run = Run {
+            module,
+            selector: self,
+            dag,
+            function,
+            target,
+            rules,
+            features,
+            block,
+            flags: None,
+            flags_writer: None,
+        };
         run.cover()?;
         run.emit_all()
     }
