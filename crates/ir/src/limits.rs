@@ -22,7 +22,7 @@ pub const MAX_FRAME_DEPTH: u64 = 1 << 12;
 pub const MAX_FRAME_SIZE: u64 = (1 << 31) - (1 << 20);
 /// The most instructions, blocks or constants in one function, and the most constants in a module.
 pub const MAX_ENTITIES: u32 = (1 << 29) - 1;
-/// The most bytes of initializers and alignment in one object file. Variables that start as zeros do not count.
+/// The most bytes of code, initializers and alignment in one object file. Variables that start as zeros do not count.
 pub const MAX_INITIALIZED_DATA: u64 = 1 << 30;
 /// The largest input, in bytes. Offsets into it, and into the tables made from it, are 32 bits wide.
 pub const MAX_INPUT: usize = 1 << 31;
@@ -35,7 +35,7 @@ pub mod assembly {
     pub const EXPANDED_BYTES: usize = 64 << 20;
     /// Macros and repetitions inside each other, and likewise parentheses.
     pub const NESTING: usize = 100;
-    /// Bytes of code and data.
+    /// Bytes of code and data. The pieces of one function count together.
     pub const OUTPUT_BYTES: usize = 256 << 20;
     pub const ALIGN_LOG2: u8 = 24;
     /// More operands than GCC allows, and few enough for the results of one node of the DAG.

@@ -93,6 +93,7 @@ impl<'a> Assembler<'a> {
         self.is_final = true;
         let first_reloc = self.main.code.relocs.len();
         self.pass(statements, target)?;
+        self.main.assembled = self.reserved;
         let result = match () {
             () if self.source.has_open_condition() => Err("an `.if` has no `.endif`".into()),
             () if self.procedure.is_some() => Err("a `.cfi_startproc` has no `.cfi_endproc`".into()),
@@ -117,7 +118,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn pass(&mut self, statements: Rc<[Statement]>, target: &mut dyn InstructionSet) -> Result<(), Error> {
-        (self.procedure, self.reserved) = (None, 0);
+        (self.procedure, self.reserved) = (None, self.main.assembled);
         self.frame_offsets = (self.dialect.entry_frame.1, Vec::new());
         if statements.iter().any(|statement| statement.text.starts_with(b".cfi")) {
             (0..self.main.code.cfi.len()).for_each(|index| self.track_frame(self.main.code.cfi[index].op));

@@ -161,6 +161,8 @@ pub struct CodeBuffer {
     /// Everything but the bytes: names, data, unwind rules, call sites, origins. Add to it directly, with offsets from
     /// [`CodeBuffer::offset`]. A relocation against `Target::Code` must come from a label, so that it can follow it.
     pub code: FunctionCode,
+    /// The bytes that assembly has asked for so far, in any section.
+    pub(crate) assembled: usize,
     /// Only the first `len` bytes are code. The rest is room to write in.
     pub(super) bytes: Vec<u8>,
     pub(super) len: usize,
@@ -180,7 +182,7 @@ impl CodeBuffer {
     /// Starts a new function, and keeps the memory.
     pub fn clear(&mut self) {
         self.code.clear();
-        self.len = 0;
+        (self.len, self.assembled) = (0, 0);
         self.labels.clear();
         self.fragments.clear();
         self.fixups.clear();

@@ -1,6 +1,8 @@
 //! A miss: the instruction's operands go to an area of the frame, its snippet runs, and the result comes back.
 
 use super::{Cause, FastTarget, Selector};
+use crate::Error;
+use limpid_ir::limits::assembly::OUTPUT_BYTES;
 use limpid_ir::{Inst, Type};
 
 impl<T: FastTarget> Selector<'_, T> {
@@ -11,7 +13,11 @@ impl<T: FastTarget> Selector<'_, T> {
         let mut cache = std::mem::take(&mut self.state.snippets);
         match cache.find(self.scope, inst, self.target.subtarget_key(), self.snippets, self.observer) {
             Err(error) => self.fail(error),
+            Ok(snippet) if self.code.assembled + snippet.assembled > OUTPUT_BYTES => {
+                self.fail(Error::limit(format!("inline assembly makes more than {} MiB", OUTPUT_BYTES >> 20)))
+            }
             Ok(snippet) => {
+                self.code.assembled += snippet.assembled;
                 let area = Self::frame_address(self.state.frame.temp_slot(snippet.area_size));
                 let inputs = operands.iter().filter(|operand| operand.as_inst().is_some());
                 for (&operand, &offset) in inputs.zip(&snippet.input_offsets) {

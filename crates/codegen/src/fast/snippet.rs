@@ -25,6 +25,8 @@ pub trait SnippetCompiler {
 #[derive(Default)]
 pub(super) struct Snippet {
     pub code: FunctionCode,
+    /// Its bytes in all sections, if it is inline assembly.
+    pub assembled: usize,
     pub area_size: u32,
     /// Where each operand that is not a constant goes.
     pub input_offsets: Vec<u32>,
@@ -58,6 +60,9 @@ impl SnippetCache {
                 compiler.compile_snippet(Scope::new(scope.module, &wrapper.function), &mut snippet.code, observer);
             (observer.statistics, observer.interest.origins) = (statistics, wanted_origins);
             compiled?;
+            if scope.function[inst].opcode == Opcode::Call && scope.call(inst).inline_asm().is_some() {
+                snippet.assembled = snippet.code.total_size();
+            }
             self.known.insert(self.key.bytes.clone(), snippet);
         }
         Ok(&self.known[&self.key.bytes])

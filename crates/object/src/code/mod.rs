@@ -89,6 +89,11 @@ pub struct FunctionCode {
 }
 
 impl FunctionCode {
+    /// The bytes of the code and of the sections that its assembly names.
+    pub fn total_size(&self) -> usize {
+        self.bytes.len() + self.sections.iter().map(|section| section.bytes.len()).sum::<usize>()
+    }
+
     /// Empties it and keeps its memory.
     pub fn clear(&mut self) {
         self.bytes.clear();

@@ -40,6 +40,7 @@ impl ObjectBuilder<'_> {
         if self.image.sections[section].holds_only_zeros() {
             return Err(self.invalid(id, "a function cannot be in a section of zeros"));
         }
+        self.budget(id, code.total_size() as u64)?;
         let align_log2 = code.align_log2.max(global.align.map_or(0, |align| align.log2()));
         if align_log2 > 12 {
             self.budget(id, 1 << align_log2)?;

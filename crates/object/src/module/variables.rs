@@ -128,7 +128,8 @@ impl ObjectBuilder<'_> {
     pub(super) fn budget(&mut self, id: GlobalId, bytes: u64) -> Result<(), Invalid> {
         self.initialized_bytes += bytes;
         if self.initialized_bytes > MAX_INITIALIZED_DATA {
-            let message = format!("the initialized data is larger than the limit of {MAX_INITIALIZED_DATA} bytes");
+            let message =
+                format!("the code and initialized data are larger than the limit of {MAX_INITIALIZED_DATA} bytes");
             return Err(self.invalid(id, message));
         }
         Ok(())
