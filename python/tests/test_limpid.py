@@ -24,7 +24,7 @@ def test_rows_equal_the_command_lines(corpus, command_line_rows):
 
 def test_the_command_lines_parquet_is_the_same_table(tmp_path):
     module, output = tmp_path / "many.ll", tmp_path / "out.parquet"
-    module.write_text("".join(f'define void @"é{index}"() {{ ret void }}\n' for index in range(2500)))
+    module.write_text("".join(f'define void @"é{index}"() {{ ret void }}\n' for index in range(20_000)))
     subprocess.run([os.environ["LIMPID"], "props", "--detailed", module, "-o", output], check=True)
     assert pq.read_table(output).equals(limpid.properties(module, detailed=True))
     assert pq.read_metadata(output).metadata[b"limpid.properties.version"] == b"1"
