@@ -113,7 +113,8 @@ impl Assembler<'_> {
                 let size = self.optional(cursor)?.unwrap_or(1).clamp(0, 8) as usize;
                 let pattern = u64::from(self.optional(cursor)?.unwrap_or(0) as u32).to_le_bytes();
                 let bytes = self.reserve(count.max(0).saturating_mul(size as i64))?;
-                bytes.chunks_mut(size.max(1)).for_each(|chunk| chunk.copy_from_slice(&pattern[..size]));
+                let stretch = pattern[..size].repeat((count as usize).min(512));
+                bytes.chunks_mut(stretch.len().max(1)).for_each(|chunk| chunk.copy_from_slice(&stretch[..chunk.len()]));
             }
             b".nops" => {
                 let (count, _, padding) = (self.constant(cursor)?, self.optional(cursor)?, self.dialect.padding);

@@ -15,6 +15,9 @@ pub(super) struct Statement {
 
 type Body = Rc<[Statement]>;
 
+/// What a statement counts towards the limit on expansion, besides its text.
+const STATEMENT_COST: usize = 8;
+
 /// Splits `text` at line ends and semicolons, and drops its comments.
 pub(super) fn split(text: &[u8], comment: Option<u8>) -> Body {
     let (mut statements, mut current, mut line) = (Vec::new(), Vec::new(), 1);
@@ -100,7 +103,7 @@ impl Source {
             let frame = self.frames.last_mut()?;
             if let Some(statement) = frame.body.get(frame.next) {
                 frame.next += 1;
-                self.bytes_read += statement.text.len() + 8;
+                self.bytes_read += statement.text.len() + STATEMENT_COST;
                 return Some(statement.clone());
             }
             (frame.next, frame.repeats) = (0, frame.repeats - 1);
@@ -128,7 +131,12 @@ impl Source {
 
     fn push(&mut self, body: Body, repeats: u64, is_macro: bool) {
         self.too_deep |= self.frames.len() > limits::NESTING;
-        if repeats > 0 && !body.is_empty() {
+        // Refuse at once what is sure to pass the limit. Only `.exitm` ends a repetition early.
+        let may_exit = || body.iter().any(|it| it.text.windows(6).any(|word| word.eq_ignore_ascii_case(b".exitm")));
+        let least = (body.len() as u64 * STATEMENT_COST as u64).saturating_mul(repeats);
+        if least > limits::EXPANDED_BYTES as u64 && !may_exit() {
+            self.bytes_read += limits::EXPANDED_BYTES;
+        } else if repeats > 0 && !body.is_empty() {
             let macro_conditions = is_macro.then_some(self.conditions.len());
             self.frames.push(Frame { body, next: 0, repeats, macro_conditions });
         }
@@ -139,7 +147,7 @@ impl Source {
         let frame = self.frames.last_mut().expect("a statement was just read");
         let mut depth = 1;
         for (count, statement) in frame.body[frame.next..].iter().enumerate() {
-            self.bytes_read += 8;
+            self.bytes_read += STATEMENT_COST;
             let mut cursor = Cursor::new(&statement.text);
             while cursor.attempt(|ahead| (ahead.name().is_ok() && ahead.eat(":")).then_some(())).is_some() {}
             depth += i32::from(openers.iter().any(|opener| cursor.eat_word(opener)));
@@ -156,7 +164,7 @@ impl Source {
     /// Appends `body` with each `\name` replaced.
     fn substitute(&mut self, body: &[Statement], values: &[(&[u8], &[u8])], out: &mut Vec<Statement>) {
         for statement in body {
-            let (mut text, mut rest) = (Vec::new(), &statement.text[..]);
+            let (mut text, mut rest) = (Vec::with_capacity(statement.text.len()), &statement.text[..]);
             while let Some(&byte) = rest.split_off_first() {
                 let name = || &rest[..rest.iter().take_while(|&&byte| is_name_byte(byte)).count()];
                 if byte != b'\\' {
@@ -176,11 +184,15 @@ impl Source {
                     break;
                 }
             }
-            self.bytes_read += text.len() + 8;
+            self.bytes_read += text.len() + STATEMENT_COST;
             if self.bytes_read > limits::EXPANDED_BYTES {
                 return;
             }
-            out.extend(split(&text, None).iter().map(|part| Statement { line: statement.line, ..part.clone() }));
+            if text == *statement.text {
+                out.push(statement.clone());
+            } else {
+                out.extend(split(&text, None).iter().map(|part| Statement { line: statement.line, ..part.clone() }));
+            }
         }
     }
 

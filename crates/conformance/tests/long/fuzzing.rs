@@ -1,7 +1,7 @@
 //! Coverage-guided fuzzing of the three parsers and the compile behind them, with the targets in `fuzz/`.
 //!
-//! Each target runs for 20 minutes, or for `LIMPID_FUZZ_SECONDS`. Corpora stay in `fuzz/corpus`, so runs build on each
-//! other, and an input that fails is kept in `fuzz/artifacts`.
+//! Each target has a core for 20 minutes, or for `LIMPID_FUZZ_SECONDS`. Corpora stay in `fuzz/corpus`, so runs build on
+//! each other, and an input that fails is kept in `fuzz/artifacts`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -112,9 +112,5 @@ fn fuzz(target: &str, form: Form) {
 #[test]
 fn no_input_is_found_that_fails() {
     cargo_fuzz("build").succeeds();
-    std::thread::scope(|scope| {
-        for (target, form) in TARGETS {
-            scope.spawn(move || fuzz(target, form));
-        }
-    });
+    parallel_map(&TARGETS, |&(target, form)| fuzz(target, form));
 }

@@ -65,7 +65,8 @@ fn a_write_that_fails_midway_leaves_the_old_output() {
 fn a_closed_pipe_ends_the_command_quietly() {
     let folder = Folder::new();
     folder.write("large.ll", LARGE);
-    let mut child = folder.limpid("llc large.ll -o -").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        folder.limpid("llc -filetype=obj large.ll -o -").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 1]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(141), &[][..]));

@@ -50,3 +50,24 @@ fn more_sections_than_fit_in_sixteen_bits() {
     );
     ends_with(99, &mut folder.limpid("run -O0 -data-sections many.ll"));
 }
+
+#[test]
+fn long_fills_are_short_in_assembly_and_give_the_same_bytes() {
+    let folder = Folder::new();
+    let fills: String = (1..=8).map(|size| format!(".fill 9000, {size}, 0x71c30590; .long outside; ")).collect();
+    let body = format!("{fills}.rept 500; .quad 0x1122334455667788, 3; .endr; .p2align 2");
+    let function = format!("define void @f() {{\n  call void asm \"{body}; nop; .p2align 16\", \"\"()\n  ret void\n}}");
+    folder.write("fills.ll", format!("module asm \".data; {body}\"\n{function}"));
+    ends_with(0, &mut folder.limpid("llc fills.ll"));
+    assert!(folder.read("fills.s").len() < 40_000, "{}", folder.read("fills.s").len());
+
+    ends_with(0, &mut folder.limpid("llc -filetype=obj fills.ll -o direct.o"));
+    ends_with(0, folder.command("cc").args(["-c", "fills.s", "-o", "assembled.o"]));
+    for section in [".text", ".data"] {
+        let [direct, assembled] = ["direct.o", "assembled.o"].map(|object| {
+            ends_with(0, folder.command("objcopy").args(["-O", "binary", "-j", section, object, "bytes"]));
+            folder.read("bytes")
+        });
+        assert!(direct.len() > 324_000 && direct == assembled, "{section}");
+    }
+}

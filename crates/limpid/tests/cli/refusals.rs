@@ -72,8 +72,9 @@ fn each_limit_is_named() {
     }
     is_refused(function("%a = call ptr @llvm.frameaddress(i32 -1)\ncall void @g(ptr %a)"), "limit of 4096");
     is_refused(assembly(".macro again; again; .endm; again"), "more than 100 deep");
-    is_refused(assembly(&format!(".rept 1000000000; .ident {}; .endr", "a".repeat(4000))), "more than 64 MiB of text");
+    is_refused(assembly(&format!(".rept 1000000; .ident {}; .endr", "a".repeat(4000))), "more than 64 MiB of text");
     is_refused(assembly(&format!(".byte {}1{}", "(".repeat(200), ")".repeat(200))), "more than 100 deep");
+    is_refused(assembly(".rept 10000000; nop; .endr"), "more than 64 MiB of text");
     is_refused(assembly(".p2align 25"), "more than 2^24");
     let (constraints, arguments) = (["i"; 61].join(","), ["i8 0"; 61].join(", "));
     is_refused(function(&format!("call void asm \"\", \"{constraints}\"({arguments})")), "60");

@@ -1,13 +1,14 @@
 //! Instructions: a function's bytes are decoded, its branch targets get labels, and then each is printed.
 
 use super::data::push_numbers;
+use super::fill::Fill;
 use super::names::{Names, suits_operand};
 use super::{Printer, put, relocations_in};
 use crate::image::{CodeRange, Image, SectionId, SymbolId};
 use crate::unwind::{DIRECT, INDIRECT};
 use crate::{Disassembler, Operands, PlacedFunction, SymbolicField};
 
-/// One instruction, or one byte that is none.
+/// One instruction, a unit that is none, or a fill.
 struct Piece {
     offset: u64,
     length: u64,
@@ -95,11 +96,19 @@ impl Printer<'_> {
         let section = &self.image.sections[section];
         let relocations = relocations_in(&section.relocations, start, end);
         let mut pieces = Vec::new();
-        let mut offset = start;
+        let (mut offset, mut ahead) = (start, relocations);
+        let unit = self.image.machine.shortest_instruction();
         while offset < end {
             let stop = stops.get(stops.partition_point(|&stop| stop <= offset)).map_or(end, |&stop| stop.min(end));
+            while ahead.first().is_some_and(|relocation| relocation.offset < offset) {
+                ahead = &ahead[1..];
+            }
+            // A fill stops an instruction's length before a relocation, which belongs to one.
+            let plain_end = ahead.first().map_or(stop, |next| next.offset.saturating_sub(16).clamp(offset, stop));
+            let fill = Fill::at_start_of(&section.bytes[offset as usize..plain_end as usize], unit as usize);
             let decoded = self.disassembler.decode(&section.bytes[offset as usize..stop as usize]);
-            let undecoded_length = self.image.machine.shortest_instruction().min(stop - offset);
+            let decoded = decoded.filter(|_| fill.is_none());
+            let undecoded_length = fill.map_or(unit.min(stop - offset), |fill| fill.length() as u64);
             let length = decoded.map_or(undecoded_length, |decoded| decoded.length.into());
             let relative = decoded.and_then(|decoded| decoded.relative);
             let relative = relative.filter(|_| relocations_in(relocations, offset, offset + length).is_empty());
@@ -119,6 +128,10 @@ impl Printer<'_> {
     fn instruction(&mut self, section: SectionId, piece: &Piece, pieces: &[Piece], label_prefix: &str) {
         let section = &self.image.sections[section];
         let bytes = &section.bytes[piece.offset as usize..][..piece.length as usize];
+        if let Some(fill) = Fill::at_start_of(bytes, 1).filter(|fill| fill.length() == bytes.len()) {
+            fill.print(&mut self.out);
+            return self.out.push(b'\n');
+        }
         let relocations = relocations_in(&section.relocations, piece.offset, piece.offset + piece.length);
         let fields: Vec<SymbolicField> = relocations
             .iter()

@@ -2,6 +2,7 @@
 
 use object::elf::*;
 
+use super::fill::Fill;
 use super::names::push_string;
 use super::{Printer, put, relocations_in};
 use crate::Machine;
@@ -88,25 +89,31 @@ fn is_text(byte: u8) -> bool {
     matches!(byte, b' '..=b'~' | b'\n')
 }
 
-fn push_mixed(out: &mut Vec<u8>, bytes: &[u8]) {
-    if 4 * bytes.iter().filter(|&&byte| is_text(byte)).count() >= 3 * bytes.len() {
-        for line in bytes.chunks(96) {
-            put!(*out, "\t.ascii\t");
-            push_string(out, line);
-            out.push(b'\n');
+fn push_mixed(out: &mut Vec<u8>, mut bytes: &[u8]) {
+    let mostly_text = 4 * bytes.iter().filter(|&&byte| is_text(byte)).count() >= 3 * bytes.len();
+    while !bytes.is_empty() {
+        let fill = Fill::at_start_of(bytes, 1);
+        let (line, rest) =
+            bytes.split_at(fill.map_or(bytes.len().min(if mostly_text { 96 } else { 16 }), Fill::length));
+        match fill {
+            Some(fill) => fill.print(out),
+            None if mostly_text => {
+                put!(*out, "\t.ascii\t");
+                push_string(out, line);
+            }
+            None => push_numbers(out, line),
         }
-    } else {
-        for line in bytes.chunks(16) {
-            push_numbers(out, line);
-            out.push(b'\n');
-        }
+        out.push(b'\n');
+        bytes = rest;
     }
 }
 
 /// Prints a `.byte` directive, without its newline.
 pub(super) fn push_numbers(out: &mut Vec<u8>, bytes: &[u8]) {
+    let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+    out.extend_from_slice(b"\t.byte");
     for (index, byte) in bytes.iter().enumerate() {
-        put!(*out, "{}{byte:#04x}", if index == 0 { "\t.byte\t" } else { "," });
+        out.extend([if index == 0 { b'\t' } else { b',' }, b'0', b'x', digit(byte >> 4), digit(byte & 15)]);
     }
 }
 

@@ -5,6 +5,7 @@
 mod code;
 mod data;
 mod directives;
+mod fill;
 mod names;
 
 use std::io::Write;
@@ -88,11 +89,7 @@ impl Image<'_> {
             }
             marks[id].symbols.sort_unstable();
             printer.section_header(id, &mut seen);
-            printer.section_body(id, &marks[id]);
-            if printer.out.len() > 64 << 10 {
-                out.write_all(&printer.out).map_err(AssemblyError::Io)?;
-                printer.out.clear();
-            }
+            printer.section_body(id, &marks[id], out).map_err(AssemblyError::Io)?;
         }
         self.symbols.keys().for_each(|id| printer.placeless_symbol(id, used[id]));
         out.write_all(&printer.out).map_err(AssemblyError::Io)
@@ -113,11 +110,15 @@ impl Image<'_> {
 }
 
 impl Printer<'_> {
-    fn section_body(&mut self, id: SectionId, marks: &Marks) {
+    fn section_body(&mut self, id: SectionId, marks: &Marks, sink: &mut dyn Write) -> std::io::Result<()> {
         let size = self.image.sections[id].size();
         let (mut symbols, mut code) = (marks.symbols.as_slice(), marks.code.as_slice());
         let mut position = 0;
         loop {
+            if self.out.len() > 64 << 10 {
+                sink.write_all(&self.out)?;
+                self.out.clear();
+            }
             self.labels(&mut symbols, position);
             if let Some((range, rest)) = code.split_first().filter(|(range, _)| range.start == position) {
                 self.code(range, &mut symbols);
@@ -132,6 +133,7 @@ impl Printer<'_> {
         }
         // Aliases may point outside their section.
         symbols.iter().for_each(|&(offset, symbol)| self.label(symbol, offset.wrapping_sub(position) as i64));
+        Ok(())
     }
 
     /// Prints the symbols up to `position`, and takes them off the list.
