@@ -211,6 +211,25 @@ impl CodeBuffer {
         Writer { window, written: 0, len: &mut self.len }
     }
 
+    /// Appends the low `count` bytes of `bytes`. Unlike with a [`Writer`], a caller that ends with this saves no registers.
+    #[inline(always)]
+    pub fn put_short(&mut self, bytes: u64, count: usize) {
+        let start = self.len as u32 as usize;
+        match self.bytes.get_mut(start..start + 8) {
+            Some(window) => {
+                window.copy_from_slice(&bytes.to_le_bytes());
+                self.len += count;
+            }
+            None => self.grow_and_put(bytes, count),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_and_put(&mut self, bytes: u64, count: usize) {
+        self.writer().put(bytes, count);
+    }
+
     #[cold]
     fn grow(&mut self, room: usize) {
         self.bytes.resize((self.len + room).max(self.bytes.len() * 2).max(4096), 0);

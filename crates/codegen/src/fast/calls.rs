@@ -5,9 +5,9 @@ use super::registers::members;
 use super::selector::{Assumptions, Stop};
 use super::{Address, Class, FastTarget, Kind, Selected, Selector, Source};
 use crate::Error;
-use crate::abi::{CallLayout, Extension, Part, PartKind, Place, Places};
+use crate::abi::{CallLayout, Extension, Param, Part, PartKind, Place, Places, Signature};
 use crate::mc::PhysReg;
-use limpid_ir::{AttrListId, Call, CallingConv, GlobalId, Inst, InstData, InstFlags, TailKind, Type, Value};
+use limpid_ir::{AttrListId, Call, CallingConv, GlobalId, Inst, InstData, InstFlags, TailKind, Type, Types, Value};
 use limpid_object::{CallSite, PadId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -30,11 +30,35 @@ pub(super) struct LayoutKey {
     pub conv: CallingConv,
 }
 
+/// Where a call's arguments and result go.
+pub(super) struct Layout {
+    pub places: Places,
+    /// Each argument's register and class, if each goes whole and unextended into one.
+    registers: Option<SmallVec<[(PhysReg, Class); MAX_PLAIN_ARGUMENTS]>>,
+}
+
+const MAX_PLAIN_ARGUMENTS: usize = 8;
+
+impl Layout {
+    fn new(types: &Types, signature: &Signature, places: Places) -> Layout {
+        let register = |(index, param): (usize, &Param)| match (places.parts_of(index), Class::of(types, param.ty)) {
+            (&[Part { place: Place::Reg(register), extension: Extension::None, .. }], class)
+                if class.kind != Kind::Memory && index < MAX_PLAIN_ARGUMENTS =>
+            {
+                Some((register, class))
+            }
+            _ => None,
+        };
+        let registers = signature.params.iter().enumerate().map(register).collect();
+        Layout { places, registers }
+    }
+}
+
 /// Layouts are memoised, since a module calls few signatures many times.
 #[derive(Default)]
 pub(super) struct Layouts {
-    pub known: FxHashMap<LayoutKey, Places>,
-    pub latest: CallLayout,
+    known: FxHashMap<LayoutKey, Layout>,
+    latest: CallLayout,
 }
 
 #[derive(Default)]
@@ -115,7 +139,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         self.with_layout(
             key,
             |layout, s| layout.of_call(s.target.abi(), s.scope, call.inst),
-            |s, places| s.emit_call(&request, places),
+            |s, layout| s.emit_call(&request, layout),
         );
         if returns_twice {
             T::mark_landing(self);
@@ -136,7 +160,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         self.with_layout(
             None,
             |layout, s| layout.of_library_call(s.target.abi(), s.scope.types(), result_type, &types),
-            |s, places| s.emit_call(&request, places),
+            |s, layout| s.emit_call(&request, layout),
         );
     }
 
@@ -146,19 +170,22 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         &mut self,
         key: Option<LayoutKey>,
         compute: impl FnOnce(&mut CallLayout, &Self) -> Result<(), Error>,
-        emit: impl FnOnce(&mut Self, &Places),
+        emit: impl FnOnce(&mut Self, &Layout),
     ) {
         let mut layouts = self.state.calls.layouts.take().unwrap_or_default();
-        if let Some(places) = key.and_then(|key| layouts.known.get(&key)) {
-            emit(self, places);
+        if let Some(layout) = key.and_then(|key| layouts.known.get(&key)) {
+            emit(self, layout);
         } else if let Err(error) = compute(&mut layouts.latest, self) {
             self.fail(error);
         } else if !Self::is_ordinary(&layouts.latest.places) {
             self.hand_over("calling-convention");
         } else {
-            emit(self, &layouts.latest.places);
-            if let Some(key) = key {
-                layouts.known.insert(key, layouts.latest.places.clone());
+            let CallLayout { signature, places } = &mut layouts.latest;
+            let layout = Layout::new(self.scope.types(), signature, std::mem::take(places));
+            emit(self, &layout);
+            match key {
+                Some(key) => drop(layouts.known.insert(key, layout)),
+                None => *places = layout.places,
             }
         }
         self.state.calls.layouts = Some(layouts);
@@ -175,7 +202,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             && T::REGISTERS.pinnable.iter().all(|&register| places.preserved.contains(register))
     }
 
-    fn emit_call(&mut self, request: &Request, places: &Places) {
+    fn emit_call(&mut self, request: &Request, Layout { places, registers }: &Layout) {
         if request.tail && (places.stack_size != 0 || request.variadic || places.result_pointer.is_some()) {
             return self.hand_over("musttail-with-stack");
         }
@@ -189,7 +216,10 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             frame.outgoing_align = frame.outgoing_align.max(places.stack_align);
             self.copy_byval_arguments(request.args, places);
         }
-        self.pass_arguments(request, places);
+        match registers {
+            Some(registers) if request.pointer.is_none() => self.pass_in_registers(request.args, registers),
+            _ => self.pass_arguments(request, places),
+        }
         let result_home = places.result_pointer.zip(request.result).map(|(register, inst)| {
             let ty = self.scope.function[inst].ty;
             let (size, align) = (self.scope.types().store_size(ty), self.scope.types().align(ty));
@@ -228,8 +258,25 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         }
     }
 
-    /// Takes the arguments, saves what outlives the call, and fills the argument registers and slots.
+    /// What [`Self::pass_arguments`] comes to for most calls.
     #[inline]
+    fn pass_in_registers(&mut self, args: &[Value], registers: &[(PhysReg, Class)]) {
+        let (mut sources, mut moves) = ([Source::Imm(0); MAX_PLAIN_ARGUMENTS], Moves::default());
+        for ((&arg, &(to, _)), source) in args.iter().zip(registers).zip(&mut sources) {
+            *source = self.take(arg);
+            if let Source::Reg(from) = source {
+                moves.add(to, std::mem::replace(from, to));
+            }
+        }
+        self.spill_all();
+        self.emit_moves(&mut moves);
+        for (&(to, class), source) in registers.iter().zip(sources) {
+            self.load_source(to, source, class);
+        }
+    }
+
+    /// Takes the arguments, saves what outlives the call, and fills the argument registers and slots.
+    #[inline(never)]
     fn pass_arguments(&mut self, request: &Request, places: &Places) {
         let mut sources = std::mem::take(&mut self.state.calls.sources);
         sources.clear();

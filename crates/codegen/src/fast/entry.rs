@@ -6,7 +6,7 @@ use super::{Address, Callee, Class, FastTarget, Frame, Kind, Selector, Source};
 use crate::Error;
 use crate::abi::{Place, Places};
 use crate::mc::PhysReg;
-use limpid_ir::{Align, AttrKind, AttrListId, CallingConv, Inst, InstData, Opcode, TailKind, Value};
+use limpid_ir::{Align, AttrKind, AttrListId, Block, CallingConv, Inst, InstData, Opcode, TailKind, Value};
 
 const STACK_ALIGN: Align = Align::from_log2(4);
 /// Allocas of up to this size come first, where their offsets are shortest to encode.
@@ -22,7 +22,11 @@ impl<T: FastTarget> Selector<'_, T> {
         let (decl, ty) = (self.scope.decl(), self.scope.module[self.scope.function.id].value_type);
         let attrs = self.call_attrs([decl.attrs, AttrListId::default()]).layout;
         let key = LayoutKey { subtarget: self.target.subtarget_key(), ty, attrs, conv: decl.calling_conv };
-        self.with_layout(Some(key), |layout, s| layout.of_function(s.target.abi(), s.scope), emit);
+        self.with_layout(
+            Some(key),
+            |layout, s| layout.of_function(s.target.abi(), s.scope),
+            |s, layout| emit(s, &layout.places),
+        );
     }
 
     pub(super) fn enter(&mut self) {
@@ -87,7 +91,7 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     /// The size of an alloca that has a constant count.
-    #[inline]
+    #[inline(always)]
     fn alloca_size(&self, data: &InstData) -> Option<u64> {
         let count = self.scope.as_int(self.scope.function.operands_of(data)[0])?;
         let ty = &self.scope.types()[data.source_type];
@@ -100,29 +104,34 @@ impl<T: FastTarget> Selector<'_, T> {
         if guarded {
             self.state.frame.stack_guard = Some(self.state.frame.reserve(8, Align::from_log2(3)));
         }
-        let mut allocas = std::mem::take(&mut self.state.allocas);
-        // What can overflow goes next to the guard, so that it reaches no other variable first.
-        for first_round in [true, false] {
-            allocas.retain(|&inst| {
-                let data = &self.scope.function[inst];
-                let Some(size) = self.alloca_size(data) else { return false };
+        let (function, mut later) = (self.scope.function, std::mem::take(&mut self.state.later_allocas));
+        let entry = function.block_range(Block::ENTRY);
+        for (index, data) in entry.clone().zip(&function.insts[entry.start as usize..entry.end as usize]) {
+            if data.opcode == Opcode::Alloca
+                && let Some(size) = self.alloca_size(data)
+            {
+                // What can overflow goes next to the guard, so that it reaches no other variable first.
                 let early =
                     if guarded { self.scope.types().is_aggregate(data.source_type) } else { size <= SMALL_ALLOCA };
-                if first_round && !early {
-                    return true;
-                }
-                if data.align() <= STACK_ALIGN {
-                    let offset = self.state.frame.reserve(size.max(1), data.align());
-                    self.define_frame_address(inst, offset);
-                } else {
-                    let slack = data.align().bytes() - STACK_ALIGN.bytes();
-                    let offset = self.state.frame.reserve(size.max(1).saturating_add(slack), STACK_ALIGN);
-                    self.value(inst).home = offset.wrapping_add(slack as i32);
-                }
-                false
-            });
+                if early { self.place_alloca(Inst(index), data.align(), size) } else { later.push((Inst(index), size)) }
+            }
         }
-        self.state.allocas = allocas;
+        for (inst, size) in later.drain(..) {
+            self.place_alloca(inst, function[inst].align(), size);
+        }
+        self.state.later_allocas = later;
+    }
+
+    #[inline(always)]
+    fn place_alloca(&mut self, inst: Inst, align: Align, size: u64) {
+        if align <= STACK_ALIGN {
+            let offset = self.state.frame.reserve(size.max(1), align);
+            self.define_frame_address(inst, offset);
+        } else {
+            let slack = align.bytes() - STACK_ALIGN.bytes();
+            let offset = self.state.frame.reserve(size.max(1).saturating_add(slack), STACK_ALIGN);
+            self.value(inst).home = offset.wrapping_add(slack as i32);
+        }
     }
 
     #[inline]

@@ -5,25 +5,23 @@
 
 use super::blocks::{Blocks, NOWHERE};
 use super::edges::PhiInput;
-use super::selector::State;
 use super::values::{Flags, ValueState};
 use super::{Class, FastTarget, Kind, Selector};
-use limpid_ir::{Function, Inst, InstData, Opcode, Scope};
+use limpid_ir::{Block, Function, Inst, InstData, Opcode, Scope};
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// What sets an opcode apart in this pass.
 const WRITES: u8 = 1;
 const PHI: u8 = 2;
-const ALLOCA: u8 = 4;
-const CALL: u8 = 8;
+const CALL: u8 = 4;
 
 static TRAITS: [u8; 256] = {
     use Opcode::*;
     let mut traits = [0; 256];
     (traits[Store as usize], traits[Invoke as usize], traits[VAArg as usize]) = (WRITES, WRITES, WRITES);
     (traits[Fence as usize], traits[AtomicCmpXchg as usize], traits[AtomicRMW as usize]) = (WRITES, WRITES, WRITES);
-    (traits[Call as usize], traits[Alloca as usize], traits[Opcode::PHI as usize]) = (WRITES | CALL, ALLOCA, self::PHI);
+    (traits[Call as usize], traits[Opcode::PHI as usize]) = (WRITES | CALL, self::PHI);
     traits
 };
 
@@ -33,13 +31,22 @@ impl<T: FastTarget> Selector<'_, T> {
         state.values.clear();
         state.values.resize(function.insts.len() + 1, ValueState::default());
         state.phi_inputs.clear();
-        state.allocas.clear();
-        let mut indirect_branches = 0;
         let notable = if self.facts.has_markers { PHI | CALL } else { PHI };
-        for position in 0..state.blocks.order.len() as u32 {
-            let range = function.block_range(state.blocks.order[position as usize]);
-            indirect_branches += usize::from(function[Inst(range.end - 1)].opcode == Opcode::IndirectBr);
-            count_uses(scope, state, range, if position == 0 { notable | ALLOCA } else { notable });
+        for run in state.blocks.order.chunk_by(|block, next| block.0 + 1 == next.0) {
+            let (mut next, end) = (function.block_range(run[0]).start, function.block_range(run[run.len() - 1]).end);
+            // The arguments count as the entry block's.
+            let mut walk = Walk { block_start: if run[0] == Block::ENTRY { 0 } else { next }, last_write: 0, notable };
+            while next < end {
+                let data = &function[Inst(next)];
+                match data.opcode {
+                    Opcode::PHI => {
+                        note_phi(function, Inst(next), &mut state.values, &state.blocks, &mut state.phi_inputs)
+                    }
+                    Opcode::Call if notable & CALL != 0 && is_marker(scope, data) => {}
+                    _ => next = walk.count_uses(function, &mut state.values, next..end),
+                }
+                next += 1;
+            }
         }
         state.phi_inputs.sort_unstable_by_key(|input| (input.from, input.phi));
         for input in &state.phi_inputs {
@@ -53,7 +60,8 @@ impl<T: FastTarget> Selector<'_, T> {
             }
         }
         state.blocks.find_loops();
-        state.control.indirect_branches = indirect_branches;
+        let is_indirect = |&&block: &&Block| function[function.terminator(block)].opcode == Opcode::IndirectBr;
+        state.control.indirect_branches = state.blocks.order.iter().filter(is_indirect).count();
         let pins = if self.assumed.returns_twice { 0 } else { self.count_hot_phis().min(T::REGISTERS.pinnable.len()) };
         self.state.registers.offer_pins(&T::REGISTERS.pinnable[..pins]);
         self.state.frame.start(pins, !self.assumed.returns_twice);
@@ -71,39 +79,53 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 }
 
-/// Counts the uses in one block. It hardly branches, as no predictor could follow.
-#[inline(never)]
-fn count_uses(scope: Scope, state: &mut State, block: Range<u32>, notable: u8) {
-    let (function, State { values, blocks, phi_inputs, allocas, .. }) = (scope.function, state);
-    let (values, pool) = (values.as_mut_slice(), function.operand_pool.as_slice());
-    // Operands that are no instructions are counted in a spare entry, which is cheaper than telling them apart.
-    let Some(spare) = values.len().checked_sub(1) else { return };
-    // The arguments count as the entry block's.
-    let first = if block.start == function.arg_count { 0 } else { block.start };
-    let mut last_write = 0;
-    for (index, data) in (block.start..).zip(&function.insts[block.start as usize..block.end as usize]) {
-        let traits = TRAITS[data.opcode as usize];
-        if traits & notable != 0 {
-            match data.opcode {
-                Opcode::PHI => {
-                    note_phi(function, Inst(index), values, blocks, phi_inputs);
-                    continue;
+/// A walk over blocks that follow one another in the file.
+struct Walk {
+    block_start: u32,
+    last_write: u32,
+    /// The traits of the instructions that need a closer look.
+    notable: u8,
+}
+
+impl Walk {
+    /// Counts the uses by the first of `insts` and those up to the next notable one, and returns the last that it took.
+    /// It hardly branches, as no predictor could follow.
+    #[inline(never)]
+    fn count_uses(&mut self, function: &Function, values: &mut [ValueState], insts: Range<u32>) -> u32 {
+        let Walk { mut block_start, mut last_write, notable } = *self;
+        let (pool, mut rest) = (&function.operand_pool[..], &function.insts[insts.start as usize..insts.end as usize]);
+        // Operands that are no instructions are counted in a spare entry, which is cheaper than telling them apart.
+        let Some(spare) = values.len().checked_sub(1) else { return insts.end };
+        let mut index = insts.start;
+        while let Some(data) = rest.split_off_first() {
+            let mut count = |operand: usize| {
+                let is_far = (operand as u32).wrapping_sub(block_start) >= index - block_start;
+                let flags = u8::from(is_far) * Flags::NON_LOCAL.bits()
+                    + u8::from(last_write > operand as u32) * Flags::CROSSES_WRITE.bits();
+                let value = &mut values[operand.min(spare)];
+                (value.uses, value.last) = (value.uses.wrapping_add(1), index);
+                value.flags |= Flags::from_bits_retain(flags);
+            };
+            let operands = data.operands.range();
+            // Most instructions have one or two operands, and the third of a branch is a block.
+            let has_few = (operands.len().wrapping_sub(1) < 2) | (data.opcode == Opcode::Br);
+            match pool.get(operands.start..operands.start + 2) {
+                Some(&[first, second]) if has_few => {
+                    count(first.inst_index_or(usize::MAX));
+                    count(select_unpredictable(operands.len() > 1, second.inst_index_or(usize::MAX), spare));
                 }
-                Opcode::Alloca => allocas.push(Inst(index)),
-                _ if is_marker(scope, data) => continue,
-                _ => {}
+                _ => pool[operands].iter().for_each(|operand| count(operand.inst_index_or(usize::MAX))),
             }
+            let writes = (TRAITS[data.opcode as usize] & WRITES != 0) | data.is_atomic();
+            last_write = select_unpredictable(writes, index, last_write);
+            block_start = select_unpredictable(data.opcode.is_terminator(), index + 1, block_start);
+            if rest.first().is_none_or(|next| TRAITS[next.opcode as usize] & notable != 0) {
+                break;
+            }
+            index += 1;
         }
-        for &operand in &pool[data.operands.range()] {
-            let operand = operand.inst_index_or(spare);
-            let is_far = (operand as u32).wrapping_sub(first) >= index - first;
-            let flags = u8::from(is_far) * Flags::NON_LOCAL.bits()
-                + u8::from(last_write > operand as u32) * Flags::CROSSES_WRITE.bits();
-            let value = &mut values[operand];
-            (value.uses, value.last) = (value.uses.wrapping_add(1), index);
-            value.flags |= Flags::from_bits_retain(flags);
-        }
-        last_write = select_unpredictable((traits & WRITES != 0) | data.is_atomic(), index, last_write);
+        (self.block_start, self.last_write) = (block_start, last_write);
+        index
     }
 }
 
@@ -121,7 +143,6 @@ fn note_phi(function: &Function, phi: Inst, values: &mut [ValueState], blocks: &
     }
 }
 
-#[inline(never)]
 fn is_marker(scope: Scope, call: &InstData) -> bool {
     let callee = scope.as_global(scope.function.operands_of(call)[0]);
     let intrinsic = callee.and_then(|callee| scope.module[callee].as_function()?.intrinsic);

@@ -228,17 +228,35 @@ impl<T: FastTarget> Selector<'_, T> {
             return T::atomic(self, inst);
         }
         let (class, address) = (self.class(data.ty), self.take_address(pointer));
-        // A load from the frame waits for its user, to whom the slot looks like the value's home.
-        if address == Self::frame_address(address.offset) && class.bits != 0 && class.is_native() {
-            let value = self.value(inst);
-            if !value.flags.intersects(Flags::NON_LOCAL.union(Flags::CROSSES_WRITE)) && data.is_simple_access() {
-                value.home = address.offset;
-                value.flags |= Flags::IN_HOME | Flags::CLEAN;
-                return Ok(());
-            }
+        if address == Self::frame_address(address.offset) && self.leave_in_frame(inst, data, address.offset) {
+            return Ok(());
         }
         self.load_value(inst, class, address);
         Ok(())
+    }
+
+    /// Lets a load from the frame wait for its user, to whom the slot looks like the value's home. False if it cannot.
+    #[inline(always)]
+    fn leave_in_frame(&mut self, inst: Inst, data: &InstData, offset: i32) -> bool {
+        let value = self.value(inst);
+        let can_wait = Class::is_native_type(data.ty)
+            & data.is_simple_access()
+            & !value.flags.intersects(Flags::NON_LOCAL.union(Flags::CROSSES_WRITE));
+        if can_wait {
+            value.home = offset;
+            value.flags |= Flags::IN_HOME | Flags::CLEAN;
+        }
+        can_wait
+    }
+
+    /// All that [`Self::load`] does for most loads of a local variable, which are a third of unoptimized code.
+    #[inline(always)]
+    pub(super) fn leave_variable_in_frame(&mut self, inst: Inst, data: &InstData) -> bool {
+        let pointer = self.scope.function.operand_pool[data.operands.start as usize];
+        match self.state.values.get(pointer.inst_index_or(usize::MAX)) {
+            Some(place) if place.flags.contains(Flags::FRAME_ADDRESS) => self.leave_in_frame(inst, data, place.home),
+            _ => false,
+        }
     }
 
     /// Defines `inst` as the value whose memory image is at `address`.

@@ -47,8 +47,8 @@ pub(super) struct State {
     pub blocks: Blocks,
     /// Sorted by predecessor, then by phi.
     pub phi_inputs: Vec<PhiInput>,
-    /// The entry block's allocas.
-    pub allocas: Vec<Inst>,
+    /// The static allocas that are placed after the others, with their sizes.
+    pub later_allocas: Vec<(Inst, u64)>,
     pub calls: CallState,
     pub control: ControlState,
     pub snippets: SnippetCache,
@@ -118,10 +118,13 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             let placed = &self.state.values[range.start as usize..range.end as usize];
             range.start += placed.iter().take_while(|value| value.flags.contains(Flags::FRAME_ADDRESS)).count() as u32;
         }
+        let is_usual = self.skipped == 0 && !self.scope.types().has_address_spaces();
         for (index, data) in range.clone().zip(&function.insts[range.start as usize..range.end as usize]) {
             let inst = Inst(index);
             if ORIGINS {
                 self.note_origin(inst);
+            } else if data.opcode == Opcode::Load && is_usual && self.leave_variable_in_frame(inst, data) {
+                continue;
             }
             if let Err(cause) = self.select(inst, data, function.operands_of(data)) {
                 self.fall_back(inst, cause);

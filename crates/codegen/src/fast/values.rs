@@ -69,6 +69,12 @@ impl Class {
         self.bits == self.size * 8
     }
 
+    /// Whether the type is one of the machine's own integers or floats, or a plain pointer.
+    #[inline]
+    pub(super) fn is_native_type(ty: Type) -> bool {
+        (Type::I8..=Type::DOUBLE).contains(&ty) & (ty != Type::I128)
+    }
+
     /// The size at which arithmetic on it is done: 4 or 8.
     #[inline]
     pub fn working_size(self) -> u8 {

@@ -69,35 +69,41 @@ impl<'a> Sections<'a> {
     }
 
     /// Visits each section but the null one, with the padding before its body. Returns where the last body ends.
+    #[inline(always)]
     pub fn each(&self, mut visit: impl FnMut(&Header, usize, Body) -> io::Result<()>) -> io::Result<u64> {
         let mut end = size_of::<elf::FileHeader64<LE>>() as u64;
-        self.each_unplaced(|Attributes { name, kind, flags, link, info, align_log2, entry_size }, body| {
-            let size = match body {
-                Body::Bytes(bytes) => bytes.len() as u64,
-                Body::Contents(section) => section.size(),
-                Body::Relocations(section) => (section.relocations.len() * size_of::<elf::Rela64<LE>>()) as u64,
-                Body::Strings => self.strings.size().into(),
-            };
-            // A relocatable file is not mapped, so it needs only the alignment of the widest field that is read in place.
-            let offset = end.next_multiple_of(1 << align_log2.min(3));
-            let padding = offset - std::mem::replace(&mut end, offset + if kind == elf::SHT_NOBITS { 0 } else { size });
-            let header = Header {
-                sh_name: U32::new(LE, name),
-                sh_type: U32::new(LE, kind),
-                sh_flags: U64::new(LE, flags.into()),
-                sh_addr: U64::new(LE, 0),
-                sh_offset: U64::new(LE, offset),
-                sh_size: U64::new(LE, size),
-                sh_link: U32::new(LE, link),
-                sh_info: U32::new(LE, info),
-                sh_addralign: U64::new(LE, 1 << align_log2),
-                sh_entsize: U64::new(LE, entry_size.into()),
-            };
-            visit(&header, padding as usize, body)
-        })?;
+        self.each_unplaced(
+            #[inline(always)]
+            |Attributes { name, kind, flags, link, info, align_log2, entry_size }, body| {
+                let size = match body {
+                    Body::Bytes(bytes) => bytes.len() as u64,
+                    Body::Contents(section) => section.size(),
+                    Body::Relocations(section) => (section.relocations.len() * size_of::<elf::Rela64<LE>>()) as u64,
+                    Body::Strings => self.strings.size().into(),
+                };
+                // A relocatable file is not mapped, so it needs only the alignment of the widest field that is read in place.
+                let offset = end.next_multiple_of(1 << align_log2.min(3));
+                let padding =
+                    offset - std::mem::replace(&mut end, offset + if kind == elf::SHT_NOBITS { 0 } else { size });
+                let header = Header {
+                    sh_name: U32::new(LE, name),
+                    sh_type: U32::new(LE, kind),
+                    sh_flags: U64::new(LE, flags.into()),
+                    sh_addr: U64::new(LE, 0),
+                    sh_offset: U64::new(LE, offset),
+                    sh_size: U64::new(LE, size),
+                    sh_link: U32::new(LE, link),
+                    sh_info: U32::new(LE, info),
+                    sh_addralign: U64::new(LE, 1 << align_log2),
+                    sh_entsize: U64::new(LE, entry_size.into()),
+                };
+                visit(&header, padding as usize, body)
+            },
+        )?;
         Ok(end)
     }
 
+    #[inline(always)]
     fn each_unplaced(&self, mut visit: impl FnMut(Attributes, Body) -> io::Result<()>) -> io::Result<()> {
         let Self { image, indices, strings, symbols, .. } = self;
         let [group_name, strings_name, symbols_name, extended_name] = self.table_names;

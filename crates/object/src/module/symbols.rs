@@ -156,6 +156,10 @@ impl<'m> ObjectBuilder<'m> {
     pub(super) fn check_local_symbols(&self) -> Result<(), Invalid> {
         let mut relocations = self.image.sections.values().flat_map(|section| &section.relocations);
         let is_lost = |symbol: &Symbol| symbol.is_local() && symbol.definition == Definition::Undefined;
+        // Symbols are fewer than relocations, and only a group's signature is usually local and undefined.
+        if !self.image.symbols.values().any(is_lost) {
+            return Ok(());
+        }
         match relocations.find(|relocation| is_lost(&self.image.symbols[relocation.symbol])) {
             Some(relocation) => {
                 let name = self.image.symbols[relocation.symbol].name.escape_ascii();

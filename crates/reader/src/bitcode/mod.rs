@@ -7,6 +7,7 @@
 //! Record layouts are those of LLVM's `LLVMBitCodes.h` and bitcode writer.
 
 mod attributes;
+mod bit_instructions;
 mod body;
 mod constants;
 mod cursor;

@@ -2,6 +2,7 @@
 //!
 //! Every length is checked against the bits that remain before anything is reserved for it.
 
+use super::bit_instructions::with_bit_instructions;
 use super::cursor::Cursor;
 use super::fault::{Result, malformed};
 
@@ -234,7 +235,16 @@ impl<'a> Record<'a> {
     }
 
     /// Reads an abbreviated record, after its id, and gives its code.
+    #[inline]
     pub fn read_abbreviated(&mut self, outer: &mut Cursor<'a>, abbreviation: &Abbreviation) -> Result<u32> {
+        with_bit_instructions(
+            #[inline(always)]
+            || self.unpack(outer, abbreviation),
+        )
+    }
+
+    #[inline(always)]
+    fn unpack(&mut self, outer: &mut Cursor<'a>, abbreviation: &Abbreviation) -> Result<u32> {
         let mut cursor = *outer;
         let code = abbreviation.code.read(&mut cursor);
         let head = abbreviation.scalars.len();
@@ -307,7 +317,13 @@ impl<'i> Block<'i> {
                 return malformed("a block's length is not that of its contents");
             }
             match cursor.fixed(self.header.id_width) {
-                PLAIN_RECORD => return record.read_plain::<true>(cursor).map(Entry::Record),
+                PLAIN_RECORD => {
+                    return with_bit_instructions(
+                        #[inline(always)]
+                        || record.read_plain::<true>(cursor),
+                    )
+                    .map(Entry::Record);
+                }
                 END_BLOCK => return self.header.leave(cursor).map(|()| Entry::End),
                 ENTER_BLOCK => return Header::read(cursor).map(Entry::Block),
                 DEFINE_ABBREVIATION => self.own.push(Abbreviation::read(cursor)?),

@@ -3,6 +3,8 @@
 //! Operands are in Intel's order, and a register that is both read and written is given once. Whatever is rare (VEX,
 //! symbols, segments) goes on to the general encoder.
 
+use std::hint::select_unpredictable;
+
 use limpid_codegen::code::{CodeBuffer, Label};
 use limpid_codegen::mc::{Opcode, PhysReg};
 use limpid_object::Target;
@@ -28,6 +30,9 @@ pub trait Emit {
     /// `rm` or `mr` for `[base + disp]`, where the base is not `rsp` or `r12`. Half of unoptimized code is this.
     /// The opcode is a 32-bit one of one byte, and `is_wide` makes it 64-bit.
     fn based(&mut self, opcode: Opcode, is_wide: bool, register: PhysReg, base: PhysReg, disp: i32);
+    /// `rm` and `mi` for `[rbp + offset]`, with an opcode that has no VEX prefix.
+    fn frame_rm(&mut self, opcode: Opcode, register: PhysReg, offset: i32);
+    fn frame_mi(&mut self, opcode: Opcode, offset: i32, value: i64);
     /// Takes the form with an 8-bit immediate where it fits. Only the operation's width of `value` counts.
     fn ri(&mut self, opcode: Opcode, register: PhysReg, value: i64);
     fn mi(&mut self, opcode: Opcode, mem: Mem, value: i64);
@@ -95,7 +100,7 @@ fn ordered(encoding: &Encoding, first: PhysReg, second: PhysReg) -> [u8; 2] {
 }
 
 fn relative(buffer: &mut CodeBuffer, opcode: u8, target: Target) {
-    buffer.writer().put(opcode.into(), 5);
+    buffer.put_short(opcode.into(), 5);
     buffer.reloc(buffer.offset() - 4, R_X86_64_PLT32, target, -4);
 }
 
@@ -167,16 +172,27 @@ impl Emit for CodeBuffer {
         let encoding = Encoding::of(opcode);
         debug_assert!(encoding.opcode_len == 1 && encoding.prefix_count == 0 && !encoding.is(Traits::BYTE_REG));
         debug_assert!(register.0 < 16 && base.0 < 16 && base.0 & 7 != reg::RSP.0);
-        let rex = u8::from(is_wide) << 3 | register.0 >> 3 << 2 | base.0 >> 3;
-        let (mode, len) = match i8::try_from(disp) {
-            Ok(0) if base.0 & 7 != reg::RBP.0 => (0, 2),
-            Ok(_) => (0x40, 3),
-            Err(_) => (0x80, 6),
-        };
-        let mod_rm = mode | (register.0 & 7) << 3 | base.0 & 7;
-        let bytes = u64::from(encoding.opcode) | u64::from(mod_rm) << 8 | u64::from(disp as u32) << 16;
-        let (bytes, len) = if rex == 0 { (bytes, len) } else { (bytes << 8 | u64::from(0x40 | rex), len + 1) };
-        self.writer().put(bytes, len);
+        let (register, base) = (u64::from(register.0), u64::from(base.0));
+        let rex = u64::from(is_wide) << 3 | register >> 3 << 2 | base >> 3;
+        // Which form it takes is as good as random, so nothing here branches.
+        let has_disp = (disp != 0) | (base & 7 == u64::from(reg::RBP.0));
+        let short = (u64::from(has_disp) << 6, 2 + usize::from(has_disp));
+        let (mode, len) = select_unpredictable(i8::try_from(disp).is_ok(), short, (0x80, 6));
+        let mod_rm = mode | (register & 7) << 3 | base & 7;
+        let bytes = u64::from(encoding.opcode) | mod_rm << 8 | u64::from(disp as u32) << 16;
+        self.put_short(select_unpredictable(rex == 0, bytes, bytes << 8 | 0x40 | rex), len + usize::from(rex != 0));
+    }
+
+    fn frame_rm(&mut self, opcode: Opcode, register: PhysReg, offset: i32) {
+        let encoding = Encoding::of(opcode);
+        debug_assert!(!encoding.is(Traits::GENERAL));
+        memory(self, encoding, register.0, &Mem::at(reg::RBP, offset), (encoding.opcode, 0), 0);
+    }
+
+    fn frame_mi(&mut self, opcode: Opcode, offset: i32, value: i64) {
+        let encoding = Encoding::of(opcode);
+        debug_assert!(!encoding.is(Traits::GENERAL));
+        memory(self, encoding, encoding.digit, &Mem::at(reg::RBP, offset), narrowed(encoding, value), value);
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Setting the flags from integers, and everything that reads them.
 
-use super::operand::{CMP, apply, frame, immediate, pick, sized};
+use super::operand::{CMP, apply, immediate, pick, sized};
 use super::{SCRATCH, Selector};
 use crate::encode::{Emit, Mem};
 use crate::isa::{Cond, op::*};
@@ -57,7 +57,7 @@ pub fn compare_int(s: &mut Selector, predicate: IntPredicate, class: Class, left
     match (s.peek(left), immediate(right, class)) {
         (Source::Frame(offset), Some(value)) => {
             s.take(left);
-            s.code.mi(sized([CMP8mi, CMP16mi, CMP32mi, CMP64mi32], class.size), frame(offset), value);
+            s.code.frame_mi(sized([CMP8mi, CMP16mi, CMP32mi, CMP64mi32], class.size), offset, value);
         }
         _ => {
             let left = s.take_reg(left, class);
@@ -84,7 +84,7 @@ pub fn compare_imm(s: &mut Selector, predicate: IntPredicate, left: PhysReg, siz
 pub fn test(s: &mut Selector, value: Value) -> Test {
     if let Source::Frame(offset) = s.peek(value) {
         s.take(value);
-        s.code.mi(TEST8mi, frame(offset), 1);
+        s.code.frame_mi(TEST8mi, offset, 1);
     } else {
         let register = s.take_reg(value, Class::int(1));
         s.code.ri(TEST8ri, register, 1);

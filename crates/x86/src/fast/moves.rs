@@ -1,9 +1,9 @@
 //! Moving bits: copies, loads, stores, constants, addresses and extensions.
 
-use super::operand::{AND, apply, frame, mem, pick, sized};
+use super::operand::{AND, apply, mem, pick, sized};
 use super::{SCRATCH, Selector, VECTOR_SCRATCH};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
-use crate::isa::reg::{RSP, is_gpr};
+use crate::isa::reg::{RBP, RSP, is_gpr};
 use crate::isa::{Cond, op::*};
 use limpid_codegen::GlobalAccess;
 use limpid_codegen::code::CodeBuffer;
@@ -86,7 +86,12 @@ fn store_any(s: &mut Selector, to: Address, size: u8, from: PhysReg) {
 pub fn store_imm(s: &mut Selector, to: Address, size: u8, bits: u64) {
     let value = sign_extend(bits, u32::from(size) * 8);
     if i32::try_from(value).is_ok() {
-        s.code.mi(sized([MOV8mi, MOV16mi, MOV32mi, MOV64mi32], size), mem(to), value);
+        let opcode = sized([MOV8mi, MOV16mi, MOV32mi, MOV64mi32], size);
+        if to == Address::at(RBP, to.offset) {
+            s.code.frame_mi(opcode, to.offset, value)
+        } else {
+            s.code.mi(opcode, mem(to), value)
+        }
     } else {
         s.code.mov_imm(SCRATCH, value);
         store(s, to, size, SCRATCH);
@@ -156,7 +161,7 @@ pub fn extend(s: &mut Selector, to: PhysReg, from: Source, class: Class, signed:
     match from {
         Source::Reg(from) if from == to && (class.size == 8 || !class.is_native()) => {}
         Source::Reg(from) => s.code.rr(from_register, to, from),
-        Source::Frame(offset) => s.code.rm(from_memory, to, frame(offset)),
+        Source::Frame(offset) => s.code.frame_rm(from_memory, to, offset),
         _ => unreachable!("only registers and slots are extended"),
     }
     if class.is_native() {

@@ -82,7 +82,7 @@ pub fn in_register(s: &mut Selector, source: Source, class: Class) -> PhysReg {
 pub fn apply(s: &mut Selector, alu: &Alu, size: u8, left: PhysReg, right: Source, class: Class) {
     match (right, immediate(right, class)) {
         (_, Some(value)) => s.code.ri(sized(alu.ri, size), left, value),
-        (Source::Frame(offset), _) if class.size == size => s.code.rm(sized(alu.rm, size), left, frame(offset)),
+        (Source::Frame(offset), _) if class.size == size => s.code.frame_rm(sized(alu.rm, size), left, offset),
         _ => {
             let right = in_register(s, right, class);
             s.code.rr(sized(alu.rr, size), left, right);

@@ -11,6 +11,7 @@ mod instructions;
 mod operands;
 mod shortcuts;
 
+use super::bit_instructions::with_bit_instructions;
 use super::constants::{ConstantReader, Extent, Pools};
 use super::cursor::Cursor;
 use super::fault::{Result, ensure};
@@ -104,12 +105,11 @@ impl Decoder<'_> {
         let mut block = Block::new(header, &self.file.info);
         let mut cursor = Cursor::new(self.file.bytes, header.start);
         loop {
-            cursor.seek(self.shortcuts.run(
-                &mut self.body,
-                function,
-                self.file.bytes,
-                cursor.position(),
-                &mut self.record,
+            let Self { file, shortcuts, body, record, .. } = self;
+            let position = cursor.position();
+            cursor.seek(with_bit_instructions(
+                #[inline(always)]
+                || shortcuts.run(body, function, file.bytes, position, record),
             )?);
             match block.next(&mut cursor, &mut self.record)? {
                 Entry::Record(code) => self.body.record(function, code, Fields(self.record.operands()))?,

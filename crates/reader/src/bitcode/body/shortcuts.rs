@@ -137,7 +137,7 @@ impl Shortcuts {
     }
 
     /// Decodes records for as long as it can, and returns the position of the first entry that it cannot.
-    #[inline(never)]
+    #[inline(always)]
     pub fn run<'a>(
         &self,
         body: &mut Body,
