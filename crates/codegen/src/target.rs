@@ -30,6 +30,18 @@ impl Registers {
     }
 }
 
+/// An instruction that picks one of two virtual registers by the flags.
+#[derive(Clone, Copy, Debug)]
+pub struct ConditionalMove {
+    pub result: Reg,
+    pub if_true: Reg,
+    pub if_false: Reg,
+    /// Moves on a condition and on its opposite name the same one, with their inputs exchanged.
+    pub condition: Operand,
+    /// The branch whose operands are a block and `condition`.
+    pub branch: Opcode,
+}
+
 /// A target, with the features of the function that is being compiled.
 pub trait Target {
     fn instructions(&self) -> InstrTable;
@@ -54,6 +66,16 @@ pub trait Target {
 
     /// Reverses the condition of a conditional branch, if it can.
     fn invert_branch(&self, function: &mut MachineFunction, branch: MInst) -> bool;
+
+    /// Whether [`Target::as_conditional_move`] ever finds one.
+    fn converts_moves_to_branches(&self) -> bool {
+        false
+    }
+
+    /// `inst`, if a branch may stand in for it. Nothing may count on the bytes of its result beyond its inputs'.
+    fn as_conditional_move(&self, _function: &MachineFunction, _inst: MInst) -> Option<ConditionalMove> {
+        None
+    }
 
     /// The instruction that loads a register from a spill slot. It leaves the flags alone.
     fn load(&self, to: Reg, data: RegData, address: Address) -> (Opcode, [Operand; 2]);

@@ -51,6 +51,9 @@ counters! {
     "machinelicm" {
         NumHoisted: "Number of machine instructions hoisted out of loops",
     }
+    "x86-cmov-conversion" {
+        NumOfOptimizedCmovGroups: "Number of optimized CMOV-groups",
+    }
     "machine-sink" {
         NumSunk: "Number of machine instructions sunk",
     }

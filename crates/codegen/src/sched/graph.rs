@@ -12,7 +12,7 @@ use super::alias::Access;
 use super::model::{Cost, CpuModel};
 use super::region::Region;
 use super::strategy::Policy;
-use crate::mc::{InstrFlags, Opcode, PhysReg, RegSet, SchedClass};
+use crate::mc::{InstrFlags, PhysReg, RegSet};
 use crate::mir::{MInst, MachineFunction, Reg};
 use crate::passes::Context;
 
@@ -344,21 +344,7 @@ impl Graph {
 }
 
 fn new_node(function: &MachineFunction, inst: MInst, model: &CpuModel) -> Node {
-    let (class, data) = (function.desc(inst).sched, &function[inst]);
-    let folded = |flag, access| {
-        if data.is(flag) && class != access { (model.cost)(access) } else { Cost::new(0, 0, 0) }
-    };
-    let mut costs = [
-        (model.cost)(class),
-        folded(InstrFlags::MAY_LOAD, SchedClass::Load),
-        folded(InstrFlags::MAY_STORE, SchedClass::Store),
-    ];
-    // A move from or to memory is just the access, and a copy between virtual registers is expected to vanish.
-    let is_access = data.is(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE)
-        && matches!(class, SchedClass::Move | SchedClass::VecMove);
-    if is_access || data.opcode == Opcode::COPY {
-        costs[0] = Cost::new(0, 0, 0);
-    }
+    let costs = model.costs(function, inst);
     let latency = costs[0].latency + costs[1].latency;
     Node {
         inst,

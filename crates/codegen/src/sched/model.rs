@@ -1,7 +1,8 @@
 //! Processors, as far as the scheduler tells them apart. A target lists its own as data.
 
 use crate::Direction;
-use crate::mc::SchedClass;
+use crate::mc::{InstrFlags, Opcode, SchedClass};
+use crate::mir::{MInst, MachineFunction};
 
 /// A model has no more kinds of resource than this, and none has more units.
 pub(super) const MAX_RESOURCES: usize = 8;
@@ -60,5 +61,27 @@ pub struct CpuModel {
 impl CpuModel {
     pub fn is_in_order(&self) -> bool {
         self.window == 0
+    }
+
+    /// What an instruction's own operation, its load and its store take.
+    #[inline]
+    pub(super) fn costs(&self, function: &MachineFunction, inst: MInst) -> [Cost; 3] {
+        const FREE: Cost = Cost::new(0, 0, 0);
+        let (class, data) = (function.desc(inst).sched, &function[inst]);
+        let folded = |flag, access| if data.is(flag) && class != access { (self.cost)(access) } else { FREE };
+        // A move from or to memory is just the access, and a copy between virtual registers is expected to vanish.
+        let is_access = data.is(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE)
+            && matches!(class, SchedClass::Move | SchedClass::VecMove);
+        [
+            if is_access || data.opcode == Opcode::COPY { FREE } else { (self.cost)(class) },
+            folded(InstrFlags::MAY_LOAD, SchedClass::Load),
+            folded(InstrFlags::MAY_STORE, SchedClass::Store),
+        ]
+    }
+
+    /// The cycles from an instruction's inputs to its result.
+    pub(crate) fn latency(&self, function: &MachineFunction, inst: MInst) -> u8 {
+        let [own, load, _] = self.costs(function, inst);
+        own.latency + load.latency
     }
 }

@@ -10,7 +10,7 @@ use super::rules::{Matcher, RULES};
 use super::{X86Lowering, address, nodes};
 use crate::isa::{Cond, Kind, Row, desc_of, op, reg};
 
-/// Whether the instruction that makes `value` clears the rest of its register.
+/// Whether the instruction that makes `value` clears the rest of its register. A `cmov` does, but may become a branch.
 fn is_clean(dag: &Dag, value: Val) -> bool {
     let node = &dag[value];
     match node.op {
@@ -31,14 +31,7 @@ fn is_clean(dag: &Dag, value: Val) -> bool {
         Op::BSWAP | Op::CTPOP | Op::CTLZ | Op::CTTZ | Op::CTLZ_ZERO_UNDEF | Op::CTTZ_ZERO_UNDEF | Op::FP_TO_SINT => {
             true
         }
-        nodes::ADD
-        | nodes::SUB
-        | nodes::ADC
-        | nodes::SBB
-        | nodes::SMUL
-        | nodes::SCALE
-        | nodes::CMOV
-        | nodes::CARRY_MASK => true,
+        nodes::ADD | nodes::SUB | nodes::ADC | nodes::SBB | nodes::SMUL | nodes::SCALE | nodes::CARRY_MASK => true,
         op => op.is_machine(),
     }
 }

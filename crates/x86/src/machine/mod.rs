@@ -14,7 +14,7 @@ use limpid_codegen::mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegS
 use limpid_codegen::mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
 use limpid_codegen::passes::{Context, Emitter, FrameLayout};
 use limpid_codegen::sched::CpuModel;
-use limpid_codegen::target::{Registers, Target};
+use limpid_codegen::target::{ConditionalMove, Registers, Target};
 use limpid_codegen::{Error, Landing};
 
 use crate::encode::{Emit, PADDING};
@@ -99,6 +99,27 @@ impl Target for X86Target {
             invert_condition(&mut function.operands_mut(branch)[1]);
         }
         is_conditional
+    }
+
+    fn converts_moves_to_branches(&self) -> bool {
+        true
+    }
+
+    fn as_conditional_move(&self, function: &MachineFunction, inst: MInst) -> Option<ConditionalMove> {
+        let (op::CMOV16rr | op::CMOV32rr | op::CMOV64rr, &[result, first, second, Operand::Imm(code)]) =
+            (function[inst].opcode, function.operands(inst))
+        else {
+            return None;
+        };
+        let [result, first, second] = [result, first, second].map(|it| it.reg().filter(|reg| reg.is_virtual()));
+        let (if_false, if_true) = if code & 1 == 0 { (first?, second?) } else { (second?, first?) };
+        Some(ConditionalMove {
+            result: result?,
+            if_true,
+            if_false,
+            condition: Operand::Imm(code & !1),
+            branch: op::JCC_1,
+        })
     }
 
     fn load(&self, to: Reg, data: RegData, address: Address) -> (Opcode, [Operand; 2]) {

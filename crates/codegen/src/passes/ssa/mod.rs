@@ -1,5 +1,6 @@
 //! Optimizations of machine IR in SSA form.
 
+pub mod branch_conversion;
 pub mod cse;
 pub mod hoist;
 pub mod sink;
