@@ -100,6 +100,8 @@ pub struct ConstPool {
     /// [`Const::LOCAL`] in a function's pool, and zero in the module's.
     tag: u32,
     entries: Vec<(Type, Stored)>,
+    /// Each of the first constants, up to this many, is the address of the global with its own number.
+    leading_globals: u32,
     members: Vec<Const>,
     words: Vec<u64>,
     bytes: Vec<u8>,
@@ -110,7 +112,7 @@ pub struct ConstPool {
 impl ConstPool {
     pub fn for_module() -> ConstPool {
         let (entries, members, words, bytes, exprs, asms) = Default::default();
-        ConstPool { tag: 0, entries, members, words, bytes, exprs, asms }
+        ConstPool { tag: 0, entries, leading_globals: 0, members, words, bytes, exprs, asms }
     }
 
     pub fn for_function() -> ConstPool {
@@ -118,7 +120,7 @@ impl ConstPool {
     }
 
     pub fn clear(&mut self) {
-        self.entries.clear();
+        self.truncate(0);
         self.members.clear();
         self.words.clear();
         self.bytes.clear();
@@ -138,6 +140,7 @@ impl ConstPool {
     /// Forgets the constants from position `len` on, to which nothing may refer.
     pub fn truncate(&mut self, len: usize) {
         self.entries.truncate(len);
+        self.leading_globals = self.leading_globals.min(len as u32);
     }
 
     /// The operation of each expression that was ever added.
@@ -171,6 +174,14 @@ impl ConstPool {
     /// Overwrites a constant, such as one that stood in for a forward reference.
     pub fn replace(&mut self, handle: Const, ty: Type, constant: Constant<'_>) {
         self.entries[handle.position()] = (ty, self.store(constant));
+        self.leading_globals = self.leading_globals.min(handle.position() as u32);
+    }
+
+    /// Adds the address of a global to a module's pool.
+    pub(crate) fn push_global(&mut self, ty: Type, global: GlobalId) -> Const {
+        let handle = self.push(ty, Constant::Global(global));
+        self.leading_globals += u32::from(handle.0 == global.0 && global.0 == self.leading_globals);
+        handle
     }
 
     /// Adds the zero of `ty`, in its normal form.
@@ -249,6 +260,10 @@ impl ConstPool {
     /// The global whose address this is. Quicker than [`get`](Self::get).
     #[inline]
     pub fn as_global(&self, handle: Const) -> Option<GlobalId> {
+        // This spares each call a miss in the cache.
+        if handle.0 < self.leading_globals {
+            return Some(GlobalId(handle.0));
+        }
         if let Stored::Global(global) = self.entries[handle.position()].1 { Some(global) } else { None }
     }
 

@@ -2,8 +2,8 @@
 
 use crate::metadata::Metadata;
 use crate::{
-    Align, AttrListId, AttrSetId, Attributes, CallingConv, ComdatId, ComdatKind, Const, ConstPool, Constant,
-    DllStorage, FunctionType, GlobalId, Intrinsic, Md, Span, TlsModel, Type, Types, UnnamedAddr, Visibility,
+    Align, AttrListId, AttrSetId, Attributes, CallingConv, ComdatId, ComdatKind, Const, ConstPool, DllStorage,
+    FunctionType, GlobalId, Intrinsic, Md, Span, TlsModel, Type, Types, UnnamedAddr, Visibility,
 };
 use cranelift_entity::PrimaryMap;
 
@@ -229,7 +229,7 @@ impl Module {
 
     /// Adds a global, and the constant of type `pointer_type` that is its address.
     pub fn add_global(&mut self, mut global: Global, pointer_type: Type) -> GlobalId {
-        global.address = self.constants.push(pointer_type, Constant::Global(self.globals.next_key()));
+        global.address = self.constants.push_global(pointer_type, self.globals.next_key());
         self.globals.push(global)
     }
 

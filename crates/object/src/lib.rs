@@ -10,6 +10,7 @@ pub mod image;
 
 mod assembly;
 mod code;
+mod destination;
 mod disassemble;
 mod dwarf;
 mod elf;
@@ -20,6 +21,7 @@ mod unwind;
 
 pub use assembly::{AssemblyError, Line, Listing};
 pub use code::*;
+pub use destination::Destination;
 pub use disassemble::{Decoded, Disassembler, Operands, SymbolicField};
 pub use dwarf::{DebugInfo, Describer, FunctionInfo};
 pub use machine::Machine;

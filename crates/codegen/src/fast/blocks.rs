@@ -3,7 +3,7 @@
 //! Every block comes after one of its predecessors, and therefore after its dominators. Unreachable blocks are left
 //! out. A *loop* here is just a run of positions that a backward edge spans; runs that overlap are made to nest.
 
-use limpid_ir::{Block, Function, Inst};
+use limpid_ir::{Block, Function, Inst, Opcode};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -27,6 +27,8 @@ pub(super) struct Blocks {
     pub order: Vec<Block>,
     /// Each block's index in `order`, or `NOWHERE`.
     pub positions: Vec<u32>,
+    /// How many of the blocks end in an `indirectbr`.
+    pub indirect_branches: usize,
     /// Pairs of target and source positions.
     back_edges: Vec<(u32, u32)>,
     /// Empty until `find_loops`, and if there are none.
@@ -45,6 +47,7 @@ impl Blocks {
     fn restart(&mut self, function: &Function) {
         self.order.clear();
         self.back_edges.clear();
+        self.indirect_branches = 0;
         self.positions.clear();
         self.positions.resize(function.block_count(), NOWHERE);
         self.positions[0] = 0;
@@ -57,8 +60,8 @@ impl Blocks {
             if self.positions[block.0 as usize] == NOWHERE {
                 continue;
             }
-            let position = self.place(block);
-            for successor in function.successors(block) {
+            let (position, successors) = self.place(function, block);
+            for successor in successors {
                 match &mut self.positions[successor.0 as usize] {
                     mark if successor > block => *mark = 0,
                     &mut NOWHERE => return false,
@@ -76,8 +79,8 @@ impl Blocks {
         self.restart(function);
         let mut reached = BinaryHeap::from([Reverse(Block::ENTRY)]);
         while let Some(Reverse(block)) = reached.pop() {
-            let position = self.place(block);
-            for successor in function.successors(block) {
+            let (position, successors) = self.place(function, block);
+            for successor in successors {
                 match self.positions[successor.0 as usize] {
                     NOWHERE => {
                         self.positions[successor.0 as usize] = WAITING;
@@ -90,11 +93,14 @@ impl Blocks {
         }
     }
 
-    fn place(&mut self, block: Block) -> u32 {
-        let position = self.order.len() as u32;
+    /// Returns the block's position and its successors.
+    #[inline(always)]
+    fn place<'f>(&mut self, function: &'f Function, block: Block) -> (u32, impl Iterator<Item = Block> + use<'f>) {
+        let (position, terminator) = (self.order.len() as u32, &function[function.terminator(block)]);
+        self.indirect_branches += usize::from(terminator.opcode == Opcode::IndirectBr);
         self.positions[block.0 as usize] = position;
         self.order.push(block);
-        position
+        (position, function.operands_of(terminator).iter().filter_map(|operand| operand.as_block()))
     }
 
     pub fn find_loops(&mut self) {

@@ -33,7 +33,6 @@ pub(super) struct ControlState {
     pub deaths: Vec<(Inst, Option<u32>)>,
     /// Edges of the current terminator whose moves are still to be emitted.
     pub stubs: Vec<(Label, Block)>,
-    pub indirect_branches: usize,
     first_label: Option<Label>,
     pads: Vec<(PadId, Label)>,
     clusters: Clusters,
@@ -50,7 +49,7 @@ impl<T: FastTarget> Selector<'_, T> {
         control.stubs.clear();
         control.pads.clear();
         control.first_label = Some(self.code.new_labels(count));
-        self.blocks_named |= control.indirect_branches != 0;
+        self.blocks_named |= self.state.blocks.indirect_branches != 0;
     }
 
     #[inline]
@@ -73,7 +72,7 @@ impl<T: FastTarget> Selector<'_, T> {
         let block = self.state.blocks.order[position as usize];
         self.state.control.position = position;
         self.code.bind(self.block_label(block));
-        if self.state.control.indirect_branches != 0 {
+        if self.state.blocks.indirect_branches != 0 {
             T::mark_landing(self);
         }
         block
@@ -128,7 +127,7 @@ impl<T: FastTarget> Selector<'_, T> {
         let address = self.take_reg(operands[0], Class::WORD);
         T::jump_to(self, address);
         for block in operands[1..].iter().map(|block| block.to_block()) {
-            if self.has_phis(block) && self.state.control.indirect_branches > 1 {
+            if self.has_phis(block) && self.state.blocks.indirect_branches > 1 {
                 return self.hand_over("several-indirect-branches");
             }
             self.state.control.blocks[block.0 as usize].address = Some(self.edge_label(block));

@@ -60,8 +60,6 @@ impl<T: FastTarget> Selector<'_, T> {
             }
         }
         state.blocks.find_loops();
-        let is_indirect = |&&block: &&Block| function[function.terminator(block)].opcode == Opcode::IndirectBr;
-        state.control.indirect_branches = state.blocks.order.iter().filter(is_indirect).count();
         let pins = if self.assumed.returns_twice { 0 } else { self.count_hot_phis().min(T::REGISTERS.pinnable.len()) };
         self.state.registers.offer_pins(&T::REGISTERS.pinnable[..pins]);
         self.state.frame.start(pins, !self.assumed.returns_twice);

@@ -119,7 +119,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             range.start += placed.iter().take_while(|value| value.flags.contains(Flags::FRAME_ADDRESS)).count() as u32;
         }
         let is_usual = self.skipped == 0 && !self.scope.types().has_address_spaces();
-        for (index, data) in range.clone().zip(&function.insts[range.start as usize..range.end as usize]) {
+        for (data, index) in function.insts[range.start as usize..range.end as usize].iter().zip(range.start..) {
             let inst = Inst(index);
             if ORIGINS {
                 self.note_origin(inst);
@@ -190,9 +190,10 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             CleanupRet | CatchRet | CatchSwitch | CleanupPad | CatchPad | Argument => {
                 self.fail(Error::unsupported("Windows exception handling"))
             }
-            _ if self.state.values[inst.0 as usize].uses == 0 => self.discard(operands),
-            GetElementPtr => return self.element_pointer(inst, data, operands),
-            ICmp | FCmp => return self.compare(inst, data, operands),
+            // The commonest operations come first, so that they take only one jump through a table.
+            GetElementPtr if self.is_used(inst) => return self.element_pointer(inst, data, operands),
+            ICmp | FCmp if self.is_used(inst) => return self.compare(inst, data, operands),
+            _ if !self.is_used(inst) => self.discard(operands),
             Select => return self.choose(inst, data, operands),
             ExtractValue => self.extract_value(inst, data, operands),
             InsertValue => self.insert_value(inst, data, operands),

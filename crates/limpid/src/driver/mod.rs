@@ -12,14 +12,13 @@ mod source;
 mod target;
 mod worker;
 
-use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use limpid_codegen::{AsmSyntax, Options};
 use limpid_ir::GlobalId;
 use limpid_object::image::Image;
-use limpid_object::{AssemblyError, Disassembler, Machine};
+use limpid_object::{AssemblyError, Destination, Disassembler, Machine};
 use limpid_observe::{Statistics, Timings};
 
 pub use job::Job;
@@ -102,7 +101,7 @@ impl Compiled<'_> {
         Ok(target::backend(&self.options)?.disassembler())
     }
 
-    pub fn write(&mut self, out: &mut dyn Write) -> Result<(), Error> {
+    pub fn write(&mut self, out: &mut dyn Destination) -> Result<(), Error> {
         let cannot_write = |error| Error::io("write the output", &error);
         guarded(|| match self.format {
             Format::Nothing => Ok(()),

@@ -6,24 +6,28 @@ mod sections;
 mod strings;
 mod symbols;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use object::{I64, LittleEndian as LE, U16, U32, U64, bytes_of, elf};
 
 use crate::Machine;
+use crate::destination::{BlockWriter, Destination};
 use crate::image::{Definition, Image, Section};
 use sections::{Body, Header, Sections};
 
 impl Image<'_> {
-    pub fn write_elf(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write_elf(&mut self, out: &mut dyn Destination) -> io::Result<()> {
         self.apply_local_relocations();
         let sections = Sections::new(self);
         let end = sections.each(|_, _, _| Ok(()))?;
         let headers_offset = end.next_multiple_of(8);
-        let mut out = BufWriter::with_capacity(128 << 10, out);
+        out.expect(headers_offset + u64::from(sections.count()) * size_of::<Header>() as u64);
+        let mut out = BlockWriter::new(out);
         out.write_all(bytes_of(&file_header(self, &sections, headers_offset)))?;
         sections.each(|_, padding, body| {
-            out.write_all(&[0; 8][..padding])?;
+            if padding != 0 {
+                out.write_all(&[0; 8][..padding])?;
+            }
             self.write_body(&sections, body, &mut out)
         })?;
         out.write_all(&[0; 8][..(headers_offset - end) as usize])?;

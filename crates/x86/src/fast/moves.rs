@@ -35,6 +35,7 @@ fn simple_base(register: PhysReg, size: u8, address: Address) -> Option<PhysReg>
 #[inline(always)]
 pub fn load(s: &mut Selector, to: PhysReg, size: u8, from: Address) {
     match simple_base(to, size, from) {
+        Some(RBP) => load_slot(s.code, to, size == 8, from.offset),
         Some(base) => load_word(s.code, to, size == 8, base, from.offset),
         None => load_any(s, to, size, from),
     }
@@ -43,9 +44,20 @@ pub fn load(s: &mut Selector, to: PhysReg, size: u8, from: Address) {
 #[inline(always)]
 pub fn store(s: &mut Selector, to: Address, size: u8, from: PhysReg) {
     match simple_base(from, size, to) {
+        Some(RBP) => store_slot(s.code, from, size == 8, to.offset),
         Some(base) => store_word(s.code, from, size == 8, base, to.offset),
         None => store_any(s, to, size, from),
     }
+}
+
+#[inline(never)]
+fn load_slot(code: &mut CodeBuffer, to: PhysReg, is_wide: bool, offset: i32) {
+    code.based(MOV32rm, is_wide, to, RBP, offset);
+}
+
+#[inline(never)]
+fn store_slot(code: &mut CodeBuffer, from: PhysReg, is_wide: bool, offset: i32) {
+    code.based(MOV32mr, is_wide, from, RBP, offset);
 }
 
 #[inline(never)]
