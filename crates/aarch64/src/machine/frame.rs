@@ -6,8 +6,8 @@
 //! A return address is signed with the CFA.
 
 use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
-use limpid_codegen::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand, Unwind};
-use limpid_codegen::passes::{Context, FrameLayout, STACK_ALIGN_LOG2, Traits};
+use limpid_codegen::mir::{Address, Base, FrameObject, MInst, MachineFunction, ObjectKind, Operand, Unwind};
+use limpid_codegen::passes::{Context, FrameLayout, FrameWriter, STACK_ALIGN_LOG2, Traits};
 use limpid_codegen::{Error, Mode, ReturnSigning};
 use limpid_object::CfiOp;
 use limpid_observe::Counter;
@@ -75,68 +75,37 @@ pub(super) fn lower(cx: &mut Context, layout: &FrameLayout) -> Result<(), Error>
         false => (None, -(frame.depth() + frame.below) as i32),
     };
     function.frame.unwind.signs_return_address = frame.signs_return_address;
-    if let Some(block) = layout.prologue {
-        function.origin = None;
-        frame.prologue(&mut Writer { before: function.first(block), block, function });
-        for &exit in &layout.epilogues {
-            function.origin = function[exit].origin.expand();
-            frame.epilogue(&mut Writer { before: Some(exit), block: function.block_of(exit), function }, exit);
-        }
-    }
+    layout.write_code(function, |out| frame.prologue(out), |out, exit| frame.epilogue(out, exit));
     Ok(())
-}
-
-/// Inserts instructions at one place.
-struct Writer<'a> {
-    function: &'a mut MachineFunction,
-    block: MBlock,
-    before: Option<MInst>,
 }
 
 fn address_of(to: PhysReg, base: PhysReg, offset: i64) -> [Operand; 2] {
     [Operand::Def(to.into()), Operand::Mem(Address::register(base, offset as i32))]
 }
 
-impl Writer<'_> {
-    fn add(&mut self, opcode: Opcode, operands: impl IntoIterator<Item = Operand>) {
-        let operands: SmallVec<[Operand; 5]> = operands.into_iter().collect();
-        self.function.insert(self.block, self.before, opcode, &operands);
-    }
+fn set(out: &mut FrameWriter, to: PhysReg, base: PhysReg, offset: i64) {
+    out.add(op::LEA, address_of(to, base, offset));
+}
 
-    fn rule(&mut self, rule: CfiOp) {
-        self.add(Opcode::CFI_INSTRUCTION, [Operand::Imm(self.function.frame.unwind.rules.len() as i64)]);
-        self.function.frame.unwind.rules.push(rule);
+/// With `writeback`, it first lowers the stack pointer by so much.
+fn store(out: &mut FrameWriter, save: Save, writeback: Option<i64>) {
+    let registers = save.registers().map(|(register, _)| Operand::Use(register.into()));
+    let stack = [Operand::Def(SP.into()), Operand::Use(SP.into())];
+    match writeback {
+        Some(bytes) => out.add(save.opcodes()[2], stack.into_iter().chain(registers).chain([Operand::Imm(-bytes)])),
+        None => out.add(save.opcodes()[0], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))])),
     }
+}
 
-    fn set(&mut self, to: PhysReg, base: PhysReg, offset: i64) {
-        self.add(op::LEA, address_of(to, base, offset));
-    }
-
-    /// With `writeback`, it first lowers the stack pointer by so much.
-    fn store(&mut self, save: Save, writeback: Option<i64>) {
-        let registers = save.registers().map(|(register, _)| Operand::Use(register.into()));
-        let stack = [Operand::Def(SP.into()), Operand::Use(SP.into())];
-        match writeback {
-            Some(bytes) => {
-                self.add(save.opcodes()[2], stack.into_iter().chain(registers).chain([Operand::Imm(-bytes)]))
-            }
-            None => {
-                self.add(save.opcodes()[0], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))]))
-            }
+/// With `writeback`, it then raises the stack pointer by so much.
+fn load(out: &mut FrameWriter, save: Save, writeback: Option<i64>) {
+    let registers = save.registers().map(|(register, _)| Operand::Def(register.into()));
+    let stack = [Operand::Def(SP.into()), Operand::Use(SP.into())];
+    match writeback {
+        Some(bytes) => {
+            out.add(save.opcodes()[3], [stack[0]].into_iter().chain(registers).chain([stack[1], Operand::Imm(bytes)]))
         }
-    }
-
-    /// With `writeback`, it then raises the stack pointer by so much.
-    fn load(&mut self, save: Save, writeback: Option<i64>) {
-        let registers = save.registers().map(|(register, _)| Operand::Def(register.into()));
-        let stack = [Operand::Def(SP.into()), Operand::Use(SP.into())];
-        match writeback {
-            Some(bytes) => self
-                .add(save.opcodes()[3], [stack[0]].into_iter().chain(registers).chain([stack[1], Operand::Imm(bytes)])),
-            None => {
-                self.add(save.opcodes()[1], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))]))
-            }
-        }
+        None => out.add(save.opcodes()[1], registers.chain([Operand::Mem(Address::register(SP, save.offset as i32))])),
     }
 }
 
@@ -233,25 +202,25 @@ impl<'a> Frame<'a> {
         self.depth() - self.writeback().unwrap_or(0)
     }
 
-    fn prologue(&self, out: &mut Writer) {
+    fn prologue(&self, out: &mut FrameWriter) {
         if self.signs_return_address {
             out.add(op::PACIASP, []);
             out.rule(Unwind::TOGGLE_SIGNED);
         }
         if self.beyond_writeback() > 0 {
-            out.set(SP, SP, -self.beyond_writeback());
+            set(out, SP, SP, -self.beyond_writeback());
             out.rule(CfiOp::DefCfaOffset(self.beyond_writeback() as i32));
         }
         for &save in &self.saves {
             let writeback = self.writeback().filter(|_| save.offset == 0);
-            out.store(save, writeback);
+            store(out, save, writeback);
             if writeback.is_some() {
                 out.rule(CfiOp::DefCfaOffset(self.depth() as i32));
             }
         }
         let mut frame_address = (dwarf_number(SP), (self.depth() + self.below) as i32);
         if let Some(register) = self.traits.frame_pointer {
-            out.set(register, SP, 0);
+            set(out, register, SP, 0);
             frame_address = (dwarf_number(register), self.depth() as i32);
             out.rule(CfiOp::DefCfaRegister(frame_address.0));
         }
@@ -262,40 +231,40 @@ impl<'a> Frame<'a> {
         }
         match self.layout.probe_interval.filter(|_| self.below > MAX_UNPROBED) {
             Some(interval) => out.add(Opcode::STACK_PROBE, [self.below, interval as i64].map(Operand::Imm)),
-            None if self.below > 0 => out.set(SP, SP, -self.below),
+            None if self.below > 0 => set(out, SP, SP, -self.below),
             None => {}
         }
         if self.traits.frame_pointer.is_none() && self.below > 0 {
             out.rule(CfiOp::DefCfaOffset(frame_address.1));
         }
         if self.layout.realigns {
-            out.set(X17, SP, 0);
+            set(out, X17, SP, 0);
             let mask = Operand::Imm(-1 << self.layout.align_log2.max(STACK_ALIGN_LOG2));
             out.add(op::ANDXri, [Operand::Def(SP.into()), Operand::Use(X17.into()), mask]);
         }
         if let Some(register) = self.traits.base_pointer {
-            out.set(register, SP, 0);
+            set(out, register, SP, 0);
         }
         out.function.frame.unwind.frame_address[1] = frame_address;
     }
 
-    fn epilogue(&self, out: &mut Writer, exit: MInst) {
+    fn epilogue(&self, out: &mut FrameWriter, exit: MInst) {
         match self.traits.frame_pointer {
-            Some(register) if self.layout.realigns || self.traits.has_dynamic_stack => out.set(SP, register, 0),
-            _ if self.below > 0 => out.set(SP, SP, self.below),
+            Some(register) if self.layout.realigns || self.traits.has_dynamic_stack => set(out, SP, register, 0),
+            _ if self.below > 0 => set(out, SP, SP, self.below),
             _ => {}
         }
         if self.traits.frame_pointer.is_none() && self.below > 0 {
             out.rule(CfiOp::DefCfaOffset(self.depth() as i32));
         }
         for &save in self.saves.iter().rev() {
-            out.load(save, self.writeback().filter(|_| save.offset == 0));
+            load(out, save, self.writeback().filter(|_| save.offset == 0));
         }
         // The stack pointer must never be above the arguments of a tail call.
         let shift = out.function.tail_call_shift(exit);
         let (kept, rest) = ((-shift).max(0), self.beyond_writeback());
         if rest != kept {
-            out.set(SP, SP, rest - kept);
+            set(out, SP, SP, rest - kept);
         }
         if self.depth() > 0 {
             out.rule(CfiOp::DefCfa { register: dwarf_number(SP), offset: kept as i32 });
@@ -308,15 +277,15 @@ impl<'a> Frame<'a> {
             if kept == 0 {
                 out.add(op::AUTIASP, []);
             } else {
-                out.set(X16, SP, kept);
-                out.set(X17, LR, 0);
+                set(out, X16, SP, kept);
+                set(out, X17, LR, 0);
                 out.add(op::AUTIA1716, []);
-                out.set(LR, X17, 0);
+                set(out, LR, X17, 0);
             }
             out.rule(Unwind::TOGGLE_SIGNED);
         }
         if shift > 0 {
-            out.set(SP, SP, shift);
+            set(out, SP, SP, shift);
         }
     }
 }

@@ -6,9 +6,11 @@
 
 use limpid_ir::AttrKind;
 use limpid_ir::limits::MAX_FRAME_SIZE;
+use limpid_object::CfiOp;
+use smallvec::SmallVec;
 
 use super::Context;
-use crate::mc::{InstrFlags, RegClass, RegSet};
+use crate::mc::{InstrFlags, Opcode, RegClass, RegSet};
 use crate::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand};
 use crate::{Error, FramePointer, Mode, ReturnSigning};
 
@@ -33,6 +35,43 @@ pub struct FrameLayout {
     pub epilogues: Vec<MInst>,
     /// The instructions that name a frame object or are generic operations on the stack.
     pub users: Vec<MInst>,
+}
+
+impl FrameLayout {
+    /// Has the target write the prologue and each epilogue, if the function needs them.
+    pub fn write_code(
+        &self,
+        function: &mut MachineFunction,
+        prologue: impl FnOnce(&mut FrameWriter),
+        epilogue: impl Fn(&mut FrameWriter, MInst),
+    ) {
+        let Some(block) = self.prologue else { return };
+        function.origin = None;
+        prologue(&mut FrameWriter { before: function.first(block), block, function });
+        for &exit in &self.epilogues {
+            function.origin = function[exit].origin.expand();
+            epilogue(&mut FrameWriter { before: Some(exit), block: function.block_of(exit), function }, exit);
+        }
+    }
+}
+
+/// Inserts the instructions of a prologue or an epilogue.
+pub struct FrameWriter<'a> {
+    pub function: &'a mut MachineFunction,
+    block: MBlock,
+    before: Option<MInst>,
+}
+
+impl FrameWriter<'_> {
+    pub fn add(&mut self, opcode: Opcode, operands: impl IntoIterator<Item = Operand>) {
+        let operands: SmallVec<[Operand; 5]> = operands.into_iter().collect();
+        self.function.insert(self.block, self.before, opcode, &operands);
+    }
+
+    pub fn rule(&mut self, rule: CfiOp) {
+        self.add(Opcode::CFI_INSTRUCTION, [Operand::Imm(self.function.frame.unwind.rules.len() as i64)]);
+        self.function.frame.unwind.rules.push(rule);
+    }
 }
 
 /// Decides, before allocation, which registers the frame takes for itself.

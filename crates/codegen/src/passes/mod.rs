@@ -14,4 +14,4 @@ pub(crate) mod verify;
 
 pub use context::{Context, Traits};
 pub use emit::{Emitter, FromMachine};
-pub use frame::{FrameLayout, STACK_ALIGN_LOG2};
+pub use frame::{FrameLayout, FrameWriter, STACK_ALIGN_LOG2};

@@ -4,8 +4,8 @@
 //! registers, padding, saved vector registers, the objects, and the outgoing arguments.
 
 use limpid_codegen::mc::{InstrFlags, Opcode, PhysReg, RegClass, RegSet};
-use limpid_codegen::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand, RegData};
-use limpid_codegen::passes::{Context, FrameLayout, STACK_ALIGN_LOG2, Traits};
+use limpid_codegen::mir::{Address, Base, FrameObject, MInst, MachineFunction, ObjectKind, Operand, RegData};
+use limpid_codegen::passes::{Context, FrameLayout, FrameWriter, STACK_ALIGN_LOG2, Traits};
 use limpid_codegen::{Error, Mode};
 use limpid_ir::{AttrKind, CallingConv};
 use limpid_object::CfiOp;
@@ -49,48 +49,23 @@ pub(super) fn lower(target: X86Target, cx: &mut Context, layout: &FrameLayout) -
         true => (Some(dwarf_number(cx.traits.base_pointer.unwrap_or(RSP))), 0),
         false => (None, -(frame.above + frame.below) as i32),
     };
-    if let Some(block) = layout.prologue {
-        function.origin = None;
-        frame.prologue(&mut Writer { before: function.first(block), block, function });
-        for &exit in &layout.epilogues {
-            function.origin = function[exit].origin.expand();
-            frame.epilogue(&mut Writer { before: Some(exit), block: function.block_of(exit), function }, exit);
-        }
-    }
+    layout.write_code(function, |out| frame.prologue(out), |out, exit| frame.epilogue(out, exit));
     Ok(())
 }
 
-/// Inserts instructions at one place.
-struct Writer<'a> {
-    function: &'a mut MachineFunction,
-    block: MBlock,
-    before: Option<MInst>,
+fn copy(out: &mut FrameWriter, to: PhysReg, from: PhysReg) {
+    out.add(op::MOV64rr, [Operand::Def(to.into()), Operand::Use(from.into())]);
 }
 
-impl Writer<'_> {
-    fn add(&mut self, opcode: Opcode, operands: &[Operand]) {
-        self.function.insert(self.block, self.before, opcode, operands);
-    }
+fn change_stack_pointer(out: &mut FrameWriter, opcode: Opcode, amount: i64) {
+    out.add(opcode, [Operand::Def(RSP.into()), Operand::Use(RSP.into()), Operand::Imm(amount)]);
+}
 
-    fn rule(&mut self, rule: CfiOp) {
-        self.add(Opcode::CFI_INSTRUCTION, &[Operand::Imm(self.function.frame.unwind.rules.len() as i64)]);
-        self.function.frame.unwind.rules.push(rule);
-    }
-
-    fn copy(&mut self, to: PhysReg, from: PhysReg) {
-        self.add(op::MOV64rr, &[Operand::Def(to.into()), Operand::Use(from.into())]);
-    }
-
-    fn change_stack_pointer(&mut self, opcode: Opcode, amount: i64) {
-        self.add(opcode, &[Operand::Def(RSP.into()), Operand::Use(RSP.into()), Operand::Imm(amount)]);
-    }
-
-    /// Notes that `register` is saved so many bytes below the CFA.
-    fn saved(&mut self, register: PhysReg, depth: i64) {
-        let (register, offset) = (dwarf_number(register), -depth as i32);
-        self.rule(CfiOp::Offset { register, offset });
-        self.function.frame.unwind.saves.push((register, offset));
-    }
+/// Notes that `register` is saved so many bytes below the CFA.
+fn saved(out: &mut FrameWriter, register: PhysReg, depth: i64) {
+    let (register, offset) = (dwarf_number(register), -depth as i32);
+    out.rule(CfiOp::Offset { register, offset });
+    out.function.frame.unwind.saves.push((register, offset));
 }
 
 impl<'a> Frame<'a> {
@@ -190,49 +165,49 @@ impl<'a> Frame<'a> {
         Address::register(register, disp as i32)
     }
 
-    fn prologue(&self, out: &mut Writer) {
+    fn prologue(&self, out: &mut FrameWriter) {
         let frame_pointer = self.traits.frame_pointer;
         let mut depth = self.entry;
         if self.room != 0 {
-            out.change_stack_pointer(op::SUB64ri32, self.room);
+            change_stack_pointer(out, op::SUB64ri32, self.room);
             out.rule(CfiOp::DefCfaOffset(depth as i32));
         }
         for register in frame_pointer.into_iter().chain(self.pushed.iter()) {
-            out.add(op::PUSH64r, &[Operand::Use(register.into())]);
+            out.add(op::PUSH64r, [Operand::Use(register.into())]);
             depth += 8;
             if frame_pointer.is_none_or(|pointer| pointer == register) {
                 out.rule(CfiOp::DefCfaOffset(depth as i32));
             }
             if frame_pointer == Some(register) {
-                out.saved(register, depth);
-                out.copy(register, RSP);
+                saved(out, register, depth);
+                copy(out, register, RSP);
                 out.rule(CfiOp::DefCfaRegister(dwarf_number(register)));
             }
         }
         match self.layout.probe_interval.filter(|&interval| self.lowered >= interval as i64) {
             Some(interval) => {
                 let depth = if frame_pointer.is_some() { 0 } else { self.above };
-                out.add(Opcode::STACK_PROBE, &[self.lowered, depth, interval as i64].map(Operand::Imm));
+                out.add(Opcode::STACK_PROBE, [self.lowered, depth, interval as i64].map(Operand::Imm));
             }
-            None if self.lowered == 8 => out.add(op::PUSH64r, &[Operand::Use(RAX.into())]),
-            None if self.lowered > 0 => out.change_stack_pointer(op::SUB64ri32, self.lowered),
+            None if self.lowered == 8 => out.add(op::PUSH64r, [Operand::Use(RAX.into())]),
+            None if self.lowered > 0 => change_stack_pointer(out, op::SUB64ri32, self.lowered),
             None => {}
         }
         if frame_pointer.is_none() && self.lowered > 0 {
             out.rule(CfiOp::DefCfaOffset((self.above + self.lowered) as i32));
         }
         for (register, depth) in self.pushed.iter().zip((self.above - 8 * self.pushed.len() as i64 + 8..).step_by(8)) {
-            out.saved(register, depth);
+            saved(out, register, depth);
         }
         if self.layout.realigns {
-            out.change_stack_pointer(op::AND64ri32, -1 << self.layout.align_log2.max(STACK_ALIGN_LOG2));
+            change_stack_pointer(out, op::AND64ri32, -1 << self.layout.align_log2.max(STACK_ALIGN_LOG2));
         }
         if let Some(register) = self.traits.base_pointer {
-            out.copy(register, RSP);
+            copy(out, register, RSP);
         }
         for (register, offset) in self.vector_slots() {
             let store = self.target.memory_moves(SAVED_VECTOR).1;
-            out.add(store, &[Operand::Mem(self.slot_address(offset)), Operand::Use(register.into())]);
+            out.add(store, [Operand::Mem(self.slot_address(offset)), Operand::Use(register.into())]);
         }
         out.function.frame.unwind.frame_address[1] = match frame_pointer {
             Some(register) => (dwarf_number(register), self.entry as i32 + 8),
@@ -240,22 +215,22 @@ impl<'a> Frame<'a> {
         };
     }
 
-    fn epilogue(&self, out: &mut Writer, exit: MInst) {
+    fn epilogue(&self, out: &mut FrameWriter, exit: MInst) {
         for (register, offset) in self.vector_slots() {
             let load = self.target.memory_moves(SAVED_VECTOR).0;
-            out.add(load, &[Operand::Def(register.into()), Operand::Mem(self.slot_address(offset))]);
+            out.add(load, [Operand::Def(register.into()), Operand::Mem(self.slot_address(offset))]);
         }
         let frame_pointer = self.traits.frame_pointer;
         let may_pop = out.function[exit].is(InstrFlags::RETURN)
             && !(out.function.read_registers(exit) | out.function.frame.preserved).contains(RCX);
         match frame_pointer.filter(|_| self.layout.realigns || self.traits.has_dynamic_stack) {
-            Some(register) if self.pushed.is_empty() => out.copy(RSP, register),
+            Some(register) if self.pushed.is_empty() => copy(out, RSP, register),
             Some(register) => {
                 let last_push = Address::register(register, -8 * self.pushed.len() as i32);
-                out.add(op::LEA64r, &[Operand::Def(RSP.into()), Operand::Mem(last_push)]);
+                out.add(op::LEA64r, [Operand::Def(RSP.into()), Operand::Mem(last_push)]);
             }
-            None if self.lowered == 8 && may_pop => out.add(op::POP64r, &[Operand::Def(RCX.into())]),
-            None if self.lowered > 0 => out.change_stack_pointer(op::ADD64ri32, self.lowered),
+            None if self.lowered == 8 && may_pop => out.add(op::POP64r, [Operand::Def(RCX.into())]),
+            None if self.lowered > 0 => change_stack_pointer(out, op::ADD64ri32, self.lowered),
             None => {}
         }
         let mut depth = self.above;
@@ -263,19 +238,19 @@ impl<'a> Frame<'a> {
             out.rule(CfiOp::DefCfaOffset(depth as i32));
         }
         for register in (0..16).rev().map(PhysReg).filter(|&register| self.pushed.contains(register)) {
-            out.add(op::POP64r, &[Operand::Def(register.into())]);
+            out.add(op::POP64r, [Operand::Def(register.into())]);
             depth -= 8;
             if frame_pointer.is_none() {
                 out.rule(CfiOp::DefCfaOffset(depth as i32));
             }
         }
         if let Some(register) = frame_pointer {
-            out.add(op::POP64r, &[Operand::Def(register.into())]);
+            out.add(op::POP64r, [Operand::Def(register.into())]);
             out.rule(CfiOp::DefCfa { register: dwarf_number(RSP), offset: self.entry as i32 });
         }
         let shift = out.function.tail_call_shift(exit);
         if self.room + shift != 0 {
-            out.change_stack_pointer(op::ADD64ri32, self.room + shift);
+            change_stack_pointer(out, op::ADD64ri32, self.room + shift);
         }
         if self.room != 0 {
             out.rule(CfiOp::DefCfaOffset((self.entry - self.room) as i32));
