@@ -80,7 +80,12 @@ fn type_of(word: &str, own: Option<Shape>, open: &[Option<Shape>]) -> String {
 }
 
 /// A call of each intrinsic. With `rng`, of each that is overloaded, with types that may make no sense for it.
-pub fn samples(mut rng: Option<&mut Rng>) -> Vec<Sample> {
+pub fn samples(rng: Option<&mut Rng>) -> Vec<Sample> {
+    samples_with(rng, 1)
+}
+
+/// The same, with `constant` for each argument that must be one.
+pub fn samples_with(mut rng: Option<&mut Rng>, constant: i32) -> Vec<Sample> {
     let mut samples = Vec::new();
     for ((family, architecture, table), features) in TABLES.into_iter().zip(FEATURES) {
         for (row, (signature, stems)) in table.lines().filter_map(|line| line.split_once(": ")).enumerate() {
@@ -98,7 +103,8 @@ pub fn samples(mut rng: Option<&mut Rng>) -> Vec<Sample> {
             let immediates: Vec<_> = words[1..].iter().map(|word| word.ends_with('!')).collect();
             let named = |(index, ty): (usize, &String)| format!("{ty} %a{index}");
             let params: Vec<_> = types[1..].iter().enumerate().map(named).collect();
-            let argument = |at: usize| if immediates[at] { format!("{} 1", types[at + 1]) } else { params[at].clone() };
+            let argument =
+                |at: usize| if immediates[at] { format!("{} {constant}", types[at + 1]) } else { params[at].clone() };
             let arguments = (0..params.len()).map(argument).collect::<Vec<_>>().join(", ");
             for stem in stems.split(' ') {
                 let name = format!("llvm.{family}.{stem}{suffix}");

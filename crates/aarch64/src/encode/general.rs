@@ -82,6 +82,13 @@ pub(crate) fn try_encode<'a>(opcode: Opcode, mut operands: impl Iterator<Item = 
     Some(word)
 }
 
+/// Whether the operand at `index` in the instruction's `InstrDesc` can be this number.
+pub(crate) fn takes_immediate(opcode: Opcode, index: usize, value: i64) -> bool {
+    let row = Row::of(opcode);
+    let form = row.forms().iter().find(|form| form.is_explicit() && usize::from(form.index) == index);
+    form.is_some_and(|form| with_immediate(row.bits, form, value).is_some())
+}
+
 fn place_of(opcode: Opcode, form: &Form) -> Option<Place> {
     Some(match (form.kind, form.field.width()) {
         (Kind::Page, _) => Place::Page,

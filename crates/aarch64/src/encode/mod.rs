@@ -8,7 +8,7 @@ mod operand;
 
 pub use branch::{PADDING, reach_all_labels};
 pub use emit::Emit;
-pub(crate) use general::{Word, try_encode};
+pub(crate) use general::{Word, takes_immediate, try_encode};
 pub use general::{encode, encode_written};
 pub(crate) use operand::Place;
 pub use operand::{Mem, Modifier, Operand, Symbol};

@@ -1,6 +1,6 @@
 //! The tables of the targets' intrinsics, beside LLVM's.
 
-use conformance::intrinsics::samples;
+use conformance::intrinsics::{Sample, samples, samples_with};
 use conformance::{Run, Scratch, tool};
 use limpid::{ErrorKind, Options};
 
@@ -35,14 +35,35 @@ fn each_listed_intrinsic_compiles_or_is_refused() {
     assert!(compiled > 400, "{compiled}");
 }
 
+#[track_caller]
+fn assert_no_bugs(samples: impl Iterator<Item = Sample>) {
+    let bug = |sample: Sample| {
+        let options = Options::new().flag(&format!("-mtriple={}-linux-gnu", sample.architecture)).unwrap();
+        let error = limpid::compile(sample.function.as_bytes(), &options).err()?;
+        (error.kind() == ErrorKind::Internal).then(|| format!("{}: {}", sample.name, error.message()))
+    };
+    let bugs: Vec<_> = samples.filter_map(bug).collect();
+    assert!(bugs.is_empty(), "{}", bugs.join("\n"));
+}
+
 #[test]
 fn no_choice_of_overloaded_types_is_a_bug() {
-    let (rng, options) = (&mut fastrand::Rng::with_seed(0), Options::new().flag("-mtriple=aarch64-linux-gnu").unwrap());
-    let samples = (0..8).flat_map(|_| samples(Some(rng)));
-    let errors = samples.filter_map(|it| Some((limpid::compile(it.function.as_bytes(), &options).err()?, it.name)));
-    let bugs: Vec<_> = errors
-        .filter(|it| it.0.kind() == ErrorKind::Internal)
-        .map(|(error, name)| format!("{name}: {}", error.message()))
-        .collect();
-    assert!(bugs.is_empty(), "{}", bugs.join("\n"));
+    let rng = &mut fastrand::Rng::with_seed(0);
+    assert_no_bugs((0..8).flat_map(|_| samples(Some(rng))));
+}
+
+#[test]
+fn no_constant_argument_is_a_bug() {
+    let rng = &mut fastrand::Rng::with_seed(0);
+    let constants = [i32::MIN, -1, 0, 2, 3, 4, 8, 9, 16, 17, 32, 33, 64, 65, 127, 255, 256, 65_536];
+    let samples = constants.into_iter().flat_map(|it| [samples_with(None, it), samples_with(Some(rng), it)]);
+    assert_no_bugs(samples.flatten().filter(|sample| sample.immediates.contains(&true)));
+}
+
+#[test]
+fn a_shift_that_no_instruction_has_is_refused() {
+    let sample = samples_with(None, 0).into_iter().find(|sample| sample.name.contains("vcvtfxs2fp")).unwrap();
+    let options = Options::new().flag("-mtriple=aarch64-linux-gnu").unwrap();
+    let error = limpid::compile(sample.function.as_bytes(), &options).unwrap_err();
+    assert!(error.kind() == ErrorKind::InvalidInput && error.message().contains("out of range"), "{error}");
 }

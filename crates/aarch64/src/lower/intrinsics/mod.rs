@@ -10,6 +10,7 @@ use limpid_codegen::mc::{InstrFlags, Opcode, RegClass, Role};
 use smallvec::smallvec;
 
 use super::machine;
+use crate::encode::takes_immediate;
 use crate::isa::{Features, desc_of, intrinsic, op};
 
 pub struct Call<'a> {
@@ -40,6 +41,9 @@ impl Call<'_> {
                     "{full_name} needs an extension that the function does not enable"
                 )));
             }
+            Some(opcode) if !self.constants_fit(opcode) => {
+                return Err(Error::invalid(format!("a constant argument of {full_name} is out of range")));
+            }
             Some(opcode) => self.instruction(opcode, self.arguments),
             None => {
                 let generic = stem.strip_prefix("neon.").and_then(|stem| self.generic(stem));
@@ -47,6 +51,15 @@ impl Call<'_> {
             }
         };
         lowered.ok_or_else(|| Error::unsupported(format!("the intrinsic {full_name}")))
+    }
+
+    /// Whether the instruction can hold each constant that stands for one of its immediates.
+    fn constants_fit(&self, opcode: Opcode) -> bool {
+        let inputs = desc_of(opcode).operands.iter().enumerate().filter(|(_, role)| !matches!(role, Role::Def(_)));
+        inputs.zip(self.arguments).all(|((index, &role), &argument)| {
+            let constant = self.dag.as_constant(argument).filter(|_| role == Role::Imm);
+            constant.is_none_or(|constant| takes_immediate(opcode, index, constant as i64))
+        })
     }
 
     /// `None` unless `arguments` are what the instruction takes. A scalar for a vector register is its first lane.
