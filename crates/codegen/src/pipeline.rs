@@ -79,7 +79,7 @@ static PASSES: &[Pass] = &[
     needed("finalize-isel", Ssa, Fallible(|p, cx| p.normalizer.run(cx))),
     needed("machine-block-freq", Ssa, Sure(|p, cx| p.estimator.run(cx))),
     needed("stack-coloring", Ssa, Sure(|p, cx| p.stack_coloring.run(cx))),
-    optional("cmov-conversion", Ssa, |p, cx| p.branch_converter.run(cx)),
+    optional("x86-cmov-conversion", Ssa, |p, cx| p.branch_converter.run(cx)),
     optional("machine-cse", Ssa, |p, cx| p.cse.run(cx)),
     optional("machine-sink", Ssa, |p, cx| p.sinker.run(cx)),
     optional("machinelicm", Ssa, |p, cx| p.hoister.run(cx)),

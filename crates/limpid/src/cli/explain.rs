@@ -51,7 +51,7 @@ pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
         Spelling::of(word).map_or(Ok(false), |flag| flag.apply(CHOICE_FLAGS, &mut choice, rest))
     })?;
     if request.help {
-        return print(&format!("{USAGE}\n{}", flag_help()));
+        return print(&format!("{USAGE}\n{}", flag_help(&["o", "filetype"])));
     }
     let path = request.input.as_deref().ok_or_else(|| Error::option("name the module: limpid explain FILE"))?;
     let input = Input::open(path)?;

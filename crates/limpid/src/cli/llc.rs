@@ -28,7 +28,7 @@ Examples:
 pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
     let request = Request::new().parse(words, &mut |_, _| Ok(false))?;
     if request.help {
-        return print(&format!("{USAGE}\n{}", flag_help()));
+        return print(&format!("{USAGE}\n{}", flag_help(&[])));
     }
     if request.version {
         return print(&format!("limpid {VERSION}\n"));

@@ -125,10 +125,11 @@ pub fn flag_rows() -> impl Iterator<Item = FlagRow> {
     output.iter().map(row).chain(JOB_FLAGS.iter().map(row)).chain(reports.iter().map(row))
 }
 
-pub fn flag_help() -> String {
+/// The help for each flag but those `left_out`, which mean something else to the command at hand.
+pub fn flag_help(left_out: &[&str]) -> String {
     let mut text =
         String::from("Flags take one dash or two, and a value after = or a space. @FILE reads more from FILE.\n");
-    for FlagRow { name, placeholder, help } in flag_rows() {
+    for FlagRow { name, placeholder, help } in flag_rows().filter(|row| !left_out.contains(&row.name)) {
         let synopsis = placeholder.map_or(format!("-{name}"), |placeholder| format!("-{name}={placeholder}"));
         let _ = writeln!(text, "  {synopsis:37} {help}");
     }

@@ -37,8 +37,8 @@ fn hashes(source: &Path, driver: &Path, flags: &[&str]) -> Vec<String> {
 
 #[test]
 fn optimized_code_computes_what_unoptimized_code_does() {
-    let seeds = std::env::var("LIMPID_SEEDS").unwrap_or_else(|_| "0..3".to_owned());
-    let (first, end) = seeds.split_once("..").expect("LIMPID_SEEDS is a range");
+    let seeds = std::env::var("LIMPID_SEED_RANGE").unwrap_or_else(|_| "0..3".to_owned());
+    let (first, end) = seeds.split_once("..").expect("LIMPID_SEED_RANGE is a range");
     let (source, driver) = (scratch("combines.ll"), scratch("driver.c"));
     std::fs::write(&driver, DRIVER).unwrap();
     for seed in first.parse().unwrap()..end.parse().unwrap() {

@@ -1,6 +1,6 @@
 //! The selection DAG on seeded random programs: its combines keep their meaning, and its dumps keep their promises.
 //!
-//! `LIMPID_SEEDS=0..500` widens the search.
+//! `LIMPID_SEED_RANGE=0..500` widens the search.
 
 mod combines;
 mod dumps;

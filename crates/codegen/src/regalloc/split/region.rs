@@ -1,9 +1,9 @@
 //! Splits a piece that spans blocks: into the region where one register serves it best, and the rest.
 //!
-//! Edges that share a block's entry or exit form a *bundle*, on all of which the value is in the same place. Each
-//! register is tried for the cheapest set of bundles. Besides, the *compact* region holds the bundles between dense
-//! uses, whatever is in the way: it gets a piece heavy enough to evict others. Blocks outside both keep their uses
-//! together in a local piece.
+//! Edges that share a block's entry or exit form a *bundle*, on all of which the value is in the same place. The
+//! most promising registers are each tried for the cheapest set of bundles. Besides, the *compact* region holds the
+//! bundles between dense uses, whatever is in the way: it gets a piece heavy enough to evict others. Blocks outside both
+//! keep their uses together in a local piece.
 
 use limpid_observe::Counter;
 use smallvec::SmallVec;

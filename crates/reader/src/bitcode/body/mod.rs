@@ -1,6 +1,6 @@
 //! Decodes one function block into a [`Function`].
 //!
-//! Most of the time of a compile at `-O0` is spent here. The records that LLVM abbreviates are unpacked straight from
+//! A quarter of a compile at `-O0` is spent here. The records that LLVM abbreviates are unpacked straight from
 //! one load of the stream (`shortcuts`); the rest pass through a buffer (`instructions`). Both meet in `build`, which
 //! checks types and appends the instruction.
 
