@@ -43,6 +43,9 @@ impl BodyParser<'_> {
             Some(signature) => (written, signature.result),
             None => (self.parser.function_type(written, &params, false, offset)?, written),
         };
+        if let Some(&overload) = self.parser.symbols.overloads.get(&(callee, function_type)) {
+            self.function.operand_pool[start] = overload;
+        }
         sets[0] = self.parser.function_attributes()?;
         let attrs = self.parser.intern_attribute_list(&sets);
         let data = InstData::new(opcode, result).with_flags(flags).with_detail(tail as u8);

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use limpid_ir::{AttrSetId, Block, ComdatId, Const, GlobalId, Md, Type};
+use limpid_ir::{AttrSetId, Block, ComdatId, Const, GlobalId, Md, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::keywords;
@@ -62,6 +62,8 @@ pub(super) struct Symbols<'a> {
     pub globals: FxHashMap<Name<'a>, GlobalId>,
     /// By global.
     pub places: Vec<Place>,
+    /// For an intrinsic that is not declared, and a type that its first call did not have: the declaration that serves.
+    pub overloads: FxHashMap<(Value, Type), Value>,
     pub comdats: FxHashMap<Cow<'a, [u8]>, ComdatId>,
     /// Each with the offset of its last definition, which is the one that counts.
     pub attribute_groups: FxHashMap<u64, (usize, OnceLock<AttrSetId>)>,

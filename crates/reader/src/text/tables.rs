@@ -31,14 +31,24 @@ pub(super) fn read(input: &[u8]) -> Result<(Module, Symbols<'_>)> {
     for entity in &outline.entities[symbols.types.len()..] {
         parser.entity(entity, &mut module)?;
     }
-    for global in implicit {
+    for &global in &implicit {
         module.globals[global].value_type = parser.implied_signature(symbols.places[global.0 as usize].start)?;
     }
+    let overloads = parser.further_signatures(&outline.intrinsic_uses, &implicit, &module);
     parser.numbered_nodes(&outline.nodes)?;
     let body_tuples = parser.body_tuples(&outline.body_tuples)?;
     module.constants = parser.pool;
     (module.types, module.attributes, module.metadata) = (types, attributes, metadata);
     symbols.body_tuples = body_tuples;
+    for (first, ty, offset) in overloads {
+        symbols.overloads.entry((module[first].address.into(), ty)).or_insert_with(|| {
+            let name = [module.name(first), format!(".{}", module.globals.len()).as_bytes()].concat();
+            let global = Global::new(module.add_text(&name), ty, GlobalKind::Function(FunctionDecl::default()));
+            let id = module.add_global(global, Type::PTR);
+            symbols.places.push(Place::new(offset, 0..0));
+            module[id].address.into()
+        });
+    }
 
     Ok((module, symbols))
 }
@@ -263,6 +273,24 @@ impl Parser<'_> {
             Ok(())
         })?;
         self.function_type(result, &params, false, offset)
+    }
+
+    /// The calls, among `uses`, that give one of the sorted `implicit` intrinsics another type than its first call did.
+    /// An overloaded intrinsic's name may leave out its types.
+    fn further_signatures(
+        &mut self,
+        uses: &[usize],
+        implicit: &[GlobalId],
+        module: &Module,
+    ) -> Vec<(GlobalId, Type, usize)> {
+        let differing = |&offset: &usize| {
+            let global = *self.symbols.globals.get(&Name::of(&Lexer::new(self.input, offset).next_token()))?;
+            implicit.binary_search(&global).ok()?;
+            // The body's parser reports what is wrong with a call.
+            let ty = self.implied_signature(offset).ok()?;
+            (ty != module[global].value_type).then_some((global, ty, offset))
+        };
+        uses.iter().take_while(|_| !implicit.is_empty()).filter_map(differing).collect()
     }
 
     fn body_tuples(&mut self, offsets: &[usize]) -> Result<FxHashMap<usize, (limpid_ir::Md, usize)>> {
