@@ -66,6 +66,25 @@ fn bitcode_that_cannot_be_read_is_refused_with_the_cause() {
 }
 
 #[test]
+fn an_intrinsic_of_the_wrong_type_in_bitcode_is_refused() {
+    let scratch = Scratch::default();
+    // LLVM writes no such thing, so the function gets its name afterwards.
+    let text = "declare <4 x i32> @llvx.masked.load.v4i32.p0(ptr, <4 x float>, <4 x i32>)
+        define <4 x i32> @f(ptr %p, <4 x float> %mask) {
+          %r = call <4 x i32> @llvx.masked.load.v4i32.p0(ptr %p, <4 x float> %mask, <4 x i32> zeroinitializer)
+          ret <4 x i32> %r
+        }";
+    let mut bytes = tool("llvm-as-22").arg(scratch.write("in.ll", text)).args(["-o", "-"]).succeeds().stdout;
+    let name = bytes.windows(5).position(|word| word == b"llvx.").unwrap();
+    bytes[name + 3] = b'm';
+    let error = limpid::compile(&bytes, &limpid::Options::new()).unwrap_err();
+    assert!(
+        error.kind() == limpid::ErrorKind::InvalidInput && error.message().contains("cannot have this type"),
+        "{error}"
+    );
+}
+
+#[test]
 fn damaged_bitcode_ends_well() {
     mutation::run(Form::Bitcode, 0..600);
 }

@@ -7,6 +7,14 @@ use crate::{
     Invalid, Linkage, Module, Type, TypeKind, UnnamedAddr, Variable, Visibility, fold,
 };
 
+/// Checks only that each intrinsic is declared with a type that it can have.
+pub fn intrinsic_types(module: &Module) -> Result<(), (GlobalId, Invalid)> {
+    module.globals.iter().try_for_each(|(id, global)| match global.as_function().and_then(|decl| decl.intrinsic) {
+        Some(intrinsic) => intrinsics::check_declaration(module, id, intrinsic).map_err(|invalid| (id, invalid)),
+        None => Ok(()),
+    })
+}
+
 /// Checks everything but the bodies. An error comes with the global that is at fault.
 pub fn module(module: &Module) -> Result<(), (GlobalId, Invalid)> {
     let mut seen = rustc_hash::FxHashSet::default();

@@ -26,7 +26,7 @@ mod signatures;
 mod tbaa;
 
 pub use flow::Verifier;
-pub use globals::module;
+pub use globals::{intrinsic_types, module};
 pub use layout::data_layout;
 pub use metadata::named_metadata;
 pub use operations::expression;

@@ -33,7 +33,8 @@ impl Vectors<'_> {
                 let [first, second] = conds.map(|cond| self.float_predicate(a, b, cond));
                 return self.dag.binary(merge, first, second);
             }
-            _ => return self.float_predicate(b, a, cond.swapped()),
+            Cond::Ogt | Cond::Oge | Cond::Ult | Cond::Ule => return self.float_predicate(b, a, cond.swapped()),
+            _ => unreachable!("floats are compared as floats"),
         };
         self.op_imm(if vt.element_bits() == 32 { op::CMPPSrri } else { op::CMPPDrri }, vt, &[a, b], predicate)
     }
