@@ -77,7 +77,8 @@ impl Builder<'_> {
 
     /// An operand as an immediate, if it is a constant that `code` admits.
     fn asm_immediate(&mut self, code: &str, wanted: &Wanted) -> Option<Val> {
-        let argument = wanted.argument.filter(|_| !wanted.constraint.is_indirect)?;
+        let argument =
+            wanted.argument.filter(|&it| !wanted.constraint.is_indirect && !self.is_aggregate(self.scope.ty(it)))?;
         let takes_symbols = matches!(code, "i" | "s" | "X" | "g" | "Ws" | "S");
         if let Some((global, offset)) = argument.as_const().and_then(|it| symbol_and_offset(self, it)) {
             return takes_symbols.then(|| self.dag.global_address(global, offset));
