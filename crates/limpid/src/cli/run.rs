@@ -39,7 +39,7 @@ pub fn main(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
         Ok(for_linker)
     })?;
     if request.help {
-        return print(&format!("{USAGE}\n{}", flag_help(&[])));
+        return print(&format!("{USAGE}\n{}", flag_help(&["o", "filetype"])));
     }
     if request.input.is_none() {
         return Err(Error::option("name the module to run: limpid run FILE [-- ARGS]"));
