@@ -44,6 +44,30 @@ define <16 x i8> @to_bytes(<16 x i16> %a) {
   ret <16 x i8> %narrow
 }
 
+; CHECK: words_to_bytes:
+; CHECK-NOT: pcmp
+; CHECK: packssdw
+; CHECK-NEXT: packuswb
+; CHECK-NEXT: ret
+define <4 x i8> @words_to_bytes(<4 x i32> %a) {
+  %low = call <4 x i32> @llvm.smax.v4i32(<4 x i32> %a, <4 x i32> zeroinitializer)
+  %both = call <4 x i32> @llvm.umin.v4i32(<4 x i32> %low, <4 x i32> splat (i32 255))
+  %narrow = trunc <4 x i32> %both to <4 x i8>
+  ret <4 x i8> %narrow
+}
+
+; CHECK: saturating_sum:
+; CHECK: paddusb
+; CHECK-NEXT: ret
+define <16 x i8> @saturating_sum(<16 x i8> %a, <16 x i8> %b) {
+  %x = zext <16 x i8> %a to <16 x i32>
+  %y = zext <16 x i8> %b to <16 x i32>
+  %sum = add <16 x i32> %x, %y
+  %capped = call <16 x i32> @llvm.umin.v16i32(<16 x i32> %sum, <16 x i32> splat (i32 255))
+  %narrow = trunc <16 x i32> %capped to <16 x i8>
+  ret <16 x i8> %narrow
+}
+
 ; CHECK: shift_in_another_block:
 ; CHECK: psrld
 ; CHECK-NOT: psrld

@@ -3,16 +3,18 @@
 use limpid_codegen::dag::{self, Dag, Level, NodeId, Op, Val, Vt};
 
 use super::compare::{Test, flags_node};
-use super::nodes;
+use super::{X86Lowering, nodes};
 use crate::isa::{Cond, op};
 
 /// The generic operations that [`scalar`] or the vector combines look at.
-pub const OPS: &[Op] = &[Op::ADD, Op::SUB, Op::SHL, Op::VECTOR_SHUFFLE];
+pub const OPS: &[Op] = &[Op::ADD, Op::SUB, Op::SHL, Op::TRUNCATE];
 
-pub fn scalar(dag: &mut Dag, node: NodeId, level: Level) -> Option<(&'static str, Val)> {
+pub fn scalar(x86: &X86Lowering, dag: &mut Dag, node: NodeId, level: Level) -> Option<(&'static str, Val)> {
     match dag.op(node) {
         nodes::BRCOND | nodes::CMOV | nodes::SETCC => reuse_flags(dag, node).map(|value| ("reuse-flags", value)),
-        Op::VECTOR_SHUFFLE => super::vector::saturating_pack(dag, node).map(|value| ("saturating-pack", value)),
+        Op::TRUNCATE if level == Level::Initial => {
+            super::vector::saturating_pack(x86, dag, node).map(|value| ("saturating-pack", value))
+        }
         Op::ADD | Op::SUB if level < Level::Legal => add_carry(dag, node).map(|value| ("comparison-is-carry", value)),
         Op::SHL => scaled_field(dag, node).map(|value| ("scale-field-in-place", value)),
         nodes::TO_CARRY => {

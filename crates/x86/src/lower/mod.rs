@@ -149,7 +149,7 @@ impl Lowering for X86Lowering {
     }
 
     fn combine(&self, dag: &mut Dag, node: NodeId, level: Level) -> Option<(&'static str, Vals)> {
-        combine::scalar(dag, node, level).map(|(name, value)| (name, smallvec![value]))
+        combine::scalar(self, dag, node, level).map(|(name, value)| (name, smallvec![value]))
     }
 
     fn op_name(&self, op: Op) -> &'static str {

@@ -6,7 +6,9 @@ use crate::dag::{Level, NodeId, Op, Val, Vt};
 impl Combine<'_> {
     pub(super) fn narrow_lanes(&mut self, node: NodeId, op: Op) -> Rewrite {
         match op {
-            Op::TRUNCATE if self.level == Level::Initial => self.average(node).or_else(|| self.product_high_half(node)),
+            Op::TRUNCATE if self.level == Level::Initial => {
+                self.average(node).or_else(|| self.product_high_half(node)).or_else(|| self.saturating_sum(node))
+            }
             Op::ABS if self.level == Level::Initial => self.distance(node),
             _ => None,
         }
@@ -57,6 +59,17 @@ impl Combine<'_> {
         let (a, b) = (self.before_extension(a, extend, vt)?, self.before_extension(b, extend, vt)?);
         let high = self.dag.binary(op, a, b);
         Some(("narrow-high-product", self.dag.binary_imm(shift, high, amount - bits)))
+    }
+
+    /// `min(a + b, the largest narrow value)`.
+    fn saturating_sum(&mut self, node: NodeId) -> Rewrite {
+        let vt = self.dag[node].vt;
+        let (sum, _) =
+            self.with_constant(Op::UMIN, self.dag.operand(node, 0)).filter(|&(_, most)| most == vt.mask())?;
+        let [a, b] =
+            (self.dag.op(sum) == Op::ADD && self.has_for_lanes(Op::UADDSAT, vt)).then(|| self.dag.args(sum))?;
+        let (a, b) = (self.before_extension(a, Op::ZERO_EXTEND, vt)?, self.before_extension(b, Op::ZERO_EXTEND, vt)?);
+        Some(("narrow-saturating-sum", self.dag.binary(Op::UADDSAT, a, b)))
     }
 
     /// `|a - b|`.

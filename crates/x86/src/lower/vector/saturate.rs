@@ -1,36 +1,54 @@
-//! Truncations of clamped lanes, which the pack instructions do in one step.
+//! Truncations of clamped lanes, which the pack instructions do in one step or two.
 
-use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vt, sign_extend};
+use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vals, Vt, sign_extend};
 
-use crate::isa::op;
-use crate::lower::machine;
+use super::with_lanes;
+use crate::isa::{Features, op};
+use crate::lower::{X86Lowering, machine};
+
+/// A longer vector is left to be split first.
+const MAX_BITS: u32 = 2048;
 
 /// `x`, if `value` is `x` kept within `low..=high`.
-fn clamped(dag: &Dag, value: Val, [low, high]: [i64; 2]) -> Option<Val> {
+fn clamped(x86: &X86Lowering, dag: &Dag, value: Val, [low, high]: [i64; 2]) -> Option<Val> {
     let bound = |value: Val, op: Op, limit: i64| {
         let [x, constant] = (dag.op(value) == op).then(|| dag.args(value))?;
         (sign_extend(dag.as_splat_constant(constant)?, dag.vt(value).element_bits()) == limit).then_some(x)
     };
-    let orders = [(Op::SMIN, high, Op::SMAX, low), (Op::SMAX, low, Op::SMIN, high), (Op::UMIN, high, Op::SMAX, low)];
-    let orders = &orders[..if low == 0 { 3 } else { 2 }];
-    orders.iter().find_map(|&(outer, last, inner, first)| bound(bound(value, outer, last)?, inner, first))
+    let at_least_low =
+        |x: Val| bound(x, Op::SMAX, low).or_else(|| (low == 0 && dag.is_non_negative(x86, x)).then_some(x));
+    let at_most_high = || bound(value, Op::SMIN, high).or_else(|| bound(value, Op::UMIN, high).filter(|_| low == 0));
+    at_most_high().and_then(at_least_low).or_else(|| bound(bound(value, Op::SMAX, low)?, Op::SMIN, high))
 }
 
-/// The pack instruction that `shuffle` and its operands amount to.
-pub fn saturating_pack(dag: &mut Dag, shuffle: NodeId) -> Option<Val> {
-    let vt = dag[shuffle].vt;
-    let (wide, forms): (Vt, &[_]) = match vt {
-        Vt::V16I8 => (Vt::V8I16, &[(op::PACKSSWBrr, [-128, 127]), (op::PACKUSWBrr, [0, 255])]),
-        Vt::V8I16 => (Vt::V4I32, &[(op::PACKSSDWrr, [-32768, 32767])]),
-        _ => return None,
-    };
-    let [a, b] = dag.args(shuffle).map(|operand| dag.peek_bitcasts(operand));
-    let inputs = [a, if dag.is_undef(b) { a } else { b }];
-    let takes_even_lanes = dag.shuffle_mask(shuffle).iter().zip(0..).all(|(&lane, at)| lane < 0 || lane == 2 * at);
-    if !takes_even_lanes || inputs.iter().any(|&input| dag.vt(input) != wide) {
+/// The pack instructions that a truncation and its operand amount to.
+pub fn saturating_pack(x86: &X86Lowering, dag: &mut Dag, truncation: NodeId) -> Option<Val> {
+    let (vt, source) = (dag[truncation].vt, dag.operand(truncation, 0));
+    let wide = dag.vt(source);
+    if !vt.is_vector() || !vt.lanes().is_power_of_two() || wide.bits() > MAX_BITS {
         return None;
     }
-    let unclamped = |range| Some([clamped(dag, inputs[0], range)?, clamped(dag, inputs[1], range)?]);
-    let (opcode, inputs) = forms.iter().find_map(|&(opcode, range)| Some((opcode, unclamped(range)?)))?;
-    Some(machine(dag, opcode, vt, &inputs))
+    let (signed_bytes, unsigned_bytes) = ([-128, 127], [0, 255]);
+    let forms: &[(&[_], _)] = match (wide.element(), vt.element()) {
+        (Vt::I16, Vt::I8) => &[(&[op::PACKSSWBrr], signed_bytes), (&[op::PACKUSWBrr], unsigned_bytes)],
+        (Vt::I32, Vt::I8) => {
+            &[(&[op::PACKSSDWrr, op::PACKSSWBrr], signed_bytes), (&[op::PACKSSDWrr, op::PACKUSWBrr], unsigned_bytes)]
+        }
+        (Vt::I32, Vt::I16) => &[(&[op::PACKSSDWrr], [-32768, 32767]), (&[op::PACKUSDWrr], [0, 65535])],
+        _ => return None,
+    };
+    let (steps, input) = forms.iter().find_map(|&(steps, range)| Some((steps, clamped(x86, dag, source, range)?)))?;
+    if steps == [op::PACKUSDWrr] && !x86.features.contains(Features::SSE41) {
+        return None;
+    }
+    let lanes = 128 / wide.element_bits();
+    let mut parts: Vals = match vt.lanes() / lanes {
+        0 | 1 => Vals::from_slice(&[dag.resize_vector(input, lanes)]),
+        count => (0..count).map(|part| dag.extract_subvector(input, part * lanes, lanes)).collect(),
+    };
+    for &opcode in steps {
+        let packed = with_lanes(dag.vt(parts[0]), dag.vt(parts[0]).element_bits() / 2);
+        parts = parts.chunks(2).map(|pair| machine(dag, opcode, packed, &[pair[0], pair[pair.len() - 1]])).collect();
+    }
+    Some(if let [only] = parts[..] { dag.resize_vector(only, vt.lanes()) } else { dag.concat(&parts) })
 }

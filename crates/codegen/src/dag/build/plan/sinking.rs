@@ -51,6 +51,8 @@ impl Plan {
             Opcode::PtrToInt | Opcode::IntToPtr => {
                 matches!((source, data.ty), (Type::PTR, Type::I64) | (Type::I64, Type::PTR))
             }
+            // Its upper half would take a register, and hide that a product is of two words.
+            Opcode::ZExt | Opcode::SExt => data.ty == Type::I128 && fits_register(source),
             Opcode::Trunc => {
                 let is_shared = operands[0].as_inst().is_some_and(|source| self[source].uses > 1);
                 fits_register(source) && (data.ty == Type::I1 || is_shared)
