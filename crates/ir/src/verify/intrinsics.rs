@@ -28,19 +28,23 @@ fn signature(module: &Module, id: GlobalId, intrinsic: Intrinsic) -> Option<&'st
 pub(super) fn check_declaration(module: &Module, id: GlobalId, intrinsic: Intrinsic) -> Checked {
     let Some(forms) = signature(module, id, intrinsic) else { return Ok(()) };
     let (types, function, name) = (&module.types, module.function_type(id), module.name(id).escape_ascii());
-    let row = row(module, id);
-    let stem = row.as_ref().map_or("", |row| row.stem);
+    let stem = row(module, id).map_or("", |row| row.stem);
     let form = Form::matching(types, forms, function).filter(|_| has_sound_sizes(types, intrinsic, stem, function));
     require!(form.is_some(), "the intrinsic '{name}' cannot have this type");
-
-    // Targets choose an instruction by the whole name, where LLVM would go by the types and correct the name.
-    if let (Intrinsic::Target, Some(row), Some(form)) = (intrinsic, row, form) {
-        let written: String =
-            row.suffix.split('.').skip(1).filter(|it| !it.starts_with('p')).flat_map(|it| [".", it]).collect();
-        let wanted: String = form.overloaded().map(|ty| format!(".{}", mangled(types, ty))).collect();
-        require!(written == wanted, "the types in the name of '{name}' should be '{wanted}'");
-    }
     Ok(())
+}
+
+/// The name that a target's intrinsic has by its types, if that is not the one written.
+///
+/// Targets choose an instruction by the whole name, and LLVM corrects names as it reads them.
+pub fn corrected_name(module: &Module, id: GlobalId) -> Option<Vec<u8>> {
+    let (types, name) = (&module.types, module.name(id));
+    let row = row(module, id).filter(|_| Intrinsic::from_name(name) == Some(Intrinsic::Target))?;
+    let form = Form::matching(types, row.signature, module.function_type(id))?;
+    let written: String =
+        row.suffix.split('.').skip(1).filter(|it| !it.starts_with('p')).flat_map(|it| [".", it]).collect();
+    let wanted: String = form.overloaded().map(|ty| format!(".{}", mangled(types, ty))).collect();
+    (written != wanted).then(|| [&name[..name.len() - row.suffix.len()], wanted.as_bytes()].concat())
 }
 
 fn mangled(types: &Types, ty: Type) -> String {

@@ -27,6 +27,7 @@ mod tbaa;
 
 pub use flow::Verifier;
 pub use globals::{intrinsic_types, module};
+pub use intrinsics::corrected_name;
 pub use layout::data_layout;
 pub use metadata::named_metadata;
 pub use operations::expression;

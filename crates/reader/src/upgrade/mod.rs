@@ -12,7 +12,7 @@ mod lifetimes;
 use crate::Error;
 use limpid_ir::{
     Attr, AttrKind, AttrListId, Function, GlobalId, GlobalKind, Inst, Intrinsic, Module, Opcode, Scope, Span, Type,
-    Value,
+    Value, verify,
 };
 use rustc_hash::FxHashMap;
 
@@ -103,7 +103,7 @@ pub fn module(module: &mut Module) -> Result<Upgrades, Error> {
         }
         let rename =
             |(old, new): &(&str, &str)| Some([new.as_bytes(), module.name(id).strip_prefix(old.as_bytes())?].concat());
-        if let Some(name) = RENAMED.iter().find_map(rename) {
+        if let Some(name) = RENAMED.iter().find_map(rename).or_else(|| verify::corrected_name(module, id)) {
             module.globals[id].name = module.add_text(&name);
         }
         upgrades.has_debug_calls |= module.name(id).starts_with(b"llvm.dbg.");

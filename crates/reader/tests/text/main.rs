@@ -57,6 +57,8 @@ fn an_error_points_at_its_place() {
 
 #[test]
 fn a_target_intrinsic_is_named_after_its_types() {
-    let error = reprint("declare <8 x i16> @llvm.aarch64.neon.smax.v4i32(<8 x i16>, <8 x i16>)").unwrap_err();
-    assert!(error.message().contains("should be '.v8i16'"), "{error}");
+    for suffix in ["", ".v4i32", ".v8i16", ".v8i16.v8i16"] {
+        let text = printed(format!("declare <8 x i16> @llvm.aarch64.neon.smax{suffix}(<8 x i16>, <8 x i16>)"));
+        assert!(text.contains("@llvm.aarch64.neon.smax.v8i16("), "{text}");
+    }
 }
