@@ -185,13 +185,12 @@ impl<'a> Parser<'a> {
             }
             (seen, next) = (seen | 1 << slot, slot + 1);
             let most = match specs[slot].field {
-                Field::Line | Field::ScopeLine => u32::MAX.into(),
-                Field::Column => u16::MAX.into(),
+                Field::Line | Field::ScopeLine | Field::Align | Field::VirtualIndex => u32::MAX.into(),
+                Field::RuntimeVersion | Field::Discriminator | Field::DwarfAddressSpace => u32::MAX.into(),
+                Field::Column | Field::Arg => u16::MAX.into(),
                 _ => u64::MAX,
             };
-            if parser.token.kind == Kind::Int && parser.token.number > most {
-                return Err(fault(parser.token.offset, format_args!("this field is at most {most}")));
-            }
+            parser.check_at_most(most)?;
             parser.field(specs[slot].ty, start + slot)
         })?;
         let is_missing = |slot: usize| seen & 1 << slot == 0;
@@ -202,6 +201,14 @@ impl<'a> Parser<'a> {
             Some(slot) => Err(fault(offset, format_args!("the field '{}' is missing", specs[slot].field.name()))),
             None => Ok(()),
         }
+    }
+
+    /// Refuses a number that is next, if it is too large for its field.
+    fn check_at_most(&self, most: u64) -> Result<()> {
+        if self.token.kind == Kind::Int && self.token.number > most {
+            return Err(fault(self.token.offset, format_args!("this field is at most {most}")));
+        }
+        Ok(())
     }
 
     fn field_label(&mut self) -> Result<Token<'a>> {
@@ -253,8 +260,17 @@ impl<'a> Parser<'a> {
 
     /// A number, a word that stands for one, or flags joined by `|`.
     fn field_number(&mut self, ty: FieldType) -> Result<u64> {
+        let most: u64 = match ty {
+            FieldType::FixedPointKind => 2,
+            FieldType::EmissionKind | FieldType::NameTableKind => 3,
+            FieldType::Encoding | FieldType::CallingConvention | FieldType::Macinfo => u8::MAX.into(),
+            FieldType::Tag | FieldType::Language => u16::MAX.into(),
+            FieldType::Flags | FieldType::SubprogramFlags | FieldType::LanguageName => u32::MAX.into(),
+            _ => u64::MAX,
+        };
         let mut value = 0;
         loop {
+            self.check_at_most(most)?;
             value |= match self.token.kind {
                 Kind::Word => self.keyword("a value for this field", |word| ty.parse_word(word))?,
                 _ => self.unsigned()?,
