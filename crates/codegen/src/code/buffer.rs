@@ -232,7 +232,10 @@ impl CodeBuffer {
 
     #[cold]
     fn grow(&mut self, room: usize) {
-        self.bytes.resize((self.len + room).max(self.bytes.len() * 2).max(4096), 0);
+        // Unlike `resize`, this leaves the new pages untouched, which counts for a large fill.
+        let old = std::mem::take(&mut self.bytes);
+        self.bytes = vec![0; (self.len + room).max(old.len() * 2).max(4096)];
+        self.bytes[..old.len()].copy_from_slice(&old);
     }
 
     /// Appends `count` bytes of no particular value, for the caller to fill.
