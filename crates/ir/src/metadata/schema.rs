@@ -58,6 +58,21 @@ pub struct FieldSpec {
 }
 
 impl FieldSpec {
+    /// The largest number that text may give it.
+    pub fn most(&self) -> u64 {
+        use {Field as F, FieldType as T};
+        match (self.field, self.ty) {
+            (_, T::FixedPointKind) => 2,
+            (_, T::EmissionKind | T::NameTableKind) => 3,
+            (_, T::Encoding | T::CallingConvention | T::Macinfo) => u8::MAX.into(),
+            (F::Column | F::Arg, _) | (_, T::Tag | T::Language) => u16::MAX.into(),
+            (F::Line | F::ScopeLine | F::Align | F::VirtualIndex | F::Discriminator, _)
+            | (F::RuntimeVersion | F::DwarfAddressSpace, _)
+            | (_, T::Flags | T::SubprogramFlags | T::LanguageName) => u32::MAX.into(),
+            _ => u64::MAX,
+        }
+    }
+
     const fn required(self) -> Self {
         Self { required: true, always_printed: true, ..self }
     }

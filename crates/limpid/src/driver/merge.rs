@@ -48,7 +48,8 @@ impl<'m, 'l> Merger<'m, 'l> {
             target::backend(options)?.assemble_module(module, &mut code).map_err(|error| codegen_error(&error))?;
             builder.add_module_assembly(&code).map_err(Error::invalid)?;
         }
-        Ok(Self { module, builder, debug_info: DebugInfo::new(module), listener, statistics: Statistics::default() })
+        let debug_info = DebugInfo::new(module, &mut builder.image);
+        Ok(Self { module, builder, debug_info, listener, statistics: Statistics::default() })
     }
 
     /// `timings` takes the function's own, if it has them.
@@ -60,7 +61,7 @@ impl<'m, 'l> Merger<'m, 'l> {
             None => self.builder.add_function(id, &unit.code).map_err(Error::invalid),
         };
         if let (Some(debug_info), &Ok(placed)) = (&mut self.debug_info, &placed) {
-            debug_info.add_function(placed, unit.debug_info.take());
+            debug_info.add_function(placed, &unit.debug_info);
         }
         if let Some(observed) = observed {
             let Observed { statistics, timings, events } = *observed;

@@ -1,7 +1,8 @@
 //! Shares a module's functions among threads, in batches.
 //!
-//! Whoever finishes the oldest batch merges it, and any later ones that wait. No thread runs more than a window ahead
-//! of that batch, which bounds memory. Threads sleep rather than spin, and a small module starts none.
+//! Whoever finishes the oldest batch merges it, and any later ones that wait, while the others go on compiling. So the
+//! object and its debug info grow beside the functions. No thread runs more than a window ahead of the oldest batch,
+//! which bounds memory. Threads sleep rather than spin, and a small module starts none.
 
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -33,6 +34,13 @@ pub struct Totals {
     pub timings: Timings,
 }
 
+impl Totals {
+    fn add(&mut self, worker: &Worker) {
+        self.statistics.merge(&worker.observer.statistics);
+        self.timings.merge(&worker.observer.timings);
+    }
+}
+
 pub fn compile_functions(
     source: &Source,
     job: &Job,
@@ -50,12 +58,21 @@ pub fn compile_functions(
         }
         count => count,
     };
-    // One thread merges each function at once, while its code is in the cache.
-    let batches = split(source, functions, if threads == 1 { 1 } else { BATCH_FUNCTIONS });
+    let mut sink = Sink { source, job, merger, totals: Totals::default() };
+    if threads == 1 {
+        // Each function is merged at once, while its code is in the cache.
+        let (mut worker, mut unit) = (Worker::new(source, job, options)?, Unit::default());
+        for &id in functions {
+            worker.compile(id, &mut unit);
+            sink.merge(&[id], std::slice::from_mut(&mut unit))?;
+        }
+        sink.totals.add(&worker);
+        return Ok(sink.totals);
+    }
+    let batches = split(source, functions);
     let threads = threads.min(batches.len());
-    let (finished, spare, error, totals) = Default::default();
-    let state = Mutex::new(State { merger, next: 0, oldest: 0, sleepers: 0, finished, spare, error, totals });
-    let pool = Pool { source, job, options, batches, window: threads * BATCHES_AHEAD, state, progress: Condvar::new() };
+    let (state, progress, sink) = (Mutex::default(), Condvar::new(), Mutex::new(sink));
+    let pool = Pool { source, job, options, batches, window: threads * BATCHES_AHEAD, state, progress, sink };
     std::thread::scope(|scope| {
         for _ in 1..threads {
             // If the system refuses a thread, those that we have do its share.
@@ -65,16 +82,16 @@ pub fn compile_functions(
             pool.work();
         }
     });
-    let state = pool.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-    state.error.map_or(Ok(state.totals), Err)
+    let totals = std::mem::take(&mut lock(&pool.sink).totals);
+    lock(&pool.state).error.take().map_or(Ok(totals), Err)
 }
 
-fn split<'a>(source: &Source, mut functions: &'a [GlobalId], most: usize) -> Vec<&'a [GlobalId]> {
+fn split<'a>(source: &Source, mut functions: &'a [GlobalId]) -> Vec<&'a [GlobalId]> {
     let mut batches = Vec::new();
     while !functions.is_empty() {
         let mut bytes = 0;
         let mut count = 0;
-        while count < most.min(functions.len()) && bytes < BATCH_BYTES {
+        while count < BATCH_FUNCTIONS.min(functions.len()) && bytes < BATCH_BYTES {
             bytes += source.body_size(functions[count]);
             count += 1;
         }
@@ -83,18 +100,48 @@ fn split<'a>(source: &Source, mut functions: &'a [GlobalId], most: usize) -> Vec
     batches
 }
 
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Where compiled functions go, in order.
+struct Sink<'a, 'm, 'l> {
+    source: &'a Source<'a>,
+    job: &'a Job,
+    merger: &'a mut Merger<'m, 'l>,
+    totals: Totals,
+}
+
+impl Sink<'_, '_, '_> {
+    fn merge(&mut self, functions: &[GlobalId], units: &mut [Unit]) -> Result<(), Error> {
+        let start = self.job.watch.interest.timings.then(Instant::now);
+        for (&id, unit) in functions.iter().zip(units) {
+            guarded(|| self.merger.add(id, unit, &mut self.totals.timings)).map_err(|error| match error.kind() {
+                ErrorKind::Internal => error.in_function(self.source.module().name(id)),
+                _ => error,
+            })?;
+        }
+        if let Some(start) = start {
+            self.totals.timings.add("object", start.elapsed());
+        }
+        Ok(())
+    }
+}
+
 struct Pool<'a, 'm, 'l> {
     source: &'a Source<'a>,
     job: &'a Job,
     options: &'a Options,
     batches: Vec<&'a [GlobalId]>,
     window: usize,
-    state: Mutex<State<'a, 'm, 'l>>,
+    state: Mutex<State>,
     progress: Condvar,
+    /// Never locked together with `state`.
+    sink: Mutex<Sink<'a, 'm, 'l>>,
 }
 
-struct State<'a, 'm, 'l> {
-    merger: &'a mut Merger<'m, 'l>,
+#[derive(Default)]
+struct State {
     /// The first batch that nobody has taken, and the first that is not merged.
     next: usize,
     oldest: usize,
@@ -103,17 +150,12 @@ struct State<'a, 'm, 'l> {
     finished: BTreeMap<usize, Vec<Unit>>,
     spare: Vec<Vec<Unit>>,
     error: Option<Error>,
-    totals: Totals,
 }
 
-impl<'a, 'm, 'l> Pool<'a, 'm, 'l> {
-    fn lock(&self) -> MutexGuard<'_, State<'a, 'm, 'l>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
+impl Pool<'_, '_, '_> {
     fn work(&self) {
         if let Err(error) = guarded(|| self.take_batches()) {
-            self.lock().error.get_or_insert(error);
+            lock(&self.state).error.get_or_insert(error);
             self.progress.notify_all();
         }
     }
@@ -121,66 +163,57 @@ impl<'a, 'm, 'l> Pool<'a, 'm, 'l> {
     fn take_batches(&self) -> Result<(), Error> {
         let mut worker = Worker::new(self.source, self.job, self.options)?;
         let mut units: Vec<Unit> = Vec::new();
-        let mut state = self.lock();
-        while state.error.is_none() && state.next < self.batches.len() {
-            if state.next >= state.oldest + self.window {
-                state.sleepers += 1;
-                state = self.progress.wait(state).unwrap_or_else(PoisonError::into_inner);
-                state.sleepers -= 1;
-                continue;
-            }
-            let index = state.next;
-            state.next += 1;
-            drop(state);
+        while let Some(index) = self.next_batch() {
             let batch = self.batches[index];
             units.resize_with(units.len().max(batch.len()), Unit::default);
             let sound = batch.iter().zip(&mut units).all(|(&id, unit)| {
                 worker.compile(id, unit);
                 unit.error.is_none()
             });
-            state = self.lock();
-            self.hand_in(&mut state, index, &mut units);
+            self.hand_in(index, &mut units)?;
             if !sound {
                 break;
             }
         }
-        state.totals.statistics.merge(&worker.observer.statistics);
-        state.totals.timings.merge(&worker.observer.timings);
+        lock(&self.sink).totals.add(&worker);
         Ok(())
     }
 
+    /// Waits until a batch is within the window. `None` if the work is over.
+    fn next_batch(&self) -> Option<usize> {
+        let mut state = lock(&self.state);
+        while state.error.is_none() && state.next < self.batches.len() {
+            if state.next < state.oldest + self.window {
+                state.next += 1;
+                return Some(state.next - 1);
+            }
+            state.sleepers += 1;
+            state = self.progress.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state.sleepers -= 1;
+        }
+        None
+    }
+
     /// Merges a batch or leaves it to wait. Either way, `units` can then be filled again.
-    fn hand_in(&self, state: &mut State, index: usize, units: &mut Vec<Unit>) {
+    fn hand_in(&self, mut index: usize, units: &mut Vec<Unit>) -> Result<(), Error> {
+        let mut state = lock(&self.state);
         if index != state.oldest {
             let empty = state.spare.pop().unwrap_or_default();
             state.finished.insert(index, std::mem::replace(units, empty));
-            return;
+            return Ok(());
         }
-        let start = self.job.watch.interest.timings.then(Instant::now);
-        self.merge_oldest(state, units);
-        while let Some(mut waiting) = state.finished.remove(&state.oldest) {
-            self.merge_oldest(state, &mut waiting);
-            state.spare.push(waiting);
+        loop {
+            drop(state);
+            lock(&self.sink).merge(self.batches[index], units)?;
+            index += 1;
+            state = lock(&self.state);
+            state.oldest = index;
+            // Waking a thread costs as much as a small batch, so it gets half a window of them.
+            if state.sleepers > 0 && state.next <= index + self.window / 2 {
+                self.progress.notify_all();
+            }
+            let Some(waiting) = state.finished.remove(&index) else { return Ok(()) };
+            state.spare.push(std::mem::replace(units, waiting));
         }
-        if let Some(start) = start {
-            state.totals.timings.add("object", start.elapsed());
-        }
-        if state.sleepers > 0 {
-            self.progress.notify_all();
-        }
-    }
-
-    fn merge_oldest(&self, state: &mut State, units: &mut [Unit]) {
-        if state.error.is_none() {
-            let mut functions = self.batches[state.oldest].iter().zip(units);
-            let add = |(&id, unit)| {
-                guarded(|| state.merger.add(id, unit, &mut state.totals.timings)).map_err(|error| match error.kind() {
-                    ErrorKind::Internal => error.in_function(self.source.module().name(id)),
-                    _ => error,
-                })
-            };
-            state.error = functions.try_for_each(add).err();
-        }
-        state.oldest += 1;
     }
 }

@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind};
 #[derive(Default)]
 pub struct Unit {
     pub code: FunctionCode,
-    pub debug_info: Option<FunctionInfo>,
+    pub debug_info: FunctionInfo,
     /// Only if the job reports functions one by one.
     pub observed: Option<Box<Observed>>,
     pub error: Option<Error>,
@@ -98,7 +98,7 @@ impl<'a> Worker<'a> {
         }
         if let Some(describer) = &mut self.describer {
             self.observer.enter("debug info");
-            unit.debug_info = describer.describe(scope, code);
+            describer.describe(scope, code, &mut unit.debug_info);
         }
         self.observer.stop_clock();
         self.observer.count(Counter::NumFunctions);

@@ -12,6 +12,7 @@ use crate::{Disassembler, Operands, PlacedFunction, SymbolicField};
 struct Piece {
     offset: u64,
     length: u64,
+    fill: Option<Fill>,
     decoded: bool,
     target: Option<u64>,
     /// The number of its label, if something branches to it.
@@ -113,7 +114,7 @@ impl Printer<'_> {
             let relative = decoded.and_then(|decoded| decoded.relative);
             let relative = relative.filter(|_| relocations_in(relocations, offset, offset + length).is_empty());
             let target = relative.map(|distance| offset.wrapping_add_signed(distance));
-            pieces.push(Piece { offset, length, decoded: decoded.is_some(), target, label: None });
+            pieces.push(Piece { offset, length, fill, decoded: decoded.is_some(), target, label: None });
             offset += length;
         }
         for index in 0..pieces.len() {
@@ -128,8 +129,8 @@ impl Printer<'_> {
     fn instruction(&mut self, section: SectionId, piece: &Piece, pieces: &[Piece], label_prefix: &str) {
         let section = &self.image.sections[section];
         let bytes = &section.bytes[piece.offset as usize..][..piece.length as usize];
-        if let Some(fill) = Fill::at_start_of(bytes, 1).filter(|fill| fill.length() == bytes.len()) {
-            fill.print(&mut self.out);
+        if let Some(fill) = piece.fill {
+            fill.print(bytes, &mut self.out);
             return self.out.push(b'\n');
         }
         let relocations = relocations_in(&section.relocations, piece.offset, piece.offset + piece.length);

@@ -96,7 +96,7 @@ fn push_mixed(out: &mut Vec<u8>, mut bytes: &[u8]) {
         let (line, rest) =
             bytes.split_at(fill.map_or(bytes.len().min(if mostly_text { 96 } else { 16 }), Fill::length));
         match fill {
-            Some(fill) => fill.print(out),
+            Some(fill) => fill.print(line, out),
             None if mostly_text => {
                 put!(*out, "\t.ascii\t");
                 push_string(out, line);

@@ -1,8 +1,8 @@
 //! Debug info, as DWARF 4 or 5.
 //!
-//! A [`Describer`] turns each compiled function into a [`FunctionInfo`], on any thread. [`DebugInfo`] gathers those in
-//! the module's order and, once every global has its place, writes the sections into the image. Entries go straight to
-//! bytes, and only for the metadata that a function, a variable or a unit's own lists lead to.
+//! A [`Describer`] turns each compiled function into a [`FunctionInfo`], on any thread. [`DebugInfo`] takes those in
+//! the module's order and writes their entries at once, while later functions compile. Entries go straight to bytes,
+//! and only for the metadata that a function, a variable or a unit's own lists lead to.
 //!
 //! Metadata is not trusted to be well formed: what makes no sense is left out, and every walk ends.
 
@@ -18,108 +18,66 @@ mod tree;
 
 pub use function::{Describer, FunctionInfo};
 
-use limpid_ir::metadata::{Field, Node};
-use limpid_ir::{Md, Module};
-use rustc_hash::FxHashMap;
+use limpid_ir::Module;
 
 use crate::PlacedFunction;
-use crate::image::{Image, Relocation, SectionId, SectionSpec, SymbolId};
-use lines::LineTable;
-
-/// A compile unit.
-struct Unit<'m> {
-    node: Node<'m>,
-    lines: LineTable<'m>,
-    /// Its functions, with neighbours in one section joined.
-    code: Vec<PlacedFunction>,
-}
-
-/// A function that has its place.
-struct Defined {
-    info: FunctionInfo,
-    placed: PlacedFunction,
-    unit: u32,
-}
+use crate::image::{Definition, Image, Relocation, SectionId, SectionSpec, SymbolId};
+use entries::Entries;
+use lists::Lists;
 
 pub struct DebugInfo<'m> {
-    module: &'m Module,
     version: u16,
-    units: Vec<Unit<'m>>,
-    unit_numbers: FxHashMap<Md, u32>,
-    functions: Vec<Defined>,
-    /// The unit of the last function, if nothing has been placed since.
-    last_unit: Option<u32>,
+    entries: Entries<'m>,
+    abbreviations: Output,
+    info: Output,
+    lines: Output,
+    strings: Output,
 }
 
 impl<'m> DebugInfo<'m> {
-    /// `None` if the module asks for no debug info.
-    pub fn new(module: &'m Module) -> Option<Self> {
-        let version = if module.int_flag("Dwarf Version").is_some_and(|version| version >= 5) { 5 } else { 4 };
-        let (mut units, mut unit_numbers) = (Vec::new(), FxHashMap::default());
-        for node in module.debug_units() {
-            unit_numbers.entry(node.id()).or_insert_with(|| {
-                units.push(Unit { node, lines: LineTable::new(version, node.node(Field::File)), code: Vec::new() });
-                units.len() as u32 - 1
-            });
-        }
-        (!units.is_empty()).then(|| Self {
-            module,
-            version,
-            units,
-            unit_numbers,
-            functions: Vec::new(),
-            last_unit: None,
-        })
+    /// Adds the `.debug_*` sections, still empty. `None` if the module asks for no debug info.
+    pub fn new(module: &'m Module, image: &mut Image<'m>) -> Option<Self> {
+        module.debug_units().next()?;
+        let v5 = module.int_flag("Dwarf Version").is_some_and(|version| version >= 5);
+        let version = if v5 { 5 } else { 4 };
+        let mut open = |name| Output::open(image, name, SectionSpec::UNLOADED);
+        let (abbreviations, info, lines) = (open(".debug_abbrev"), open(".debug_info"), open(".debug_line"));
+        let ranges = open(if v5 { ".debug_rnglists" } else { ".debug_ranges" });
+        let locations = open(if v5 { ".debug_loclists" } else { ".debug_loc" });
+        let strings = Output::open(image, ".debug_str", SectionSpec::UNLOADED_STRINGS);
+        let entries = Entries::new(module, version, strings.start, Lists::new(version, ranges, locations));
+        Some(Self { version, entries, abbreviations, info, lines, strings })
     }
 
     /// Takes every function in the order that they were placed, with or without debug info.
-    pub fn add_function(&mut self, placed: PlacedFunction, info: Option<FunctionInfo>) {
-        let metadata = &self.module.metadata;
-        let unit_of = |info: &FunctionInfo| metadata.node(info.subprogram).get(Field::Unit).as_node();
-        let number = info.as_ref().and_then(unit_of).and_then(|unit| self.unit_numbers.get(&unit)).copied();
-        let follows = std::mem::replace(&mut self.last_unit, number) == number;
-        let (Some(mut info), Some(number)) = (info, number) else { return };
-        let unit = &mut self.units[number as usize];
-        unit.lines.add_function(metadata, placed, &std::mem::take(&mut info.rows));
-        match unit.code.last_mut() {
-            Some(last) if follows && last.section == placed.section => {
-                last.size = (placed.offset - last.offset) as u32 + placed.size;
-            }
-            _ => unit.code.push(placed),
-        }
-        self.functions.push(Defined { info, placed, unit: number });
+    pub fn add_function(&mut self, placed: PlacedFunction, info: &FunctionInfo) {
+        self.entries.add_function(Defined { info, placed });
     }
 
-    /// Adds the `.debug_*` sections.
-    pub fn finish(mut self, image: &mut Image<'m>) {
-        let v5 = self.version >= 5;
-        let mut open = |name: &'static str, spec| Output::open(image, name, spec);
-        let mut abbreviations = open(".debug_abbrev", SectionSpec::UNLOADED);
-        let mut info = open(".debug_info", SectionSpec::UNLOADED);
-        let mut lines = open(".debug_line", SectionSpec::UNLOADED);
-        let ranges = open(if v5 { ".debug_rnglists" } else { ".debug_ranges" }, SectionSpec::UNLOADED);
-        let locations = open(if v5 { ".debug_loclists" } else { ".debug_loc" }, SectionSpec::UNLOADED);
-
-        let strings_section = image.section(b".debug_str", SectionSpec::UNLOADED_STRINGS);
-        let strings = (image.label(strings_section, 0), image.sections[strings_section].clone());
-        let lists = lists::Lists::new(self.version, ranges, locations);
-        let functions = std::mem::take(&mut self.functions);
-        let mut entries = entries::Entries::new(&mut self, &functions, image, strings, lists);
-        entries.add_all();
-        let (mut tree, strings, lists) = entries.finish(&mut lines);
-        image.sections[strings_section] = strings;
-        tree.write(self.version, &mut info, &mut abbreviations);
-        for output in [abbreviations, info, lines].into_iter().chain(lists.finish()) {
-            let section = &mut image.sections[output.section];
-            (section.bytes, section.relocations) = (output.bytes, output.relocations);
+    /// Fills the sections, once every global has its place.
+    pub fn finish(self, image: &mut Image<'m>) {
+        let Self { version, entries, mut abbreviations, mut info, mut lines, strings } = self;
+        let (mut tree, texts, lists) = entries.finish(image, &mut lines);
+        tree.write(version, &mut info, &mut abbreviations);
+        let strings_section = strings.section;
+        for output in [abbreviations, info, lines, strings].into_iter().chain(lists.finish()) {
+            output.close(image);
         }
+        image.sections[strings_section].end_with(texts);
     }
 }
 
-/// One section being written.
+/// A function that has its place.
+#[derive(Clone, Copy)]
+struct Defined<'a> {
+    info: &'a FunctionInfo,
+    placed: PlacedFunction,
+}
+
+/// Our part of one section. It follows whatever the module's assembly puts there.
 struct Output {
     section: SectionId,
-    /// A label at the section's first byte.
+    /// A label at its first byte.
     start: SymbolId,
     bytes: Vec<u8>,
     relocations: Vec<Relocation>,
@@ -129,14 +87,25 @@ struct Output {
 }
 
 impl Output {
-    /// Takes over the section's contents, which assembly in the module may have started.
     fn open(image: &mut Image, name: &'static str, spec: SectionSpec) -> Output {
         let section = image.section(name.as_bytes(), spec);
         let absolute = |size| image.machine.absolute(size).expect("every machine has 32- and 64-bit addresses");
         let (offset_kind, address_kind) = (absolute(4), absolute(8));
-        let bytes = std::mem::take(&mut image.sections[section].bytes);
-        let relocations = std::mem::take(&mut image.sections[section].relocations);
-        Output { section, start: image.label(section, 0), bytes, relocations, offset_kind, address_kind }
+        let start = image.label(section, 0);
+        Output { section, start, bytes: Vec::new(), relocations: Vec::new(), offset_kind, address_kind }
+    }
+
+    fn close(self, image: &mut Image) {
+        let section = &mut image.sections[self.section];
+        let base = section.size();
+        image.symbols[self.start].definition = Definition::At(self.section, base);
+        if base == 0 && section.relocations.is_empty() {
+            (section.bytes, section.relocations) = (self.bytes, self.relocations);
+        } else {
+            section.bytes.extend(self.bytes);
+            let moved = |relocation: Relocation| Relocation { offset: base + relocation.offset, ..relocation };
+            section.relocations.extend(self.relocations.into_iter().map(moved));
+        }
     }
 
     fn position(&self) -> u32 {

@@ -126,6 +126,10 @@ impl Tree {
         (entry.shape, entry.end) = (shape, self.bytes.len() as u32);
     }
 
+    pub fn is_closed(&self, die: Die) -> bool {
+        self.entries[die as usize].shape != 0
+    }
+
     /// The unit of the open entry.
     #[inline]
     pub fn current_unit(&self) -> u32 {

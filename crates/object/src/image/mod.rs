@@ -12,6 +12,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use object::elf;
 use rustc_hash::FxHashMap;
 
+pub(crate) use section::CStrings;
 pub use section::{Relocation, Section, SectionName, SectionSpec};
 pub use symbol::{Binding, Definition, Symbol};
 

@@ -58,7 +58,24 @@ impl SectionSpec {
     }
 }
 
-#[derive(Clone, Debug)]
+/// Strings for the end of a section.
+#[derive(Default)]
+pub(crate) struct CStrings<'m> {
+    texts: Vec<&'m [u8]>,
+    size: u64,
+}
+
+impl<'m> CStrings<'m> {
+    /// Appends `text` up to any zero in it, and a zero, and returns its offset.
+    pub fn push(&mut self, text: &'m [u8]) -> u64 {
+        let (offset, text) = (self.size, &text[..memchr::memchr(0, text).unwrap_or(text.len())]);
+        self.texts.push(text);
+        self.size += text.len() as u64 + 1;
+        offset
+    }
+}
+
+#[derive(Debug)]
 pub struct Section<'m> {
     pub name: SectionName<'m>,
     pub spec: SectionSpec,
@@ -101,15 +118,12 @@ impl<'m> Section<'m> {
         }
     }
 
-    /// Appends `text` up to any zero in it, and a zero, and returns its offset. Only more strings may follow.
-    pub(crate) fn append_string(&mut self, text: &'m [u8]) -> u64 {
-        let (offset, text) = (self.size(), &text[..memchr::memchr(0, text).unwrap_or(text.len())]);
-        self.strings.push(text);
-        self.tail += text.len() as u64 + 1;
-        offset
+    /// Nothing may follow them.
+    pub(crate) fn end_with(&mut self, strings: CStrings<'m>) {
+        (self.strings, self.tail) = (strings.texts, strings.size);
     }
 
-    /// Makes the appended strings a part of `bytes`.
+    /// Makes the strings at its end a part of `bytes`.
     pub(crate) fn gather_strings(&mut self) {
         for text in std::mem::take(&mut self.strings) {
             self.bytes.extend(text.iter().chain(&[0]));

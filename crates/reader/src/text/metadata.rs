@@ -2,7 +2,8 @@
 
 use limpid_ir::Md;
 use limpid_ir::metadata::{
-    Field, FieldType, Metadata, NamedMetadata, NewNode, NodeKind, Operand, parse_expression_word, subprogram_flags,
+    Field, FieldSpec, FieldType, Metadata, NamedMetadata, NewNode, NodeKind, Operand, parse_expression_word,
+    subprogram_flags,
 };
 
 use super::lexer::{Kind, Token};
@@ -184,14 +185,7 @@ impl<'a> Parser<'a> {
                 return Err(fault(label.offset, "this field is given twice"));
             }
             (seen, next) = (seen | 1 << slot, slot + 1);
-            let most = match specs[slot].field {
-                Field::Line | Field::ScopeLine | Field::Align | Field::VirtualIndex => u32::MAX.into(),
-                Field::RuntimeVersion | Field::Discriminator | Field::DwarfAddressSpace => u32::MAX.into(),
-                Field::Column | Field::Arg => u16::MAX.into(),
-                _ => u64::MAX,
-            };
-            parser.check_at_most(most)?;
-            parser.field(specs[slot].ty, start + slot)
+            parser.field(&specs[slot], start + slot)
         })?;
         let is_missing = |slot: usize| seen & 1 << slot == 0;
         if let Some(slot) = kind.slot(Field::SpFlags).filter(|&slot| is_missing(slot)) {
@@ -201,14 +195,6 @@ impl<'a> Parser<'a> {
             Some(slot) => Err(fault(offset, format_args!("the field '{}' is missing", specs[slot].field.name()))),
             None => Ok(()),
         }
-    }
-
-    /// Refuses a number that is next, if it is too large for its field.
-    fn check_at_most(&self, most: u64) -> Result<()> {
-        if self.token.kind == Kind::Int && self.token.number > most {
-            return Err(fault(self.token.offset, format_args!("this field is at most {most}")));
-        }
-        Ok(())
     }
 
     fn field_label(&mut self) -> Result<Token<'a>> {
@@ -235,9 +221,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a field's value into `node_operands[index]`.
-    fn field(&mut self, ty: FieldType, index: usize) -> Result<()> {
+    fn field(&mut self, spec: &FieldSpec, index: usize) -> Result<()> {
         let is_number = self.token.kind == Kind::Int;
-        self.node_operands[index] = match ty {
+        self.node_operands[index] = match spec.ty {
             FieldType::Size if is_number => Operand::Int(self.unsigned()?),
             FieldType::Bound if is_number => Operand::Int(self.signed()? as u64),
             FieldType::Node | FieldType::Size | FieldType::Bound => self.metadata_or_null()?,
@@ -253,24 +239,18 @@ impl<'a> Parser<'a> {
                 self.node_operands[index + 1] = Operand::Int(value.word(1));
                 Operand::Int(value.word(0))
             }
-            _ => Operand::Int(self.field_number(ty)?),
+            _ => Operand::Int(self.field_number(spec)?),
         };
         Ok(())
     }
 
     /// A number, a word that stands for one, or flags joined by `|`.
-    fn field_number(&mut self, ty: FieldType) -> Result<u64> {
-        let most: u64 = match ty {
-            FieldType::FixedPointKind => 2,
-            FieldType::EmissionKind | FieldType::NameTableKind => 3,
-            FieldType::Encoding | FieldType::CallingConvention | FieldType::Macinfo => u8::MAX.into(),
-            FieldType::Tag | FieldType::Language => u16::MAX.into(),
-            FieldType::Flags | FieldType::SubprogramFlags | FieldType::LanguageName => u32::MAX.into(),
-            _ => u64::MAX,
-        };
-        let mut value = 0;
+    fn field_number(&mut self, spec: &FieldSpec) -> Result<u64> {
+        let (ty, most, mut value) = (spec.ty, spec.most(), 0);
         loop {
-            self.check_at_most(most)?;
+            if self.token.kind == Kind::Int && self.token.number > most {
+                return Err(fault(self.token.offset, format_args!("this field is at most {most}")));
+            }
             value |= match self.token.kind {
                 Kind::Word => self.keyword("a value for this field", |word| ty.parse_word(word))?,
                 _ => self.unsigned()?,

@@ -7,6 +7,7 @@ use conformance::producers::{Product, front_end, link};
 use conformance::{Run, Scratch, limpid, tool};
 
 const C: (&str, &str) = ("shapes.c", include_str!("shapes.c"));
+const COPIES: (&str, &str) = ("copies.c", include_str!("copies.c"));
 const CXX: (&str, &str) = ("classes.cpp", include_str!("classes.cpp"));
 const RUST: (&str, &str) = ("enums.rs", include_str!("enums.rs.in"));
 const OPTIMIZED: (&str, &str) = ("optimized.c", include_str!("optimized.c"));
@@ -114,6 +115,22 @@ fn assert_same_as_llc(program: &Program) {
 fn c_shows_the_same_in_dwarf_5_and_4() {
     assert_same_as_llc(&Program::new(C, "clang-22", &[]));
     assert_same_as_llc(&Program::new(C, "clang-22", &["-gdwarf-4"]));
+}
+
+#[test]
+fn a_function_and_its_inlined_copies_show_the_same() {
+    assert_same_as_llc(&Program::new(COPIES, "clang-22", &[]));
+}
+
+#[test]
+fn the_bytes_are_the_same_for_any_number_of_threads() {
+    let program = Program::new(RUST, "rustc", &[]);
+    let text = program.scratch.write("module.ll", tool("llvm-dis-22").arg(&program.ir).arg("-o=-").stdout_text());
+    for ir in [&program.ir, &text] {
+        let [one, many] = ["-threads=1", "-threads=4"]
+            .map(|threads| std::fs::read(program.compile(our_llc(), ir, &["-O0", threads], "out.o")).unwrap());
+        assert!(one == many, "{ir:?}");
+    }
 }
 
 #[test]

@@ -1,29 +1,40 @@
 //! The entries of global variables, namespaces and imports.
 
 use gimli::constants::*;
-use limpid_ir::GlobalId;
 use limpid_ir::metadata::{Field, Node, NodeKind, kinds};
+use limpid_ir::{GlobalId, Md};
+use rustc_hash::FxHashMap;
 
 use super::super::expression::{Expression, Fragment, push_piece};
 use super::super::tree::{Die, LinkedField};
 use super::{Entries, tag_of};
-use crate::image::Definition;
+use crate::image::{Definition, Image};
 use crate::{Machine, symbol_of};
 
-impl<'m> Entries<'_, 'm> {
+/// The parts of a variable: each has an expression, and a global with an address or none.
+type Parts<'m> = Vec<(Option<GlobalId>, Node<'m>)>;
+
+impl<'m> Entries<'m> {
     /// A variable is in the globals that it is attached to, or else its unit's list says what constant it is.
-    pub(super) fn find_storage(&mut self) {
+    pub(super) fn find_storage(&self, image: &Image) -> FxHashMap<Md, Parts<'m>> {
+        // The linker has no relocation for the offset of a thread-local in AArch64's debug info.
+        let has_address = |&global: &GlobalId| {
+            matches!(image.symbols[symbol_of(global)].definition, Definition::At(..) | Definition::Common { .. })
+                && (self.module[global].tls.is_none() || image.machine == Machine::X86_64)
+        };
         let attached = self.module.attachments.iter().filter(|attachment| attachment.kind == kinds::DBG);
-        let attached = attached.map(|attachment| (Some(attachment.global), self.metadata.node(attachment.node)));
-        let listed = self.units.iter().flat_map(|unit| unit.node.list(Field::Globals)).map(|node| (None, node));
+        let attached = attached.map(|it| (Some(it.global).filter(has_address), self.metadata.node(it.node)));
+        let listed = self.units.list.iter().flat_map(|unit| unit.node.list(Field::Globals)).map(|node| (None, node));
+        let mut storage = FxHashMap::<Md, Parts>::default();
         for (global, node) in attached.chain(listed) {
             if let (Some(variable), Some(expression)) = (node.node(Field::Var), node.node(Field::Expr)) {
-                self.storage.entry(variable.id()).or_default().push((global, expression));
+                storage.entry(variable.id()).or_default().push((global, expression));
             }
         }
+        storage
     }
 
-    pub(super) fn global_variable(&mut self, die: Die, node: Node<'m>) {
+    pub(super) fn global_variable(&mut self, die: Die, node: Node<'m>, parts: Parts<'m>) {
         self.tree.open(die, DW_TAG_variable);
         let declaration = node.node(Field::Declaration).filter(|it| it.kind() == NodeKind::DerivedType);
         self.refer(DW_AT_specification, declaration);
@@ -37,24 +48,15 @@ impl<'m> Entries<'_, 'm> {
         }
         self.tree.flag(DW_AT_declaration, node.int(Field::IsDefinition) == 0);
         self.alignment(node);
-        self.global_location(node);
+        self.global_location(parts);
         self.string(DW_AT_linkage_name, node, Field::LinkageName);
         self.tree.close();
         self.template_parameters(die, node);
     }
 
-    /// The linker has no relocation for the offset of a thread-local in AArch64's debug info.
-    fn has_address(&self, global: GlobalId) -> bool {
-        let is_placed =
-            matches!(self.image.symbols[symbol_of(global)].definition, Definition::At(..) | Definition::Common { .. });
-        is_placed && (self.module[global].tls.is_none() || self.image.machine == Machine::X86_64)
-    }
-
-    fn global_location(&mut self, node: Node<'m>) {
-        let parts = self.storage.remove(&node.id()).unwrap_or_default().into_iter();
-        let mut parts: Vec<_> = parts.filter_map(|(global, it)| Some((global, Expression::parse(it)?))).collect();
-        parts
-            .retain(|(global, it)| it.as_constant().is_some() || global.is_some_and(|global| self.has_address(global)));
+    fn global_location(&mut self, parts: Parts<'m>) {
+        let parts = parts.into_iter().filter_map(|(global, it)| Some((global, Expression::parse(it)?)));
+        let mut parts: Vec<_> = parts.filter(|(global, it)| global.is_some() || it.as_constant().is_some()).collect();
         parts.sort_by_key(|(_, expression)| expression.fragment);
         let whole = parts.first().filter(|(_, expression)| expression.fragment == Fragment::WHOLE);
         if let Some((value, signed)) = whole.and_then(|(_, expression)| expression.as_constant()) {

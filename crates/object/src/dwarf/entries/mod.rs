@@ -2,23 +2,27 @@
 //!
 //! Asking for a node's entry only places it, under the entry of its scope. Its attributes are written later, from a
 //! queue, so nothing recurses and types may refer to each other freely. A type is written once, in the first unit that
-//! needs it.
+//! needs it. Two kinds of entry may have to wait for the module's end: a global variable, for its place, and the
+//! definition of a subprogram, for code that may never come.
 
 mod globals;
 mod subprograms;
 mod types;
+mod units;
 
 use std::collections::VecDeque;
 
 use gimli::constants::*;
 use limpid_ir::metadata::{Field, Metadata, Node, NodeKind, flags, subprogram_flags};
-use limpid_ir::{GlobalId, Md, Module};
-use rustc_hash::FxHashMap;
+use limpid_ir::{Md, Module};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Output;
 use super::lists::Lists;
 use super::tree::{Die, Tree};
-use super::{DebugInfo, Defined, Output, Unit};
-use crate::image::{Image, Section, SymbolId};
+use crate::image::{CStrings, Image, SymbolId};
+use subprograms::Usage;
+use units::Units;
 
 /// A string this short takes no more room in its entry than an offset and a copy elsewhere would.
 const MAX_INLINE_STRING: usize = 8;
@@ -26,138 +30,96 @@ const MAX_INLINE_STRING: usize = 8;
 /// Marks a node whose scopes are being placed, to notice a cycle.
 const PLACING: u32 = u32::MAX;
 
-/// How the code uses a subprogram's definition.
-#[derive(Clone, Copy)]
-enum Usage {
-    /// It is this function, and nothing else.
-    Only(u32),
-    /// It is inlined somewhere, so each copy refers to one abstract entry.
-    Inlined,
-}
-
-pub(super) struct Entries<'a, 'm> {
+pub(super) struct Entries<'m> {
     module: &'m Module,
     metadata: &'m Metadata,
-    image: &'a Image<'m>,
     version: u16,
-    units: &'a mut [Unit<'m>],
-    unit_numbers: &'a FxHashMap<Md, u32>,
-    functions: &'a [Defined],
-    usage: FxHashMap<Md, Usage>,
-    /// For each `DIGlobalVariable`, the globals that hold its parts, with their expressions.
-    storage: FxHashMap<Md, Vec<(Option<GlobalId>, Node<'m>)>>,
+    units: Units<'m>,
     tree: Tree,
     /// `.debug_str`, and a label at its start.
-    strings: Section<'m>,
+    strings: CStrings<'m>,
     strings_start: SymbolId,
     lists: Lists,
     /// By node: one more than its entry or, for a string, than its offset; zero for none yet.
     known: Vec<u32>,
     /// Each unit has its own entry for a namespace.
     namespaces: FxHashMap<(u32, Md), Die>,
+    /// The subprograms whose entries are not abstract, but hold their code.
+    with_code: FxHashSet<Md>,
     queue: VecDeque<(Die, Md)>,
+    /// What has left the queue without being written.
+    waiting: Vec<(Die, Md)>,
     chain: Vec<Node<'m>>,
     scope_entries: Vec<Die>,
 }
 
-impl<'a, 'm> Entries<'a, 'm> {
-    pub fn new(
-        info: &'a mut DebugInfo<'m>,
-        functions: &'a [Defined],
-        image: &'a Image<'m>,
-        (strings_start, strings): (SymbolId, Section<'m>),
-        lists: Lists,
-    ) -> Self {
-        Entries {
-            module: info.module,
-            metadata: &info.module.metadata,
-            image,
-            version: info.version,
-            tree: Tree::new(info.units.len() as u32),
-            units: &mut info.units,
-            unit_numbers: &info.unit_numbers,
-            functions,
-            usage: FxHashMap::default(),
-            storage: FxHashMap::default(),
-            strings,
+impl<'m> Entries<'m> {
+    pub fn new(module: &'m Module, version: u16, strings_start: SymbolId, lists: Lists) -> Self {
+        let units = Units::new(module, version);
+        let mut entries = Entries {
+            module,
+            metadata: &module.metadata,
+            version,
+            tree: Tree::new(units.list.len() as u32),
+            units,
+            strings: CStrings::default(),
             strings_start,
             lists,
-            known: vec![0; info.module.metadata.table_len()],
+            known: vec![0; module.metadata.table_len()],
             namespaces: FxHashMap::default(),
+            with_code: FxHashSet::default(),
             queue: VecDeque::new(),
+            waiting: Vec::new(),
             chain: Vec::new(),
             scope_entries: Vec::new(),
-        }
-    }
-
-    pub fn add_all(&mut self) {
-        self.find_usage();
-        self.find_storage();
-        for unit in 0..self.units.len() as u32 {
-            let node = self.units[unit as usize].node;
-            let variables = node.list(Field::Globals).filter_map(|expression| expression.node(Field::Var));
-            let types = node.list(Field::Enums).chain(node.list(Field::RetainedTypes));
-            for node in variables.chain(types).chain(node.list(Field::Imports)) {
-                self.entry(node, unit);
-            }
-        }
-        for index in 0..self.functions.len() {
-            self.add_function(index);
-            self.drain();
-        }
-        self.drain();
+        };
+        entries.place_listed();
+        entries
     }
 
     fn drain(&mut self) {
-        while let Some((die, node)) = self.queue.pop_front() {
+        while let Some((die, id)) = self.queue.pop_front() {
             self.tree.link(die);
-            self.fill(die, self.metadata.node(node));
+            let node = self.metadata.node(id);
+            match node.kind() {
+                NodeKind::Subprogram if self.tree.is_closed(die) => {}
+                NodeKind::Subprogram if !is_definition(node) => self.subprogram(die, node, Usage::None),
+                NodeKind::Subprogram | NodeKind::GlobalVariable => self.waiting.push((die, id)),
+                NodeKind::LocalVariable | NodeKind::Label | NodeKind::LexicalBlock => self.abstract_local(die, node),
+                NodeKind::Namespace | NodeKind::Module | NodeKind::CommonBlock => self.namespace(die, node),
+                NodeKind::ImportedEntity => self.import(die, node),
+                _ => self.any_type(die, node),
+            }
         }
     }
 
-    /// Writes the units' own entries, and their line tables, which now have all their files.
-    pub fn finish(mut self, lines: &mut Output) -> (Tree, Section<'m>, Lists) {
-        for unit in 0..self.units.len() {
-            let node = self.units[unit].node;
-            self.tree.open(unit as Die, DW_TAG_compile_unit);
-            self.string(DW_AT_producer, node, Field::Producer);
-            self.tree.unsigned(DW_AT_language, language(node).0.into());
-            if let Some(file) = node.node(Field::File) {
-                self.string(DW_AT_name, file, Field::Filename);
-                self.string(DW_AT_comp_dir, file, Field::Directory);
+    /// Writes what has waited, then the units' own entries, and their line tables, which now have all their files.
+    pub fn finish(mut self, image: &Image, lines: &mut Output) -> (Tree, CStrings<'m>, Lists) {
+        let mut storage = self.find_storage(image);
+        self.drain();
+        let mut written = 0;
+        while let Some(&(die, id)) = self.waiting.get(written) {
+            let node = self.metadata.node(id);
+            if node.kind() == NodeKind::GlobalVariable {
+                self.global_variable(die, node, storage.remove(&id).unwrap_or_default());
+            } else if !self.tree.is_closed(die) {
+                self.subprogram(die, node, Usage::None);
             }
-            self.tree.section_offset(DW_AT_stmt_list, (lines.start, lines.position()));
-            self.units[unit].lines.write(self.version, lines);
-            match self.units[unit].code[..] {
-                [] => {}
-                [only] => {
-                    self.tree.address(DW_AT_low_pc, only.start, 0);
-                    self.tree.word(DW_AT_high_pc, only.size);
-                }
-                ref code => {
-                    self.tree.zero_address(DW_AT_low_pc);
-                    self.tree.section_offset(DW_AT_ranges, self.lists.add_code(code));
-                }
-            }
-            self.tree.close();
+            self.drain();
+            written += 1;
         }
+        self.write_units(lines);
         (self.tree, self.strings, self.lists)
-    }
-
-    fn fill(&mut self, die: Die, node: Node<'m>) {
-        match node.kind() {
-            NodeKind::Subprogram => self.subprogram(die, node),
-            NodeKind::LocalVariable | NodeKind::Label | NodeKind::LexicalBlock => self.abstract_local(die, node),
-            NodeKind::GlobalVariable => self.global_variable(die, node),
-            NodeKind::Namespace | NodeKind::Module | NodeKind::CommonBlock => self.namespace(die, node),
-            NodeKind::ImportedEntity => self.import(die, node),
-            _ => self.any_type(die, node),
-        }
     }
 
     #[inline]
     fn slot(&mut self, node: Node) -> &mut u32 {
-        &mut self.known[self.metadata.table_index(node.id())]
+        // Textual bodies add nodes as they are decoded.
+        let index = self.metadata.table_index(node.id());
+        if index >= self.known.len() {
+            self.known.resize(index + 1, 0);
+        }
+        &mut self.known[index]
     }
 
     /// The node's entry, if it has one yet.
@@ -186,12 +148,12 @@ impl<'a, 'm> Entries<'a, 'm> {
                 None if std::mem::replace(self.slot(node), PLACING) == PLACING => break unit,
                 None => self.chain.push(node),
             }
-            unit = self.home_unit(node).unwrap_or(unit);
+            unit = self.units.home_of(node).unwrap_or(unit);
             next = self.enclosing(node);
         };
         while let Some(node) = self.chain.pop() {
             // Code is described by the unit whose ranges and lines cover it.
-            let home = self.home_unit(node).filter(|&home| home != self.tree.unit(parent));
+            let home = self.units.home_of(node).filter(|&home| home != self.tree.unit(parent));
             parent = self.tree.reserve(home.unwrap_or(parent));
             self.queue.push_back((parent, node.id()));
             *self.slot(node) = parent + 1;
@@ -202,15 +164,10 @@ impl<'a, 'm> Entries<'a, 'm> {
         parent
     }
 
-    fn home_unit(&self, node: Node) -> Option<u32> {
-        self.unit_numbers.get(&node.get(Field::Unit).as_node()?).copied()
-    }
-
     /// The node whose entry holds this one's. Only the abstract copies of locals lie in the entries of blocks; what
     /// else a block declares goes to its subprogram, whose entry is sure to exist.
     fn enclosing(&self, node: Node<'m>) -> Option<Node<'m>> {
-        let is_definition = node.int(Field::SpFlags) & subprogram_flags::DEFINITION != 0;
-        if is_definition && node.node(Field::Declaration).is_some() {
+        if is_definition(node) && node.node(Field::Declaration).is_some() {
             return None;
         }
         let is_local = matches!(node.kind(), NodeKind::LocalVariable | NodeKind::Label | NodeKind::LexicalBlock);
@@ -251,7 +208,7 @@ impl<'a, 'm> Entries<'a, 'm> {
             text if text.len() <= MAX_INLINE_STRING => self.tree.inline_string(name, text),
             text => {
                 if *self.slot(node) == 0 {
-                    *self.slot(node) = self.strings.append_string(text) as u32 + 1;
+                    *self.slot(node) = self.strings.push(text) as u32 + 1;
                 }
                 let offset = *self.slot(node) - 1;
                 self.tree.shared_string(name, (self.strings_start, offset));
@@ -267,7 +224,7 @@ impl<'a, 'm> Entries<'a, 'm> {
     /// The number of the file of `node` in the open entry's unit.
     #[inline]
     fn file_of(&mut self, node: Node<'m>) -> Option<u64> {
-        Some(self.units[self.tree.current_unit() as usize].lines.file(node.node(Field::File)?).into())
+        Some(self.units.list[self.tree.current_unit() as usize].lines.file(node.node(Field::File)?).into())
     }
 
     fn declared_at(&mut self, node: Node<'m>) {
@@ -294,15 +251,13 @@ impl<'a, 'm> Entries<'a, 'm> {
 
     /// Only in C can a function lack a prototype.
     fn prototyped(&mut self, bits: u64) {
-        let is_c = |unit: &Unit| {
-            matches!(
-                language(unit.node),
-                DW_LANG_C89 | DW_LANG_C | DW_LANG_C99 | DW_LANG_C11 | DW_LANG_C17 | DW_LANG_ObjC
-            )
-        };
-        let is_prototyped = bits & flags::PROTOTYPED != 0 && is_c(&self.units[self.tree.current_unit() as usize]);
+        let is_prototyped = bits & flags::PROTOTYPED != 0 && self.units.list[self.tree.current_unit() as usize].is_c();
         self.tree.flag(DW_AT_prototyped, is_prototyped);
     }
+}
+
+fn is_definition(subprogram: Node) -> bool {
+    subprogram.int(Field::SpFlags) & subprogram_flags::DEFINITION != 0
 }
 
 fn is_type(node: Node) -> bool {
@@ -323,17 +278,4 @@ fn has_entry(node: Node) -> bool {
 /// The node's tag, or `otherwise` if it has none that DWARF can hold.
 fn tag_of(node: Node, otherwise: DwTag) -> DwTag {
     u16::try_from(node.int(Field::Tag)).ok().filter(|&tag| tag != 0).map_or(otherwise, DwTag)
-}
-
-/// A unit may give its language in the manner of DWARF 6, as a name and a version.
-fn language(unit: Node) -> DwLang {
-    match unit.get(Field::SourceLanguageName).as_int() {
-        None | Some(0) => DwLang(unit.int(Field::Language) as u16),
-        Some(0x04) => DW_LANG_C_plus_plus_14,
-        Some(0x07) => DW_LANG_D,
-        Some(0x09) => DW_LANG_Fortran08,
-        Some(0x19) => DW_LANG_Rust,
-        Some(0x1a) => DW_LANG_Swift,
-        Some(_) => DW_LANG_C11,
-    }
 }

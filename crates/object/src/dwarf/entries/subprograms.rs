@@ -1,7 +1,7 @@
 //! The entries of subprograms, and of the blocks, inlined calls, variables and labels in their code.
 //!
-//! A subprogram that is inlined anywhere has one abstract entry with the names and types, and each copy of its code
-//! refers to that. Any other is described in one piece.
+//! An inlined subprogram has one abstract entry with the names and types, and each copy of its code refers to that. A
+//! function that has not been seen inlined is described in one piece, which stays if an abstract entry follows.
 
 use gimli::constants::*;
 use limpid_ir::metadata::{DebugLoc, Field, Node, NodeKind, flags, subprogram_flags};
@@ -10,7 +10,17 @@ use super::super::Defined;
 use super::super::expression::{push_register, push_with};
 use super::super::function::{CodeScope, Local, ScopeRange};
 use super::super::tree::Die;
-use super::{Entries, Usage};
+use super::{Entries, is_definition};
+
+/// What code a subprogram's entry stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Usage<'a> {
+    None,
+    /// This function, and nothing else.
+    Only(Defined<'a>),
+    /// Each copy has an entry that refers to this one.
+    Abstract,
+}
 
 fn types_of(subprogram: Node<'_>) -> Option<Node<'_>> {
     subprogram.node(Field::Type)?.node(Field::Types)
@@ -36,35 +46,49 @@ fn take_for<'a, T>(items: &mut &'a [T], scope: usize, scope_of: impl Fn(&T) -> u
     own
 }
 
-impl<'m> Entries<'_, 'm> {
-    pub(super) fn find_usage(&mut self) {
-        self.usage.reserve(self.functions.len());
-        for (index, function) in self.functions.iter().enumerate() {
-            let usage = self.usage.entry(function.info.subprogram);
-            usage.and_modify(|usage| *usage = Usage::Inlined).or_insert(Usage::Only(index as u32));
-            for scope in &function.info.scopes[1..] {
-                if scope.inlined_at.is_some() && self.metadata.node(scope.node).kind() == NodeKind::Subprogram {
-                    self.usage.insert(scope.node, Usage::Inlined);
-                }
+impl<'m> Entries<'m> {
+    pub(super) fn describe_code(&mut self, node: Node<'m>, function: Defined, unit: u32) {
+        for scope in function.info.scopes.iter().filter(|scope| scope.inlined_at.is_some()) {
+            let callee = self.metadata.node(scope.node);
+            if callee.kind() == NodeKind::Subprogram {
+                self.abstract_entry(callee, unit);
             }
         }
-    }
-
-    pub(super) fn add_function(&mut self, index: usize) {
-        let function = &self.functions[index];
-        let node = self.metadata.node(function.info.subprogram);
-        if let Some(Usage::Inlined) = self.usage.get(&node.id()) {
-            let die = self.open_child(function.unit, DW_TAG_subprogram);
-            self.refer(DW_AT_abstract_origin, Some(node));
+        // What is declared in optimized code, such as a static variable, must be seen from inlined copies yet to come.
+        let is_optimized = node.int(Field::SpFlags) & subprogram_flags::OPTIMIZED != 0;
+        if self.existing(node, unit).is_some_and(|die| is_optimized || self.tree.is_closed(die)) {
+            let origin = self.abstract_entry(node, unit);
+            let die = self.open_child(unit, DW_TAG_subprogram);
+            self.tree.reference(DW_AT_abstract_origin, origin);
             self.code_attributes(function);
             self.tree.close();
             self.body(die, function, true);
-        } else {
-            self.entry(node, function.unit);
+            return self.drain();
+        }
+        let die = self.place(node, unit);
+        self.with_code.insert(node.id());
+        self.subprogram(die, node, Usage::Only(function));
+        self.drain();
+        // An abstract entry would need locals of its own.
+        for local in
+            function.info.locals.iter().filter(|it| function.info.scopes[it.scope as usize].inlined_at.is_none())
+        {
+            *self.slot(self.metadata.node(local.node)) = 0;
         }
     }
 
-    fn code_attributes(&mut self, function: &Defined) {
+    fn abstract_entry(&mut self, node: Node<'m>, unit: u32) -> Die {
+        if self.with_code.remove(&node.id()) {
+            *self.slot(node) = 0;
+        }
+        let die = self.place(node, unit);
+        if !self.tree.is_closed(die) {
+            self.subprogram(die, node, Usage::Abstract);
+        }
+        die
+    }
+
+    fn code_attributes(&mut self, function: Defined) {
         self.tree.address(DW_AT_low_pc, function.placed.start, 0);
         self.tree.word(DW_AT_high_pc, function.placed.size);
         match function.info.frame_base {
@@ -79,10 +103,9 @@ impl<'m> Entries<'_, 'm> {
     }
 
     /// A declaration, an abstract definition, or a definition with its code.
-    pub(super) fn subprogram(&mut self, die: Die, node: Node<'m>) {
-        let is_definition = node.int(Field::SpFlags) & subprogram_flags::DEFINITION != 0;
-        let usage = node.get(Field::Unit).as_node().and_then(|_| self.usage.get(&node.id())).copied();
-        let function = if let Some(Usage::Only(index)) = usage { Some(&self.functions[index as usize]) } else { None };
+    pub(super) fn subprogram(&mut self, die: Die, node: Node<'m>, usage: Usage) {
+        let is_definition = is_definition(node);
+        let function = if let Usage::Only(function) = usage { Some(function) } else { None };
         self.tree.open(die, DW_TAG_subprogram);
         match function {
             Some(function) => self.code_attributes(function),
@@ -103,7 +126,7 @@ impl<'m> Entries<'_, 'm> {
         let unit = self.tree.unit(die);
         for retained in node.list(Field::RetainedNodes) {
             let is_local = matches!(retained.kind(), NodeKind::LocalVariable | NodeKind::Label);
-            if !is_local || matches!(usage, Some(Usage::Inlined)) {
+            if !is_local || matches!(usage, Usage::Abstract) {
                 self.entry(retained.node(Field::Var).unwrap_or(retained), unit);
             }
         }
@@ -153,8 +176,8 @@ impl<'m> Entries<'_, 'm> {
     }
 
     /// Adds the scopes and locals of a function under its entry. A block with no locals needs no entry.
-    fn body(&mut self, die: Die, function: &Defined, has_origin: bool) {
-        let info = &function.info;
+    fn body(&mut self, die: Die, function: Defined, has_origin: bool) {
+        let info = function.info;
         let (mut ranges, mut locals) = (&info.ranges[..], &info.locals[..]);
         self.scope_entries.clear();
         for (index, scope) in info.scopes.iter().enumerate() {
@@ -186,7 +209,7 @@ impl<'m> Entries<'_, 'm> {
         }
     }
 
-    fn extent(&mut self, function: &Defined, ranges: &[ScopeRange]) {
+    fn extent(&mut self, function: Defined, ranges: &[ScopeRange]) {
         if let [only] = ranges {
             self.tree.address(DW_AT_low_pc, function.placed.start, only.start);
             self.tree.word(DW_AT_high_pc, only.end - only.start);
@@ -208,8 +231,8 @@ impl<'m> Entries<'_, 'm> {
         }
     }
 
-    fn local(&mut self, parent: Die, function: &Defined, local: &Local, has_origin: bool) {
-        let (node, info) = (self.metadata.node(local.node), &function.info);
+    fn local(&mut self, parent: Die, function: Defined, local: &Local, has_origin: bool) {
+        let (node, info) = (self.metadata.node(local.node), function.info);
         let die = self.open_child(parent, local_tag(node));
         let bytes = |span: limpid_ir::Span| &info.expressions[span.range()];
         match info.locations[local.locations.range()] {

@@ -18,7 +18,7 @@ fn is_signed(ty: Option<Node>) -> bool {
     })
 }
 
-impl<'m> Entries<'_, 'm> {
+impl<'m> Entries<'m> {
     pub(super) fn any_type(&mut self, die: Die, node: Node<'m>) {
         match node.kind() {
             NodeKind::CompositeType => self.composite(die, node),

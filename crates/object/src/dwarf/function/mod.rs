@@ -12,9 +12,9 @@ use crate::FunctionCode;
 pub(super) use scopes::{CodeScope, ScopeRange};
 pub(super) use variables::Local;
 
-/// Offsets count from the function's first byte.
+/// Offsets count from the function's first byte. It is empty for a function with no debug info.
+#[derive(Default)]
 pub struct FunctionInfo {
-    pub(super) subprogram: Md,
     pub(super) frame_base: Option<u16>,
     pub(super) rows: Vec<Row>,
     /// The function's own comes first, and each comes after its parent.
@@ -25,6 +25,21 @@ pub struct FunctionInfo {
     pub(super) locals: Vec<Local>,
     pub(super) locations: Vec<Location>,
     pub(super) expressions: Vec<u8>,
+}
+
+impl FunctionInfo {
+    pub(super) fn subprogram(&self) -> Option<Md> {
+        self.scopes.first().map(|scope| scope.node)
+    }
+
+    fn clear(&mut self) {
+        self.rows.clear();
+        self.scopes.clear();
+        self.ranges.clear();
+        self.locals.clear();
+        self.locations.clear();
+        self.expressions.clear();
+    }
 }
 
 /// Where a variable is while the program counter is in `start..end`.
@@ -39,24 +54,23 @@ pub(super) struct Location {
 /// Describes functions. One for each thread, since it reuses its buffers.
 #[derive(Default)]
 pub struct Describer {
-    rows: Vec<Row>,
     scopes: scopes::Scopes,
     variables: variables::Variables,
 }
 
 impl Describer {
-    /// `None` if the function has no debug info. It was decoded with its debug detail, and compiled with origins.
-    pub fn describe(&mut self, scope: Scope, code: &FunctionCode) -> Option<FunctionInfo> {
-        let subprogram = scope.module.metadata.node(scope.function.subprogram()?);
-        (subprogram.kind() == NodeKind::Subprogram).then_some(())?;
+    /// The function was decoded with its debug detail, and compiled with origins.
+    pub fn describe(&mut self, scope: Scope, code: &FunctionCode, info: &mut FunctionInfo) {
+        info.clear();
+        let subprogram = scope.function.subprogram().map(|id| scope.module.metadata.node(id));
+        let Some(subprogram) = subprogram.filter(|node| node.kind() == NodeKind::Subprogram) else { return };
         let size = code.bytes.len() as u32;
         let file = subprogram.get(Field::File).as_node().unwrap_or(subprogram.id());
         let line = [Field::ScopeLine, Field::Line]
             .map(|field| subprogram.int(field) as u32)
             .into_iter()
             .find(|&line| line != 0);
-        self.rows.clear();
-        self.rows.push(Row {
+        info.rows.push(Row {
             offset: 0,
             line: line.unwrap_or(0),
             file,
@@ -65,27 +79,18 @@ impl Describer {
             ends_prologue: false,
         });
         self.scopes.start(subprogram.id());
-        self.follow_origins(scope, code);
-        let mut info = FunctionInfo {
-            subprogram: subprogram.id(),
-            frame_base: code.frame_base,
-            rows: self.rows.clone(),
-            scopes: self.scopes.list.clone(),
-            ranges: self.scopes.finish(size),
-            locals: Vec::new(),
-            locations: Vec::new(),
-            expressions: Vec::new(),
-        };
-        self.variables.describe(scope, code, &self.scopes, &mut info);
-        Some(info)
+        self.follow_origins(scope, code, &mut info.rows);
+        info.frame_base = code.frame_base;
+        self.scopes.finish(size, info);
+        self.variables.describe(scope, subprogram, code, &self.scopes, info);
     }
 
     /// Makes the rows and the scopes' ranges. As in LLVM, code with no location continues the row before it, unless it
     /// starts a block, and only a row that changes the line is a statement.
-    fn follow_origins(&mut self, scope: Scope, code: &FunctionCode) {
+    fn follow_origins(&mut self, scope: Scope, code: &FunctionCode, rows: &mut Vec<Row>) {
         let (metadata, function) = (&scope.module.metadata, scope.function);
         let size = code.bytes.len() as u32;
-        let (mut last, mut file): (Option<DebugLoc>, _) = (None, self.rows[0].file);
+        let (mut last, mut file): (Option<DebugLoc>, _) = (None, rows[0].file);
         let (mut last_inst, mut statement, mut in_prologue) = (None, (0, file), true);
         for (index, origin) in code.origins.iter().enumerate() {
             let offset = origin.offset.max(code.prologue_end);
@@ -94,7 +99,7 @@ impl Describer {
             let previous = last_inst.replace(inst);
             let Some(location) = function.debug.location(inst) else {
                 if last.is_some() && previous.is_some_and(|it| function.block_of(it) != function.block_of(inst)) {
-                    self.push_row(Row { offset, line: 0, file, column: 0, is_statement: false, ends_prologue: false });
+                    push_row(rows, Row { offset, line: 0, file, column: 0, is_statement: false, ends_prologue: false });
                     last = None;
                 }
                 continue;
@@ -112,15 +117,15 @@ impl Describer {
                 let is_statement = line != 0 && std::mem::replace(&mut statement, (line, file)) != (line, file);
                 let (column, ends_prologue) =
                     (location.column.try_into().unwrap_or(0), std::mem::take(&mut in_prologue));
-                self.push_row(Row { offset, line, file, column, is_statement, ends_prologue });
+                push_row(rows, Row { offset, line, file, column, is_statement, ends_prologue });
             }
         }
     }
+}
 
-    #[inline]
-    fn push_row(&mut self, row: Row) {
-        if self.rows.last().is_some_and(|last| last.offset <= row.offset) {
-            self.rows.push(row);
-        }
+#[inline]
+fn push_row(rows: &mut Vec<Row>, row: Row) {
+    if rows.last().is_some_and(|last| last.offset <= row.offset) {
+        rows.push(row);
     }
 }

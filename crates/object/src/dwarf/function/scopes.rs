@@ -5,6 +5,8 @@ use limpid_ir::Md;
 use limpid_ir::metadata::{DebugLoc, Field, Metadata, Node, NodeKind};
 use rustc_hash::FxHashMap;
 
+use super::FunctionInfo;
+
 /// The function's own scope.
 const ROOT: u32 = 0;
 
@@ -34,7 +36,7 @@ type Key = (Md, PackedOption<Md>);
 
 #[derive(Default)]
 pub(super) struct Scopes {
-    pub list: Vec<CodeScope>,
+    list: Vec<CodeScope>,
     numbers: FxHashMap<Key, u32>,
     ranges: Vec<ScopeRange>,
     current: u32,
@@ -120,9 +122,10 @@ impl Scopes {
         }
     }
 
-    pub fn finish(&mut self, size: u32) -> Vec<ScopeRange> {
+    pub fn finish(&mut self, size: u32, info: &mut FunctionInfo) {
         self.switch_to(ROOT, size);
         self.ranges.sort_unstable_by_key(|range| u64::from(range.scope) << 32 | u64::from(range.start));
-        self.ranges.drain(..).collect()
+        info.ranges.append(&mut self.ranges);
+        info.scopes.extend_from_slice(&self.list);
     }
 }

@@ -57,7 +57,14 @@ pub(super) struct Variables {
 }
 
 impl Variables {
-    pub fn describe(&mut self, scope: Scope, code: &FunctionCode, scopes: &Scopes, info: &mut FunctionInfo) {
+    pub fn describe(
+        &mut self,
+        scope: Scope,
+        subprogram: Node,
+        code: &FunctionCode,
+        scopes: &Scopes,
+        info: &mut FunctionInfo,
+    ) {
         let (metadata, records) = (&scope.module.metadata, &scope.function.debug.records);
         if self.numbers.capacity() > 4 * self.numbers.len() + 64 {
             self.numbers = FxHashMap::default();
@@ -66,7 +73,7 @@ impl Variables {
         self.owners.clear();
         self.pieces.clear();
         self.bytes.clear();
-        for node in metadata.node(info.subprogram).list(Field::RetainedNodes) {
+        for node in subprogram.list(Field::RetainedNodes) {
             self.local(node, None.into(), scopes, info);
         }
         for record in records {
