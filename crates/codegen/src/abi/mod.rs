@@ -9,7 +9,7 @@ pub use pieces::{Piece, pieces};
 
 use crate::Error;
 use crate::mc::{PhysReg, RegSet};
-use limpid_ir::{Align, AttrKind, AttrList, CallingConv, Inst, Scope, Span, Type, Types, limits};
+use limpid_ir::{Align, AttrKind, AttrList, Block, CallingConv, Inst, Scope, Span, Type, Types, limits};
 
 /// What a part's bytes are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -269,6 +269,14 @@ impl CallLayout {
         (self.signature.variadic, self.signature.named) = (false, args.len());
         self.signature.params.extend(args.iter().map(|&ty| Param::plain(ty)));
         self.compute(abi, types)
+    }
+
+    /// Lays out the body that wraps one missed instruction. It is a C function whatever its scope's declaration says.
+    pub fn of_snippet(&mut self, abi: &dyn Abi, scope: Scope) -> Result<(), Error> {
+        let function = scope.function;
+        let args: Vec<Type> = function.args().map(|arg| function[arg].ty).collect();
+        let returned = function.operands(function.terminator(Block::ENTRY)).first();
+        self.of_library_call(abi, scope.types(), returned.map_or(Type::VOID, |&value| scope.ty(value)), &args)
     }
 
     fn start(&mut self, conv: CallingConv, result: Type, attrs: u128) {

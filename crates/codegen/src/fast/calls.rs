@@ -259,8 +259,8 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     /// What [`Self::pass_arguments`] comes to for most calls.
-    #[inline]
-    fn pass_in_registers(&mut self, args: &[Value], registers: &[(PhysReg, Class)]) {
+    #[inline(always)]
+    pub(super) fn pass_in_registers(&mut self, args: &[Value], registers: &[(PhysReg, Class)]) {
         let (mut sources, mut moves) = ([Source::Imm(0); MAX_PLAIN_ARGUMENTS], Moves::default());
         for ((&arg, &(to, _)), source) in args.iter().zip(registers).zip(&mut sources) {
             *source = self.take(arg);
@@ -286,11 +286,8 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             if parts.is_empty() {
                 continue;
             }
-            let whole = if self.class_of(arg).kind == Kind::Memory {
-                Source::Frame(self.take_memory(arg))
-            } else {
-                self.take(arg)
-            };
+            let whole =
+                if self.is_passed_as_bytes(arg, parts) { Source::Frame(self.take_memory(arg)) } else { self.take(arg) };
             for part in parts {
                 let source = match (whole, part.place) {
                     (Source::Frame(home), _) => Source::Frame(home.wrapping_add_unsigned(part.piece.offset)),
@@ -321,6 +318,13 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             self.load_source(T::REGISTERS.call_target, source, Class::WORD);
         }
         self.state.calls.sources = sources;
+    }
+
+    /// Whether the parts of an argument or result are to be read from its home.
+    #[inline]
+    pub(super) fn is_passed_as_bytes(&mut self, value: Value, parts: &[Part]) -> bool {
+        self.class_of(value).kind == Kind::Memory
+            && self.vector_register(value).and_then(|_| self.passing_register(self.scope.ty(value), parts)).is_none()
     }
 
     /// Performs register copies as if at once.
@@ -385,6 +389,9 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     fn receive_in_memory(&mut self, inst: Inst, parts: &[Part]) {
+        if let Some(register) = self.passing_register(self.scope.function[inst].ty, parts) {
+            return self.define_vector(inst, register);
+        }
         let home = Self::frame_address(self.define_memory(inst));
         for part in parts {
             let (to, size, bits) = (home.plus(part.piece.offset), u32::from(part.piece.size), part.piece.bits);

@@ -195,7 +195,7 @@ impl<T: FastTarget> Selector<'_, T> {
                 self.load_source(register, pointer, Class::WORD);
                 self.store_value(Address::at(register, 0), value);
             }
-            (Some(value), None) if self.class_of(value).kind == Kind::Memory => {
+            (Some(value), None) if self.is_passed_as_bytes(value, &places.result) => {
                 let home = self.take_memory(value);
                 // The first part on the x87 stack must be pushed last.
                 for part in places.result.iter().rev() {

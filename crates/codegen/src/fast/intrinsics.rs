@@ -78,7 +78,7 @@ impl<T: FastTarget> Selector<'_, T> {
         let class = self.class(self.scope.function[inst].ty);
         match (intrinsic, args) {
             (Memcpy | MemcpyInline | Memmove | Memset | MemsetInline, &[to, from, size, _]) => {
-                return self.memory_intrinsic(intrinsic, [to, from, size]);
+                return self.memory_intrinsic(inst, intrinsic, [to, from, size]);
             }
             (Expect | ExpectWithProbability | SsaCopy | Annotation | PtrAnnotation, [value, ..])
             | (LaunderInvariantGroup | StripInvariantGroup | ArithmeticFence, [value, ..]) => self.rename(inst, *value),
@@ -126,7 +126,7 @@ impl<T: FastTarget> Selector<'_, T> {
         Ok(())
     }
 
-    fn memory_intrinsic(&mut self, intrinsic: Intrinsic, args: [Value; 3]) -> Selected {
+    fn memory_intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic, args: [Value; 3]) -> Selected {
         use Intrinsic::*;
         let ([to, from, size], fills) = (args, matches!(intrinsic, Memset | MemsetInline));
         if self.scope.ty(to) != Type::PTR || !(fills || self.scope.ty(from) == Type::PTR) {
@@ -141,7 +141,13 @@ impl<T: FastTarget> Selector<'_, T> {
             }
             Some(size) if !fills && intrinsic != Memmove => {
                 let (to, from) = (self.take_address(to), self.take_address(from));
-                self.copy_bytes(to, from, size as u32);
+                // What is as aligned as a vector most likely is one.
+                let align = || self.scope.call(inst).site_attrs().param(0).align();
+                if size.is_multiple_of(16) && align().is_some_and(|align| align.bytes() >= size) {
+                    self.copy_vectors(to, from, size as u32);
+                } else {
+                    self.copy_bytes(to, from, size as u32);
+                }
             }
             _ if must_inline => return Err("intrinsic"),
             _ if self.scope.ty(size) != Type::I64 => return Err("narrow-size"),

@@ -272,8 +272,14 @@ impl<T: FastTarget> Selector<'_, T> {
 
     #[inline(never)]
     fn load_bytes(&mut self, inst: Inst, address: Address) {
+        let ty = self.scope.function[inst].ty;
+        if self.fills_vector_register(ty) {
+            let register = self.late_temp(Kind::Float);
+            T::load(self, register, Class::VECTOR.size, address);
+            return self.define_vector(inst, register);
+        }
         let home = Self::frame_address(self.define_memory(inst));
-        self.copy_value(home, address, self.scope.function[inst].ty);
+        self.copy_value(home, address, ty);
     }
 
     #[inline(always)]
@@ -313,6 +319,10 @@ impl<T: FastTarget> Selector<'_, T> {
             return self.store_constant(to, constant);
         }
         if class.kind == Kind::Memory {
+            if let Some(register) = self.vector_register(value) {
+                self.take(value);
+                return T::store(self, to, Class::VECTOR.size, register);
+            }
             let from = Self::frame_address(self.take_memory(value));
             return self.copy_value(to, from, self.scope.ty(value));
         }
@@ -344,9 +354,13 @@ impl<T: FastTarget> Selector<'_, T> {
     pub(super) fn copy_value(&mut self, to: Address, from: Address, ty: Type) {
         let size = self.value_size(ty);
         match self.scope.types().kind(ty) {
-            TypeKind::Vector { .. } | TypeKind::Float(_) if size >= 16 => self.transfer(to, Some(from), size, 16),
+            TypeKind::Vector { .. } | TypeKind::Float(_) if size >= 16 => self.copy_vectors(to, from, size),
             _ => self.copy_bytes(to, from, size),
         }
+    }
+
+    pub(super) fn copy_vectors(&mut self, to: Address, from: Address, size: u32) {
+        self.transfer(to, Some(from), size, 16);
     }
 
     pub fn zero_bytes(&mut self, to: Address, size: u32) {

@@ -4,7 +4,8 @@
 //! on every machine is here, written against a [`FastTarget`].
 //!
 //! - Integers of up to 64 bits, pointers, `float` and `double` live in registers within a block. Every other value is
-//!   bytes in its *home* in the frame, so a value of any type can be held, moved and passed.
+//!   bytes in its *home* in the frame, so a value of any type can be held, moved and passed. Some [`vectors`] put
+//!   off going there.
 //! - At a block's boundary each live value is in its home, or in a callee-saved register that it keeps for its life.
 //! - An instruction that cannot be selected is a *miss*: it alone goes through the DAG ([`fallback`]).
 //! - A function that needs something rare of its frame or convention is *handed over* whole to the DAG.
@@ -28,6 +29,7 @@ mod snippet;
 mod target;
 mod values;
 mod variables;
+mod vectors;
 
 pub use calls::Callee;
 pub use frame::Frame;

@@ -4,7 +4,7 @@
 //! occupied register that is not locked may be taken at any time; its value then goes to its home.
 
 use super::values::Flags;
-use super::{FastTarget, Kind, Selector};
+use super::{Class, FastTarget, Kind, Selector};
 use crate::mc::PhysReg;
 use limpid_ir::Inst;
 
@@ -134,7 +134,7 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     /// Moves a register's value to its home. The register keeps its bits.
-    fn spill(&mut self, register: PhysReg) {
+    pub(super) fn spill(&mut self, register: PhysReg) {
         let inst = self.state.registers.occupant(register);
         self.state.registers.vacate(register);
         let value = self.value(inst);
@@ -145,7 +145,8 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     pub(super) fn write_home(&mut self, inst: Inst, register: PhysReg) {
-        let size = self.class(self.scope.function[inst].ty).size;
+        let class = self.class(self.scope.function[inst].ty);
+        let size = if class.kind == Kind::Memory { Class::VECTOR.size } else { class.size };
         let home = self.state.frame.new_slot(size.into());
         T::store(self, Self::frame_address(home), size, register);
         self.note_stored(inst, home);

@@ -49,6 +49,10 @@ impl<T: FastTarget> Selector<'_, T> {
     pub fn rename(&mut self, inst: Inst, value: Value) {
         let class = self.class_of(value);
         if class.kind == Kind::Memory {
+            if self.vector_register(value).is_some() && self.fills_vector_register(self.scope.function[inst].ty) {
+                let register = self.take_scratch(value, Class::VECTOR);
+                return self.define_vector(inst, register);
+            }
             self.define_copy(inst, value);
         } else if let Source::FrameAddress(offset) = self.peek(value) {
             self.define_frame_address(inst, offset);

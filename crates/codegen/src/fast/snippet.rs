@@ -1,13 +1,16 @@
 //! Snippets: one missed instruction, compiled alone through the DAG.
 //!
-//! The instruction is wrapped in a function `void(ptr %area)` that loads its variable operands from the area, and stores
-//! its result at the area's start. The code depends only on the subtarget and on the instruction apart from those
-//! operands' identities, so it is memoised under exactly that.
+//! The instruction is wrapped in a C function. Variable operands and a result that fit a register are its arguments and
+//! result; the others are in an area that its first argument points at, the result first. The code depends only on the
+//! subtarget and on the instruction apart from those operands' identities, so it is memoised under exactly that.
 
+use super::vectors::is_vector_of;
+use super::{Class, FastTarget};
 use crate::Error;
-use crate::abi::check_value_type;
+use crate::abi::{Abi, CallLayout, Part, Place, check_value_type};
+use crate::mc::PhysReg;
 use limpid_ir::{
-    Access, Align, Const, ConstExpr, Constant, Function, Inst, InstData, InstFlags, Opcode, Scope, Type, Value,
+    Access, Align, Const, ConstExpr, Constant, Function, Inst, InstData, InstFlags, Opcode, Scope, Type, Types, Value,
     ValueKind,
 };
 use limpid_object::FunctionCode;
@@ -15,6 +18,9 @@ use limpid_observe::Observer;
 use limpid_observe::events::Topic;
 use rustc_hash::FxHashMap;
 use std::hash::{Hash, Hasher};
+
+/// Every target has registers for this many arguments of any one kind, and the area's address.
+const MAX_REGISTER_INPUTS: usize = 4;
 
 /// The optimizing pipeline in its snippet mode.
 pub trait SnippetCompiler {
@@ -28,8 +34,10 @@ pub(super) struct Snippet {
     /// Its bytes in all sections, if it is inline assembly.
     pub assembled: usize,
     pub area_size: u32,
-    /// Where each operand that is not a constant goes.
-    pub input_offsets: Vec<u32>,
+    /// For each operand that is not a constant: its offset in the area, or else it takes the next of `registers`.
+    pub input_offsets: Vec<Option<u32>>,
+    pub registers: Vec<(PhysReg, Class)>,
+    pub result: Option<PhysReg>,
     pub names_blocks: bool,
 }
 
@@ -44,15 +52,15 @@ impl SnippetCache {
         &mut self,
         scope: Scope,
         inst: Inst,
-        subtarget: u64,
+        target: &impl FastTarget,
         compiler: &mut dyn SnippetCompiler,
         observer: &mut Observer,
     ) -> Result<&Snippet, Error> {
-        self.key.describe(scope, inst, subtarget);
+        self.key.describe(scope, inst, target.subtarget_key());
         // A dump shows every miss.
         if observer.wants(Topic::all() - Topic::MISSES) || !self.known.contains_key(&self.key.bytes) {
             let mut wrapper = Wrapper { scope, function: Function::default(), imported: FxHashMap::default() };
-            let mut snippet = wrapper.wrap(inst)?;
+            let mut snippet = wrapper.wrap(inst, target.abi())?;
             // Whether a snippet is compiled depends on what this thread saw before, which no counter may show.
             let statistics = std::mem::take(&mut observer.statistics);
             let wanted_origins = std::mem::take(&mut observer.interest.origins);
@@ -136,6 +144,14 @@ impl Key {
     }
 }
 
+/// How a value is moved to its register, if C passes it whole in one.
+fn register_class(types: &Types, ty: Type) -> Option<Class> {
+    match Class::is_native_type(ty) {
+        true => Some(Class::of(types, ty)),
+        false => is_vector_of(types, ty, Class::VECTOR.size).then_some(Class::VECTOR),
+    }
+}
+
 /// Builds the function around one instruction.
 struct Wrapper<'a> {
     scope: Scope<'a>,
@@ -146,29 +162,37 @@ struct Wrapper<'a> {
 impl Wrapper<'_> {
     const AREA: Value = Value::inst(Inst(0));
 
-    fn wrap(&mut self, inst: Inst) -> Result<Snippet, Error> {
-        let (scope, mut data) = (self.scope, self.scope.function[inst]);
-        let access = Access::plain(Align::ONE);
-        self.function.reset(scope.function.id, &[Type::PTR]);
+    fn wrap(&mut self, inst: Inst, abi: &dyn Abi) -> Result<Snippet, Error> {
+        let (scope, types, mut data) = (self.scope, self.scope.types(), self.scope.function[inst]);
         let mut snippet = Snippet::default();
         let mut reserve = |ty: Type| {
-            check_value_type(scope.types(), ty)?;
-            let (offset, size) = (snippet.area_size, scope.types().store_size(ty).next_multiple_of(8) as u32);
+            check_value_type(types, ty)?;
+            let (offset, size) = (snippet.area_size, types.store_size(ty).next_multiple_of(8) as u32);
             let end = offset.checked_add(size).filter(|&end| end < 1 << 30);
             snippet.area_size = end.ok_or_else(|| Error::limit("an instruction's operands take more than 1 GiB"))?;
             Ok::<_, Error>(offset)
         };
-        reserve(data.ty)?;
-        let (mut operands, mut input_offsets) = (Vec::new(), Vec::new());
+        let is_returned = register_class(types, data.ty).is_some();
+        if !is_returned {
+            reserve(data.ty)?;
+        }
+        let (mut params, mut classes) = (vec![Type::PTR], Vec::new());
+        for input in scope.function.operands(inst).iter().filter_map(|operand| operand.as_inst()) {
+            let ty = scope.function[input].ty;
+            let class = register_class(types, ty).filter(|_| classes.len() < MAX_REGISTER_INPUTS);
+            params.extend(class.map(|_| ty));
+            classes.extend(class);
+            snippet.input_offsets.push(if class.is_some() { None } else { Some(reserve(ty)?) });
+        }
+        self.function.reset(scope.function.id, &params);
+        let (mut offsets, mut arguments) = (snippet.input_offsets.iter(), self.function.args().skip(1));
+        let mut operands = Vec::new();
         for &operand in scope.function.operands(inst) {
             operands.push(match operand.kind() {
-                ValueKind::Inst(input) => {
-                    let ty = scope.function[input].ty;
-                    let offset = reserve(ty)?;
-                    input_offsets.push(offset);
-                    let pointer = self.pointer_to(offset);
-                    self.function.push(InstData::new(Opcode::Load, ty).with_access(access), &[pointer]).into()
-                }
+                ValueKind::Inst(input) => match offsets.next().copied().flatten() {
+                    Some(offset) => self.load_input(scope.function[input].ty, offset)?,
+                    None => arguments.next().expect("each such operand has an argument").into(),
+                },
                 ValueKind::Const(constant) => self.import(constant).into(),
                 _ => operand,
             });
@@ -178,22 +202,49 @@ impl Wrapper<'_> {
             // The snippet has no frame to leave by a tail call.
             data.detail = 0;
         }
-        let result = self.function.push(data, &operands);
-        if data.ty != Type::VOID {
-            let store = InstData::new(Opcode::Store, Type::VOID).with_access(access);
-            self.function.push(store, &[result.into(), Self::AREA]);
+        let result = Value::from(self.function.push(data, &operands));
+        if data.ty != Type::VOID && !is_returned {
+            let store = InstData::new(Opcode::Store, Type::VOID).with_access(Access::plain(Align::ONE));
+            self.function.push(store, &[result, Self::AREA]);
         }
-        self.function.push(InstData::new(Opcode::Ret, Type::VOID), &[]);
+        self.function.push(InstData::new(Opcode::Ret, Type::VOID), is_returned.then_some(result).as_slice());
+
+        let mut layout = CallLayout::default();
+        layout.of_snippet(abi, Scope::new(scope.module, &self.function))?;
+        let register = |parts: &[Part]| match parts {
+            &[Part { place: Place::Reg(register), .. }] => register,
+            _ => unreachable!("a value of this type is passed in one register"),
+        };
+        let registers = (1..).zip(classes).map(|(index, class)| (register(layout.places.parts_of(index)), class));
         let constants = &self.function.constants;
-        let names_blocks =
-            constants.handles().any(|handle| matches!(constants.get(handle), Constant::BlockAddress(..)));
-        Ok(Snippet { input_offsets, names_blocks, ..snippet })
+        Ok(Snippet {
+            registers: registers.collect(),
+            result: is_returned.then(|| register(&layout.places.result)),
+            names_blocks: constants.handles().any(|it| matches!(constants.get(it), Constant::BlockAddress(..))),
+            ..snippet
+        })
     }
 
-    fn pointer_to(&mut self, offset: u32) -> Value {
+    /// A 256-bit vector is read in the halves that it was written in, since a load that spans stores waits for them.
+    fn load_input(&mut self, ty: Type, offset: u32) -> Result<Value, Error> {
+        let types = self.scope.types();
+        if !is_vector_of(types, ty, 2 * Class::VECTOR.size) {
+            return Ok(self.load(ty, offset));
+        }
+        let lanes = types.member_count(ty) as u32;
+        let vector = |element, len| types.vector(element, len).map_err(|error| Error::limit(error.to_string()));
+        let (half, mask_type) = (vector(types.scalar(ty), lanes / 2)?, vector(Type::I32, lanes)?);
+        let mask: Vec<u8> = (0..lanes).flat_map(u32::to_le_bytes).collect();
+        let mask = self.function.constants.push(mask_type, Constant::Data(&mask));
+        let halves = [self.load(half, offset), self.load(half, offset + u32::from(Class::VECTOR.size)), mask.into()];
+        Ok(self.function.push(InstData::new(Opcode::ShuffleVector, ty), &halves).into())
+    }
+
+    fn load(&mut self, ty: Type, offset: u32) -> Value {
         let offset = self.function.constants.push(Type::I64, Constant::Int(offset.into()));
         let gep = InstData::new(Opcode::GetElementPtr, Type::PTR).with_source_type(Type::I8);
-        self.function.push(gep, &[Self::AREA, offset.into()]).into()
+        let pointer = self.function.push(gep, &[Self::AREA, offset.into()]).into();
+        self.function.push(InstData::new(Opcode::Load, ty).with_access(Access::plain(Align::ONE)), &[pointer]).into()
     }
 
     /// The wrapper's copy of a constant.

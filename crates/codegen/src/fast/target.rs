@@ -63,7 +63,7 @@ pub trait FastTarget: Sized {
     /// Comes when all the code is in its place, the prologue too.
     fn finish_function(_s: &mut Selector<Self>) {}
 
-    /// Copies 64 bits, within or between the register files.
+    /// Copies 128 bits between vector registers, and otherwise 64.
     fn copy(s: &mut Selector<Self>, to: PhysReg, from: PhysReg);
     /// `size` is a power of two, and at least 2 for a vector register. An integer is zero-extended.
     fn load(s: &mut Selector<Self>, to: PhysReg, size: u8, from: Address);

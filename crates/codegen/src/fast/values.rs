@@ -16,7 +16,7 @@ pub enum Kind {
     Int,
     /// `float` or `double`.
     Float,
-    /// Anything else. It is never in a register.
+    /// Anything else. It is in the frame, unless it is one of the [`vectors`](super::vectors) that fill a register.
     Memory,
 }
 
@@ -430,6 +430,9 @@ impl<T: FastTarget> Selector<'_, T> {
             let slot = self.temp_slot(self.scope.ty(value));
             self.store_constant(Self::frame_address(slot), constant);
             return slot;
+        }
+        if let Some(register) = self.vector_register(value) {
+            self.spill(register);
         }
         if let Source::Frame(offset) = self.take(value) { offset } else { 0 }
     }

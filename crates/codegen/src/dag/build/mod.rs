@@ -32,7 +32,7 @@ mod variables;
 mod vector_intrinsics;
 mod wide;
 
-use limpid_ir::{Block, Function, Inst, Opcode, Scope, Type, Types};
+use limpid_ir::{Block, Function, Inst, Opcode, Scope, Types};
 use limpid_object::FunctionCode;
 use limpid_observe::events::dag::FunctionStart;
 use limpid_observe::{Counter, Observer, Topic};
@@ -141,7 +141,7 @@ impl DagSelector {
         let checks_guard = !is_snippet && stack_protector::is_needed(scope);
         self.plan.compute(plan::Context { scope, lowering, optimize, is_pic: options.is_pic(), checks_guard });
         match is_snippet {
-            true => self.own_layout.of_library_call(lowering.conventions(), scope.types(), Type::VOID, &[Type::PTR])?,
+            true => self.own_layout.of_snippet(lowering.conventions(), scope)?,
             false => self.own_layout.of_function(lowering.conventions(), scope)?,
         }
         self.dag.clear();
