@@ -123,14 +123,16 @@ impl<'m> Image<'m> {
                 chain.push((end, offset));
                 end = next;
             }
+            let Symbol { definition, mut kind, .. } = self.symbols[end];
             let mut total = 0_i64;
             while let Some((alias, offset)) = chain.pop() {
                 total = total.wrapping_add(offset);
-                let Symbol { definition, kind, .. } = self.symbols[end];
                 let symbol = &mut self.symbols[alias];
                 if symbol.kind == elf::STT_NOTYPE || kind == elf::STT_GNU_IFUNC {
                     symbol.kind = kind;
                 }
+                // An ifunc is itself an alias, of its resolver, so the kind is handed on link by link.
+                kind = symbol.kind;
                 symbol.definition = match definition {
                     Definition::At(section, base) => Definition::At(section, base.wrapping_add_signed(total)),
                     Definition::Absolute(base) => Definition::Absolute(base.wrapping_add(total)),
