@@ -7,7 +7,9 @@ use super::{Address, Class, FastTarget, Kind, Selected, Selector, Source};
 use crate::Error;
 use crate::abi::{CallLayout, Extension, Param, Part, PartKind, Place, Places, Signature};
 use crate::mc::PhysReg;
-use limpid_ir::{AttrListId, Call, CallingConv, GlobalId, Inst, InstData, InstFlags, TailKind, Type, Types, Value};
+use limpid_ir::{
+    AttrKind, AttrListId, Call, CallingConv, GlobalId, Inst, InstData, InstFlags, Opcode, TailKind, Type, Types, Value,
+};
 use limpid_object::{CallSite, PadId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -78,7 +80,8 @@ struct Request<'a> {
     variadic: bool,
     result: Option<Inst>,
     pad: Option<PadId>,
-    tail: bool,
+    /// `Tail` if it is to be a jump where the arguments' places allow.
+    tail: TailKind,
 }
 
 impl<'a, T: FastTarget> Selector<'a, T> {
@@ -128,7 +131,11 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             variadic: call.signature().variadic,
             result: (data.ty != Type::VOID).then_some(call.inst),
             pad,
-            tail: pad.is_none() && data.tail_kind() == TailKind::MustTail,
+            tail: match data.tail_kind() {
+                TailKind::MustTail if pad.is_none() => TailKind::MustTail,
+                TailKind::Tail if pad.is_none() && self.can_return_for_caller(call, data) => TailKind::Tail,
+                _ => TailKind::None,
+            },
         };
         let key = (!request.variadic).then(|| LayoutKey {
             subtarget: self.target.subtarget_key(),
@@ -146,6 +153,27 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         }
     }
 
+    /// Whether a return follows the call, and wants nothing that the callee's own return does not do.
+    ///
+    /// Front ends of functional languages count on `llc` making such calls jumps, which it does at every level.
+    #[inline(never)]
+    fn can_return_for_caller(&self, call: Call, data: &InstData) -> bool {
+        let (next, own) = (&self.scope.function[Inst(call.inst.0 + 1)], self.scope.attrs());
+        let is_scalar = self.class(data.ty).kind != Kind::Memory;
+        let extends_alike = |kind| !own.result().has(kind) || call.site_attrs().result().has(kind);
+        next.opcode == Opcode::Ret
+            && match self.scope.function.operands_of(next).first() {
+                Some(&returned) => {
+                    returned == call.inst.into()
+                        && (is_scalar || data.calling_conv == self.scope.decl().calling_conv)
+                        && [AttrKind::ZExt, AttrKind::SExt].into_iter().all(extends_alike)
+                }
+                None => is_scalar || data.ty == Type::VOID,
+            }
+            && self.state.frame.result_pointer.is_none()
+            && own.function().string("disable-tail-calls") != Some(b"true")
+    }
+
     #[inline]
     pub(super) fn call_attrs(&mut self, lists: [AttrListId; 2]) -> CallAttrs {
         self.state.calls.attrs.summarize(&self.scope.module.attributes, lists)
@@ -156,7 +184,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.scope.ty(arg)).collect();
         let result_type = result.map_or(Type::VOID, |inst| self.scope.function[inst].ty);
         let callee = Callee::Library(name);
-        let request = Request { callee, pointer: None, args, variadic: false, result, pad: None, tail: false };
+        let request = Request { callee, pointer: None, args, variadic: false, result, pad: None, tail: TailKind::None };
         self.with_layout(
             None,
             |layout, s| layout.of_library_call(s.target.abi(), s.scope.types(), result_type, &types),
@@ -203,7 +231,11 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     fn emit_call(&mut self, request: &Request, Layout { places, registers }: &Layout) {
-        if request.tail && (places.stack_size != 0 || request.variadic || places.result_pointer.is_some()) {
+        let tail = request.tail != TailKind::None
+            && places.stack_size == 0
+            && !request.variadic
+            && places.result_pointer.is_none();
+        if request.tail == TailKind::MustTail && !tail {
             return self.hand_over("musttail-with-stack");
         }
         if request.args.len() != places.args.len() {
@@ -231,11 +263,12 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             T::load_address(self, register, Self::frame_address(slot));
             slot
         });
-        if request.tail {
+        if tail {
+            self.state.control.has_left = true;
             self.check_stack_guard();
         }
         let start = self.code.offset();
-        T::call(self, request.callee, request.variadic.then_some(places.vector_regs), request.tail);
+        T::call(self, request.callee, request.variadic.then_some(places.vector_regs), tail);
         if let Some(pad) = request.pad {
             let end = self.code.offset();
             self.code.code.exceptions.call_sites.push(CallSite { start, end, pad });

@@ -28,6 +28,8 @@ pub(super) struct BlockState {
 pub(super) struct ControlState {
     /// The position of the block that is being emitted.
     pub position: u32,
+    /// Whether a tail call in it has left the function.
+    pub has_left: bool,
     pub blocks: Vec<BlockState>,
     /// Linked lists of values.
     pub deaths: Vec<(Inst, Option<u32>)>,
@@ -70,7 +72,7 @@ impl<T: FastTarget> Selector<'_, T> {
     #[inline]
     pub(super) fn start_block(&mut self, position: u32) -> Block {
         let block = self.state.blocks.order[position as usize];
-        self.state.control.position = position;
+        (self.state.control.position, self.state.control.has_left) = (position, false);
         self.code.bind(self.block_label(block));
         if self.state.blocks.indirect_branches != 0 {
             T::mark_landing(self);

@@ -6,7 +6,7 @@ use super::{Address, Callee, Class, FastTarget, Frame, Kind, Selector, Source};
 use crate::Error;
 use crate::abi::{Place, Places};
 use crate::mc::PhysReg;
-use limpid_ir::{Align, AttrKind, AttrListId, Block, CallingConv, Inst, InstData, Opcode, TailKind, Value};
+use limpid_ir::{Align, AttrKind, AttrListId, Block, CallingConv, Inst, InstData, Opcode, Value};
 
 const STACK_ALIGN: Align = Align::from_log2(4);
 /// Allocas of up to this size come first, where their offsets are shortest to encode.
@@ -173,11 +173,8 @@ impl<T: FastTarget> Selector<'_, T> {
         }
     }
 
-    pub(super) fn ret(&mut self, inst: Inst, value: Option<Value>) {
-        // A `musttail` call has already left. At most a cast stands between it and here.
-        let before = self.scope.function.insts[..inst.0 as usize].iter().rev();
-        let before = before.take(2).find(|data| data.opcode != Opcode::BitCast);
-        if before.is_some_and(|data| data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail) {
+    pub(super) fn ret(&mut self, value: Option<Value>) {
+        if self.state.control.has_left {
             return;
         }
         if value.is_some() || self.state.frame.result_pointer.is_some() {

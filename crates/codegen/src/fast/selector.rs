@@ -177,7 +177,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             Br => self.branch(operands),
             Alloca => self.alloca(inst, data, operands[0]),
             PHI => {}
-            Ret => self.ret(inst, operands.first().copied()),
+            Ret => self.ret(operands.first().copied()),
             Switch => self.switch(inst, operands),
             IndirectBr => self.indirect_branch(operands),
             Invoke => self.invoke(inst, data, operands),

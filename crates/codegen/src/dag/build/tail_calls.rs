@@ -35,7 +35,7 @@ impl Builder<'_> {
         if function[last].opcode != Opcode::Ret
             || self.machine.frame.guard.is_some()
             || self.exit_hook.is_some()
-            || !is_guaranteed && (!self.optimize || is_disabled())
+            || !is_guaranteed && is_disabled()
         {
             return None;
         }
