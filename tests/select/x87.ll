@@ -10,6 +10,34 @@ define x86_fp80 @compute(x86_fp80 %a, x86_fp80 %b, x86_fp80 %c) noinline {
   ret x86_fp80 %negated
 }
 
+; Each level keeps one more value on the stack, so this needs more than its eight registers. With x = 9 it is 5.
+define i64 @nested(x86_fp80 %x, double %y) noinline {
+  %one = fpext double %y to x86_fp80
+  %t8 = fadd x86_fp80 %x, 0xK40028000000000000000
+  %t9 = fadd x86_fp80 %x, 0xK40029000000000000000
+  %t10 = fadd x86_fp80 %x, 0xK4002A000000000000000
+  %t11 = fadd x86_fp80 %x, 0xK4002B000000000000000
+  %t12 = fadd x86_fp80 %x, 0xK4002C000000000000000
+  %t13 = fadd x86_fp80 %x, 0xK4002D000000000000000
+  %t14 = fadd x86_fp80 %x, 0xK4002E000000000000000
+  %t15 = fadd x86_fp80 %x, 0xK4002F000000000000000
+  %s0 = fsub x86_fp80 %x, %one
+  %s1 = fsub x86_fp80 %t8, %s0
+  %s2 = fsub x86_fp80 %t9, %s1
+  %s3 = fsub x86_fp80 %t10, %s2
+  %s4 = fsub x86_fp80 %t11, %s3
+  %s5 = fsub x86_fp80 %t12, %s4
+  %s6 = fsub x86_fp80 %t13, %s5
+  %s7 = fsub x86_fp80 %t14, %s6
+  %s8 = fsub x86_fp80 %t15, %s7
+  %s9 = fsub x86_fp80 %one, %s8
+  %s10 = fsub x86_fp80 %x, %s9
+  %square = fadd x86_fp80 %s10, 0xK4001A000000000000000
+  %root = call x86_fp80 @llvm.sqrt.f80(x86_fp80 %square)
+  %whole = fptosi x86_fp80 %root to i64
+  ret i64 %whole
+}
+
 define i64 @round_trip(i64 %x) noinline {
   %real = uitofp i64 %x to x86_fp80
   %back = fptoui x86_fp80 %real to i64
@@ -33,6 +61,8 @@ define i32 @main() {
   %result = call x86_fp80 @compute(x86_fp80 %nine, x86_fp80 %two, x86_fp80 %two)
   %whole = fptosi x86_fp80 %result to i64
   call void @expect(i64 %whole, i64 -3)
+  %nested = call i64 @nested(x86_fp80 %nine, double 1.0)
+  call void @expect(i64 %nested, i64 5)
   %large = call i64 @round_trip(i64 -3)
   call void @expect(i64 %large, i64 -3)
   %less = call i64 @less(x86_fp80 %two, x86_fp80 %nine)

@@ -195,7 +195,7 @@ impl Lowering for X86Lowering {
     }
 
     fn push_x87(&self, dag: &mut Dag, chain: &mut Val, value: Val) -> Result<(), Error> {
-        x87::push(dag, chain, &[value]);
+        x87::push(dag, chain, value);
         Ok(())
     }
 

@@ -1,13 +1,17 @@
 //! `x86_fp80`. Its 80 bits live in a vector register, and reach the x87 unit through a stack slot.
 //!
-//! Each operation is one chain of instructions that finds the x87 stack empty, and leaves it so.
+//! Each expression is one chain of instructions that finds the x87 stack empty, and leaves it so.
 
 use limpid_codegen::dag::{Cond, Dag, Extension, MemRef, NodeId, Op, Val, Vals, Vt};
-use smallvec::smallvec;
+use limpid_codegen::mc::Opcode;
+use smallvec::{SmallVec, smallvec};
 
 use super::compare::{Unordered, float_condition};
 use super::{machine, machine_effect, nodes, reinterpret};
 use crate::isa::{self, Features, op};
+
+/// An expression of this many levels needs one more of the eight registers.
+const MAX_LEVELS: u32 = 6;
 
 /// The rounding field of the control word, whose highest value means "toward zero".
 const ROUNDING_SHIFT: u64 = 10;
@@ -18,53 +22,114 @@ pub fn is_involved(dag: &Dag, node: NodeId) -> bool {
         && (dag[node].vt == Vt::F80 || dag.operands(node).iter().any(|&value| dag.vt(value) == Vt::F80))
 }
 
-/// Stores `value` in a new slot. Returns the chain and the address.
+/// Puts `value` in memory. Returns the chain and the address.
 fn spill(dag: &mut Dag, value: Val) -> (Val, Val) {
+    if dag.op(value) == Op::CONSTANT_FP && dag.vt(value) == Vt::F80 {
+        return (Val::ENTRY, dag.constant_pool(&dag.float_bits(value).to_le_bytes(), 16));
+    }
     let value = if dag.vt(value) == Vt::F80 { reinterpret(dag, value, Vt::V2I64) } else { value };
     let vt = dag.vt(value);
     let (address, slot) = dag.stack_temporary(vt.bytes().into(), vt.bytes());
     (dag.store(Val::ENTRY, value, address, slot.part(vt, 0)), address)
 }
 
-/// Pushes floats or signed integers. All are computed before the first goes on the stack.
-pub fn push(dag: &mut Dag, chain: &mut Val, values: &[Val]) {
-    let (mut chains, addresses): (Vals, Vals) = values.iter().map(|&value| spill(dag, value)).unzip();
-    chains.push(*chain);
-    *chain = dag.token_factor(&chains);
-    for (&value, address) in values.iter().zip(addresses) {
+fn arithmetic_opcode(operation: Op) -> Option<Opcode> {
+    Some(match operation {
+        Op::FADD => op::ADD_FPrST0,
+        Op::FSUB => op::SUB_FPrST0,
+        Op::FMUL => op::MUL_FPrST0,
+        Op::FDIV => op::DIV_FPrST0,
+        Op::FSQRT => op::SQRT_F,
+        _ => return None,
+    })
+}
+
+/// Instructions that leave one value on the stack. All their inputs are in memory before the first runs.
+#[derive(Default)]
+struct Expression {
+    inputs: Vals,
+    steps: SmallVec<[(Opcode, Option<Val>); 8]>,
+}
+
+impl Expression {
+    /// Adds a float or an `i64` as it is.
+    fn load(&mut self, dag: &mut Dag, value: Val) {
         let opcode = match dag.vt(value) {
             Vt::F32 => op::LD_F32m,
             Vt::F64 => op::LD_F64m,
             Vt::F80 => op::LD_F80m,
             _ => op::ILD_F64m,
         };
-        *chain = machine_effect(dag, opcode, *chain, &[address]);
+        let (stored, address) = spill(dag, value);
+        self.inputs.push(stored);
+        self.steps.push((opcode, Some(address)));
     }
+
+    /// Adds an operand, and up to `levels` levels of the arithmetic that only it needs.
+    fn operand(&mut self, dag: &mut Dag, value: Val, levels: u32) {
+        let source = dag.operands(value).first().copied().filter(|_| dag.vt(value) == Vt::F80);
+        match (dag.op(value), source.map(|source| (source, dag.vt(source)))) {
+            (Op::FP_EXTEND, Some((source, Vt::F32 | Vt::F64))) | (Op::SINT_TO_FP, Some((source, Vt::I64))) => {
+                self.load(dag, source)
+            }
+            (operation, Some(_)) if levels > 0 && dag.has_one_use(value) && arithmetic_opcode(operation).is_some() => {
+                self.arithmetic(dag, value.node(), levels - 1)
+            }
+            _ => self.load(dag, value),
+        }
+    }
+
+    fn arithmetic(&mut self, dag: &mut Dag, node: NodeId, levels: u32) {
+        let operands = Vals::from_slice(dag.operands(node));
+        operands.iter().for_each(|&operand| self.operand(dag, operand, levels));
+        let second = (operands.len() == 2).then(|| dag.target_constant(Vt::I8, 1));
+        self.steps.extend(arithmetic_opcode(dag.op(node)).map(|opcode| (opcode, second)));
+    }
+
+    /// Returns the chain after the last instruction.
+    fn emit(mut self, dag: &mut Dag, chain: Val) -> Val {
+        self.inputs.push(chain);
+        let chain = dag.token_factor(&self.inputs);
+        self.steps.iter().fold(chain, |chain, (opcode, input)| machine_effect(dag, *opcode, chain, input.as_slice()))
+    }
+}
+
+/// Pushes a value above whatever is on the stack.
+pub fn push(dag: &mut Dag, chain: &mut Val, value: Val) {
+    let mut expression = Expression::default();
+    expression.load(dag, value);
+    *chain = expression.emit(dag, *chain);
+}
+
+/// Computes a value on the empty stack. Returns the chain after that.
+fn evaluate(dag: &mut Dag, value: Val) -> Val {
+    let mut expression = Expression::default();
+    expression.operand(dag, value, MAX_LEVELS);
+    expression.emit(dag, Val::ENTRY)
 }
 
 /// Pops the top of the stack as a float of type `vt`.
 pub fn pop(dag: &mut Dag, chain: &mut Val, vt: Vt) -> Val {
-    let (opcode, stored) = match vt {
-        Vt::F32 => (op::ST_FP32m, vt),
-        Vt::F64 => (op::ST_FP64m, vt),
-        _ => (op::ST_FP80m, Vt::V2I64),
+    let (opcode, size) = match vt {
+        Vt::F32 => (op::ST_FP32m, 4),
+        Vt::F64 => (op::ST_FP64m, 8),
+        _ => (op::ST_FP80m, 16),
     };
-    let (address, slot) = dag.stack_temporary(stored.bytes().into(), stored.bytes());
+    let (address, slot) = dag.stack_temporary(size.into(), size);
     *chain = machine_effect(dag, opcode, *chain, &[address]);
-    let loaded = dag.load(*chain, address, slot.part(stored, 0));
-    reinterpret(dag, loaded, vt)
+    // A load of more than was stored would wait for the store.
+    if vt == Vt::F80 { load(dag, *chain, address, slot)[0] } else { dag.load(*chain, address, slot.part(vt, 0)) }
 }
 
 fn convert(dag: &mut Dag, value: Val, vt: Vt) -> Val {
-    let mut chain = Val::ENTRY;
-    push(dag, &mut chain, &[value]);
+    let mut chain = evaluate(dag, value);
     pop(dag, &mut chain, vt)
 }
 
 pub fn lower(features: Features, dag: &mut Dag, node: NodeId) -> Option<Vals> {
     let (vt, x) = (dag[node].vt, dag.operand(node, 0));
     let value = match dag.op(node) {
-        Op::LOAD => return Some(load(dag, node)),
+        Op::LOAD => return Some(load(dag, x, dag.operand(node, 1), *dag.mem(node))),
         Op::STORE => store(dag, node),
         Op::FP_EXTEND | Op::FP_ROUND if [vt, dag.vt(x)].iter().all(|vt| matches!(*vt, Vt::F32 | Vt::F64 | Vt::F80)) => {
             convert(dag, x, vt)
@@ -93,17 +158,10 @@ pub fn lower(features: Features, dag: &mut Dag, node: NodeId) -> Option<Vals> {
             dag.zext_or_trunc(wide, vt)
         }
         operation => {
-            let (mut chain, second) = (Val::ENTRY, dag.target_constant(Vt::I8, 1));
-            let (opcode, inputs): (_, &[Val]) = match operation {
-                Op::FADD => (op::ADD_FPrST0, &[second]),
-                Op::FSUB => (op::SUB_FPrST0, &[second]),
-                Op::FMUL => (op::MUL_FPrST0, &[second]),
-                Op::FDIV => (op::DIV_FPrST0, &[second]),
-                Op::FSQRT => (op::SQRT_F, &[]),
-                _ => return None,
-            };
-            push(dag, &mut chain, &Vals::from_slice(dag.operands(node)));
-            chain = machine_effect(dag, opcode, chain, inputs);
+            arithmetic_opcode(operation)?;
+            let mut expression = Expression::default();
+            expression.arithmetic(dag, node, MAX_LEVELS - 1);
+            let mut chain = expression.emit(dag, Val::ENTRY);
             pop(dag, &mut chain, vt)
         }
     };
@@ -111,8 +169,7 @@ pub fn lower(features: Features, dag: &mut Dag, node: NodeId) -> Option<Vals> {
 }
 
 /// Only ten bytes may be touched: the significand, and then the sign and exponent.
-fn load(dag: &mut Dag, node: NodeId) -> Vals {
-    let ([chain, address], memory) = (dag.args(node), *dag.mem(node));
+fn load(dag: &mut Dag, chain: Val, address: Val, memory: MemRef) -> Vals {
     let (low, high_address) = (dag.load(chain, address, memory.part(Vt::F64, 0)), dag.offset_address(address, 8));
     let high = dag.extending_load(Extension::Any, Vt::I32, chain, high_address, memory.part(Vt::I16, 8));
     let lane = dag.target_constant(Vt::I8, 4);
@@ -145,8 +202,7 @@ fn read_control_word(dag: &mut Dag, chain: &mut Val) -> (Val, Val, MemRef) {
 /// `x` as an `i64`, rounded toward zero.
 fn truncate(features: Features, dag: &mut Dag, x: Val) -> Val {
     let (address, slot) = dag.stack_temporary(8, 8);
-    let mut chain = Val::ENTRY;
-    push(dag, &mut chain, &[x]);
+    let mut chain = evaluate(dag, x);
     if features.contains(Features::SSE3) {
         chain = machine_effect(dag, op::ISTT_FP64m, chain, &[address]);
     } else {

@@ -6,9 +6,11 @@ use crate::dag::{Level, NodeId, Op, Val, Vt};
 impl Combine<'_> {
     pub(super) fn narrow_lanes(&mut self, node: NodeId, op: Op) -> Rewrite {
         match op {
-            Op::TRUNCATE if self.level == Level::Initial => {
-                self.average(node).or_else(|| self.product_high_half(node)).or_else(|| self.saturating_sum(node))
-            }
+            Op::TRUNCATE if self.level == Level::Initial => self
+                .average(node)
+                .or_else(|| self.product_high_half(node))
+                .or_else(|| self.saturating_sum(node))
+                .or_else(|| self.saturating_difference(node)),
             Op::ABS if self.level == Level::Initial => self.distance(node),
             _ => None,
         }
@@ -70,6 +72,19 @@ impl Combine<'_> {
             (self.dag.op(sum) == Op::ADD && self.has_for_lanes(Op::UADDSAT, vt)).then(|| self.dag.args(sum))?;
         let (a, b) = (self.before_extension(a, Op::ZERO_EXTEND, vt)?, self.before_extension(b, Op::ZERO_EXTEND, vt)?);
         Some(("narrow-saturating-sum", self.dag.binary(Op::UADDSAT, a, b)))
+    }
+
+    /// `max(a - b, 0)`, where `b` may be wide: beyond the largest narrow value, it gives zero all the same.
+    fn saturating_difference(&mut self, node: NodeId) -> Rewrite {
+        let (vt, difference) = (self.dag[node].vt, self.dag.operand(node, 0));
+        let is_wanted = self.is_single(Op::USUBSAT, difference) && self.has_for_lanes(Op::USUBSAT, vt);
+        let [a, b] = is_wanted.then(|| self.dag.args(difference))?;
+        let a = self.before_extension(a, Op::ZERO_EXTEND, vt)?;
+        let b = self.before_extension(b, Op::ZERO_EXTEND, vt).unwrap_or_else(|| {
+            let limited = self.dag.binary_imm(Op::UMIN, b, vt.mask());
+            self.dag.node(Op::TRUNCATE, vt, &[limited])
+        });
+        Some(("narrow-saturating-difference", self.dag.binary(Op::USUBSAT, a, b)))
     }
 
     /// `|a - b|`.
