@@ -82,6 +82,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         T::start_function(self).map_err(Stop::HandOver)?;
         self.state.misses.clear();
         self.state.registers.clear();
+        self.state.watch.clear();
         self.state.blocks.arrange(self.scope.function);
         self.find_uses();
         self.start_blocks();

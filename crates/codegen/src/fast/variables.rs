@@ -29,6 +29,14 @@ pub(super) struct Watch {
     started: u32,
 }
 
+impl Watch {
+    /// A walk that stopped early has left its values here.
+    pub fn clear(&mut self) {
+        self.named.clear();
+        self.live.clear();
+    }
+}
+
 impl<T: FastTarget> Selector<'_, T> {
     /// Whether the value's home stays its own after its death. Such values are few, and are often the addresses of
     /// variables, which a debugger should show to the end of their scopes.
@@ -41,8 +49,6 @@ impl<T: FastTarget> Selector<'_, T> {
     /// Comes after the arguments have been received.
     pub(super) fn start_watching(&mut self) {
         let (debug, state) = (&self.scope.function.debug, &mut *self.state);
-        state.watch.named.clear();
-        state.watch.live.clear();
         for (record, data) in (0..).zip(&debug.records) {
             let Some(inst) = debug.values_of(data).first().and_then(|value| value.as_inst()) else { continue };
             let value = &state.values[inst.0 as usize];
