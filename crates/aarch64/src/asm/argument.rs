@@ -38,12 +38,17 @@ impl Argument {
     }
 }
 
-/// Reads one operand, which may make two arguments.
-pub(super) fn parse(assembler: &mut Assembler, cursor: &mut Cursor, out: &mut Vec<Argument>) -> Result<(), Fault> {
+/// Reads one operand, which may make two arguments. `implied` is the shape of a vector register that names none.
+pub(super) fn parse(
+    assembler: &mut Assembler,
+    cursor: &mut Cursor,
+    implied: Option<Shape>,
+    out: &mut Vec<Argument>,
+) -> Result<(), Fault> {
     if cursor.eat("[") {
         return address(assembler, cursor, out);
     }
-    let argument = if cursor.eat("{") { list(cursor)? } else { simple(assembler, cursor)? };
+    let argument = if cursor.eat("{") { list(cursor, implied)? } else { simple(assembler, cursor, implied)? };
     out.push(argument);
     if cursor.eat("[") {
         out.push(Argument::Index(assembler.constant(cursor)?));
@@ -52,8 +57,8 @@ pub(super) fn parse(assembler: &mut Assembler, cursor: &mut Cursor, out: &mut Ve
     Ok(())
 }
 
-fn simple(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<Argument, Fault> {
-    if let Some(register) = cursor.attempt(register) {
+fn simple(assembler: &mut Assembler, cursor: &mut Cursor, implied: Option<Shape>) -> Result<Argument, Fault> {
+    if let Some(register) = cursor.attempt(|ahead| register(ahead, implied)) {
         return Ok(register);
     }
     let shift = Shift::NAMES.iter().position(|name| cursor.eat_word(name));
@@ -85,13 +90,19 @@ fn simple(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<Argument, Fa
     Ok(Argument::Expression((value, spelling), if ahead.rest() == cursor.rest() { word.to_vec() } else { Vec::new() }))
 }
 
-fn register(cursor: &mut Cursor) -> Option<Argument> {
+/// What follows a dot: `4s`, or just `s`.
+pub(super) fn shape(text: &[u8]) -> Option<Shape> {
+    let (letter, digits) = text.split_last()?;
+    let lane = 1 << b"bhsdq".iter().position(|known| known.eq_ignore_ascii_case(letter))?;
+    Some(Shape { lane, lanes: if digits.is_empty() { 0 } else { str::from_utf8(digits).ok()?.parse().ok()? } })
+}
+
+fn register(cursor: &mut Cursor, implied: Option<Shape>) -> Option<Argument> {
     let mut parts = cursor.word().splitn(2, |&byte| byte == b'.');
     match (reg::parse(parts.next()?)?, parts.next()) {
         ((register, size @ 1..), None) => Some(Argument::Reg(register, size)),
-        ((register, 0), Some([digits @ .., letter])) => {
-            let lane = 1 << b"bhsdq".iter().position(|known| known.eq_ignore_ascii_case(letter))?;
-            let lanes = if digits.is_empty() { 0 } else { str::from_utf8(digits).ok()?.parse().ok()? };
+        ((register, 0), suffix) => {
+            let Shape { lane, lanes } = suffix.map_or(implied, shape)?;
             // Before an index, the number of lanes means nothing, but for a group of four bytes.
             let is_lane = cursor.peek() == Some(b'[') && (lane, lanes) != (1, 4);
             Some(Argument::Vector(register, Shape { lane, lanes: if is_lane { 0 } else { lanes } }))
@@ -100,8 +111,8 @@ fn register(cursor: &mut Cursor) -> Option<Argument> {
     }
 }
 
-fn list(cursor: &mut Cursor) -> Result<Argument, Fault> {
-    let vector = |cursor: &mut Cursor| match cursor.attempt(register) {
+fn list(cursor: &mut Cursor, implied: Option<Shape>) -> Result<Argument, Fault> {
+    let vector = |cursor: &mut Cursor| match cursor.attempt(|ahead| register(ahead, implied)) {
         Some(Argument::Vector(register, shape)) => Ok((register, shape)),
         _ => Err(cursor.expected("a vector register")),
     };
@@ -119,8 +130,10 @@ fn list(cursor: &mut Cursor) -> Result<Argument, Fault> {
 }
 
 fn address(assembler: &mut Assembler, cursor: &mut Cursor, out: &mut Vec<Argument>) -> Result<(), Fault> {
-    let Some(Argument::Reg(base, 8)) = cursor.attempt(register) else { return Err(cursor.expected("a base register")) };
-    let mut next = |cursor: &mut Cursor| cursor.eat(",").then(|| simple(assembler, cursor)).transpose();
+    let Some(Argument::Reg(base, 8)) = cursor.attempt(|ahead| register(ahead, None)) else {
+        return Err(cursor.expected("a base register"));
+    };
+    let mut next = |cursor: &mut Cursor| cursor.eat(",").then(|| simple(assembler, cursor, None)).transpose();
     let (offset, modifier) = (next(cursor)?, next(cursor)?);
     cursor.expect("]")?;
     match (offset, modifier, cursor.eat("!")) {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::argument::{self, Argument};
 use super::matcher::fit;
 use crate::encode::Emit;
-use crate::isa::{Cond, Row, Usage, opcodes, reg};
+use crate::isa::{Cond, Row, Shape, Usage, opcodes, reg};
 
 static ROWS: LazyLock<FxHashMap<&str, Vec<Opcode>>> = LazyLock::new(|| {
     let mut rows: FxHashMap<_, Vec<_>> = FxHashMap::default();
@@ -66,6 +66,13 @@ impl InstructionSet for Instructions {
             arguments.push(Argument::Expression((Value::of(0), ""), cond.name().into()));
             mnemonic = "b.".into();
         }
+        // Apple's syntax, which LLVM takes everywhere, gives the vectors' shape once: `add.4s v0, v1, v2`.
+        let implied =
+            mnemonic.split_once('.').and_then(|(name, rest)| Some((name.len(), argument::shape(rest.as_bytes())?)));
+        let implied = implied.map(|(dot, shape)| {
+            mnemonic.truncate(dot);
+            shape
+        });
         if mnemonic == "ldr" && load_literal(assembler, cursor)? {
             return Ok(());
         }
@@ -74,7 +81,8 @@ impl InstructionSet for Instructions {
         if !names.iter().any(|name| ROWS.contains_key(name)) {
             return Err(format!("the instruction {} is unknown or unsupported", quoted(word)));
         }
-        assembler.each(cursor, |assembler, cursor| argument::parse(assembler, cursor, &mut arguments))?;
+        assembler.each(cursor, |assembler, cursor| argument::parse(assembler, cursor, implied, &mut arguments))?;
+        respell(&mnemonic, implied.is_some(), &mut arguments);
         let opposite = OPPOSITES.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == mnemonic);
         let negative = arguments.iter().enumerate().find_map(|(at, a)| Some((at, a.constant().filter(|&n| n < 0)?)));
         let names = match opposite.zip(negative) {
@@ -91,6 +99,24 @@ impl InstructionSet for Instructions {
             }
         }
         Err(format!("no form of {} takes these operands", quoted(word)))
+    }
+}
+
+/// Rewrites vector registers that LLVM takes in another shape than the instruction's own.
+fn respell(mnemonic: &str, is_apple: bool, arguments: &mut [Argument]) {
+    match (mnemonic, arguments) {
+        ("mov", [Argument::Vector(_, to), Argument::Vector(_, from)]) if to == from => {
+            *to = Shape { lane: 1, lanes: to.lane.saturating_mul(to.lanes) };
+            *from = *to;
+        }
+        ("sha256h" | "sha256h2" | "sha512h" | "sha512h2", [whole @ .., _]) if is_apple => {
+            for argument in whole {
+                if let Argument::Vector(register, _) = *argument {
+                    *argument = Argument::Reg(register, 16);
+                }
+            }
+        }
+        _ => {}
     }
 }
 

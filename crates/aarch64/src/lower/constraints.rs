@@ -43,8 +43,8 @@ pub fn parse(code: &str, vt: Vt) -> Option<AsmConstraint> {
         "Q" => Some(AsmConstraint::Memory),
         "I" => range(0, 0xff_f000),
         "J" => range(-0xff_f000, 0),
-        "K" | "M" => range(i32::MIN.into(), u32::MAX.into()),
-        "L" | "N" => range(i64::MIN, i64::MAX),
+        "K" | "M" => Some(AsmConstraint::Bits(32)),
+        "L" | "N" => Some(AsmConstraint::Bits(64)),
         "Z" | "z" => range(0, 0),
         _ if flag_condition(code).is_some() => Some(AsmConstraint::Flags),
         _ => {

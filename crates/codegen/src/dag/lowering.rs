@@ -51,6 +51,8 @@ pub enum AsmConstraint {
         min: i64,
         max: i64,
     },
+    /// A pattern of at most this many bits. Unlike an integer, a narrow one is extended with zeros.
+    Bits(u32),
     /// An output that is a condition of the flags: see [`Lowering::asm_flag_output`].
     Flags,
     /// A register of a floating-point stack, at this depth or at any: see [`Lowering::asm_with_stack`].

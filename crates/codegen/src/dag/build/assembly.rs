@@ -6,7 +6,7 @@ use super::constraints::{self, Constraint, Role};
 use super::{Builder, Result};
 use crate::Error;
 use crate::dag::{
-    AsmConstraint, AsmOperand, AsmPlace, InlineAsm, MemRef, Op, StackOperand, Val, Vals, Vt, sign_extend,
+    AsmConstraint, AsmOperand, AsmPlace, InlineAsm, MemRef, Op, StackOperand, Val, Vals, Vt, low_bits, sign_extend,
 };
 
 use limpid_ir::limits::assembly::OPERANDS as MAX_OPERANDS;
@@ -94,6 +94,7 @@ impl Builder<'_> {
             Some(AsmConstraint::Immediate { min, max }) => {
                 [signed, node.data as i64].into_iter().find(|number| (min..=max).contains(number))?
             }
+            Some(AsmConstraint::Bits(bits)) if node.data <= low_bits(bits) => node.data as i64,
             _ => return None,
         };
         Some(self.dag.target_constant(Vt::I64, number as u64))
