@@ -20,7 +20,8 @@ mod widen;
 use limpid_codegen::Error;
 use limpid_codegen::dag::select::Selection;
 use limpid_codegen::dag::{
-    Action, AddressMode, AsmConstraint, Conventions, Dag, InlineAsm, Level, Lowering, NodeId, Op, Val, Vals, Vt, VtSet,
+    Action, AddressMode, AsmConstraint, Conventions, Dag, InlineAsm, Level, Lowering, NodeId, Op, Trampoline, Val,
+    Vals, Vt, VtSet,
 };
 use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
 use smallvec::smallvec;
@@ -163,6 +164,16 @@ impl Lowering for AArch64Lowering {
 
     fn asm_flag_output(&self, code: &str, operand: usize, _: bool) -> Option<String> {
         constraints::flag_condition(code).map(|cond| format!("\n\tcset ${{{operand}:w}}, {}", cond.name()))
+    }
+
+    /// `ldr x15, nest; ldr x17, function; br x17`.
+    fn trampoline(&self) -> &'static Trampoline {
+        &Trampoline {
+            code: &[(0, Vt::I32, 0x5800_008f), (4, Vt::I32, 0x5800_00b1), (8, Vt::I32, 0xd61f_0220)],
+            function_offset: 24,
+            nest_offset: 16,
+            flushed_bytes: 12,
+        }
     }
 
     fn system_register_access(&self, name: &str, writes: bool) -> Option<InlineAsm> {

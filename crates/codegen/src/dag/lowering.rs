@@ -71,6 +71,16 @@ pub struct StackOperand {
     pub is_consumed: bool,
 }
 
+/// What `llvm.init.trampoline` writes: code that puts a value in the register of `nest`, and jumps to a function.
+pub struct Trampoline {
+    /// The fixed parts, each an offset, a type and its bits.
+    pub code: &'static [(u64, Vt, u64)],
+    pub function_offset: u64,
+    pub nest_offset: u64,
+    /// How many bytes the instruction cache must be told of.
+    pub flushed_bytes: i64,
+}
+
 /// A target, with the features of the function that is being compiled.
 pub trait Lowering {
     /// The rules, and what they need to run.
@@ -191,6 +201,8 @@ pub trait Lowering {
     fn asm_with_stack(&self, template: &[u8], _operands: &[StackOperand]) -> Vec<u8> {
         template.to_vec()
     }
+
+    fn trampoline(&self) -> &'static Trampoline;
 
     /// If `name` is a system register: the assembly that reads it into `$0`, or that writes `$0` to it.
     fn system_register_access(&self, _name: &str, _writes: bool) -> Option<InlineAsm> {

@@ -23,8 +23,8 @@ mod x87;
 
 use limpid_codegen::dag::select::Selection;
 use limpid_codegen::dag::{
-    Action, AddressMode, AsmConstraint, Conventions, Dag, Extension, Level, Lowering, NodeId, Op, StackOperand, Val,
-    Vals, Vt, VtSet,
+    Action, AddressMode, AsmConstraint, Conventions, Dag, Extension, Level, Lowering, NodeId, Op, StackOperand,
+    Trampoline, Val, Vals, Vt, VtSet,
 };
 use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
 use limpid_codegen::{Error, Options};
@@ -192,6 +192,16 @@ impl Lowering for X86Lowering {
 
     fn pop_x87(&self, dag: &mut Dag, chain: &mut Val) -> Result<Val, Error> {
         Ok(x87::pop(dag, chain, Vt::F80))
+    }
+
+    /// `movabs $function, %r11; movabs $nest, %r10; jmp *%r11`.
+    fn trampoline(&self) -> &'static Trampoline {
+        &Trampoline {
+            code: &[(0, Vt::I16, 0xbb49), (10, Vt::I16, 0xba49), (20, Vt::I16, 0xff49), (22, Vt::I8, 0xe3)],
+            function_offset: 2,
+            nest_offset: 12,
+            flushed_bytes: 0,
+        }
     }
 
     fn push_x87(&self, dag: &mut Dag, chain: &mut Val, value: Val) -> Result<(), Error> {

@@ -111,6 +111,7 @@ impl Builder<'_> {
                 let range = self.exact_all(arguments)?;
                 self.call_library("__clear_cache", &range, &[])?;
             }
+            (InitTrampoline, &[place, function, nest]) => self.init_trampoline(place, function, nest)?,
             (Target, _) => self.target_intrinsic(call, data)?,
             (Constrained, _) => self.constrained(call, data)?,
             _ if intrinsic.is_marker() => {}
@@ -118,6 +119,21 @@ impl Builder<'_> {
                 Some(value) => self.define_exact(inst, value),
                 None => self.vector_intrinsic(call, data, intrinsic)?,
             },
+        }
+        Ok(())
+    }
+
+    fn init_trampoline(&mut self, place: Value, function: Value, nest: Value) -> Result<()> {
+        let (trampoline, place) = (self.lowering.trampoline(), self.place(place, 1)?);
+        self.store_value(function, place, trampoline.function_offset)?;
+        self.store_value(nest, place, trampoline.nest_offset)?;
+        for &(offset, vt, bits) in trampoline.code {
+            let (bits, address) = (self.dag.constant(vt, bits), self.add_offset(place.0, offset as i64));
+            self.write(bits, address, place.1.part(vt, offset));
+        }
+        if trampoline.flushed_bytes != 0 {
+            let end = self.add_offset(place.0, trampoline.flushed_bytes);
+            self.call_library("__clear_cache", &[place.0, end], &[])?;
         }
         Ok(())
     }
@@ -218,6 +234,7 @@ impl Builder<'_> {
             }
             (Expect | ExpectWithProbability | LaunderInvariantGroup | StripInvariantGroup, &[x, ..]) => x,
             (Annotation | PtrAnnotation | SsaCopy | ArithmeticFence | ThreadLocalAddress, &[x, ..]) => x,
+            (AdjustTrampoline, &[x]) => x,
             (WidenableCondition | AllowRuntimeCheck | AllowUbsanCheck | PublicTypeTest, _) => self.dag.constant(vt, 1),
             (IsConstant, _) => {
                 let is_constant = operands.first().is_some_and(|&x| self.dag.is_constant(x));
