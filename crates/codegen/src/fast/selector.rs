@@ -150,7 +150,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     fn note_origin(&mut self, inst: Inst) {
-        let origin = Origin { offset: self.code.offset(), inst: Some(inst) };
+        let origin = Origin { offset: self.code.offset(), inst: Some(inst), is_ambiguous: false };
         // What was folded into an instruction with no source location lends it its own.
         let function = self.scope.function;
         let lends = |folded: Inst| {

@@ -39,6 +39,8 @@ pub struct BlockData {
     pub successors: SmallVec<[Edge; 2]>,
     /// The IR block that this is, or is a part of.
     pub origin: Option<Block>,
+    /// Its code stands for that of several places in the source.
+    pub has_many_sources: bool,
     /// Set if the block is a landing pad: its entry in [`MachineFunction::exceptions`].
     pub landing_pad: Option<PadId>,
     /// Set if a `blockaddress` may name the block: the IR block that it names.

@@ -65,9 +65,13 @@ impl Context<'_> {
     /// Whether `inst` is a call that has this attribute in the IR.
     #[inline]
     pub fn calls_with(&self, inst: MInst, attribute: AttrKind) -> bool {
-        let data = &self.function[inst];
-        let origin = data.origin.expand().filter(|_| data.is(InstrFlags::CALL));
-        origin.is_some_and(|origin| {
+        self.function[inst].is(InstrFlags::CALL) && self.comes_from_call_with(inst, attribute)
+    }
+
+    /// As [`Self::calls_with`], for any part of the call's code, which for an intrinsic may hold no call.
+    #[inline]
+    pub fn comes_from_call_with(&self, inst: MInst, attribute: AttrKind) -> bool {
+        self.function[inst].origin.expand().is_some_and(|origin| {
             self.scope.function[origin].opcode.is_call() && self.scope.call(origin).has_attr(attribute)
         })
     }

@@ -243,8 +243,9 @@ impl Emitter<'_> {
         if origin.is_some() && matches!(code.origins[..], [] | [Origin { inst: None, .. }]) {
             code.prologue_end = offset;
         }
-        if code.origins.last().is_none_or(|last| last.inst != origin) {
-            code.origins.push(Origin { offset, inst: origin });
+        let is_ambiguous = self.function[self.function.block_of(inst)].has_many_sources;
+        if code.origins.last().is_none_or(|last| (last.inst, last.is_ambiguous) != (origin, is_ambiguous)) {
+            code.origins.push(Origin { offset, inst: origin, is_ambiguous });
         }
     }
 

@@ -53,6 +53,8 @@ pub struct Reloc {
 pub struct Origin {
     pub offset: u32,
     pub inst: Option<Inst>,
+    /// The code is also that of other instructions, from elsewhere in the source.
+    pub is_ambiguous: bool,
 }
 
 /// One compiled function, or the module's own assembly.

@@ -1,9 +1,11 @@
 //! Shares the instructions that several blocks end with before they jump to one place, return, or stop.
 //!
-//! Sharing costs all but one of them a jump, so blocks that run often share only long tails.
+//! Sharing costs all but one of them a jump, so blocks that run often share only long tails. A call marked
+//! `nomerge`, as a sanitizer's reports are, is never shared.
 
 use std::hash::BuildHasher;
 
+use limpid_ir::AttrKind;
 use limpid_observe::Counter;
 use rustc_hash::FxBuildHasher;
 
@@ -94,7 +96,7 @@ impl TailMerger {
         let (function, ours) = (&*cx.function, self.endings[at]);
         let is_alike = |other: &Ending| other.to == ours.to && other.hashes[0] == ours.hashes[0] && ours.hashes[0] != 0;
         let neighbours = (at.saturating_sub(WINDOW)..at).filter(|&other| is_alike(&self.endings[other]));
-        let lengths = neighbours.map(|other| (common_length(function, ours.block, self.endings[other].block), other));
+        let lengths = neighbours.map(|other| (common_length(cx, ours.block, self.endings[other].block), other));
         let Some((length, other)) = lengths.max() else { return false };
         let theirs = self.endings[other];
         let is_whole = |block| tail(function, block).nth(length).is_none() && !is_pinned(function, block);
@@ -116,6 +118,10 @@ impl TailMerger {
         if !function.variables.is_empty() {
             self.shared.extend(tail(function, kept).take(length));
         }
+        let location = |inst: MInst| cx.scope.function.debug.location(function[inst].origin.expand()?);
+        let is_ambiguous = function[kept].has_many_sources
+            || function[cut].has_many_sources
+            || !tail(function, kept).take(length).map(location).eq(tail(function, cut).take(length).map(location));
         let last_own = tail(function, kept).nth(length);
         let shared = match last_own {
             Some(inst) => {
@@ -131,6 +137,7 @@ impl TailMerger {
         }
         cx.function[cut].successors.clear();
         cx.add_jump(cut, shared);
+        cx.function[shared].has_many_sources = is_ambiguous;
         cx.function[shared].frequency += cx.function[cut].frequency;
         cx.observer.count(Counter::NumTailMerge);
         // The shared block stands where later neighbours will look for it.
@@ -152,11 +159,14 @@ fn describe(function: &MachineFunction, block: MBlock, to: Option<MBlock>) -> En
 }
 
 /// How many instructions both blocks end with, not counting a start that would part the flags from their readers.
-fn common_length(function: &MachineFunction, a: MBlock, b: MBlock) -> usize {
-    let (mut length, mut are_flags_live) = (0, false);
+fn common_length(cx: &Context, a: MBlock, b: MBlock) -> usize {
+    let (function, mut length, mut are_flags_live) = (&*cx.function, 0, false);
     for (count, (a, b)) in tail(function, a).zip(tail(function, b)).take(MAX_TAIL).enumerate() {
         let (data, other) = (&function[a], &function[b]);
         if data.opcode != other.opcode || data.flags != other.flags || function.operands(a) != function.operands(b) {
+            break;
+        }
+        if [a, b].into_iter().any(|inst| cx.comes_from_call_with(inst, AttrKind::NoMerge)) {
             break;
         }
         are_flags_live = data.is(InstrFlags::READS_FLAGS) || are_flags_live && !data.is(InstrFlags::WRITES_FLAGS);

@@ -178,6 +178,21 @@ fn a_rust_panic_has_files_and_lines() {
 }
 
 #[test]
+fn a_call_that_two_lines_share_names_neither() {
+    const SOURCE: &str = "_Noreturn void stop(void);\nint fails(void);\nvoid checks(void) {\n\
+                          if (fails())\nstop();\nif (fails())\nstop();\n}\n";
+    let program = Program::new(("shared.c", SOURCE), "clang-22", &["-Xclang", "-disable-O0-optnone"]);
+    for (level, expected) in [("-O0", &["5", "7"][..]), ("-O2", &["0"])] {
+        let object = program.compile(our_llc(), &program.ir, &[level], "shared.o");
+        let relocations = tool("readelf").arg("-rW").arg(&object).stdout_text();
+        let calls = relocations.lines().filter(|line| line.contains(" stop")).map(|line| format!("0x{}", &line[..16]));
+        let places = tool("llvm-symbolizer-22").arg("--obj").arg(&object).args(calls).stdout_text();
+        let lines: Vec<_> = places.lines().filter_map(|line| line.rsplit(':').nth(1)).collect();
+        assert_eq!(lines, expected, "{places}");
+    }
+}
+
+#[test]
 fn debug_info_never_changes_the_instructions() {
     for (source, compiler, optimize) in [(C, "clang-22", "-O2"), (CXX, "clang-14", "-O2"), (RUST, "rustc", "-O")] {
         for (flags, level) in [(&[][..], "-O0"), (&[optimize], "-O0"), (&[optimize], "-O2")] {

@@ -97,7 +97,10 @@ impl Describer {
             let end = code.origins.get(index + 1).map_or(size, |next| next.offset.min(size));
             let Some(inst) = origin.inst.filter(|_| offset < end) else { continue };
             let previous = last_inst.replace(inst);
-            let Some(location) = function.debug.location(inst) else {
+            // No line is better than one that may be wrong.
+            let nowhere =
+                || Some(DebugLoc { line: 0, column: 0, scope: function.subprogram()?, inlined_at: None.into() });
+            let Some(location) = (if origin.is_ambiguous { nowhere() } else { function.debug.location(inst) }) else {
                 if last.is_some() && previous.is_some_and(|it| function.block_of(it) != function.block_of(inst)) {
                     push_row(rows, Row { offset, line: 0, file, column: 0, is_statement: false, ends_prologue: false });
                     last = None;
