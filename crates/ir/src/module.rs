@@ -235,11 +235,13 @@ impl Module {
 
     /// Derives what the file only implies, and readies the tables for sharing. A reader calls this last.
     pub fn finish(&mut self) {
-        for global in self.globals.values_mut() {
+        for id in self.globals.keys() {
+            let intrinsic = self[id].as_function().and_then(|_| crate::verify::identify(self, id));
+            let global = &mut self.globals[id];
             let hidden = global.visibility != Visibility::Default && global.linkage != Linkage::ExternWeak;
             global.dso_local |= global.linkage.is_local() || hidden;
             if let GlobalKind::Function(function) = &mut global.kind {
-                function.intrinsic = Intrinsic::from_name(self.text.get(global.name));
+                function.intrinsic = intrinsic;
             }
         }
         self.attachments.sort_by_key(|attachment| attachment.global);

@@ -18,6 +18,8 @@ macro_rules! intrinsics {
             Target,
             /// Any other function named `llvm.*`.
             Unknown,
+            /// One that is declared with a type that it cannot have. As in LLVM, only a call of it is an error.
+            Mistyped,
         }
 
         impl Intrinsic {
@@ -31,7 +33,7 @@ macro_rules! intrinsics {
 
             /// The name without `llvm.` and without type suffixes.
             pub fn stem(self) -> &'static str {
-                [$($spelling,)* "experimental.constrained", "target", "unknown"][self as usize]
+                [$($spelling,)* "experimental.constrained", "target", "unknown", "mistyped"][self as usize]
             }
         }
     };

@@ -1,19 +1,11 @@
 //! The rules for a module's globals.
 
 use super::operations::is_value;
-use super::{Checked, attributes, intrinsics, metadata};
+use super::{Checked, attributes, metadata};
 use crate::{
     AttrKind, Block, CallingConv, Const, Constant, Constants, DllStorage, FunctionDecl, Global, GlobalId, GlobalKind,
     Invalid, Linkage, Module, Type, TypeKind, UnnamedAddr, Variable, Visibility, fold,
 };
-
-/// Checks only that each intrinsic is declared with a type that it can have.
-pub fn intrinsic_types(module: &Module) -> Result<(), (GlobalId, Invalid)> {
-    module.globals.iter().try_for_each(|(id, global)| match global.as_function().and_then(|decl| decl.intrinsic) {
-        Some(intrinsic) => intrinsics::check_declaration(module, id, intrinsic).map_err(|invalid| (id, invalid)),
-        None => Ok(()),
-    })
-}
 
 /// Checks everything but the bodies. An error comes with the global that is at fault.
 pub fn module(module: &Module) -> Result<(), (GlobalId, Invalid)> {
@@ -159,9 +151,9 @@ fn function(module: &Module, id: GlobalId, decl: &FunctionDecl) -> Checked {
         .flatten()
         .try_for_each(|it| maybe_address(module, it))?;
     require!(decl.has_body || decl.personality.is_none(), "a declaration cannot have a personality");
-    if let Some(intrinsic) = decl.intrinsic {
+    if decl.intrinsic.is_some() {
         require!(!decl.has_body, "an intrinsic cannot be defined");
-        return intrinsics::check_declaration(module, id, intrinsic);
+        return Ok(());
     }
     attributes::check_ordinary(attrs, false)?;
     let is_passable = |&ty: &Type| is_value(types, ty) && !matches!(ty, Type::TOKEN | Type::X86_AMX);

@@ -7,8 +7,8 @@ use super::operations::{is_int, shape};
 use super::signatures::{self, Form};
 use crate::intrinsic::{Listed, listed};
 use crate::{
-    AttrKind, Call, Constant, FloatPredicate, FunctionType, GlobalId, Intrinsic, Module, Opcode, Scope, Type, Types,
-    Value, print,
+    AttrKind, Call, Constant, FloatPredicate, FunctionType, GlobalId, Intrinsic, Invalid, Module, Opcode, Scope, Type,
+    Types, Value, print,
 };
 
 const ROUNDINGS: [&str; 6] = ["dynamic", "tonearest", "downward", "upward", "towardzero", "tonearestaway"];
@@ -25,13 +25,19 @@ fn signature(module: &Module, id: GlobalId, intrinsic: Intrinsic) -> Option<&'st
     signatures::portable(intrinsic).or_else(|| Some(row(module, id)?.signature))
 }
 
-pub(super) fn check_declaration(module: &Module, id: GlobalId, intrinsic: Intrinsic) -> Checked {
-    let Some(forms) = signature(module, id, intrinsic) else { return Ok(()) };
-    let (types, function, name) = (&module.types, module.function_type(id), module.name(id).escape_ascii());
+/// What a function is by its name and its type; `None` unless the name starts with `llvm.`.
+pub(crate) fn identify(module: &Module, id: GlobalId) -> Option<Intrinsic> {
+    let intrinsic = Intrinsic::from_name(module.name(id))?;
+    let Some(forms) = signature(module, id, intrinsic) else { return Some(intrinsic) };
+    let (types, function) = (&module.types, module.function_type(id));
     let stem = row(module, id).map_or("", |row| row.stem);
-    let form = Form::matching(types, forms, function).filter(|_| has_sound_sizes(types, intrinsic, stem, function));
-    require!(form.is_some(), "the intrinsic '{name}' cannot have this type");
-    Ok(())
+    let fits = Form::matching(types, forms, function).is_some() && has_sound_sizes(types, intrinsic, stem, function);
+    Some(if fits { intrinsic } else { Intrinsic::Mistyped })
+}
+
+/// What is wrong with a call of an [`Intrinsic::Mistyped`].
+pub fn mistyped(name: &[u8]) -> Invalid {
+    Invalid::new(format!("the intrinsic '{}' cannot have this type", name.escape_ascii()))
 }
 
 /// The name that a target's intrinsic has by its types, if that is not the one written.
@@ -88,6 +94,9 @@ pub(super) fn check_call(scope: Scope<'_>, call: Call<'_>, id: GlobalId, known: 
     let Some(intrinsic) = call.intrinsic() else {
         return Err(super::invalid(format_args!("an intrinsic must be called with the type that it is declared with")));
     };
+    if intrinsic == Intrinsic::Mistyped {
+        return Err(mistyped(scope.module.name(id)));
+    }
     let immediates = *known.entry(id).or_insert_with(|| {
         let form = |forms| Form::matching(scope.types(), forms, call.signature());
         signature(scope.module, id, intrinsic).and_then(form).map_or(0, |form| form.immediates())

@@ -26,8 +26,9 @@ mod signatures;
 mod tbaa;
 
 pub use flow::Verifier;
-pub use globals::{intrinsic_types, module};
-pub use intrinsics::corrected_name;
+pub use globals::module;
+pub(crate) use intrinsics::identify;
+pub use intrinsics::{corrected_name, mistyped};
 pub use layout::data_layout;
 pub use metadata::named_metadata;
 pub use operations::expression;

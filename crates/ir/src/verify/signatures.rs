@@ -112,7 +112,7 @@ pub(super) fn portable(intrinsic: Intrinsic) -> Option<&'static str> {
         PseudoProbe => "void 64 64 32 64",
         FakeUse => "void ...",
         // Readers turn the calls of the first four into debug records.
-        DbgDeclare | DbgValue | DbgAssign | DbgLabel | Constrained | Target | Unknown => return None,
+        DbgDeclare | DbgValue | DbgAssign | DbgLabel | Constrained | Target | Unknown | Mistyped => return None,
     })
 }
 

@@ -1,21 +1,13 @@
 //! The driver's uses of the IR verifier and printer.
 
 use limpid_ir::print::{self, FunctionPrinter};
-use limpid_ir::{GlobalId, Inst, Invalid, Module, Scope, verify};
+use limpid_ir::{Inst, Module, Scope, verify};
 
 use crate::Error;
 
 pub fn verify_module(module: &Module) -> Result<(), Error> {
-    verify::module(module).map_err(|fault| at_global(module, fault))
-}
-
-/// The reader of bitcode checks every operand's type but those that only an intrinsic's name implies.
-pub fn verify_intrinsics(module: &Module) -> Result<(), Error> {
-    verify::intrinsic_types(module).map_err(|fault| at_global(module, fault))
-}
-
-fn at_global(module: &Module, (global, invalid): (GlobalId, Invalid)) -> Error {
-    Error::invalid(format_args!("@{}: {invalid}", String::from_utf8_lossy(module.name(global))))
+    let name = |global| String::from_utf8_lossy(module.name(global));
+    verify::module(module).map_err(|(global, invalid)| Error::invalid(format_args!("@{}: {invalid}", name(global))))
 }
 
 /// One thread's verifier of function bodies.

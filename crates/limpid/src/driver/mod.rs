@@ -61,8 +61,6 @@ fn compile_unguarded<'m>(source: &'m Source, job: &Job, listener: Listener) -> R
     timings.add("read module", source.read_time);
     if job.verifies(source) {
         timed(&mut timings, "verify", || source.verify_module())?;
-    } else {
-        inspect::verify_intrinsics(module)?;
     }
     let mut merger = timed(&mut timings, "object", || Merger::new(source, job, &options, listener))?;
     let wanted = |&id: &GlobalId| module[id].is_emitted() || job.verifies(source);

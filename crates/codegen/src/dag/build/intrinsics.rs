@@ -1,6 +1,6 @@
 //! Calls of intrinsics. Most are one node; those on whole vectors are in `vector_intrinsics`.
 
-use limpid_ir::{Call, Constant, InstData, Intrinsic, Type, Value};
+use limpid_ir::{Call, Constant, InstData, Intrinsic, Type, Value, verify};
 use smallvec::SmallVec;
 
 use super::operations::node_flags;
@@ -114,6 +114,9 @@ impl Builder<'_> {
             (InitTrampoline, &[place, function, nest]) => self.init_trampoline(place, function, nest)?,
             (Target, _) => self.target_intrinsic(call, data)?,
             (Constrained, _) => self.constrained(call, data)?,
+            (Mistyped, _) if let Some(global) = call.global => {
+                return Err(Error::invalid(verify::mistyped(self.scope.module.name(global)).to_string()));
+            }
             _ if intrinsic.is_marker() => {}
             _ => match self.computed_intrinsic(intrinsic, data, arguments)? {
                 Some(value) => self.define_exact(inst, value),
