@@ -2,6 +2,7 @@
 ; executable stack, where most trampolines are; this one does without.
 ; EXECUTE:
 ; LINK: -Wl,-z,noexecstack
+; RUN: llc -O0
 ; RUN: llc -O2
 ; CHECK: .note.GNU-stack,"x"
 

@@ -12,6 +12,14 @@ again:
 }
 
 define fastcc i64 @bounce(i64 %count) {
+  %unused = alloca i8
+  call void @llvm.lifetime.start.p0(ptr %unused)
+  %result = tail call i64 (i64, ...) @variadic(i64 %count, double 1.0)
+  call void @llvm.lifetime.end.p0(ptr %unused)
+  ret i64 %result
+}
+
+define i64 @variadic(i64 %count, ...) {
   %result = tail call fastcc i64 @down(i64 %count, ptr @bounce)
   ret i64 %result
 }

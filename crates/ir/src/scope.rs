@@ -2,7 +2,7 @@
 
 use crate::{
     AttrKind, AttrList, AttrSet, Const, ConstPool, Constant, Function, FunctionDecl, FunctionType, GlobalId, InlineAsm,
-    Inst, Intrinsic, Module, Type, TypeKind, Types, Value, sign_extend,
+    Inst, Intrinsic, Module, Opcode, Type, TypeKind, Types, Value, sign_extend,
 };
 
 /// Constants of the module, and of one function if there is one.
@@ -167,6 +167,15 @@ impl<'a> Scope<'a> {
         let global = self.as_global(callee);
         let decl = global.map(|global| &self.module[global]).filter(|global| global.value_type == data.source_type);
         Call { scope: self, inst, callee, global, decl: decl.and_then(|global| global.as_function()) }
+    }
+
+    /// The first instruction from `start` on that is neither a phi nor a call that only describes the program.
+    pub fn next_with_code(self, start: u32) -> Inst {
+        let has_code = |&inst: &Inst| match self.function[inst].opcode {
+            Opcode::Call => !self.call(inst).intrinsic().is_some_and(Intrinsic::is_marker),
+            opcode => opcode != Opcode::PHI,
+        };
+        (start..).map(Inst).find(has_code).expect("a block ends in a terminator")
     }
 }
 

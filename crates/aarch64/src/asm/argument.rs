@@ -33,6 +33,10 @@ impl Argument {
         Argument::Expression((Value::of(value), ""), Vec::new())
     }
 
+    pub fn shape(&self) -> Option<Shape> {
+        if let Argument::Vector(_, shape) | Argument::List(_, shape, _) = self { Some(*shape) } else { None }
+    }
+
     pub fn constant(&self) -> Option<i64> {
         if let Argument::Expression((value, ""), _) = self { value.constant() } else { None }
     }

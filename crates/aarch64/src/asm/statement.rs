@@ -82,6 +82,14 @@ impl InstructionSet for Instructions {
             return Err(format!("the instruction {} is unknown or unsupported", quoted(word)));
         }
         assembler.each(cursor, |assembler, cursor| argument::parse(assembler, cursor, implied, &mut arguments))?;
+        let agrees = |implied: Shape| {
+            let mut shapes = arguments.iter().filter_map(Argument::shape).peekable();
+            shapes.peek().is_some()
+                && shapes.all(|it| it.lane == implied.lane && [0, implied.lanes].contains(&it.lanes))
+        };
+        if !implied.is_none_or(agrees) {
+            return Err(format!("no form of {} takes these operands", quoted(word)));
+        }
         respell(&mnemonic, implied.is_some(), &mut arguments);
         let opposite = OPPOSITES.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == mnemonic);
         let negative = arguments.iter().enumerate().find_map(|(at, a)| Some((at, a.constant().filter(|&n| n < 0)?)));
@@ -105,7 +113,7 @@ impl InstructionSet for Instructions {
 /// Rewrites vector registers that LLVM takes in another shape than the instruction's own.
 fn respell(mnemonic: &str, is_apple: bool, arguments: &mut [Argument]) {
     match (mnemonic, arguments) {
-        ("mov", [Argument::Vector(_, to), Argument::Vector(_, from)]) if to == from => {
+        ("mov", [Argument::Vector(_, to), Argument::Vector(_, from)]) if to == from && to.lane <= 8 => {
             *to = Shape { lane: 1, lanes: to.lane.saturating_mul(to.lanes) };
             *from = *to;
         }

@@ -104,6 +104,7 @@ impl CodeBuffer {
             sections: self.code.sections.len(),
         };
         self.put_bytes(&snippet.bytes);
+        self.code.makes_trampoline |= snippet.makes_trampoline;
         for reloc in &snippet.relocs {
             let reloc = splice.reloc(self, Site::Reloc(self.code.relocs.len()), reloc, base);
             self.code.relocs.push(reloc);

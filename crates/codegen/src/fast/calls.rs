@@ -158,7 +158,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     /// Front ends of functional languages count on `llc` making such calls jumps, which it does at every level.
     #[inline(never)]
     fn can_return_for_caller(&self, call: Call, data: &InstData) -> bool {
-        let (next, own) = (&self.scope.function[Inst(call.inst.0 + 1)], self.scope.attrs());
+        let (next, own) = (&self.scope.function[self.scope.next_with_code(call.inst.0 + 1)], self.scope.attrs());
         let is_scalar = self.class(data.ty).kind != Kind::Memory;
         let extends_alike = |kind| !own.result().has(kind) || call.site_attrs().result().has(kind);
         next.opcode == Opcode::Ret
@@ -231,11 +231,9 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     fn emit_call(&mut self, request: &Request, Layout { places, registers }: &Layout) {
-        let tail = request.tail != TailKind::None
-            && places.stack_size == 0
-            && !request.variadic
-            && places.result_pointer.is_none();
-        if request.tail == TailKind::MustTail && !tail {
+        let tail = request.tail != TailKind::None && places.stack_size == 0 && places.result_pointer.is_none();
+        // A variadic `musttail` call passes on the caller's own arguments.
+        if request.tail == TailKind::MustTail && (!tail || request.variadic) {
             return self.hand_over("musttail-with-stack");
         }
         if request.args.len() != places.args.len() {

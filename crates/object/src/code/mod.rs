@@ -82,6 +82,8 @@ pub struct FunctionCode {
     pub frame_base: Option<u16>,
     /// Filled only when the function has debug info.
     pub variables: Vec<VariableLocation>,
+    /// Whether it makes a trampoline, which is code that is most likely on the stack.
+    pub makes_trampoline: bool,
     /// Other sections that assembly switched to.
     pub sections: Vec<AsmSection>,
     /// Symbols that assembly defined or gave attributes.
@@ -111,6 +113,7 @@ impl FunctionCode {
         self.prologue_end = 0;
         self.frame_base = None;
         self.variables.clear();
+        self.makes_trampoline = false;
         self.sections.clear();
         self.symbols.clear();
         self.name_bytes.clear();

@@ -41,6 +41,7 @@ impl ObjectBuilder<'_> {
             return Err(self.invalid(id, "a function cannot be in a section of zeros"));
         }
         self.budget(id, code.total_size() as u64)?;
+        self.has_executable_stack |= code.makes_trampoline;
         let align_log2 = code.align_log2.max(global.align.map_or(0, |align| align.log2()));
         if align_log2 > 12 {
             self.budget(id, 1 << align_log2)?;

@@ -42,6 +42,7 @@ pub struct ObjectBuilder<'m> {
     /// Whether the object may become part of a shared library, where exported symbols can be overridden.
     shared: bool,
     has_debug_info: bool,
+    has_executable_stack: bool,
     /// Members of `llvm.used`.
     retained: SecondaryMap<GlobalId, bool>,
     groups: SecondaryMap<ComdatId, PackedOption<GroupId>>,
@@ -73,6 +74,7 @@ impl<'m> ObjectBuilder<'m> {
             options,
             shared: options.position_independent && module.int_flag("PIE Level").unwrap_or(0) == 0,
             has_debug_info: module.debug_units().next().is_some(),
+            has_executable_stack: false,
             retained: SecondaryMap::new(),
             groups: SecondaryMap::with_capacity(module.comdats.len()),
             common_sections: Default::default(),

@@ -27,9 +27,7 @@ impl ObjectBuilder<'_> {
             self.image.sections[section].bytes.extend(library.iter().chain(&[0]));
         }
 
-        // Trampolines are code on the stack.
-        let executable_stack = self.module.find_global(b"llvm.init.trampoline").is_some();
-        let flags = if executable_stack { elf::SHF_EXECINSTR } else { 0 };
+        let flags = if self.has_executable_stack { elf::SHF_EXECINSTR } else { 0 };
         self.image.section(b".note.GNU-stack", SectionSpec::with_flags(flags));
         self.add_protection_note();
     }

@@ -128,6 +128,7 @@ impl Builder<'_> {
 
     fn init_trampoline(&mut self, place: Value, function: Value, nest: Value) -> Result<()> {
         let (trampoline, place) = (self.lowering.trampoline(), self.place(place, 1)?);
+        self.tables.makes_trampoline = true;
         self.store_value(function, place, trampoline.function_offset)?;
         self.store_value(nest, place, trampoline.nest_offset)?;
         for &(offset, vt, bits) in trampoline.code {

@@ -77,6 +77,7 @@ struct Tables {
     detour_to: Vec<Option<(Block, u32)>>,
     /// The register of the plan's first multiple; the others follow it.
     first_multiple: u32,
+    makes_trampoline: bool,
     call_layout: CallLayout,
     clusters: Clusters,
 }
@@ -189,11 +190,13 @@ impl DagSelector {
     /// Adds to the finished code of the last function what its machine IR could not hold.
     pub fn complete(&self, code: &mut FunctionCode) {
         self.named_blocks.complete(code);
+        code.makes_trampoline = self.tables.makes_trampoline;
     }
 }
 
 impl Tables {
     fn reset(&mut self, function: &Function, plan: &Plan) {
+        self.makes_trampoline = false;
         self.detour_blocks.clear();
         self.detour_blocks.resize(plan.detours.len(), None);
         self.detour_to.clear();

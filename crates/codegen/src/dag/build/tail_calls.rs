@@ -19,16 +19,10 @@ impl Builder<'_> {
         if data.opcode != Opcode::Call || data.tail_kind() != TailKind::Tail {
             return None;
         }
-        let next_after = |first: u32| {
-            let is_idle = |it: Inst| match function[it].opcode {
-                Opcode::Call => self.scope.call(it).intrinsic().is_some_and(|intrinsic| intrinsic.is_marker()),
-                opcode => opcode == Opcode::PHI,
-            };
-            (first..).map(Inst).find(|&it| !is_idle(it))
-        };
-        let (mut last, mut successor) = (next_after(inst.0 + 1)?, None);
+        let (mut last, mut successor) = (self.scope.next_with_code(inst.0 + 1), None);
         if let (Opcode::Br, &[to]) = (function[last].opcode, function.operands(last)) {
-            (last, successor) = (next_after(function.block_range(to.to_block()).start)?, Some(to.to_block()));
+            (last, successor) =
+                (self.scope.next_with_code(function.block_range(to.to_block()).start), Some(to.to_block()));
         }
         let is_guaranteed = self.layout.places.callee_pops != 0;
         let is_disabled = || self.scope.attrs().function().string("disable-tail-calls") == Some(b"true");

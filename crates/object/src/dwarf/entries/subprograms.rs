@@ -1,7 +1,7 @@
 //! The entries of subprograms, and of the blocks, inlined calls, variables and labels in their code.
 //!
-//! An inlined subprogram has one abstract entry with the names and types, and each copy of its code refers to that. A
-//! function that has not been seen inlined is described in one piece, which stays if an abstract entry follows.
+//! An inlined or optimized subprogram has one abstract entry with the names and types, and each copy of its code refers
+//! to that. Any other is described in one piece, which stays if it turns out to need an abstract entry too.
 
 use gimli::constants::*;
 use limpid_ir::metadata::{DebugLoc, Field, Node, NodeKind, flags, subprogram_flags};
@@ -39,6 +39,11 @@ fn local_tag(node: Node) -> DwTag {
     }
 }
 
+fn has_variable_length(variable: Node) -> bool {
+    let array = variable.node(Field::Type).filter(|ty| ty.int(Field::Tag) == u64::from(DW_TAG_array_type.0));
+    array.is_some_and(|array| array.list(Field::Elements).any(|range| range.node(Field::Count).is_some()))
+}
+
 /// Splits off the items at the front of `items` that belong to `scope`.
 fn take_for<'a, T>(items: &mut &'a [T], scope: usize, scope_of: impl Fn(&T) -> u32) -> &'a [T] {
     let (own, rest) = items.split_at(items.iter().take_while(|item| scope_of(item) as usize == scope).count());
@@ -54,9 +59,11 @@ impl<'m> Entries<'m> {
                 self.abstract_entry(callee, unit);
             }
         }
-        // What is declared in optimized code, such as a static variable, must be seen from inlined copies yet to come.
-        let is_optimized = node.int(Field::SpFlags) & subprogram_flags::OPTIMIZED != 0;
-        if self.existing(node, unit).is_some_and(|die| is_optimized || self.tree.is_closed(die)) {
+        // The types and static variables of optimized code must be seen from inlined copies yet to come. But an array
+        // can name the variable that holds its length only within one piece.
+        let may_be_inlined = node.int(Field::SpFlags) & subprogram_flags::OPTIMIZED != 0
+            && !function.info.locals.iter().any(|local| has_variable_length(self.metadata.node(local.node)));
+        if may_be_inlined || self.existing(node, unit).is_some_and(|die| self.tree.is_closed(die)) {
             let origin = self.abstract_entry(node, unit);
             let die = self.open_child(unit, DW_TAG_subprogram);
             self.tree.reference(DW_AT_abstract_origin, origin);
