@@ -86,7 +86,7 @@ static PASSES: &[Pass] = &[
     needed("reserve-registers", Ssa, Fallible(|_, cx| passes::frame::reserve_registers(cx))),
     needed("anchor-variables", Ssa, Sure(|_, cx| passes::variables::anchor(cx.function))),
     scheduling("machine-scheduler", Ssa, |p, cx| p.scheduler.run(cx, Phase::PreRa)),
-    needed("register-coalescer", TwoAddress, Sure(|p, cx| p.coalescer.run(cx))),
+    needed("register-coalescer", TwoAddress, Sure(|p, cx| p.coalescer.run(cx, p.scheduler.take_liveness()))),
     needed("greedy", Allocated, Fallible(|p, cx| p.allocator.run(cx).map(|()| p.scheduler.report_spills(cx)))),
     optional("machine-cp", Allocated, |p, cx| p.copies.run(cx)),
     optional("branch-folder", Allocated, |p, cx| {

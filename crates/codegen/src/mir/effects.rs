@@ -1,7 +1,7 @@
 //! What an instruction reads, writes and may be trusted to do, as the passes ask it.
 
 use super::{Base, MInst, MachineFunction, MemFlags, ObjectKind, Operand, Reg, SymbolKind, Via};
-use crate::mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegMask, RegSet, Role};
+use crate::mc::{InstrDesc, InstrFlags, InstrTable, Opcode, PhysReg, RegMask, RegSet, Role};
 
 /// The physical registers that an instruction reads and writes, the flags aside.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,8 +18,9 @@ impl Touched {
 }
 
 /// A description, digested for the paths that run for every instruction.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct OpcodeFacts {
+    pub desc: &'static InstrDesc,
     pub flags: InstrFlags,
     /// Some operand is tied or early.
     pub has_constraints: bool,
@@ -29,7 +30,11 @@ pub(crate) struct OpcodeFacts {
 impl OpcodeFacts {
     #[cold]
     pub(super) fn of_all(table: InstrTable, flags_register: PhysReg) -> Vec<OpcodeFacts> {
-        let mut all = vec![OpcodeFacts::default(); usize::from(Opcode::FIRST_TARGET) + table.0.len()];
+        let (desc, flags, implicit) = (&InstrDesc::EMPTY, InstrFlags::empty(), Touched::default());
+        let mut all = vec![
+            OpcodeFacts { desc, flags, has_constraints: false, implicit };
+            usize::from(Opcode::FIRST_TARGET) + table.0.len()
+        ];
         for opcode in table.opcodes() {
             let desc = table.get(opcode);
             let mut flags = desc.flags;
@@ -39,7 +44,8 @@ impl OpcodeFacts {
             let [reads, writes] =
                 [desc.implicit_uses, desc.implicit_defs].map(|set| set.without(flags_register).mask());
             let has_constraints = desc.operands.iter().any(|role| matches!(role, Role::Tied(_) | Role::EarlyDef(_)));
-            all[usize::from(opcode.0)] = OpcodeFacts { flags, has_constraints, implicit: Touched { reads, writes } };
+            all[usize::from(opcode.0)] =
+                OpcodeFacts { desc, flags, has_constraints, implicit: Touched { reads, writes } };
         }
         all
     }
@@ -109,7 +115,7 @@ impl MachineFunction {
         set
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn touched(&self, inst: MInst) -> Touched {
         let mut touched = self.facts(inst).implicit;
         for operand in self.operands(inst) {

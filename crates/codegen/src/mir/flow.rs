@@ -12,29 +12,42 @@ pub struct Flow {
     pub dominators: Dominators,
     pub loops: Loops,
     has_graph: bool,
+    has_dominators: bool,
     has_loops: bool,
 }
 
 impl Flow {
     /// To be called when an edge or a block has come or gone.
     pub fn invalidate(&mut self) {
-        (self.has_graph, self.has_loops) = (false, false);
+        (self.has_graph, self.has_dominators, self.has_loops) = (false, false, false);
     }
 
     pub fn update_graph(&mut self, function: &MachineFunction) {
         if !std::mem::replace(&mut self.has_graph, true) {
             self.cfg.compute(function.blocks.len(), |block, out| {
-                out.extend(function.successors(MBlock::from_u32(block)).map(MBlock::as_u32));
+                function.successors(MBlock::from_u32(block)).for_each(|to| out.push(to.as_u32()));
             });
         }
     }
 
-    /// Updates the graph, the dominators and the loops.
+    pub fn update_dominators(&mut self, function: &MachineFunction) {
+        self.update_graph(function);
+        if !std::mem::replace(&mut self.has_dominators, true) {
+            self.dominators.compute(&self.cfg);
+        }
+    }
+
+    /// Updates the graph and the loops, and the dominators if there are any loops.
     pub fn update_loops(&mut self, function: &MachineFunction) {
         self.update_graph(function);
-        if !std::mem::replace(&mut self.has_loops, true) {
-            self.dominators.compute(&self.cfg);
+        if std::mem::replace(&mut self.has_loops, true) {
+            return;
+        }
+        if self.cfg.has_cycles() {
+            self.update_dominators(function);
             self.loops.compute(&self.cfg, &self.dominators);
+        } else {
+            self.loops.clear(&self.cfg);
         }
     }
 

@@ -230,8 +230,25 @@ impl MachineFunction {
 
     /// Makes an instruction that is in no block yet.
     pub fn create(&mut self, opcode: Opcode, operands: &[Operand]) -> MInst {
-        let (first_operand, facts) = (self.operands.len() as u32, self.learn(opcode));
-        self.operands.extend(operands.iter().copied());
+        let first_operand = self.operands.len();
+        self.operands.extend_from_slice(operands);
+        self.create_from_pool(opcode, first_operand)
+    }
+
+    /// Appends an instruction that defines `results` from `inputs`.
+    #[inline]
+    pub fn push_defining(&mut self, block: MBlock, opcode: Opcode, results: &[Reg], inputs: &[Operand]) -> MInst {
+        let first_operand = self.operands.len();
+        results.iter().for_each(|&result| self.operands.push(Operand::Def(result)));
+        self.operands.extend_from_slice(inputs);
+        let inst = self.create_from_pool(opcode, first_operand);
+        self.link(block, None, inst);
+        inst
+    }
+
+    #[inline(always)]
+    fn create_from_pool(&mut self, opcode: Opcode, first_operand: usize) -> MInst {
+        let facts = self.learn(opcode);
         let inst = self.insts.push(InstData {
             opcode,
             flags: facts.flags,
@@ -239,8 +256,8 @@ impl MachineFunction {
             block: None.into(),
             previous: None.into(),
             next: None.into(),
-            first_operand,
-            operand_count: operands.len() as u32,
+            first_operand: first_operand as u32,
+            operand_count: (self.operands.len() - first_operand) as u32,
             memory: u32::MAX,
         });
         if facts.has_constraints {
@@ -415,9 +432,13 @@ impl MachineFunction {
     }
 
     /// The destination and the source, if `inst` is a `COPY`.
-    #[inline]
+    #[inline(always)]
     pub fn as_copy(&self, inst: MInst) -> Option<(Reg, Reg)> {
-        (self[inst].opcode == Opcode::COPY).then(|| (self.reg_at(inst, 0), self.reg_at(inst, 1)))
+        if self[inst].opcode != Opcode::COPY {
+            return None;
+        }
+        let [Operand::Def(to), Operand::Use(from), ..] = *self.operands(inst) else { unreachable!("it is a copy") };
+        Some((to, from))
     }
 
     #[inline]
@@ -437,7 +458,7 @@ impl MachineFunction {
 
     #[inline]
     pub fn desc(&self, inst: MInst) -> &'static InstrDesc {
-        self.table.get(self[inst].opcode)
+        self.facts(inst).desc
     }
 
     #[inline]

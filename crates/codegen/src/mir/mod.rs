@@ -31,6 +31,6 @@ pub use flow::Flow;
 pub use frame::{Frame, FrameObject, ObjectData, ObjectKind, Unwind};
 pub use function::{BlockData, Edge, MBlock, MachineFunction, RegData};
 pub use inst::{InstData, MInst, MemBase, MemFlags, MemRef};
-pub use operand::{Address, Base, Operand, Reg, Symbol, SymbolKind, Via};
+pub use operand::{Address, Base, Operand, Reg, RegNames, Symbol, SymbolKind, Via};
 pub use print::Printer;
 pub use tables::{AsmArgument, ConstantPool, InlineAsm, Variable, VariableValue};

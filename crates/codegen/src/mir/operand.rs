@@ -55,6 +55,32 @@ impl Reg {
     }
 }
 
+/// Another name for each register. Physical registers keep their own, so that renaming need not tell them apart.
+#[derive(Default)]
+pub struct RegNames(Vec<Reg>);
+
+impl RegNames {
+    /// Gives each of `count` virtual registers its own name.
+    pub fn reset(&mut self, count: usize) {
+        if self.0.is_empty() {
+            self.0.extend((0..PhysReg::LIMIT as u8).map(|number| Reg::physical(PhysReg(number))));
+        }
+        self.0.truncate(PhysReg::LIMIT);
+        self.0.extend((0..count).map(Reg::from_index));
+    }
+
+    #[inline]
+    pub fn set(&mut self, reg: Reg, name: Reg) {
+        self.0[reg.0.get() as usize - 1] = name;
+    }
+
+    /// A register that is newer than the table keeps its name.
+    #[inline(always)]
+    pub fn of(&self, reg: Reg) -> Reg {
+        self.0.get(reg.0.get() as usize - 1).copied().unwrap_or(reg)
+    }
+}
+
 impl From<PhysReg> for Reg {
     #[inline]
     fn from(register: PhysReg) -> Reg {
@@ -202,6 +228,8 @@ impl Address {
 
 /// One operand. An instruction has one for each role in its description, and any further ones after those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// A tag of its own is quicker to test than one that hides in an address.
+#[repr(u32)]
 pub enum Operand {
     Def(Reg),
     /// Made from a `Def` where the description says so; only inline assembly needs to spell it.

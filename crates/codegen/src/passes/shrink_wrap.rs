@@ -66,6 +66,7 @@ impl ShrinkWrapper {
         if needy.first().is_none_or(|&first| first == MBlock::ENTRY) {
             return None;
         }
+        cx.flow.update_dominators(cx.function);
         cx.flow.update_loops(cx.function);
         let (dominators, loops) = (&cx.flow.dominators, &cx.flow.loops);
         let mut start = needy.iter().map(|block| block.as_u32()).reduce(|a, b| dominators.common_dominator(a, b))?;

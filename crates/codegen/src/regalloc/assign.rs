@@ -25,6 +25,8 @@ struct EvictionCost {
     heaviest: f32,
 }
 
+/// Registers, each with how often the copies run that it would make vanish.
+type Hints = SmallVec<[(Unit, f32); 4]>;
 type Victims = SmallVec<[PieceId; MAX_VICTIMS]>;
 
 impl Allocator {
@@ -66,14 +68,15 @@ impl Allocator {
             }
             return Ok(());
         }
-        let hints = self.hints(id);
+        let mut hints = Hints::new();
+        self.find_hints(id, &mut hints);
         let segments = self.segments(id);
         if let Some(&(unit, _)) = hints.iter().find(|&&(unit, _)| self.matrix.is_free(unit, segments)) {
             self.assign(id, unit);
             return Ok(());
         }
         let stage = self.pieces[id as usize].stage;
-        if let Some(unit) = self.order.iter().copied().find(|&unit| self.matrix.is_free(unit, segments)) {
+        if let Some(unit) = self.matrix.first_free(&self.order, segments) {
             let limit = EvictionCost { broken_hints: 1, heaviest: 0.0 };
             if let Some(hint) = self.pieces[id as usize].hint
                 && let Some((_, victims)) = self.eviction(id, hint, true, limit)
@@ -148,10 +151,10 @@ impl Allocator {
         }
     }
 
-    /// The registers that would make a copy vanish, the most valuable first.
-    fn hints(&self, id: PieceId) -> SmallVec<[(Unit, f32); 4]> {
+    /// Lists the piece's hints, the most valuable first.
+    #[inline]
+    fn find_hints(&self, id: PieceId, hints: &mut Hints) {
         let piece = &self.pieces[id as usize];
-        let mut hints: SmallVec<[(Unit, f32); 4]> = SmallVec::new();
         let mut add = |unit: Unit, frequency: f32| match hints.iter_mut().find(|hint| hint.0 == unit) {
             Some(hint) => hint.1 += frequency,
             None => hints.push((unit, frequency)),
@@ -161,13 +164,11 @@ impl Allocator {
                 add(unit, self.live.span_at(occurrence.before()).frequency);
             }
         }
-        for unit in [self.values[piece.reg.index()].last_unit, piece.hint].into_iter().flatten() {
-            add(unit, 0.0);
-        }
+        self.values[piece.reg.index()].last_unit.into_iter().for_each(|unit| add(unit, 0.0));
+        piece.hint.into_iter().for_each(|unit| add(unit, 0.0));
         if hints.len() > 1 {
             hints.sort_by(|a, b| b.1.total_cmp(&a.1));
         }
-        hints
     }
 
     fn assign(&mut self, id: PieceId, unit: Unit) {

@@ -26,14 +26,30 @@ pub struct Matrix {
 }
 
 /// The words that a segment touches, each with the mask of its positions.
+struct Masks {
+    word: usize,
+    last: usize,
+    /// The positions of `word` from the segment's start on, and those of `last` up to its end.
+    low: u64,
+    high: u64,
+}
+
 #[inline(always)]
-fn masks(segment: Segment) -> impl DoubleEndedIterator<Item = (usize, u64)> {
-    let (first, last) = (segment.start as usize / 64, (segment.end as usize - 1) / 64);
-    (first..last + 1).map(move |word| {
-        let low = if word == first { u64::MAX << (segment.start % 64) } else { u64::MAX };
-        let high = if word == last { u64::MAX >> (63 - (segment.end - 1) % 64) } else { u64::MAX };
-        (word, low & high)
-    })
+fn masks(Segment { start, end }: Segment) -> Masks {
+    let (low, high) = (u64::MAX << (start % 64), u64::MAX >> (end.wrapping_neg() % 64));
+    Masks { word: start as usize / 64, last: (end as usize - 1) / 64, low, high }
+}
+
+impl Iterator for Masks {
+    type Item = (usize, u64);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(usize, u64)> {
+        let word = Some(self.word).filter(|&word| word <= self.last)?;
+        self.word += 1;
+        let mask = std::mem::replace(&mut self.low, u64::MAX);
+        Some((word, if word == self.last { mask & self.high } else { mask }))
+    }
 }
 
 impl Matrix {
@@ -93,6 +109,18 @@ impl Matrix {
         segments.iter().all(|&segment| masks(segment).all(|(word, mask)| row[word].busy & mask == 0))
     }
 
+    /// The first of `units` that is free throughout `segments`.
+    pub fn first_free(&self, units: &[Unit], segments: &[Segment]) -> Option<Unit> {
+        // Most pieces have no more words than these, and most units that are taken fail there.
+        let mut rest = masks(segments[0]);
+        let [first, second] = [rest.next(), rest.next()].map(Option::unwrap_or_default);
+        let is_all = segments.len() == 1 && rest.next().is_none();
+        units.iter().copied().find(|&unit| {
+            let busy = |(word, mask): (usize, u64)| self.words[unit as usize * self.words_per_unit + word].busy & mask;
+            busy(first) | busy(second) == 0 && (is_all || self.is_free(unit, segments))
+        })
+    }
+
     #[inline]
     pub fn first_busy(&self, unit: Unit, segment: Segment) -> Option<u32> {
         let row = self.row(unit);
@@ -109,14 +137,25 @@ impl Matrix {
     }
 
     /// The first and the last busy position within `segment`.
-    #[inline]
+    #[inline(always)]
     pub fn busy_hull(&self, unit: Unit, segment: Segment) -> Option<(u32, u32)> {
+        let Masks { word, last, low, high } = masks(segment);
+        if word != last {
+            return self.long_busy_hull(unit, segment);
+        }
+        let bits = self.words[unit as usize * self.words_per_unit + word].busy & low & high;
+        (bits != 0).then(|| (word as u32 * 64 + bits.trailing_zeros(), word as u32 * 64 + bits.ilog2()))
+    }
+
+    fn long_busy_hull(&self, unit: Unit, segment: Segment) -> Option<(u32, u32)> {
         let (first, row) = (self.first_busy(unit, segment)?, self.row(unit));
-        let last = masks(segment).rev().find_map(|(word, mask)| {
-            let bits = row[word].busy & mask;
-            (bits != 0).then(|| word as u32 * 64 + bits.ilog2())
-        })?;
-        Some((first, last))
+        let Masks { last: mut word, high, .. } = masks(segment);
+        let mut bits = row[word].busy & high;
+        while bits == 0 {
+            word -= 1;
+            bits = row[word].busy;
+        }
+        Some((first, word as u32 * 64 + bits.ilog2()))
     }
 
     /// Whether no fixed use is in the way of `segments`, and `accept` takes every piece that is. It may be shown a

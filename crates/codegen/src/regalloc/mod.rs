@@ -27,7 +27,7 @@ use piece::{CopyEnd, Piece, Stage, Value};
 
 use crate::Error;
 use crate::mc::{PhysReg, RegClass, RegMask, RegSet};
-use crate::mir::{MInst, Reg};
+use crate::mir::{MInst, Reg, RegNames};
 use crate::passes::Context;
 
 const WORDS_PER_INSTRUCTION: usize = 24;
@@ -37,6 +37,8 @@ pub struct Allocator {
     live: Liveness,
     /// By virtual register.
     values: Vec<Value>,
+    /// The physical register of each that was never divided.
+    assigned: RegNames,
     /// By instruction index: the destination and the source of a `COPY`.
     copies: Vec<[CopyEnd; 2]>,
     /// Definitions that rematerialization made needless.
@@ -71,6 +73,7 @@ impl Allocator {
         cx.observer.add(Counter::NumLongRangesCapped, self.live.widened);
         self.values.clear();
         self.values.resize(cx.function.reg_count(), Value::default());
+        self.assigned.reset(cx.function.reg_count());
         self.copies.clear();
         self.copies.resize(self.live.index_count(), Default::default());
         self.dead.clear();

@@ -9,7 +9,6 @@ use std::ops::Range;
 use super::Allocator;
 use super::liveness::{Access, Occurrence, Segment};
 use super::matrix::Unit;
-use crate::mc::PhysReg;
 use crate::mir::{FrameObject, MInst, Reg};
 
 pub type PieceId = u32;
@@ -54,8 +53,6 @@ pub struct Value {
     pub slot: Option<FrameObject>,
     /// The register that one of its pieces got last.
     pub last_unit: Option<Unit>,
-    /// The register of a value that was never divided.
-    pub register: Option<PhysReg>,
     /// Has been split or spilled.
     pub divided: bool,
 }

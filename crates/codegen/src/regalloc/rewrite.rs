@@ -59,7 +59,7 @@ impl Allocator {
             let Some(unit) = piece.unit else { continue };
             let (reg, register) = (piece.reg, PhysReg(self.first_register + unit));
             if !self.values[reg.index()].divided {
-                self.values[reg.index()].register = Some(register);
+                self.assigned.set(reg, register.into());
                 continue;
             }
             let size = cx.function[reg].size;
@@ -80,10 +80,7 @@ impl Allocator {
     /// Replaces the virtual registers that are left. Copies that do nothing go, unless the checker is to see them.
     pub(super) fn rewrite_whole_registers(&self, cx: &mut Context) {
         let function = &mut *cx.function;
-        let assigned = |reg: Reg| match reg.is_virtual() {
-            true => self.values[reg.index()].register.map_or(reg, Reg::from),
-            false => reg,
-        };
+        let assigned = |reg: Reg| self.assigned.of(reg);
         for inst in (0..self.live.index_count() as u32).filter_map(|index| self.live.inst(index)) {
             if let Some((to, from)) = function.as_copy(inst) {
                 if assigned(to) == assigned(from) && !cx.options.verify_machine_code {

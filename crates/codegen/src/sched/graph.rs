@@ -2,6 +2,8 @@
 //!
 //! Most instructions of some machines write flags that nobody reads. Those keep out of each live range of the flags,
 //! but have no order among themselves.
+//!
+//! Most regions are scheduled without regard to time, so latencies, costs and paths are zero until [`Graph::measure`].
 
 use std::ops::{Index, IndexMut, Range};
 
@@ -12,8 +14,8 @@ use super::alias::Access;
 use super::model::{Cost, CpuModel};
 use super::region::Region;
 use super::strategy::Policy;
-use crate::mc::{InstrFlags, PhysReg, RegSet};
-use crate::mir::{MInst, MachineFunction, Reg};
+use crate::mc::{InstrFlags, RegMask, members};
+use crate::mir::{MInst, MachineFunction, Operand, Reg, Touched};
 use crate::passes::Context;
 
 pub(super) type NodeId = u16;
@@ -42,9 +44,8 @@ pub(super) struct Node {
     /// In [`Graph::edges`].
     pub predecessors: Range<u32>,
     pub successor_count: u16,
-    /// In [`Graph::operands`]: the values that it reads, each once, and then those that it defines.
+    /// In [`Graph::operands`]: the values that it reads, each once.
     pub reads: Range<u32>,
-    pub defines: u32,
     /// For the top and the bottom: above zero if it should be picked there soon, for the sake of a physical register.
     pub bias: [i8; 2],
     /// The node that should be right next to it.
@@ -71,7 +72,7 @@ pub(super) struct Graph {
     pub weak_edges: Vec<(NodeId, NodeId)>,
     pub values: Vec<Value>,
     /// Indices into `values`.
-    pub operands: Vec<u32>,
+    operands: Vec<u32>,
     pub accesses: Vec<(NodeId, Access)>,
     /// The node whose flags the branch below the region tests, if it can come last.
     pub fused: NodeId,
@@ -82,7 +83,8 @@ pub(super) struct Graph {
     readers: Vec<(NodeId, u32)>,
     /// By physical register, for those in `touched`: its last writer, and its readers since.
     physical: Vec<(NodeId, u32)>,
-    touched: RegSet,
+    touched: RegMask,
+    is_measured: bool,
     flags: Flags,
     /// Accesses from this index on are compared one by one; the one before is ordered after all earlier ones.
     first_open_access: usize,
@@ -118,7 +120,7 @@ impl IndexMut<NodeId> for Graph {
 impl Graph {
     pub fn start_function(&mut self, function: &MachineFunction) {
         self.value_of.resize(self.value_of.len().max(function.reg_count()), 0);
-        self.physical.resize(PhysReg::LIMIT, (NO_NODE, NO_READER));
+        self.physical.resize(RegMask::BITS as usize, (NO_NODE, NO_READER));
     }
 
     pub fn ids(&self) -> Range<NodeId> {
@@ -137,11 +139,6 @@ impl Graph {
         &self.operands[range.start as usize..range.end as usize]
     }
 
-    #[inline]
-    pub fn defines(&self, node: NodeId) -> &[u32] {
-        &self.operands[self[node].reads.end as usize..self[node].defines as usize]
-    }
-
     /// The value that a virtual register is, if the region names it.
     #[inline]
     pub fn value(&self, reg: Reg) -> Option<&Value> {
@@ -157,24 +154,32 @@ impl Graph {
         self.clear();
         let function = &*cx.function;
         for (id, &inst) in (0..).zip(&region.insts) {
-            self.nodes.push(new_node(function, inst, policy.model));
-            let first_edge = self.edges.len() as u32;
+            let (first_edge, first_read, flags) =
+                (self.edges.len() as u32, self.operands.len() as u32, function[inst].flags);
             self.add_registers(function, id, inst);
-            if function[inst].is(InstrFlags::READS_FLAGS | InstrFlags::WRITES_FLAGS) {
-                self.add_flags(function[inst].flags, id, region.leaves_flags_live(id));
+            if flags.intersects(InstrFlags::READS_FLAGS | InstrFlags::WRITES_FLAGS) {
+                self.add_flags(flags, id, region.leaves_flags_live(id));
             }
-            if function[inst].is(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE | InstrFlags::SIDE_EFFECTS)
+            if flags.intersects(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE | InstrFlags::SIDE_EFFECTS)
                 && let Some(access) = Access::of(function, cx.scope.module, inst)
                 && self.add_access(id, access)
             {
                 cx.observer.count(Counter::NumMemoryChainsCapped);
             }
-            self[id].predecessors = first_edge..self.edges.len() as u32;
-            if policy.phase == Phase::PreRa {
-                self[id].bias = physical_bias(function, inst);
-            }
+            self.nodes.push(Node {
+                inst,
+                latency: 0,
+                costs: [Cost::new(0, 0, 0); 3],
+                depth: 0,
+                height: 0,
+                predecessors: first_edge..self.edges.len() as u32,
+                successor_count: 0,
+                reads: first_read..self.operands.len() as u32,
+                bias: if policy.phase == Phase::PreRa { physical_bias(function, inst) } else { [0; 2] },
+                partner: NO_NODE,
+                weak: [0; 2],
+            });
         }
-        self.measure_paths();
     }
 
     /// Sets each node's `weak` as it is before any pick.
@@ -199,83 +204,77 @@ impl Graph {
         self.flags.dead_writers.clear();
         self.flags.readers.clear();
         (self.flags.writer, self.flags.is_being_read) = (None, false);
-        (self.touched, self.first_open_access, self.fused) = (RegSet::EMPTY, 0, NO_NODE);
+        (self.touched, self.first_open_access, self.fused) = (0, 0, NO_NODE);
+        self.is_measured = false;
     }
 
-    #[inline]
+    /// `to` is the node that is being built, and is not among the nodes yet.
+    #[inline(always)]
     fn add_edge(&mut self, from: NodeId, to: NodeId, kind: Dependence) {
-        if from == NO_NODE || from == to {
-            return;
+        if let Some(source) = self.nodes.get_mut(usize::from(from)) {
+            source.successor_count += 1;
+            self.edges.push(Edge { from, to, latency: 0, kind });
         }
-        let source = &mut self.nodes[usize::from(from)];
-        source.successor_count += 1;
-        let latency = if matches!(kind, Dependence::Data | Dependence::Flags) { source.latency } else { 0 };
-        self.edges.push(Edge { from, to, latency, kind });
     }
 
-    #[inline]
-    fn intern(&mut self, reg: Reg) -> u32 {
-        if self.value(reg).is_none() {
-            self.value_of[reg.index()] = self.values.len() as u32;
+    #[inline(always)]
+    fn intern(&mut self, reg: Reg) -> usize {
+        let index = &mut self.value_of[reg.index()];
+        if self.values.get(*index as usize).is_none_or(|value| value.reg != reg) {
+            *index = self.values.len() as u32;
             self.values.push(Value { reg, definition: NO_NODE, readers: 0, last_reader: NO_READER });
         }
-        self.value_of[reg.index()]
+        *index as usize
     }
 
+    #[inline]
     fn add_registers(&mut self, function: &MachineFunction, id: NodeId, inst: MInst) {
-        let (desc, first) = (function.desc(inst), self.operands.len() as u32);
-        let (mut read, mut written) = (desc.implicit_uses, desc.implicit_defs);
+        let mut touched = function.facts(inst).implicit;
         for operand in function.operands(inst) {
-            operand.for_each_use(|reg| match reg.as_physical() {
-                Some(register) => read.insert(register),
-                None => self.read_virtual(id, reg),
-            });
-        }
-        self[id].reads = first..self.operands.len() as u32;
-        for operand in function.operands(inst) {
-            match operand.def() {
-                Some(reg) if reg.is_virtual() => {
+            match *operand {
+                Operand::Def(reg) | Operand::EarlyDef(reg) if reg.is_virtual() => {
                     let value = self.intern(reg);
-                    self.values[value as usize].definition = id;
-                    self.operands.push(value);
+                    self.values[value].definition = id;
                 }
-                Some(reg) => written.insert(reg.as_physical().expect("it is not virtual")),
-                None => written |= operand.clobbered(),
+                Operand::Def(reg) | Operand::EarlyDef(reg) => touched.writes |= reg.mask(),
+                Operand::Clobbers([low, _]) => touched.writes |= low & !function.flags_register().mask(),
+                _ => operand.for_each_use(|reg| match reg.is_virtual() {
+                    true => self.read_virtual(id, reg),
+                    false => touched.reads |= reg.mask(),
+                }),
             }
         }
-        self[id].defines = self.operands.len() as u32;
-        let flags = function.flags_register();
-        if !(read | written).without(flags).is_empty() {
-            self.add_physical(id, read.without(flags), written.without(flags));
+        if !touched.is_empty() {
+            self.add_physical(id, touched);
         }
     }
 
     #[inline]
     fn read_virtual(&mut self, id: NodeId, reg: Reg) {
         let index = self.intern(reg);
-        let value = &mut self.values[index as usize];
+        let value = &mut self.values[index];
         if self.readers.get(value.last_reader as usize).is_some_and(|&(reader, _)| reader == id) {
             return;
         }
         self.readers.push((id, std::mem::replace(&mut value.last_reader, self.readers.len() as u32)));
         value.readers += 1;
         let definition = value.definition;
-        self.operands.push(index);
+        self.operands.push(index as u32);
         self.add_edge(definition, id, Dependence::Data);
     }
 
-    fn add_physical(&mut self, id: NodeId, read: RegSet, written: RegSet) {
-        for register in ((read | written) - self.touched).iter() {
+    fn add_physical(&mut self, id: NodeId, Touched { reads: read, writes: written }: Touched) {
+        for register in members((read | written) & !self.touched) {
             self.physical[register.index()] = (NO_NODE, NO_READER);
         }
         self.touched |= read | written;
-        for register in read.iter() {
+        for register in members(read) {
             let (writer, last_reader) = &mut self.physical[register.index()];
             self.readers.push((id, std::mem::replace(last_reader, self.readers.len() as u32)));
             let writer = *writer;
             self.add_edge(writer, id, Dependence::Data);
         }
-        for register in written.iter() {
+        for register in members(written) {
             let (writer, mut link) = std::mem::replace(&mut self.physical[register.index()], (id, NO_READER));
             self.add_edge(writer, id, Dependence::Output);
             while let Some(&(reader, next)) = self.readers.get(link as usize) {
@@ -287,24 +286,24 @@ impl Graph {
 
     /// `stays_live` says that the flags are read after the node, in the region or below it.
     fn add_flags(&mut self, effects: InstrFlags, id: NodeId, stays_live: bool) {
-        let mut flags = std::mem::take(&mut self.flags);
         if effects.contains(InstrFlags::READS_FLAGS) {
-            if !std::mem::replace(&mut flags.is_being_read, true) {
-                flags.readers.clear();
+            if !std::mem::replace(&mut self.flags.is_being_read, true) {
+                self.flags.readers.clear();
             }
-            self.add_edge(flags.writer.unwrap_or(NO_NODE), id, Dependence::Flags);
-            flags.readers.push(id);
+            self.add_edge(self.flags.writer.unwrap_or(NO_NODE), id, Dependence::Flags);
+            self.flags.readers.push(id);
         }
         if effects.contains(InstrFlags::WRITES_FLAGS) {
-            flags.readers.iter().for_each(|&reader| self.add_edge(reader, id, Dependence::Anti));
+            (0..self.flags.readers.len()).for_each(|at| self.add_edge(self.flags.readers[at], id, Dependence::Anti));
             if stays_live {
-                flags.dead_writers.drain(..).for_each(|writer| self.add_edge(writer, id, Dependence::Output));
+                let writers = 0..self.flags.dead_writers.len();
+                writers.for_each(|at| self.add_edge(self.flags.dead_writers[at], id, Dependence::Output));
+                self.flags.dead_writers.clear();
             } else {
-                flags.dead_writers.push(id);
+                self.flags.dead_writers.push(id);
             }
-            (flags.writer, flags.is_being_read) = (Some(id), false);
+            (self.flags.writer, self.flags.is_being_read) = (Some(id), false);
         }
-        self.flags = flags;
     }
 
     /// Returns whether the cap cost the access its freedom.
@@ -327,9 +326,21 @@ impl Graph {
         is_capped
     }
 
-    fn measure_paths(&mut self) {
+    /// Fills in the latencies, the costs and the paths.
+    pub fn measure(&mut self, function: &MachineFunction, model: &CpuModel) {
+        if std::mem::replace(&mut self.is_measured, true) {
+            return;
+        }
         let nodes = self.nodes.as_mut_slice();
-        for edge in &self.edges {
+        for node in nodes.iter_mut() {
+            node.costs = model.costs(function, node.inst);
+            node.latency = node.costs[0].latency + node.costs[1].latency;
+            node.height = node.latency.into();
+        }
+        for edge in &mut self.edges {
+            if matches!(edge.kind, Dependence::Data | Dependence::Flags) {
+                edge.latency = nodes[usize::from(edge.from)].latency;
+            }
             let depth = nodes[usize::from(edge.from)].depth + u16::from(edge.latency);
             let node = &mut nodes[usize::from(edge.to)];
             node.depth = node.depth.max(depth);
@@ -343,27 +354,9 @@ impl Graph {
     }
 }
 
-fn new_node(function: &MachineFunction, inst: MInst, model: &CpuModel) -> Node {
-    let costs = model.costs(function, inst);
-    let latency = costs[0].latency + costs[1].latency;
-    Node {
-        inst,
-        latency,
-        costs,
-        depth: 0,
-        height: latency.into(),
-        predecessors: 0..0,
-        successor_count: 0,
-        reads: 0..0,
-        defines: 0,
-        bias: [0; 2],
-        partner: NO_NODE,
-        weak: [0; 2],
-    }
-}
-
 /// A copy from a physical register belongs right after what wrote that, and a copy or constant that goes to
 /// one right before what reads it.
+#[inline]
 fn physical_bias(function: &MachineFunction, inst: MInst) -> [i8; 2] {
     match function.as_copy(inst) {
         Some((to, _)) if !to.is_virtual() => [-1, 1],

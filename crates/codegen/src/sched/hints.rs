@@ -33,6 +33,11 @@ impl Hints {
             self.wishes.clear();
             self.spare_tied_copies(cx.function, graph);
             self.spare_loop_copies(cx.function, region.block, graph);
+            // A later and deeper reader may well depend on the node.
+            if self.wishes.iter().any(|&(reader, node)| reader > node) {
+                graph.measure(cx.function, policy.model);
+                self.wishes.retain(|&(reader, node)| reader < node || graph[reader].depth <= graph[node].depth);
+            }
             std::mem::swap(&mut graph.weak_edges, &mut self.wishes);
             graph.count_weak_edges();
         }
@@ -41,9 +46,7 @@ impl Hints {
     /// Wishes that every other reader of `old` come before `node`, whose result wants the register of `old`.
     fn after_other_readers(&mut self, graph: &Graph, old: Reg, node: NodeId) {
         let Some(value) = graph.value(old).filter(|value| usize::from(value.readers) <= MAX_WEAK_FAN) else { return };
-        // A later and deeper reader may well depend on the node.
-        let can_precede = |&reader: &NodeId| reader < node || reader > node && graph[reader].depth <= graph[node].depth;
-        self.wishes.extend(graph.readers_of(value).filter(can_precede).map(|reader| (reader, node)));
+        self.wishes.extend(graph.readers_of(value).filter(|&reader| reader != node).map(|reader| (reader, node)));
     }
 
     fn spare_tied_copies(&mut self, function: &MachineFunction, graph: &Graph) {

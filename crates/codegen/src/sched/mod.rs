@@ -23,6 +23,7 @@ use limpid_observe::{Counter, Topic};
 
 use crate::mir::{MBlock, MInst};
 use crate::passes::Context;
+use crate::regalloc::liveness::Liveness;
 use crate::{Direction, Error};
 use graph::Graph;
 use pressure::Pressure;
@@ -47,6 +48,8 @@ pub struct Scheduler {
     order: Vec<MInst>,
     /// What `-misched-cutoff` still allows in this function.
     picks_left: u32,
+    /// Whether the pressure's liveness is that of the function as it stands.
+    has_liveness: bool,
 }
 
 impl Scheduler {
@@ -61,6 +64,7 @@ impl Scheduler {
         };
         if phase == Phase::PreRa {
             self.trace.start_function();
+            self.has_liveness = false;
         }
         if !enabled || options.only_function.as_ref().is_some_and(|name| name.as_bytes() != cx.scope.name()) {
             return Ok(());
@@ -74,6 +78,7 @@ impl Scheduler {
             ready_limit: options.ready_limit.unwrap_or(DEFAULT_READY_LIMIT).max(1) as usize,
         };
         self.picks_left = options.cutoff.unwrap_or(u32::MAX);
+        self.region.start_function(cx);
         self.graph.start_function(cx.function);
         if policy.tracks_pressure {
             self.pressure.start_function(cx);
@@ -84,7 +89,16 @@ impl Scheduler {
                 self.schedule_block(cx, block, policy)?;
             }
         }
+        self.has_liveness = policy.tracks_pressure;
+        if self.has_liveness && (cx.options.scheduler.verify || cx.options.verify_machine_code) {
+            verify::check_liveness(cx, &self.pressure.live)?;
+        }
         Ok(())
+    }
+
+    /// The segments of the virtual registers, if the run that just ended has kept them.
+    pub(crate) fn take_liveness(&mut self) -> Option<&mut Liveness> {
+        std::mem::take(&mut self.has_liveness).then_some(&mut self.pressure.live)
     }
 
     /// Tells whoever traces the scheduler what register allocation made of its regions.
@@ -126,12 +140,15 @@ impl Scheduler {
     }
 
     fn schedule_region(&mut self, cx: &mut Context, mut policy: Policy) -> Result<(), Error> {
+        let traced = cx.observer.wants(Topic::SCHEDULER | Topic::PRESSURE);
         self.graph.build(cx, &self.region, policy);
+        if traced || policy.counts_time(&self.graph) {
+            self.graph.measure(cx.function, policy.model);
+        }
         self.hints.add(cx, &self.region, &mut self.graph, policy);
         if policy.tracks_pressure {
             self.pressure.start_region(cx.function, &self.graph);
         }
-        let traced = cx.observer.wants(Topic::SCHEDULER | Topic::PRESSURE);
         let picks = self.graph.nodes.len().min(self.picks_left as usize);
         self.picks_left -= picks as u32;
         // The ladder looks one pick ahead, and can end worse than it began. So a crowded region gets a rehearsal.
@@ -160,12 +177,19 @@ impl Scheduler {
         cx.observer.add(counters.in_source_order, in_source_order);
         cx.observer.add(counters.top, from_top);
         cx.observer.add(counters.bottom, picks as u64 - from_top);
+        let is_moved = in_source_order != picks as u64;
+        if !is_moved && !traced {
+            return Ok(());
+        }
         let order = self.strategy.finish(&self.graph);
         if traced {
             self.trace.finish_region(cx, &self.graph, policy.tracks_pressure.then_some(&self.pressure), order);
         }
-        if in_source_order == picks as u64 {
+        if !is_moved {
             return Ok(());
+        }
+        if policy.tracks_pressure {
+            self.pressure.follow_order(&self.graph, order);
         }
         self.order.clear();
         self.order.extend(order.iter().map(|&node| self.graph[node].inst));
@@ -174,17 +198,28 @@ impl Scheduler {
     }
 
     fn make_picks(&mut self, cx: &mut Context, policy: Policy, count: usize, traced: bool) {
+        match policy {
+            // The commonest case gets a copy of the loop, in which these are constants.
+            Policy { phase: phase @ Phase::PreRa, direction: direction @ Direction::BottomUp, .. } if !traced => {
+                self.pick_all(cx, Policy { phase, direction, ..policy }, count, false)
+            }
+            _ => self.pick_all(cx, policy, count, traced),
+        }
+    }
+
+    #[inline(always)]
+    fn pick_all(&mut self, cx: &mut Context, policy: Policy, count: usize, traced: bool) {
         self.strategy.start(&self.graph, policy);
         if traced {
             self.trace.start_region(cx, &self.region, &self.graph, policy);
         }
         self.picks.clear();
         for _ in 0..count {
-            let pick = self.strategy.pick(&self.graph, &self.pressure, traced.then_some(&mut self.trace.log));
+            let pick = self.strategy.pick(&self.graph, &self.pressure, policy, traced.then_some(&mut self.trace.log));
             if traced {
                 self.trace.note_pick(cx, &self.graph, &self.strategy, &self.pressure, pick);
             }
-            let index = self.strategy.schedule(&mut self.graph, &mut self.pressure, pick);
+            let index = self.strategy.schedule(&mut self.graph, &mut self.pressure, policy, pick);
             self.picks.push((pick, index == usize::from(pick.node)));
         }
     }

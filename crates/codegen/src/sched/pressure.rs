@@ -44,21 +44,37 @@ pub(super) struct ValueState {
     is_needed_below: bool,
     /// Its readers that the top has not taken.
     readers_left: u16,
+    /// One unit of its set.
+    unit: Units,
+}
+
+/// What a node does to the pressure.
+#[derive(Clone, Copy, Default)]
+struct Effect {
+    /// Its results that anything reads.
+    born: Units,
+    /// The values that it is the last to read, in source order.
+    last_read: Units,
 }
 
 #[derive(Default)]
 pub(super) struct Pressure {
-    live: Liveness,
+    pub live: Liveness,
     /// By rank: the values that are live at the block's end.
     live_out: Vec<Units>,
     pub limits: Units,
     /// Walking up a block: the last position of the block, and the values that are live here.
     block_end: u32,
     here: Units,
+    /// The index, in the liveness, of the last instruction that was passed.
+    index: u32,
     /// By register: the block's end at which it was last looked at, and whether it is live here.
     known: Vec<(u32, bool)>,
     /// By the graph's values.
     pub values: Vec<ValueState>,
+    /// By node.
+    effects: Vec<Effect>,
+    places: Vec<u32>,
     /// At the region's top and bottom.
     pub boundary: [Units; 2],
     current: [Units; 2],
@@ -73,7 +89,7 @@ impl Pressure {
     pub fn start_function(&mut self, cx: &mut Context) {
         cx.flow.update_graph(cx.function);
         let function = &*cx.function;
-        self.live.compute(function, &cx.flow.cfg);
+        self.live.compute_virtual(function, &cx.flow.cfg);
         let order = cx.target.registers().allocation_order;
         self.limits =
             order.map(|registers| registers.iter().filter(|&&it| !cx.traits.reserved.contains(it)).count() as i32);
@@ -84,10 +100,13 @@ impl Pressure {
         self.live_out.resize(self.live.spans.len() + 1, [0; SETS]);
         for reg in (0..function.reg_count()).map(Reg::from_index) {
             for segment in self.live.segments_of(reg) {
-                let (first, last) = (self.live.rank_at(segment.start), self.live.rank_at(segment.end - 1));
-                let end = last + u32::from(segment.end == self.live.spans[last as usize].end);
-                self.live_out[first as usize][function[reg].class.index()] += 1;
-                self.live_out[end as usize][function[reg].class.index()] -= 1;
+                let is_last = segment.end as usize / 2 == self.live.index_count();
+                let end = if is_last { self.live.spans.len() as u32 } else { self.live.rank_at(segment.end) };
+                let first = self.live.rank_at(segment.start);
+                if first != end {
+                    self.live_out[first as usize][function[reg].class.index()] += 1;
+                    self.live_out[end as usize][function[reg].class.index()] -= 1;
+                }
             }
         }
         for rank in 1..self.live_out.len() {
@@ -96,8 +115,8 @@ impl Pressure {
     }
 
     pub fn start_block(&mut self, block: MBlock) {
-        (self.block_end, self.here) =
-            (self.live.span_of(block).end - 1, self.live_out[self.live.rank_of(block) as usize]);
+        let end = self.live.span_of(block).end;
+        (self.block_end, self.index, self.here) = (end - 1, end / 2, self.live_out[self.live.rank_of(block) as usize]);
     }
 
     #[inline]
@@ -116,31 +135,66 @@ impl Pressure {
                 self.known[reg.index()] = (self.block_end, is_live);
             }
         };
-        if function[inst].opcode != crate::mc::Opcode::PHI {
-            function.operands(inst).iter().filter_map(|operand| operand.def()).for_each(|reg| set_live(reg, false));
-            function.operands(inst).iter().for_each(|operand| operand.for_each_use(|reg| set_live(reg, true)));
+        if function[inst].opcode == crate::mc::Opcode::PHI {
+            return;
         }
+        // In SSA form no instruction reads its own result.
+        for operand in function.operands(inst) {
+            match operand.def() {
+                Some(reg) => set_live(reg, false),
+                None => operand.for_each_use(|reg| set_live(reg, true)),
+            }
+        }
+        self.index -= 1;
     }
 
     /// Moves up past the region, and readies both of its ends.
     pub fn start_region(&mut self, function: &MachineFunction, graph: &Graph) {
+        self.index -= graph.nodes.len() as u32;
         self.values.clear();
+        self.effects.clear();
+        self.effects.resize(graph.nodes.len(), Effect::default());
         for value in &graph.values {
-            let (set, is_live_out) = (function[value.reg].class.index() as u8, self.is_live_here(value.reg));
-            self.values.push(ValueState {
-                set,
-                is_live_out,
-                is_needed_below: is_live_out,
-                readers_left: value.readers,
-            });
+            let (set, is_live_out) = (function[value.reg].class.index(), self.is_live_here(value.reg));
+            let unit = std::array::from_fn(|other| i32::from(other == set));
+            let (is_needed_below, readers_left) = (is_live_out, value.readers);
+            self.values.push(ValueState { set: set as u8, is_live_out, is_needed_below, readers_left, unit });
             self.known[value.reg.index()] = (self.block_end, value.definition == NO_NODE);
+            if value.definition != NO_NODE && (is_live_out || value.readers > 0) {
+                let born = &mut self.effects[usize::from(value.definition)].born;
+                *born = add(*born, unit);
+            }
+            if !is_live_out && let Some(last) = graph.readers_of(value).next() {
+                let last_read = &mut self.effects[usize::from(last)].last_read;
+                *last_read = add(*last_read, unit);
+            }
         }
         let bottom = self.here;
-        (self.current, self.peak_so_far, self.excess) = ([bottom; 2], bottom, 0);
-        graph.ids().rev().for_each(|node| self.take(graph, node, Side::Bottom));
-        (self.here, self.source_peak) = (self.current[Side::Bottom as usize], self.peak_so_far);
-        (self.boundary, self.source_excess) = ([self.here, bottom], self.excess_between_nodes());
-        self.rewind(graph);
+        let above = |units: &mut Units, effect: &Effect| {
+            *units = subtract(add(*units, effect.last_read), effect.born);
+            Some(*units)
+        };
+        let in_source_order = self.effects.iter().rev().scan(bottom, above);
+        (self.here, self.source_peak) =
+            in_source_order.clone().fold((bottom, bottom), |(_, peak), units| (units, max(peak, units)));
+        if self.is_crowded() {
+            let excess: i32 = in_source_order.map(|units| self.over_limits(units)).sum();
+            self.source_excess = excess - self.over_limits(self.here);
+        }
+        self.boundary = [self.here, bottom];
+        self.start_ends();
+    }
+
+    /// Keeps the liveness true when the region takes this order.
+    pub fn follow_order(&mut self, graph: &Graph, order: &[NodeId]) {
+        let indices = self.index..self.index + order.len() as u32;
+        self.places.resize(order.len(), 0);
+        order.iter().zip(indices.clone()).for_each(|(&node, index)| self.places[usize::from(node)] = index);
+        let place = |node: NodeId| self.places.get(usize::from(node)).copied();
+        for value in &graph.values {
+            let last_use = graph.readers_of(value).filter_map(place).max();
+            self.live.reorder(value.reg, indices.clone(), place(value.definition), last_use);
+        }
     }
 
     /// Takes back all picks of the region.
@@ -148,6 +202,10 @@ impl Pressure {
         for (state, value) in self.values.iter_mut().zip(&graph.values) {
             (state.is_needed_below, state.readers_left) = (state.is_live_out, value.readers);
         }
+        self.start_ends();
+    }
+
+    fn start_ends(&mut self) {
         (self.current, self.peak_so_far, self.excess) = (self.boundary, max(self.boundary[0], self.boundary[1]), 0);
     }
 
@@ -173,25 +231,15 @@ impl Pressure {
     }
 
     /// How the pressure at one end changes if it takes the node.
-    #[inline]
+    #[inline(always)]
     fn difference(&self, graph: &Graph, node: NodeId, side: Side) -> Units {
-        let mut units = [0; SETS];
-        for value in graph.reads(node).iter().map(|&value| &self.values[value as usize]) {
-            units[usize::from(value.set) % SETS] += match side {
-                Side::Top => -i32::from(value.readers_left == 1 && !value.is_live_out),
-                Side::Bottom => i32::from(!value.is_needed_below),
-            };
-        }
-        for value in graph.defines(node).iter().map(|&value| &self.values[value as usize]) {
-            units[usize::from(value.set) % SETS] += match side {
-                Side::Top => i32::from(value.readers_left > 0 || value.is_live_out),
-                Side::Bottom => -i32::from(value.is_needed_below),
-            };
-        }
-        units
+        let reads = graph.reads(node).iter().map(|&value| &self.values[value as usize]);
+        let last_read =
+            reads.filter(|value| value.is_read_last(side)).fold([0; SETS], |sum, value| add(sum, value.unit));
+        self.effects[usize::from(node)].seen_from(side, last_read)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn delta(&self, graph: &Graph, node: NodeId, side: Side) -> Delta {
         let (before, difference) = (self.current[side as usize], self.difference(graph, node, side));
         let mut delta = Delta::default();
@@ -211,19 +259,48 @@ impl Pressure {
         delta
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, graph: &Graph, node: NodeId, side: Side) {
-        let current = add(self.current[side as usize], self.difference(graph, node, side));
-        (self.current[side as usize], self.peak_so_far) = (current, max(self.peak_so_far, current));
-        self.excess += self.over_limits(current);
+        let mut last_read = [0; SETS];
         for &value in graph.reads(node) {
             let value = &mut self.values[value as usize];
+            last_read = add(last_read, if value.is_read_last(side) { value.unit } else { [0; SETS] });
             match side {
                 Side::Top => value.readers_left -= 1,
                 Side::Bottom => value.is_needed_below = true,
             }
         }
+        let current = add(self.current[side as usize], self.effects[usize::from(node)].seen_from(side, last_read));
+        (self.current[side as usize], self.peak_so_far) = (current, max(self.peak_so_far, current));
+        self.excess += self.over_limits(current);
     }
+}
+
+impl ValueState {
+    /// Whether the next reader that this end takes is the value's last.
+    #[inline(always)]
+    fn is_read_last(&self, side: Side) -> bool {
+        match side {
+            Side::Top => self.readers_left == 1 && !self.is_live_out,
+            Side::Bottom => !self.is_needed_below,
+        }
+    }
+}
+
+impl Effect {
+    /// The change at one end, if the node is the last to read `last_read`.
+    #[inline(always)]
+    fn seen_from(&self, side: Side, last_read: Units) -> Units {
+        match side {
+            Side::Top => subtract(self.born, last_read),
+            Side::Bottom => subtract(last_read, self.born),
+        }
+    }
+}
+
+#[inline]
+fn subtract(left: Units, right: Units) -> Units {
+    std::array::from_fn(|set| left[set] - right[set])
 }
 
 #[inline]

@@ -5,8 +5,8 @@
 
 use limpid_observe::Counter;
 
-use crate::mc::{InstrFlags, Opcode, RegSet};
-use crate::mir::{MBlock, MInst, MachineFunction};
+use crate::mc::{InstrFlags, Opcode, RegMask};
+use crate::mir::{MBlock, MInst, MachineFunction, Operand};
 use crate::passes::Context;
 
 /// A longer run is cut into regions of this size.
@@ -22,32 +22,36 @@ pub(super) struct Region {
     /// Bottom first: whether the flags are live after each instruction.
     flags_live: Vec<bool>,
     flags_live_in: bool,
+    /// The registers that address the frame.
+    pointers: RegMask,
 }
 
 impl Default for Region {
     fn default() -> Region {
-        let (insts, flags_live, flags_live_in) = Default::default();
-        Region { block: MBlock::ENTRY, insts, above: None, below: None, flags_live, flags_live_in }
+        let (insts, flags_live, flags_live_in, pointers) = Default::default();
+        Region { block: MBlock::ENTRY, insts, above: None, below: None, flags_live, flags_live_in, pointers }
     }
 }
 
-fn is_boundary(function: &MachineFunction, inst: MInst, pointers: RegSet) -> bool {
+#[inline]
+fn is_boundary(function: &MachineFunction, inst: MInst, pointers: RegMask) -> bool {
     const OPAQUE: InstrFlags = InstrFlags::SIDE_EFFECTS
         .union(InstrFlags::BRANCH)
         .union(InstrFlags::BARRIER)
         .union(InstrFlags::CALL)
         .union(InstrFlags::RETURN);
-    let desc = function.desc(inst);
-    let writes_pointer = |operand: &crate::mir::Operand| {
-        operand.def().and_then(|reg| reg.as_physical()).is_some_and(|register| pointers.contains(register))
-    };
-    desc.is(OPAQUE)
+    let facts = function.facts(inst);
+    facts.flags.intersects(OPAQUE)
         || function[inst].opcode == Opcode::PHI
-        || desc.implicit_defs.intersects(pointers)
-        || function.operands(inst).first().is_some_and(writes_pointer)
+        || facts.implicit.writes & pointers != 0
+        || function.operands(inst).first().and_then(Operand::def).is_some_and(|reg| reg.mask() & pointers != 0)
 }
 
 impl Region {
+    pub fn start_function(&mut self, cx: &Context) {
+        self.pointers = cx.traits.reserved.with(cx.target.registers().stack_pointer).mask();
+    }
+
     pub fn start_block(&mut self, block: MBlock) {
         (self.block, self.flags_live_in) = (block, false);
     }
@@ -55,13 +59,12 @@ impl Region {
     /// Becomes the region that ends with `last`, and returns the instruction above it.
     pub fn collect(&mut self, cx: &mut Context, last: MInst) -> Option<MInst> {
         let function = &*cx.function;
-        let pointers = cx.traits.reserved.with(cx.target.registers().stack_pointer);
         self.insts.clear();
         self.flags_live.clear();
         (self.below, self.above) = (function.next(last), Some(last));
         while let Some(inst) = self.above {
             let data = &function[inst];
-            let ends = is_boundary(function, inst, pointers);
+            let ends = is_boundary(function, inst, self.pointers);
             if ends && !self.insts.is_empty() {
                 break;
             }

@@ -41,6 +41,13 @@ impl Policy {
         self.phase == Phase::PostRa && self.model.is_in_order()
     }
 
+    /// Whether cycles and resources are counted in a region.
+    #[inline]
+    pub fn counts_time(self, graph: &Graph) -> bool {
+        self.phase == Phase::PostRa || graph.nodes.len() > self.model.window.into()
+    }
+
+    #[inline(always)]
     pub fn sides(self) -> &'static [Side] {
         match self.direction {
             Direction::TopDown => &[Side::Top],
@@ -97,9 +104,10 @@ impl Strategy {
         self.policy.expect("a region has been started")
     }
 
+    #[inline(always)]
     pub fn start(&mut self, graph: &Graph, policy: Policy) {
         self.policy = Some(policy);
-        self.is_timed = policy.phase == Phase::PostRa || graph.nodes.len() > policy.model.window.into();
+        self.is_timed = policy.counts_time(graph);
         self.is_scheduled.clear();
         self.is_scheduled.resize(graph.nodes.len(), false);
         self.zones.iter_mut().for_each(Zone::start);
@@ -138,9 +146,8 @@ impl Strategy {
         }
     }
 
-    #[inline]
-    pub fn pick(&mut self, graph: &Graph, pressure: &Pressure, mut log: Option<&mut Log>) -> Pick {
-        let policy = self.policy();
+    #[inline(always)]
+    pub fn pick(&mut self, graph: &Graph, pressure: &Pressure, policy: Policy, mut log: Option<&mut Log>) -> Pick {
         for &side in policy.sides() {
             self.zones[side as usize].refill(graph, policy);
         }
@@ -149,11 +156,10 @@ impl Strategy {
                 return Pick { node, side, reason: Reason::Only1 };
             }
         }
-        let mut best =
-            |side| self.best(graph, pressure, side, NO_NODE, log.as_deref_mut()).expect("a node is available");
-        let mut winner = best(policy.sides()[0]);
+        let first = policy.sides()[0];
+        let mut winner = self.best(graph, pressure, first, NO_NODE, log.as_deref_mut()).expect("a node is available");
         if let Some(&side) = policy.sides().get(1).filter(|_| !policy.keeps_order) {
-            let other = best(side);
+            let other = self.best(graph, pressure, side, NO_NODE, log).expect("a node is available");
             if let (reason, Ordering::Less) = compare_across(&other, &winner) {
                 winner = Candidate { reason, ..other };
             }
@@ -162,6 +168,7 @@ impl Strategy {
     }
 
     /// The best of one end's available nodes other than `except`.
+    #[inline(always)]
     pub fn best(
         &self,
         graph: &Graph,
@@ -207,8 +214,8 @@ impl Strategy {
         if spare == demand { Aim { shorten_paths, ..Aim::default() } } else { Aim { spare, demand, shorten_paths } }
     }
 
-    #[inline]
-    pub fn candidate(&self, graph: &Graph, pressure: &Pressure, id: NodeId, side: Side, aim: Aim) -> Candidate {
+    #[inline(always)]
+    fn candidate(&self, graph: &Graph, pressure: &Pressure, id: NodeId, side: Side, aim: Aim) -> Candidate {
         let (zone, node, policy) = (&self.zones[side as usize], &graph[id], self.policy());
         let mut candidate = Candidate {
             node: id,
@@ -237,7 +244,7 @@ impl Strategy {
     }
 
     /// The strongest reason that tells two nodes of one end apart, and whether `new` is better (less) by it.
-    #[inline]
+    #[inline(always)]
     fn compare(&self, graph: &Graph, new: &Candidate, old: &Candidate, aim: Aim) -> (Reason, Ordering) {
         let (side, is_top) = (new.side, new.side == Side::Top);
         let by_order = (Reason::NodeOrder, if is_top { new.node.cmp(&old.node) } else { old.node.cmp(&new.node) });
@@ -277,9 +284,9 @@ impl Strategy {
     }
 
     /// Takes the pick, and returns the index in the region that it gives its node.
-    #[inline]
-    pub fn schedule(&mut self, graph: &mut Graph, pressure: &mut Pressure, Pick { node, side, .. }: Pick) -> usize {
-        let policy = self.policy();
+    #[inline(always)]
+    pub fn schedule(&mut self, graph: &mut Graph, pressure: &mut Pressure, policy: Policy, pick: Pick) -> usize {
+        let Pick { node, side, .. } = pick;
         self.is_scheduled[usize::from(node)] = true;
         policy.sides().iter().for_each(|&side| self.zones[side as usize].withdraw(node));
         if policy.tracks_pressure {

@@ -11,6 +11,7 @@ use crate::Error;
 use crate::mc::InstrFlags;
 use crate::mir::{MInst, MachineFunction, Reg};
 use crate::passes::Context;
+use crate::regalloc::liveness::Liveness;
 
 /// For each register that each instruction reads, and that the region's end (`None`) may read, who wrote it.
 type Flow = BTreeMap<(Option<MInst>, Reg), Option<MInst>>;
@@ -45,6 +46,18 @@ pub(super) fn check(cx: &Context, region: &Region) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Checks the liveness that followed the new orders against one that is found afresh.
+pub(super) fn check_liveness(cx: &Context, kept: &Liveness) -> Result<(), Error> {
+    let mut fresh = Liveness::default();
+    fresh.compute_virtual(cx.function, &cx.flow.cfg);
+    // A widened range need only hold the true one.
+    let differs = |&reg: &Reg| kept.widened == 0 && kept.segments_of(reg) != fresh.segments_of(reg);
+    match (0..cx.function.reg_count()).map(Reg::from_index).find(differs) {
+        Some(reg) => Err(Error::internal(format!("the scheduler has lost track of where {reg:?} is live"))),
+        None => Ok(()),
+    }
 }
 
 fn follow(function: &MachineFunction, order: &[MInst], flags_live_out: bool) -> Flow {

@@ -120,14 +120,20 @@ impl Zone {
         (free > self.clock.cycle).then(|| Wait::Resource { resource, cycles: free - self.clock.cycle })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, node: NodeId, policy: Policy) {
         let is_ready = self.available.len() < policy.ready_limit && node != self.held && !policy.waits_for_stalls();
         if is_ready { self.available.push(node) } else { self.pending.push(node) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn withdraw(&mut self, node: NodeId) {
+        if self.available.pop_if(|last| *last == node).is_none() {
+            self.withdraw_from_within(node);
+        }
+    }
+
+    fn withdraw_from_within(&mut self, node: NodeId) {
         for queue in [&mut self.available, &mut self.pending] {
             if let Some(index) = queue.iter().rposition(|&queued| queued == node) {
                 queue.remove(index);

@@ -16,6 +16,8 @@ pub struct Cfg {
     pub(super) preorder_index: Vec<u32>,
     /// By preorder index: the preorder index of the parent in the depth-first tree.
     pub(super) dfs_parent: Vec<u32>,
+    has_cycles: bool,
+    /// Each node on the search's path, and where it is in the list of all successors.
     stack: Vec<(u32, u32)>,
 }
 
@@ -33,29 +35,15 @@ impl Cfg {
     }
 
     fn derive_predecessors_and_orders(&mut self, len: usize) {
-        let successors = &self.successors;
-        self.predecessors
-            .group(len, (0..len as u32).flat_map(|from| successors.get(from).iter().map(move |&to| (to, from))));
-
+        self.predecessors.invert(&self.successors);
         reset(&mut self.rpo_index, len, NONE);
         reset(&mut self.preorder_index, len, NONE);
         self.reverse_postorder.clear();
         self.preorder.clear();
         self.dfs_parent.clear();
+        self.has_cycles = false;
         if len > 0 {
-            self.enter(0, 0);
-        }
-        while let Some((node, visited)) = self.stack.last_mut() {
-            let node = *node;
-            if let Some(&next) = self.successors.get(node).get(*visited as usize) {
-                *visited += 1;
-                if self.preorder_index[next as usize] == NONE {
-                    self.enter(next, self.preorder_index[node as usize]);
-                }
-            } else {
-                self.reverse_postorder.push(node);
-                self.stack.pop();
-            }
+            self.search();
         }
         self.reverse_postorder.reverse();
         for (index, &node) in self.reverse_postorder.iter().enumerate() {
@@ -63,11 +51,40 @@ impl Cfg {
         }
     }
 
-    fn enter(&mut self, node: u32, parent: u32) {
-        self.preorder_index[node as usize] = self.preorder.len() as u32;
-        self.preorder.push(node);
-        self.dfs_parent.push(parent);
-        self.stack.push((node, 0));
+    /// Lists the nodes in preorder and in postorder. Meanwhile `rpo_index` only tells which are finished.
+    fn search(&mut self) {
+        let (starts, targets) = (&self.successors.starts[..], &self.successors.items[..]);
+        let (numbers, finished) = (&mut self.preorder_index[..], &mut self.rpo_index[..]);
+        let (mut node, mut edge) = (0, 0);
+        numbers[0] = 0;
+        self.preorder.push(0);
+        self.dfs_parent.push(0);
+        loop {
+            if edge == starts[node as usize + 1] {
+                finished[node as usize] = 0;
+                self.reverse_postorder.push(node);
+                let Some(above) = self.stack.pop() else { return };
+                (node, edge) = above;
+                continue;
+            }
+            let next = targets[edge as usize];
+            edge += 1;
+            if numbers[next as usize] == NONE {
+                numbers[next as usize] = self.preorder.len() as u32;
+                self.preorder.push(next);
+                self.dfs_parent.push(numbers[node as usize]);
+                self.stack.push((node, edge));
+                (node, edge) = (next, starts[next as usize]);
+            } else {
+                self.has_cycles |= finished[next as usize] == NONE;
+            }
+        }
+    }
+
+    /// Whether some reachable node leads back to itself.
+    #[inline]
+    pub fn has_cycles(&self) -> bool {
+        self.has_cycles
     }
 
     /// The number of nodes, reachable or not.

@@ -117,12 +117,17 @@ impl Search {
         for node in (1..len).rev() {
             for &predecessor in cfg.predecessors(cfg.preorder[node]) {
                 if let Some(predecessor) = some(cfg.preorder_index[predecessor as usize]) {
-                    let best = self.evaluate(predecessor);
+                    // One that comes earlier is not linked yet, and stands for itself.
+                    let best = if predecessor as usize <= node { predecessor } else { self.evaluate(predecessor) };
                     self.semi[node] = self.semi[node].min(self.semi[best as usize]);
                 }
             }
             let parent = cfg.dfs_parent[node];
-            self.next_in_bucket[node] = std::mem::replace(&mut self.bucket[self.semi[node] as usize], node as u32);
+            if self.semi[node] == parent {
+                self.idom[node] = parent;
+            } else {
+                self.next_in_bucket[node] = std::mem::replace(&mut self.bucket[self.semi[node] as usize], node as u32);
+            }
             self.ancestor[node] = parent;
             let mut waiting = std::mem::replace(&mut self.bucket[parent as usize], NONE);
             while waiting != NONE {

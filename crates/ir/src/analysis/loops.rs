@@ -56,6 +56,13 @@ impl Loops {
         self.lay_out_nodes(cfg);
     }
 
+    /// Becomes the forest of a graph without cycles, which takes no dominators to find.
+    pub fn clear(&mut self, cfg: &Cfg) {
+        debug_assert!(!cfg.has_cycles());
+        self.loops.clear();
+        reset(&mut self.innermost, cfg.len(), NONE);
+    }
+
     /// Walks back from the latches in `work` to `header`, stepping over inner loops.
     fn collect_body(&mut self, cfg: &Cfg, header: u32) {
         let this = self.loops.len() as u32;

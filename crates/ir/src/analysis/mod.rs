@@ -39,19 +39,41 @@ impl Lists {
         &self.items[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
     }
 
+    /// Lists for each key the keys in whose lists `other` has it, in ascending order.
+    fn invert(&mut self, other: &Lists) {
+        let (starts, items) = self.make_room(other.starts.len() - 1, other.items.iter().copied());
+        for (owner, range) in (0..).zip(other.starts.windows(2)) {
+            for &key in &other.items[range[0] as usize..range[1] as usize] {
+                append(starts, items, key, owner);
+            }
+        }
+    }
+
     /// Groups `(key, item)` pairs by key, keeping their order.
     fn group(&mut self, keys: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) {
+        let (starts, items) = self.make_room(keys, pairs.clone().map(|(key, _)| key));
+        pairs.for_each(|(key, item)| append(starts, items, key, item));
+    }
+
+    /// Returns a cursor for each key, and room for an item for each of `used`.
+    #[inline]
+    fn make_room(&mut self, keys: usize, used: impl Iterator<Item = u32>) -> (&mut [u32], &mut [u32]) {
         // Counts sit two places up, so that filling moves each list's cursor onto the next list's start.
         reset(&mut self.starts, keys + 2, 0);
-        pairs.clone().for_each(|(key, _)| self.starts[key as usize + 2] += 1);
-        for key in 2..keys + 2 {
-            self.starts[key] += self.starts[key - 1];
+        let (counts, mut total) = (&mut self.starts[2..], 0);
+        used.for_each(|key| counts[key as usize] += 1);
+        for count in counts {
+            total += *count;
+            *count = total;
         }
-        reset(&mut self.items, self.starts[keys + 1] as usize, 0);
-        pairs.for_each(|(key, item)| {
-            let cursor = &mut self.starts[key as usize + 1];
-            self.items[*cursor as usize] = item;
-            *cursor += 1;
-        });
+        self.items.resize(total as usize, 0);
+        (&mut self.starts[1..], &mut self.items)
     }
+}
+
+#[inline]
+fn append(cursors: &mut [u32], items: &mut [u32], key: u32, item: u32) {
+    let cursor = &mut cursors[key as usize];
+    items[*cursor as usize] = item;
+    *cursor += 1;
 }

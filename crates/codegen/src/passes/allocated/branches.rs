@@ -62,7 +62,7 @@ impl BranchFolder {
         }
         self.counts[0] = u32::MAX;
         let before = function.layout.len();
-        cx.flow.update_graph(function);
+        // The order of the reachable blocks still holds.
         for block in cx.flow.reverse_postorder() {
             while let [edge] = function[block].successors[..]
                 && self.counts[edge.to.as_u32() as usize] == 1

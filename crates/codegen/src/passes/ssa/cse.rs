@@ -7,7 +7,7 @@ use limpid_observe::Counter;
 
 use super::{Renaming, compute_the_same, hash_inputs, movable_result};
 use crate::mc::{InstrFlags, Opcode, SchedClass};
-use crate::mir::{Base, MInst, MachineFunction, Operand};
+use crate::mir::{Base, Flow, MBlock, MInst, MachineFunction, Operand};
 use crate::passes::Context;
 
 const MAX_TABLE: usize = 1024;
@@ -25,16 +25,17 @@ pub struct Cse {
 
 impl Cse {
     pub fn run(&mut self, cx: &mut Context) {
-        cx.flow.update_loops(cx.function);
+        cx.flow.update_graph(cx.function);
         let function = &mut *cx.function;
-        self.renaming.reset(function);
+        self.renaming.reset();
         self.table.clear();
         self.table.resize(function.inst_count().next_power_of_two().min(MAX_TABLE), Default::default());
         self.stretches.resize(function.blocks.len(), 0);
         self.definitions.clear();
         self.definitions.resize(function.reg_count(), None.into());
         let mut stretch_count = 0;
-        for block in cx.flow.reverse_postorder() {
+        for rank in 0..cx.flow.cfg.reverse_postorder().len() {
+            let block = MBlock::from_u32(cx.flow.cfg.reverse_postorder()[rank]);
             stretch_count += 1;
             let mut stretch = match *cx.flow.cfg.predecessors(block.as_u32()) {
                 [only] => self.stretches[only as usize],
@@ -80,8 +81,7 @@ impl Cse {
                     Some(earlier)
                         if (its_stretch == stretch || is_costly(function, inst))
                             && compute_the_same(function, earlier, inst)
-                            && cx.flow.dominates(function.block_of(earlier), block)
-                            && (function.block_of(earlier) == block || !is_trivial(function, inst)) =>
+                            && reaches(cx.flow, function, earlier, inst) =>
                     {
                         self.renaming.replace(function, inst, result, function.reg_at(earlier, 0));
                         cx.observer.count(Counter::NumCSEs);
@@ -93,6 +93,16 @@ impl Cse {
         }
         self.renaming.finish(function);
     }
+}
+
+/// Whether the result of `earlier` is there at `inst`, and near enough to be worth using.
+fn reaches(flow: &mut Flow, function: &MachineFunction, earlier: MInst, inst: MInst) -> bool {
+    let (from, to) = (function.block_of(earlier), function.block_of(inst));
+    if from == to || is_trivial(function, inst) {
+        return from == to;
+    }
+    flow.update_dominators(function);
+    flow.dominates(from, to)
 }
 
 fn is_costly(function: &MachineFunction, inst: MInst) -> bool {

@@ -43,7 +43,7 @@ impl Hoister {
         if cx.flow.loops.is_empty() || cx.traits.optimize_for_size {
             return;
         }
-        self.renaming.reset(cx.function);
+        self.renaming.reset();
         self.homes.clear();
         self.homes.resize(cx.function.reg_count(), 0);
         self.preheaders.clear();

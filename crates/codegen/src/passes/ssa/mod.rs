@@ -11,7 +11,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 
 use crate::mc::{InstrFlags, Opcode};
-use crate::mir::{MInst, MachineFunction, Operand, Reg};
+use crate::mir::{MInst, MachineFunction, Operand, Reg, RegNames};
 
 /// The result of `inst`, if it may run anywhere that its inputs reach, or not at all.
 #[inline]
@@ -52,14 +52,12 @@ fn compute_the_same(function: &MachineFunction, a: MInst, b: MInst) -> bool {
 /// Virtual registers that are to give way to others.
 #[derive(Default)]
 struct Renaming {
-    names: Vec<Reg>,
+    names: RegNames,
     is_empty: bool,
 }
 
 impl Renaming {
-    fn reset(&mut self, function: &MachineFunction) {
-        self.names.clear();
-        self.names.extend((0..function.reg_count()).map(Reg::from_index));
+    fn reset(&mut self) {
         self.is_empty = true;
     }
 
@@ -67,19 +65,16 @@ impl Renaming {
     fn replace(&mut self, function: &mut MachineFunction, inst: MInst, old: Reg, new: Reg) {
         function[new].size = function[new].size.max(function[old].size);
         function.remove(inst);
-        self.names[old.index()] = new;
-        self.is_empty = false;
-    }
-
-    #[inline]
-    fn name(&self, reg: Reg) -> Reg {
-        if reg.is_virtual() { self.names[reg.index()] } else { reg }
+        if std::mem::take(&mut self.is_empty) {
+            self.names.reset(function.reg_count());
+        }
+        self.names.set(old, new);
     }
 
     #[inline]
     fn apply(&self, function: &mut MachineFunction, inst: MInst) {
         if !self.is_empty {
-            function.operands_mut(inst).iter_mut().for_each(|operand| operand.map_uses(|reg| self.name(reg)));
+            function.operands_mut(inst).iter_mut().for_each(|operand| operand.map_uses(|reg| self.names.of(reg)));
         }
     }
 
@@ -95,6 +90,6 @@ impl Renaming {
                 self.apply(function, phi);
             }
         }
-        function.variables.iter_mut().for_each(|variable| variable.value.rename(|reg| self.name(reg)));
+        function.variables.iter_mut().for_each(|variable| variable.value.rename(|reg| self.names.of(reg)));
     }
 }

@@ -33,23 +33,26 @@ pub struct Coalescer {
     forced: Vec<(Reg, Reg)>,
     /// By register: its definition, if that can be repeated anywhere.
     constants: Vec<Option<MInst>>,
-    /// By register: whether it has any affinity.
-    related: Vec<bool>,
     tied: Vec<MInst>,
     edges: edges::EdgeCopies,
 }
 
 impl Coalescer {
-    pub fn run(&mut self, cx: &mut Context) {
+    /// `known` is the function's liveness, if an earlier pass has it.
+    pub(crate) fn run(&mut self, cx: &mut Context, known: Option<&mut Liveness>) {
         cx.flow.update_graph(cx.function);
         self.forced.clear();
+        let reg_count = cx.function.reg_count();
         edges::isolate_phis(cx, &mut self.forced);
         self.webs.reset(cx.function.reg_count());
         self.find_affinities(cx.function, cx.flow);
         if self.affinities.is_empty() {
             return;
         }
-        self.live.compute_for(cx.function, &cx.flow.cfg, &self.related);
+        match known.filter(|_| cx.function.reg_count() == reg_count) {
+            Some(known) => std::mem::swap(&mut self.live, known),
+            None => self.live.compute_virtual(cx.function, &cx.flow.cfg),
+        }
         for &(a, b) in &self.forced {
             self.webs.merge(&self.live, a, b);
         }
@@ -68,8 +71,6 @@ impl Coalescer {
     }
 
     fn find_affinities(&mut self, function: &MachineFunction, flow: &Flow) {
-        self.related.clear();
-        self.related.resize(function.reg_count(), false);
         self.affinities.clear();
         self.tied.clear();
         self.constants.clear();
@@ -77,15 +78,6 @@ impl Coalescer {
         let mut add = |frequency: f32, is_phi: bool, affinity| {
             let key = u64::from(!frequency.to_bits()) << 32 | u64::from(!is_phi) << 31 | self.affinities.len() as u64;
             self.affinities.push((key, affinity));
-            match affinity {
-                Affinity::Move { to, from, .. } => {
-                    (self.related[to.index()], self.related[from.index()]) = (true, true)
-                }
-                Affinity::Tied(inst, _) => {
-                    let regs = function.operands(inst).iter().filter_map(Operand::reg).filter(|reg| reg.is_virtual());
-                    regs.for_each(|reg| self.related[reg.index()] = true);
-                }
-            }
         };
         for home in flow.reverse_postorder() {
             let home_frequency = function[home].frequency;
@@ -176,10 +168,10 @@ impl Coalescer {
             let mut next = function.first(span.block);
             while let Some(inst) = next {
                 next = function.next(inst);
-                for operand in function.operands_mut(inst) {
-                    operand.map_regs(|reg| self.webs.name(reg));
-                }
-                if function.as_copy(inst).is_some_and(|(to, from)| to == from) {
+                let is_copy = function[inst].opcode == Opcode::COPY;
+                let operands = function.operands_mut(inst);
+                operands.iter_mut().for_each(|operand| operand.map_regs(|reg| self.webs.name(reg)));
+                if is_copy && matches!(*operands, [Operand::Def(to), Operand::Use(from), ..] if to == from) {
                     function.remove(inst);
                 }
             }

@@ -1,7 +1,7 @@
 //! Disjoint sets of virtual registers whose live ranges do not overlap, each with the union of those ranges.
 
 use crate::mc::PhysReg;
-use crate::mir::{MachineFunction, Reg};
+use crate::mir::{MachineFunction, Reg, RegNames};
 use crate::regalloc::liveness::{Liveness, Segment};
 
 /// The segments that merging may move or compare, for each register of a function.
@@ -25,6 +25,7 @@ pub struct Webs {
     free_lists: Vec<u32>,
     /// The registers that were made children of others.
     absorbed: Vec<u32>,
+    names: RegNames,
     budget: usize,
     /// How many merges were not tried, for want of budget.
     pub capped: u64,
@@ -138,10 +139,11 @@ impl Webs {
 
     /// Ends the merging: [`Self::name`] works from here on, and each web has the size of its widest member.
     pub fn flatten(&mut self, function: &mut MachineFunction) {
+        self.names.reset(self.webs.len());
         for at in 0..self.absorbed.len() {
             let reg = Reg::from_index(self.absorbed[at] as usize);
             let root = Reg::from_index(self.root(reg));
-            self.webs[reg.index()].parent = root.index() as u32;
+            self.names.set(reg, root);
             function[root].size = function[root].size.max(function[reg].size);
         }
         for at in 0..function.variables.len() {
@@ -161,8 +163,7 @@ impl Webs {
     /// The register that stands for the web of `reg`.
     #[inline]
     pub fn name(&self, reg: Reg) -> Reg {
-        let web = if reg.is_virtual() { self.webs.get(reg.index()) } else { None };
-        web.map_or(reg, |web| Reg::from_index(web.parent as usize))
+        self.names.of(reg)
     }
 }
 

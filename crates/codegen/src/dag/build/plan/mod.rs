@@ -212,8 +212,7 @@ impl Plan {
 
     fn find_loops(&mut self) {
         let cfg = &self.cfg;
-        let goes_back = |(&block, place)| cfg.successors(block).iter().any(|&to| cfg.rpo_index(to) <= Some(place));
-        self.has_loops = cfg.reverse_postorder().iter().zip(0..).any(goes_back);
+        self.has_loops = cfg.has_cycles();
         if self.has_loops {
             self.dominators.compute(cfg);
             self.loops.compute(cfg, &self.dominators);
