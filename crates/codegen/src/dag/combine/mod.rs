@@ -73,7 +73,7 @@ impl Combiner {
         let mut combine = Combine { dag, lowering, level, work: &mut self.work, ahead };
         while let Some(node) = combine.work.pop().or_else(|| combine.ahead.next().map(NodeId)) {
             let op = combine.dag.op(node);
-            if op.is_leaf() {
+            if op.is_leaf() || op.is_structural() {
                 continue;
             }
             if budget == 0 {
@@ -99,7 +99,7 @@ impl Combine<'_> {
         let mut rewrite = self.refresh(node).or_else(|| self.generic(node, op));
         if let Some((_, value)) = rewrite {
             self.replace(node.value(), value);
-        } else if (op.is_target() || target_ops.contains(&op))
+        } else if (op.is_target() || target_ops.iter().any(|wanted| wanted.0 == op.0))
             && let Some((rule, values)) = self.lowering.combine(self.dag, node, self.level)
             && values.iter().enumerate().any(|(number, &value)| value != node.result(number))
         {
@@ -153,6 +153,7 @@ impl Combine<'_> {
             Op::BITCAST => self.bitcast(node),
             Op::EXTRACT_VECTOR_ELT if self.level < Level::Legal => self.extract_lane(node),
             _ if vt.is_float() => self.float(node, op),
+            _ if !op.is_generic() || !vt.is_data() => None,
             _ => self.integer(node, op),
         }
     }

@@ -19,6 +19,7 @@ fn place_in<T: Copy + PartialEq>(pool: &mut Vec<T>, entry: &[T]) -> u64 {
 
 impl Dag {
     /// A node without operands.
+    #[inline(never)]
     pub fn leaf(&mut self, op: Op, vt: Vt, data: u64, aux: u32) -> Val {
         self.intern(op, &[vt], &[], data, aux, NodeFlags::empty()).value()
     }

@@ -56,17 +56,17 @@ impl Table {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn hash(op: Op, vt: Vt, operands: &[Val], data: u64, aux: u32) -> u32 {
     let mix = |state: u64, word: u64| (state.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let head = u64::from(op.0) << 48 ^ u64::from(vt.raw()) << 24 ^ u64::from(aux);
-    let state = operands.iter().fold(mix(mix(0, head), data), |state, value| mix(state, value.0.into()));
+    let head = mix(0, u64::from(op.0) << 48 ^ u64::from(vt.raw()) << 24 ^ u64::from(aux));
+    let state = operands.iter().fold(mix(head, data), |state, value| mix(state, value.0.into()));
     (state >> 32) as u32
 }
 
 impl Dag {
     /// The equal node, or else the free slot for it.
-    #[inline]
+    #[inline(always)]
     fn find(&self, hash: u32, op: Op, types: &[Vt], operands: &[Val], data: u64, aux: u32) -> Result<NodeId, usize> {
         let mask = self.table.entries.len() - 1;
         let mut slot = hash as usize & mask;
@@ -88,13 +88,11 @@ impl Dag {
     }
 
     /// The one node of this shape, made if need be, and not simplified. A node with a chain is always new.
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, op: Op, types: &[Vt], operands: &[Val], data: u64, aux: u32, flags: NodeFlags) -> NodeId {
-        if types[types.len() - 1] == Vt::CHAIN {
-            return self.push_node(op, types, operands, data, aux);
-        }
+        let is_shared = types[types.len() - 1] != Vt::CHAIN;
         let hash = hash(op, types[0], operands, data, aux);
-        match self.find(hash, op, types, operands, data, aux) {
+        match if is_shared { self.find(hash, op, types, operands, data, aux) } else { Err(0) } {
             Ok(id) => {
                 let node = &mut self.nodes[id.index()];
                 node.flags &= flags;
@@ -106,8 +104,10 @@ impl Dag {
             }
             Err(slot) => {
                 let id = self.push_node(op, types, operands, data, aux);
-                self.nodes[id.index()].flags = flags;
-                self.table.fill(slot, hash, id);
+                if is_shared {
+                    self.nodes[id.index()].flags = flags;
+                    self.table.fill(slot, hash, id);
+                }
                 id
             }
         }

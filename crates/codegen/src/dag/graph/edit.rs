@@ -104,19 +104,25 @@ impl Dag {
     }
 
     /// Removes `node` if nothing uses it, then likewise its operands.
-    #[inline]
+    #[inline(always)]
     pub fn remove_if_dead(&mut self, node: NodeId) {
-        if !self.is_live(node) {
-            self.remove_if_dead_with(node, |_, _| {});
+        if !self.is_live(node) && !self[node].op.is_leaf() {
+            self.remove(node);
         }
+    }
+
+    #[inline(never)]
+    fn remove(&mut self, node: NodeId) {
+        self.remove_if_dead_with(node, |_, _| {});
     }
 
     /// Removes every node that the root does not depend on.
     pub fn remove_dead_nodes(&mut self) {
-        for index in (0..self.nodes.len() as u32).rev() {
-            if !self.nodes[index as usize].op.is_leaf() {
-                self.remove_if_dead(NodeId(index));
-            }
+        let mut end = self.nodes.len();
+        let is_unused = |node: &Node| (node.first_use == NO_USE) & !node.op.is_leaf();
+        while let Some(index) = self.nodes[..end].iter().rposition(is_unused) {
+            self.remove_if_dead(NodeId(index as u32));
+            end = index;
         }
     }
 

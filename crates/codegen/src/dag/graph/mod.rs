@@ -276,7 +276,7 @@ impl Dag {
     }
 
     /// Appends a node without looking for an equal one.
-    #[inline]
+    #[inline(always)]
     pub fn push_node(&mut self, op: Op, types: &[Vt], operands: &[Val], data: u64, aux: u32) -> NodeId {
         assert!(self.nodes.len() < Val::MAX_NODES && operands.len() <= Node::MAX_OPERANDS, "the DAG is too large");
         debug_assert!(types.len() <= Val::MAX_RESULTS);

@@ -324,6 +324,12 @@ impl Op {
         self.0 <= Op::COPY_FROM_REG.0
     }
 
+    /// Whether it only ties the graph together or to other blocks, so that nothing combines or legalizes it.
+    #[inline]
+    pub const fn is_structural(self) -> bool {
+        matches!(self, Op::DELETED | Op::ENTRY_TOKEN | Op::COPY_FROM_REG | Op::TOKEN_FACTOR | Op::COPY_TO_REG)
+    }
+
     /// Whether the first two operands can be swapped.
     #[inline]
     pub const fn is_commutative(self) -> bool {

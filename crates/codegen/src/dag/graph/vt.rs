@@ -1,7 +1,7 @@
 //! Value types: any integer width, the six float formats, fixed vectors of those, chains and flags.
 //!
 //! A pointer is `i64`. Types that some target may have registers for have a dense [`Vt::simple_index`], so that
-//! tables can be indexed by type and a set of types is one `u128`.
+//! tables can be indexed by type and a set of types is two words.
 
 use std::fmt;
 
@@ -237,43 +237,45 @@ pub const fn sign_extend(value: u64, bits: u32) -> i64 {
 
 /// A set of types, by [`Vt::simple_index`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
-pub struct VtSet(u128);
+pub struct VtSet([u64; 2]);
 
 impl VtSet {
-    pub const EMPTY: VtSet = VtSet(0);
+    pub const EMPTY: VtSet = VtSet([0; 2]);
     /// The two types that hold no data, and are legal on every target.
     pub const NON_DATA: VtSet = VtSet::of(&[Vt::CHAIN, Vt::FLAGS]);
-    const SCALARS: u128 = 0x0101_0101_0101_0101_0101_0101_0101_0101;
+    const SCALARS: u64 = 0x0101_0101_0101_0101;
 
     pub const fn of(types: &[Vt]) -> VtSet {
-        let (mut set, mut index) = (0, 0);
+        let (mut set, mut index) = (VtSet::EMPTY, 0);
         while index < types.len() {
-            set |= 1 << types[index].simple_index();
+            set.insert(types[index]);
             index += 1;
         }
-        VtSet(set)
+        set
     }
 
     #[inline]
-    pub fn insert(&mut self, vt: Vt) {
-        self.0 |= 1 << vt.simple_index();
+    pub const fn insert(&mut self, vt: Vt) {
+        let index = vt.simple_index();
+        self.0[index / 64 % 2] |= 1 << (index % 64);
     }
 
     #[inline]
-    pub const fn contains(self, vt: Vt) -> bool {
-        self.0 >> vt.simple_index() & 1 != 0
+    pub const fn contains(&self, vt: Vt) -> bool {
+        let index = vt.simple_index();
+        self.0[index / 64 % 2] >> (index % 64) & 1 != 0
     }
 
     pub const fn union(self, other: VtSet) -> VtSet {
-        VtSet(self.0 | other.0)
+        VtSet([self.0[0] | other.0[0], self.0[1] | other.0[1]])
     }
 
     pub const fn is_subset_of(self, other: VtSet) -> bool {
-        self.0 & !other.0 == 0
+        self.0[0] & !other.0[0] | self.0[1] & !other.0[1] == 0
     }
 
     pub const fn has_vectors(self) -> bool {
-        self.0 & !VtSet::SCALARS != 0
+        (self.0[0] | self.0[1]) & !VtSet::SCALARS != 0
     }
 }
 

@@ -55,7 +55,7 @@ pub(super) fn legalize(dag: &mut Dag, target: &dyn Lowering, tables: &mut Tables
 }
 
 /// The type that the target's action for `node` goes by.
-#[inline]
+#[inline(always)]
 fn action_type(dag: &Dag, node: NodeId) -> Vt {
     let (op, result) = (dag[node].op, dag[node].vt);
     let operand = |index| dag.vt(dag.operand(node, index));
@@ -77,7 +77,7 @@ fn action_type(dag: &Dag, node: NodeId) -> Vt {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn action(dag: &Dag, target: &dyn Lowering, node: NodeId) -> Action {
     let (op, vt) = (dag[node].op, action_type(dag, node));
     match op {
@@ -105,17 +105,22 @@ fn computes_on_vectors(dag: &Dag, node: NodeId) -> bool {
 impl Walk<'_> {
     /// Legalizes the nodes from number `first` on.
     fn visit_from(&mut self, first: usize) -> Result<(), Error> {
-        (first as u32..self.dag.node_count() as u32).rev().try_for_each(|node| self.visit(NodeId(node)))
+        for node in (first as u32..self.dag.node_count() as u32).rev() {
+            self.visit(NodeId(node))?;
+        }
+        Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, node: NodeId) -> Result<(), Error> {
         let op = self.dag[node].op;
         if !op.is_leaf() && !self.dag.is_live(node) {
             self.dag.remove_if_dead(node);
             return Ok(());
         }
-        if op == Op::DELETED || !op.is_generic() || self.stage == Stage::Vectors && !computes_on_vectors(self.dag, node)
+        if op.is_structural()
+            || !op.is_generic()
+            || self.stage == Stage::Vectors && !computes_on_vectors(self.dag, node)
         {
             return Ok(());
         }
@@ -127,6 +132,7 @@ impl Walk<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn rewrite(&mut self, node: NodeId, action: Action) -> Result<(), Error> {
         let first_new = self.dag.node_count();
         self.dag.stand_at(node);

@@ -42,7 +42,7 @@ fn settle_small_sets(asm: &InlineAsm) -> Option<Vec<AsmOperand>> {
 
 impl<'a> Run<'a> {
     /// The operands that a call or return takes in fixed registers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn register_arguments(&self, node: NodeId) -> &'a [Val] {
         let dag: &'a Dag = self.dag;
         if !matches!(dag.op(node), Op::CALL | Op::TAIL_CALL | Op::RETURN) {

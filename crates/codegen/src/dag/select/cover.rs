@@ -93,7 +93,8 @@ impl Run<'_> {
             let state = self.state(argument);
             (state.needed, state.is_read) = (true, true);
         }
-        if let Some(source) = self.flags_source(node) {
+        if let Some(&source) = self.dag.operands(node).last().filter(|&&last| self.dag.vt(last) == Vt::FLAGS) {
+            self.state(node).reads_flags = true;
             let State { position, reach, .. } = *self.state(node);
             let source = self.state(source);
             source.reach = source.reach.max(position).max(reach);

@@ -12,6 +12,9 @@ use crate::dag::graph::{self, Node, NodeId, Op, Ordering, Val, Vt};
 use crate::mc::{InstrFlags, Opcode, Role};
 use crate::mir::{self, Address, FrameObject, MBlock, MInst, Operand, Reg, Symbol, SymbolKind, Via};
 
+/// No instruction of any target defines more operands.
+const MAX_RESULTS: usize = 8;
+
 pub(super) type Results = SmallVec<[Option<Reg>; 4]>;
 
 fn machine_reference(memory: &graph::MemRef) -> mir::MemRef {
@@ -64,7 +67,7 @@ impl Run<'_> {
     }
 
     /// Emits the leaves that `node` reads from registers.
-    #[inline]
+    #[inline(always)]
     fn resolve_inputs(&mut self, node: NodeId) -> Result<(), Error> {
         if self.dag.op(node) == Op::COPY_TO_REG {
             return Ok(());
@@ -74,8 +77,10 @@ impl Run<'_> {
             match self.selector.inputs[index] {
                 Operand::Use(stand_in) => self.ensure(value_of(stand_in))?,
                 Operand::Mem(address) => {
-                    for stand_in in address.base_register().into_iter().chain(address.index).filter(|r| r.is_virtual())
-                    {
+                    if let Some(stand_in) = address.base_register().filter(|base| base.is_virtual()) {
+                        self.ensure(value_of(stand_in))?;
+                    }
+                    if let Some(stand_in) = address.index.filter(|index| index.is_virtual()) {
                         self.ensure(value_of(stand_in))?;
                     }
                 }
@@ -86,11 +91,12 @@ impl Run<'_> {
     }
 
     /// Emits `value` if it is a leaf without a register.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ensure(&mut self, value: Val) -> Result<(), Error> {
-        if self.selector.register_of(value).is_some() {
-            return Ok(());
-        }
+        if self.selector.register_of(value).is_some() { Ok(()) } else { self.emit_leaf(value) }
+    }
+
+    fn emit_leaf(&mut self, value: Val) -> Result<(), Error> {
         let node = &self.dag[value];
         debug_assert!(node.op.is_leaf(), "{value:?}, a {:?}, is used before it is emitted", node.op);
         match node.op {
@@ -111,7 +117,7 @@ impl Run<'_> {
     }
 
     /// One of the inputs that were matched for `node`, with real registers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn input(&self, node: NodeId, index: usize) -> Operand {
         let mut input = self.selector.inputs[self.selector.states[node.index()].first_input as usize + index];
         input.map_uses(|register| if register.is_virtual() { self.register(value_of(register)) } else { register });
@@ -186,11 +192,9 @@ impl Run<'_> {
                         None => self.target.encoding(opcode),
                     };
                     if let Action::Emit(_, vt) = action {
-                        self.define(opcode, &mut arguments, |run, _| {
+                        temporaries.push(self.define(node, opcode, &arguments, |run, _| {
                             (None, vt.unwrap_or_else(|| key_type(run.dag, node)))
-                        });
-                        temporaries.push(arguments.first().and_then(Operand::def));
-                        self.push(node, opcode, &arguments);
+                        }));
                     } else {
                         self.finish(node, opcode, &mut arguments, for_flags, results);
                     }
@@ -214,20 +218,25 @@ impl Run<'_> {
         self.selector.arguments = arguments;
     }
 
-    /// Puts the definitions of `opcode` before its `arguments`. `choose` gives each a register, or a type for one.
-    #[inline]
+    /// Appends `opcode arguments`, and returns its first result. `choose` gives each a register, or a type for one.
+    #[inline(always)]
     fn define(
         &mut self,
+        node: NodeId,
         opcode: Opcode,
-        arguments: &mut Vec<Operand>,
+        arguments: &[Operand],
         mut choose: impl FnMut(&mut Self, usize) -> (Option<Reg>, Vt),
-    ) {
-        for (number, role) in self.function.table().get(opcode).operands.iter().enumerate() {
+    ) -> Option<Reg> {
+        let (mut results, mut count) = ([Reg::from_index(0); MAX_RESULTS], 0);
+        for role in self.function.table().get(opcode).operands {
             let (Role::Def(class) | Role::EarlyDef(class)) = *role else { break };
-            let (register, vt) = choose(self, number);
-            let register = register.unwrap_or_else(|| self.function.add_reg(class, size_of(vt)));
-            arguments.insert(number, Operand::Def(register));
+            let (register, vt) = choose(self, count);
+            results[count] = register.unwrap_or_else(|| self.function.add_reg(class, size_of(vt)));
+            count += 1;
         }
+        let inst = self.function.push_defining(self.block, opcode, &results[..count], arguments);
+        self.note(node, inst);
+        results[..count].first().copied()
     }
 
     /// Emits the instruction that gives `node`'s results.
@@ -254,13 +263,12 @@ impl Run<'_> {
         {
             return;
         }
-        self.define(opcode, arguments, |run, number| {
+        self.define(node, opcode, arguments, |run, number| {
             let wanted = !for_flags && dag.types(node).get(number).is_some_and(|vt| vt.is_data());
             let register = wanted.then(|| run.result_register(node, number));
             results.push(register);
             (register, if wanted { Vt::CHAIN } else { key_type(dag, node) })
         });
-        self.push(node, opcode, arguments);
     }
 
     /// Makes what is in `source` a result of `node`. A virtual register simply holds both values.
@@ -286,7 +294,7 @@ impl Run<'_> {
         inst
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn note(&mut self, node: NodeId, inst: MInst) {
         let data = self.function[inst];
         if data.is(InstrFlags::WRITES_FLAGS) || matches!(data.opcode, Opcode::CALL_FRAME_SETUP | Opcode::STACK_RESTORE)
@@ -294,22 +302,31 @@ impl Run<'_> {
             (self.flags, self.flags_writer) = (None, Some(inst));
         }
         if data.is(InstrFlags::MAY_LOAD.union(InstrFlags::MAY_STORE)) && !data.is(InstrFlags::CALL) {
-            let load = NodeId(self.state(node).load);
-            let access = [node, load].into_iter().find(|&access| self.dag[access].has_memory());
-            if let Some(access) = access {
-                let mut reference = machine_reference(self.dag.mem(access));
-                if load.0 != 0 && !self.dag.mem(load).is_simple() {
-                    reference.flags |= mir::MemFlags::VOLATILE;
-                }
-                self.function.set_memory(inst, reference);
-            }
+            self.describe_access(node, inst);
         }
         if self.selector.keeps_log {
-            let rule = match self.state(node).choice {
-                Choice::Rule(rule) => Some(&self.rules.names[self.rules.rules[usize::from(rule)].name.range()]),
-                _ => None,
-            };
-            self.selector.log.push(Emitted { inst, node, rule });
+            self.log(node, inst);
         }
+    }
+
+    fn describe_access(&mut self, node: NodeId, inst: MInst) {
+        let load = NodeId(self.state(node).load);
+        let access = if self.dag[node].has_memory() { node } else { load };
+        if self.dag[access].has_memory() {
+            let mut reference = machine_reference(self.dag.mem(access));
+            if load.0 != 0 && !self.dag.mem(load).is_simple() {
+                reference.flags |= mir::MemFlags::VOLATILE;
+            }
+            self.function.set_memory(inst, reference);
+        }
+    }
+
+    #[cold]
+    fn log(&mut self, node: NodeId, inst: MInst) {
+        let rule = match self.state(node).choice {
+            Choice::Rule(rule) => Some(&self.rules.names[self.rules.rules[usize::from(rule)].name.range()]),
+            _ => None,
+        };
+        self.selector.log.push(Emitted { inst, node, rule });
     }
 }

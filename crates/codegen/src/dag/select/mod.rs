@@ -157,7 +157,11 @@ struct State {
     limit: u32,
     /// The latest position at which the node may be emitted again for its flags; 0 if none needs them.
     reach: u32,
+    /// It is no leaf, and has no position yet.
+    lacks_place: bool,
     needed: bool,
+    /// Its last operand is flags. Known once it is chosen.
+    reads_flags: bool,
     /// Some instruction reads it from a register, perhaps as part of an address that looks through its only user.
     is_read: bool,
     /// A load that is part of its user.
@@ -197,6 +201,7 @@ pub struct Selector {
     /// What the rules matched, with stand-ins for registers.
     inputs: Vec<Operand>,
     more_registers: Vec<Option<Reg>>,
+    /// The inputs of the instruction that is being made.
     arguments: Vec<Operand>,
     /// Set this to have each block's instructions listed in `log`.
     pub keeps_log: bool,
@@ -235,8 +240,6 @@ impl Selector {
         if self.groups.is_empty() {
             self.index(rules);
         }
-        self.states.clear();
-        self.states.resize(dag.node_count(), State::default());
         self.inputs.clear();
         self.more_registers.clear();
         self.log.clear();
@@ -285,9 +288,10 @@ impl Run<'_> {
     }
 
     /// The node whose flags `node` reads.
-    #[inline]
+    #[inline(always)]
     fn flags_source(&self, node: NodeId) -> Option<NodeId> {
-        self.dag.operands(node).last().filter(|&&last| self.dag.vt(last) == Vt::FLAGS).map(|last| last.node())
+        let reads_flags = self.selector.states[node.index()].reads_flags;
+        if reads_flags { self.dag.operands(node).last().map(|last| last.node()) } else { None }
     }
 
     /// The operands of `node`, without its chain.
