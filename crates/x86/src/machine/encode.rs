@@ -2,7 +2,7 @@
 
 use limpid_codegen::Error;
 use limpid_codegen::mc::{InstrFlags, Opcode, PhysReg};
-use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Via};
+use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Reg, Via};
 use limpid_codegen::passes::{Emitter, FromMachine};
 use limpid_object::CfiOp;
 
@@ -10,7 +10,7 @@ use super::{X86Target, zmm};
 use crate::asm::{AsmOperand, assemble_inline};
 use crate::encode::{self, Emit, Mem, Modifier};
 use crate::isa::reg::{FS, GS, R11, RDI, RIP, RSP, dwarf_number};
-use crate::isa::{Cond, Features, op};
+use crate::isa::{Cond, Encoding, Features, Form, Row, Slot, Traits, op};
 
 /// No instruction has more explicit operands.
 const MAX_OPERANDS: usize = 6;
@@ -37,15 +37,58 @@ pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst)
     {
         emitter.buffer.put_bytes(&[NOTRACK]);
     }
-    let mut converted = [encode::Operand::Imm(0); MAX_OPERANDS];
-    for (converted, operand) in converted.iter_mut().zip(&operands[..function.desc(inst).operands.len()]) {
-        *converted = emitter.operand(operand);
+    if common(emitter, opcode, operands).is_none() {
+        let mut converted = [encode::Operand::Imm(0); MAX_OPERANDS];
+        for (converted, operand) in converted.iter_mut().zip(&operands[..function.desc(inst).operands.len()]) {
+            *converted = emitter.operand(operand);
+        }
+        encode::encode(emitter.buffer, opcode, &converted);
     }
-    encode::encode(emitter.buffer, opcode, &converted);
     if may_pass_zmm {
         zmm::split(emitter.buffer, operands);
     }
     Ok(())
+}
+
+/// Encodes the commonest shapes with the typed emitters, which take a third of the general encoder's time.
+#[inline(always)]
+fn common(emitter: &mut Emitter, opcode: Opcode, operands: &[Operand]) -> Option<()> {
+    use Operand::{Block, Imm};
+    let operand = |form: &Form| operands.get(usize::from(form.index)).filter(|_| form.is_explicit());
+    let register = |operand: &Operand| operand.reg().map(Reg::allocated);
+    match (opcode, operands, Row::of(opcode).forms()) {
+        (op::JCC_1, &[Block(to), Imm(code), ..], _) => {
+            emitter.buffer.jcc(Cond::from_code(code as u8), emitter.label(to))
+        }
+        (op::JMP_1, &[Block(to), ..], _) => emitter.buffer.jmp(emitter.label(to)),
+        _ if Encoding::of(opcode).is(Traits::GENERAL) => return None,
+        (_, _, [only @ Form { slot: Slot::Rm | Slot::Opcode, .. }]) => {
+            emitter.buffer.r(opcode, register(operand(only)?)?)
+        }
+        (_, _, [first, second]) => match (first.slot, operand(first)?, second.slot, operand(second)?) {
+            (Slot::Reg, reg, Slot::Rm, &Operand::Mem(address)) | (Slot::Rm, &Operand::Mem(address), Slot::Reg, reg) => {
+                let (reg, mem) = (register(reg)?, Mem::from_address(emitter, address));
+                if first.slot == Slot::Reg {
+                    emitter.buffer.rm(opcode, reg, mem)
+                } else {
+                    emitter.buffer.mr(opcode, mem, reg)
+                }
+            }
+            (Slot::Reg, first, Slot::Rm, second) | (Slot::Rm, first, Slot::Reg, second) => {
+                emitter.buffer.rr(opcode, register(first)?, register(second)?)
+            }
+            (Slot::Rm, &Operand::Mem(address), Slot::Other, &Imm(value)) => {
+                let mem = Mem::from_address(emitter, address);
+                emitter.buffer.mi(opcode, mem, value);
+            }
+            (Slot::Rm | Slot::Opcode, reg, Slot::Other, &Imm(value)) => {
+                emitter.buffer.ri(opcode, register(reg)?, value)
+            }
+            _ => return None,
+        },
+        _ => return None,
+    }
+    Some(())
 }
 
 impl FromMachine for Mem {

@@ -85,6 +85,8 @@ pub(super) fn absorb_copy(target: X86Target, function: &mut MachineFunction, cop
 
 pub(super) fn polish(target: X86Target, cx: &mut Context) {
     let function = &mut *cx.function;
+    // A bit for each block's number, modulo 64: set if it may extend a byte.
+    let (mut extends, bit) = (0u64, |block: MBlock| 1 << (block.as_u32() % 64));
     for at in 0..function.layout.len() {
         let block = function.layout[at];
         keep_test_beside_branch(function, block);
@@ -98,6 +100,7 @@ pub(super) fn polish(target: X86Target, cx: &mut Context) {
                 break_false_dependence(target, function, inst);
             }
             let data = &function[inst];
+            extends |= if data.opcode == op::MOVZX32rr8 { bit(block) } else { 0 };
             are_flags_live = data.is(InstrFlags::READS_FLAGS) || are_flags_live && !data.is(InstrFlags::WRITES_FLAGS);
         }
     }
@@ -106,7 +109,7 @@ pub(super) fn polish(target: X86Target, cx: &mut Context) {
         if let [only] = *cx.flow.cfg.predecessors(block.as_u32()) {
             reuse_comparison(function, MBlock::from_u32(only), block);
         }
-        let mut next = function.first(block);
+        let mut next = function.first(block).filter(|_| extends & bit(block) != 0);
         while let Some(inst) = next {
             next = function.next(inst);
             if function[inst].opcode == op::MOVZX32rr8 {
