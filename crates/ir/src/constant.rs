@@ -149,6 +149,11 @@ impl ConstPool {
         self.exprs.iter().map(|expr| expr.opcode)
     }
 
+    #[inline]
+    pub fn has_inline_asm(&self) -> bool {
+        !self.asms.is_empty()
+    }
+
     pub fn reserve(&mut self, more: usize) {
         self.entries.reserve(more);
     }

@@ -119,10 +119,10 @@ impl Value {
         (self.0 <= Self::MAX_INDEX).then_some(Inst(self.0))
     }
 
-    /// The index of the instruction that this is, or else `spare`, which is above all of those.
+    /// The number of the instruction that this is, or else a number above all of those.
     #[inline]
-    pub fn inst_index_or(self, spare: usize) -> usize {
-        spare.min(self.0 as usize)
+    pub fn bits(self) -> u32 {
+        self.0
     }
 
     #[inline]

@@ -76,18 +76,18 @@ for_each_opcode!(define_opcodes);
 
 impl Opcode {
     #[inline]
-    pub fn is_terminator(self) -> bool {
-        self <= Opcode::CallBr
+    pub const fn is_terminator(self) -> bool {
+        self as u8 <= Opcode::CallBr as u8
     }
 
     #[inline]
-    pub fn is_binary(self) -> bool {
-        Opcode::Add <= self && self <= Opcode::Xor
+    pub const fn is_binary(self) -> bool {
+        Opcode::Add as u8 <= self as u8 && self as u8 <= Opcode::Xor as u8
     }
 
     #[inline]
-    pub fn is_cast(self) -> bool {
-        Opcode::Trunc <= self && self <= Opcode::AddrSpaceCast
+    pub const fn is_cast(self) -> bool {
+        Opcode::Trunc as u8 <= self as u8 && self as u8 <= Opcode::AddrSpaceCast as u8
     }
 
     /// `call`, `invoke` or `callbr`.

@@ -144,6 +144,10 @@ impl Blocks {
         self.positions[function.block_of(inst).0 as usize]
     }
 
+    pub fn has_loops(&self) -> bool {
+        !self.loops.is_empty()
+    }
+
     fn innermost(&self, position: u32) -> u32 {
         self.loops.get(position as usize).map_or(NOWHERE, |entry| entry.innermost)
     }

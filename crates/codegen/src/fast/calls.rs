@@ -13,6 +13,7 @@ use limpid_ir::{
 use limpid_object::{CallSite, PadId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Callee {
@@ -23,13 +24,21 @@ pub enum Callee {
 }
 
 /// All that the layout of a call or definition with a fixed number of arguments depends on.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct LayoutKey {
     pub subtarget: u64,
     pub ty: Type,
     /// [`CallAttrs::layout`].
     pub attrs: u64,
     pub conv: CallingConv,
+}
+
+impl Hash for LayoutKey {
+    /// Few keys differ only in what this leaves out.
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.attrs ^ u64::from(self.ty.0).rotate_left(10));
+    }
 }
 
 /// Where a call's arguments and result go.
@@ -61,6 +70,8 @@ impl Layout {
 pub(super) struct Layouts {
     known: FxHashMap<LayoutKey, Layout>,
     latest: CallLayout,
+    /// The last that had no key.
+    passing: Option<Layout>,
 }
 
 #[derive(Default)]
@@ -85,7 +96,7 @@ struct Request<'a> {
 }
 
 impl<'a, T: FastTarget> Selector<'a, T> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn call(&mut self, inst: Inst, data: &'a InstData) -> Selected {
         let call = self.scope.call(inst);
         if let Some(intrinsic) = call.intrinsic() {
@@ -114,6 +125,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         self.emit_stubs(true);
     }
 
+    #[inline(always)]
     fn call_function(&mut self, call: Call<'a>, data: &InstData, pad: Option<PadId>) {
         let CallAttrs { layout: attrs, returns_twice } =
             self.call_attrs([data.attrs(), call.decl.map(|decl| decl.attrs).unwrap_or_default()]);
@@ -193,7 +205,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     /// Runs `emit` with the layout that is memoised under `key`, or else that `compute` gives.
-    #[inline]
+    #[inline(always)]
     pub(super) fn with_layout(
         &mut self,
         key: Option<LayoutKey>,
@@ -201,22 +213,37 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         emit: impl FnOnce(&mut Self, &Layout),
     ) {
         let mut layouts = self.state.calls.layouts.take().unwrap_or_default();
-        if let Some(layout) = key.and_then(|key| layouts.known.get(&key)) {
+        let layout = match key.and_then(|key| layouts.known.get(&key)) {
+            None => self.add_layout(&mut layouts, key, compute),
+            known => known,
+        };
+        if let Some(layout) = layout {
             emit(self, layout);
-        } else if let Err(error) = compute(&mut layouts.latest, self) {
-            self.fail(error);
-        } else if !Self::is_ordinary(&layouts.latest.places) {
-            self.hand_over("calling-convention");
-        } else {
-            let CallLayout { signature, places } = &mut layouts.latest;
-            let layout = Layout::new(self.scope.types(), signature, std::mem::take(places));
-            emit(self, &layout);
-            match key {
-                Some(key) => drop(layouts.known.insert(key, layout)),
-                None => *places = layout.places,
-            }
         }
         self.state.calls.layouts = Some(layouts);
+    }
+
+    #[inline(never)]
+    fn add_layout<'l>(
+        &mut self,
+        layouts: &'l mut Layouts,
+        key: Option<LayoutKey>,
+        compute: impl FnOnce(&mut CallLayout, &Self) -> Result<(), Error>,
+    ) -> Option<&'l Layout> {
+        if let Some(old) = layouts.passing.take() {
+            layouts.latest.places = old.places;
+        }
+        compute(&mut layouts.latest, self).map_err(|error| self.fail(error)).ok()?;
+        if !Self::is_ordinary(&layouts.latest.places) {
+            self.hand_over("calling-convention");
+            return None;
+        }
+        let CallLayout { signature, places } = &mut layouts.latest;
+        let layout = Layout::new(self.scope.types(), signature, std::mem::take(places));
+        Some(match key {
+            Some(key) => layouts.known.entry(key).or_insert(layout),
+            None => layouts.passing.insert(layout),
+        })
     }
 
     /// Whether only the usual registers are used or changed, and the caller removes the arguments.
@@ -292,6 +319,19 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     /// What [`Self::pass_arguments`] comes to for most calls.
     #[inline(always)]
     pub(super) fn pass_in_registers(&mut self, args: &[Value], registers: &[(PhysReg, Class)]) {
+        // With no value in a register that a call changes, each argument can go straight to its own.
+        if self.state.registers.occupied == 0 {
+            for (&arg, &(to, class)) in args.iter().zip(registers) {
+                let source = self.take(arg);
+                self.load_source(to, source, class);
+            }
+        } else {
+            self.shuffle_into_registers(args, registers);
+        }
+    }
+
+    #[inline(never)]
+    fn shuffle_into_registers(&mut self, args: &[Value], registers: &[(PhysReg, Class)]) {
         let (mut sources, mut moves) = ([Source::Imm(0); MAX_PLAIN_ARGUMENTS], Moves::default());
         for ((&arg, &(to, _)), source) in args.iter().zip(registers).zip(&mut sources) {
             *source = self.take(arg);
@@ -301,7 +341,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         }
         self.spill_all();
         self.emit_moves(&mut moves);
-        for (&(to, class), source) in registers.iter().zip(sources) {
+        for (&(to, class), &source) in registers.iter().zip(&sources) {
             self.load_source(to, source, class);
         }
     }
@@ -359,8 +399,16 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     /// Performs register copies as if at once.
-    #[inline]
+    #[inline(always)]
     fn emit_moves(&mut self, moves: &mut Moves) {
+        match members(moves.pending).next() {
+            None => {}
+            Some(only) if moves.pending == 1 << only.0 => T::copy(self, only, moves.from[only.index()]),
+            Some(_) => self.emit_several_moves(moves),
+        }
+    }
+
+    fn emit_several_moves(&mut self, moves: &mut Moves) {
         while moves.pending != 0 {
             let read = members(moves.pending).fold(0u64, |read, to| read | 1 << moves.from[to.index()].0);
             let ready = moves.pending & !read;
@@ -408,7 +456,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     /// Defines an argument or a call's result from its parts.
-    #[inline]
+    #[inline(always)]
     pub(super) fn receive(&mut self, inst: Inst, parts: &[Part]) {
         let class = self.class(self.scope.function[inst].ty);
         match parts {
@@ -419,6 +467,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         }
     }
 
+    #[inline(never)]
     fn receive_in_memory(&mut self, inst: Inst, parts: &[Part]) {
         if let Some(register) = self.passing_register(self.scope.function[inst].ty, parts) {
             return self.define_vector(inst, register);

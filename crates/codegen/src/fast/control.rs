@@ -81,9 +81,11 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     #[inline]
-    pub(super) fn end_block(&mut self) {
+    pub(super) fn end_block(&mut self, block: Block) {
         self.forget_registers();
-        self.bury(self.state.blocks.order[self.state.control.position as usize]);
+        if let Some(first_death) = self.state.control.blocks[block.0 as usize].first_death {
+            self.bury(first_death);
+        }
     }
 
     /// Turns labels into the offsets that the function's tables hold.

@@ -29,10 +29,10 @@ impl<T: FastTarget> Selector<'_, T> {
         end
     }
 
-    /// Frees what the values that die with this block held.
-    #[inline]
-    pub(super) fn bury(&mut self, block: Block) {
-        let mut next = self.state.control.blocks[block.0 as usize].first_death;
+    /// Frees what the values that die with a block held.
+    #[inline(never)]
+    pub(super) fn bury(&mut self, first_death: u32) {
+        let mut next = Some(first_death);
         while let Some(index) = next {
             let inst;
             (inst, next) = self.state.control.deaths[index as usize];
@@ -93,7 +93,7 @@ impl<T: FastTarget> Selector<'_, T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn move_and_jump(&mut self, block: Block, may_fall_through: bool) {
         if self.has_phis(block) {
             self.feed_phis(block);
@@ -103,13 +103,14 @@ impl<T: FastTarget> Selector<'_, T> {
         }
     }
 
+    #[inline(never)]
     fn feed_phis(&mut self, block: Block) {
         let (position, range) = (self.state.control.position, self.scope.function.block_range(block));
         let inputs = &self.state.phi_inputs;
         let inputs = &inputs[inputs.partition_point(|input| (input.from, input.phi.0) < (position, range.start))..];
         let inputs = inputs.iter().take_while(|input| input.from == position && input.phi.0 < range.end);
-        let mut moves: SmallVec<[(Inst, Value, Option<i32>); 8]> =
-            inputs.map(|input| (input.phi, input.value, None)).collect();
+        let mut moves = SmallVec::<[(Inst, Value, Option<i32>); 8]>::new();
+        inputs.for_each(|input| moves.push((input.phi, input.value, None)));
         moves.dedup_by_key(|(phi, ..)| *phi);
         if moves.len() != self.scope.function.phis(block).count() {
             return self.fail(Error::invalid("a phi has no value for one of its block's predecessors"));
@@ -124,7 +125,7 @@ impl<T: FastTarget> Selector<'_, T> {
                 *saved = Some(slot);
             }
         }
-        for (phi, value, saved) in moves {
+        for &(phi, value, saved) in &moves {
             self.place_phi(phi, block);
             let state = *self.value(phi);
             match state.register.filter(|_| state.flags.contains(Flags::PINNED)) {

@@ -12,16 +12,33 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// What sets an opcode apart in this pass.
-const WRITES: u8 = 1;
-const PHI: u8 = 2;
-const CALL: u8 = 4;
+#[derive(Clone, Copy)]
+#[repr(align(8))]
+struct Traits {
+    /// All ones, which no instruction's number is, unless the second operand may be an instruction.
+    hides_second: u32,
+    /// Only the first operand, or the first two, may be instructions.
+    has_few: bool,
+    writes: bool,
+    ends_block: bool,
+}
 
-static TRAITS: [u8; 256] = {
+static TRAITS: [Traits; 256] = {
     use Opcode::*;
-    let mut traits = [0; 256];
-    (traits[Store as usize], traits[Invoke as usize], traits[VAArg as usize]) = (WRITES, WRITES, WRITES);
-    (traits[Fence as usize], traits[AtomicCmpXchg as usize], traits[AtomicRMW as usize]) = (WRITES, WRITES, WRITES);
-    (traits[Call as usize], traits[Opcode::PHI as usize]) = (WRITES | CALL, self::PHI);
+    let mut traits = [Traits { hides_second: 0, has_few: false, writes: false, ends_block: false }; 256];
+    let mut index = 0;
+    while index < Opcode::ALL.len() {
+        let opcode = Opcode::ALL[index];
+        let has_one = opcode.is_cast() || matches!(opcode, Load | Br | Switch | Alloca | ExtractValue | FNeg | Freeze);
+        let has_two = opcode.is_binary() || matches!(opcode, Store | ICmp | FCmp | InsertValue | ExtractElement);
+        traits[index] = Traits {
+            hides_second: if has_one { u32::MAX } else { 0 },
+            has_few: has_one || has_two,
+            writes: matches!(opcode, Store | Call | Invoke | VAArg | Fence | AtomicCmpXchg | AtomicRMW),
+            ends_block: opcode.is_terminator(),
+        };
+        index += 1;
+    }
     traits
 };
 
@@ -31,19 +48,27 @@ impl<T: FastTarget> Selector<'_, T> {
         state.values.clear();
         state.values.resize(function.insts.len() + 1, ValueState::default());
         state.phi_inputs.clear();
-        let notable = if self.facts.has_markers { PHI | CALL } else { PHI };
+        let has_markers = self.facts.has_markers;
         for run in state.blocks.order.chunk_by(|block, next| block.0 + 1 == next.0) {
             let (mut next, end) = (function.block_range(run[0]).start, function.block_range(run[run.len() - 1]).end);
             // The arguments count as the entry block's.
-            let mut walk = Walk { block_start: if run[0] == Block::ENTRY { 0 } else { next }, last_write: 0, notable };
-            while next < end {
-                let data = &function[Inst(next)];
-                match data.opcode {
-                    Opcode::PHI => {
-                        note_phi(function, Inst(next), &mut state.values, &state.blocks, &mut state.phi_inputs)
-                    }
-                    Opcode::Call if notable & CALL != 0 && is_marker(scope, data) => {}
-                    _ => next = walk.count_uses(function, &mut state.values, next..end),
+            let mut walk = Walk { block_start: if run[0] == Block::ENTRY { 0 } else { next }, last_write: 0 };
+            let is_static = |data: &&InstData| {
+                data.opcode == Opcode::Alloca && function.operand_pool[data.operands.start as usize].as_inst().is_none()
+            };
+            next += function.insts[next as usize..end as usize].iter().take_while(is_static).count() as u32;
+            loop {
+                next = match has_markers {
+                    true => walk.count_uses(function, &mut state.values, next..end, |data| {
+                        data.opcode == Opcode::PHI || data.opcode == Opcode::Call && is_marker(scope, data)
+                    }),
+                    false => walk.count_uses(function, &mut state.values, next..end, |data| data.opcode == Opcode::PHI),
+                };
+                if next == end {
+                    break;
+                }
+                if function[Inst(next)].opcode == Opcode::PHI {
+                    note_phi(function, Inst(next), &mut state.values, &state.blocks, &mut state.phi_inputs);
                 }
                 next += 1;
             }
@@ -68,7 +93,7 @@ impl<T: FastTarget> Selector<'_, T> {
     /// The phis that are worth a callee-saved register. There are no more such registers than this to save.
     fn count_hot_phis(&self) -> usize {
         let (function, blocks) = (self.scope.function, &self.state.blocks);
-        if self.state.phi_inputs.is_empty() {
+        if self.state.phi_inputs.is_empty() || !blocks.has_loops() {
             return 0;
         }
         let hot_blocks = (0..).zip(&blocks.order).filter(|&(position, _)| blocks.is_hot(position));
@@ -81,46 +106,45 @@ impl<T: FastTarget> Selector<'_, T> {
 struct Walk {
     block_start: u32,
     last_write: u32,
-    /// The traits of the instructions that need a closer look.
-    notable: u8,
 }
 
 impl Walk {
-    /// Counts the uses by the first of `insts` and those up to the next notable one, and returns the last that it took.
-    /// It hardly branches, as no predictor could follow.
+    /// Counts the uses by `insts`, up to the first that `is_special`, and returns where it stopped. It hardly branches,
+    /// as no predictor could follow.
     #[inline(never)]
-    fn count_uses(&mut self, function: &Function, values: &mut [ValueState], insts: Range<u32>) -> u32 {
-        let Walk { mut block_start, mut last_write, notable } = *self;
-        let (pool, mut rest) = (&function.operand_pool[..], &function.insts[insts.start as usize..insts.end as usize]);
+    fn count_uses(
+        &mut self,
+        function: &Function,
+        values: &mut [ValueState],
+        insts: Range<u32>,
+        is_special: impl Fn(&InstData) -> bool,
+    ) -> u32 {
+        let Walk { mut block_start, mut last_write } = *self;
+        let pool = &function.operand_pool[..];
         // Operands that are no instructions are counted in a spare entry, which is cheaper than telling them apart.
         let Some(spare) = values.len().checked_sub(1) else { return insts.end };
         let mut index = insts.start;
-        while let Some(data) = rest.split_off_first() {
-            let mut count = |operand: usize| {
-                let is_far = (operand as u32).wrapping_sub(block_start) >= index - block_start;
+        for data in &function.insts[insts.start as usize..insts.end as usize] {
+            let mut count = |operand: u32| {
+                let is_far = operand.wrapping_sub(block_start) >= index - block_start;
                 let flags = u8::from(is_far) * Flags::NON_LOCAL.bits()
-                    + u8::from(last_write > operand as u32) * Flags::CROSSES_WRITE.bits();
-                let value = &mut values[operand.min(spare)];
+                    + u8::from(last_write > operand) * Flags::CROSSES_WRITE.bits();
+                let value = &mut values[spare.min(operand as usize)];
                 (value.uses, value.last) = (value.uses.wrapping_add(1), index);
                 value.flags |= Flags::from_bits_retain(flags);
             };
-            let operands = data.operands.range();
-            // Most instructions have one or two operands, and the third of a branch is a block.
-            let has_few = (operands.len().wrapping_sub(1) < 2) | (data.opcode == Opcode::Br);
-            match pool.get(operands.start..operands.start + 2) {
-                Some(&[first, second]) if has_few => {
-                    count(first.inst_index_or(usize::MAX));
-                    count(select_unpredictable(operands.len() > 1, second.inst_index_or(usize::MAX), spare));
+            let (traits, start) = (&TRAITS[data.opcode as usize], data.operands.start as usize);
+            match pool.get(start..start + 2) {
+                Some(&[first, second]) if traits.has_few => {
+                    count(first.bits());
+                    count(second.bits() | traits.hides_second);
                 }
-                _ => pool[operands].iter().for_each(|operand| count(operand.inst_index_or(usize::MAX))),
+                _ if is_special(data) => break,
+                _ => pool[data.operands.range()].iter().for_each(|operand| count(operand.bits())),
             }
-            let writes = (TRAITS[data.opcode as usize] & WRITES != 0) | data.is_atomic();
-            last_write = select_unpredictable(writes, index, last_write);
-            block_start = select_unpredictable(data.opcode.is_terminator(), index + 1, block_start);
-            if rest.first().is_none_or(|next| TRAITS[next.opcode as usize] & notable != 0) {
-                break;
-            }
+            last_write = select_unpredictable(traits.writes | data.is_atomic(), index, last_write);
             index += 1;
+            block_start = select_unpredictable(traits.ends_block, index, block_start);
         }
         (self.block_start, self.last_write) = (block_start, last_write);
         index

@@ -253,10 +253,14 @@ impl<T: FastTarget> Selector<'_, T> {
     #[inline(always)]
     pub(super) fn leave_variable_in_frame(&mut self, inst: Inst, data: &InstData) -> bool {
         let pointer = self.scope.function.operand_pool[data.operands.start as usize];
-        match self.state.values.get(pointer.inst_index_or(usize::MAX)) {
-            Some(place) if place.flags.contains(Flags::FRAME_ADDRESS) => self.leave_in_frame(inst, data, place.home),
-            _ => false,
-        }
+        self.variable(pointer).is_some_and(|offset| self.leave_in_frame(inst, data, offset))
+    }
+
+    /// The offset in the frame that `pointer` is, if it is one.
+    #[inline(always)]
+    fn variable(&self, pointer: Value) -> Option<i32> {
+        let value = self.state.values.get(pointer.bits() as usize)?;
+        value.flags.contains(Flags::FRAME_ADDRESS).then_some(value.home)
     }
 
     /// Defines `inst` as the value whose memory image is at `address`.
@@ -288,8 +292,14 @@ impl<T: FastTarget> Selector<'_, T> {
         if data.is_atomic() {
             return T::atomic(self, inst);
         }
-        let address = self.take_address(pointer);
-        self.store_value(address, value);
+        match self.variable(pointer) {
+            // Most stores are these, and their copy of the code knows the address's form.
+            Some(offset) => self.store_value(Self::frame_address(offset), value),
+            None => {
+                let address = self.take_address(pointer);
+                self.store_value(address, value);
+            }
+        }
         Ok(())
     }
 

@@ -126,7 +126,7 @@ impl<T: FastTarget> Selector<'_, T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn occupy(&mut self, inst: Inst, register: PhysReg) {
         self.value(inst).register = Some(register);
         self.state.registers.occupants[register.index() & 63] = inst;

@@ -97,7 +97,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         for position in 0..self.state.blocks.order.len() {
             let block = self.start_block(position as u32);
             if origins { self.select_block::<true>(block) } else { self.select_block::<false>(block) }?;
-            self.end_block();
+            self.end_block(block);
         }
         self.stop_watching();
         self.finish_blocks();

@@ -166,8 +166,7 @@ impl<T: FastTarget> Selector<'_, T> {
     /// Where an operand is, without taking it.
     #[inline(always)]
     pub fn peek(&mut self, value: Value) -> Source {
-        let Some(inst) = value.as_inst() else { return self.constant_source(value) };
-        let value = &self.state.values[inst.0 as usize];
+        let Some(value) = self.state.values.get(value.bits() as usize) else { return self.constant_source(value) };
         match value.register {
             Some(register) => Source::Reg(register),
             None if value.flags.contains(Flags::IN_HOME) => Source::Frame(value.home),
@@ -218,8 +217,8 @@ impl<T: FastTarget> Selector<'_, T> {
         if let Source::Reg(register) = source {
             self.state.registers.lock(register);
         }
-        if let Some(inst) = value.as_inst() {
-            self.release(inst);
+        if (value.bits() as usize) < self.state.values.len() {
+            self.release(Inst(value.bits()));
         }
         source
     }
@@ -322,10 +321,18 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     /// It may change the flags for a `Symbolic` source.
-    #[inline]
+    #[inline(always)]
     pub fn load_source(&mut self, to: PhysReg, source: Source, class: Class) {
         match source {
             Source::Reg(from) if from == to => {}
+            Source::Frame(offset) => T::load(self, to, class.size, Self::frame_address(offset)),
+            _ => self.load_any_source(to, source, class),
+        }
+    }
+
+    #[inline(never)]
+    fn load_any_source(&mut self, to: PhysReg, source: Source, class: Class) {
+        match source {
             Source::Reg(from) => T::copy(self, to, from),
             Source::Frame(offset) => T::load(self, to, class.size, Self::frame_address(offset)),
             Source::FrameAddress(offset) => T::load_address(self, to, Self::frame_address(offset)),
@@ -348,6 +355,7 @@ impl<T: FastTarget> Selector<'_, T> {
         }
     }
 
+    #[inline(never)]
     fn load_symbolic(&mut self, to: PhysReg, constant: Const, class: Class) {
         let constants = self.scope.constants();
         if let Some(global) = constants.as_global(constant) {

@@ -1,7 +1,7 @@
 //! Brings the intrinsics of older LLVMs up to date, for both readers.
 //!
 //! [`module`] renames declarations and changes their types; [`Upgrades::body`] then changes the calls to match. Calls of
-//! `llvm.dbg.*` become debug records. A module with nothing old in it pays a few tests for each block.
+//! `llvm.dbg.*` become debug records. A module with nothing old in it pays a few tests for each function.
 
 mod asm_goto;
 mod assignments;
@@ -135,10 +135,12 @@ impl Upgrades {
             }
             lifetimes::point_at_allocas(module, function);
         }
-        for block in function.blocks() {
-            let last = function.terminator(block);
-            if function[last].opcode == Opcode::CallBr {
-                asm_goto::drop_label_arguments(module, function, last)?;
+        if function.constants.has_inline_asm() || module.constants.has_inline_asm() {
+            for block in function.blocks() {
+                let last = function.terminator(block);
+                if function[last].opcode == Opcode::CallBr {
+                    asm_goto::drop_label_arguments(module, function, last)?;
+                }
             }
         }
         if self.has_debug_calls {

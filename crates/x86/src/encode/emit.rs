@@ -30,6 +30,10 @@ pub trait Emit {
     /// `rm` or `mr` for `[base + disp]`, where the base is not `rsp` or `r12`. Half of unoptimized code is this.
     /// The opcode is a 32-bit one of one byte, and `is_wide` makes it 64-bit.
     fn based(&mut self, opcode: Opcode, is_wide: bool, register: PhysReg, base: PhysReg, disp: i32);
+    /// `mov` between whole general registers, `push` and `pop`, which every function and most calls have.
+    fn mov(&mut self, to: PhysReg, from: PhysReg);
+    fn push(&mut self, register: PhysReg);
+    fn pop(&mut self, register: PhysReg);
     /// `rm` and `mi` for `[rbp + offset]`, with an opcode that has no VEX prefix.
     fn frame_rm(&mut self, opcode: Opcode, register: PhysReg, offset: i32);
     fn frame_mi(&mut self, opcode: Opcode, offset: i32, value: i64);
@@ -94,6 +98,15 @@ fn in_opcode(buffer: &mut CodeBuffer, encoding: &Encoding, register: PhysReg, va
     bare(buffer, encoding, rex, (opcode_plus(encoding, register.0 & 7), encoding.imm_size), value);
 }
 
+/// As [`in_opcode`], for one byte of opcode and no prefix but REX.
+#[inline(always)]
+fn short_in_opcode(buffer: &mut CodeBuffer, encoding: &Encoding, register: PhysReg, value: u32) {
+    let (bytes, len) =
+        (u64::from(opcode_plus(encoding, register.0 & 7)) | u64::from(value) << 8, 1 + encoding.imm_size);
+    let is_low = register.0 < 8;
+    buffer.put_short(select_unpredictable(is_low, bytes, bytes << 8 | 0x41), usize::from(len + u8::from(!is_low)));
+}
+
 #[inline(always)]
 fn ordered(encoding: &Encoding, first: PhysReg, second: PhysReg) -> [u8; 2] {
     if encoding.is(Traits::RM_FIRST) { [second.0, first.0] } else { [first.0, second.0] }
@@ -105,7 +118,7 @@ fn relative(buffer: &mut CodeBuffer, opcode: u8, target: Target) {
 }
 
 impl Emit for CodeBuffer {
-    #[inline]
+    #[inline(always)]
     fn op(&mut self, opcode: Opcode) {
         let encoding = Encoding::of(opcode);
         if encoding.is(Traits::GENERAL) {
@@ -183,6 +196,24 @@ impl Emit for CodeBuffer {
         self.put_short(select_unpredictable(rex == 0, bytes, bytes << 8 | 0x40 | rex), len + usize::from(rex != 0));
     }
 
+    #[inline]
+    fn mov(&mut self, to: PhysReg, from: PhysReg) {
+        let encoding = Encoding::of(op::MOV64rr);
+        let [reg, rm] = ordered(encoding, to, from);
+        let rex = encoding.rex | rex_for(reg, 4, false) | rex_for(rm, 1, false);
+        self.put_short(u64::from(rex) | u64::from(encoding.opcode) << 8 | u64::from(direct(reg, rm)) << 16, 3);
+    }
+
+    #[inline]
+    fn push(&mut self, register: PhysReg) {
+        short_in_opcode(self, Encoding::of(op::PUSH64r), register, 0);
+    }
+
+    #[inline]
+    fn pop(&mut self, register: PhysReg) {
+        short_in_opcode(self, Encoding::of(op::POP64r), register, 0);
+    }
+
     fn frame_rm(&mut self, opcode: Opcode, register: PhysReg, offset: i32) {
         let encoding = Encoding::of(opcode);
         debug_assert!(!encoding.is(Traits::GENERAL));
@@ -239,8 +270,8 @@ impl Emit for CodeBuffer {
 
     #[inline]
     fn mov_imm(&mut self, register: PhysReg, value: i64) {
-        if u32::try_from(value).is_ok() {
-            in_opcode(self, Encoding::of(op::MOV32ri), register, value);
+        if let Ok(value) = u32::try_from(value) {
+            short_in_opcode(self, Encoding::of(op::MOV32ri), register, value);
         } else {
             self.ri(if i32::try_from(value).is_ok() { op::MOV64ri32 } else { op::MOV64ri }, register, value);
         }

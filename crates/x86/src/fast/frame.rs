@@ -37,6 +37,7 @@ pub struct VariadicArea {
     save_area: i32,
 }
 
+#[inline(always)]
 fn cfi(s: &mut Selector, op: CfiOp) {
     let offset = s.code.offset();
     s.code.code.cfi.push(Cfi { offset, op });
@@ -45,14 +46,14 @@ fn cfi(s: &mut Selector, op: CfiOp) {
 pub fn prologue(s: &mut Selector) {
     (s.code.code.align_log2, s.code.code.frame_base) = (4, Some(dwarf_number(RBP)));
     mark_landing(s);
-    s.code.r(PUSH64r, RBP);
+    s.code.push(RBP);
     cfi(s, CfiOp::DefCfaOffset(16));
     cfi(s, CfiOp::Offset { register: dwarf_number(RBP), offset: -16 });
-    s.code.rr(MOV64rr, RBP, RSP);
+    s.code.mov(RBP, RSP);
     cfi(s, CfiOp::DefCfaRegister(dwarf_number(RBP)));
     let saved = s.frame().saved_registers;
     for (index, &register) in (1..).zip(&PINNABLE[..saved]) {
-        s.code.r(PUSH64r, register);
+        s.code.push(register);
         cfi(s, CfiOp::Offset { register: dwarf_number(register), offset: -16 - 8 * index });
     }
     let (size, align) = (stack_use(s), s.frame().outgoing_align);
@@ -124,9 +125,8 @@ fn leave(s: &mut Selector, is_final: bool, exit: impl FnOnce(&mut Selector)) {
     } else if let size @ 1.. = stack_use(s) {
         s.code.ri(ADD64ri32, RSP, size as i64);
     }
-    for &register in PINNABLE[..s.frame().saved_registers].iter().rev().chain(&[RBP]) {
-        s.code.r(POP64r, register);
-    }
+    PINNABLE[..s.frame().saved_registers].iter().rev().for_each(|&register| s.code.pop(register));
+    s.code.pop(RBP);
     cfi(s, CfiOp::DefCfa { register: dwarf_number(RSP), offset: 8 });
     exit(s);
     if s.has_more_blocks() {
@@ -143,7 +143,13 @@ pub fn call(s: &mut Selector, callee: Callee, vector_args: Option<u8>, tail: boo
     if let Some(count) = vector_args {
         s.code.ri(MOV8ri, RAX, count.into());
     }
-    if tail { leave(s, false, |s| transfer(s, callee, true)) } else { transfer(s, callee, false) }
+    match callee {
+        _ if tail => leave(s, false, |s| transfer(s, callee, true)),
+        Callee::Global(global) if s.options.call_access(s.scope.module, global) == CallAccess::Plt => {
+            s.code.call(Target::Global(global))
+        }
+        _ => transfer(s, callee, false),
+    }
 }
 
 fn transfer(s: &mut Selector, callee: Callee, tail: bool) {

@@ -18,7 +18,7 @@ const MAX_SYMBOL_OFFSET: u32 = 1 << 24;
 #[inline]
 pub fn copy(s: &mut Selector, to: PhysReg, from: PhysReg) {
     match (is_gpr(to), is_gpr(from)) {
-        (true, true) => s.code.rr(MOV64rr, to, from),
+        (true, true) => s.code.mov(to, from),
         (false, false) => s.code.rr(MOVAPSrr, to, from),
         (true, false) => s.code.rr(MOVPQIto64rr, to, from),
         (false, true) => s.code.rr(MOV64toPQIrr, to, from),
