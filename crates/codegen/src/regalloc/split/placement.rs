@@ -2,7 +2,7 @@
 //!
 //! Each bundle is a node with a bias from the blocks that use the value, linked to its neighbours through the blocks
 //! that merely carry it. Nodes follow the weighted vote of their bias and neighbours until none changes. The network
-//! grows outward from the nodes that want the register, so distant parts of a long range cost nothing.
+//! grows outward from the nodes that want the register, so distant parts of a long range cost next to nothing.
 
 /// What a block wants of the value at its entry or exit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,14 +30,24 @@ struct Node {
     forbidden: bool,
     grown: bool,
     queued: bool,
-    active: bool,
+    /// Its run of [`Placement::links`], which has room for one from each of its passages.
+    first_link: u32,
+    link_count: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Link {
-    Unseen,
-    Open,
-    Blocked,
+impl Node {
+    /// The state that its vote calls for.
+    #[inline(always)]
+    fn choice(&self) -> i8 {
+        if self.forbidden { -1 } else { i8::from(self.vote > THRESHOLD) - i8::from(self.vote < -THRESHOLD) }
+    }
+}
+
+/// A passage in which the register is free, as one of its nodes sees it.
+#[derive(Clone, Copy, Default)]
+struct Link {
+    other: u32,
+    frequency: f32,
 }
 
 /// Votes closer to zero than this decide nothing, which damps oscillation.
@@ -51,8 +61,8 @@ pub struct Placement {
     /// For each node, its passages.
     adjacent: Vec<u32>,
     first_adjacent: Vec<u32>,
-    active: Vec<u32>,
-    seen: Vec<u32>,
+    /// The passages of the network so far, each with whether the register is taken somewhere in it.
+    seen: Vec<(Passage, bool)>,
     queue: Vec<u32>,
     frontier: Vec<u32>,
 }
@@ -60,150 +70,145 @@ pub struct Placement {
 impl Placement {
     /// Indexes `passages`, for any number of solutions.
     pub fn prepare(&mut self, node_count: usize) {
-        self.nodes.clear();
-        self.nodes.resize(node_count, Node::default());
-        self.links.clear();
-        self.links.resize(self.passages.len(), Link::Unseen);
-        self.active.clear();
-        self.seen.clear();
         self.first_adjacent.clear();
         self.first_adjacent.resize(node_count + 2, 0);
-        for node in self.passages.iter().flat_map(|passage| passage.nodes) {
-            self.first_adjacent[node as usize + 2] += 1;
+        let (counts, mut total) = (&mut self.first_adjacent[2..], 0);
+        for &Passage { nodes: [entry, exit], .. } in &self.passages {
+            counts[entry as usize] += 1;
+            counts[exit as usize] += u32::from(entry != exit);
         }
-        for at in 1..self.first_adjacent.len() {
-            self.first_adjacent[at] += self.first_adjacent[at - 1];
+        for count in counts {
+            total += *count;
+            *count = total;
         }
-        self.adjacent.clear();
-        self.adjacent.resize(self.passages.len() * 2, 0);
-        for (index, passage) in self.passages.iter().enumerate() {
-            for node in passage.nodes {
+        self.adjacent.resize(total as usize, 0);
+        self.links.resize(total as usize, Link::default());
+        for (index, &Passage { nodes: [entry, exit], .. }) in (0..).zip(&self.passages) {
+            for node in [entry, exit].into_iter().take(1 + usize::from(entry != exit)) {
                 let next = &mut self.first_adjacent[node as usize + 1];
-                self.adjacent[*next as usize] = index as u32;
+                self.adjacent[*next as usize] = index;
                 *next += 1;
             }
         }
+        self.first_adjacent.pop();
     }
 
     /// Forgets the last solution.
     pub fn begin(&mut self) {
-        self.active.drain(..).for_each(|node| self.nodes[node as usize] = Node::default());
-        self.seen.drain(..).for_each(|passage| self.links[passage as usize] = Link::Unseen);
+        self.nodes.clear();
+        let firsts = &self.first_adjacent[..self.first_adjacent.len() - 1];
+        self.nodes.extend(firsts.iter().map(|&first_link| Node { first_link, ..Node::default() }));
+        self.seen.clear();
         self.queue.clear();
         self.frontier.clear();
     }
 
+    #[inline(always)]
     pub fn wish(&mut self, node: u32, wish: Wish, frequency: f32) {
-        match wish {
-            Wish::Register => self.add_vote(node, frequency),
-            Wish::Stack => self.add_vote(node, -frequency),
-            Wish::MustSpill => {
-                self.nodes[node as usize].forbidden = true;
-                self.add_vote(node, 0.0);
-            }
-        }
-    }
-
-    fn add_vote(&mut self, index: u32, amount: f32) {
-        let node = &mut self.nodes[index as usize];
-        node.vote += amount;
-        if !std::mem::replace(&mut node.active, true) {
-            self.active.push(index);
-        }
-        if !std::mem::replace(&mut node.queued, true) {
-            self.queue.push(index);
-        }
+        self.nodes[node as usize].forbidden |= wish == Wish::MustSpill;
+        add_vote(&mut self.nodes, &mut self.queue, node, if wish == Wish::Register { frequency } else { -frequency });
     }
 
     /// `obstacle` says, of a passage in which the register is not free throughout, what its two ends want and how
     /// much. Returns a measure of the work done.
+    #[inline]
     pub fn solve(&mut self, mut obstacle: impl FnMut(usize) -> Option<([Wish; 2], f32)>) -> usize {
-        let mut steps = 0;
+        let mut steps = self.nodes.len() / 8;
         loop {
             steps += self.settle();
             if self.frontier.is_empty() {
                 return steps + self.seen.len();
             }
             while let Some(node) = self.frontier.pop() {
-                if self.nodes[node as usize].state <= 0 || std::mem::replace(&mut self.nodes[node as usize].grown, true)
-                {
+                let state = &mut self.nodes[node as usize];
+                if state.state <= 0 || std::mem::replace(&mut state.grown, true) {
                     continue;
                 }
                 for at in self.first_adjacent[node as usize]..self.first_adjacent[node as usize + 1] {
                     let index = self.adjacent[at as usize] as usize;
-                    if self.links[index] == Link::Unseen {
-                        self.add_passage(index, obstacle(index));
+                    let passage = self.passages[index];
+                    let other = passage.nodes[0] ^ passage.nodes[1] ^ node;
+                    if other == node || !self.nodes[other as usize].grown {
+                        self.add_passage(passage, obstacle(index));
                     }
                 }
             }
         }
     }
 
-    fn add_passage(&mut self, index: usize, obstacle: Option<([Wish; 2], f32)>) {
-        let Passage { nodes: [entry, exit], frequency } = self.passages[index];
-        self.seen.push(index as u32);
-        self.links[index] = if obstacle.is_some() { Link::Blocked } else { Link::Open };
+    #[inline(always)]
+    fn add_passage(&mut self, passage: Passage, obstacle: Option<([Wish; 2], f32)>) {
+        let Passage { nodes: [entry, exit], frequency } = passage;
+        self.seen.push((passage, obstacle.is_some()));
         if let Some((wishes, strength)) = obstacle {
             self.wish(entry, wishes[0], frequency * strength);
             self.wish(exit, wishes[1], frequency * strength);
         } else if entry != exit {
-            self.add_vote(entry, frequency * f32::from(self.nodes[exit as usize].state));
-            self.add_vote(exit, frequency * f32::from(self.nodes[entry as usize].state));
+            self.link(entry, exit, frequency);
+            self.link(exit, entry, frequency);
         }
     }
 
+    #[inline(always)]
+    fn link(&mut self, from: u32, other: u32, frequency: f32) {
+        let node = &mut self.nodes[from as usize];
+        self.links[(node.first_link + node.link_count) as usize] = Link { other, frequency };
+        node.link_count += 1;
+        let amount = frequency * f32::from(node.state);
+        add_vote(&mut self.nodes, &mut self.queue, other, amount);
+    }
+
     fn settle(&mut self) -> usize {
-        let mut steps = 0;
+        let (nodes, links, mut steps) = (&mut self.nodes[..], &self.links[..], 0);
+        let limit = 16 * (nodes.len() + self.seen.len());
         while let Some(index) = self.queue.pop() {
-            steps += 1;
-            let node = &mut self.nodes[index as usize];
+            let node = &mut nodes[index as usize];
             node.queued = false;
-            let state = match node.vote {
-                _ if node.forbidden => -1,
-                // Rounding could keep the network moving for ever; past this point, states only fall.
-                _ if steps > 16 * (self.active.len() + self.seen.len()) => node.state,
-                vote if vote > THRESHOLD => 1,
-                vote if vote < -THRESHOLD => -1,
-                _ => 0,
-            };
-            let change = state - std::mem::replace(&mut node.state, state);
-            if change == 0 {
+            // Rounding could keep the network moving for ever; past the limit, states only fall.
+            let state = if steps > limit && !node.forbidden { node.state } else { node.choice() };
+            let change = f32::from(state - std::mem::replace(&mut node.state, state));
+            steps += 1;
+            if change == 0.0 {
                 continue;
             }
             if state > 0 && !node.grown {
                 self.frontier.push(index);
             }
-            for at in self.first_adjacent[index as usize]..self.first_adjacent[index as usize + 1] {
-                let passage = self.adjacent[at as usize] as usize;
-                let Passage { nodes: [entry, exit], frequency } = self.passages[passage];
-                steps += 1;
-                if self.links[passage] == Link::Open && entry != exit {
-                    self.add_vote(entry ^ exit ^ index, frequency * f32::from(change));
-                }
+            steps += node.link_count as usize;
+            for link in &links[node.first_link as usize..][..node.link_count as usize] {
+                add_vote(nodes, &mut self.queue, link.other, link.frequency * change);
             }
         }
         steps
     }
 
+    #[inline]
     pub fn in_register(&self, node: u32) -> bool {
         self.nodes[node as usize].state > 0
     }
 
     /// The nodes that are in the register.
     pub fn chosen(&self) -> impl Iterator<Item = u32> + '_ {
-        self.active.iter().copied().filter(|&node| self.in_register(node))
+        (0..).zip(&self.nodes).filter(|(_, node)| node.state > 0).map(|(index, _)| index)
     }
 
     /// How often the solution enters or leaves the register in passages.
     pub fn passage_cost(&self) -> f32 {
-        let cost = |&index: &u32| {
-            let Passage { nodes, frequency } = self.passages[index as usize];
-            match nodes.map(|node| self.in_register(node)) {
-                [true, true] if self.links[index as usize] == Link::Blocked => 2.0 * frequency,
-                [true, false] | [false, true] => frequency,
-                _ => 0.0,
-            }
+        let cost = |&(Passage { nodes: [entry, exit], frequency }, is_blocked): &(Passage, bool)| {
+            let (enters, leaves) = (self.in_register(entry), self.in_register(exit));
+            frequency * f32::from(u8::from(enters != leaves) + 2 * u8::from(enters & leaves & is_blocked))
         };
         self.seen.iter().map(cost).sum()
+    }
+}
+
+/// Queues the node if this changes its mind.
+#[inline(always)]
+fn add_vote(nodes: &mut [Node], queue: &mut Vec<u32>, index: u32, amount: f32) {
+    let node = &mut nodes[index as usize];
+    node.vote += amount;
+    if !node.queued & (node.choice() != node.state) {
+        node.queued = true;
+        queue.push(index);
     }
 }

@@ -37,6 +37,13 @@ struct Visit {
     count: u32,
 }
 
+impl Visit {
+    #[inline(always)]
+    fn uses<'a>(&self, of_piece: &'a [Occurrence]) -> &'a [Occurrence] {
+        &of_piece[self.first as usize..][..self.count as usize]
+    }
+}
+
 #[derive(Default)]
 pub struct Regions {
     /// At `2 * rank` the bundle of the block's entry, and after it that of its exit. Empty until first needed.
@@ -49,6 +56,8 @@ pub struct Regions {
     busy_visits: Vec<u32>,
     passage_visits: Vec<u32>,
     placement: Placement,
+    /// What the blocks with uses want of their nodes, and how much.
+    borders: Vec<(u32, Wish, f32)>,
     part_of_node: Vec<PartId>,
     best_nodes: Vec<u32>,
     budget: usize,
@@ -68,6 +77,7 @@ impl Regions {
         at
     }
 
+    #[inline(always)]
     fn node(&mut self, border: u32) -> u32 {
         let bundle = self.bundles[border as usize];
         let node = &mut self.node_of_bundle[bundle as usize];
@@ -140,7 +150,7 @@ impl Allocator {
         for visit in &regions.visits {
             let parts = visit.nodes.map(|node| node.map_or(REMAINDER, |node| regions.part_of_node[node as usize]));
             if visit.count > 0 || parts != [REMAINDER; 2] {
-                self.cut_block(splitter, visit, parts, self.uses(id, visit));
+                self.cut_block(splitter, visit, parts, visit.uses(self.occurrences(id)));
             } else {
                 splitter.cut(visit.span.start, REMAINDER);
             }
@@ -150,25 +160,24 @@ impl Allocator {
     /// The registers that are worth a full solution: those least in the way of the uses, and then least used at all.
     fn candidates(&self, regions: &Regions, id: PieceId, limit: f32) -> SmallVec<[Unit; 8]> {
         let (hull, hint) = (self.hull(id), self.pieces[id as usize].hint);
-        let mut ranked = SmallVec::<[(f32, u32, Unit); 32]>::new();
-        for &unit in &self.order {
-            let mut cost = 0.0;
-            for visit in regions.busy_visits.iter().map(|&index| &regions.visits[index as usize]) {
-                cost += f32::from(self.wishes(visit, self.uses(id, visit), Some(unit)).1) * visit.span.frequency;
-                if cost >= limit {
-                    break;
-                }
+        let occurrences = self.occurrences(id);
+        let mut ranked: SmallVec<[(f32, u32, Unit); 32]> = self.order.iter().map(|&unit| (0.0, 0, unit)).collect();
+        for visit in regions.busy_visits.iter().map(|&index| &regions.visits[index as usize]) {
+            let uses = visit.uses(occurrences);
+            for (cost, _, unit) in ranked.iter_mut().filter(|entry| entry.0 < limit && !uses.is_empty()) {
+                *cost += f32::from(self.wishes(visit, uses, Some(*unit)).1) * visit.span.frequency;
             }
-            if cost < limit {
-                ranked.push((cost, if Some(unit) == hint { 0 } else { self.matrix.crowding(unit, hull) }, unit));
-            }
+        }
+        ranked.retain(|entry| entry.0 < limit);
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // Only those that the cost leaves a chance need the slower measure.
+        let highest = ranked.get(CANDIDATES - 1).map_or(limit, |entry| entry.0);
+        ranked.retain(|entry| entry.0 <= highest);
+        for (_, crowding, unit) in ranked.iter_mut().filter(|entry| Some(entry.2) != hint) {
+            *crowding = self.matrix.crowding(*unit, hull);
         }
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         ranked.iter().take(CANDIDATES).map(|entry| entry.2).collect()
-    }
-
-    fn uses(&self, id: PieceId, visit: &Visit) -> &[Occurrence] {
-        &self.occurrences(id)[visit.first as usize..][..visit.count as usize]
     }
 
     fn find_bundles(&self, cx: &Context, regions: &mut Regions) {
@@ -260,7 +269,7 @@ impl Allocator {
     fn block_split_cost(&self, regions: &Regions, id: PieceId) -> f32 {
         let cost = |&index: &u32| {
             let visit = &regions.visits[index as usize];
-            let uses = self.uses(id, visit);
+            let uses = visit.uses(self.occurrences(id));
             let is_updated =
                 visit.nodes.iter().all(Option::is_some) && uses.iter().any(|used| used.access.contains(Access::WRITE));
             visit.span.frequency * f32::from(u8::from(!uses.is_empty()) + u8::from(is_updated))
@@ -269,7 +278,7 @@ impl Allocator {
     }
 
     /// What the entry and the exit of a block with uses want, and how many moves it needs even if they get it.
-    #[inline]
+    #[inline(always)]
     fn wishes(&self, visit: &Visit, uses: &[Occurrence], unit: Option<Unit>) -> ([Wish; 2], u8) {
         let unhindered = if uses.is_empty() { Wish::Stack } else { Wish::Register };
         let Some((first, last)) = unit.and_then(|unit| self.matrix.busy_hull(unit, visit.hull)) else {
@@ -297,13 +306,14 @@ impl Allocator {
     /// Finds the best region for `unit`, or the compact region. Gives its cost, if it has any bundle and costs less
     /// than `limit`.
     fn solve(&self, regions: &mut Regions, id: PieceId, unit: Option<Unit>, limit: f32) -> Option<f32> {
-        let Regions { placement, visits, busy_visits, passage_visits, budget, .. } = regions;
+        let Regions { placement, visits, busy_visits, passage_visits, borders, budget, .. } = regions;
         placement.begin();
         *budget = budget.saturating_sub(busy_visits.len());
-        let mut cost = 0.0;
+        let (mut cost, occurrences) = (0.0, self.occurrences(id));
+        borders.clear();
         for &index in busy_visits.iter() {
             let visit = &visits[index as usize];
-            let (wishes, moves) = self.wishes(visit, self.uses(id, visit), unit);
+            let (wishes, moves) = self.wishes(visit, visit.uses(occurrences), unit);
             cost += f32::from(moves) * visit.span.frequency;
             if cost >= limit {
                 return None;
@@ -311,6 +321,7 @@ impl Allocator {
             for (node, wish) in visit.nodes.into_iter().zip(wishes) {
                 if let Some(node) = node.filter(|_| visit.count > 0 || wish == Wish::MustSpill) {
                     placement.wish(node, wish, visit.span.frequency);
+                    borders.extend((visit.count > 0).then_some((node, wish, visit.span.frequency)));
                 }
             }
         }
@@ -324,13 +335,8 @@ impl Allocator {
         *budget = budget.saturating_sub(steps);
         placement.chosen().next()?;
         cost += placement.passage_cost();
-        for visit in busy_visits.iter().map(|&index| &visits[index as usize]).filter(|visit| visit.count > 0) {
-            let (wishes, _) = self.wishes(visit, self.uses(id, visit), unit);
-            for (node, wish) in visit.nodes.into_iter().zip(wishes) {
-                if node.is_some_and(|node| placement.in_register(node) != (wish == Wish::Register)) {
-                    cost += visit.span.frequency;
-                }
-            }
+        for &(node, wish, frequency) in borders.iter() {
+            cost += if placement.in_register(node) == (wish == Wish::Register) { 0.0 } else { frequency };
         }
         (cost < limit).then_some(cost)
     }
