@@ -1,4 +1,4 @@
-//! One instruction, in 28 bytes. Its operands are in the function's pool.
+//! One instruction, in 32 bytes. Its operands are in the function's pool.
 
 use crate::{
     Align, AtomicOrdering, AttrListId, CallingConv, FloatPredicate, IntPredicate, Opcode, RmwOp, Span, TailKind, Type,
@@ -62,6 +62,8 @@ impl Access {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// With a size that is a power of two, indexing is one shift.
+#[repr(align(16))]
 pub struct InstData {
     pub opcode: Opcode,
     /// An [`IntPredicate`], [`FloatPredicate`], [`RmwOp`] or [`TailKind`], `as u8`.

@@ -46,6 +46,8 @@ pub(super) struct Layout {
     pub places: Places,
     /// Each argument's register and class, if each goes whole and unextended into one.
     registers: Option<SmallVec<[(PhysReg, Class); MAX_PLAIN_ARGUMENTS]>>,
+    /// Those registers and the result's are all that there is to a call.
+    is_plain: bool,
 }
 
 const MAX_PLAIN_ARGUMENTS: usize = 8;
@@ -60,8 +62,10 @@ impl Layout {
             }
             _ => None,
         };
-        let registers = signature.params.iter().enumerate().map(register).collect();
-        Layout { places, registers }
+        let registers: Option<SmallVec<_>> = signature.params.iter().enumerate().map(register).collect();
+        let is_plain =
+            registers.is_some() && !signature.variadic && places.stack_size == 0 && places.result_pointer.is_none();
+        Layout { places, registers, is_plain }
     }
 }
 
@@ -96,8 +100,59 @@ struct Request<'a> {
 }
 
 impl<'a, T: FastTarget> Selector<'a, T> {
+    #[inline(always)]
+    pub(super) fn call(&mut self, inst: Inst, data: &'a InstData, operands: &[Value]) -> Selected {
+        if self.try_plain_call(inst, data, operands, None) { Ok(()) } else { self.any_call(inst, data) }
+    }
+
+    /// What most calls come to: a direct one of a known layout, with all in registers. False if this is another.
     #[inline(never)]
-    pub(super) fn call(&mut self, inst: Inst, data: &'a InstData) -> Selected {
+    fn try_plain_call(&mut self, inst: Inst, data: &InstData, operands: &[Value], pad: Option<PadId>) -> bool {
+        let Some((&callee, args)) = operands.split_first() else { return false };
+        let Some(id) = self.scope.as_global(callee) else { return false };
+        let global = &self.scope.module[id];
+        let Some(decl) = global.as_function().filter(|decl| decl.intrinsic.is_none()) else { return false };
+        let is_jump = matches!(data.tail_kind(), TailKind::Tail | TailKind::MustTail);
+        if is_jump || data.flags.contains(InstFlags::HAS_BUNDLES) || global.value_type != data.source_type {
+            return false;
+        }
+        let CallAttrs { layout: attrs, returns_twice: false } = self.call_attrs([data.attrs(), decl.attrs]) else {
+            return false;
+        };
+        let Some(layouts) = self.state.calls.layouts.take() else { return false };
+        let layout = layouts.known.get(&self.layout_key(data, attrs)).filter(|layout| layout.is_plain);
+        if let Some(Layout { places, registers: Some(registers), .. }) = layout {
+            self.state.frame.has_calls = true;
+            self.pass_in_registers(args, registers);
+            self.transfer_to(Callee::Global(id), None, false, pad);
+            if data.ty != Type::VOID {
+                self.receive(inst, &places.result);
+            }
+        }
+        let is_done = layout.is_some();
+        self.state.calls.layouts = Some(layouts);
+        is_done
+    }
+
+    #[inline(always)]
+    fn layout_key(&self, call: &InstData, attrs: u64) -> LayoutKey {
+        LayoutKey { subtarget: self.target.subtarget_key(), ty: call.source_type, attrs, conv: call.calling_conv }
+    }
+
+    /// The call instruction itself.
+    #[inline(always)]
+    fn transfer_to(&mut self, callee: Callee, vector_args: Option<u8>, tail: bool, pad: Option<PadId>) {
+        let start = self.code.offset();
+        T::call(self, callee, vector_args, tail);
+        if let Some(pad) = pad {
+            let end = self.code.offset();
+            self.code.code.exceptions.call_sites.push(CallSite { start, end, pad });
+        }
+        self.state.registers.locked = 0;
+    }
+
+    #[inline(never)]
+    fn any_call(&mut self, inst: Inst, data: &'a InstData) -> Selected {
         let call = self.scope.call(inst);
         if let Some(intrinsic) = call.intrinsic() {
             return self.intrinsic(inst, intrinsic, call.args());
@@ -110,13 +165,15 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     pub(super) fn invoke(&mut self, inst: Inst, data: &'a InstData, operands: &[Value]) {
-        let call = self.scope.call(inst);
-        let &[.., normal, unwind] = operands else { unreachable!("an invoke has two successors") };
-        let pad = self.pad_for(unwind.to_block());
-        if call.intrinsic().is_some() || call.inline_asm().is_some() {
-            return self.hand_over("invoke-of-intrinsic-or-asm");
+        let &[ref operands @ .., normal, unwind] = operands else { unreachable!("an invoke has two successors") };
+        let pad = Some(self.pad_for(unwind.to_block()));
+        if !self.try_plain_call(inst, data, operands, pad) {
+            let call = self.scope.call(inst);
+            if call.intrinsic().is_some() || call.inline_asm().is_some() {
+                return self.hand_over("invoke-of-intrinsic-or-asm");
+            }
+            self.call_function(call, data, pad);
         }
-        self.call_function(call, data, Some(pad));
         if self.state.control.stubs.is_empty() {
             return self.take_edge(normal.to_block());
         }
@@ -125,7 +182,6 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         self.emit_stubs(true);
     }
 
-    #[inline(always)]
     fn call_function(&mut self, call: Call<'a>, data: &InstData, pad: Option<PadId>) {
         let CallAttrs { layout: attrs, returns_twice } =
             self.call_attrs([data.attrs(), call.decl.map(|decl| decl.attrs).unwrap_or_default()]);
@@ -149,12 +205,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
                 _ => TailKind::None,
             },
         };
-        let key = (!request.variadic).then(|| LayoutKey {
-            subtarget: self.target.subtarget_key(),
-            ty: data.source_type,
-            attrs,
-            conv: data.calling_conv,
-        });
+        let key = (!request.variadic).then(|| self.layout_key(data, attrs));
         self.with_layout(
             key,
             |layout, s| layout.of_call(s.target.abi(), s.scope, call.inst),
@@ -257,7 +308,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             && T::REGISTERS.pinnable.iter().all(|&register| places.preserved.contains(register))
     }
 
-    fn emit_call(&mut self, request: &Request, Layout { places, registers }: &Layout) {
+    fn emit_call(&mut self, request: &Request, Layout { places, registers, .. }: &Layout) {
         let tail = request.tail != TailKind::None && places.stack_size == 0 && places.result_pointer.is_none();
         // A variadic `musttail` call passes on the caller's own arguments.
         if request.tail == TailKind::MustTail && (!tail || request.variadic) {
@@ -292,13 +343,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             self.state.control.has_left = true;
             self.check_stack_guard();
         }
-        let start = self.code.offset();
-        T::call(self, request.callee, request.variadic.then_some(places.vector_regs), tail);
-        if let Some(pad) = request.pad {
-            let end = self.code.offset();
-            self.code.code.exceptions.call_sites.push(CallSite { start, end, pad });
-        }
-        self.state.registers.locked = 0;
+        self.transfer_to(request.callee, request.variadic.then_some(places.vector_regs), tail, request.pad);
         match (request.result, result_home) {
             (Some(inst), Some(slot)) => {
                 self.load_value(inst, self.class(self.scope.function[inst].ty), Self::frame_address(slot))

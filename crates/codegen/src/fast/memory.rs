@@ -211,7 +211,7 @@ impl<T: FastTarget> Selector<'_, T> {
 
     /// Other address spaces may stand for segments or narrow pointers.
     #[inline]
-    fn check_address_space(&self, pointer: Value) -> Selected {
+    pub(super) fn check_address_space(&self, pointer: Value) -> Selected {
         let is_foreign = self.scope.types().has_address_spaces() && self.scope.ty(pointer) != Type::PTR;
         if is_foreign { Err("address-space") } else { Ok(()) }
     }
@@ -223,7 +223,6 @@ impl<T: FastTarget> Selector<'_, T> {
 
     #[inline(always)]
     pub(super) fn load(&mut self, inst: Inst, data: &InstData, pointer: Value) -> Selected {
-        self.check_address_space(pointer)?;
         if data.is_atomic() {
             return T::atomic(self, inst);
         }
@@ -288,7 +287,6 @@ impl<T: FastTarget> Selector<'_, T> {
 
     #[inline(always)]
     pub(super) fn store(&mut self, inst: Inst, data: &InstData, value: Value, pointer: Value) -> Selected {
-        self.check_address_space(pointer)?;
         if data.is_atomic() {
             return T::atomic(self, inst);
         }

@@ -94,9 +94,14 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         if origins {
             self.start_watching();
         }
+        let is_usual = !origins && self.skipped == 0 && !self.scope.types().has_address_spaces();
         for position in 0..self.state.blocks.order.len() {
             let block = self.start_block(position as u32);
-            if origins { self.select_block::<true>(block) } else { self.select_block::<false>(block) }?;
+            if is_usual {
+                self.select_block::<true>(block, false)
+            } else {
+                self.select_block::<false>(block, origins)
+            }?;
             self.end_block(block);
         }
         self.stop_watching();
@@ -108,30 +113,30 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         self.stop.take().map_or(Ok(()), Err)
     }
 
-    #[inline]
-    fn select_block<const ORIGINS: bool>(&mut self, block: Block) -> Result<(), Stop> {
+    /// `USUAL` says that nothing is watched or skipped, and that all pointers are plain.
+    #[inline(always)]
+    fn select_block<const USUAL: bool>(&mut self, block: Block, origins: bool) -> Result<(), Stop> {
         let function = self.scope.function;
         let mut range = function.block_range(block);
-        if ORIGINS {
+        if origins {
             self.look(None);
         } else if block == Block::ENTRY {
             // The allocas that have their places need nothing more.
             let placed = &self.state.values[range.start as usize..range.end as usize];
             range.start += placed.iter().take_while(|value| value.flags.contains(Flags::FRAME_ADDRESS)).count() as u32;
         }
-        let is_usual = self.skipped == 0 && !self.scope.types().has_address_spaces();
         for (data, index) in function.insts[range.start as usize..range.end as usize].iter().zip(range.start..) {
             let inst = Inst(index);
-            if ORIGINS {
+            if origins {
                 self.note_origin(inst);
-            } else if data.opcode == Opcode::Load && is_usual && self.leave_variable_in_frame(inst, data) {
+            } else if USUAL && data.opcode == Opcode::Load && self.leave_variable_in_frame(inst, data) {
                 continue;
             }
-            if let Err(cause) = self.select(inst, data, function.operands_of(data)) {
+            if let Err(cause) = self.select::<USUAL>(inst, data, function.operands_of(data)) {
                 self.fall_back(inst, cause);
             }
             self.end_instruction();
-            if ORIGINS {
+            if origins {
                 self.look(Some(inst));
             }
             if self.stop.is_some() {
@@ -166,15 +171,18 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     #[inline(always)]
-    fn select(&mut self, inst: Inst, data: &'a InstData, operands: &'a [Value]) -> Selected {
+    fn select<const USUAL: bool>(&mut self, inst: Inst, data: &'a InstData, operands: &'a [Value]) -> Selected {
         use Opcode::*;
-        if self.skipped != 0 && self.is_skipped(inst, data) {
+        if !USUAL && self.skipped != 0 && self.is_skipped(inst, data) {
             return Err("forced");
+        }
+        if !USUAL && let Some(&pointer) = operands.last().filter(|_| matches!(data.opcode, Load | Store)) {
+            self.check_address_space(pointer)?;
         }
         match data.opcode {
             Load => return self.load(inst, data, operands[0]),
             Store => return self.store(inst, data, operands[0], operands[1]),
-            Call => return self.call(inst, data),
+            Call => return self.call(inst, data, operands),
             Br => self.branch(operands),
             Alloca => self.alloca(inst, data, operands[0]),
             PHI => {}

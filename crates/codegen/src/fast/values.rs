@@ -3,6 +3,7 @@
 //! Taking an operand uses up one of its uses, and locks its register until the instruction ends. In a register, the
 //! bits above an integer's width are undefined unless the value is [`Flags::CLEAN`].
 
+use super::registers::RegisterFile;
 use super::{Address, FastTarget, Selector};
 use crate::Error;
 use crate::abi::check_value_type;
@@ -115,6 +116,31 @@ pub(super) struct ValueState {
     pub flags: Flags,
 }
 
+impl ValueState {
+    #[inline(always)]
+    fn source(&self) -> Option<Source> {
+        match self.register {
+            Some(register) => Some(Source::Reg(register)),
+            None if self.flags.contains(Flags::IN_HOME) => Some(Source::Frame(self.home)),
+            None => self.flags.contains(Flags::FRAME_ADDRESS).then_some(Source::FrameAddress(self.home)),
+        }
+    }
+
+    /// Uses up one use. Returns whether that leaves a home to be freed.
+    #[inline(always)]
+    fn use_once(&mut self, registers: &mut RegisterFile) -> bool {
+        if self.flags.contains(Flags::NON_LOCAL) {
+            return false;
+        }
+        self.uses = self.uses.wrapping_sub(1);
+        if let (0, Some(register)) = (self.uses, self.register) {
+            self.register = None;
+            registers.vacate(register);
+        }
+        self.flags.contains(Flags::OWNS_HOME) && self.uses == 0
+    }
+}
+
 /// Where an operand that fits a register can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -166,59 +192,63 @@ impl<T: FastTarget> Selector<'_, T> {
     /// Where an operand is, without taking it.
     #[inline(always)]
     pub fn peek(&mut self, value: Value) -> Source {
-        let Some(value) = self.state.values.get(value.bits() as usize) else { return self.constant_source(value) };
-        match value.register {
-            Some(register) => Source::Reg(register),
-            None if value.flags.contains(Flags::IN_HOME) => Source::Frame(value.home),
-            None if value.flags.contains(Flags::FRAME_ADDRESS) => Source::FrameAddress(value.home),
-            None => self.undefined(),
+        match self.state.values.get(value.bits() as usize) {
+            Some(value) => value.source().unwrap_or_else(|| self.undefined()),
+            None => self.constant_source(value),
         }
     }
 
-    #[cold]
+    #[inline(always)]
     fn undefined(&mut self) -> Source {
-        self.fail(Error::invalid("an operand is used where it is not defined"));
+        self.fail_undefined();
         Source::Imm(0)
     }
 
-    #[inline]
+    #[cold]
+    #[inline(never)]
+    fn fail_undefined(&mut self) {
+        self.fail(Error::invalid("an operand is used where it is not defined"));
+    }
+
+    /// No call here returns a [`Source`], which would then go through memory on every path.
+    #[inline(always)]
     fn constant_source(&mut self, value: Value) -> Source {
         let Some(constant) = value.as_const() else { return self.undefined() };
-        match self.scope.constants().as_int(constant) {
-            Some(bits) => Source::Imm(bits),
-            None => self.other_constant_source(constant),
-        }
+        self.constant_bits(constant).map_or(Source::Symbolic(constant), Source::Imm)
     }
 
     #[inline(never)]
-    fn other_constant_source(&self, constant: Const) -> Source {
-        match self.scope.constant(constant) {
-            Constant::Float(bits) => Source::Imm(bits),
-            Constant::Zero | Constant::Undef | Constant::Poison => Source::Imm(0),
-            Constant::Expr(_) => self.expression_source(constant),
-            _ => Source::Symbolic(constant),
-        }
-    }
-
-    #[inline(never)]
-    fn expression_source(&self, constant: Const) -> Source {
+    fn constant_bits(&self, constant: Const) -> Option<u64> {
         let constants = self.scope.constants();
-        let bits = self.class(constants.ty(constant)).bits.max(1);
-        match evaluate(constants, constant).and_then(Sum::as_number) {
-            Some(number) => Source::Imm(number as u64 & u64::MAX >> (64 - bits)),
-            None => Source::Symbolic(constant),
+        constants
+            .as_int(constant)
+            .or_else(|| constants.as_global(constant).is_none().then(|| self.other_constant_bits(constant))?)
+    }
+
+    #[inline(never)]
+    fn other_constant_bits(&self, constant: Const) -> Option<u64> {
+        let constants = self.scope.constants();
+        match constants.get(constant) {
+            Constant::Float(bits) => Some(bits),
+            Constant::Zero | Constant::Undef | Constant::Poison => Some(0),
+            Constant::Expr(_) => {
+                let bits = self.class(constants.ty(constant)).bits.max(1);
+                Some(evaluate(constants, constant)?.as_number()? as u64 & u64::MAX >> (64 - bits))
+            }
+            _ => None,
         }
     }
 
     /// Takes an operand where it is.
     #[inline(always)]
     pub fn take(&mut self, value: Value) -> Source {
-        let source = self.peek(value);
+        let Some(state) = self.state.values.get_mut(value.bits() as usize) else { return self.constant_source(value) };
+        let Some(source) = state.source() else { return self.undefined() };
         if let Source::Reg(register) = source {
             self.state.registers.lock(register);
         }
-        if (value.bits() as usize) < self.state.values.len() {
-            self.release(Inst(value.bits()));
+        if state.use_once(&mut self.state.registers) {
+            self.free_home(Inst(value.bits()));
         }
         source
     }
@@ -226,18 +256,8 @@ impl<T: FastTarget> Selector<'_, T> {
     /// Uses up one use.
     #[inline(always)]
     pub(super) fn release(&mut self, inst: Inst) {
-        let value = &mut self.state.values[inst.0 as usize];
-        if value.flags.contains(Flags::NON_LOCAL) {
-            return;
-        }
-        value.uses = value.uses.wrapping_sub(1);
-        if value.uses == 0 {
-            if let Some(register) = value.register.take() {
-                self.state.registers.vacate(register);
-            }
-            if value.flags.contains(Flags::OWNS_HOME) {
-                self.free_home(inst);
-            }
+        if self.state.values[inst.0 as usize].use_once(&mut self.state.registers) {
+            self.free_home(inst);
         }
     }
 
@@ -257,18 +277,25 @@ impl<T: FastTarget> Selector<'_, T> {
     pub fn take_reg(&mut self, value: Value, class: Class) -> PhysReg {
         match self.take(value) {
             Source::Reg(register) => register,
-            source => self.bring(value, source, class),
+            Source::Frame(offset) => self.bring(Inst(value.bits()), offset, class),
+            source => self.make(source, class),
         }
     }
 
-    fn bring(&mut self, value: Value, source: Source, class: Class) -> PhysReg {
+    /// Loads a value, which stays in the register for its later uses.
+    fn bring(&mut self, inst: Inst, offset: i32, class: Class) -> PhysReg {
         let register = self.temp(class.kind);
-        self.load_source(register, source, class);
-        if let (Some(inst), Source::Frame(_)) = (value.as_inst(), source)
-            && self.is_used(inst)
-        {
+        if self.is_used(inst) {
             self.occupy(inst, register);
         }
+        T::load(self, register, class.size, Self::frame_address(offset));
+        register
+    }
+
+    #[inline(never)]
+    fn make(&mut self, source: Source, class: Class) -> PhysReg {
+        let register = self.temp(class.kind);
+        self.load_any_source(register, source, class);
         register
     }
 
@@ -326,6 +353,7 @@ impl<T: FastTarget> Selector<'_, T> {
         match source {
             Source::Reg(from) if from == to => {}
             Source::Frame(offset) => T::load(self, to, class.size, Self::frame_address(offset)),
+            Source::Imm(bits) => T::load_imm(self, to, bits),
             _ => self.load_any_source(to, source, class),
         }
     }

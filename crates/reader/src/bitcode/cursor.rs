@@ -3,6 +3,8 @@
 //! No read fails. Past the end of the bytes the stream is all zeros, which ends every block and every number, so a
 //! caller checks [`Cursor::position`] once, at the end of a block, and each count against [`Cursor::remaining`].
 
+use super::bit_instructions::BitInstructions;
+
 /// How many bits of [`Cursor::peek`] are always from the stream.
 pub const WINDOW: u32 = 57;
 
@@ -13,6 +15,7 @@ const VBR6_CONTINUES: u64 = 0x0820_8208_2082_0820;
 pub struct Cursor<'a> {
     bytes: &'a [u8],
     position: usize,
+    instructions: BitInstructions,
 }
 
 /// The low `width` bits of `bits`. The width is under 64.
@@ -22,21 +25,36 @@ pub fn low(bits: u64, width: u32) -> u64 {
 }
 
 /// Decodes the 6-bit VBR at the bottom of `bits` without a branch, and gives its value and its width in bits.
-/// The value is right only where the width is at most [`SHORT_VBR6`].
+/// The value is right only where [`is_short`] holds of the width, and all of that width was given.
 #[inline(always)]
-pub fn short_vbr6(bits: u64) -> (u64, u32) {
-    let ends = !bits & VBR6_CONTINUES | 1 << 29;
+pub fn short_vbr6(bits: u64, instructions: BitInstructions) -> (u64, u32) {
+    let ends = !bits & VBR6_CONTINUES | if instructions.are_allowed() { 1 << 59 } else { 1 << 29 };
     let own = bits & (ends ^ (ends - 1));
-    let pairs = own & 0x0001_f01f | (own >> 1) & 0x003e_03e0;
-    (pairs & 0x3ff | (pairs >> 2) & 0xf_fc00, ends.trailing_zeros() + 1)
+    let value = instructions.gather(own, !VBR6_CONTINUES).unwrap_or_else(|| {
+        let pairs = own & 0x0001_f01f | (own >> 1) & 0x003e_03e0;
+        pairs & 0x3ff | (pairs >> 2) & 0xf_fc00
+    });
+    (value, ends.trailing_zeros() + 1)
 }
 
-/// The widest field that [`short_vbr6`] decodes: four chunks, which hold 20 bits.
-pub const SHORT_VBR6: u32 = 24;
+/// The widest field that [`short_vbr6`] decodes in any case: four chunks, which hold 20 bits.
+const SHORT_VBR6: u32 = 24;
+
+/// Whether [`short_vbr6`] decodes a field of this width, if that lies within a window.
+#[inline(always)]
+pub fn is_short(width: u32, instructions: BitInstructions) -> bool {
+    instructions.are_allowed() || width <= SHORT_VBR6
+}
 
 impl<'a> Cursor<'a> {
     pub fn new(bytes: &'a [u8], position: usize) -> Self {
-        Self { bytes, position }
+        Self { bytes, position, instructions: BitInstructions::NONE }
+    }
+
+    /// The same place, to be read with these instructions.
+    #[inline(always)]
+    pub fn using(self, instructions: BitInstructions) -> Self {
+        Self { instructions, ..self }
     }
 
     /// The offset of the next bit.
@@ -93,8 +111,8 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn vbr6(&mut self) -> u64 {
-        let (value, width) = short_vbr6(self.peek());
-        if width > SHORT_VBR6 {
+        let (value, width) = short_vbr6(self.peek(), self.instructions);
+        if width > WINDOW || !is_short(width, self.instructions) {
             return self.long_vbr(6);
         }
         self.advance(width);
@@ -107,9 +125,13 @@ impl<'a> Cursor<'a> {
         let (pairs, rest) = values.as_chunks_mut::<2>();
         for pair in pairs {
             let bits = self.peek();
-            let (first, first_width) = short_vbr6(bits);
-            let (second, second_width) = short_vbr6(bits >> first_width);
-            if first_width.max(second_width) > SHORT_VBR6 {
+            let (first, first_width) = short_vbr6(bits, self.instructions);
+            let (second, second_width) = short_vbr6(bits >> first_width, self.instructions);
+            let are_short = match self.instructions.are_allowed() {
+                true => first_width + second_width <= WINDOW,
+                false => first_width.max(second_width) <= SHORT_VBR6,
+            };
+            if !are_short {
                 *pair = [self.vbr6(), self.vbr6()];
             } else {
                 *pair = [first, second];
@@ -131,7 +153,7 @@ impl<'a> Cursor<'a> {
                 (bits, last) = (self.peek(), self.position + (WINDOW - SHORT_VBR6) as usize);
             }
             let width;
-            (*value, width) = if bits & 32 == 0 { (bits & 31, 6) } else { short_vbr6(bits) };
+            (*value, width) = if bits & 32 == 0 { (bits & 31, 6) } else { short_vbr6(bits, self.instructions) };
             if width > SHORT_VBR6 {
                 (*value, last) = (self.long_vbr(6), 0);
             } else {
@@ -172,7 +194,7 @@ fn last_word(bytes: &[u8], at: usize) -> u64 {
 /// Stops after 64 bits of value, whatever follows.
 #[inline(never)]
 fn long_vbr(bytes: &[u8], position: usize, width: u32) -> (u64, usize) {
-    let mut cursor = Cursor { bytes, position };
+    let mut cursor = Cursor::new(bytes, position);
     let (mut value, mut shift, more) = (0, 0, 1 << (width - 1));
     'number: while shift < 64 {
         let (mut bits, last) = (cursor.peek(), cursor.position + (WINDOW - width) as usize);
@@ -190,6 +212,7 @@ fn long_vbr(bytes: &[u8], position: usize, width: u32) -> (u64, usize) {
 
 #[cfg(test)]
 mod tests {
+    use super::super::bit_instructions::with_bit_instructions;
     use super::*;
 
     fn encode(values: &[u64], width: u32, skip: usize) -> Vec<u8> {
@@ -218,12 +241,14 @@ mod tests {
                 assert_eq!(values.iter().map(|_| cursor.vbr(width)).collect::<Vec<_>>(), values);
             }
             let bytes = encode(&values[1..], 6, skip);
-            let mut read = vec![0; values.len() - 1];
-            Cursor::new(&bytes, skip).vbr6_array(&mut read);
-            assert_eq!(read, values[1..]);
-            read.fill(0);
-            Cursor::new(&bytes, skip).sparse_vbr6_array(&mut read);
-            assert_eq!(read, values[1..]);
+            for instructions in [BitInstructions::NONE, with_bit_instructions(|instructions| instructions)] {
+                let (cursor, mut read) = (Cursor::new(&bytes, skip).using(instructions), vec![0; values.len() - 1]);
+                { cursor }.vbr6_array(&mut read);
+                assert_eq!(read, values[1..]);
+                read.fill(0);
+                { cursor }.sparse_vbr6_array(&mut read);
+                assert_eq!(read, values[1..]);
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Every length is checked against the bits that remain before anything is reserved for it.
 
-use super::bit_instructions::with_bit_instructions;
+use super::bit_instructions::{BitInstructions, with_bit_instructions};
 use super::cursor::Cursor;
 use super::fault::{Result, malformed};
 
@@ -120,7 +120,7 @@ impl BlockInfo {
                     None => return malformed("a shared abbreviation belongs to no block"),
                 },
                 PLAIN_RECORD => {
-                    if record.read_plain::<true>(cursor)? == Self::SET_BLOCK {
+                    if record.read_plain::<true>(cursor, BitInstructions::NONE)? == Self::SET_BLOCK {
                         current = record.operands().first().map(|&block| block.min(Self::KNOWN_BLOCKS));
                     }
                 }
@@ -211,8 +211,8 @@ impl<'a> Record<'a> {
     /// Reads a record that has no abbreviation, after its id, and gives its code. `SPARSE` is a
     /// guess that most operands are small.
     #[inline(always)]
-    pub fn read_plain<const SPARSE: bool>(&mut self, outer: &mut Cursor) -> Result<u32> {
-        let (mut cursor, mut head) = (*outer, [0; 2]);
+    pub fn read_plain<const SPARSE: bool>(&mut self, outer: &mut Cursor, instructions: BitInstructions) -> Result<u32> {
+        let (mut cursor, mut head) = (outer.using(instructions), [0; 2]);
         cursor.vbr6_array(&mut head);
         let [code, length] = head;
         if length > 32 && length > cursor.remaining() as u64 / 6 {
@@ -224,7 +224,7 @@ impl<'a> Record<'a> {
         } else {
             cursor.vbr6_array(operands)
         }
-        *outer = cursor;
+        outer.seek(cursor.position());
         Ok(code.min(u32::MAX.into()) as u32)
     }
 
@@ -239,13 +239,18 @@ impl<'a> Record<'a> {
     pub fn read_abbreviated(&mut self, outer: &mut Cursor<'a>, abbreviation: &Abbreviation) -> Result<u32> {
         with_bit_instructions(
             #[inline(always)]
-            || self.unpack(outer, abbreviation),
+            |instructions| self.unpack(outer, abbreviation, instructions),
         )
     }
 
     #[inline(always)]
-    fn unpack(&mut self, outer: &mut Cursor<'a>, abbreviation: &Abbreviation) -> Result<u32> {
-        let mut cursor = *outer;
+    fn unpack(
+        &mut self,
+        outer: &mut Cursor<'a>,
+        abbreviation: &Abbreviation,
+        instructions: BitInstructions,
+    ) -> Result<u32> {
+        let mut cursor = outer.using(instructions);
         let code = abbreviation.code.read(&mut cursor);
         let head = abbreviation.scalars.len();
         for (operand, scalar) in self.resize(head).iter_mut().zip(&abbreviation.scalars) {
@@ -282,7 +287,7 @@ impl<'a> Record<'a> {
                 cursor.align();
             }
         }
-        *outer = cursor;
+        outer.seek(cursor.position());
         Ok(code.min(u32::MAX.into()) as u32)
     }
 }
@@ -320,7 +325,7 @@ impl<'i> Block<'i> {
                 PLAIN_RECORD => {
                     return with_bit_instructions(
                         #[inline(always)]
-                        || record.read_plain::<true>(cursor),
+                        |instructions| record.read_plain::<true>(cursor, instructions),
                     )
                     .map(Entry::Record);
                 }

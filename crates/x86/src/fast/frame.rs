@@ -138,18 +138,23 @@ pub fn ret(s: &mut Selector) {
     leave(s, !s.has_more_blocks(), |s| s.code.op(RET64));
 }
 
-#[inline]
+#[inline(always)]
 pub fn call(s: &mut Selector, callee: Callee, vector_args: Option<u8>, tail: bool) {
     if let Some(count) = vector_args {
         s.code.ri(MOV8ri, RAX, count.into());
     }
     match callee {
-        _ if tail => leave(s, false, |s| transfer(s, callee, true)),
+        _ if tail => tail_call(s, callee),
         Callee::Global(global) if s.options.call_access(s.scope.module, global) == CallAccess::Plt => {
             s.code.call(Target::Global(global))
         }
         _ => transfer(s, callee, false),
     }
+}
+
+#[inline(never)]
+fn tail_call(s: &mut Selector, callee: Callee) {
+    leave(s, false, |s| transfer(s, callee, true));
 }
 
 fn transfer(s: &mut Selector, callee: Callee, tail: bool) {

@@ -175,6 +175,29 @@ impl Body<'_> {
         self.push(function, data.with_flags(flags).with_access(Access::plain(align)), [count])
     }
 
+    /// The commonest `getelementptr`, which names a field through a known pointer. False if this is another.
+    #[inline(always)]
+    pub fn field_address(
+        &mut self,
+        function: &mut Function,
+        flags: u64,
+        source: u64,
+        distances: [u64; 3],
+    ) -> Result<bool> {
+        let [Some(base), Some(first), Some(field)] =
+            [self.known(distances[0]), self.known(distances[1]), self.known(distances[2])]
+        else {
+            return Ok(false);
+        };
+        let (source, constants) = (self.tables.ty(source)?, Scope::new(self.module, function).constants());
+        if base.ty != Type::PTR || constants.field_offset(source, &[first.value, field.value]).is_none() {
+            return Ok(false);
+        }
+        let data = InstData::new(Opcode::GetElementPtr, Type::PTR).with_source_type(source);
+        self.push(function, data.with_flags(fields::gep_flags(flags)), [base.value, first.value, field.value])?;
+        Ok(true)
+    }
+
     /// A `getelementptr`.
     #[inline(always)]
     pub fn address(

@@ -109,7 +109,7 @@ impl Decoder<'_> {
             let position = cursor.position();
             cursor.seek(with_bit_instructions(
                 #[inline(always)]
-                || shortcuts.run(body, function, file.bytes, position, record),
+                |instructions| shortcuts.run(body, function, file.bytes, position, record, instructions),
             )?);
             match block.next(&mut cursor, &mut self.record)? {
                 Entry::Record(code) => self.body.record(function, code, Fields(self.record.operands()))?,

@@ -3,7 +3,8 @@
 //! An abbreviation gets a shortcut only if it has exactly the shape that LLVM gives it. Whatever has none, or does not
 //! fit one load, or uses a value ahead of its definition, is left where it is for the general path.
 
-use super::super::cursor::{Cursor, SHORT_VBR6, WINDOW, low, short_vbr6};
+use super::super::bit_instructions::BitInstructions;
+use super::super::cursor::{Cursor, WINDOW, is_short, low, short_vbr6};
 use super::super::fault::Result;
 use super::super::fields::Fields;
 use super::super::stream::{Abbreviation, FIRST_ABBREVIATION, PLAIN_RECORD, Record, Scalar, Tail};
@@ -13,6 +14,7 @@ use limpid_ir::Function;
 
 /// The numbers are the widths of fixed fields.
 #[derive(Clone, Copy)]
+#[repr(u8, align(4))]
 enum Shortcut {
     None,
     Plain,
@@ -40,12 +42,13 @@ struct Window {
     used: u32,
     /// The widest VBR so far.
     widest: u32,
+    instructions: BitInstructions,
 }
 
 impl Window {
     #[inline(always)]
-    fn new(bits: u64) -> Window {
-        Window { bits, used: 0, widest: 0 }
+    fn at(cursor: Cursor, instructions: BitInstructions) -> Window {
+        Window { bits: cursor.peek(), used: 0, widest: 0, instructions }
     }
 
     #[inline(always)]
@@ -59,7 +62,7 @@ impl Window {
 
     #[inline(always)]
     fn vbr6(&mut self) -> u64 {
-        let (value, width) = short_vbr6(self.bits);
+        let (value, width) = short_vbr6(self.bits, self.instructions);
         self.bits >>= width;
         self.used += width;
         self.widest = self.widest.max(width);
@@ -92,14 +95,14 @@ impl Window {
     /// Whether all that was taken is right.
     #[inline(always)]
     fn is_sound(&self) -> bool {
-        self.used <= WINDOW && self.widest <= SHORT_VBR6
+        self.used <= WINDOW && is_short(self.widest, self.instructions)
     }
 }
 
 #[inline(never)]
 fn read_any_plain<'a>(record: &mut Record<'a>, bytes: &'a [u8], position: usize) -> Result<(u32, usize)> {
     let mut cursor = Cursor::new(bytes, position);
-    Ok((record.read_plain::<false>(&mut cursor)?, cursor.position()))
+    Ok((record.read_plain::<false>(&mut cursor, BitInstructions::NONE)?, cursor.position()))
 }
 
 fn shortcut(abbreviation: &Abbreviation) -> Shortcut {
@@ -145,15 +148,16 @@ impl Shortcuts {
         bytes: &'a [u8],
         position: usize,
         record: &mut Record<'a>,
+        instructions: BitInstructions,
     ) -> Result<usize> {
         // A cursor that no call sees stays in registers.
-        let mut cursor = Cursor::new(bytes, position);
+        let mut cursor = Cursor::new(bytes, position).using(instructions);
         let (id_width, end) = (body.place.header.id_width, body.place.header.end);
         if id_width > MAX_ID_WIDTH {
             return Ok(position);
         }
         while cursor.position() < end {
-            let mut window = Window::new(cursor.peek());
+            let mut window = Window::at(cursor, instructions);
             match self.0[window.fixed(id_width) as usize % self.0.len()] {
                 Shortcut::None => break,
                 Shortcut::Load { ty } => {
@@ -172,6 +176,16 @@ impl Shortcuts {
                 }
                 Shortcut::Address { flags, ty } => {
                     let (flags, ty, count) = (window.fixed(flags), window.fixed(ty), window.fixed(6u8));
+                    if count == 3 && window.is_sound() {
+                        let mut after = cursor;
+                        after.advance(window.used);
+                        let mut rest = Window::at(after, instructions);
+                        let distances = [rest.near_vbr6(), rest.vbr6(), rest.vbr6()];
+                        if rest.is_sound() && body.field_address(function, flags, ty, distances)? {
+                            cursor.advance(window.used + rest.used);
+                            continue;
+                        }
+                    }
                     let mut operands = [0; 8];
                     let Some(operands) = operands.get_mut(..count as usize).filter(|_| window.is_sound()) else {
                         break;
@@ -225,7 +239,7 @@ impl Shortcuts {
                     let mut after = cursor;
                     let (line, column) = (window.vbr6(), window.small_vbr(8));
                     after.advance(window.used);
-                    let mut rest = Window::new(after.peek());
+                    let mut rest = Window::at(after, instructions);
                     let (scope, inlined_at) = (rest.vbr6(), rest.near_vbr6());
                     // Whether the code is implicit, and its group and rank among key instructions.
                     let _ = (rest.fixed(1u8), rest.near_vbr6(), rest.small_vbr(3));
@@ -237,6 +251,13 @@ impl Shortcuts {
                 }
                 Shortcut::Plain => {
                     let code = match window.common_head() {
+                        Some((code::ALLOCA, 4)) => {
+                            let mut operands = [0; 4];
+                            cursor.advance(window.used);
+                            cursor.vbr6_array(&mut operands);
+                            body.alloca(function, Fields(&operands))?;
+                            continue;
+                        }
                         Some((code, length)) => {
                             cursor.advance(window.used);
                             record.read_operands(&mut cursor, length);
@@ -251,7 +272,6 @@ impl Shortcuts {
                     let fields = Fields(record.operands());
                     match code {
                         code::CALL => body.call(function, fields)?,
-                        code::ALLOCA => body.alloca(function, fields)?,
                         code::SAME_LOCATION => body.same_location(function)?,
                         _ => body.record(function, code, fields)?,
                     }
