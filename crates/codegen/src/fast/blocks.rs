@@ -139,9 +139,17 @@ impl Blocks {
         }
     }
 
+    /// The position of the block that holds `inst`, which is likely to be at or just after `near`.
     #[inline]
-    pub fn position_of(&self, function: &Function, inst: Inst) -> u32 {
-        self.positions[function.block_of(inst).0 as usize]
+    pub fn position_near(&self, function: &Function, inst: Inst, near: u32) -> u32 {
+        let first = self.order[near as usize];
+        let block = match function.block_ends[first.0 as usize..].first_chunk::<4>() {
+            Some(ends) if (function.block_range(first).start..ends[3]).contains(&inst.0) => {
+                first.0 + ends.iter().map(|&end| u32::from(end <= inst.0)).sum::<u32>()
+            }
+            _ => function.block_of(inst).0,
+        };
+        self.positions[block as usize]
     }
 
     pub fn has_loops(&self) -> bool {

@@ -22,7 +22,8 @@ impl<T: FastTarget> Selector<'_, T> {
     /// Arranges for a value that is defined at `position` to die at the end of its interval, and returns that end.
     pub(super) fn schedule_death(&mut self, inst: Inst, position: u32) -> u32 {
         let last_use = Inst(self.state.values[inst.0 as usize].last);
-        let end = self.state.blocks.live_until(position, self.state.blocks.position_of(self.scope.function, last_use));
+        let blocks = &self.state.blocks;
+        let end = blocks.live_until(position, blocks.position_near(self.scope.function, last_use, position));
         let control = &mut self.state.control;
         let first = &mut control.blocks[self.state.blocks.order[end as usize].0 as usize].first_death;
         control.deaths.push((inst, first.replace(control.deaths.len() as u32)));

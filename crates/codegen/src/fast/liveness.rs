@@ -78,7 +78,7 @@ impl<T: FastTarget> Selector<'_, T> {
             // The phi's place is written at each predecessor, so it is needed until the last.
             for inst in [Some(input.phi), input.value.as_inst()].into_iter().flatten() {
                 let value = &mut state.values[inst.0 as usize];
-                if state.blocks.position_of(function, Inst(value.last)) < input.from {
+                if state.blocks.position_near(function, Inst(value.last), input.from) < input.from {
                     value.last = function.terminator(state.blocks.order[input.from as usize]).0;
                 }
                 value.flags |= Flags::NON_LOCAL;

@@ -91,7 +91,9 @@ impl<'m> ObjectBuilder<'m> {
             frames: FrameTable::default(),
             handler_tables: HandlerTables::default(),
         };
-        builder.image.sections.reserve(module.comdats.len() + 16);
+        // Room that is not used costs no memory, while growing would copy what is there.
+        let split = if options.function_sections || options.data_sections { module.globals.len() } else { 0 };
+        builder.image.sections.reserve(2 * module.comdats.len().max(split) + 16);
         builder.declare_globals()?;
         builder.find_retained();
         builder.common_section(sections::Class::Text);

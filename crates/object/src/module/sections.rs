@@ -88,7 +88,9 @@ impl<'m> ObjectBuilder<'m> {
             let comdat = &self.module.comdats[id];
             let name = self.module.text(comdat.name);
             let symbol = &self.image.symbols[symbol_of(global)];
-            let signature = if symbol.binding != Binding::Temporary && *symbol.name == *name {
+            // The two mostly share their bytes, which then need not be read.
+            let is_namesake = std::ptr::eq(&*symbol.name, name) || *symbol.name == *name;
+            let signature = if symbol.binding != Binding::Temporary && is_namesake {
                 symbol_of(global)
             } else {
                 self.find_symbol(false, name).unwrap_or_else(|| {

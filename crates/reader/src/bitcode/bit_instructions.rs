@@ -12,19 +12,14 @@ pub struct BitInstructions(bool);
 impl BitInstructions {
     pub const NONE: BitInstructions = BitInstructions(false);
 
-    #[inline(always)]
-    pub fn are_allowed(self) -> bool {
-        self.0
-    }
-
     /// The bits of `word` under `mask`, packed at the bottom, if one instruction does that.
     #[inline(always)]
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    pub fn gather(self, word: u64, mask: u64) -> Option<u64> {
+    pub fn gather(self, word: u32, mask: u32) -> Option<u32> {
         #[cfg(target_arch = "x86_64")]
         if self.0 {
             // SAFETY: leave is given only on a processor that has BMI2.
-            return Some(unsafe { std::arch::x86_64::_pext_u64(word, mask) });
+            return Some(unsafe { std::arch::x86_64::_pext_u32(word, mask) });
         }
         None
     }

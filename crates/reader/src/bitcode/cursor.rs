@@ -8,8 +8,8 @@ use super::bit_instructions::BitInstructions;
 /// How many bits of [`Cursor::peek`] are always from the stream.
 pub const WINDOW: u32 = 57;
 
-/// The continuation bits of the first ten chunks of a 6-bit VBR.
-const VBR6_CONTINUES: u64 = 0x0820_8208_2082_0820;
+/// The continuation bits of the first five chunks of a 6-bit VBR.
+const VBR6_CONTINUES: u32 = 0x2082_0820;
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -25,26 +25,20 @@ pub fn low(bits: u64, width: u32) -> u64 {
 }
 
 /// Decodes the 6-bit VBR at the bottom of `bits` without a branch, and gives its value and its width in bits.
-/// The value is right only where [`is_short`] holds of the width, and all of that width was given.
+/// The value is right only where the width is at most [`SHORT_VBR6`].
 #[inline(always)]
 pub fn short_vbr6(bits: u64, instructions: BitInstructions) -> (u64, u32) {
-    let ends = !bits & VBR6_CONTINUES | if instructions.are_allowed() { 1 << 59 } else { 1 << 29 };
-    let own = bits & (ends ^ (ends - 1));
+    let ends = !(bits as u32) & VBR6_CONTINUES;
+    let own = bits as u32 & (ends ^ ends.wrapping_sub(1));
     let value = instructions.gather(own, !VBR6_CONTINUES).unwrap_or_else(|| {
         let pairs = own & 0x0001_f01f | (own >> 1) & 0x003e_03e0;
         pairs & 0x3ff | (pairs >> 2) & 0xf_fc00
     });
-    (value, ends.trailing_zeros() + 1)
+    (value.into(), ends.trailing_zeros() + 1)
 }
 
-/// The widest field that [`short_vbr6`] decodes in any case: four chunks, which hold 20 bits.
-const SHORT_VBR6: u32 = 24;
-
-/// Whether [`short_vbr6`] decodes a field of this width, if that lies within a window.
-#[inline(always)]
-pub fn is_short(width: u32, instructions: BitInstructions) -> bool {
-    instructions.are_allowed() || width <= SHORT_VBR6
-}
+/// The widest field that [`short_vbr6`] decodes: four chunks, which hold 20 bits.
+pub const SHORT_VBR6: u32 = 24;
 
 impl<'a> Cursor<'a> {
     pub fn new(bytes: &'a [u8], position: usize) -> Self {
@@ -112,7 +106,7 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn vbr6(&mut self) -> u64 {
         let (value, width) = short_vbr6(self.peek(), self.instructions);
-        if width > WINDOW || !is_short(width, self.instructions) {
+        if width > SHORT_VBR6 {
             return self.long_vbr(6);
         }
         self.advance(width);
@@ -127,11 +121,7 @@ impl<'a> Cursor<'a> {
             let bits = self.peek();
             let (first, first_width) = short_vbr6(bits, self.instructions);
             let (second, second_width) = short_vbr6(bits >> first_width, self.instructions);
-            let are_short = match self.instructions.are_allowed() {
-                true => first_width + second_width <= WINDOW,
-                false => first_width.max(second_width) <= SHORT_VBR6,
-            };
-            if !are_short {
+            if first_width.max(second_width) > SHORT_VBR6 {
                 *pair = [self.vbr6(), self.vbr6()];
             } else {
                 *pair = [first, second];

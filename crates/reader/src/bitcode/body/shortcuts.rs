@@ -4,7 +4,7 @@
 //! fit one load, or uses a value ahead of its definition, is left where it is for the general path.
 
 use super::super::bit_instructions::BitInstructions;
-use super::super::cursor::{Cursor, WINDOW, is_short, low, short_vbr6};
+use super::super::cursor::{Cursor, SHORT_VBR6, WINDOW, low, short_vbr6};
 use super::super::fault::Result;
 use super::super::fields::Fields;
 use super::super::stream::{Abbreviation, FIRST_ABBREVIATION, PLAIN_RECORD, Record, Scalar, Tail};
@@ -42,13 +42,15 @@ struct Window {
     used: u32,
     /// The widest VBR so far.
     widest: u32,
+    /// Not zero if a VBR that was taken for one chunk has more. It is kept out of `used`, which the next record awaits.
+    overflow: u64,
     instructions: BitInstructions,
 }
 
 impl Window {
     #[inline(always)]
     fn at(cursor: Cursor, instructions: BitInstructions) -> Window {
-        Window { bits: cursor.peek(), used: 0, widest: 0, instructions }
+        Window { bits: cursor.peek(), used: 0, widest: 0, overflow: 0, instructions }
     }
 
     #[inline(always)]
@@ -73,7 +75,7 @@ impl Window {
     #[inline(always)]
     fn small_vbr(&mut self, width: u32) -> u64 {
         let value = self.fixed(width);
-        self.used += (value >> (width - 1)) as u32 * WINDOW;
+        self.overflow |= value & 1 << (width - 1);
         value
     }
 
@@ -95,7 +97,7 @@ impl Window {
     /// Whether all that was taken is right.
     #[inline(always)]
     fn is_sound(&self) -> bool {
-        self.used <= WINDOW && is_short(self.widest, self.instructions)
+        self.used <= WINDOW && self.widest <= SHORT_VBR6 && self.overflow == 0
     }
 }
 
