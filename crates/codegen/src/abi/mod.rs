@@ -4,6 +4,7 @@
 //! LLVM's and is shared ([`pieces`]); a target's [`Abi`] then assigns the places.
 
 mod pieces;
+mod sibling;
 
 pub use pieces::{Piece, pieces};
 

@@ -1,6 +1,6 @@
 //! Entering and leaving a function: its arguments, allocas, stack guard and result.
 
-use super::calls::LayoutKey;
+use super::layouts::LayoutKey;
 use super::values::Flags;
 use super::{Address, Callee, Class, FastTarget, Frame, Kind, Selector, Source};
 use crate::Error;

@@ -151,7 +151,7 @@ impl Builder<'_> {
         if self.returned_by_tail_call(inst) == Some(false) {
             let mut layout = std::mem::take(&mut self.tables.call_layout);
             lay_out_library_call(&mut layout, self.dag, self.lowering, arguments, &[])?;
-            if self.can_replace_own_frame(&layout.places, false) {
+            if self.layout.places.can_hand_return_to(&layout.places, false) {
                 let callee = self.dag.external_symbol(name);
                 self.tail_call(
                     Outgoing { places: &layout.places, callee, carriers: arguments, site: Site::default() },
@@ -214,7 +214,7 @@ impl Builder<'_> {
         let is_musttail = data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail;
         let is_tail = is_musttail
             || self.returned_by_tail_call(call.inst).is_some_and(|is_returned| {
-                self.can_replace_own_frame(places, is_returned) && !call.has_attr(AttrKind::ReturnsTwice)
+                self.layout.places.can_hand_return_to(places, is_returned) && !call.has_attr(AttrKind::ReturnsTwice)
             });
         if is_musttail {
             if places.has_indirect_arguments() {

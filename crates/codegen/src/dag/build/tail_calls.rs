@@ -6,7 +6,7 @@ use limpid_ir::{Constant, Inst, Opcode, TailKind, Value};
 use super::calls::Outgoing;
 use super::{Builder, Result};
 use crate::Error;
-use crate::abi::{Extension, Part, Place, Places};
+use crate::abi::{Place, Places};
 use crate::dag::{MemFlags, MemRef, Op, Val, Vt};
 use crate::mir::Operand;
 
@@ -45,28 +45,6 @@ impl Builder<'_> {
         }
     }
 
-    /// Whether a callee can return straight to this function's caller.
-    pub(super) fn can_replace_own_frame(&self, callee: &Places, result_is_returned: bool) -> bool {
-        let own = &self.layout.places;
-        let suits = |(ours, theirs): (&Part, &Part)| {
-            ours.place == theirs.place && (ours.extension == Extension::None || ours.extension == theirs.extension)
-        };
-        let results_agree = match result_is_returned {
-            true => own.result.len() == callee.result.len() && own.result.iter().zip(&callee.result).all(suits),
-            false => own.result.iter().chain(&callee.result).all(|part| matches!(part.place, Place::Reg(_))),
-        };
-        let keeps_arguments = |part: &Part| !matches!(part.place, Place::Reg(it) if own.preserved.contains(it));
-        results_agree
-            && own.returned_pointer.is_none()
-            && own.result_pointer.is_none()
-            && callee.result_pointer.is_none()
-            && !callee.has_indirect_arguments()
-            && (own.preserved - callee.preserved).is_empty()
-            && callee.parts.iter().all(keeps_arguments)
-            && self.stack_shift(callee).is_some()
-            && (callee.stack_size == 0 || own.callee_pops != 0)
-    }
-
     /// Puts a tail call's `byval` arguments where the function's own were, by way of copies: they may overlap.
     fn copy_byvals_over_own(&mut self, pointers: &[Value], places: &Places, shift: i64) -> Result<()> {
         let mut staged = Vec::new();
@@ -84,15 +62,6 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// How much higher than this function's a tail callee's stack arguments start, so that both end alike.
-    fn stack_shift(&self, callee: &Places) -> Option<i64> {
-        let own = &self.layout.places;
-        match i64::from(own.callee_pops) - i64::from(callee.callee_pops) {
-            0 => (callee.stack_size <= own.stack_size).then_some(0),
-            shift => (shift % 16 == 0).then_some(shift),
-        }
-    }
-
     /// Writes over the function's own stack arguments, or beside them.
     fn overwrite_incoming(&mut self, value: Val, offset: i64) {
         let vt = self.dag.vt(value);
@@ -105,7 +74,7 @@ impl Builder<'_> {
     /// Leaves the function by a jump. `byvals` are the pointers of the callee's arguments, if it has `byval` ones.
     pub(super) fn tail_call(&mut self, outgoing: Outgoing, byvals: &[Value]) -> Result<()> {
         let differs = || Error::unsupported("a musttail call whose stack arguments differ in size from its caller's");
-        let shift = self.stack_shift(outgoing.places).ok_or_else(differs)?;
+        let shift = self.layout.places.stack_shift(outgoing.places).ok_or_else(differs)?;
         let moved = Some(self.lowering.conventions().return_address_size()).filter(|&size| shift != 0 && size != 0);
         let return_address = moved.map(|size| {
             let slot = self.incoming_slot(-i64::from(size), size.into(), false);
