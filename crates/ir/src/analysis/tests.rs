@@ -29,6 +29,8 @@ fn dominators_and_loops_match_their_definitions() {
         let graph: Vec<Vec<u32>> = (0..len).map(|_| (0..rng.u32(0..4)).map(|_| rng.u32(0..len)).collect()).collect();
         analyse(&graph, &mut analyses);
         let (cfg, dominators, loops) = &analyses;
+        let returns = |node: u32| graph[node as usize].iter().any(|&next| reach(&graph, next, u32::MAX)[node as usize]);
+        assert_eq!(cfg.has_cycles(), (0..len).any(|node| cfg.is_reachable(node) && returns(node)), "{graph:?}");
         let mut depths = vec![0; graph.len()];
         for header in 0..len {
             let without = reach(&graph, 0, header);

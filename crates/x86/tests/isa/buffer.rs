@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use limpid_codegen::code::{CodeBuffer, CodeError};
+use limpid_codegen::mc::PhysReg;
 use limpid_object::reloc::R_X86_64_PC32;
 use limpid_object::{Cfi, CfiOp, FunctionCode, Target};
 use limpid_x86::encode::{Emit, Mem};
@@ -30,6 +31,25 @@ fn relaxation_finds_the_layout_that_gnu_as_finds() {
     }
     buffer.relax();
     assert!(finished(&mut buffer).bytes == assembled_by(&mut Command::new("as"), &text));
+}
+
+#[test]
+fn the_emitters_of_single_instructions_agree_with_the_general_ones() {
+    let (mut special, mut general) = (CodeBuffer::default(), CodeBuffer::default());
+    let registers = || (0..16).map(PhysReg);
+    for to in registers() {
+        special.push(to);
+        general.r(op::PUSH64r, to);
+        special.pop(to);
+        general.r(op::POP64r, to);
+        special.mov_imm(to, 0x8765_4321);
+        general.ri(op::MOV32ri, to, 0x8765_4321);
+        for from in registers() {
+            special.mov(to, from);
+            general.rr(op::MOV64rr, to, from);
+        }
+    }
+    assert_eq!(finished(&mut special).bytes, finished(&mut general).bytes);
 }
 
 #[test]
