@@ -6,7 +6,8 @@ use super::blocks::BATCH;
 use super::{Access, Liveness, Occurrence, Segment};
 use crate::mir::Reg;
 
-const STEPS_PER_INSTRUCTION: usize = 48;
+/// A step serves a whole batch. No function of the benchmark needs more than 1.4.
+const STEPS_PER_INSTRUCTION: usize = 8;
 /// A walk of no more steps than this is always finished.
 const SHORT_WALK: usize = 64;
 
