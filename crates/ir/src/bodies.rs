@@ -7,7 +7,7 @@ use crate::{Function, GlobalId, Module};
 pub struct Detail {
     /// The names of instructions and blocks.
     pub names: bool,
-    /// Metadata attached to instructions, such as branch weights.
+    /// Metadata attached to instructions, such as branch weights. The function's own is always read.
     pub attachments: bool,
     /// Source locations and debug records.
     pub debug: bool,

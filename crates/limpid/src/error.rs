@@ -33,12 +33,22 @@ struct Details {
     function: Option<String>,
     instruction: Option<String>,
     closed_pipe: bool,
+    warnings: Vec<String>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        let (file, place, function, instruction, closed_pipe) = Default::default();
-        Self(Box::new(Details { kind, message: message.to_string(), file, place, function, instruction, closed_pipe }))
+        let (file, place, function, instruction, closed_pipe, warnings) = Default::default();
+        Self(Box::new(Details {
+            kind,
+            message: message.to_string(),
+            file,
+            place,
+            function,
+            instruction,
+            closed_pipe,
+            warnings,
+        }))
     }
 
     pub(crate) fn option(message: impl fmt::Display) -> Self {
@@ -72,6 +82,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn after_warnings(mut self, warnings: Vec<String>) -> Self {
+        self.0.warnings = warnings;
+        self
+    }
+
     /// Names the file that the error is about, unless one is named already.
     #[cfg(feature = "cli")]
     pub(crate) fn in_file(mut self, name: impl fmt::Display) -> Self {
@@ -96,6 +111,11 @@ impl Error {
     /// The function that was being compiled.
     pub fn function(&self) -> Option<&str> {
         self.0.function.as_deref()
+    }
+
+    /// The warnings that were given before the compilation failed.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
     }
 
     /// The line in textual IR, from 1.

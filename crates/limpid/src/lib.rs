@@ -48,7 +48,7 @@ pub struct Output {
     pub bytes: Vec<u8>,
     /// The counters that are not zero, under the names that `-stats-json` gives them.
     pub counters: BTreeMap<String, u64>,
-    /// What was ignored, such as an unknown processor's name.
+    /// Warnings, such as of an unknown processor or of a frame past its limit: the flags' first, then each function's.
     pub warnings: Vec<String>,
 }
 

@@ -93,6 +93,7 @@ pub fn prologue(s: &mut Selector) {
         note_saved(s, register, -8 * index);
     }
     let (size, align) = (s.frame().size() - saved.len().next_multiple_of(2) as u64 * 8, s.frame().outgoing_align);
+    s.code.code.stack.bytes += 16 + s.frame().size() + align.bytes().saturating_sub(16);
     if s.target.probes_stack && size > UNPROBED || align.bytes() > 16 {
         s.code.add_imm(SCRATCH, SP, -(size as i64));
         AArch64Fast::align_down(s, SCRATCH, align.max(Align::from_log2(4)));

@@ -66,6 +66,7 @@ pub(super) fn lower(cx: &mut Context, layout: &FrameLayout) -> Result<(), Error>
     let frame = Frame::new(cx, layout);
     cx.observer.add(Counter::NumBytesStackSpace, (frame.above + frame.below) as u64);
     let function = &mut *cx.function;
+    function.frame.stack_size = (frame.depth() + frame.below) as u64 + layout.realignment_gap();
     for &inst in &layout.users {
         frame.rewrite(function, inst)?;
     }

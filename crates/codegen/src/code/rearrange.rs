@@ -105,6 +105,8 @@ impl CodeBuffer {
         };
         self.put_bytes(&snippet.bytes);
         self.code.makes_trampoline |= snippet.makes_trampoline;
+        // The prologue adds the frame, below which one snippet at a time has its own.
+        self.code.stack.bytes = self.code.stack.bytes.max(snippet.stack.bytes);
         for reloc in &snippet.relocs {
             let reloc = splice.reloc(self, Site::Reloc(self.code.relocs.len()), reloc, base);
             self.code.relocs.push(reloc);

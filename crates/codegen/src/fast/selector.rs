@@ -109,6 +109,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         let mark = self.code.begin_prologue();
         T::prologue(self);
         self.code.end_prologue(mark);
+        self.code.code.stack.is_dynamic = self.state.frame.has_dynamic_allocas;
         T::finish_function(self);
         self.stop.take().map_or(Ok(()), Err)
     }

@@ -70,6 +70,8 @@ pub struct Frame {
     /// A tail call with an `Imm` operand starts its callee with the stack pointer higher by that amount.
     pub tail_call_room: u32,
     pub unwind: Unwind,
+    /// After frame lowering: the most that the prologue lowers the stack pointer by.
+    pub stack_size: u64,
 }
 
 impl Frame {

@@ -1,7 +1,7 @@
 //! Turns the finished machine function into bytes, unwind rules and tables.
 
 use limpid_ir::AttrKind;
-use limpid_object::{CallSite, Cfi, CfiOp, FunctionCode, Origin, Target};
+use limpid_object::{CallSite, Cfi, CfiOp, FunctionCode, Origin, StackUsage, Target};
 use limpid_observe::Counter;
 
 use super::{Context, Traits};
@@ -96,6 +96,8 @@ impl Emission {
             cx.flow.update_graph(cx.function);
             super::variables::locate(cx, &self.inst_offsets, &mut self.buffer.code.variables);
         }
+        self.buffer.code.stack =
+            StackUsage { bytes: cx.function.frame.stack_size, is_dynamic: cx.traits.has_dynamic_stack };
         self.buffer.relax();
         Ok(self.buffer.finish(code)?)
     }

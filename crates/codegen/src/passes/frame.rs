@@ -38,6 +38,11 @@ pub struct FrameLayout {
 }
 
 impl FrameLayout {
+    /// The most that realigning lowers the stack pointer by.
+    pub fn realignment_gap(&self) -> u64 {
+        if self.realigns { (1 << self.align_log2.max(STACK_ALIGN_LOG2)) - (1 << STACK_ALIGN_LOG2) } else { 0 }
+    }
+
     /// Has the target write the prologue and each epilogue, if the function needs them.
     pub fn write_code(
         &self,

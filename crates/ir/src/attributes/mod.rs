@@ -96,6 +96,12 @@ impl AttrSet {
             _ => None,
         })
     }
+
+    /// The value of a string attribute that holds a number.
+    pub fn number(&self, key: &str) -> Option<u64> {
+        let text = str::from_utf8(self.string(key)?).ok()?;
+        text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16)).ok()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -229,6 +235,11 @@ impl Attributes {
     #[inline]
     pub fn list(&self, id: AttrListId) -> AttrList<'_> {
         AttrList { attributes: self, data: self.lists.table.get(id.0) }
+    }
+
+    /// Every set so far. The order of those that textual bodies added depends on thread timing.
+    pub fn sets(&self) -> impl Iterator<Item = &AttrSet> {
+        (0..self.sets.table.len() as u32).map(|index| self.sets.table.get(index))
     }
 
     pub(crate) fn settle(&mut self) {

@@ -65,6 +65,9 @@ pub fn compile<'m>(request: &Request, name: &str, source: &'m Source, output: &P
         file.commit()?;
         compiled.timings.add("write output", start.elapsed());
     }
+    if let Some(path) = &request.reports.stack_usage_file {
+        super::files::write(path, compiled.stack_usage.as_bytes())?;
+    }
     let timings = request.job.watch.interest.timings.then_some(&compiled.timings);
     reports.summarize(request.input(), &compiled.statistics, timings)?;
     Ok(compiled)

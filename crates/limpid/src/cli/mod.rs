@@ -143,6 +143,7 @@ fn status_for(error: &Error) -> u8 {
 fn fail(error: &Error) -> ExitCode {
     let status = status_for(error);
     if status != STATUS_CLOSED_PIPE {
+        error.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
         say(format_args!("error: {error}"));
     }
     if status == STATUS_BUG {

@@ -35,6 +35,7 @@ pub struct Wanted {
     pub remarks_file: Option<PathBuf>,
     pub trace_file: Option<PathBuf>,
     pub dump_folder: Option<PathBuf>,
+    pub stack_usage_file: Option<PathBuf>,
 }
 
 impl Wanted {
@@ -52,6 +53,7 @@ impl Wanted {
             watch.interest.after_passes.clone_from(&self.print_after);
         }
         watch.unfiltered.set(Topic::MISSES, self.printed.contains(Topic::MISSES) || self.remarks_file.is_some());
+        watch.stack_usage = self.stack_usage_file.is_some();
         watch.every_function |= self.per_function || self.fallback_warnings;
         Ok(())
     }

@@ -50,6 +50,8 @@ const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
     "time-passes" => |request, on| request.job.watch.interest.timings = on, "Print the time that each pass took.";
     "info-output-file" = "FILE" => |request, it| request.reports.info_file = Some(it.into()),
         "Append counters and times to FILE, in place of stderr.";
+    "stack-usage-file" = "FILE" => |request, it| request.reports.stack_usage_file = Some(it.into()),
+        "Write each function's stack usage, as clang's -fstack-usage does.";
     "pass-remarks-missed" = "REGEX" => |request, it| request.reports.printed.set(Topic::MISSES, names_the_selector(it)?),
         "With isel, print each instruction that the fast selector missed.";
     "pass-remarks-output" = "FILE" => |request, it| request.reports.remarks_file = Some(it.into()),

@@ -5,6 +5,7 @@ use limpid_object::Machine;
 use limpid_observe::{Interest, Topic};
 
 use super::Source;
+use super::diagnostics::WarningPolicy;
 use crate::Format;
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,7 @@ pub struct Job {
     pub verify: Option<bool>,
     /// `-fast-isel-abort`.
     pub abort_on_miss: u32,
+    pub warnings: WarningPolicy,
     pub watch: Watch,
 }
 
@@ -36,6 +38,8 @@ pub struct Watch {
     pub unfiltered: Topic,
     /// Whether each function gets a report, even one without events.
     pub every_function: bool,
+    /// `-stack-usage-file`.
+    pub stack_usage: bool,
 }
 
 impl Job {

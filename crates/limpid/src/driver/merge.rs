@@ -6,6 +6,7 @@ use limpid_object::image::Image;
 use limpid_object::{DebugInfo, FunctionCode, ObjectBuilder, ObjectOptions, PlacedFunction};
 use limpid_observe::{Event, Statistics, Timings};
 
+use super::diagnostics::{Diagnostic, write_stack_usage};
 use super::worker::{Observed, Unit};
 use super::{Job, Listener, Source, codegen_error, target};
 use crate::{Error, Format};
@@ -30,6 +31,9 @@ pub struct Merger<'m, 'l> {
     listener: Listener<'l>,
     /// The sums of what was reported function by function.
     statistics: Statistics,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Only if the job asks for it.
+    pub stack_usage: Option<String>,
 }
 
 impl<'m, 'l> Merger<'m, 'l> {
@@ -49,7 +53,15 @@ impl<'m, 'l> Merger<'m, 'l> {
             builder.add_module_assembly(&code).map_err(Error::invalid)?;
         }
         let debug_info = DebugInfo::new(module, &mut builder.image);
-        Ok(Self { module, builder, debug_info, listener, statistics: Statistics::default() })
+        Ok(Self {
+            module,
+            builder,
+            debug_info,
+            listener,
+            statistics: Statistics::default(),
+            diagnostics: Vec::new(),
+            stack_usage: job.watch.stack_usage.then(String::new),
+        })
     }
 
     /// `timings` takes the function's own, if it has them.
@@ -60,6 +72,10 @@ impl<'m, 'l> Merger<'m, 'l> {
             None if !self.module[id].is_emitted() => return Ok(()),
             None => self.builder.add_function(id, &unit.code).map_err(Error::invalid),
         };
+        self.diagnostics.append(&mut unit.diagnostics);
+        if let Some(lines) = &mut self.stack_usage {
+            write_stack_usage(self.module, id, unit.subprogram, unit.code.stack, lines);
+        }
         if let (Some(debug_info), &Ok(placed)) = (&mut self.debug_info, &placed) {
             debug_info.add_function(placed, &unit.debug_info);
         }

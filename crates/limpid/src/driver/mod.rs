@@ -4,6 +4,7 @@
 //! names the function.
 
 mod demands;
+mod diagnostics;
 pub mod inspect;
 mod job;
 mod merge;
@@ -21,6 +22,7 @@ use limpid_object::image::Image;
 use limpid_object::{AssemblyError, Destination, Disassembler, Machine};
 use limpid_observe::{Statistics, Timings};
 
+pub use diagnostics::WarningKind;
 pub use job::Job;
 #[cfg(feature = "cli")]
 pub use job::Watch;
@@ -28,6 +30,7 @@ pub use merge::FunctionReport;
 pub use source::Source;
 
 use crate::{Error, ErrorKind, Format};
+use diagnostics::Diagnostic;
 use merge::Merger;
 
 /// Hears of each function, in order, if the job watches anything.
@@ -40,23 +43,37 @@ pub struct Compiled<'m> {
     #[cfg(feature = "cli")]
     pub timings: Timings,
     pub warnings: Vec<String>,
+    /// A line for each function, if the job asks for them.
+    #[cfg(feature = "cli")]
+    pub stack_usage: String,
     /// The job's options, with what the module adds to them.
     pub options: Options,
     format: Format,
 }
 
 pub fn compile<'m>(source: &'m Source, job: &Job, listener: Listener) -> Result<Compiled<'m>, Error> {
-    guarded(|| compile_unguarded(source, job, listener)).map_err(|error| match error.kind() {
-        // The code generator trusts its input, so invalid IR can look like a bug.
-        ErrorKind::Internal if error.function().is_none() => guarded(|| source.verify_module()).err().unwrap_or(error),
-        _ => error,
-    })
+    let mut diagnostics = Vec::new();
+    let outcome =
+        guarded(|| compile_unguarded(source, job, listener, &mut diagnostics)).map_err(|error| match error.kind() {
+            // The code generator trusts its input, so invalid IR can look like a bug.
+            ErrorKind::Internal if error.function().is_none() => {
+                guarded(|| source.verify_module()).err().unwrap_or(error)
+            }
+            _ => error,
+        });
+    job.warnings.apply(outcome, &diagnostics).map(|(compiled, warnings)| Compiled { warnings, ..compiled })
 }
 
-fn compile_unguarded<'m>(source: &'m Source, job: &Job, listener: Listener) -> Result<Compiled<'m>, Error> {
+fn compile_unguarded<'m>(
+    source: &'m Source,
+    job: &Job,
+    listener: Listener,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Compiled<'m>, Error> {
     let module = source.module();
     let mut warnings = Vec::new();
     let options = target::resolve(job, module, &mut warnings)?;
+    diagnostics.extend(warnings.into_iter().map(Diagnostic::ignored_option));
     let mut timings = Timings::default();
     timings.add("read module", source.read_time);
     if job.verifies(source) {
@@ -65,7 +82,11 @@ fn compile_unguarded<'m>(source: &'m Source, job: &Job, listener: Listener) -> R
     let mut merger = timed(&mut timings, "object", || Merger::new(source, job, &options, listener))?;
     let wanted = |&id: &GlobalId| module[id].is_emitted() || job.verifies(source);
     let functions: Vec<GlobalId> = module.definitions().filter(wanted).collect();
-    let totals = parallel::compile_functions(source, job, &options, &functions, &mut merger)?;
+    let totals = parallel::compile_functions(source, job, &options, &functions, &mut merger);
+    diagnostics.append(&mut merger.diagnostics);
+    let totals = totals?;
+    #[cfg(feature = "cli")]
+    let stack_usage = merger.stack_usage.take().unwrap_or_default();
     let (image, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
     statistics.merge(&totals.statistics);
     timings.merge(&totals.timings);
@@ -74,7 +95,9 @@ fn compile_unguarded<'m>(source: &'m Source, job: &Job, listener: Listener) -> R
         statistics,
         #[cfg(feature = "cli")]
         timings,
-        warnings,
+        warnings: Vec::new(),
+        #[cfg(feature = "cli")]
+        stack_usage,
         options,
         format: job.format,
     })

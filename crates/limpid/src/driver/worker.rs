@@ -4,11 +4,12 @@ use std::any::Any;
 
 use limpid_codegen::{Backend, Options};
 use limpid_ir::metadata::Field;
-use limpid_ir::{Detail, Function, GlobalId, Inst, Scope};
+use limpid_ir::{Detail, Function, GlobalId, Inst, Md, Scope};
 use limpid_object::{Describer, FunctionCode, FunctionInfo};
 use limpid_observe::events::fast::{Miss, SourceLocation};
 use limpid_observe::{Counter, Event, Observer, Statistics, Timings};
 
+use super::diagnostics::{self, Diagnostic};
 use super::inspect::{InstructionText, Verifier};
 use super::source::Decoder;
 use super::{Job, Source, codegen_error, guarded, target};
@@ -21,6 +22,9 @@ pub struct Unit {
     pub debug_info: FunctionInfo,
     /// Only if the job reports functions one by one.
     pub observed: Option<Box<Observed>>,
+    pub subprogram: Option<Md>,
+    /// The merger takes them.
+    pub diagnostics: Vec<Diagnostic>,
     pub error: Option<Error>,
 }
 
@@ -39,6 +43,7 @@ pub struct Worker<'a> {
     verifier: Verifier,
     /// Only if the module has debug info.
     describer: Option<Describer>,
+    forbids_calls: bool,
     pub observer: Observer,
 }
 
@@ -50,7 +55,8 @@ impl<'a> Worker<'a> {
         let detail = Detail { names, attachments: !options.uses_fast_isel(false), debug };
         let mut observer = Observer::default();
         observer.interest = job.watch.interest.clone();
-        observer.interest.origins |= debug;
+        let forbids_calls = diagnostics::forbids_calls(source.module());
+        observer.interest.origins |= debug || forbids_calls;
         Ok(Self {
             source,
             job,
@@ -59,6 +65,7 @@ impl<'a> Worker<'a> {
             function: Function::default(),
             verifier: Verifier::default(),
             describer: debug.then(Describer::default),
+            forbids_calls,
             observer,
         })
     }
@@ -96,6 +103,17 @@ impl<'a> Worker<'a> {
         if let Err(error) = self.backend.compile(scope, code, &mut self.observer) {
             return Err(codegen_error(&error).at_instruction(error.inst().and_then(|inst| self.quote(id, inst))));
         }
+        unit.subprogram = self.function.subprogram();
+        if self.forbids_calls {
+            // Without debug info to write, the body was read without its locations.
+            let mut located = None;
+            let locate = |inst| {
+                let function = located.get_or_insert_with(|| self.decode_afresh(id).ok()).as_ref()?;
+                source_location(Scope::new(scope.module, function), inst)
+            };
+            diagnostics::check_calls(scope, code, locate, &mut unit.diagnostics);
+        }
+        diagnostics::check_frame(scope, code.stack, &mut unit.diagnostics);
         if let Some(describer) = &mut self.describer {
             self.observer.enter("debug info");
             describer.describe(scope, code, &mut unit.debug_info);

@@ -8,7 +8,7 @@ use limpid_object::Machine;
 
 use super::{Flag, Refusal, choice, flag_table, list, number, text};
 use crate::Format;
-use crate::driver::Job;
+use crate::driver::{Job, WarningKind};
 
 const LEVELS: [(&str, OptLevel); 4] =
     [("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2), ("3", OptLevel::O3)];
@@ -57,6 +57,13 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
         "Only the target's standard ABI is supported.";
     "threads" = "N" => |job, it| job.threads = number(it)? as usize,
         "The most threads to use. The output does not depend on it.";
+
+    "Werror" = "KIND,…|all" => |job, it| mark(&mut job.warnings.is_fatal, it, true)?,
+        "Make errors of these warnings: frame-larger-than, attribute-warning or option-ignored.";
+    "Wno-error" = "KIND,…|all" => |job, it| mark(&mut job.warnings.is_fatal, it, false)?,
+        "Make warnings of them again.";
+    "Wno" = "KIND,…|all" => |job, it| mark(&mut job.warnings.is_silenced, it, true)?,
+        "Do not give these warnings.";
 
     "verify" => |job, on| job.verify = Some(on),
         "Check the IR first. This is the default for text.";
@@ -112,6 +119,17 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
 /// Checks the value of a flag that has no effect.
 fn accept(value: &OsStr, values: &[&str]) -> Result<(), Refusal> {
     choice(value, &values.iter().map(|&name| (name, ())).collect::<Vec<_>>())
+}
+
+/// Sets the entry of each kind of warning that `value` names.
+fn mark(by_kind: &mut [bool], value: &OsStr, on: bool) -> Result<(), Refusal> {
+    for name in list(value) {
+        match name.as_str() {
+            "all" => by_kind.fill(on),
+            name => by_kind[choice(name.as_ref(), &WarningKind::NAMES)? as usize] = on,
+        }
+    }
+    Ok(())
 }
 
 fn skipped(value: &OsStr) -> Result<FastIselSkip, Refusal> {

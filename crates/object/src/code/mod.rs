@@ -57,6 +57,14 @@ pub struct Origin {
     pub is_ambiguous: bool,
 }
 
+/// How much stack a function takes, counted as LLVM does: without x86's return address and red zone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StackUsage {
+    pub bytes: u64,
+    /// It takes more, by an amount that is known only at run time.
+    pub is_dynamic: bool,
+}
+
 /// One compiled function, or the module's own assembly.
 #[derive(Clone, Debug, Default)]
 pub struct FunctionCode {
@@ -84,6 +92,7 @@ pub struct FunctionCode {
     pub variables: Vec<VariableLocation>,
     /// Whether it makes a trampoline, which is code that is most likely on the stack.
     pub makes_trampoline: bool,
+    pub stack: StackUsage,
     /// Other sections that assembly switched to.
     pub sections: Vec<AsmSection>,
     /// Symbols that assembly defined or gave attributes.
@@ -114,6 +123,7 @@ impl FunctionCode {
         self.frame_base = None;
         self.variables.clear();
         self.makes_trampoline = false;
+        self.stack = StackUsage::default();
         self.sections.clear();
         self.symbols.clear();
         self.name_bytes.clear();

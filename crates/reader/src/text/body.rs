@@ -101,9 +101,7 @@ impl<'a> BodyParser<'a> {
         let place = &self.parser.symbols.places[id.0 as usize];
         self.parser.seek(place.start);
         self.parser.revisit_header(place.body.start, &mut self.header)?;
-        let Detail { debug, attachments, .. } = self.detail;
-        let is_wanted = |&&(kind, _): &&(u32, _)| if kind == kinds::DBG { debug } else { attachments };
-        self.function.own_attachments.extend(self.header.attachments.iter().filter(is_wanted));
+        self.function.own_attachments.extend(&self.header.attachments);
         for arg in self.function.args() {
             let name = self.header.params[arg.0 as usize];
             self.offsets.push(name.offset);

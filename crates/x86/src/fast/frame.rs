@@ -57,6 +57,7 @@ pub fn prologue(s: &mut Selector) {
         cfi(s, CfiOp::Offset { register: dwarf_number(register), offset: -16 - 8 * index });
     }
     let (size, align) = (stack_use(s), s.frame().outgoing_align);
+    s.code.code.stack.bytes += 8 + 8 * saved as u64 + size + align.bytes().saturating_sub(16);
     if size != 0 && is_lowered_in_steps(s) {
         s.code.rm(LEA64r, SCRATCH, Mem::at(RSP, (size as i32).wrapping_neg()));
         s.code.ri(AND64ri32, SCRATCH, -(align.bytes().clamp(16, 1 << 31) as i64));

@@ -40,6 +40,8 @@ pub(super) fn lower(target: X86Target, cx: &mut Context, layout: &FrameLayout) -
     let frame = Frame::new(target, cx, layout);
     cx.observer.add(Counter::NumBytesStackSpace, (frame.above - frame.entry + frame.below) as u64);
     let function = &mut *cx.function;
+    function.frame.stack_size =
+        (frame.above - frame.entry + frame.room + frame.lowered) as u64 + layout.realignment_gap();
     for &inst in &layout.users {
         frame.rewrite(function, inst)?;
     }

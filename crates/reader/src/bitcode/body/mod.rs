@@ -162,9 +162,7 @@ impl Decoder<'_> {
                 self.constants.check_block_addresses(body.tables)
             }
             block_id::NAMES if body.detail.names => body.names(function, block, cursor, record),
-            block_id::ATTACHMENTS if body.detail.attachments || body.detail.debug => {
-                body.attachments(function, block, cursor, record)
-            }
+            block_id::ATTACHMENTS => body.attachments(function, block, cursor, record),
             _ => Ok(()),
         }
     }
