@@ -7,6 +7,7 @@ pub mod intrinsics;
 pub mod mutation;
 pub mod producers;
 pub mod programs;
+pub mod round_trip;
 pub mod tangles;
 
 use std::ffi::OsStr;

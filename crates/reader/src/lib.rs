@@ -11,7 +11,7 @@ mod foreign;
 mod text;
 mod upgrade;
 
-pub use bitcode::{NEWEST_LLVM, OLDEST_LLVM};
+pub use bitcode::{NEWEST_LLVM, OLDEST_LLVM, format};
 pub use error::{Error, Place};
 
 use limpid_ir::limits::MAX_INPUT;

@@ -1,5 +1,6 @@
 //! The slow suites that `cargo xtask long` runs, a module for each topic.
 
+mod bitcode_writer;
 mod fuzzing;
 mod inputs;
 mod installs;

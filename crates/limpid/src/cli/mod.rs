@@ -1,5 +1,6 @@
 //! The `limpid` command: its subcommands, and how it ends. This is not part of the library's interface.
 
+mod assemble;
 mod builds;
 mod diff;
 mod dis;
@@ -70,6 +71,7 @@ const VERBATIM: &[Verbatim] = &[
 type Parsed = (fn() -> Command, fn(&ArgMatches) -> Result<ExitCode, Error>);
 
 const PARSED: &[Parsed] = &[
+    (assemble::command, assemble::main),
     (dis::command, dis::main),
     (props::command, props::main),
     (inline::command, inline::main),
@@ -102,6 +104,9 @@ fn dispatch(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
     }
     if let Some(verbatim) = VERBATIM.iter().find(|verbatim| words.get(1).is_some_and(|word| word == verbatim.name)) {
         return (verbatim.run)(words.split_off(2));
+    }
+    if words.get(1).is_some_and(|word| word == "as") {
+        assemble::double_dashes(&mut words[2..]);
     }
     let matches = match command().try_get_matches_from(words) {
         Ok(matches) => matches,

@@ -1,5 +1,6 @@
 //! The command line and the library, as a user meets them. These need only Rust and a C compiler.
 
+mod assemble;
 mod diff;
 mod faults;
 mod files;

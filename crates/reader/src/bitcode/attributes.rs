@@ -3,14 +3,12 @@
 use super::cursor::Cursor;
 use super::fault::{OrMalformed, Result, ensure, malformed, unknown};
 use super::fields::Fields;
+use super::format::{FUNCTION_POSITION, MEMORY_VERSION_SHIFT, attribute_form::*, small_code};
 use super::stream::{Block, Record};
 use super::tables::Tables;
 use limpid_ir::{Align, Attr, AttrForm, AttrKind, AttrListId, AttrSetId, Attributes};
 use rustc_hash::FxHashMap;
 
-const LIST: u32 = 2;
-const GROUP: u32 = 3;
-const FUNCTION_POSITION: u32 = u32::MAX;
 /// A list takes memory for every parameter up to its last, whatever the size of its record.
 const MAX_POSITION: u32 = 1 << 16;
 
@@ -29,7 +27,7 @@ pub fn read_groups<'a>(
 ) -> Result<Groups> {
     let mut groups = Groups::default();
     while let Some(code) = block.next_record(cursor, record)? {
-        ensure(code == GROUP, "an attribute group has an unknown form")?;
+        ensure(code == small_code::ATTRIBUTE_GROUP, "an attribute group has an unknown form")?;
         let mut fields = Fields(record.operands());
         let [number, position] = fields.array()?;
         let mut attrs = Vec::new();
@@ -43,34 +41,39 @@ pub fn read_groups<'a>(
 
 fn attribute(tables: &Tables, fields: &mut Fields) -> Result<Option<Attr>> {
     let form = fields.next()?;
-    if let 3 | 4 = form {
+    if let KEY | KEY_AND_VALUE = form {
         let key = fields.terminated_bytes()?;
-        return Ok(Some(Attr::String(key, if form == 4 { fields.terminated_bytes()? } else { Box::default() })));
+        return Ok(Some(Attr::String(
+            key,
+            if form == KEY_AND_VALUE { fields.terminated_bytes()? } else { Box::default() },
+        )));
     }
     let code = fields.next()?;
     let Some(kind) = AttrKind::from_code(code) else {
-        return if IGNORED.contains(&code) && form <= 1 {
+        return if IGNORED.contains(&code) && form <= INT {
             fields.take(form).map(|_| None)
         } else {
             unknown("attribute", code)
         };
     };
     Ok(Some(match (form, kind.form()) {
-        (0, AttrForm::Flag) => Attr::Flag(kind),
+        (FLAG, AttrForm::Flag) => Attr::Flag(kind),
         // Before LLVM 15 it had no argument, and meant asynchronous tables.
-        (0, _) if kind == AttrKind::UWTable => Attr::Int(kind, 2),
+        (FLAG, _) if kind == AttrKind::UWTable => Attr::Int(kind, 2),
         // Since LLVM 23 it may say how many bytes are dead. Without the number it would claim too much.
-        (1, _) if kind == AttrKind::DeadOnReturn => return Ok((fields.next()? == u64::MAX).then_some(Attr::Flag(kind))),
-        (1, _) if kind == AttrKind::Memory => Attr::Int(kind, memory_effects(fields.next()?)),
-        (1, AttrForm::Int) => {
+        (INT, _) if kind == AttrKind::DeadOnReturn => {
+            return Ok((fields.next()? == u64::MAX).then_some(Attr::Flag(kind)));
+        }
+        (INT, _) if kind == AttrKind::Memory => Attr::Int(kind, memory_effects(fields.next()?)),
+        (INT, AttrForm::Int) => {
             let value = fields.next()?;
             let is_alignment = matches!(kind, AttrKind::Alignment | AttrKind::StackAlignment);
             ensure(!is_alignment || Align::from_bytes(value).is_some(), "an alignment is not a power of two")?;
             Attr::Int(kind, value)
         }
-        (6, AttrForm::Type) => Attr::Type(kind, tables.ty(fields.next()?)?),
-        (7, AttrForm::Range) | (8, AttrForm::RangeList) => {
-            let count = if form == 8 { fields.next()? } else { 1 };
+        (TYPE, AttrForm::Type) => Attr::Type(kind, tables.ty(fields.next()?)?),
+        (RANGE, AttrForm::Range) | (RANGE_LIST, AttrForm::RangeList) => {
+            let count = if form == RANGE_LIST { fields.next()? } else { 1 };
             let (bits, mut words) = (fields.next()?, Vec::new());
             for _ in 0..count {
                 fields.range(bits, &mut words)?;
@@ -86,7 +89,11 @@ fn attribute(tables: &Tables, fields: &mut Fields) -> Result<Option<Attr>> {
 /// memory, and counted as other memory.
 fn memory_effects(encoded: u64) -> u64 {
     let other = encoded >> 4 & 3;
-    if encoded >> 56 == 0 { encoded & 0x3f | other << 6 | other << 8 | other << 10 } else { encoded & 0xfff }
+    if encoded >> MEMORY_VERSION_SHIFT == 0 {
+        encoded & 0x3f | other << 6 | other << 8 | other << 10
+    } else {
+        encoded & 0xfff
+    }
 }
 
 pub fn read_lists<'a>(
@@ -98,7 +105,7 @@ pub fn read_lists<'a>(
 ) -> Result<Vec<AttrListId>> {
     let (mut lists, mut sets) = (vec![AttrListId::default()], Vec::new());
     while let Some(code) = block.next_record(cursor, record)? {
-        ensure(code == LIST, "an attribute list has an unknown form")?;
+        ensure(code == small_code::ATTRIBUTE_LIST, "an attribute list has an unknown form")?;
         let mut function = AttrSetId::default();
         sets.clear();
         sets.push(AttrSetId::default());

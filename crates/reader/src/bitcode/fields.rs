@@ -1,6 +1,7 @@
 //! Takes a record's operands in order, and decodes the small encodings that several kinds of record share.
 
 use super::fault::{OrMalformed, Result, ensure, malformed};
+use super::format::{FLOAT_OPERATORS, INTEGER_OPERATORS, cast_code::*};
 use limpid_ir::{Align, InstFlags, Opcode, Type, TypeKind, Types};
 
 #[derive(Clone, Copy)]
@@ -108,17 +109,15 @@ pub fn gep_flags(encoded: u64) -> InstFlags {
 #[inline(always)]
 pub fn binary(types: &Types, ty: Type, code: u64, flags: u64) -> Result<(Opcode, InstFlags)> {
     use Opcode::*;
-    const INTEGER: [Opcode; 13] = [Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor];
     let decoded = match types.kind(types.scalar(ty)) {
-        TypeKind::Int(_) => INTEGER.get(code as usize).map(|&opcode| match opcode {
+        TypeKind::Int(_) => INTEGER_OPERATORS.get(code as usize).map(|&opcode| match opcode {
             Add | Sub | Mul | Shl => (opcode, wrap_flags(flags)),
             UDiv | SDiv | LShr | AShr => (opcode, flag(flags & 1, InstFlags::EXACT)),
             Or => (opcode, flag(flags & 1, InstFlags::DISJOINT)),
             _ => (opcode, InstFlags::empty()),
         }),
         TypeKind::Float(_) => {
-            let opcodes = [Some(FAdd), Some(FSub), Some(FMul), None, Some(FDiv), None, Some(FRem)];
-            opcodes.get(code as usize).copied().flatten().map(|opcode| (opcode, fast_math(flags)))
+            FLOAT_OPERATORS.get(code as usize).copied().flatten().map(|opcode| (opcode, fast_math(flags)))
         }
         _ => None,
     };
@@ -140,25 +139,25 @@ pub fn cast(types: &Types, code: u64, from: Type, to: Type) -> Result<Opcode> {
     use {Opcode::*, TypeKind::*};
     let ((from_lanes, source), (to_lanes, target)) = (shape(types, from), shape(types, to));
     let opcode = match (code, source, target) {
-        (0, Int(from), Int(to)) if from > to => Some(Trunc),
-        (1, Int(from), Int(to)) if from < to => Some(ZExt),
-        (2, Int(from), Int(to)) if from < to => Some(SExt),
-        (3, Float(_), Int(_)) => Some(FPToUI),
-        (4, Float(_), Int(_)) => Some(FPToSI),
-        (5, Int(_), Float(_)) => Some(UIToFP),
-        (6, Int(_), Float(_)) => Some(SIToFP),
-        (7, Float(from), Float(to)) if from.bits() > to.bits() => Some(FPTrunc),
-        (8, Float(from), Float(to)) if from.bits() < to.bits() => Some(FPExt),
+        (TRUNC, Int(from), Int(to)) if from > to => Some(Trunc),
+        (ZEXT, Int(from), Int(to)) if from < to => Some(ZExt),
+        (SEXT, Int(from), Int(to)) if from < to => Some(SExt),
+        (FP_TO_UI, Float(_), Int(_)) => Some(FPToUI),
+        (FP_TO_SI, Float(_), Int(_)) => Some(FPToSI),
+        (UI_TO_FP, Int(_), Float(_)) => Some(UIToFP),
+        (SI_TO_FP, Int(_), Float(_)) => Some(SIToFP),
+        (FP_TRUNC, Float(from), Float(to)) if from.bits() > to.bits() => Some(FPTrunc),
+        (FP_EXT, Float(from), Float(to)) if from.bits() < to.bits() => Some(FPExt),
         // We read the byte types of LLVM 23 as integers, and those reach pointers by `bitcast`.
-        (9 | 11, Pointer { .. }, Int(_)) => Some(PtrToInt),
-        (10 | 11, Int(_), Pointer { .. }) => Some(IntToPtr),
-        (11, Pointer { .. }, Pointer { .. }) if source == target && types.bits(from) == types.bits(to) => {
+        (PTR_TO_INT | BIT_CAST, Pointer { .. }, Int(_)) => Some(PtrToInt),
+        (INT_TO_PTR | BIT_CAST, Int(_), Pointer { .. }) => Some(IntToPtr),
+        (BIT_CAST, Pointer { .. }, Pointer { .. }) if source == target && types.bits(from) == types.bits(to) => {
             return Ok(BitCast);
         }
-        (11, Int(_) | Float(_), Int(_) | Float(_)) if types.bits(from) == types.bits(to) => return Ok(BitCast),
-        (11, X86Amx, Int(_) | Float(_)) | (11, Int(_) | Float(_), X86Amx) => return Ok(BitCast),
-        (12, Pointer { .. }, Pointer { .. }) if source != target => Some(AddrSpaceCast),
-        (13, Pointer { .. }, Int(_)) => Some(PtrToAddr),
+        (BIT_CAST, Int(_) | Float(_), Int(_) | Float(_)) if types.bits(from) == types.bits(to) => return Ok(BitCast),
+        (BIT_CAST, X86Amx, Int(_) | Float(_)) | (BIT_CAST, Int(_) | Float(_), X86Amx) => return Ok(BitCast),
+        (ADDR_SPACE_CAST, Pointer { .. }, Pointer { .. }) if source != target => Some(AddrSpaceCast),
+        (PTR_TO_ADDR, Pointer { .. }, Int(_)) => Some(PtrToAddr),
         _ => None,
     };
     opcode.filter(|_| from_lanes == to_lanes).or_malformed("a cast does not apply to its types")

@@ -5,6 +5,7 @@
 
 use super::fault::{OrMalformed, Result, ensure, unknown};
 use super::fields::{Fields, alignment};
+use super::format::LINKAGES;
 use super::tables::{Tables, Typed};
 use limpid_ir::{
     CallingConv, Comdat, ComdatId, ComdatKind, Const, Constant, DllStorage, FunctionDecl, Global, GlobalKind, Linkage,
@@ -20,20 +21,7 @@ pub struct Globals {
 }
 
 fn linkage(code: u64) -> Result<Linkage> {
-    Ok(match code {
-        0 => Linkage::External,
-        2 => Linkage::Appending,
-        3 => Linkage::Internal,
-        7 => Linkage::ExternWeak,
-        8 => Linkage::Common,
-        9 => Linkage::Private,
-        12 => Linkage::AvailableExternally,
-        16 => Linkage::WeakAny,
-        17 => Linkage::WeakOdr,
-        18 => Linkage::LinkOnceAny,
-        19 => Linkage::LinkOnceOdr,
-        _ => return unknown("linkage", code),
-    })
+    LINKAGES.iter().find(|row| row.0 == code).map_or_else(|| unknown("linkage", code), |row| Ok(row.1))
 }
 
 fn visibility(code: u64) -> Result<Visibility> {

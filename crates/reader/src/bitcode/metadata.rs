@@ -3,20 +3,11 @@
 use super::cursor::Cursor;
 use super::fault::{OrMalformed, Result, ensure, malformed, unknown};
 use super::fields::{Fields, unrotate};
+use super::format::{VERSIONED_LANGUAGE, metadata_code::*};
 use super::stream::{Block, Record};
 use super::tables::{MetadataIds, Tables, Typed};
 use limpid_ir::metadata::{Field, FieldSpec, FieldType, MAX_FIELDS, NamedMetadata, NewNode, NodeKind, Operand, Packed};
 use limpid_ir::{Constant, Constants, GlobalAttachment, Md, Module, limits};
-
-const VALUE: u32 = 2;
-const TUPLE: u32 = 3;
-const NAME: u32 = 4;
-const DISTINCT_TUPLE: u32 = 5;
-const NAMED: u32 = 10;
-const STRINGS: u32 = 35;
-const GLOBAL_ATTACHMENT: u32 = 36;
-const INDEX_OFFSET: u32 = 38;
-const INDEX: u32 = 39;
 
 pub struct MetadataReader<'r> {
     module: &'r mut Module,
@@ -191,7 +182,6 @@ impl<'r> MetadataReader<'r> {
 
     /// A field that is packed with another, or has an encoding of its own.
     fn irregular(&mut self, kind: NodeKind, spec: &FieldSpec, record: &[u64]) -> Result<Operand> {
-        const VERSIONED_LANGUAGE: u64 = 1 << 63;
         let at = |position: usize| record.get(position).copied();
         let number = match spec.field {
             Field::Scope => return Ok(Operand::Node(self.references.required(at(3).unwrap_or(u64::MAX)))),

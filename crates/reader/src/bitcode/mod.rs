@@ -13,6 +13,7 @@ mod constants;
 mod cursor;
 mod fault;
 mod fields;
+pub mod format;
 mod globals;
 mod metadata;
 mod module;
@@ -23,33 +24,15 @@ mod types;
 use crate::{Error, Parsed};
 use cursor::Cursor;
 use fault::{OrMalformed, Result, ensure};
-use stream::{Block, BlockInfo, ENTER_BLOCK, Header, Record};
+use format::{ENTER_BLOCK, MAGIC, TOP_ID_WIDTH, block_id, small_code};
+use stream::{Block, BlockInfo, Header, Record};
 
 /// The versions of LLVM whose bitcode is read.
 pub const OLDEST_LLVM: u32 = 14;
 pub const NEWEST_LLVM: u32 = 23;
 
-const MAGIC: &[u8] = b"BC\xc0\xde";
 /// Apple's tools put a header of five words around bitcode.
 const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
-
-mod block_id {
-    pub const INFO: u32 = 0;
-    pub const MODULE: u32 = 8;
-    pub const ATTRIBUTE_LISTS: u32 = 9;
-    pub const ATTRIBUTE_GROUPS: u32 = 10;
-    pub const CONSTANTS: u32 = 11;
-    pub const FUNCTION: u32 = 12;
-    pub const IDENTIFICATION: u32 = 13;
-    pub const NAMES: u32 = 14;
-    pub const METADATA: u32 = 15;
-    pub const ATTACHMENTS: u32 = 16;
-    pub const TYPES: u32 = 17;
-    pub const BUNDLE_TAGS: u32 = 21;
-    pub const METADATA_KINDS: u32 = 22;
-    pub const STRING_TABLE: u32 = 23;
-    pub const SYNC_SCOPES: u32 = 26;
-}
 
 pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC) || bytes.starts_with(WRAPPER_MAGIC)
@@ -85,7 +68,6 @@ struct File<'a> {
 
 impl File<'_> {
     fn scan(&mut self) -> Result<()> {
-        const TOP_ID_WIDTH: u32 = 2;
         let mut cursor = Cursor::new(self.bytes, MAGIC.len() * 8);
         // Archivers and linkers may pad the file.
         while cursor.remaining() >= 64 && cursor.peek() != 0 {
@@ -116,9 +98,13 @@ impl File<'_> {
         let (mut block, mut cursor) = (Block::new(header, &info), Cursor::new(self.bytes, start.position()));
         while let Some(code) = block.next_record(&mut cursor, &mut record)? {
             match (header.id, code, record.operands()) {
-                (block_id::IDENTIFICATION, 1, _) => self.producer = String::from_utf8_lossy(&record.bytes(0)).into(),
-                (block_id::IDENTIFICATION, 2, &[epoch @ 1..=u64::MAX]) => return fault::unknown("epoch", epoch),
-                (block_id::STRING_TABLE, 1, _) => self.strings = record.blob,
+                (block_id::IDENTIFICATION, small_code::PRODUCER, _) => {
+                    self.producer = String::from_utf8_lossy(&record.bytes(0)).into()
+                }
+                (block_id::IDENTIFICATION, small_code::EPOCH, &[epoch @ 1..=u64::MAX]) => {
+                    return fault::unknown("epoch", epoch);
+                }
+                (block_id::STRING_TABLE, small_code::STRING_TABLE, _) => self.strings = record.blob,
                 _ => {}
             }
         }

@@ -5,6 +5,7 @@ use super::constants::{ConstantReader, Pools};
 use super::cursor::Cursor;
 use super::fault::{OrMalformed, Result, ensure, unknown};
 use super::fields::Fields;
+use super::format::{function_code, module_code};
 use super::globals::Globals;
 use super::metadata::MetadataReader;
 use super::stream::{Block, BlockInfo, Entry, Header, Record};
@@ -13,7 +14,6 @@ use super::{File, attributes, block_id, types};
 use crate::Parsed;
 use limpid_ir::{AttrListId, ConstPool, GlobalId, Module, Text};
 
-const DECLARE_BLOCKS: u32 = 1;
 /// Kinds of attachment are numbered densely, and a real module has under a hundred.
 const MAX_METADATA_KINDS: u64 = 1 << 16;
 
@@ -78,26 +78,28 @@ impl ModuleReader<'_> {
         let Self { module, tables, values, globals, record, .. } = self;
         let mut fields = Fields(record.operands());
         match code {
-            1 => match fields.next()? {
+            module_code::VERSION => match fields.next()? {
                 ..2 => return Err(super::too_old()),
                 2 => {}
                 version => return unknown("module version", version),
             },
-            2 => module.triple = module.add_text(&record.bytes(0)),
-            3 => module.data_layout = module.add_text(&record.bytes(0)),
-            4 => {
+            module_code::TRIPLE => module.triple = module.add_text(&record.bytes(0)),
+            module_code::DATA_LAYOUT => module.data_layout = module.add_text(&record.bytes(0)),
+            module_code::ASM => {
                 module.asm.extend(record.bytes(0));
                 if module.asm.last().is_some_and(|&last| last != b'\n') {
                     module.asm.push(b'\n');
                 }
             }
-            5 => globals.sections.push(module.add_text(&record.bytes(0))),
-            7 => values.push(globals.variable(module, tables, fields)?),
-            8 => values.push(globals.function(module, tables, fields)?),
-            11 => globals.collectors.push(module.add_text(&record.bytes(0))),
-            12 => globals.comdat(module, fields)?,
-            14 | 18 => values.push(globals.alias(module, tables, fields, code == 18)?),
-            16 => module.source_filename = module.add_text(&record.bytes(0)),
+            module_code::SECTION => globals.sections.push(module.add_text(&record.bytes(0))),
+            module_code::VARIABLE => values.push(globals.variable(module, tables, fields)?),
+            module_code::FUNCTION => values.push(globals.function(module, tables, fields)?),
+            module_code::COLLECTOR => globals.collectors.push(module.add_text(&record.bytes(0))),
+            module_code::COMDAT => globals.comdat(module, fields)?,
+            module_code::ALIAS | module_code::IFUNC => {
+                values.push(globals.alias(module, tables, fields, code == module_code::IFUNC)?)
+            }
+            module_code::SOURCE_FILENAME => module.source_filename = module.add_text(&record.bytes(0)),
             // Libraries, the offset of an index, hashes, and the subtarget that module-level assembly is for.
             6 | 13 | 17 | 19 | 20 => {}
             _ => return unknown("module record", code.into()),
@@ -191,7 +193,7 @@ impl ModuleReader<'_> {
             let (mut block, cursor) = (Block::new(header, info), &mut Cursor::new(bytes, header.start));
             loop {
                 match block.next(cursor, record)? {
-                    Entry::Record(DECLARE_BLOCKS) => {
+                    Entry::Record(function_code::DECLARE_BLOCKS) => {
                         let count = Fields(record.operands()).next()?;
                         let fits = count > 0 && count < (header.end - header.start) as u64;
                         place.block_count = u32::try_from(count)

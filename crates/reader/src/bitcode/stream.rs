@@ -5,33 +5,14 @@
 use super::bit_instructions::{BitInstructions, with_bit_instructions};
 use super::cursor::Cursor;
 use super::fault::{Result, malformed};
-
-pub const END_BLOCK: u64 = 0;
-pub const ENTER_BLOCK: u64 = 1;
-pub const DEFINE_ABBREVIATION: u64 = 2;
-pub const PLAIN_RECORD: u64 = 3;
-pub const FIRST_ABBREVIATION: u64 = 4;
+use super::format::{
+    CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION, PLAIN_RECORD, Scalar, Tail, encoding,
+    small_code,
+};
 
 /// LLVM's longest abbreviation has a dozen operands. A literal takes no bits, so without a limit a small file could
 /// describe records of any length.
 const MAX_ABBREVIATION_OPERANDS: u64 = 64;
-
-/// How one number of an abbreviated record is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    Literal(u64),
-    Fixed(u8),
-    Vbr(u8),
-    Char6,
-}
-
-/// What follows an abbreviated record's scalars.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tail {
-    None,
-    Array(Scalar),
-    Blob,
-}
 
 #[derive(Clone, Debug)]
 pub struct Abbreviation {
@@ -39,8 +20,6 @@ pub struct Abbreviation {
     pub scalars: smallvec::SmallVec<[Scalar; 8]>,
     pub tail: Tail,
 }
-
-const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 impl Scalar {
     #[inline(always)]
@@ -70,18 +49,18 @@ impl Abbreviation {
                 Scalar::Literal(cursor.vbr(8))
             } else {
                 match cursor.fixed(3) {
-                    encoding @ (1 | 2) => match cursor.vbr(5) {
+                    kind @ (encoding::FIXED | encoding::VBR) => match cursor.vbr(5) {
                         0 => Scalar::Literal(0),
-                        width @ 1..=32 if encoding == 1 => Scalar::Fixed(width as u8),
+                        width @ 1..=32 if kind == encoding::FIXED => Scalar::Fixed(width as u8),
                         width @ 2..=32 => Scalar::Vbr(width as u8),
                         _ => return malformed("an abbreviation has a field of an impossible width"),
                     },
-                    3 if count == 1 => {
+                    encoding::ARRAY if count == 1 => {
                         in_array = true;
                         continue;
                     }
-                    4 => Scalar::Char6,
-                    5 if count == 0 && !in_array => {
+                    encoding::CHAR6 => Scalar::Char6,
+                    encoding::BLOB if count == 0 && !in_array => {
                         tail = Tail::Blob;
                         continue;
                     }
@@ -104,7 +83,6 @@ pub struct BlockInfo {
 }
 
 impl BlockInfo {
-    const SET_BLOCK: u32 = 1;
     const KNOWN_BLOCKS: u64 = 32;
 
     /// Reads a BLOCKINFO block.
@@ -120,7 +98,7 @@ impl BlockInfo {
                     None => return malformed("a shared abbreviation belongs to no block"),
                 },
                 PLAIN_RECORD => {
-                    if record.read_plain::<true>(cursor, BitInstructions::NONE)? == Self::SET_BLOCK {
+                    if record.read_plain::<true>(cursor, BitInstructions::NONE)? == small_code::SET_BLOCK {
                         current = record.operands().first().map(|&block| block.min(Self::KNOWN_BLOCKS));
                     }
                 }

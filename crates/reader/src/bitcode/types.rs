@@ -6,17 +6,9 @@
 use super::cursor::Cursor;
 use super::fault::{OrMalformed, Result, ensure, unknown};
 use super::fields::Fields;
+use super::format::type_code::*;
 use super::stream::{Block, Record};
 use limpid_ir::{FunctionType, StructType, TargetType, Type, TypeKind, Types, limits};
-
-const COUNT: u32 = 1;
-const ARRAY: u32 = 11;
-const VECTOR: u32 = 12;
-const LITERAL_STRUCT: u32 = 18;
-const NAME: u32 = 19;
-const NAMED_STRUCT: u32 = 20;
-const FUNCTION: u32 = 21;
-const TARGET: u32 = 26;
 
 enum Slot {
     Built(Type),
@@ -82,25 +74,25 @@ fn build(types: &Types, slots: &[Slot], code: u32, operands: &[u64], name: &mut 
     let all = |numbers: &[u64]| numbers.iter().map(|&number| part(number)).collect::<Result<Box<[Type]>>>();
     let narrow = |number: u64| number.min(u32::MAX.into()) as u32;
     let kind = match code {
-        2 => return Ok(Type::VOID),
-        3 => return Ok(Type::FLOAT),
-        4 => return Ok(Type::DOUBLE),
-        5 => return Ok(Type::LABEL),
-        10 => return Ok(Type::HALF),
-        13 => return Ok(Type::X86_FP80),
-        14 => return Ok(Type::FP128),
-        15 => return Ok(Type::PPC_FP128),
-        16 => return Ok(Type::METADATA),
-        22 => return Ok(Type::TOKEN),
-        23 => return Ok(Type::BFLOAT),
-        24 => return Ok(Type::X86_AMX),
+        VOID => return Ok(Type::VOID),
+        FLOAT => return Ok(Type::FLOAT),
+        DOUBLE => return Ok(Type::DOUBLE),
+        LABEL => return Ok(Type::LABEL),
+        HALF => return Ok(Type::HALF),
+        X86_FP80 => return Ok(Type::X86_FP80),
+        FP128 => return Ok(Type::FP128),
+        PPC_FP128 => return Ok(Type::PPC_FP128),
+        METADATA => return Ok(Type::METADATA),
+        TOKEN => return Ok(Type::TOKEN),
+        BFLOAT => return Ok(Type::BFLOAT),
+        X86_AMX => return Ok(Type::X86_AMX),
         // `x86_mmx`, which LLVM 20 replaced in the same way.
-        17 => TypeKind::Vector { element: Type::I64, len: 1, scalable: false },
+        X86_MMX => TypeKind::Vector { element: Type::I64, len: 1, scalable: false },
         // An integer, or one of LLVM 23's byte types, which are compiled as integers.
-        7 | 27 => TypeKind::Int(narrow(fields.next()?)),
-        8 => return Ok(types.pointer(narrow(operands.get(1).copied().unwrap_or(0)))?),
-        25 => TypeKind::Pointer { address_space: narrow(fields.next()?) },
-        6 => TypeKind::Struct(StructType {
+        INTEGER | BYTE => TypeKind::Int(narrow(fields.next()?)),
+        TYPED_POINTER => return Ok(types.pointer(narrow(operands.get(1).copied().unwrap_or(0)))?),
+        POINTER => TypeKind::Pointer { address_space: narrow(fields.next()?) },
+        OPAQUE => TypeKind::Struct(StructType {
             name: Some(std::mem::take(name).into()),
             fields: Box::default(),
             packed: false,

@@ -2,6 +2,7 @@
 
 use super::super::fault::{OrMalformed, Result, ensure, malformed};
 use super::super::fields::{self, alignment, fast_math, flag, shape};
+use super::super::format::alloca_bit;
 use super::super::tables::Typed;
 use super::Body;
 use super::operands::WRONG_TYPE;
@@ -170,7 +171,8 @@ impl Body<'_> {
         ensure(count_type == Type::I32 || self.types.int_bits(count_type).is_some(), WRONG_TYPE)?;
         let count = self.numbered(count as u32, count_type)?;
         let align = self.align_or_natural(packed & 31 | packed >> 3 & 0xe0, ty)?;
-        let flags = flag(packed & 1 << 5, InstFlags::INALLOCA) | flag(packed & 1 << 7, InstFlags::SWIFTERROR);
+        let flags = flag(packed & alloca_bit::INALLOCA, InstFlags::INALLOCA)
+            | flag(packed & alloca_bit::SWIFTERROR, InstFlags::SWIFTERROR);
         let data = InstData::new(Opcode::Alloca, self.types.pointer(fields.or_zero() as u32)?).with_source_type(ty);
         self.push(function, data.with_flags(flags).with_access(Access::plain(align)), [count])
     }

@@ -2,18 +2,12 @@
 
 use super::super::fault::{OrMalformed, Result, ensure};
 use super::super::fields::{Fields, fast_math};
+use super::super::format::{BUNDLED_METADATA, call_bit::*};
 use super::Body;
 use super::operands::WRONG_TYPE;
 use limpid_ir::{Bundle, CallingConv, Function, Inst, InstData, InstFlags, Opcode, Span, TailKind, Type};
 
-const TAIL: u64 = 1;
-const MUST_TAIL: u64 = 1 << 14;
-const NO_TAIL: u64 = 1 << 16;
-const HAS_FAST_MATH: u64 = 1 << 17;
 const CONVENTION: u64 = 0x3ff;
-
-/// Comes before an operand of a bundle that is metadata.
-const BUNDLED_METADATA: u64 = 0x8000_0000;
 
 impl Body<'_> {
     #[inline(always)]

@@ -3,6 +3,7 @@
 use super::super::cursor::Cursor;
 use super::super::fault::{OrMalformed, Result, ensure};
 use super::super::fields::Fields;
+use super::super::format::small_code;
 use super::super::stream::{Block, Record};
 use super::Body;
 use limpid_ir::metadata::{Assignment, DebugLoc, DebugRecord, NodeKind, RecordKind, kinds};
@@ -105,18 +106,16 @@ impl Body<'_> {
         cursor: &mut Cursor<'a>,
         record: &mut Record<'a>,
     ) -> Result<()> {
-        const VALUE: u32 = 1;
-        const BLOCK: u32 = 2;
         let mut name = Vec::new();
         while let Some(code) = block.next_record(cursor, record)? {
             let mut fields = Fields(record.operands());
             let number = fields.next()?;
             name.clear();
             name.extend(fields.0.iter().map(|&byte| byte as u8));
-            if code == VALUE {
+            if code == small_code::VALUE_NAME {
                 let inst = self.values.get(number as usize).and_then(|named| named.value.as_inst());
                 function.set_inst_name(inst.or_malformed("a name belongs to no value")?, &name);
-            } else if code == BLOCK {
+            } else if code == small_code::BLOCK_NAME {
                 function.set_block_name(self.block(number)?.to_block(), &name);
             }
         }

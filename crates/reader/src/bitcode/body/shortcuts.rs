@@ -7,9 +7,9 @@ use super::super::bit_instructions::BitInstructions;
 use super::super::cursor::{Cursor, SHORT_VBR6, WINDOW, low, short_vbr6};
 use super::super::fault::Result;
 use super::super::fields::Fields;
-use super::super::stream::{Abbreviation, FIRST_ABBREVIATION, PLAIN_RECORD, Record, Scalar, Tail};
+use super::super::format::{FIRST_ABBREVIATION, PLAIN_RECORD, Scalar, Tail, function_code as code};
+use super::super::stream::{Abbreviation, Record};
 use super::Body;
-use super::instructions::code;
 use limpid_ir::Function;
 
 /// The numbers are the widths of fixed fields.

@@ -2,6 +2,7 @@
 
 use super::super::fault::{OrMalformed, Result, ensure, unknown};
 use super::super::fields::{self, Fields};
+use super::super::format::constant_code::*;
 use super::super::tables::{Tables, Typed};
 use super::{ConstantReader, Pools};
 use limpid_ir::{Const, ConstExpr, Constant, FloatPredicate, InstFlags, IntPredicate, Opcode, Type};
@@ -20,29 +21,29 @@ impl ConstantReader {
         let (mut flags, mut detail, mut source_type) = (InstFlags::empty(), 0, Type::VOID);
         let mut gather = |numbers: &[u64]| self.gather(pools, values, numbers.iter().copied());
         let opcode = match code {
-            10 => {
+            BINARY => {
                 let [operation, left, right] = fields.array()?;
                 gather(&[left, right])?;
                 let opcode;
                 (opcode, flags) = fields::binary(types, ty, operation, fields.or_zero())?;
                 opcode
             }
-            11 => {
+            CAST => {
                 let [operation, from, operand] = fields.array()?;
                 gather(&[operand])?;
                 // The check at the block's end compares the operand with this, and clears it.
                 source_type = tables.ty(from)?;
                 fields::cast(types, operation, source_type, ty)?
             }
-            12 | 20 | 24 | 31 | 32 => {
+            OLD_GEP | OLD_INBOUNDS_GEP | OLD_INRANGE_GEP | INRANGE_GEP | GEP => {
                 source_type = tables.ty(fields.next()?)?;
                 flags = fields::gep_flags(match code {
-                    12 | 20 => (code == 20).into(),
-                    24 => fields.next()? & 1,
+                    OLD_GEP | OLD_INBOUNDS_GEP => (code == OLD_INBOUNDS_GEP).into(),
+                    OLD_INRANGE_GEP => fields.next()? & 1,
                     _ => fields.next()?,
                 });
                 // `inrange` only limits what the optimizer may assume.
-                if code == 31 {
+                if code == INRANGE_GEP {
                     let bits = fields.next()?;
                     fields.range(bits, &mut Vec::new())?;
                 }
@@ -50,20 +51,20 @@ impl ConstantReader {
                 self.gather(pools, values, fields.0.iter().copied().skip(1).step_by(2))?;
                 Opcode::GetElementPtr
             }
-            13 => gather(&fields.array::<3>()?).map(|()| Opcode::Select)?,
-            14 => {
+            SELECT => gather(&fields.array::<3>()?).map(|()| Opcode::Select)?,
+            EXTRACT_ELEMENT => {
                 let [_, vector, _, index] = fields.array()?;
                 gather(&[vector, index]).map(|()| Opcode::ExtractElement)?
             }
-            15 => {
+            INSERT_ELEMENT => {
                 let [vector, element, _, index] = fields.array()?;
                 gather(&[vector, element, index]).map(|()| Opcode::InsertElement)?
             }
-            16 | 19 => {
-                fields.take((code == 19).into())?;
+            SHUFFLE | RESIZING_SHUFFLE => {
+                fields.take((code == RESIZING_SHUFFLE).into())?;
                 gather(&fields.array::<3>()?).map(|()| Opcode::ShuffleVector)?
             }
-            17 => {
+            COMPARE => {
                 let [_, left, right, predicate] = fields.array()?;
                 gather(&[left, right])?;
                 let integer = IntPredicate::from_code(predicate).map(|predicate| (Opcode::ICmp, predicate as u8));
@@ -72,7 +73,7 @@ impl ConstantReader {
                 (opcode, detail) = integer.or(float).or_malformed("no such predicate")?;
                 opcode
             }
-            25 => gather(&[fields.array::<2>()?[1]]).map(|()| Opcode::FNeg)?,
+            UNARY => gather(&[fields.array::<2>()?[1]]).map(|()| Opcode::FNeg)?,
             _ => return unknown("constant", code.into()),
         };
         let expr = ConstExpr { opcode, flags, detail, source_type, operands: &self.operands };

@@ -11,13 +11,10 @@ pub use check::Extent;
 use super::cursor::Cursor;
 use super::fault::{OrMalformed, Result, ensure, malformed};
 use super::fields::{Fields, unrotate};
+use super::format::constant_code::*;
 use super::stream::{Block, Record};
 use super::tables::{Tables, Typed};
 use limpid_ir::{Const, ConstPool, Constant, FloatKind, GlobalId, InlineAsm, Module, Type, TypeKind, limits};
-
-const SET_TYPE: u32 = 1;
-const NULL: u32 = 2;
-const INTEGER: u32 = 4;
 
 /// Where a block's constants go, and where those that it names are.
 pub struct Pools<'p> {
@@ -158,34 +155,34 @@ impl ConstantReader {
         };
         let constant = match code {
             NULL => return Ok(pools.own.push_zero(types, ty)),
-            3 => Constant::Undef,
-            26 => Constant::Poison,
+            UNDEF => Constant::Undef,
+            POISON => Constant::Poison,
             // Integers, narrow and wide; floats; and LLVM 23's bytes.
-            INTEGER | 5 | 6 | 35 | 36 => {
+            INTEGER | WIDE_INTEGER | FLOAT | BYTE | WIDE_BYTE => {
                 let scalar = scalar(pools, code, types.scalar(ty), fields)?;
                 if types.is_vector(ty) {
                     self.splats.push((scalar, ty));
                 }
                 return Ok(scalar);
             }
-            7 => {
+            AGGREGATE => {
                 self.gather(pools, values, fields.0.iter().copied())?;
                 Constant::Aggregate(&self.operands)
             }
             // A string, one whose final zero is implied, and other plain data.
-            8 | 9 | 22 => {
-                self.data(pools.module, ty, fields.0, code == 9)?;
+            STRING | C_STRING | DATA => {
+                self.data(pools.module, ty, fields.0, code == C_STRING)?;
                 Constant::Data(&self.bytes)
             }
-            21 => {
+            BLOCK_ADDRESS => {
                 let (function, block) = (global(pools, &mut fields)?, fields.next()?);
                 self.block_addresses.push((function, block));
                 Constant::BlockAddress(function, limpid_ir::Block(block as u32 & limits::MAX_ENTITIES))
             }
-            27 => Constant::DsoLocalEquivalent(global(pools, &mut fields)?),
-            29 => Constant::NoCfi(global(pools, &mut fields)?),
-            28 | 30 => {
-                fields.take((code == 30).into())?;
+            DSO_LOCAL_EQUIVALENT => Constant::DsoLocalEquivalent(global(pools, &mut fields)?),
+            NO_CFI => Constant::NoCfi(global(pools, &mut fields)?),
+            OLD_INLINE_ASM | INLINE_ASM => {
+                fields.take((code == INLINE_ASM).into())?;
                 let flags = fields.next()?;
                 let [side_effects, align_stack, intel_syntax, can_unwind] = [1, 2, 4, 8].map(|bit| flags & bit != 0);
                 let (text, constraints) = (fields.counted_bytes()?, fields.counted_bytes()?);
@@ -193,9 +190,9 @@ impl ConstantReader {
                 let asm = InlineAsm { text, constraints, side_effects, align_stack, intel_syntax, can_unwind };
                 return Ok(pools.own.push(ty, Constant::InlineAsm(&asm)));
             }
-            33 | 34 => {
+            PTR_AUTH | LONG_PTR_AUTH => {
                 ensure(types.is_pointer(ty), "a signed pointer is not a pointer")?;
-                self.gather(pools, values, fields.take(u64::from(code) - 29)?.iter().copied())?;
+                self.gather(pools, values, fields.take(if code == PTR_AUTH { 4 } else { 5 })?.iter().copied())?;
                 Constant::PtrAuth(&self.operands)
             }
             _ => return self.expression(pools, tables, values, code, ty, fields),
@@ -238,15 +235,15 @@ impl ConstantReader {
 fn scalar(pools: &mut Pools, code: u32, ty: Type, mut fields: Fields) -> Result<Const> {
     let types = &pools.module.types;
     Ok(match (code, types.kind(ty)) {
-        (INTEGER | 35, TypeKind::Int(_)) => pools.own.push_int(types, ty, unrotate(fields.next()?)),
-        (5 | 36, TypeKind::Int(_)) => {
+        (INTEGER | BYTE, TypeKind::Int(_)) => pools.own.push_int(types, ty, unrotate(fields.next()?)),
+        (WIDE_INTEGER | WIDE_BYTE, TypeKind::Int(_)) => {
             let words: Vec<u64> = fields.0.iter().map(|&word| unrotate(word) as u64).collect();
             pools.own.push_words(types, ty, &words, false)
         }
-        (6, TypeKind::Float(kind)) if kind.bits() <= 64 => {
+        (FLOAT, TypeKind::Float(kind)) if kind.bits() <= 64 => {
             pools.own.push(ty, Constant::Float(fields.next()? & u64::MAX >> (64 - kind.bits())))
         }
-        (6, TypeKind::Float(kind)) => {
+        (FLOAT, TypeKind::Float(kind)) => {
             let [first, second] = fields.array()?.map(u128::from);
             let bits = if *kind == FloatKind::X86Fp80 { first << 16 | second & 0xffff } else { first | second << 64 };
             pools.own.push(ty, Constant::WideFloat(bits))
