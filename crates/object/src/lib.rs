@@ -23,7 +23,8 @@ pub use assembly::{AssemblyError, Line, Listing};
 pub use code::*;
 pub use destination::Destination;
 pub use disassemble::{Decoded, Disassembler, Operands, SymbolicField};
-pub use dwarf::{DebugInfo, Describer, FunctionInfo};
+pub use dwarf::{DebugInfo, Describer, FunctionInfo, SplitDwarf};
+pub use elf::Compression;
 pub use machine::Machine;
 pub use module::{ObjectBuilder, ObjectOptions, PlacedFunction, symbol_of};
 

@@ -53,6 +53,9 @@ pub fn compile<'m>(request: &Request, name: &str, source: &'m Source, output: &P
         ErrorKind::Io | ErrorKind::InvalidOption => error,
         _ => error.in_file(name),
     };
+    if request.job.dwo_output().is_some_and(|dwo| dwo == output) {
+        return Err(Error::option("-split-dwarf-output names the object itself; leave it out to get a single file"));
+    }
     let mut reports = Reports::open(&request.reports)?;
     let mut compiled =
         driver::compile(source, &request.job, &mut |report| reports.function(report)).map_err(in_input)?;
@@ -62,6 +65,11 @@ pub fn compile<'m>(request: &Request, name: &str, source: &'m Source, output: &P
         let start = Instant::now();
         let mut file = OutputFile::create(output)?;
         compiled.write(&mut file).map_err(|error| in_input(error).in_file(output.display()))?;
+        if let Some(path) = request.job.dwo_output() {
+            let mut dwo = OutputFile::create(path)?;
+            compiled.write_dwo(&mut dwo).map_err(|error| error.in_file(path.display()))?;
+            dwo.commit()?;
+        }
         file.commit()?;
         compiled.timings.add("write output", start.elapsed());
     }

@@ -39,6 +39,8 @@ const DEBUG_TYPES: [(&str, Topic); 5] = [
 const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
     "o" = "FILE" => |request, it| request.output = Some(it.into()),
         "Where to write; - is stdout. The default is beside the input, or stdout for stdin.";
+    "split-dwarf-output" = "FILE" => |request, it| request.job.split_dwarf_output = Some(it.into()),
+        "Write an object's .dwo sections to FILE. Without it they stay in the object.";
     "help" => |request, on| request.help = on, "Print this help.";
     "h" => |request, on| request.help = on, "The same as -help.";
     "version" => |request, on| request.version = on, "Print the version.";
@@ -123,7 +125,7 @@ pub fn flag_rows() -> impl Iterator<Item = FlagRow> {
         let placeholder = if let Action::Value(placeholder, _) = flag.action { Some(placeholder) } else { None };
         FlagRow { name: flag.name, placeholder, help: flag.help }
     }
-    let (output, reports) = REQUEST_FLAGS.split_at(1);
+    let (output, reports) = REQUEST_FLAGS.split_at(2);
     output.iter().map(row).chain(JOB_FLAGS.iter().map(row)).chain(reports.iter().map(row))
 }
 

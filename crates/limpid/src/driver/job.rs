@@ -1,7 +1,9 @@
 //! Everything that decides what one compilation does and records.
 
+use std::path::PathBuf;
+
 use limpid_codegen::Options;
-use limpid_object::Machine;
+use limpid_object::{Compression, Machine, SplitDwarf};
 use limpid_observe::{Interest, Topic};
 
 use super::Source;
@@ -18,6 +20,12 @@ pub struct Job {
     pub machine: Option<Machine>,
     pub function_sections: bool,
     pub data_sections: bool,
+    pub no_zeros_in_bss: bool,
+    pub debug_compression: Option<Compression>,
+    /// `-split-dwarf-file`, or empty.
+    pub split_dwarf_file: Vec<u8>,
+    /// `-split-dwarf-output`, which only the commands can write.
+    pub split_dwarf_output: Option<PathBuf>,
     /// 0 leaves it to the module's size and the number of cores.
     pub threads: usize,
     /// `None` verifies text, and trusts bitcode until something goes wrong.
@@ -45,6 +53,16 @@ pub struct Watch {
 impl Job {
     pub(super) fn verifies(&self, source: &Source) -> bool {
         self.verify.unwrap_or(source.is_text)
+    }
+
+    /// Where the `.dwo` sections go, if not with the others. Assembly text always holds them all.
+    pub fn dwo_output(&self) -> Option<&PathBuf> {
+        self.split_dwarf_output.as_ref().filter(|_| self.format == Format::Object)
+    }
+
+    pub(super) fn split_dwarf(&self) -> Option<SplitDwarf> {
+        let is_separate = self.dwo_output().is_some();
+        (!self.split_dwarf_file.is_empty()).then(|| SplitDwarf { file: self.split_dwarf_file.clone(), is_separate })
     }
 
     /// Whether functions are reported one by one.

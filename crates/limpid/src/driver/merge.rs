@@ -44,6 +44,7 @@ impl<'m, 'l> Merger<'m, 'l> {
             position_independent: options.is_pic(),
             function_sections: job.function_sections,
             data_sections: job.data_sections,
+            no_zeros_in_bss: job.no_zeros_in_bss,
             assembly: job.format == Format::Assembly,
         };
         let mut builder = ObjectBuilder::new(module, object_options).map_err(Error::invalid)?;
@@ -52,7 +53,7 @@ impl<'m, 'l> Merger<'m, 'l> {
             target::backend(options)?.assemble_module(module, &mut code).map_err(|error| codegen_error(&error))?;
             builder.add_module_assembly(&code).map_err(Error::invalid)?;
         }
-        let debug_info = DebugInfo::new(module, &mut builder.image);
+        let debug_info = DebugInfo::new(module, &mut builder.image, job.split_dwarf());
         Ok(Self {
             module,
             builder,
@@ -90,11 +91,10 @@ impl<'m, 'l> Merger<'m, 'l> {
         placed.map(drop)
     }
 
-    pub fn finish(self) -> Result<(Image<'m>, Statistics), Error> {
+    /// The object, the `.dwo` file if there is one, and the counters.
+    pub fn finish(self) -> Result<(Image<'m>, Option<Image<'m>>, Statistics), Error> {
         let mut image = self.builder.finish().map_err(Error::invalid)?;
-        if let Some(debug_info) = self.debug_info {
-            debug_info.finish(&mut image);
-        }
-        Ok((image, self.statistics))
+        let dwo = self.debug_info.and_then(|debug_info| debug_info.finish(&mut image));
+        Ok((image, dwo, self.statistics))
     }
 }

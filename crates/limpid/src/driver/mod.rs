@@ -19,7 +19,7 @@ use std::time::Instant;
 use limpid_codegen::{AsmSyntax, Options};
 use limpid_ir::GlobalId;
 use limpid_object::image::Image;
-use limpid_object::{AssemblyError, Destination, Disassembler, Machine};
+use limpid_object::{AssemblyError, Compression, Destination, Disassembler, Machine};
 use limpid_observe::{Statistics, Timings};
 
 pub use diagnostics::WarningKind;
@@ -39,6 +39,8 @@ pub type Listener<'a> = &'a mut (dyn FnMut(FunctionReport) + Send);
 /// A module that is compiled, and not yet written.
 pub struct Compiled<'m> {
     pub image: Image<'m>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the commands write a second file"))]
+    dwo: Option<Image<'m>>,
     pub statistics: Statistics,
     #[cfg(feature = "cli")]
     pub timings: Timings,
@@ -49,6 +51,7 @@ pub struct Compiled<'m> {
     /// The job's options, with what the module adds to them.
     pub options: Options,
     format: Format,
+    debug_compression: Option<Compression>,
 }
 
 pub fn compile<'m>(source: &'m Source, job: &Job, listener: Listener) -> Result<Compiled<'m>, Error> {
@@ -87,11 +90,12 @@ fn compile_unguarded<'m>(
     let totals = totals?;
     #[cfg(feature = "cli")]
     let stack_usage = merger.stack_usage.take().unwrap_or_default();
-    let (image, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
+    let (image, dwo, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
     statistics.merge(&totals.statistics);
     timings.merge(&totals.timings);
     Ok(Compiled {
         image,
+        dwo,
         statistics,
         #[cfg(feature = "cli")]
         timings,
@@ -100,6 +104,7 @@ fn compile_unguarded<'m>(
         stack_usage,
         options,
         format: job.format,
+        debug_compression: job.debug_compression,
     })
 }
 
@@ -128,7 +133,7 @@ impl Compiled<'_> {
         let cannot_write = |error| Error::io("write the output", &error);
         guarded(|| match self.format {
             Format::Nothing => Ok(()),
-            Format::Object => self.image.write_elf(out).map_err(cannot_write),
+            Format::Object => write_elf(&mut self.image, self.debug_compression, out).map_err(cannot_write),
             Format::Assembly => {
                 let preamble = match (self.options.machine, self.options.asm_syntax) {
                     (Machine::X86_64, AsmSyntax::Intel) => "\t.intel_syntax noprefix\n",
@@ -143,6 +148,20 @@ impl Compiled<'_> {
             }
         })
     }
+
+    /// Writes the `.dwo` file. As with `llc`, a module without debug info gets an empty one.
+    #[cfg(feature = "cli")]
+    pub fn write_dwo(&mut self, out: &mut dyn Destination) -> Result<(), Error> {
+        let dwo = self.dwo.get_or_insert_with(|| Image::empty(self.options.machine));
+        guarded(|| write_elf(dwo, self.debug_compression, out).map_err(|error| Error::io("write the output", &error)))
+    }
+}
+
+fn write_elf(image: &mut Image, compression: Option<Compression>, out: &mut dyn Destination) -> std::io::Result<()> {
+    if let Some(compression) = compression {
+        image.compress_debug_sections(compression)?;
+    }
+    image.write_elf(out)
 }
 
 fn timed<T>(timings: &mut Timings, pass: &'static str, work: impl FnOnce() -> T) -> T {

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use limpid_codegen::{AsmSyntax, Direction, FastIselSkip, FramePointer, OptLevel, RelocationModel};
 use limpid_ir::Opcode;
-use limpid_object::Machine;
+use limpid_object::{Compression, Machine};
 
 use super::{Flag, Refusal, choice, flag_table, list, number, text};
 use crate::Format;
@@ -19,6 +19,8 @@ const MACHINES: [(&str, Machine); 3] =
 const FRAME_POINTERS: [(&str, FramePointer); 3] =
     [("all", FramePointer::All), ("non-leaf", FramePointer::NonLeaf), ("none", FramePointer::None)];
 const SYNTAXES: [(&str, AsmSyntax); 2] = [("att", AsmSyntax::Att), ("intel", AsmSyntax::Intel)];
+const COMPRESSIONS: [(&str, Option<Compression>); 3] =
+    [("none", None), ("zlib", Some(Compression::Zlib)), ("zstd", Some(Compression::Zstd))];
 const DIRECTIONS: [(&str, Direction); 3] =
     [("topdown", Direction::TopDown), ("bottomup", Direction::BottomUp), ("bidirectional", Direction::Bidirectional)];
 
@@ -43,6 +45,12 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
         "Give each function its own section.";
     "data-sections" => |job, on| job.data_sections = on,
         "Give each variable its own section.";
+    "nozero-initialized-in-bss" => |job, on| job.no_zeros_in_bss = on,
+        "Put variables that start as zeros in .data, not .bss.";
+    "compress-debug-sections" = "none|zlib|zstd" => |job, it| job.debug_compression = choice(it, &COMPRESSIONS)?,
+        "Compress an object's debug sections.";
+    "split-dwarf-file" = "NAME" => |job, it| job.split_dwarf_file = it.as_encoded_bytes().to_vec(),
+        "Split the debug info. A debugger seeks the .dwo sections in the file NAME.";
     "frame-pointer" = "all|non-leaf|none" => |job, it| job.codegen.frame_pointer = Some(choice(it, &FRAME_POINTERS)?),
         "Which functions keep a frame pointer, of those that do not say.";
     "tailcallopt" => |job, on| job.codegen.guaranteed_tail_calls = on,

@@ -14,16 +14,21 @@ mod expression;
 mod function;
 mod lines;
 mod lists;
+mod split;
 mod tree;
 
 pub use function::{Describer, FunctionInfo};
+pub use split::SplitDwarf;
 
 use limpid_ir::Module;
+use object::elf::SHF_EXCLUDE;
 
 use crate::PlacedFunction;
 use crate::image::{Definition, Image, Relocation, SectionId, SectionSpec, SymbolId};
-use entries::Entries;
+use entries::{Entries, Finished};
 use lists::Lists;
+use split::{Skeleton, write_string_offsets};
+use tree::UnitKind;
 
 pub struct DebugInfo<'m> {
     version: u16,
@@ -32,21 +37,49 @@ pub struct DebugInfo<'m> {
     info: Output,
     lines: Output,
     strings: Output,
+    /// With split DWARF: the skeleton, and `.debug_str_offsets.dwo`.
+    split: Option<(Skeleton, Output)>,
+    /// The `.dwo` file, if it is a separate one.
+    dwo: Option<Image<'m>>,
 }
 
 impl<'m> DebugInfo<'m> {
     /// Adds the `.debug_*` sections, still empty. `None` if the module asks for no debug info.
-    pub fn new(module: &'m Module, image: &mut Image<'m>) -> Option<Self> {
+    pub fn new(module: &'m Module, image: &mut Image<'m>, split: Option<SplitDwarf>) -> Option<Self> {
         module.debug_units().next()?;
         let v5 = module.int_flag("Dwarf Version").is_some_and(|version| version >= 5);
         let version = if v5 { 5 } else { 4 };
+        if let Some(split) = split {
+            return Some(Self::new_split(module, version, image, split));
+        }
         let mut open = |name| Output::open(image, name, SectionSpec::UNLOADED);
         let (abbreviations, info, lines) = (open(".debug_abbrev"), open(".debug_info"), open(".debug_line"));
         let ranges = open(if v5 { ".debug_rnglists" } else { ".debug_ranges" });
         let locations = open(if v5 { ".debug_loclists" } else { ".debug_loc" });
         let strings = Output::open(image, ".debug_str", SectionSpec::UNLOADED_STRINGS);
         let entries = Entries::new(module, version, strings.start, Lists::new(version, ranges, locations));
-        Some(Self { version, entries, abbreviations, info, lines, strings })
+        Some(Self { version, entries, abbreviations, info, lines, strings, split: None, dwo: None })
+    }
+
+    fn new_split(module: &'m Module, version: u16, image: &mut Image<'m>, split: SplitDwarf) -> Self {
+        let v5 = version >= 5;
+        let skeleton = Skeleton::new(version, split.file, image);
+        let lines = Output::open(image, ".debug_line", SectionSpec::UNLOADED);
+        let ranges = Output::open(image, if v5 { ".debug_rnglists" } else { ".debug_ranges" }, SectionSpec::UNLOADED);
+
+        let mut dwo = split.is_separate.then(|| Image::empty(image.machine));
+        let home = dwo.as_mut().unwrap_or(image);
+        let mut open =
+            |name, spec: SectionSpec| Output { is_dwo: true, ..Output::open(home, name, spec.plus(SHF_EXCLUDE)) };
+        let abbreviations = open(".debug_abbrev.dwo", SectionSpec::UNLOADED);
+        let info = open(".debug_info.dwo", SectionSpec::UNLOADED);
+        let split_ranges = v5.then(|| open(".debug_rnglists.dwo", SectionSpec::UNLOADED));
+        let locations = open(if v5 { ".debug_loclists.dwo" } else { ".debug_loc.dwo" }, SectionSpec::UNLOADED);
+        let strings = open(".debug_str.dwo", SectionSpec::UNLOADED_STRINGS);
+        let string_offsets = open(".debug_str_offsets.dwo", SectionSpec::UNLOADED);
+        let entries =
+            Entries::new(module, version, strings.start, Lists::split(version, ranges, split_ranges, locations));
+        Self { version, entries, abbreviations, info, lines, strings, split: Some((skeleton, string_offsets)), dwo }
     }
 
     /// Takes every function in the order that they were placed, with or without debug info.
@@ -54,16 +87,26 @@ impl<'m> DebugInfo<'m> {
         self.entries.add_function(Defined { info, placed });
     }
 
-    /// Fills the sections, once every global has its place.
-    pub fn finish(self, image: &mut Image<'m>) {
-        let Self { version, entries, mut abbreviations, mut info, mut lines, strings } = self;
-        let (mut tree, texts, lists) = entries.finish(image, &mut lines);
-        tree.write(version, &mut info, &mut abbreviations);
+    /// Fills the sections, once every global has its place. Returns the `.dwo` file, if there is a separate one.
+    pub fn finish(self, image: &mut Image<'m>) -> Option<Image<'m>> {
+        let Self { version, entries, mut abbreviations, mut info, mut lines, strings, mut split, mut dwo } = self;
+        let skeleton = split.as_mut().map(|(skeleton, _)| skeleton);
+        let Finished { mut tree, strings: texts, string_offsets, lists } = entries.finish(image, &mut lines, skeleton);
+        let kind = split.as_ref().map_or(UnitKind::Whole, |(skeleton, _)| UnitKind::Split(skeleton.id));
+        tree.write(version, kind, &mut info, &mut abbreviations);
         let strings_section = strings.section;
-        for output in [abbreviations, info, lines, strings].into_iter().chain(lists.finish()) {
-            output.close(image);
+        let mut outputs = vec![abbreviations, info, lines, strings];
+        if let Some(((skeleton, mut offsets), addresses)) = split.zip(lists.addresses.as_ref()) {
+            write_string_offsets(version, &string_offsets, &mut offsets);
+            outputs.push(offsets);
+            outputs.extend(skeleton.finish(addresses));
         }
-        image.sections[strings_section].end_with(texts);
+        for output in outputs.into_iter().chain(lists.finish()) {
+            let home = dwo.as_mut().filter(|_| output.is_dwo).unwrap_or(image);
+            output.close(home);
+        }
+        dwo.as_mut().unwrap_or(image).sections[strings_section].end_with(texts);
+        dwo
     }
 }
 
@@ -84,6 +127,7 @@ struct Output {
     /// The relocations for a section offset and for an address.
     offset_kind: u32,
     address_kind: u32,
+    is_dwo: bool,
 }
 
 impl Output {
@@ -92,7 +136,7 @@ impl Output {
         let absolute = |size| image.machine.absolute(size).expect("every machine has 32- and 64-bit addresses");
         let (offset_kind, address_kind) = (absolute(4), absolute(8));
         let start = image.label(section, 0);
-        Output { section, start, bytes: Vec::new(), relocations: Vec::new(), offset_kind, address_kind }
+        Output { section, start, bytes: Vec::new(), relocations: Vec::new(), offset_kind, address_kind, is_dwo: false }
     }
 
     fn close(self, image: &mut Image) {

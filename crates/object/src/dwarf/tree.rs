@@ -3,10 +3,12 @@
 //! An entry gets its place in the tree first, so that others can refer to it, and its attributes later: one entry at a
 //! time, between [`Tree::open`] and [`Tree::close`], encoded at once. Only offsets wait until the tree is written.
 
+use std::hash::{Hash, Hasher};
+
 use gimli::constants::*;
 use rustc_hash::FxHashMap;
 
-use super::lists::SectionOffset;
+use super::lists::{ListReference, SectionOffset};
 use super::{Output, push_c_string};
 use crate::image::{Relocation, SymbolId};
 use crate::leb128::{push_signed, push_unsigned, unsigned_size};
@@ -56,6 +58,14 @@ pub(super) struct LinkedField {
     pub at: u32,
     pub symbol: SymbolId,
     pub is_thread_local: bool,
+}
+
+/// What the units of a tree are. The two halves of a split unit share an id.
+#[derive(Clone, Copy)]
+pub(super) enum UnitKind {
+    Whole,
+    Skeleton(u64),
+    Split(u64),
 }
 
 #[derive(Default)]
@@ -180,6 +190,33 @@ impl Tree {
         self.bytes.extend(value.to_le_bytes());
     }
 
+    pub fn long_word(&mut self, name: DwAt, value: u64) {
+        self.attribute(name, DW_FORM_data8);
+        self.bytes.extend(value.to_le_bytes());
+    }
+
+    /// An index into the table of addresses, strings or lists that `form` implies.
+    pub fn index(&mut self, name: DwAt, form: DwForm, index: u32) {
+        self.attribute(name, form);
+        push_unsigned(&mut self.bytes, index.into());
+    }
+
+    #[inline]
+    pub fn list(&mut self, name: DwAt, list: ListReference) {
+        match list {
+            ListReference::Relocated(place) => self.section_offset(name, place),
+            ListReference::Index(form, index) => self.index(name, form, index),
+            ListReference::Offset(offset) => {
+                self.attribute(name, DW_FORM_sec_offset);
+                self.bytes.extend(offset.to_le_bytes());
+            }
+        }
+    }
+
+    pub fn hash_attributes(&self, hasher: &mut impl Hasher) {
+        (&self.bytes, &self.shapes).hash(hasher);
+    }
+
     #[inline]
     pub fn inline_string(&mut self, name: DwAt, text: &[u8]) {
         self.attribute(name, DW_FORM_string);
@@ -264,8 +301,14 @@ impl Tree {
         }
     }
 
-    pub fn write(&mut self, version: u16, info: &mut Output, abbreviations: &mut Output) {
-        let header_size = if version >= 5 { 12 } else { 11 };
+    pub fn write(&mut self, version: u16, kind: UnitKind, info: &mut Output, abbreviations: &mut Output) {
+        let (unit_type, id) = match kind {
+            UnitKind::Whole => (DW_UT_compile, None),
+            UnitKind::Skeleton(id) => (DW_UT_skeleton, Some(id)),
+            UnitKind::Split(id) => (DW_UT_split_compile, Some(id)),
+        };
+        let id = id.filter(|_| version >= 5);
+        let header_size = 11 + u32::from(version >= 5) + id.map_or(0, |_| 8);
         let (mut offsets, mut used) = (vec![0; self.entries.len()], vec![false; 2 * self.shapes.len() + 1]);
         let mut position = info.position();
         for unit in 0..self.units {
@@ -281,15 +324,18 @@ impl Tree {
         for unit in 0..self.units {
             let (unit_start, length) = (info.position(), info.begin_length());
             info.bytes.extend(version.to_le_bytes());
-            info.bytes.extend([DW_UT_compile.0, 8].into_iter().filter(|_| version >= 5));
-            let (symbol, addend) = (abbreviations.start, abbreviations.position().into());
-            info.relocations.push(Relocation {
-                offset: info.position().into(),
-                kind: info.offset_kind,
-                symbol,
-                addend,
-            });
+            info.bytes.extend([unit_type.0, 8].into_iter().filter(|_| version >= 5));
+            if !matches!(kind, UnitKind::Split(_)) {
+                let offset = info.position().into();
+                info.relocations.push(Relocation {
+                    offset,
+                    kind: info.offset_kind,
+                    symbol: abbreviations.start,
+                    addend: 0,
+                });
+            }
             info.bytes.extend([0; 4].into_iter().chain((version < 5).then_some(8)));
+            info.bytes.extend(id.into_iter().flat_map(u64::to_le_bytes));
             self.walk(unit, |entry| match entry {
                 Some((_, entry)) => self.write_entry(entry, &offsets, unit_start, info),
                 None => info.bytes.push(0),

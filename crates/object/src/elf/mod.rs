@@ -2,6 +2,7 @@
 //!
 //! Everything is numbered and measured first, so the file streams out in one pass.
 
+mod compression;
 mod sections;
 mod strings;
 mod symbols;
@@ -13,6 +14,7 @@ use object::{I64, LittleEndian as LE, U16, U32, U64, bytes_of, elf};
 use crate::Machine;
 use crate::destination::{BlockWriter, Destination};
 use crate::image::{Definition, Image, Section};
+pub use compression::Compression;
 use sections::{Body, Header, Sections};
 
 impl Image<'_> {

@@ -80,6 +80,11 @@ impl<'m> Image<'m> {
         }
     }
 
+    /// An image with no sections and no symbols.
+    pub fn empty(machine: Machine) -> Self {
+        Self::new(machine, b"")
+    }
+
     /// The section with this name and these attributes, which is added on first use.
     pub fn section(&mut self, name: impl Into<Cow<'m, [u8]>>, spec: SectionSpec) -> SectionId {
         *self

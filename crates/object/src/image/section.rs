@@ -59,7 +59,7 @@ impl SectionSpec {
 }
 
 /// Strings for the end of a section.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(crate) struct CStrings<'m> {
     texts: Vec<&'m [u8]>,
     size: u64,

@@ -30,6 +30,8 @@ pub struct ObjectOptions {
     pub position_independent: bool,
     pub function_sections: bool,
     pub data_sections: bool,
+    /// Whether variables that start as zeros take room in the file all the same.
+    pub no_zeros_in_bss: bool,
     /// Whether the image is for [`Image::write_assembly`], which prints unwind rules as `.cfi` directives.
     pub assembly: bool,
 }

@@ -46,7 +46,7 @@ impl ObjectBuilder<'_> {
         }
         let constant = global.as_variable().is_some_and(|variable| variable.is_constant);
         let zero = constant::is_zero(Constants::of_module(module), initializer);
-        let in_zeros = zero && !constant && global.section.is_empty();
+        let in_zeros = zero && !constant && global.section.is_empty() && !self.options.no_zeros_in_bss;
         if !zero {
             self.encode(id, initializer, contents)?;
         }

@@ -168,6 +168,88 @@ fn assembly_output_carries_the_same_debug_info() {
 }
 
 #[test]
+fn split_dwarf_shows_the_same_as_whole() {
+    let cases: [(_, &[&str], _); 4] = [
+        (C, &["-gdwarf-4"], "-O0"),
+        (CXX, &[], "-O0"),
+        (OPTIMIZED, &["-O2"], "-O2"),
+        (OPTIMIZED, &["-O2", "-gdwarf-4"], "-O2"),
+    ];
+    for (source, flags, level) in cases {
+        let program = Program::new(source, "clang-22", flags);
+        let show = |executable: &Path| match level {
+            "-O0" => program.inspect(executable),
+            _ => variables_at_checkpoints(&program, executable).concat().join("\n"),
+        };
+        let dwo = program.scratch.path("split.dwo");
+        let [name, output] = ["file", "output"].map(|flag| format!("-split-dwarf-{flag}={}", dwo.display()));
+        let object = program.compile(our_llc(), &program.ir, &[level, &name, &output, "-function-sections"], "split.o");
+        verify(&object);
+        verify(&dwo);
+        let sections = |file: &Path| tool("readelf").arg("-SW").arg(file).stdout_text();
+        assert!(!sections(&object).contains(".debug_info.dwo") && !sections(&dwo).contains("RELA"));
+        let whole = show(&program.ours(level));
+        assert!(whole.lines().count() > 20, "{whole}");
+        assert_same(&show(&program.link(&object)), &whole);
+    }
+}
+
+#[test]
+fn split_dwarf_can_stay_in_the_object_and_be_packaged() {
+    let program = Program::new(C, "clang-22", &[]);
+    let name = format!("-split-dwarf-file={}", program.scratch.path("single.o").display());
+    let object = program.compile(our_llc(), &program.ir, &["-O0", &name], "single.o");
+    verify(&object);
+    let executable = program.link(&object);
+    assert!(!tool("readelf").arg("-SW").arg(&executable).stdout_text().contains(".debug_info.dwo"));
+    let package = executable.with_added_extension("dwp");
+    tool("llvm-dwp-22").arg("-e").arg(&executable).arg("-o").arg(&package).succeeds();
+    verify(&package);
+    std::fs::remove_file(&package).unwrap();
+    assert_same(&program.inspect(&executable), &program.inspect(&program.ours("-O0")));
+}
+
+#[test]
+fn compressed_sections_hold_the_same_debug_info() {
+    let program = Program::new(CXX, "clang-22", &[]);
+    let dump = |flag: &str| {
+        let object = program.compile(our_llc(), &program.ir, &["-O0", flag], "module.o");
+        let headers = tool("llvm-readelf-22").arg("-t").arg(&object).stdout_text();
+        (headers, tool("llvm-dwarfdump-22").arg("--all").arg(&object).stdout_text())
+    };
+    let (headers, plain) = dump("-compress-debug-sections=none");
+    assert!(!headers.contains("COMPRESSED") && plain.contains("DW_TAG_inheritance"));
+    for format in ["zlib", "zstd"] {
+        let (headers, entries) = dump(&format!("-compress-debug-sections={format}"));
+        assert!(headers.contains(&format.to_uppercase()), "{headers}");
+        assert_same(&entries, &plain);
+    }
+}
+
+#[test]
+fn scopes_that_only_wrap_each_other_share_their_ranges() {
+    let mut source = String::from("void step(int);\nstatic inline void level0(void) { step(0); }\n");
+    for level in 1..=20 {
+        source += &format!("static inline void level{level}(void) {{ level{}(); }}\n", level - 1);
+    }
+    source += "void top(void) { level20(); step(1); step(2); }\n";
+    let scratch = Scratch::default();
+    let mut front_end = tool("clang-22");
+    front_end.args(["-O1", "-g", "-S", "-emit-llvm", "-o-"]).arg(scratch.write("nested.c", source));
+    let ir = front_end.stdout_text();
+    // Repeating the inlined call after the others gives each of its scopes two ranges.
+    let call =
+        |argument: &str| ir.lines().find(|line| line.contains(&format!("@step(i32 noundef {argument})"))).unwrap();
+    let ir = ir.replace(call("2"), &[call("0"), call("2")].join("\n"));
+    let object = scratch.path("nested.o");
+    our_llc().args(["-O0", "-filetype=obj"]).arg(scratch.write("nested.ll", ir)).arg("-o").arg(&object).succeeds();
+    verify(&object);
+    let entries = tool("llvm-dwarfdump-22").arg(&object).stdout_text();
+    let lists: Vec<_> = entries.lines().filter_map(|line| line.trim().strip_prefix("DW_AT_ranges")).collect();
+    assert_eq!(lists, [lists[0]; 21]);
+}
+
+#[test]
 fn a_rust_panic_has_files_and_lines() {
     let program = Program::new(RUST, "rustc", &[]);
     let output = tool(program.ours("-O0")).arg("panic").env("RUST_BACKTRACE", "1").outcome();

@@ -5,7 +5,7 @@ use limpid_ir::metadata::{Field, Node, NodeKind, kinds};
 use limpid_ir::{GlobalId, Md};
 use rustc_hash::FxHashMap;
 
-use super::super::expression::{Expression, Fragment, push_piece};
+use super::super::expression::{Expression, Fragment, push_piece, push_with};
 use super::super::tree::{Die, LinkedField};
 use super::{Entries, tag_of};
 use crate::image::{Definition, Image};
@@ -24,7 +24,7 @@ impl<'m> Entries<'m> {
         };
         let attached = self.module.attachments.iter().filter(|attachment| attachment.kind == kinds::DBG);
         let attached = attached.map(|it| (Some(it.global).filter(has_address), self.metadata.node(it.node)));
-        let listed = self.units.list.iter().flat_map(|unit| unit.node.list(Field::Globals)).map(|node| (None, node));
+        let listed = self.module.debug_units().flat_map(|unit| unit.list(Field::Globals)).map(|node| (None, node));
         let mut storage = FxHashMap::<Md, Parts>::default();
         for (global, node) in attached.chain(listed) {
             if let (Some(variable), Some(expression)) = (node.node(Field::Var), node.node(Field::Expr)) {
@@ -72,9 +72,23 @@ impl<'m> Entries<'m> {
             }
             if let Some(global) = global.filter(|_| expression.as_constant().is_none()) {
                 let is_thread_local = self.module[global].tls.is_some();
-                bytes.push(if is_thread_local { DW_OP_const8u.0 } else { DW_OP_addr.0 });
-                fields.push(LinkedField { at: bytes.len() as u32, symbol: symbol_of(global), is_thread_local });
-                bytes.extend([0; 8].into_iter().chain(is_thread_local.then_some(DW_OP_GNU_push_tls_address.0)));
+                let symbol = symbol_of(global);
+                match &mut self.lists.addresses {
+                    // gdb knows the GNU operation for longer than `DW_OP_constx`.
+                    Some(pool) if is_thread_local => {
+                        push_with(&mut bytes, DW_OP_GNU_const_index, pool.thread_local_index(symbol).into());
+                    }
+                    Some(pool) => {
+                        let operation = if self.version >= 5 { DW_OP_addrx } else { DW_OP_GNU_addr_index };
+                        push_with(&mut bytes, operation, pool.index(symbol, 0).into());
+                    }
+                    None => {
+                        bytes.push(if is_thread_local { DW_OP_const8u.0 } else { DW_OP_addr.0 });
+                        fields.push(LinkedField { at: bytes.len() as u32, symbol, is_thread_local });
+                        bytes.extend([0; 8]);
+                    }
+                }
+                bytes.extend(is_thread_local.then_some(DW_OP_GNU_push_tls_address.0));
             }
             if expression.append(&mut bytes).is_none() {
                 return;

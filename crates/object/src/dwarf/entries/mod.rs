@@ -18,7 +18,8 @@ use limpid_ir::{Md, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Output;
-use super::lists::Lists;
+use super::lists::{ListReference, Lists};
+use super::split::Skeleton;
 use super::tree::{Die, Tree};
 use crate::image::{CStrings, Image, SymbolId};
 use subprograms::Usage;
@@ -39,8 +40,10 @@ pub(super) struct Entries<'m> {
     /// `.debug_str`, and a label at its start.
     strings: CStrings<'m>,
     strings_start: SymbolId,
+    /// In a split unit, the offset of each string by its index.
+    string_offsets: Vec<u32>,
     lists: Lists,
-    /// By node: one more than its entry or, for a string, than its offset; zero for none yet.
+    /// By node: one more than its entry or, for a string, than its offset or index; zero for none yet.
     known: Vec<u32>,
     /// Each unit has its own entry for a namespace.
     namespaces: FxHashMap<(u32, Md), Die>,
@@ -50,12 +53,21 @@ pub(super) struct Entries<'m> {
     /// What has left the queue without being written.
     waiting: Vec<(Die, Md)>,
     chain: Vec<Node<'m>>,
-    scope_entries: Vec<Die>,
+    /// For each scope of a function: the entry that holds its children, and the list of its ranges.
+    scope_entries: Vec<(Die, Option<ListReference>)>,
+}
+
+/// All entries, and what they refer to.
+pub(super) struct Finished<'m> {
+    pub tree: Tree,
+    pub strings: CStrings<'m>,
+    pub string_offsets: Vec<u32>,
+    pub lists: Lists,
 }
 
 impl<'m> Entries<'m> {
     pub fn new(module: &'m Module, version: u16, strings_start: SymbolId, lists: Lists) -> Self {
-        let units = Units::new(module, version);
+        let units = Units::new(module, version, lists.addresses.is_some());
         let mut entries = Entries {
             module,
             metadata: &module.metadata,
@@ -64,6 +76,7 @@ impl<'m> Entries<'m> {
             units,
             strings: CStrings::default(),
             strings_start,
+            string_offsets: Vec::new(),
             lists,
             known: vec![0; module.metadata.table_len()],
             namespaces: FxHashMap::default(),
@@ -94,7 +107,7 @@ impl<'m> Entries<'m> {
     }
 
     /// Writes what has waited, then the units' own entries, and their line tables, which now have all their files.
-    pub fn finish(mut self, image: &Image, lines: &mut Output) -> (Tree, CStrings<'m>, Lists) {
+    pub fn finish(mut self, image: &Image, lines: &mut Output, skeleton: Option<&mut Skeleton>) -> Finished<'m> {
         let mut storage = self.find_storage(image);
         self.drain();
         let mut written = 0;
@@ -108,8 +121,11 @@ impl<'m> Entries<'m> {
             self.drain();
             written += 1;
         }
-        self.write_units(lines);
-        (self.tree, self.strings, self.lists)
+        match skeleton {
+            Some(skeleton) => self.write_split_unit(lines, skeleton),
+            None => self.write_units(lines),
+        }
+        Finished { tree: self.tree, strings: self.strings, string_offsets: self.string_offsets, lists: self.lists }
     }
 
     #[inline]
@@ -206,6 +222,7 @@ impl<'m> Entries<'m> {
         match node.as_string().unwrap_or_default() {
             [] => {}
             text if text.len() <= MAX_INLINE_STRING => self.tree.inline_string(name, text),
+            text if self.lists.addresses.is_some() => self.indexed_string(name, node, text),
             text => {
                 if *self.slot(node) == 0 {
                     *self.slot(node) = self.strings.push(text) as u32 + 1;
@@ -214,6 +231,22 @@ impl<'m> Entries<'m> {
                 self.tree.shared_string(name, (self.strings_start, offset));
             }
         }
+    }
+
+    fn indexed_string(&mut self, name: DwAt, node: Node<'m>, text: &'m [u8]) {
+        if *self.slot(node) == 0 {
+            self.string_offsets.push(self.strings.push(text) as u32);
+            *self.slot(node) = self.string_offsets.len() as u32;
+        }
+        let index = *self.slot(node) - 1;
+        self.tree.index(name, if self.version >= 5 { DW_FORM_strx } else { DW_FORM_GNU_str_index }, index);
+    }
+
+    #[inline]
+    fn address(&mut self, name: DwAt, symbol: SymbolId, offset: u32) {
+        let Some(addresses) = &mut self.lists.addresses else { return self.tree.address(name, symbol, offset) };
+        let form = if self.version >= 5 { DW_FORM_addrx } else { DW_FORM_GNU_addr_index };
+        self.tree.index(name, form, addresses.index(symbol, offset));
     }
 
     #[inline]

@@ -9,6 +9,7 @@ use limpid_ir::metadata::{DebugLoc, Field, Node, NodeKind, flags, subprogram_fla
 use super::super::Defined;
 use super::super::expression::{push_register, push_with};
 use super::super::function::{CodeScope, Local, ScopeRange};
+use super::super::lists::ListReference;
 use super::super::tree::Die;
 use super::{Entries, is_definition};
 
@@ -96,7 +97,7 @@ impl<'m> Entries<'m> {
     }
 
     fn code_attributes(&mut self, function: Defined) {
-        self.tree.address(DW_AT_low_pc, function.placed.start, 0);
+        self.address(DW_AT_low_pc, function.placed.start, 0);
         self.tree.word(DW_AT_high_pc, function.placed.size);
         match function.info.frame_base {
             Some(register @ ..32) => self.tree.expression(DW_AT_frame_base, &[DW_OP_reg0.0 + register as u8]),
@@ -185,25 +186,26 @@ impl<'m> Entries<'m> {
     /// Adds the scopes and locals of a function under its entry. A block with no locals needs no entry.
     fn body(&mut self, die: Die, function: Defined, has_origin: bool) {
         let info = function.info;
-        let (mut ranges, mut locals) = (&info.ranges[..], &info.locals[..]);
+        let mut locals = &info.locals[..];
         self.scope_entries.clear();
         for (index, scope) in info.scopes.iter().enumerate() {
-            let ranges = take_for(&mut ranges, index, |range| range.scope);
+            let ranges = &info.ranges[scope.ranges.range()];
             let locals = take_for(&mut locals, index, |local| local.scope);
             let (node, has_origin) = (self.metadata.node(scope.node), has_origin || scope.inlined_at.is_some());
-            let parent = self.scope_entries.get(scope.parent as usize).copied().unwrap_or(die);
+            let (parent, list) = self.scope_entries.get(scope.parent as usize).copied().unwrap_or((die, None));
+            let mut list = list.filter(|_| info.scopes[scope.parent as usize].ranges == scope.ranges);
             let is_call = node.kind() == NodeKind::Subprogram;
             let mut own = parent;
             if !ranges.is_empty() && (is_call || !locals.is_empty()) {
                 own = self.open_child(parent, if is_call { DW_TAG_inlined_subroutine } else { DW_TAG_lexical_block });
                 self.refer(DW_AT_abstract_origin, has_origin.then_some(node));
-                self.extent(function, ranges);
+                self.extent(function, ranges, &mut list);
                 if is_call {
                     self.call_site(scope);
                 }
                 self.tree.close();
             }
-            self.scope_entries.push(own);
+            self.scope_entries.push((own, list));
             if index == 0 || !ranges.is_empty() {
                 locals.iter().for_each(|local| self.local(own, function, local, has_origin));
             }
@@ -216,14 +218,15 @@ impl<'m> Entries<'m> {
         }
     }
 
-    fn extent(&mut self, function: Defined, ranges: &[ScopeRange]) {
+    /// `list` holds these ranges, if they are written already.
+    fn extent(&mut self, function: Defined, ranges: &[ScopeRange], list: &mut Option<ListReference>) {
         if let [only] = ranges {
-            self.tree.address(DW_AT_low_pc, function.placed.start, only.start);
+            self.address(DW_AT_low_pc, function.placed.start, only.start);
             self.tree.word(DW_AT_high_pc, only.end - only.start);
         } else {
-            let list =
-                self.lists.add_ranges(function.placed.start, ranges.iter().map(|range| (range.start, range.end)));
-            self.tree.section_offset(DW_AT_ranges, list);
+            let pairs = ranges.iter().map(|range| (range.start, range.end));
+            let list = list.get_or_insert_with(|| self.lists.add_ranges(function.placed.start, pairs));
+            self.tree.list(DW_AT_ranges, *list);
         }
     }
 
@@ -245,14 +248,14 @@ impl<'m> Entries<'m> {
         match info.locations[local.locations.range()] {
             [] => {}
             [first, ..] if node.kind() == NodeKind::Label => {
-                self.tree.address(DW_AT_low_pc, function.placed.start, first.start)
+                self.address(DW_AT_low_pc, function.placed.start, first.start)
             }
             [only] if only.start == 0 && only.end >= function.placed.size => {
                 self.tree.expression(DW_AT_location, bytes(only.expression));
             }
             ref all => {
                 let locations = all.iter().map(|location| (location.start, location.end, bytes(location.expression)));
-                self.tree.section_offset(DW_AT_location, self.lists.add_locations(function.placed.start, locations));
+                self.tree.list(DW_AT_location, self.lists.add_locations(function.placed.start, locations));
             }
         }
         if has_origin {

@@ -19,7 +19,7 @@ pub struct FunctionInfo {
     pub(super) rows: Vec<Row>,
     /// The function's own comes first, and each comes after its parent.
     pub(super) scopes: Vec<CodeScope>,
-    /// Sorted by scope and then by offset. The function's own scope has none.
+    /// Each scope's are together, in order of offset.
     pub(super) ranges: Vec<ScopeRange>,
     /// Sorted by scope, with parameters first and in order.
     pub(super) locals: Vec<Local>,

@@ -1,8 +1,11 @@
 //! The tree of a function's lexical blocks and inlined calls, and the code that each covers.
+//!
+//! A scope that only wraps another covers the same code, and shares its ranges. So a deep chain of inlined calls costs
+//! no more than its innermost.
 
 use cranelift_entity::packed_option::PackedOption;
-use limpid_ir::Md;
 use limpid_ir::metadata::{DebugLoc, Field, Metadata, Node, NodeKind};
+use limpid_ir::{Md, Span};
 use rustc_hash::FxHashMap;
 
 use super::FunctionInfo;
@@ -20,9 +23,27 @@ pub(in crate::dwarf) struct CodeScope {
     /// The location of the call whose inlined body it is, or is part of.
     pub inlined_at: PackedOption<Md>,
     pub parent: u32,
+    /// In [`FunctionInfo::ranges`]. The function's own scope has none.
+    pub ranges: Span,
+}
+
+/// What is worked out about a scope on the way to its ranges.
+#[derive(Clone, Copy, Default)]
+struct Extent {
     depth: u32,
+    has_own_code: bool,
+    children: u32,
+    last_child: u32,
+    /// The nearest scope around it that is no mere wrapper.
+    outer: u32,
     /// Where its current range starts.
     opened: u32,
+}
+
+impl Extent {
+    fn is_wrapper(self) -> bool {
+        !self.has_own_code && self.children == 1
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -38,8 +59,9 @@ type Key = (Md, PackedOption<Md>);
 pub(super) struct Scopes {
     list: Vec<CodeScope>,
     numbers: FxHashMap<Key, u32>,
-    ranges: Vec<ScopeRange>,
-    current: u32,
+    extents: Vec<Extent>,
+    /// Each change of scope, and its offset.
+    switches: Vec<(u32, u32)>,
     chain: Vec<Key>,
 }
 
@@ -59,8 +81,10 @@ impl Scopes {
         for scope in self.list.drain(..) {
             self.numbers.remove(&(scope.node, scope.inlined_at));
         }
-        self.list.push(CodeScope { node: subprogram, inlined_at: None.into(), parent: ROOT, depth: 0, opened: 0 });
-        self.current = ROOT;
+        self.list.push(CodeScope { node: subprogram, inlined_at: None.into(), parent: ROOT, ranges: Span::EMPTY });
+        self.extents.clear();
+        self.extents.push(Extent { has_own_code: true, ..Extent::default() });
+        self.switches.clear();
     }
 
     /// The scope that `node` has within one inlined call, if any code is in it.
@@ -91,8 +115,12 @@ impl Scopes {
             location = outer;
         };
         while let Some(key @ (node, inlined_at)) = self.chain.pop() {
-            let depth = self.list[parent as usize].depth + 1;
-            self.list.push(CodeScope { node, inlined_at, parent, depth, opened: 0 });
+            let outer = &mut self.extents[parent as usize];
+            outer.children += 1;
+            outer.last_child = self.list.len() as u32;
+            let depth = outer.depth + 1;
+            self.extents.push(Extent { depth, ..Extent::default() });
+            self.list.push(CodeScope { node, inlined_at, parent, ranges: Span::EMPTY });
             parent = self.list.len() as u32 - 1;
             self.numbers.insert(key, parent);
         }
@@ -102,30 +130,47 @@ impl Scopes {
     /// The code from `offset` on is in the scope of `location`.
     pub fn enter(&mut self, metadata: &Metadata, location: DebugLoc, offset: u32) {
         let scope = self.find_or_add(metadata, location);
-        self.switch_to(scope, offset);
-    }
-
-    /// Closes and opens ranges up to the scope that holds both the current one and the new.
-    fn switch_to(&mut self, scope: u32, offset: u32) {
-        let (mut leaving, mut entering) = (std::mem::replace(&mut self.current, scope), scope);
-        while leaving != entering {
-            let CodeScope { parent, depth, opened, .. } = self.list[leaving as usize];
-            let entered = &mut self.list[entering as usize];
-            if depth >= entered.depth {
-                if opened < offset {
-                    self.ranges.push(ScopeRange { scope: leaving, start: opened, end: offset });
-                }
-                leaving = parent;
-            } else {
-                (entered.opened, entering) = (offset, entered.parent);
-            }
-        }
+        self.extents[scope as usize].has_own_code = true;
+        self.switches.push((scope, offset));
     }
 
     pub fn finish(&mut self, size: u32, info: &mut FunctionInfo) {
-        self.switch_to(ROOT, size);
-        self.ranges.sort_unstable_by_key(|range| u64::from(range.scope) << 32 | u64::from(range.start));
-        info.ranges.append(&mut self.ranges);
+        for (index, scope) in self.list.iter().enumerate() {
+            let parent = self.extents[scope.parent as usize];
+            self.extents[index].outer = if parent.is_wrapper() { parent.outer } else { scope.parent };
+        }
+        let mut current = ROOT;
+        for &(scope, offset) in self.switches.iter().chain(&[(ROOT, size)]) {
+            switch(&mut self.extents, current, scope, offset, &mut info.ranges);
+            current = scope;
+        }
+        info.ranges.sort_unstable_by_key(|range| u64::from(range.scope) << 32 | u64::from(range.start));
+        let mut start = 0;
+        for ranges in info.ranges.chunk_by(|first, second| first.scope == second.scope) {
+            let len = ranges.len() as u32;
+            self.list[ranges[0].scope as usize].ranges = Span { start, len };
+            start += len;
+        }
+        for (index, extent) in self.extents.iter().enumerate().rev().filter(|(_, extent)| extent.is_wrapper()) {
+            self.list[index].ranges = self.list[extent.last_child as usize].ranges;
+        }
         info.scopes.extend_from_slice(&self.list);
+    }
+}
+
+/// Closes and opens ranges up to the scope that holds both the one that is left and the one that is entered.
+fn switch(extents: &mut [Extent], mut leaving: u32, mut entering: u32, offset: u32, ranges: &mut Vec<ScopeRange>) {
+    while leaving != entering {
+        let Extent { outer, depth, opened, .. } = extents[leaving as usize];
+        let entered = &mut extents[entering as usize];
+        if depth >= entered.depth {
+            if opened < offset {
+                ranges.push(ScopeRange { scope: leaving, start: opened, end: offset });
+            }
+            leaving = outer;
+        } else {
+            entered.opened = offset;
+            entering = entered.outer;
+        }
     }
 }

@@ -145,8 +145,8 @@ impl Variables {
         let (mut fragments, mut changes, mut stretches) = (Vec::new(), Vec::new(), Vec::new());
         for assignments in assignments.chunk_by(|first, second| first.0 == second.0) {
             let owner = info.locals[assignments[0].0 as usize].scope;
-            let ranges = &info.ranges[info.ranges.partition_point(|range| range.scope < owner)..];
-            let ranges = ranges.iter().take_while(|range| range.scope == owner).map(|range| (range.start, range.end));
+            let ranges = &info.ranges[info.scopes[owner as usize].ranges.range()];
+            let ranges = ranges.iter().map(|range| (range.start, range.end));
             let ranges = ranges.chain((owner == 0).then_some((0, u32::MAX)));
             fragments.clear();
             fragments.extend(assignments.iter().map(|assignment| assignment.2));
