@@ -1,6 +1,8 @@
 ; Each thread has its own copy of a variable, in every model.
 ; LINK: -pthread
 ; EXECUTE:
+; EXECUTE: -emulated-tls
+; EXECUTE: -enable-tlsdesc
 ; PRINTS: 11 12 13 10
 ; PRINTS: 11 12 13 10
 ; PRINTS: 21 22 23 20

@@ -35,7 +35,17 @@ fn test() -> Outcome {
     setup::debian_packages(setup::Suite::Quick)?;
     lint()?;
     run(cargo().args(["test", "--workspace", "--no-fail-fast"]))?;
-    let portable = ["test", "--workspace", "--no-fail-fast", "--test", "filetests", "--test", "operations"];
+    let portable = [
+        "test",
+        "--workspace",
+        "--no-fail-fast",
+        "--test",
+        "filetests",
+        "--test",
+        "operations",
+        "--test",
+        "strict_float",
+    ];
     run(cargo().args(portable).env("LIMPID_TEST_TARGET", "aarch64"))
 }
 

@@ -9,9 +9,11 @@ use crate::Options;
 pub enum GlobalAccess {
     /// Relative to the program counter. Without PIC, an absolute 32-bit address would do too.
     Direct,
-    /// Loaded from the global offset table.
+    /// Loaded from the global offset table, which also reaches large data.
     Got,
     ThreadLocal(TlsModel),
+    /// Returned by `__emutls_get_address`, for the control variable that the global's symbol then names.
+    EmulatedThreadLocal,
 }
 
 impl GlobalAccess {
@@ -33,14 +35,23 @@ pub enum CallAccess {
 
 impl Options {
     #[inline]
-    pub fn access(&self, module: &Module, global: GlobalId) -> GlobalAccess {
-        let global = &module[global];
+    pub fn access(&self, module: &Module, id: GlobalId) -> GlobalAccess {
+        let global = &module[id];
         match global.tls {
+            Some(_) if self.emulated_tls => GlobalAccess::EmulatedThreadLocal,
             Some(requested) => GlobalAccess::ThreadLocal(self.tls_model(requested, global.dso_local)),
-            // A missing weak symbol is at 0, which may be out of a relative field's reach.
-            None if global.dso_local && global.linkage != Linkage::ExternWeak => GlobalAccess::Direct,
+            None if self.is_near(module, id) => GlobalAccess::Direct,
             None => GlobalAccess::Got,
         }
+    }
+
+    /// Whether a relative field surely reaches a global's symbol. A missing weak one is at 0, which may be too far.
+    #[inline]
+    pub(crate) fn is_near(&self, module: &Module, id: GlobalId) -> bool {
+        let global = &module[id];
+        global.dso_local
+            && global.linkage != Linkage::ExternWeak
+            && !limpid_object::is_large(module, id, self.machine, self.large_data_threshold)
     }
 
     #[inline]

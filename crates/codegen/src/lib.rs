@@ -16,6 +16,7 @@ pub mod target;
 
 mod access;
 mod backend;
+mod constant_intrinsics;
 mod error;
 mod options;
 mod pipeline;
@@ -26,6 +27,7 @@ mod tiers;
 
 pub use access::{CallAccess, GlobalAccess};
 pub use backend::Backend;
+pub use constant_intrinsics::ConstantIntrinsics;
 pub use error::{Error, ErrorKind};
 pub use options::*;
 pub use pipeline::{Job, Mode, Pipeline, pass_names};

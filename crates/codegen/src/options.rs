@@ -129,6 +129,12 @@ pub struct Options {
     pub libcalls_through_got: bool,
     /// The module flag `cf-protection-branch` or `branch-target-enforcement`: indirect branches land on marks.
     pub branch_protection: bool,
+    /// Thread-locals are found by `__emutls_get_address`.
+    pub emulated_tls: bool,
+    /// On x86-64, dynamic thread-locals are found through descriptors, as they always are on AArch64.
+    pub tls_descriptors: bool,
+    /// In the medium code model: the size above which a variable may lie anywhere in the address space.
+    pub large_data_threshold: Option<u64>,
     /// From the module flags of older IR, for functions that do not say.
     pub return_signing: crate::ReturnSigning,
 }

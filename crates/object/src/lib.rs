@@ -26,6 +26,7 @@ pub use disassemble::{Decoded, Disassembler, Operands, SymbolicField};
 pub use dwarf::{DebugInfo, Describer, FunctionInfo, SplitDwarf};
 pub use elf::Compression;
 pub use machine::Machine;
+pub use module::large::is_large;
 pub use module::{ObjectBuilder, ObjectOptions, PlacedFunction, symbol_of};
 
 /// ELF's constants, among them the relocation types `R_X86_64_*` and `R_AARCH64_*`.

@@ -29,6 +29,11 @@ counters! {
         NumDAGBlocks: "Number of blocks selected using DAG",
         NumEntryBlocks: "Number of entry blocks encountered",
     }
+    "lower-is-constant-intrinsic" {
+        IsConstantIntrinsicsHandled: "Number of 'is.constant' intrinsic calls handled",
+        ObjectSizeIntrinsicsHandled: "Number of 'objectsize' intrinsic calls handled",
+        NumDeadArms: "Number of branches that their answers decided",
+    }
     "dagcombine" {
         NodesCombined: "Number of dag nodes combined",
         NumCombinerCaps: "Number of times the combiner stopped at its limit of work",

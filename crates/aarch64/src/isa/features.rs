@@ -19,17 +19,20 @@ bitflags::bitflags! {
         const SHA3 = 1 << 8;
         /// RCPC3 and LSE128, which only assembly uses.
         const WIDE_ATOMICS = 1 << 9;
+        /// An aligned `ldp` or `stp` of two words is atomic.
+        const LSE2 = 1 << 10;
     }
 }
 
 const V81: Features = Features::CRC.union(Features::LSE).union(Features::RDM);
 const V83: Features = V81.union(Features::RCPC);
-const V84: Features = V83.union(Features::DOTPROD);
+const V84: Features = V83.union(Features::DOTPROD).union(Features::LSE2);
 const CRYPTO: Features = Features::AES.union(Features::SHA2);
 
-const NAMES: [(&str, Features); 10] = [
+const NAMES: [(&str, Features); 11] = [
     ("crc", Features::CRC),
     ("lse", Features::LSE),
+    ("lse2", Features::LSE2),
     ("rdm", Features::RDM),
     ("rcpc", Features::RCPC),
     ("dotprod", Features::DOTPROD),
@@ -40,14 +43,14 @@ const NAMES: [(&str, Features); 10] = [
     ("crypto", CRYPTO),
 ];
 
-const CPUS: [(&str, Features); 4] = [
+const CPUS: [(&str, Features); 5] = [
     (" generic native", Features::empty()),
     ("cortex-a34 cortex-a35 cortex-a53 cortex-a57 cortex-a72 cortex-a73", CRYPTO.union(Features::CRC)),
     (
-        "cortex-a55 cortex-a65 cortex-a75 cortex-a76 cortex-a77 cortex-a78 cortex-x1 neoverse-e1 neoverse-n1 neoverse-v1 \
-         ampere1 apple-m1 apple-m2 apple-m3 apple-m4",
-        V84.union(CRYPTO).union(Features::FULLFP16),
+        "cortex-a55 cortex-a65 cortex-a75 cortex-a76 cortex-a77 cortex-a78 cortex-x1 neoverse-e1 neoverse-n1",
+        V84.difference(Features::LSE2).union(CRYPTO).union(Features::FULLFP16),
     ),
+    ("neoverse-v1 ampere1 apple-m1 apple-m2 apple-m3 apple-m4", V84.union(CRYPTO).union(Features::FULLFP16)),
     (
         "cortex-a510 cortex-a520 cortex-a710 cortex-a715 cortex-a720 cortex-x2 cortex-x3 cortex-x4 neoverse-n2 \
          neoverse-n3 neoverse-v2 neoverse-v3",

@@ -9,6 +9,7 @@ pub fn scalar(op: Op, vt: Vt) -> Action {
         Op::GLOBAL_TLS_ADDRESS | Op::CONSTANT_FP | Op::BRCOND | Op::BR_JT | Op::SELECT | Op::ATOMIC_CMP_SWAP => Custom,
         Op::FRAMEADDR | Op::RETURNADDR | Op::ADDROFRETURNADDR | Op::READCYCLECOUNTER => Custom,
         Op::GET_ROUNDING | Op::SET_ROUNDING | Op::EH_SJLJ_SETJMP | Op::EH_SJLJ_LONGJMP => Custom,
+        Op::ATOMIC_LOAD | Op::ATOMIC_STORE if vt == Vt::I128 => Custom,
         Op::LOAD | Op::STORE | Op::BITCAST => Legal,
         // Leaves and copies, and then atomics, control flow and calls.
         _ if op <= Op::FREEZE || op >= Op::ATOMIC_LOAD => Legal,

@@ -136,7 +136,11 @@ impl Lowering for AArch64Lowering {
     }
 
     fn has_atomic(&self, op: Op, vt: Vt, _: bool) -> bool {
-        matches!(vt, Vt::I8 | Vt::I16 | Vt::I32 | Vt::I64) || vt == Vt::I128 && op == Op::ATOMIC_CMP_SWAP
+        match (op, vt) {
+            (Op::ATOMIC_LOAD | Op::ATOMIC_STORE, Vt::I128) => self.features.contains(Features::LSE2),
+            (Op::ATOMIC_CMP_SWAP, Vt::I128) => true,
+            _ => matches!(vt, Vt::I8 | Vt::I16 | Vt::I32 | Vt::I64),
+        }
     }
 
     fn lower_intrinsic(

@@ -2,7 +2,8 @@
 
 use limpid_codegen::Error;
 use limpid_codegen::dag::{
-    AsmOperand, AsmPlace, Cond, Dag, InlineAsm, MemFlags, MemRef, NodeFlags, NodeId, Op, Site, TlsModel, Val, Vals, Vt,
+    AsmOperand, AsmPlace, Cond, Dag, InlineAsm, MemFlags, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val,
+    Vals, Vt,
 };
 use limpid_codegen::mc::RegSet;
 use smallvec::smallvec;
@@ -28,6 +29,8 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Result<Vals, Error> {
             machine(dag, op::XPACI_LR, Vt::PTR, &[saved], &[])
         }
         Op::ATOMIC_CMP_SWAP => return Ok(compare_and_swap(dag, node)),
+        Op::ATOMIC_LOAD => return Ok(load_pair(dag, node)),
+        Op::ATOMIC_STORE => store_pair(dag, node),
         Op::READCYCLECOUNTER => {
             return Ok(read_register(dag, dag.operand(node, 0), "cntvct_el0").into_iter().collect());
         }
@@ -79,6 +82,45 @@ fn compare_and_swap(dag: &mut Dag, node: NodeId) -> Vals {
         (swap.result(0), swap.result(1))
     };
     smallvec![old, dag.setcc_as(dag.vt(node.result(1)), old, expected, Cond::Eq), chain]
+}
+
+/// A 16-byte access as assembly, which no pass splits.
+fn pair_access(template: &str, operands: [AsmOperand; 3]) -> InlineAsm {
+    InlineAsm {
+        template: template.into(),
+        operands: operands.into(),
+        types: vec![Vt::I64; 3],
+        has_side_effects: true,
+        clobbers_memory: true,
+        ..InlineAsm::default()
+    }
+}
+
+/// With LSE2 the access is atomic by itself, but only barriers order it.
+fn load_pair(dag: &mut Dag, node: NodeId) -> Vals {
+    let template = match dag.mem(node).ordering {
+        // The first barrier keeps it after an earlier `stlr`.
+        Ordering::SeqCst => "dmb ish\nldp $0, $1, [$2]\ndmb ish",
+        Ordering::Acquire => "ldp $0, $1, [$2]\ndmb ishld",
+        _ => "ldp $0, $1, [$2]",
+    };
+    let place = AsmPlace::Any(INTEGER);
+    let [low, high] = [0, 1].map(|result| AsmOperand::Output { result, place, early_clobber: false });
+    let asm = pair_access(template, [low, high, AsmOperand::Input { operand: 1, place }]);
+    let load = dag.asm_node(&[Vt::I64, Vt::I64, Vt::CHAIN], &dag.args::<2>(node), asm);
+    smallvec![dag.node(Op::BUILD_PAIR, Vt::I128, &[load.result(0), load.result(1)]), load.result(2)]
+}
+
+fn store_pair(dag: &mut Dag, node: NodeId) -> Val {
+    let template = match dag.mem(node).ordering {
+        Ordering::SeqCst => "dmb ish\nstp $0, $1, [$2]\ndmb ish",
+        Ordering::Release => "dmb ish\nstp $0, $1, [$2]",
+        _ => "stp $0, $1, [$2]",
+    };
+    let [chain, value, address] = dag.args(node);
+    let [low, high] = [0, 1].map(|half| dag.node_with(Op::EXTRACT_ELEMENT, Vt::I64, &[value], half));
+    let inputs = [1, 2, 3].map(|operand| AsmOperand::Input { operand, place: AsmPlace::Any(INTEGER) });
+    dag.asm_node(&[Vt::CHAIN], &[chain, low, high, address], pair_access(template, inputs)).value()
 }
 
 /// What reads a system register into `$0`, or writes `$0` to it. The name may be its five numbers, as in `3:3:4:4:0`.

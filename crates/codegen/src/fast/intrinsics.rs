@@ -102,6 +102,7 @@ impl<T: FastTarget> Selector<'_, T> {
                 let id = self.code.code.exceptions.type_id_of(self.scope, constant);
                 self.define_imm(inst, id.into());
             }
+            (ThreadLocalAddress, _) if self.options.emulated_tls => return Err("emulated-thread-local"),
             (Trap, _) => T::trap(self),
             (StackSave, _) => {
                 let register = self.temp(Kind::Int);

@@ -64,6 +64,8 @@ pub struct Frame {
     pub preserved: RegSet,
     /// The code reads the frame pointer (`llvm.frameaddress`). Attributes and dynamic allocas need not set it.
     pub needs_frame_pointer: bool,
+    /// The prologue saves every preserved register, changed or not (`llvm.eh.unwind.init`).
+    pub saves_all_registers: bool,
     /// The stack protector's guard, which is placed above all other objects.
     pub guard: Option<FrameObject>,
     /// The bytes below the incoming arguments that the frame leaves free, for tail calls with more stack arguments.
@@ -79,6 +81,7 @@ impl Frame {
         self.objects.clear();
         self.preserved = RegSet::EMPTY;
         self.needs_frame_pointer = false;
+        self.saves_all_registers = false;
         self.guard = None;
         self.tail_call_room = 0;
         self.unwind.rules.clear();

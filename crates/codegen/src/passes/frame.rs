@@ -203,6 +203,10 @@ impl FrameLowering {
             self.needy.extend((is_needy || named & guarded != 0).then_some(block));
         }
         let mut written = RegSet(written.into()).with(registers.flags);
+        if function.frame.saves_all_registers {
+            written |= function.frame.preserved;
+            self.needy.insert(0, MBlock::ENTRY);
+        }
         written |= cx.traits.base_pointer.into_iter().collect();
         let own: RegSet = cx.traits.frame_pointer.into_iter().chain([registers.stack_pointer]).collect();
         self.layout.saved = if cx.traits.is_naked { RegSet::EMPTY } else { (written & function.frame.preserved) - own };

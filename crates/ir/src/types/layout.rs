@@ -1,18 +1,9 @@
-//! Sizes, alignments and field offsets.
-//!
-//! Like `llc`, we use the target's layout whatever the module says, and all our targets share one: little-endian LP64
-//! with natural alignment, `i128` aligned to 16, and 32-bit pointers in address spaces 270 and 271.
+//! Sizes, alignments and field offsets, by the module's [`DataLayout`](super::DataLayout).
 
-use super::{FloatKind, TypeData, TypeKind, Types};
+use super::data_layout::pointer_bits;
+use super::{TypeData, TypeKind, Types};
 use crate::{Align, Invalid, Type, limits};
 use smallvec::{SmallVec, smallvec};
-
-/// No integer is aligned more strictly than the widest that the layout lists.
-const MAX_INT_ALIGN: u64 = 16;
-
-fn natural_align(size: u64) -> Align {
-    Align::from_log2((size.next_power_of_two().trailing_zeros() as u8).min(Align::MAX_LOG2))
-}
 
 fn within_limit(size: Option<u64>) -> Result<u64, Invalid> {
     size.filter(|&size| size <= limits::MAX_TYPE_SIZE)
@@ -21,18 +12,16 @@ fn within_limit(size: Option<u64>) -> Result<u64, Invalid> {
 
 pub(super) fn lay_out(types: &Types, kind: TypeKind, depth: u32) -> Result<TypeData, Invalid> {
     let mut offsets = Vec::new();
-    let natural = |size| Some((size, natural_align(size)));
+    let layout = &types.data_layout;
     let size_and_align = match &kind {
-        TypeKind::Int(bits) => {
-            let size = u64::from(bits.div_ceil(8));
-            Some((size, natural_align(size.min(MAX_INT_ALIGN))))
+        &TypeKind::Int(bits) => Some((u64::from(bits.div_ceil(8)), layout.integer(bits.into()))),
+        TypeKind::Float(float) => Some((u64::from(float.bits() / 8), layout.float(float.bits().into()))),
+        &TypeKind::Pointer { address_space } => {
+            Some((pointer_bits(address_space.into()) / 8, layout.pointer(address_space.into())))
         }
-        TypeKind::Float(FloatKind::X86Fp80) => natural(10),
-        TypeKind::Float(float) => natural(u64::from(float.bits() / 8)),
-        TypeKind::Pointer { address_space: 270 | 271 } => natural(4),
-        TypeKind::Pointer { .. } => natural(8),
         &TypeKind::Vector { element, len, scalable: false } if types[element].sized => {
-            natural((types.bits(element) * u64::from(len)).div_ceil(8))
+            let bits = types.bits(element) * u64::from(len);
+            Some((bits.div_ceil(8), layout.vector(bits)))
         }
         &TypeKind::Array { element, len } if types[element].sized => {
             Some((within_limit(types.alloc_size(element).checked_mul(len))?, types.align(element)))
@@ -47,7 +36,7 @@ pub(super) fn lay_out(types: &Types, kind: TypeKind, depth: u32) -> Result<TypeD
                 align = align.max(field_align);
             }
             let sized = !structure.opaque && structure.fields.iter().all(|&field| types[field].sized);
-            sized.then_some((align.round_up(size), align))
+            sized.then_some((align.round_up(size), if structure.packed { align } else { align.max(layout.aggregate) }))
         }
         _ => None,
     };

@@ -3,8 +3,10 @@
 //! A type is built after the types that it contains, so it is complete, with its layout, from the start. Pointers are
 //! opaque, so no type contains itself.
 
+mod data_layout;
 mod layout;
 
+pub use data_layout::DataLayout;
 pub use layout::{Leaf, Leaves};
 
 use crate::{Align, Invalid, SharedTable, Type, limits};
@@ -129,12 +131,17 @@ pub struct Types {
     table: SharedTable<TypeData>,
     interned: Mutex<FxHashMap<TypeKind, Type>>,
     has_address_spaces: AtomicBool,
+    data_layout: DataLayout,
 }
 
 impl Default for Types {
     fn default() -> Types {
-        let mut types =
-            Types { table: SharedTable::default(), interned: Mutex::default(), has_address_spaces: false.into() };
+        let mut types = Types {
+            table: SharedTable::default(),
+            interned: Mutex::default(),
+            has_address_spaces: false.into(),
+            data_layout: DataLayout::default(),
+        };
         for kind in primitive_kinds() {
             types.intern(kind).expect("primitive types are valid");
         }
@@ -167,6 +174,24 @@ impl Types {
         let ty = self.add(kind.clone())?;
         interned.insert(kind, ty);
         Ok(ty)
+    }
+
+    pub fn data_layout(&self) -> &DataLayout {
+        &self.data_layout
+    }
+
+    /// Lays out the types so far again, and all later ones, by `data_layout`. They keep their numbers.
+    pub fn set_data_layout(&mut self, data_layout: DataLayout) -> Result<(), Invalid> {
+        if self.data_layout == data_layout {
+            return Ok(());
+        }
+        self.data_layout = data_layout;
+        let old = std::mem::take(&mut self.table);
+        for data in (0..old.len() as u32).map(|index| old.get(index)) {
+            self.table.push_shared(layout::lay_out(self, data.kind.clone(), data.depth)?);
+        }
+        self.settle();
+        Ok(())
     }
 
     /// Whether any type so far is a pointer into another address space than the first.

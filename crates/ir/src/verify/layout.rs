@@ -1,4 +1,4 @@
-//! The syntax of a data layout. Types get the target's layout, so the values matter only in telling targets apart.
+//! The syntax of a data layout.
 
 use super::Checked;
 

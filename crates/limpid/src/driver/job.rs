@@ -26,6 +26,12 @@ pub struct Job {
     pub split_dwarf_file: Vec<u8>,
     /// `-split-dwarf-output`, which only the commands can write.
     pub split_dwarf_output: Option<PathBuf>,
+    /// `-emulated-tls` and `-enable-tlsdesc`. `None` leaves each to the triple.
+    pub emulated_tls: Option<bool>,
+    pub tls_descriptors: Option<bool>,
+    /// `-code-model` and `-large-data-threshold`. `None` leaves each to the module's flags.
+    pub code_model: Option<CodeModel>,
+    pub large_data_threshold: Option<u64>,
     /// 0 leaves it to the module's size and the number of cores.
     pub threads: usize,
     /// `None` verifies text, and trusts bitcode until something goes wrong.
@@ -34,6 +40,12 @@ pub struct Job {
     pub abort_on_miss: u32,
     pub warnings: WarningPolicy,
     pub watch: Watch,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeModel {
+    Small,
+    Medium,
 }
 
 /// What is recorded about each function. None of it changes the code.

@@ -45,6 +45,8 @@ impl<'m, 'l> Merger<'m, 'l> {
             function_sections: job.function_sections,
             data_sections: job.data_sections,
             no_zeros_in_bss: job.no_zeros_in_bss,
+            emulated_tls: options.emulated_tls,
+            large_data_threshold: options.large_data_threshold,
             assembly: job.format == Format::Assembly,
         };
         let mut builder = ObjectBuilder::new(module, object_options).map_err(Error::invalid)?;

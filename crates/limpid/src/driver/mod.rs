@@ -3,6 +3,7 @@
 //! Bytes, counters, events and the first error are the same for any number of threads. A panic becomes an error that
 //! names the function.
 
+mod addressing;
 mod demands;
 mod diagnostics;
 pub mod inspect;
@@ -23,9 +24,9 @@ use limpid_object::{AssemblyError, Compression, Destination, Disassembler, Machi
 use limpid_observe::{Statistics, Timings};
 
 pub use diagnostics::WarningKind;
-pub use job::Job;
 #[cfg(feature = "cli")]
 pub use job::Watch;
+pub use job::{CodeModel, Job};
 pub use merge::FunctionReport;
 pub use source::Source;
 

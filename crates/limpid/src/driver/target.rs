@@ -23,9 +23,6 @@ const FOREIGN: [&str; 12] = [
     "gnu_ilp32",
 ];
 
-/// The module flag's value for the small code model.
-const SMALL_CODE_MODEL: u64 = 1;
-
 pub fn backend(options: &Options) -> Result<Box<dyn Backend + '_>, Error> {
     match options.machine {
         Machine::X86_64 => Ok(limpid_x86::backend(options)),
@@ -43,17 +40,6 @@ pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result
              Build the IR for one of those, such as with clang's --target=x86_64-linux-gnu"
         ));
     };
-    let layout = String::from_utf8_lossy(module.text(module.data_layout));
-    let is_foreign =
-        |part: &str| part == "E" || ["p:16", "p:32", "p0:16", "p0:32"].iter().any(|it| part.starts_with(it));
-    if layout.split('-').any(is_foreign) {
-        return unsupported(format!(
-            "the data layout {layout:?} is another target's: limpid needs little-endian IR with 64-bit pointers"
-        ));
-    }
-    if module.int_flag("Code Model").is_some_and(|model| model != SMALL_CODE_MODEL) {
-        return unsupported("the module asks for a code model other than small, which is not supported".to_owned());
-    }
 
     let flag = |name| module.int_flag(name).unwrap_or(0) != 0;
     // A value of 2 says that each function has its own attribute.
@@ -62,7 +48,7 @@ pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result
         Some(1) => ReturnSigning::WhereSaved,
         _ => ReturnSigning::Never,
     };
-    let options = Options {
+    let mut options = Options {
         machine,
         executable: flag("PIE Level"),
         libcalls_through_got: flag("RtLibUseGOT"),
@@ -70,6 +56,7 @@ pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result
         return_signing,
         ..job.codegen.clone()
     };
+    super::addressing::resolve(job, module, triple, &mut options)?;
     if job.abort_on_miss > 0 && !options.uses_fast_isel(false) {
         return Err(Error::option("-fast-isel-abort needs the fast selector: add -O0 or -fast-isel"));
     }

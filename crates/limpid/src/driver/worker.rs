@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use limpid_codegen::{Backend, Options};
+use limpid_codegen::{Backend, ConstantIntrinsics, Options};
 use limpid_ir::metadata::Field;
 use limpid_ir::{Detail, Function, GlobalId, Inst, Md, Scope};
 use limpid_object::{Describer, FunctionCode, FunctionInfo};
@@ -41,6 +41,7 @@ pub struct Worker<'a> {
     decoder: Decoder<'a>,
     function: Function,
     verifier: Verifier,
+    constant_intrinsics: Option<ConstantIntrinsics>,
     /// Only if the module has debug info.
     describer: Option<Describer>,
     forbids_calls: bool,
@@ -64,6 +65,7 @@ impl<'a> Worker<'a> {
             decoder: source.decoder(detail),
             function: Function::default(),
             verifier: Verifier::default(),
+            constant_intrinsics: ConstantIntrinsics::for_module(source.module()),
             describer: debug.then(Describer::default),
             forbids_calls,
             observer,
@@ -100,6 +102,10 @@ impl<'a> Worker<'a> {
             return Ok(());
         }
         self.observer.enter("code generation");
+        if let Some(pass) = &mut self.constant_intrinsics {
+            pass.lower(self.source.module(), &mut self.function, &mut self.observer);
+        }
+        let scope = Scope::new(self.source.module(), &self.function);
         if let Err(error) = self.backend.compile(scope, code, &mut self.observer) {
             return Err(codegen_error(&error).at_instruction(error.inst().and_then(|inst| self.quote(id, inst))));
         }

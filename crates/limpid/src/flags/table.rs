@@ -8,12 +8,13 @@ use limpid_object::{Compression, Machine};
 
 use super::{Flag, Refusal, choice, flag_table, list, number, text};
 use crate::Format;
-use crate::driver::{Job, WarningKind};
+use crate::driver::{CodeModel, Job, WarningKind};
 
 const LEVELS: [(&str, OptLevel); 4] =
     [("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2), ("3", OptLevel::O3)];
 const FORMATS: [(&str, Format); 3] = [("asm", Format::Assembly), ("obj", Format::Object), ("null", Format::Nothing)];
 const MODELS: [(&str, RelocationModel); 2] = [("static", RelocationModel::Static), ("pic", RelocationModel::Pic)];
+const CODE_MODELS: [(&str, CodeModel); 2] = [("small", CodeModel::Small), ("medium", CodeModel::Medium)];
 const MACHINES: [(&str, Machine); 3] =
     [("x86-64", Machine::X86_64), ("aarch64", Machine::AArch64), ("arm64", Machine::AArch64)];
 const FRAME_POINTERS: [(&str, FramePointer); 3] =
@@ -57,8 +58,14 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
         "Guarantee tail calls between fastcc functions.";
     "x86-asm-syntax" = "att|intel" => |job, it| job.codegen.asm_syntax = choice(it, &SYNTAXES)?,
         "The syntax of assembly output.";
-    "code-model" = "small" => |_, it| accept(it, &["small"])?,
-        "Only the small code model is supported.";
+    "code-model" = "small|medium" => |job, it| job.code_model = Some(choice(it, &CODE_MODELS)?),
+        "The default is the module's, or small. Only x86-64 has medium.";
+    "large-data-threshold" = "BYTES" => |job, it| job.large_data_threshold = Some(text(it).parse().map_err(|_| "expected a number")?),
+        "In the medium model, larger variables are far. The default is the module's, or 0.";
+    "emulated-tls" => |job, on| job.emulated_tls = Some(on),
+        "Find thread-locals by __emutls_get_address. The triple gives the default.";
+    "enable-tlsdesc" => |job, on| job.tls_descriptors = Some(on),
+        "On x86-64, find dynamic thread-locals through descriptors.";
     "float-abi" = "default|hard" => |_, it| accept(it, &["default", "hard"])?,
         "Only hardware floating point is supported.";
     "target-abi" = "ABI" => |_, it| accept(it, &["", "sysv", "aapcs"])?,

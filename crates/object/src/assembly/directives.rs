@@ -8,7 +8,7 @@ use super::{Printer, put};
 use crate::CfiOp;
 use crate::image::{Binding, Definition, GroupId, SectionId, SectionName, SymbolId};
 
-const FLAG_LETTERS: [(u32, u8); 8] = [
+const FLAG_LETTERS: [(u32, u8); 9] = [
     (elf::SHF_ALLOC, b'a'),
     (elf::SHF_EXCLUDE, b'e'),
     (elf::SHF_WRITE, b'w'),
@@ -17,6 +17,7 @@ const FLAG_LETTERS: [(u32, u8); 8] = [
     (elf::SHF_STRINGS, b'S'),
     (elf::SHF_TLS, b'T'),
     (elf::SHF_GNU_RETAIN, b'R'),
+    (crate::module::large::SHF_X86_64_LARGE, b'l'),
 ];
 
 impl Printer<'_> {

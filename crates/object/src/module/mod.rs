@@ -4,7 +4,9 @@
 //! address is known. Symbol number n is global number n.
 
 mod assembled;
+mod emulated_tls;
 mod functions;
+pub(crate) mod large;
 mod notes;
 mod sections;
 mod special;
@@ -32,6 +34,9 @@ pub struct ObjectOptions {
     pub data_sections: bool,
     /// Whether variables that start as zeros take room in the file all the same.
     pub no_zeros_in_bss: bool,
+    pub emulated_tls: bool,
+    /// See [`is_large`](large::is_large).
+    pub large_data_threshold: Option<u64>,
     /// Whether the image is for [`Image::write_assembly`], which prints unwind rules as `.cfi` directives.
     pub assembly: bool,
 }
@@ -97,6 +102,9 @@ impl<'m> ObjectBuilder<'m> {
         let split = if options.function_sections || options.data_sections { module.globals.len() } else { 0 };
         builder.image.sections.reserve(2 * module.comdats.len().max(split) + 16);
         builder.declare_globals()?;
+        if options.emulated_tls {
+            builder.name_control_variables()?;
+        }
         builder.find_retained();
         builder.common_section(sections::Class::Text);
         Ok(builder)

@@ -4,6 +4,7 @@ use limpid_ir::metadata::kinds;
 use limpid_ir::{ComdatKind, Constants, GlobalId};
 use object::elf;
 
+use super::large::{SHF_X86_64_LARGE, is_large};
 use super::{ObjectBuilder, symbol_of};
 use crate::constant::global_offset;
 use crate::image::{Binding, Group, GroupId, SectionId, SectionSpec, Symbol};
@@ -25,7 +26,7 @@ pub(super) enum Class {
 impl Class {
     pub const COUNT: usize = Self::ExceptionTable as usize + 1;
 
-    fn section(self) -> (&'static str, SectionSpec) {
+    pub fn section(self) -> (&'static str, SectionSpec) {
         match self {
             Self::Text => (".text", SectionSpec::TEXT),
             Self::ReadOnly => (".rodata", SectionSpec::READ_ONLY),
@@ -35,6 +36,17 @@ impl Class {
             Self::ThreadData => (".tdata", SectionSpec::DATA.plus(elf::SHF_TLS)),
             Self::ThreadZeros => (".tbss", SectionSpec::ZEROS.plus(elf::SHF_TLS)),
             Self::ExceptionTable => (".gcc_except_table", SectionSpec::READ_ONLY),
+        }
+    }
+
+    /// The name of the section for large data of this class.
+    fn large_stem(self) -> &'static str {
+        match self {
+            Self::ReadOnly => ".lrodata",
+            Self::Relocated => ".ldata.rel.ro",
+            Self::Data => ".ldata",
+            Self::Zeros => ".lbss",
+            _ => self.section().0,
         }
     }
 
@@ -60,6 +72,7 @@ pub(super) fn implied_by_name(name: &[u8]) -> Option<SectionSpec> {
         Class::Zeros.section(),
         Class::ThreadData.section(),
         Class::ThreadZeros.section(),
+        (".lbss", SectionSpec::ZEROS),
         (".init", SectionSpec::TEXT),
         (".fini", SectionSpec::TEXT),
         (".init_array", of_kind(elf::SHT_INIT_ARRAY)),
@@ -106,7 +119,13 @@ impl<'m> ObjectBuilder<'m> {
     /// The section for a function or variable itself.
     pub(super) fn home_section(&mut self, id: GlobalId, class: Class) -> SectionId {
         let module = self.module;
-        let (stem, mut spec) = class.section();
+        let (mut stem, mut spec) = class.section();
+        let is_large = self.is_large(id);
+        if is_large {
+            stem = class.large_stem();
+            spec.flags |= SHF_X86_64_LARGE;
+        }
+        let shared_spec = spec;
         spec.group = self.group_of(id);
         if self.retained[id] {
             spec.flags |= elf::SHF_GNU_RETAIN;
@@ -127,11 +146,17 @@ impl<'m> ObjectBuilder<'m> {
             return self.image.section(name, spec);
         }
         let split = if class == Class::Text { self.options.function_sections } else { self.options.data_sections };
-        if split || spec != class.section().1 {
+        if split || spec != shared_spec {
             self.image.own_section(stem, symbol_of(id), spec)
+        } else if is_large {
+            self.image.section(stem.as_bytes(), spec)
         } else {
             self.common_section(class)
         }
+    }
+
+    fn is_large(&self, id: GlobalId) -> bool {
+        is_large(self.module, id, self.options.machine, self.options.large_data_threshold)
     }
 
     fn apply_attachments(&self, id: GlobalId, spec: &mut SectionSpec) {
@@ -153,6 +178,7 @@ impl<'m> ObjectBuilder<'m> {
         global.section.is_empty()
             && global.comdat.is_none()
             && !self.retained[id]
+            && !self.is_large(id)
             && global.as_variable().is_some_and(|variable| module.attributes.set(variable.attrs).is_empty())
             && module.attachments_of(id).all(|attachment| attachment.kind != kinds::ASSOCIATED)
     }

@@ -140,6 +140,7 @@ impl<'m> ObjectBuilder<'m> {
                 .ok_or_else(|| self.invalid(id, "an alias must name a place that this module defines"))?;
             let size = match module[target].kind {
                 GlobalKind::Function(_) if offset == 0 => self.image.symbols[symbol_of(target)].size,
+                _ if global.tls.is_some() && self.options.emulated_tls => super::emulated_tls::CONTROL_SIZE,
                 _ => module.types.alloc_size(global.value_type),
             };
             self.define(symbol_of(id), Definition::Alias(symbol_of(target), offset), size)?;

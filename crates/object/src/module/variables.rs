@@ -41,6 +41,9 @@ impl ObjectBuilder<'_> {
         let (module, global) = (self.module, &self.module[id]);
         let size = module.types.alloc_size(global.value_type);
         let align_log2 = self.alignment(id, size);
+        if global.tls.is_some() && self.options.emulated_tls {
+            return self.add_control_variable(id, initializer, align_log2);
+        }
         if global.linkage == Linkage::Common && global.tls.is_none() {
             return self.define(symbol_of(id), Definition::Common { align_log2 }, size.max(1));
         }

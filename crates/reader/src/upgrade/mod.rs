@@ -93,8 +93,10 @@ impl Change {
     }
 }
 
-/// Upgrades the declarations. A reader calls this just before [`Module::finish`].
+/// Gives the types the module's layout, which may be an old one, and upgrades the declarations. A reader calls this
+/// just before [`Module::finish`].
 pub fn module(module: &mut Module) -> Result<Upgrades, Error> {
+    module.types.set_data_layout(limpid_ir::DataLayout::parse(module.text(module.data_layout)))?;
     let has_dropped_expressions = expressions::has_dropped(&module.constants);
     let mut upgrades = Upgrades { has_dropped_expressions, ..Upgrades::default() };
     for id in module.globals.keys() {

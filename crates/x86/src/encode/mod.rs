@@ -8,9 +8,11 @@ mod emit;
 mod fields;
 mod general;
 mod operand;
+mod tls;
 
 pub(crate) use branch::fixed_jump;
 pub use branch::{PADDING, fill_with_nops};
 pub use emit::Emit;
 pub use general::{encode, encode_written};
 pub use operand::{Mem, Modifier, Operand, Symbol};
+pub(crate) use tls::tls_descriptor_call;

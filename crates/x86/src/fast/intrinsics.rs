@@ -43,10 +43,15 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
     Ok(())
 }
 
-/// The general-dynamic sequence. Its prefixes pad it to the 16 bytes that the linker may rewrite.
+/// A descriptor's call, or the general-dynamic sequence, whose prefixes pad it to the 16 bytes that the linker may rewrite.
 fn dynamic_thread_local(s: &mut Selector, inst: Inst, global: GlobalId) {
     s.spill_all();
     s.frame().has_calls = true;
+    if s.options.tls_descriptors {
+        crate::encode::tls_descriptor_call(s.code, Target::Global(global).into());
+        s.code.rm(ADD64rm, RAX, Mem::thread(0));
+        return s.define(inst, RAX, false);
+    }
     s.code.put_bytes(&[0x66]);
     s.code.rm(LEA64r, RDI, Mem::rip(Symbol::new(Target::Global(global), Modifier::TlsGd), 0));
     let lookup = s.code.code.external("__tls_get_addr");

@@ -1,8 +1,9 @@
 //! Conditions: from a boolean to flags, and from flags to a branch, a boolean or a conditional move.
 
 use limpid_codegen::dag::{self, Dag, NodeId, Op, Val, Vt};
+use limpid_codegen::mc::Opcode;
 
-use super::{float, nodes, update, x87};
+use super::{float, machine, nodes, update, x87};
 use crate::isa::Cond;
 
 /// A boolean as a condition of some flags.
@@ -185,6 +186,17 @@ pub fn set(dag: &mut Dag, node: NodeId) -> Val {
         return x87::compare(dag, node);
     }
     let (test, unordered) = test(dag, node.value());
+    boolean(dag, test, unordered, vt)
+}
+
+/// Compares two floats with the instruction `opcode`.
+pub fn float_test(dag: &mut Dag, opcode: Opcode, [a, b]: [Val; 2], cond: dag::Cond) -> Val {
+    let (cond, unordered, swap) = float_condition(cond);
+    let flags = machine(dag, opcode, Vt::FLAGS, &if swap { [b, a] } else { [a, b] });
+    boolean(dag, Test { flags, cond }, unordered, Vt::I8)
+}
+
+fn boolean(dag: &mut Dag, test: Test, unordered: Unordered, vt: Vt) -> Val {
     let (op, parity) = match unordered {
         Unordered::AsTested => return test.boolean(dag, vt),
         Unordered::IsTrue => (Op::OR, test.unordered()),

@@ -5,8 +5,8 @@ use limpid_codegen::dag::{self, Dag, MemRef, NodeId, Op, Val, Vals, Vt};
 use limpid_codegen::mc::{InstrFlags, Opcode};
 use smallvec::smallvec;
 
-use super::compare::Test;
-use super::{carry, machine, machine_effect, nodes, reinterpret};
+use super::compare::{Test, float_test};
+use super::{atomic, carry, machine, machine_effect, nodes, reinterpret};
 use crate::isa::{self, Cond, Features, Row, desc_of, op};
 
 pub struct Call<'a> {
@@ -163,6 +163,13 @@ impl Call<'_> {
                 };
                 smallvec![join_halves(self.dag, read)]
             }
+            "atomic" => {
+                let result = self.result(0)?;
+                let value = atomic::intrinsic(self.dag, self.chain, &name["atomic.".len()..], self.arguments, result);
+                smallvec![
+                    value.ok_or_else(|| Error::invalid(format!("no instruction suits this call of {}", self.name)))?
+                ]
+            }
             "rdtscp" => {
                 let read = self.chained(nodes::RDTSCP, &[Vt::I64, Vt::I64, Vt::I32], &[]);
                 smallvec![join_halves(self.dag, read), read.result(2)]
@@ -277,7 +284,11 @@ impl Call<'_> {
         };
         let [a, b] =
             self.take()?.map(|vector| reinterpret(self.dag, vector, if element == "ss" { Vt::F32 } else { Vt::F64 }));
-        let holds = self.dag.setcc(a, b, cond);
+        let holds = match stem.starts_with('u') {
+            true => self.dag.setcc(a, b, cond),
+            // Unlike a `SETCC`, these raise "invalid" for a quiet NaN too.
+            false => float_test(self.dag, if element == "ss" { op::COMISSrr } else { op::COMISDrr }, [a, b], cond),
+        };
         Ok(self.dag.zext_or_trunc(holds, Vt::I32))
     }
 

@@ -43,6 +43,7 @@ pub struct X86Lowering {
     legal_types: VtSet,
     abi: X86Abi,
     libcalls_through_got: bool,
+    tls_descriptors: bool,
 }
 
 /// A node that is the instruction `opcode`. `inputs` are its inputs in the table's order, with a constant for an
@@ -67,7 +68,13 @@ impl X86Lowering {
     pub fn new(features: Features, options: &Options) -> Self {
         let legal_types = SCALARS.union(vector::legal_types(features));
         let abi = X86Abi::new(features, options);
-        Self { features, legal_types, abi, libcalls_through_got: options.libcalls_through_got }
+        Self {
+            features,
+            legal_types,
+            abi,
+            libcalls_through_got: options.libcalls_through_got,
+            tls_descriptors: options.tls_descriptors,
+        }
     }
 
     fn lower_scalar(&self, dag: &mut Dag, node: NodeId) -> Result<Option<Vals>, Error> {
@@ -85,7 +92,7 @@ impl X86Lowering {
                 return Ok(Some(carry::arithmetic(dag, node)));
             }
             Op::SDIV | Op::UDIV | Op::SREM | Op::UREM | Op::MULHS | Op::MULHU => carry::half_of_pair(dag, node),
-            Op::GLOBAL_TLS_ADDRESS => tls::address(dag, node),
+            Op::GLOBAL_TLS_ADDRESS => tls::address(dag, node, self.tls_descriptors),
             Op::ATOMIC_FENCE | Op::ATOMIC_LOAD | Op::ATOMIC_STORE | Op::ATOMIC_CMP_SWAP => {
                 return Ok(Some(atomic::lower(dag, node)));
             }

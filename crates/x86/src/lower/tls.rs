@@ -11,10 +11,25 @@ use limpid_codegen::mc::RegSet;
 /// Where glibc and musl keep the guard, from the thread pointer.
 const GUARD_OFFSET: u64 = 0x28;
 
-pub fn address(dag: &mut Dag, node: NodeId) -> Val {
+/// The `data` of a `TLS_CALLEE` that calls through a descriptor.
+const DESCRIPTOR: u64 = 4;
+
+fn through_descriptor(dag: &mut Dag, global: u32) -> Val {
+    let callee = dag.intern(nodes::TLS_CALLEE, &[Vt::PTR], &[], DESCRIPTOR, global, NodeFlags::empty()).value();
+    // The ABI has the vector registers preserved too, but glibc before 2.40 may change them.
+    let site = Site { outputs: smallvec![reg::RAX], preserved: RegSet::range(reg::RCX, reg::R15), ..Site::default() };
+    let offset = dag.site_node(Op::CALL, &[Vt::PTR, Vt::CHAIN], &[Val::ENTRY, callee], site).value();
+    let thread = dag.node(Op::THREAD_POINTER, Vt::PTR, &[]);
+    dag.binary(Op::ADD, thread, offset)
+}
+
+pub fn address(dag: &mut Dag, node: NodeId, uses_descriptors: bool) -> Val {
     let (model, data, global) = (dag[node].tls_model(), dag[node].data & 3, dag[node].aux);
     let about_global = |dag: &mut Dag, op| dag.intern(op, &[Vt::PTR], &[], data, global, NodeFlags::empty()).value();
     let base = if matches!(model, TlsModel::GeneralDynamic | TlsModel::LocalDynamic) {
+        if uses_descriptors {
+            return through_descriptor(dag, global);
+        }
         let callee = about_global(dag, nodes::TLS_CALLEE);
         let preserved = RegSet::of(&[reg::RBX, reg::RSP, reg::RBP, reg::R12, reg::R13, reg::R14, reg::R15]);
         let site = Site { outputs: smallvec![reg::RAX], preserved, ..Site::default() };

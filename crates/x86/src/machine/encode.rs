@@ -153,6 +153,10 @@ fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), E
             let helper = emitter.buffer.code.external("__tls_get_addr");
             emitter.buffer.call(helper);
         }
+        (op::TLS_desc64, &[Mem(address), ..]) => {
+            let variable = encode::Mem::from_address(emitter, address).symbol.expect("a descriptor has a symbol");
+            encode::tls_descriptor_call(emitter.buffer, variable);
+        }
         (Opcode::STACK_PROBE, &[Imm(bytes), Imm(depth), Imm(interval)]) => probe_frame(emitter, bytes, depth, interval),
         (Opcode::DYN_ALLOCA, &[Def(to), size, Imm(align), Imm(outgoing), Imm(interval)]) => {
             match size {

@@ -3,7 +3,7 @@
 use limpid_ir::{Const, Constant, GlobalId, InstData, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Builder, Result};
+use super::{Builder, Result, library_call};
 use crate::dag::{Op, Val, Vt};
 use crate::{Error, GlobalAccess};
 
@@ -19,7 +19,7 @@ impl Builder<'_> {
         Ok(match constants.get(constant) {
             Constant::Int(bits) | Constant::Float(bits) => self.dag.constant(vt, bits),
             Constant::Global(global) | Constant::NoCfi(global) | Constant::DsoLocalEquivalent(global) => {
-                let address = self.global_address(global);
+                let address = self.global_address(global)?;
                 self.dag.zext_or_trunc(address, vt)
             }
             Constant::Zero => self.dag.zero(vt),
@@ -59,12 +59,18 @@ impl Builder<'_> {
         if vt.is_vector() { self.dag.node(Op::BUILD_VECTOR, vt, &lanes) } else { lanes[0] }
     }
 
-    pub(super) fn global_address(&mut self, global: GlobalId) -> Val {
-        match self.options.access(self.scope.module, global) {
+    pub(super) fn global_address(&mut self, global: GlobalId) -> Result<Val> {
+        let module = self.scope.module;
+        Ok(match self.options.access(module, global) {
             GlobalAccess::Direct => self.dag.global_address(global.0, 0),
             GlobalAccess::Got => self.dag.leaf(Op::GLOBAL_GOT_ADDRESS, Vt::PTR, 0, global.0),
             GlobalAccess::ThreadLocal(model) => self.dag.leaf(Op::GLOBAL_TLS_ADDRESS, Vt::PTR, model as u64, global.0),
-        }
+            GlobalAccess::EmulatedThreadLocal => {
+                let op = if self.options.is_near(module, global) { Op::GLOBAL_ADDRESS } else { Op::GLOBAL_GOT_ADDRESS };
+                let control = self.dag.leaf(op, Vt::PTR, 0, global.0);
+                library_call(self.dag, self.lowering, "__emutls_get_address", None, &[control], &[Vt::PTR])?[0]
+            }
+        })
     }
 
     /// `address + offset`, with the offset folded into a symbol or into an earlier offset.

@@ -46,7 +46,7 @@ impl Builder<'_> {
     pub(super) fn call_hook(&mut self, hook: Option<Hook>) -> Result<()> {
         let Some(hook) = hook else { return Ok(()) };
         let mut arguments = Vals::new();
-        arguments.extend(hook.takes_function.then(|| self.global_address(self.function.id)));
+        arguments.extend(hook.takes_function.then(|| self.global_address(self.function.id)).transpose()?);
         arguments.extend(hook.takes_return_address.then(|| self.dag.node(Op::RETURNADDR, Vt::PTR, &[])));
         self.call_library(hook.name, &arguments, &[]).map(drop)
     }

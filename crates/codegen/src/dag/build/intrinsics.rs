@@ -1,6 +1,6 @@
 //! Calls of intrinsics. Most are one node; those on whole vectors are in `vector_intrinsics`.
 
-use limpid_ir::{Call, Constant, InstData, Intrinsic, Type, Value, verify};
+use limpid_ir::{AttrKind, Call, Constant, InstData, Intrinsic, Type, Value, verify};
 use smallvec::SmallVec;
 
 use super::operations::node_flags;
@@ -82,7 +82,8 @@ impl Builder<'_> {
             (Memcpy | MemcpyInline | Memmove | Memset | MemsetInline, _) => self.memory_intrinsic(call, intrinsic)?,
             (VaStart, &[list]) => self.va_start(list)?,
             (VaCopy, &[to, from]) => self.va_copy(to, from)?,
-            (VaEnd | EhUnwindInit, _) => {}
+            (VaEnd, _) => {}
+            (EhUnwindInit, _) => self.machine.frame.saves_all_registers = true,
             (Trap, _) => self.effect(Op::TRAP, None, 0, 0),
             (DebugTrap, _) => self.effect(Op::DEBUGTRAP, None, 0, 0),
             (UbsanTrap, &[code]) => self.effect(Op::UBSANTRAP, None, self.immediate(code)?, 0),
@@ -107,6 +108,8 @@ impl Builder<'_> {
                 let place = self.place(slot, 8)?;
                 self.store_value(guard, place, 0)?;
             }
+            // Where a trampoline needs no flush, the instruction cache is coherent.
+            (ClearCache, _) if self.lowering.trampoline().flushed_bytes == 0 => self.effect(Op::MEMBARRIER, None, 0, 0),
             (ClearCache, _) => {
                 let range = self.exact_all(arguments)?;
                 self.call_library("__clear_cache", &range, &[])?;
@@ -237,7 +240,8 @@ impl Builder<'_> {
                 self.dag.node_with(op, vt, &[a, b], scale)
             }
             (Expect | ExpectWithProbability | LaunderInvariantGroup | StripInvariantGroup, &[x, ..]) => x,
-            (Annotation | PtrAnnotation | SsaCopy | ArithmeticFence | ThreadLocalAddress, &[x, ..]) => x,
+            (Annotation | PtrAnnotation | SsaCopy | ThreadLocalAddress, &[x, ..]) => x,
+            (ArithmeticFence, &[x]) => self.pin(x),
             (AdjustTrampoline, &[x]) => x,
             (WidenableCondition | AllowRuntimeCheck | AllowUbsanCheck | PublicTypeTest, _) => self.dag.constant(vt, 1),
             (IsConstant, _) => {
@@ -246,7 +250,15 @@ impl Builder<'_> {
             }
             (ObjectSize, [_, _, ..]) => self.dag.signed_constant(vt, self.immediate(arguments[1])? as i64 - 1),
             (InvariantStart, _) => self.dag.undef(vt),
-            (GetDynamicAreaOffset | ReadSteadyCounter, _) => self.dag.zero(vt),
+            (ReadSteadyCounter, _) => self.dag.zero(vt),
+            (GetDynamicAreaOffset, _) => {
+                // The outgoing arguments lie below the last `alloca`, whose address an empty one repeats.
+                let nothing = self.dag.zero(Vt::I64);
+                let area = self.effect_with_result(Op::DYNAMIC_STACKALLOC, Vt::PTR, Some(nothing), 1, 0);
+                let stack = self.effect_with_result(Op::STACKSAVE, Vt::PTR, None, 0, 0);
+                let offset = self.dag.binary(Op::SUB, area, stack);
+                self.dag.zext_or_trunc(offset, vt)
+            }
             (EhTypeIdFor, _) => {
                 let type_info = arguments.first().and_then(|it| it.as_const()).ok_or_else(bad_call)?;
                 let id = self.machine.exceptions.type_id_of(self.scope, type_info);
@@ -276,7 +288,10 @@ impl Builder<'_> {
             (ThreadPointer, _) => self.dag.node(Op::THREAD_POINTER, vt, &[]),
             (Sponentry | EhDwarfCfa, _) => {
                 let slot = self.incoming_slot(0, 1, false);
-                self.dag.frame_index(slot)
+                let entry = self.dag.frame_index(slot);
+                let Some(&offset) = operands.first() else { return Ok(Some(entry)) };
+                let offset = self.dag.sext_or_trunc(offset, Vt::PTR);
+                self.dag.binary(Op::ADD, entry, offset)
             }
             (StackGuard, _) => self.reference_guard(),
             (StackSave | StackAddress, _) => self.effect_with_result(Op::STACKSAVE, vt, None, 0, 0),
@@ -302,7 +317,7 @@ impl Builder<'_> {
     }
 
     /// `a * b + c`, fused where that is an instruction.
-    pub(super) fn multiply_add(&mut self, [a, b, c]: [Val; 3], flags: NodeFlags) -> Val {
+    fn multiply_add(&mut self, [a, b, c]: [Val; 3], flags: NodeFlags) -> Val {
         let vt = self.dag.vt(a);
         if self.lowering.is_legal(Op::FMA, vt.element()) {
             return self.dag.make(Op::FMA, vt, &[a, b, c], 0, flags);
@@ -312,7 +327,7 @@ impl Builder<'_> {
     }
 
     /// A constant power is a few multiplications, in the order in which LLVM does them.
-    pub(super) fn integer_power(&mut self, x: Val, exponent: Val, flags: NodeFlags) -> Val {
+    fn integer_power(&mut self, x: Val, exponent: Val, flags: NodeFlags) -> Val {
         let vt = self.dag.vt(x);
         let Some(power) = self.dag.as_signed(exponent) else {
             let exponent = self.dag.sext_or_trunc(exponent, Vt::I32);
@@ -330,14 +345,30 @@ impl Builder<'_> {
         if power < 0 { self.dag.binary(Op::FDIV, one, product) } else { product }
     }
 
+    /// Keeps an instruction that reads these after any earlier change of the rounding mode.
+    fn pin_floats(&mut self, values: &mut [Val]) {
+        for value in values {
+            if self.dag.vt(*value).is_float() {
+                *value = self.pin(*value);
+            }
+        }
+    }
+
     fn target_intrinsic(&mut self, call: Call, data: &InstData) -> Result<()> {
         let name = String::from_utf8_lossy(call.global.map_or(&[], |global| self.scope.module.name(global)));
-        let arguments = self.exact_all(call.args())?;
+        let mut arguments = self.exact_all(call.args())?;
+        let is_strict = call.has_attr(AttrKind::StrictFP);
+        if is_strict {
+            self.pin_floats(&mut arguments);
+        }
         let types: SmallVec<[Vt; 2]> =
             self.types.leaves(data.ty).map(|leaf| self.vt(leaf.ty)).collect::<Result<_>>()?;
         let mut chain = self.ordered_chain();
-        let results = self.lowering.lower_intrinsic(self.dag, &name, &mut chain, &arguments, &types)?;
+        let mut results = self.lowering.lower_intrinsic(self.dag, &name, &mut chain, &arguments, &types)?;
         self.chain = chain;
+        if is_strict && arguments.iter().chain(&results).any(|&value| self.dag.vt(value).is_float()) {
+            results = self.pin_all(&results);
+        }
         let results: Vals = results.into_iter().map(|value| self.hold(value)).collect();
         self.define_leaves(call.inst, &results);
         Ok(())

@@ -99,7 +99,7 @@ struct Caller<'a> {
 }
 
 /// `None` if no library has the operation at this type.
-pub(super) fn call(dag: &mut Dag, target: &dyn Lowering, node: NodeId) -> Result<Option<Vals>, Error> {
+pub fn call(dag: &mut Dag, target: &dyn Lowering, node: NodeId) -> Result<Option<Vals>, Error> {
     Caller { dag, target }.node(node).transpose()
 }
 

@@ -17,6 +17,8 @@ mod term;
 mod types;
 mod unroll;
 
+pub(super) use expand::Format;
+pub(super) use library::call as as_library_call;
 pub use shape::register_shape;
 pub use term::{Term, Terms};
 

@@ -17,10 +17,13 @@ type Parts<'m> = Vec<(Option<GlobalId>, Node<'m>)>;
 impl<'m> Entries<'m> {
     /// A variable is in the globals that it is attached to, or else its unit's list says what constant it is.
     pub(super) fn find_storage(&self, image: &Image) -> FxHashMap<Md, Parts<'m>> {
-        // The linker has no relocation for the offset of a thread-local in AArch64's debug info.
+        // The linker has no relocation for the offset of a thread-local in AArch64's debug info, and an emulated one
+        // has no offset.
+        let has_offset =
+            |global| image.machine == Machine::X86_64 && image.symbols[symbol_of(global)].kind == object::elf::STT_TLS;
         let has_address = |&global: &GlobalId| {
             matches!(image.symbols[symbol_of(global)].definition, Definition::At(..) | Definition::Common { .. })
-                && (self.module[global].tls.is_none() || image.machine == Machine::X86_64)
+                && (self.module[global].tls.is_none() || has_offset(global))
         };
         let attached = self.module.attachments.iter().filter(|attachment| attachment.kind == kinds::DBG);
         let attached = attached.map(|it| (Some(it.global).filter(has_address), self.metadata.node(it.node)));

@@ -5,7 +5,7 @@ use crate::dag::{Cond, NodeFlags, Op, Vt};
 
 /// Where a float's fields are.
 #[derive(Clone, Copy)]
-pub(super) struct Format {
+pub struct Format {
     /// The bits below the exponent.
     pub stored: u32,
     /// The bits after the binary point. Only `x86_fp80` stores the one before it.
@@ -68,6 +68,9 @@ fn extremum(Rewrite { node, a, b, .. }: Rewrite) -> Term {
     }
 }
 
+/// The bits of `llvm.is.fpclass`, of which the lowest two are the signalling and the quiet NaNs.
+const ALL_CLASSES: u32 = 0x3ff;
+
 /// Each class is a range of the magnitude's bits, taken as an integer, so each run of classes is one test.
 fn is_in_classes(x: Term, classes: u32) -> Term {
     let (format, bits) = (Format::of(x.vt()), x.as_int());
@@ -103,5 +106,15 @@ fn is_in_classes(x: Term, classes: u32) -> Term {
         within(positive & !negative).map(|test| test & bits.compare_imm(Cond::Ge, 0)),
         within(negative & !positive).map(|test| test & bits.compare_imm(Cond::Lt, 0)),
     ];
-    tests.into_iter().flatten().reduce(|any, test| any | test).unwrap_or_else(|| bits.compare(Cond::Ne, bits))
+    let holds = tests.into_iter().flatten().reduce(|any, test| any | test);
+    let holds = holds.unwrap_or_else(|| bits.compare(Cond::Ne, bits));
+    if format.stored == format.fraction {
+        return holds;
+    }
+    // Where the stored integer bit contradicts the exponent, glibc and LLVM see a NaN that is of neither kind.
+    let has_integer_bit = bits.low(64).compare_imm(Cond::Lt, 0);
+    let has_exponent = (bits & bits.ones(format.stored..x.bits() - 1)).compare_imm(Cond::Ne, 0);
+    let mismatch = has_integer_bit ^ has_exponent;
+    let is_all_but_one_kind = matches!(!classes & ALL_CLASSES, 1 | 2);
+    if classes & 3 == 3 || is_all_but_one_kind { holds | mismatch } else { holds & (mismatch ^ 1) }
 }

@@ -10,6 +10,8 @@ mod integer;
 mod memory;
 mod vector;
 
+pub use float::Format;
+
 use smallvec::smallvec;
 
 pub(super) use convert::odd_sum;
