@@ -64,6 +64,8 @@ done:
 
 define i32 @conjunction(i32 %x) {
   %known = call i1 @llvm.is.constant.i32(i32 %x)
+  %callee = select i1 %known, ptr @missing, ptr @nested
+  call i32 %callee(i32 %x)
   %negative = icmp slt i32 %x, 0
   %both = and i1 %negative, %known
   br i1 %both, label %dead, label %done

@@ -2,7 +2,10 @@
 ; ONLY: x86_64
 ; EXECUTE:
 ; EXECUTE: -code-model=medium -large-data-threshold=16
+; RUN: llc -mtriple=x86_64-linux-gnu -relocation-model=pic
+; CHECK: movabsq $beyond@GOTOFF
 ; RUN: llc -mtriple=x86_64-linux-gnu
+; CHECK: movabsq $beyond,
 ; CHECK: .section .lbss,"awl",@nobits
 ; CHECK: .section .ldata,"awl",@progbits
 ; CHECK: .section .lrodata,"al",@progbits

@@ -1,6 +1,7 @@
 //! How code reaches a global. Both tiers ask here, and the rules are LLVM's.
 
-use limpid_ir::{AttrKind, CallingConv, GlobalId, Linkage, Module, TlsModel};
+use limpid_ir::{AttrKind, CallingConv, Global, GlobalId, Linkage, Module, TlsModel};
+use limpid_object::is_large;
 
 use crate::Options;
 
@@ -9,7 +10,10 @@ use crate::Options;
 pub enum GlobalAccess {
     /// Relative to the program counter. Without PIC, an absolute 32-bit address would do too.
     Direct,
-    /// Loaded from the global offset table, which also reaches large data.
+    /// In 64 bits: absolute, or with PIC from the global offset table's start. Only x86-64 has large data. An entry
+    /// in that table would not do, since a linker may turn its load into a `lea` that does not reach.
+    Large,
+    /// Loaded from the global offset table.
     Got,
     ThreadLocal(TlsModel),
     /// Returned by `__emutls_get_address`, for the control variable that the global's symbol then names.
@@ -33,6 +37,12 @@ pub enum CallAccess {
     Got,
 }
 
+/// Whether the linker knows where a symbol is. A missing weak one is at 0, which may be out of a relative field's reach.
+#[inline]
+pub(crate) fn is_bound_locally(global: &Global) -> bool {
+    global.dso_local && global.linkage != Linkage::ExternWeak
+}
+
 impl Options {
     #[inline]
     pub fn access(&self, module: &Module, id: GlobalId) -> GlobalAccess {
@@ -40,18 +50,10 @@ impl Options {
         match global.tls {
             Some(_) if self.emulated_tls => GlobalAccess::EmulatedThreadLocal,
             Some(requested) => GlobalAccess::ThreadLocal(self.tls_model(requested, global.dso_local)),
-            None if self.is_near(module, id) => GlobalAccess::Direct,
-            None => GlobalAccess::Got,
+            None if !is_bound_locally(global) => GlobalAccess::Got,
+            None if is_large(module, id, self.machine, self.large_data_threshold) => GlobalAccess::Large,
+            None => GlobalAccess::Direct,
         }
-    }
-
-    /// Whether a relative field surely reaches a global's symbol. A missing weak one is at 0, which may be too far.
-    #[inline]
-    pub(crate) fn is_near(&self, module: &Module, id: GlobalId) -> bool {
-        let global = &module[id];
-        global.dso_local
-            && global.linkage != Linkage::ExternWeak
-            && !limpid_object::is_large(module, id, self.machine, self.large_data_threshold)
     }
 
     #[inline]

@@ -69,7 +69,7 @@ impl Machine {
             Self::X86_64 => matches!(
                 kind,
                 elf::R_X86_64_64 | elf::R_X86_64_PC32 | elf::R_X86_64_PLT32 | elf::R_X86_64_32
-                    ..=elf::R_X86_64_PC8 | elf::R_X86_64_PC64
+                    ..=elf::R_X86_64_PC8 | elf::R_X86_64_PC64 | elf::R_X86_64_GOTOFF64
             ),
             Self::AArch64 => {
                 matches!(kind, elf::R_AARCH64_ABS64..=elf::R_AARCH64_LDST128_ABS_LO12_NC | R_AARCH64_PLT32)

@@ -141,6 +141,7 @@ pub fn load_symbol(s: &mut Selector, to: PhysReg, base: Base, mut offset: i32) -
             s.code.load_entry(to, Symbol::new(target, Modifier::GotTpRel));
             add_thread_pointer(s, to);
         }
+        GlobalAccess::Large => return Err("large-data"),
         GlobalAccess::ThreadLocal(_) | GlobalAccess::EmulatedThreadLocal => return Err("dynamic-thread-local"),
     }
     s.code.add_imm(to, to, offset.into());

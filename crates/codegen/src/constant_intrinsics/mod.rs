@@ -8,7 +8,7 @@ mod evaluate;
 mod object_size;
 
 use limpid_ir::analysis::Cfg;
-use limpid_ir::{Block, Function, Inst, InstData, Intrinsic, Module, Opcode, Scope, Span, Value};
+use limpid_ir::{Block, Function, Global, Inst, InstData, Intrinsic, Module, Opcode, Scope, Span, Value};
 use limpid_observe::{Counter, Observer};
 
 use object_size::{Factor, Size};
@@ -19,6 +19,8 @@ const MAX_ROUNDS: usize = 8;
 /// One thread's buffers for the pass.
 #[derive(Default)]
 pub struct ConstantIntrinsics {
+    /// The module's declarations of the two intrinsics.
+    questions: Vec<Value>,
     cfg: Cfg,
     /// By instruction: its value, if that follows from the answers. Only integers of up to 64 bits have one.
     known: Vec<Option<u64>>,
@@ -26,22 +28,24 @@ pub struct ConstantIntrinsics {
     is_dead: Vec<bool>,
 }
 
-fn is_question(intrinsic: Intrinsic) -> bool {
-    matches!(intrinsic, Intrinsic::IsConstant | Intrinsic::ObjectSize)
-}
-
 impl ConstantIntrinsics {
     /// `None` for a module that asks neither question.
     pub fn for_module(module: &Module) -> Option<ConstantIntrinsics> {
-        let mut intrinsics = module.globals.values().filter_map(|global| global.as_function()?.intrinsic);
-        intrinsics.any(is_question).then(ConstantIntrinsics::default)
+        let is_question = |global: &&Global| {
+            matches!(
+                global.as_function().and_then(|it| it.intrinsic),
+                Some(Intrinsic::IsConstant | Intrinsic::ObjectSize)
+            )
+        };
+        let questions: Vec<Value> = module.globals.values().filter(is_question).map(|it| it.address.into()).collect();
+        (!questions.is_empty()).then(|| ConstantIntrinsics { questions, ..ConstantIntrinsics::default() })
     }
 
     pub fn lower(&mut self, module: &Module, function: &mut Function, observer: &mut Observer) {
-        let scope = Scope::new(module, function);
-        let asks =
-            |inst: Inst| function[inst].opcode == Opcode::Call && scope.call(inst).intrinsic().is_some_and(is_question);
-        if !function.body().any(asks) {
+        // Few functions ask. A search that never stops early is done with vectors.
+        let is_asked =
+            |question: &Value| function.operand_pool.iter().fold(false, |found, it| found | (it == question));
+        if !self.questions.iter().any(is_asked) {
             return;
         }
         self.known.clear();
@@ -74,6 +78,9 @@ impl ConstantIntrinsics {
                 continue;
             }
             for inst in function.block_insts(block) {
+                if function[inst].opcode == Opcode::Select {
+                    self.drop_dead_choice(function, inst);
+                }
                 if self.known[inst.0 as usize].is_none() {
                     self.known[inst.0 as usize] = match function[inst].opcode {
                         Opcode::Call => self.answer(module, function, inst, observer),
@@ -125,11 +132,20 @@ impl ConstantIntrinsics {
         }
     }
 
-    /// Where a branch or a switch goes, if the answers decide that.
+    /// The other choice of a decided `select` may be the address of something that does not exist.
+    fn drop_dead_choice(&self, function: &mut Function, select: Inst) {
+        let operands = &mut function.operand_pool[function.insts[select.0 as usize].operands.range()];
+        if let Some(condition) = operands[0].as_inst().and_then(|it| self.known[it.0 as usize]) {
+            let chosen = operands[if condition != 0 { 1 } else { 2 }];
+            operands[1..].fill(chosen);
+        }
+    }
+
+    /// Where a branch or a switch goes, if its condition is known.
     fn taken_edge(&self, scope: Scope, block: Block) -> Option<Block> {
         let terminator = scope.function.terminator(block);
         let operands = scope.function.operands(terminator);
-        let condition = self.known[operands.first()?.as_inst()?.0 as usize]?;
+        let condition = self.value(scope, *operands.first().filter(|it| it.as_block().is_none())?)?;
         match scope.function[terminator].opcode {
             Opcode::Br => Some(operands[if condition != 0 { 1 } else { 2 }].to_block()),
             Opcode::Switch => {

@@ -125,6 +125,8 @@ pub enum Via {
     TlsLd,
     /// Its offset in its module's TLS block.
     DtpOff,
+    /// Its offset from the global offset table.
+    GotOff,
 }
 
 /// A [`SymbolKind`] and a [`Via`], packed into a word.
@@ -141,8 +143,8 @@ impl Symbol {
             SymbolKind::JumpTable(index) => (4, index),
             SymbolKind::BlockAddress(index) => (5, index),
         };
-        assert!(index < 1 << 26, "a symbol's number fits 26 bits");
-        Symbol(NonZeroU32::new(index << 6 | (via as u32) << 3 | tag).expect("tags are not zero"))
+        assert!(index < 1 << 25, "a symbol's number fits 25 bits");
+        Symbol(NonZeroU32::new(index << 7 | (via as u32) << 3 | tag).expect("tags are not zero"))
     }
 
     #[inline]
@@ -152,7 +154,7 @@ impl Symbol {
 
     #[inline]
     pub fn kind(self) -> SymbolKind {
-        let index = self.0.get() >> 6;
+        let index = self.0.get() >> 7;
         match self.0.get() & 7 {
             1 => SymbolKind::Global(GlobalId::from_u32(index)),
             2 => SymbolKind::External(index),
@@ -165,7 +167,7 @@ impl Symbol {
     #[inline]
     pub fn via(self) -> Via {
         use Via::*;
-        [Direct, Got, Plt, TpOff, GotTpOff, TlsGd, TlsLd, DtpOff][(self.0.get() >> 3 & 7) as usize]
+        [Direct, Got, Plt, TpOff, GotTpOff, TlsGd, TlsLd, DtpOff, GotOff][(self.0.get() >> 3 & 15) as usize]
     }
 
     #[inline]

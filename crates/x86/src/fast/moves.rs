@@ -152,6 +152,7 @@ pub fn load_symbol(s: &mut Selector, to: PhysReg, base: Base, mut offset: i32) -
             s.code.rm(MOV64rm, to, Mem::thread(0));
             s.code.rm(ADD64rm, to, Mem::rip(Symbol::new(target, Modifier::GotTpOff), 0));
         }
+        GlobalAccess::Large => return Err("large-data"),
         GlobalAccess::ThreadLocal(_) | GlobalAccess::EmulatedThreadLocal => return Err("dynamic-thread-local"),
     }
     load_address(s, to, Address::at(to, offset));

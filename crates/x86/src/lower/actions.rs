@@ -9,7 +9,7 @@ use crate::isa::Features;
 pub fn scalar(features: Features, op: Op, vt: Vt) -> Action {
     match op {
         Op::GLOBAL_TLS_ADDRESS | Op::CONSTANT_FP | Op::BRCOND | Op::BR_JT | Op::SELECT | Op::PREFETCH => Custom,
-        Op::ATOMIC_FENCE | Op::FRAMEADDR | Op::RETURNADDR | Op::READCYCLECOUNTER => Custom,
+        Op::GLOBAL_LARGE_ADDRESS | Op::ATOMIC_FENCE | Op::FRAMEADDR | Op::RETURNADDR | Op::READCYCLECOUNTER => Custom,
         Op::GET_ROUNDING | Op::SET_ROUNDING | Op::EH_SJLJ_SETJMP | Op::EH_SJLJ_LONGJMP => Custom,
         Op::LOAD | Op::STORE if vt == Vt::F80 => Custom,
         Op::LOAD | Op::STORE | Op::BITCAST | Op::MEMBARRIER => Legal,

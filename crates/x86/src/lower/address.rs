@@ -1,9 +1,9 @@
 //! Finds `base + index * scale + displacement` in a pointer, for memory operands and for `lea`.
 //!
-//! Symbols are always reached relative to `rip`, so the code is position-independent under every relocation model.
+//! Symbols other than large data are reached relative to `rip`, under every relocation model.
 
 use limpid_codegen::dag::select::{Context, register};
-use limpid_codegen::dag::{AddressMode, Dag, NodeFlags, Op, TlsModel, Val};
+use limpid_codegen::dag::{AddressMode, Dag, NodeFlags, NodeId, Op, TlsModel, Val, Vt};
 use limpid_codegen::mir::{Address, Base, FrameObject, Symbol, Via};
 use limpid_ir::GlobalId;
 
@@ -207,6 +207,7 @@ pub fn of_leaf(context: &mut Context, leaf: Val) -> Option<Address> {
     Some(match node.op {
         Op::FRAME_INDEX => Address::frame(FrameObject::from_u32(node.aux), 0),
         nodes::TLS_OFFSET => Address { symbol: Some(tls_symbol(context.dag, leaf)), ..Address::default() },
+        nodes::GOT_START => Address::pc_relative(context.function.external("_GLOBAL_OFFSET_TABLE_"), 0),
         nodes::TLS_CALLEE => {
             let via = if node.tls_model() == TlsModel::GeneralDynamic { Via::TlsGd } else { Via::TlsLd };
             Address::pc_relative(Symbol::global(GlobalId::from_u32(node.aux), via), 0)
@@ -230,4 +231,21 @@ pub fn of_entry(context: &mut Context, leaf: Val) -> Option<Address> {
         _ => return None,
     };
     Some(Address::pc_relative(symbol, 0))
+}
+
+/// Lowers a `GLOBAL_LARGE_ADDRESS`.
+pub fn large(dag: &mut Dag, node: NodeId) -> Val {
+    let is_pic = dag[node].data;
+    let symbol = dag.intern(nodes::WIDE_SYMBOL, &[Vt::PTR], &[], is_pic, dag[node].aux, NodeFlags::empty()).value();
+    if is_pic == 0 {
+        return symbol;
+    }
+    let table = dag.multi(nodes::GOT_START, &[Vt::PTR], &[], 0).value();
+    dag.binary(Op::ADD, table, symbol)
+}
+
+/// The immediate that a `WIDE_SYMBOL` stands for.
+pub fn wide_symbol(dag: &Dag, value: Val) -> Symbol {
+    let via = if dag[value].data == 0 { Via::Direct } else { Via::GotOff };
+    Symbol::global(GlobalId::from_u32(dag[value].aux), via)
 }

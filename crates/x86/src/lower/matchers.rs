@@ -94,6 +94,7 @@ impl Selection for X86Lowering {
             Matcher::Addr => Some(Operand::Mem(address::of_access(context, value))),
             Matcher::Lea => address::worth_lea(context, value).map(Operand::Mem),
             Matcher::Place => address::of_leaf(context, value).map(Operand::Mem),
+            Matcher::Far => Some(Operand::Symbol(address::wide_symbol(dag, value), 0)),
             Matcher::Entry => address::of_entry(context, value).map(Operand::Mem),
             Matcher::Direct => match dag.op(value) {
                 Op::GLOBAL_ADDRESS => context.symbol(value),

@@ -92,6 +92,7 @@ impl X86Lowering {
                 return Ok(Some(carry::arithmetic(dag, node)));
             }
             Op::SDIV | Op::UDIV | Op::SREM | Op::UREM | Op::MULHS | Op::MULHU => carry::half_of_pair(dag, node),
+            Op::GLOBAL_LARGE_ADDRESS => address::large(dag, node),
             Op::GLOBAL_TLS_ADDRESS => tls::address(dag, node, self.tls_descriptors),
             Op::ATOMIC_FENCE | Op::ATOMIC_LOAD | Op::ATOMIC_STORE | Op::ATOMIC_CMP_SWAP => {
                 return Ok(Some(atomic::lower(dag, node)));

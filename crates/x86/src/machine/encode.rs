@@ -101,6 +101,7 @@ impl FromMachine for Mem {
             Via::GotTpOff => Modifier::GotTpOff,
             Via::TlsGd => Modifier::TlsGd,
             Via::TlsLd => Modifier::TlsLd,
+            Via::GotOff => Modifier::GotOff,
             Via::DtpOff => Modifier::DtpOff,
         }
     }

@@ -1,6 +1,6 @@
 //! Atomic accesses. What the target lacks becomes a loop around compare-and-exchange, or a call to `libatomic`.
 
-use limpid_ir::{Access, AtomicOrdering, Inst, InstData, RmwOp, Value};
+use limpid_ir::{Access, AtomicOrdering, AttrKind, Inst, InstData, RmwOp, Value};
 
 use super::{Builder, Result};
 use crate::dag::{Cond, MemFlags, MemRef, Op, Ordering, Val, Vt};
@@ -23,6 +23,18 @@ fn native_op(operation: RmwOp) -> Option<Op> {
         RmwOp::Min => Op::ATOMIC_LOAD_MIN,
         RmwOp::UMax => Op::ATOMIC_LOAD_UMAX,
         RmwOp::UMin => Op::ATOMIC_LOAD_UMIN,
+        _ => return None,
+    })
+}
+
+fn float_op(operation: RmwOp) -> Option<Op> {
+    Some(match operation {
+        RmwOp::FAdd => Op::FADD,
+        RmwOp::FSub => Op::FSUB,
+        RmwOp::FMax => Op::FMAXNUM,
+        RmwOp::FMin => Op::FMINNUM,
+        RmwOp::FMaximum => Op::FMAXIMUM,
+        RmwOp::FMinimum => Op::FMINIMUM,
         _ => return None,
     })
 }
@@ -171,7 +183,10 @@ impl Builder<'_> {
         let (address, operand) = (self.read_registers(address, Vt::PTR, 0), self.read_registers(operand, vt, 0));
         let expected = self.read_registers(old, mem.vt, 0);
         let current = self.bits_as(expected, vt);
-        let new = self.modify(operation, current, operand);
+        let new = match float_op(operation).filter(|_| self.scope.attrs().function().has(AttrKind::StrictFP)) {
+            Some(op) => self.constrained_node(op, vt, &[current, operand])?,
+            None => self.modify(operation, current, operand),
+        };
         let new = self.bits_of(new, mem.vt);
         let (found, success) = self.compare_exchange((address, mem), expected, new)?;
         self.write_registers(seen, found);
@@ -214,12 +229,7 @@ impl Builder<'_> {
             RmwOp::UMax => Op::UMAX,
             RmwOp::UMin => Op::UMIN,
             RmwOp::USubSat => Op::USUBSAT,
-            RmwOp::FAdd => Op::FADD,
-            RmwOp::FSub => Op::FSUB,
-            RmwOp::FMax => Op::FMAXNUM,
-            RmwOp::FMin => Op::FMINNUM,
-            RmwOp::FMaximum => Op::FMAXIMUM,
-            RmwOp::FMinimum => Op::FMINIMUM,
+            _ => float_op(operation).expect("the rest are on floats"),
         };
         dag.binary(op, old, operand)
     }

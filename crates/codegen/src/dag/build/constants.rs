@@ -4,6 +4,7 @@ use limpid_ir::{Const, Constant, GlobalId, InstData, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Builder, Result, library_call};
+use crate::access::is_bound_locally;
 use crate::dag::{Op, Val, Vt};
 use crate::{Error, GlobalAccess};
 
@@ -63,10 +64,13 @@ impl Builder<'_> {
         let module = self.scope.module;
         Ok(match self.options.access(module, global) {
             GlobalAccess::Direct => self.dag.global_address(global.0, 0),
+            GlobalAccess::Large => {
+                self.dag.leaf(Op::GLOBAL_LARGE_ADDRESS, Vt::PTR, self.options.is_pic().into(), global.0)
+            }
             GlobalAccess::Got => self.dag.leaf(Op::GLOBAL_GOT_ADDRESS, Vt::PTR, 0, global.0),
             GlobalAccess::ThreadLocal(model) => self.dag.leaf(Op::GLOBAL_TLS_ADDRESS, Vt::PTR, model as u64, global.0),
             GlobalAccess::EmulatedThreadLocal => {
-                let op = if self.options.is_near(module, global) { Op::GLOBAL_ADDRESS } else { Op::GLOBAL_GOT_ADDRESS };
+                let op = if is_bound_locally(&module[global]) { Op::GLOBAL_ADDRESS } else { Op::GLOBAL_GOT_ADDRESS };
                 let control = self.dag.leaf(op, Vt::PTR, 0, global.0);
                 library_call(self.dag, self.lowering, "__emutls_get_address", None, &[control], &[Vt::PTR])?[0]
             }

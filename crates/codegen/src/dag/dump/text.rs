@@ -94,7 +94,7 @@ impl Speller<'_> {
             Op::CONSTANT_FP | Op::WIDE_CONSTANT => hexadecimal(),
             Op::FRAME_INDEX => node.aux.to_string(),
             Op::GLOBAL_ADDRESS => return format!("<ptr {}> {}", self.global(node.aux), node.data as i64),
-            Op::GLOBAL_GOT_ADDRESS => format!("ptr {}", self.global(node.aux)),
+            Op::GLOBAL_GOT_ADDRESS | Op::GLOBAL_LARGE_ADDRESS => format!("ptr {}", self.global(node.aux)),
             Op::GLOBAL_TLS_ADDRESS => format!("ptr {}, {:?}", self.global(node.aux), node.tls_model()),
             Op::BLOCK_ADDRESS => format!("{}, %bb.{}", self.global(node.aux), node.data),
             Op::EXTERNAL_SYMBOL => return format!("'{}'", self.dag.symbol_name(id)),

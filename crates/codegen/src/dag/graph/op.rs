@@ -46,6 +46,8 @@ generic_ops! {
     GLOBAL_ADDRESS "GlobalAddress"
     /// The address of global `aux`, read from the global offset table.
     GLOBAL_GOT_ADDRESS "GlobalGOTAddress"
+    /// The address of global `aux`, which may be anywhere; `data` is 1 if it must be position-independent.
+    GLOBAL_LARGE_ADDRESS "GlobalLargeAddress"
     /// This thread's address of global `aux`; `data` is the model: see `Node::tls_model`.
     GLOBAL_TLS_ADDRESS "GlobalTLSAddress"
     /// The address of a library function or variable: see `Dag::symbol_name`.

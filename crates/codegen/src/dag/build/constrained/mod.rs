@@ -52,14 +52,22 @@ impl Builder<'_> {
         let operation = self.constrained_operation(call)?;
         let count = call.args().iter().take_while(|&&it| self.scope.ty(it) != Type::METADATA).count();
         let operands = self.exact_all(&call.args()[..count])?;
-        let vt = self.vt(data.ty)?;
-        let result = match operation {
-            _ if !vt.is_vector() => self.strict_scalar(operation, vt, &operands)?,
-            Operation::Node(op) if self.fills_instructions(op, vt, &operands) => self.step(op, vt, &operands),
-            _ => self.lane_by_lane(operation, vt, &operands)?,
-        };
+        let result = self.in_steps(operation, self.vt(data.ty)?, &operands)?;
         self.define_exact(call.inst, result);
         Ok(())
+    }
+
+    /// For what has no constrained intrinsic, but is constrained by its function: an `atomicrmw`.
+    pub(super) fn constrained_node(&mut self, op: Op, vt: Vt, operands: &[Val]) -> Result<Val> {
+        self.in_steps(Operation::Node(op), vt, operands)
+    }
+
+    fn in_steps(&mut self, operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
+        match operation {
+            _ if !vt.is_vector() => self.strict_scalar(operation, vt, operands),
+            Operation::Node(op) if self.fills_instructions(op, vt, operands) => Ok(self.step(op, vt, operands)),
+            _ => self.lane_by_lane(operation, vt, operands),
+        }
     }
 
     fn constrained_operation(&self, call: Call) -> Result<Operation> {
