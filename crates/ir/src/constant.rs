@@ -306,7 +306,27 @@ impl ConstPool {
     }
 }
 
-impl Constant<'_> {
+impl<'a> Constant<'a> {
+    /// This constant, made of other [`operands`](Self::operands).
+    pub fn with_operands(self, operands: &'a [Const]) -> Constant<'a> {
+        match self {
+            Constant::Aggregate(_) => Constant::Aggregate(operands),
+            Constant::PtrAuth(_) => Constant::PtrAuth(operands),
+            Constant::Splat(_) => Constant::Splat(operands[0]),
+            Constant::Expr(expr) => Constant::Expr(ConstExpr { operands, ..expr }),
+            plain => plain,
+        }
+    }
+
+    /// The global that this constant names directly.
+    pub fn global(&self) -> Option<GlobalId> {
+        match *self {
+            Constant::Global(global) | Constant::BlockAddress(global, _) => Some(global),
+            Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global) => Some(global),
+            _ => None,
+        }
+    }
+
     /// The constants that this one is directly made of.
     pub fn operands(&self) -> &[Const] {
         match self {

@@ -191,6 +191,8 @@ pub struct Module {
     pub attachments: Vec<GlobalAttachment>,
     /// The names of synchronization scopes, by [`Access::sync_scope`](crate::Access::sync_scope).
     pub sync_scopes: Vec<Box<[u8]>>,
+    /// What [`Module::declare_late`] added, each with its name.
+    late_globals: boxcar::Vec<(Global, Box<[u8]>)>,
 }
 
 impl Default for Module {
@@ -209,6 +211,7 @@ impl Default for Module {
             metadata: Metadata::default(),
             attachments: Vec::new(),
             sync_scopes: vec![(*b"singlethread").into(), [].into()],
+            late_globals: boxcar::Vec::new(),
         }
     }
 }
@@ -218,7 +221,7 @@ impl std::ops::Index<GlobalId> for Module {
 
     #[inline]
     fn index(&self, global: GlobalId) -> &Global {
-        &self.globals[global]
+        self.globals.get(global).unwrap_or_else(|| &self.late_global(global).0)
     }
 }
 
@@ -231,6 +234,22 @@ impl Module {
     pub fn add_global(&mut self, mut global: Global, pointer_type: Type) -> GlobalId {
         global.address = self.constants.push_global(pointer_type, self.globals.next_key());
         self.globals.push(global)
+    }
+
+    /// Adds a declaration through a shared reference, as the optimizer must. It can be looked up, but it is not among
+    /// `globals`, it has no `address`, and its id depends on thread timing.
+    pub fn declare_late(&self, global: Global, name: &[u8]) -> GlobalId {
+        GlobalId((self.globals.len() + self.late_globals.push((global, name.into()))) as u32)
+    }
+
+    /// Removes what [`declare_late`](Self::declare_late) added, in the order of the ids.
+    pub fn take_late_globals(&mut self) -> Vec<(Global, Box<[u8]>)> {
+        std::mem::take(&mut self.late_globals).into_iter().collect()
+    }
+
+    #[cold]
+    fn late_global(&self, global: GlobalId) -> &(Global, Box<[u8]>) {
+        &self.late_globals[global.0 as usize - self.globals.len()]
     }
 
     /// Derives what the file only implies, and readies the tables for sharing. A reader calls this last.
@@ -257,7 +276,7 @@ impl Module {
     /// Empty if the global is only numbered. A first byte of 1 asks that the rest be the symbol as it stands.
     #[inline]
     pub fn name(&self, global: GlobalId) -> &[u8] {
-        self.text(self[global].name)
+        self.globals.get(global).map_or_else(|| &*self.late_global(global).1, |global| self.text(global.name))
     }
 
     /// Searches all globals: not for use in a loop.

@@ -18,6 +18,12 @@ impl<'a> Constants<'a> {
         Constants { module, local: &module.constants }
     }
 
+    /// For constants of the module and of a function whose pool is `local`.
+    #[inline]
+    pub fn new(module: &'a Module, local: &'a ConstPool) -> Constants<'a> {
+        Constants { module, local }
+    }
+
     #[inline]
     fn pool(self, constant: Const) -> &'a ConstPool {
         if constant.is_local() { self.local } else { &self.module.constants }

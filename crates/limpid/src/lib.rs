@@ -54,7 +54,8 @@ pub struct Output {
 
 /// Compiles one module, given as bitcode or as textual IR.
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
-    let source = driver::Source::read(input)?;
+    let mut source = driver::Source::read(input)?;
+    driver::optimize(&mut source, &options.job, &mut drop)?;
     let mut compiled = driver::compile(&source, &options.job, &mut |_| {})?;
     let rows = compiled.statistics.rows().into_iter();
     let counters = rows.map(|row| (row.key(), row.value)).collect();

@@ -17,6 +17,104 @@ macro_rules! counters {
 }
 
 counters! {
+    "globaldce" {
+        NumFunctionsRemoved: "Number of functions removed",
+        NumVariables: "Number of global variables removed",
+    }
+    "inline" {
+        NumInlined: "Number of functions inlined",
+        NumCallsAnalyzed: "Number of call sites analyzed",
+    }
+    "sroa" {
+        NumAllocaPartitions: "Number of alloca partitions formed",
+        NumPromoted: "Number of allocas promoted to SSA values",
+    }
+    "instcombine" {
+        NumCombined: "Number of insts combined",
+        NumDeadInst: "Number of dead inst eliminated",
+    }
+    "early-cse" {
+        NumCSE: "Number of instructions CSE'd",
+    }
+    "simplifycfg" {
+        NumSimpl: "Number of blocks simplified",
+        NumSpeculations: "Number of speculative executed instructions",
+        NumLookupTables: "Number of switch instructions turned into lookup tables",
+    }
+    "adce" {
+        NumRemoved: "Number of instructions removed",
+    }
+    "globalopt" {
+        NumMarked: "Number of globals marked constant",
+        NumDeleted: "Number of globals deleted",
+    }
+    "deadargelim" {
+        NumArgumentsEliminated: "Number of unread args removed",
+        NumRetValsEliminated: "Number of unused return values removed",
+    }
+    "argpromotion" {
+        NumArgumentsPromoted: "Number of pointer arguments promoted",
+    }
+    "sccp" {
+        NumInstReplaced: "Number of instructions replaced with (simpler) instruction",
+        NumArgsElimed: "Number of arguments constant propagated",
+    }
+    "simplify-libcalls" {
+        NumSimplified: "Number of library calls simplified",
+    }
+    "correlated-value-propagation" {
+        NumCmps: "Number of comparisons propagated",
+    }
+    "jump-threading" {
+        NumThreads: "Number of jumps threaded",
+    }
+    "tailcallelim" {
+        NumEliminated: "Number of tail calls removed",
+    }
+    "gvn" {
+        NumGVNLoad: "Number of loads deleted",
+        NumPRELoad: "Number of loads PRE'd",
+    }
+    "memcpyopt" {
+        NumMemCpyInstr: "Number of memcpy instructions deleted",
+        NumMemSetInfer: "Number of memsets inferred",
+    }
+    "dse" {
+        NumFastStores: "Number of stores deleted",
+    }
+    "loop-rotate" {
+        NumRotated: "Number of loops rotated",
+    }
+    "licm" {
+        NumInvariantsHoisted: "Number of instructions hoisted out of loop",
+        NumLoadStorePromoted: "Number of load and store promotions",
+    }
+    "simple-loop-unswitch" {
+        NumBranches: "Number of branches unswitched",
+    }
+    "indvars" {
+        NumWidened: "Number of indvars widened",
+        NumReplaced: "Number of exit values replaced",
+        NumElimCmp: "Number of IV comparisons eliminated",
+    }
+    "loop-idiom" {
+        NumMemSet: "Number of memset's formed from loop stores",
+        NumMemCpy: "Number of memcpy's formed from loop load+stores",
+    }
+    "loop-delete" {
+        NumLoopsDeleted: "Number of loops deleted",
+    }
+    "loop-unroll" {
+        NumCompletelyUnrolled: "Number of loops completely unrolled",
+        NumUnrolled: "Number of loops unrolled (completely or otherwise)",
+    }
+    "loop-vectorize" {
+        LoopsAnalyzed: "Number of loops analyzed for vectorization",
+        LoopsVectorized: "Number of loops vectorized",
+    }
+    "SLP" {
+        NumVectorInstructions: "Number of vector instructions generated",
+    }
     "asm-printer" {
         NumFunctions: "Number of functions compiled",
         NumCodeBytes: "Number of bytes of machine code",

@@ -116,20 +116,13 @@ impl Editor {
         constant: Const,
         copies: &mut FxHashMap<Const, Const>,
     ) -> Const {
-        use crate::{ConstExpr, Constant};
         if let Some(known) = if constant.is_local() { copies.get(&constant) } else { Some(&constant) } {
             return *known;
         }
         let value = source.constants.get(constant);
         let operands: Vec<Const> =
             value.operands().iter().map(|&each| self.import_constant(source, each, copies)).collect();
-        let value = match value {
-            Constant::Aggregate(_) => Constant::Aggregate(&operands),
-            Constant::PtrAuth(_) => Constant::PtrAuth(&operands),
-            Constant::Splat(_) => Constant::Splat(operands[0]),
-            Constant::Expr(expr) => Constant::Expr(ConstExpr { operands: &operands, ..expr }),
-            plain => plain,
-        };
+        let value = value.with_operands(&operands);
         let copy = self.function.constants.push(source.constants.ty(constant), value);
         copies.insert(constant, copy);
         copy

@@ -24,19 +24,23 @@ pub mod kinds {
     pub const TBAA: u32 = 1;
     pub const PROF: u32 = 2;
     pub const RANGE: u32 = 4;
+    pub const TBAA_STRUCT: u32 = 5;
     pub const INVARIANT_LOAD: u32 = 6;
     pub const ALIAS_SCOPE: u32 = 7;
     pub const NOALIAS: u32 = 8;
     pub const NONTEMPORAL: u32 = 9;
     pub const NONNULL: u32 = 11;
+    pub const DEREFERENCEABLE: u32 = 12;
     pub const UNPREDICTABLE: u32 = 15;
+    pub const ALIGN: u32 = 17;
     pub const LOOP: u32 = 18;
     pub const ASSOCIATED: u32 = 22;
     pub const ASSIGN_ID: u32 = 23;
+    pub const NOUNDEF: u32 = 24;
 
     pub(super) const NAMES: &str = "dbg tbaa prof fpmath range tbaa.struct invariant.load alias.scope noalias \
         nontemporal llvm.mem.parallel_loop_access nonnull dereferenceable dereferenceable_or_null make.implicit \
-        unpredictable invariant.group align llvm.loop type section_prefix absolute_symbol associated DIAssignID";
+        unpredictable invariant.group align llvm.loop type section_prefix absolute_symbol associated DIAssignID noundef";
 }
 
 /// One operand of a node.
@@ -268,6 +272,16 @@ impl Metadata {
         }
         let mut ids = self.late_ids.lock().unwrap_or_else(PoisonError::into_inner);
         *ids.entry((kind, operands.into(), text.into())).or_insert_with(add)
+    }
+
+    /// Adds, through a shared reference, a distinct tuple of itself and then `rest`: the form of a loop's id or a scope.
+    pub fn add_self_referring(&self, rest: &[Md]) -> Md {
+        let node = |index: usize| {
+            let entry = Entry { kind: NodeKind::Tuple, distinct: true, late: true, start: 0, len: 0 };
+            let all = std::iter::once(Md(index as u32 | LATE)).chain(rest.iter().copied());
+            LateNode { entry, words: all.map(|id| pack(&self.wide, Operand::Node(id))).collect(), text: Box::default() }
+        };
+        Md(self.late.push_with(node) as u32 | LATE)
     }
 
     #[inline]

@@ -17,6 +17,7 @@ pub struct Verifier {
     incoming: Vec<(Block, Value)>,
     /// The type that the function's landing pads make and its `resume`s take.
     exception_type: Option<Type>,
+    has_personality: bool,
     immediates: intrinsics::Immediates,
     sound: metadata::Sound,
 }
@@ -24,7 +25,13 @@ pub struct Verifier {
 impl Verifier {
     /// Checks a body. An error comes with the instruction that is at fault.
     pub fn function(&mut self, scope: Scope<'_>) -> Result<(), (Inst, Invalid)> {
+        self.function_with(scope, scope.decl().personality.is_some())
+    }
+
+    /// For a body that may have gained a personality of which the module does not know yet.
+    pub fn function_with(&mut self, scope: Scope<'_>, has_personality: bool) -> Result<(), (Inst, Invalid)> {
         let function = scope.function;
+        self.has_personality = has_personality;
         self.analyse(function);
         for block in function.blocks() {
             for inst in function.block_insts(block) {
@@ -83,6 +90,9 @@ impl Verifier {
             return calls::check(scope, inst, &self.operand_types, &mut self.immediates);
         }
         instructions::check(scope, inst, &self.operand_types)?;
+        if is_pad(opcode) || opcode == Opcode::Resume {
+            require!(self.has_personality, "'{}' needs a function with a personality", opcode.spelling());
+        }
         let follows_phis =
             || inst.0 == function.block_range(block).start || function[Inst(inst.0 - 1)].opcode == Opcode::PHI;
         if opcode == Opcode::PHI || is_pad(opcode) {

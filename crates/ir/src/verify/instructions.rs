@@ -58,13 +58,6 @@ pub(super) fn check(scope: Scope<'_>, inst: Inst, operands: &[Type]) -> Checked 
         }
         _ => {}
     }
-    if matches!(data.opcode, LandingPad | Resume | CatchSwitch | CatchPad | CleanupPad) {
-        require!(
-            scope.decl().personality.is_some(),
-            "'{}' needs a function with a personality",
-            data.opcode.spelling()
-        );
-    }
     Ok(())
 }
 

@@ -42,13 +42,19 @@ pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
     if input.bytes().is_empty() {
         say(format_args!("warning: {} is empty, so the output defines nothing", input.name));
     }
-    let source = ManuallyDrop::new(Source::read_lasting(input.bytes()).map_err(|error| error.in_file(&input.name))?);
-    std::mem::forget(compile(&request, &input.name, &source, &output)?);
+    let mut source =
+        ManuallyDrop::new(Source::read_lasting(input.bytes()).map_err(|error| error.in_file(&input.name))?);
+    std::mem::forget(compile(&request, &input.name, &mut source, &output)?);
     Ok(ExitCode::SUCCESS)
 }
 
 /// Compiles `source` to `output`, with all the reports that were asked for.
-pub fn compile<'m>(request: &Request, name: &str, source: &'m Source, output: &Path) -> Result<Compiled<'m>, Error> {
+pub fn compile<'m>(
+    request: &Request,
+    name: &str,
+    source: &'m mut Source,
+    output: &Path,
+) -> Result<Compiled<'m>, Error> {
     let in_input = |error: Error| match error.kind() {
         ErrorKind::Io | ErrorKind::InvalidOption => error,
         _ => error.in_file(name),
@@ -57,6 +63,7 @@ pub fn compile<'m>(request: &Request, name: &str, source: &'m Source, output: &P
         return Err(Error::option("-split-dwarf-output names the object itself; leave it out to get a single file"));
     }
     let mut reports = Reports::open(&request.reports)?;
+    driver::optimize(source, &request.job, &mut |report| reports.optimized_function(&report)).map_err(in_input)?;
     let mut compiled =
         driver::compile(source, &request.job, &mut |report| reports.function(report)).map_err(in_input)?;
     reports.close()?;

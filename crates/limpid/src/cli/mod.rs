@@ -11,6 +11,7 @@ mod interrupt;
 mod llc;
 mod manual;
 mod mapping;
+mod opt;
 mod process;
 mod props;
 mod recording;
@@ -58,6 +59,7 @@ struct Verbatim {
 
 const VERBATIM: &[Verbatim] = &[
     Verbatim { name: "llc", about: "Compile LLVM IR to an object file or assembly, with llc's flags", run: llc::main },
+    Verbatim { name: "opt", about: "Optimize LLVM IR, with opt's flags", run: opt::main },
     Verbatim { name: "run", about: "Compile, link and run a module", run: run::main },
     Verbatim { name: "explain", about: "Write an HTML page that shows why the code is as it is", run: explain::main },
     Verbatim { name: "cc", about: "Stand in for a C compiler, with clang as the front end", run: builds::clang::c },

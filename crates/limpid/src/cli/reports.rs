@@ -5,8 +5,10 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use limpid_observe::events::fast::Miss;
+use limpid_observe::events::optimizer::{Remark, RemarkKind};
 use limpid_observe::statistics::{Row, write_table};
 use limpid_observe::{Counter, Statistics, TextStyle, Timings, Topic};
+use regex_lite::Regex;
 use serde_json::{Map, Value, json};
 
 use super::files::{self, OutputFile};
@@ -29,6 +31,8 @@ pub struct Wanted {
     pub fallback_warnings: bool,
     /// The topics that are printed as text.
     pub printed: Topic,
+    /// By kind: the passes whose remarks are printed.
+    pub remark_patterns: [Option<Regex>; 3],
     pub print_after: Vec<String>,
     pub print_after_all: bool,
     pub info_file: Option<PathBuf>,
@@ -39,12 +43,20 @@ pub struct Wanted {
 }
 
 impl Wanted {
+    pub fn choose_remarks(&mut self, kind: RemarkKind, passes: Regex) {
+        if kind == RemarkKind::Missed {
+            // LLVM's name for the pass that reports the fast selector's misses.
+            self.printed.set(Topic::MISSES, passes.is_match("sdagisel"));
+        }
+        self.remark_patterns[kind as usize] = Some(passes);
+    }
+
     /// Has the driver record what these reports need.
     pub fn configure(&mut self, watch: &mut Watch) -> Result<(), Error> {
         if self.print_after_all {
             self.print_after.clear();
         }
-        self.printed.set(Topic::MACHINE, self.print_after_all || !self.print_after.is_empty());
+        self.printed.set(Topic::MACHINE | Topic::IR, self.print_after_all || !self.print_after.is_empty());
         if self.dump_folder.is_some() && self.printed.difference(Topic::MISSES).is_empty() {
             self.printed |= Topic::DAG;
         }
@@ -53,6 +65,7 @@ impl Wanted {
             watch.interest.after_passes.clone_from(&self.print_after);
         }
         watch.unfiltered.set(Topic::MISSES, self.printed.contains(Topic::MISSES) || self.remarks_file.is_some());
+        watch.unfiltered.set(Topic::REMARKS, self.remark_patterns.iter().any(Option::is_some));
         watch.stack_usage = self.stack_usage_file.is_some();
         watch.every_function |= self.per_function || self.fallback_warnings;
         Ok(())
@@ -84,6 +97,19 @@ impl<'a> Reports<'a> {
         if self.failure.is_none() {
             self.failure = self.write_function(&report).err();
         }
+    }
+
+    /// What the optimizer said of a function.
+    pub fn optimized_function(&mut self, report: &limpid_opt::FunctionReport) {
+        let style = TextStyle { topics: self.wanted.printed | Topic::REMARKS, function: &report.name };
+        let is_chosen = |remark: &Remark| {
+            self.wanted.remark_patterns[remark.kind as usize].as_ref().is_some_and(|it| it.is_match(remark.pass))
+        };
+        let mut text = String::new();
+        for event in report.events.iter().filter(|&event| (&**event as &dyn Any).downcast_ref().is_none_or(is_chosen)) {
+            event.write_text(style, &mut text);
+        }
+        self.failure = self.failure.take().or_else(|| to_stderr(&text).err());
     }
 
     fn write_function(&mut self, report: &FunctionReport) -> Result<(), Error> {

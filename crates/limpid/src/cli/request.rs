@@ -6,6 +6,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use limpid_observe::Topic;
+use limpid_observe::events::optimizer::RemarkKind;
 
 use super::reports::Wanted;
 use crate::driver::Job;
@@ -54,8 +55,12 @@ const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
         "Append counters and times to FILE, in place of stderr.";
     "stack-usage-file" = "FILE" => |request, it| request.reports.stack_usage_file = Some(it.into()),
         "Write each function's stack usage, as clang's -fstack-usage does.";
-    "pass-remarks-missed" = "REGEX" => |request, it| request.reports.printed.set(Topic::MISSES, names_the_selector(it)?),
-        "With isel, print each instruction that the fast selector missed.";
+    "pass-remarks" = "REGEX" => |request, it| request.reports.choose_remarks(RemarkKind::Passed, pattern(it)?),
+        "Print what the optimizer's passes of these names did.";
+    "pass-remarks-missed" = "REGEX" => |request, it| request.reports.choose_remarks(RemarkKind::Missed, pattern(it)?),
+        "Print what they declined. With isel, each instruction that the fast selector missed.";
+    "pass-remarks-analysis" = "REGEX" => |request, it| request.reports.choose_remarks(RemarkKind::Analysis, pattern(it)?),
+        "Print their reasons.";
     "pass-remarks-output" = "FILE" => |request, it| request.reports.remarks_file = Some(it.into()),
         "Write the misses as LLVM's YAML.";
     "fast-isel-report-on-fallback" => |request, on| request.reports.fallback_warnings = on,
@@ -171,12 +176,17 @@ fn debug_topics(value: &OsStr) -> Result<Topic, Refusal> {
     list(value).iter().map(|name| choice(name.as_ref(), &DEBUG_TYPES)).collect()
 }
 
-/// Whether a pattern matches LLVM's name for the pass that reports misses.
-fn names_the_selector(pattern: &OsStr) -> Result<bool, Refusal> {
-    Ok(regex_lite::Regex::new(&text(pattern)).map_err(|error| error.to_string())?.is_match("sdagisel"))
+fn pattern(value: &OsStr) -> Result<regex_lite::Regex, Refusal> {
+    regex_lite::Regex::new(&text(value)).map_err(|error| error.to_string())
 }
 
 fn pass_names(value: &OsStr) -> Result<Vec<String>, Refusal> {
-    let known: Vec<(&str, &str)> = limpid_codegen::pass_names().map(|name| (name, name)).collect();
+    let known: Vec<(&str, &str)> = limpid_opt::pipeline::PASSES
+        .iter()
+        .flat_map(|pass| pass.names)
+        .copied()
+        .chain(limpid_codegen::pass_names())
+        .map(|name| (name, name))
+        .collect();
     list(value).iter().map(|name| choice(name.as_ref(), &known).map(str::to_owned)).collect()
 }

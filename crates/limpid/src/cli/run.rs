@@ -47,10 +47,10 @@ pub fn main(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
     request.job.format = Format::Object;
 
     let input = Input::open(request.input())?;
-    let source = Source::read(input.bytes()).map_err(|error| error.in_file(&input.name))?;
+    let mut source = Source::read(input.bytes()).map_err(|error| error.in_file(&input.name))?;
     let folder = WorkFolder::new()?;
     let object = folder.join("module.o");
-    llc::compile(&request, &input.name, &source, &object)?;
+    llc::compile(&request, &input.name, &mut source, &object)?;
 
     let program = request.output.as_deref().map_or(Ok(folder.join("program")), std::path::absolute);
     let program = program.map_err(|error| Error::io("use the path after -o", &error))?;

@@ -6,13 +6,14 @@ use limpid_codegen::Options;
 use limpid_object::{Compression, Machine, SplitDwarf};
 use limpid_observe::{Interest, Topic};
 
-use super::Source;
 use super::diagnostics::WarningPolicy;
+use super::{Optimizer, Source};
 use crate::Format;
 
 #[derive(Clone, Debug, Default)]
 pub struct Job {
     pub codegen: Options,
+    pub optimizer: Optimizer,
     pub format: Format,
     /// `-mtriple`.
     pub triple: Option<String>,

@@ -9,6 +9,7 @@ mod diagnostics;
 pub mod inspect;
 mod job;
 mod merge;
+mod optimize;
 mod parallel;
 mod source;
 mod target;
@@ -28,6 +29,7 @@ pub use diagnostics::WarningKind;
 pub use job::Watch;
 pub use job::{CodeModel, Job};
 pub use merge::FunctionReport;
+pub use optimize::{Optimizer, optimize};
 pub use source::Source;
 
 use crate::{Error, ErrorKind, Format};
@@ -79,7 +81,7 @@ fn compile_unguarded<'m>(
     let options = target::resolve(job, module, &mut warnings)?;
     diagnostics.extend(warnings.into_iter().map(Diagnostic::ignored_option));
     let mut timings = Timings::default();
-    timings.add("read module", source.read_time);
+    timings.merge(&source.timings);
     if job.verifies(source) {
         timed(&mut timings, "verify", || source.verify_module())?;
     }
@@ -92,6 +94,7 @@ fn compile_unguarded<'m>(
     #[cfg(feature = "cli")]
     let stack_usage = merger.stack_usage.take().unwrap_or_default();
     let (image, dwo, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
+    statistics.merge(&source.statistics);
     statistics.merge(&totals.statistics);
     timings.merge(&totals.timings);
     Ok(Compiled {

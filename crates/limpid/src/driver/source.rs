@@ -1,8 +1,9 @@
 //! A module that has been read, with its bodies still in the input.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use limpid_ir::{BodyDecoder, Detail, GlobalId, Module};
+use limpid_observe::{Statistics, Timings};
 use limpid_reader::Parsed;
 
 use super::guarded;
@@ -11,9 +12,12 @@ use crate::Error;
 pub type Decoder<'a> = Box<dyn BodyDecoder<Error = limpid_reader::Error> + 'a>;
 
 pub struct Source<'a> {
-    parsed: Parsed<'a>,
+    pub(super) parsed: Parsed<'a>,
+    /// Whether the bodies are still those of a text, which its reader verifies.
     pub(super) is_text: bool,
-    pub(super) read_time: Duration,
+    /// Of reading, and of the optimizer if it has run.
+    pub timings: Timings,
+    pub statistics: Statistics,
 }
 
 impl<'a> Source<'a> {
@@ -24,7 +28,9 @@ impl<'a> Source<'a> {
     fn read_with(input: &[u8], read: impl FnOnce() -> Result<Parsed<'a>, limpid_reader::Error>) -> Result<Self, Error> {
         let start = Instant::now();
         let parsed = guarded(|| read().map_err(Error::reading))?;
-        Ok(Self { parsed, is_text: !Self::is_bitcode(input), read_time: start.elapsed() })
+        let mut timings = Timings::default();
+        timings.add("read module", start.elapsed());
+        Ok(Self { parsed, is_text: !Self::is_bitcode(input), timings, statistics: Statistics::default() })
     }
 
     /// Quicker than [`Self::read`], since it copies no names.

@@ -28,6 +28,16 @@ const DIRECTIONS: [(&str, Direction); 3] =
 pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
     "O" = "0|1|2|3" => |job, it| job.codegen.level = choice(it, &LEVELS)?,
         "The optimization level, also as -O0. The default is 2.";
+    "optimize" => |job, on| job.optimizer.is_enabled = on,
+        "Run the optimizer first, at that level.";
+    "passes" = "PASS,…" => |job, it| job.optimizer.pipeline = Some(limpid_opt::Pipeline::parse(&text(it))?),
+        "Run these passes of the optimizer first, or default<O2> and the like.";
+    "inline-threshold" = "N" => |job, it| job.optimizer.inline_threshold = Some(number(it)?.min(1 << 20) as i32),
+        "The cost below which a call is inlined. The default is 225.";
+    "opt-bisect-limit" = "N" => |job, it| job.optimizer.bisect_limit = if it == "-1" { Some(u64::MAX) } else { Some(number(it)?.into()) },
+        "Skip the optimizer's passes after the Nth; -1 lists them all.";
+    "verify-each" => |job, on| job.optimizer.verifies_each = on,
+        "Check the IR after each pass of the optimizer.";
     "filetype" = "asm|obj|null" => |job, it| job.format = choice(it, &FORMATS)?,
         "What to write. The default is asm.";
     "relocation-model" = "static|pic" => |job, it| job.codegen.relocation_model = choice(it, &MODELS)?,

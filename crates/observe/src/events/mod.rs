@@ -5,6 +5,7 @@
 pub mod dag;
 pub mod fast;
 pub mod machine;
+pub mod optimizer;
 pub mod schedule;
 
 use serde_json::Value;
@@ -12,7 +13,7 @@ use serde_json::Value;
 bitflags::bitflags! {
     /// The kinds of event that someone may ask for.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Topic: u8 {
+    pub struct Topic: u16 {
         /// Instructions that the fast selector missed: `-pass-remarks-missed`.
         const MISSES = 1;
         /// The DAG at each stage: `-debug-only=isel-dump`, and `-debug-only=isel`.
@@ -27,6 +28,10 @@ bitflags::bitflags! {
         const PRESSURE = 32;
         /// Spills and reloads: `-debug-only=regalloc`.
         const REGALLOC = 64;
+        /// What the optimizer did, and what it declined and why: `-pass-remarks`, `-pass-remarks-missed` and the like.
+        const REMARKS = 128;
+        /// IR after a pass of the optimizer: `-print-after`, `-print-changed`.
+        const IR = 256;
     }
 }
 

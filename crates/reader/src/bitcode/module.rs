@@ -34,7 +34,8 @@ struct ModuleReader<'a> {
 
 pub fn read<'a>(file: &File<'a>, lasting: &'static [u8]) -> Result<Parsed<'a>> {
     let header = file.module.unwrap_or_default();
-    let mut module = Module { text: Text::over(lasting), ..Module::default() };
+    let mut module = Module::default();
+    module.text = Text::over(lasting);
     module.metadata.text = Text::over(lasting);
     let strings = module.add_text(file.strings);
     let mut reader = ModuleReader {

@@ -55,15 +55,15 @@ fn keep(name: &OsStr, bitcode: &[u8]) -> Result<(), Error> {
 
 /// Compiles one module of a build. Whether the code is position-independent is up to the module.
 fn compile(flags: &[OsString], bitcode: &[u8], output: &Path) -> Result<(), Error> {
-    let source = Source::read(bitcode)?;
+    let mut source = Source::read(bitcode)?;
     let module = source.module();
     let mut request = Request::new();
     if module.int_flag("PIC Level").unwrap_or(0) != 0 {
         request.job.codegen.relocation_model = RelocationModel::Pic;
     }
     let request = request.parse(flags.to_vec(), &mut |_, _| Ok(false)).map_err(|error| error.in_file(FLAGS))?;
-    let name = String::from_utf8_lossy(module.text(module.source_filename));
-    let statistics = llc::compile(&request, &name, &source, output)?.statistics;
+    let name = String::from_utf8_lossy(module.text(module.source_filename)).into_owned();
+    let statistics = llc::compile(&request, &name, &mut source, output)?.statistics;
     setting(STATISTICS).map_or(Ok(()), |path| {
         add_statistics(path.as_ref(), &statistics)
             .map_err(|error| Error::io(format_args!("add to {}", path.display()), &error))

@@ -1,0 +1,15 @@
+//! What passes ask about a body. Every walk is capped, and answers "unknown" at its cap.
+
+mod alias;
+mod effects;
+mod flow;
+mod pointers;
+mod tbaa;
+
+pub use alias::{AliasAnalysis, AliasResult, Location, ModRef};
+pub use effects::{Effects, ParamFacts, effects_of, is_movable, is_pure, is_speculatable, param_facts};
+pub use flow::Flow;
+pub use limpid_ir::analysis::Loop;
+pub use pointers::{
+    Address, is_dereferenceable, is_noalias_call, known_alignment, object_size, strip_offset, underlying_object,
+};

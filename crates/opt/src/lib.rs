@@ -1,0 +1,29 @@
+//! The optimizer: LLVM IR in, better LLVM IR out.
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `pipeline` | The table of passes, the standard pipelines, and running them on many threads |
+//! | `body` | A function while passes change it |
+//! | `analysis` | What passes ask: order, dominance, loops, effects, aliasing |
+//! | `simplify` | What an instruction equals, without making another |
+//! | `combine` | Folding, combining and numbering values, in one walk |
+//! | `transform` | Changes that several passes make |
+//! | `scalar` | The passes over one function |
+//! | `ipo` | The passes over a module, and the inliner |
+//!
+//! The output does not depend on the number of threads, nor on what is watched. So the numbers of types, attribute
+//! lists, metadata and globals that are made while threads run must never decide an order.
+//!
+//! Internal to limpid: this interface changes without notice.
+
+pub mod analysis;
+pub mod body;
+pub mod ipo;
+pub mod pipeline;
+pub mod simplify;
+pub mod transform;
+
+mod combine;
+mod scalar;
+
+pub use pipeline::{Error, FunctionReport, Level, Optimized, Options, Pipeline, optimize};

@@ -1,0 +1,101 @@
+//! Pipelines in the syntax of `opt -passes`.
+//!
+//! Adaptors such as `function(…)`, `cgscc(…)` and `loop(…)` are accepted and say nothing: the table knows each pass's
+//! kind. Neighbouring passes over functions make one stage. Parameters in angle brackets are ignored.
+
+use super::Level;
+use super::table::{Kind, PASSES, Pass, standard};
+
+const ADAPTORS: [&str; 6] = ["module", "cgscc", "function", "loop", "loop-mssa", "devirt"];
+/// What only prepares or checks, which happens here whenever it is needed.
+const IMPLIED: [&str; 7] =
+    ["verify", "require", "invalidate", "lcssa", "no-op-module", "no-op-function", "annotation-remarks"];
+
+#[derive(Clone, Default)]
+pub struct Pipeline {
+    /// Each is one pass over the module, or some over functions.
+    pub(super) stages: Vec<Vec<&'static Pass>>,
+    /// The level of the last `default<…>`.
+    pub level: Option<Level>,
+}
+
+impl std::fmt::Debug for Pipeline {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.passes().map(Pass::name).collect::<Vec<_>>().join(","))
+    }
+}
+
+impl Pipeline {
+    pub fn standard(level: Level) -> Pipeline {
+        Pipeline { level: Some(level), ..Pipeline::parse(&standard(level)).expect("the standard pipelines are valid") }
+    }
+
+    /// The error is a message.
+    pub fn parse(text: &str) -> Result<Pipeline, String> {
+        let mut pipeline = Pipeline::default();
+        let mut depth = 0usize;
+        for item in text.split_inclusive([',', '(', ')']) {
+            let word = item.trim_end_matches([',', '(', ')']).trim();
+            let (name, parameters) = word.strip_suffix('>').and_then(|it| it.split_once('<')).unwrap_or((word, ""));
+            if item.ends_with('(') {
+                ADAPTORS.contains(&name).then_some(()).ok_or_else(|| format!("`{name}` cannot hold other passes"))?;
+                depth += 1;
+                continue;
+            }
+            pipeline.add(name, parameters)?;
+            if item.ends_with(')') {
+                depth = depth.checked_sub(1).ok_or("the pipeline closes a parenthesis that it did not open")?;
+            }
+        }
+        if depth == 0 { Ok(pipeline) } else { Err("the pipeline does not close a parenthesis".to_owned()) }
+    }
+
+    fn add(&mut self, name: &str, parameters: &str) -> Result<(), String> {
+        if name.is_empty() || IMPLIED.contains(&name) {
+            return Ok(());
+        }
+        if matches!(name, "default" | "lto" | "lto-pre-link" | "thinlto" | "thinlto-pre-link") {
+            let level = Level::from_name(parameters)
+                .ok_or_else(|| format!("`{parameters}` is no level; use O0 to O3, Os or Oz"))?;
+            self.stages.extend(Pipeline::standard(level).stages);
+            self.level = Some(level);
+            return Ok(());
+        }
+        let pass = PASSES
+            .iter()
+            .find(|pass| pass.names.contains(&name))
+            .ok_or_else(|| format!("unknown pass name '{name}'"))?;
+        let is_per_function = |pass: &Pass| matches!(pass.kind, Kind::Function(_) | Kind::BottomUp(_));
+        match self.stages.last_mut() {
+            Some(stage) if is_per_function(stage[0]) && is_per_function(pass) => stage.push(pass),
+            _ => self.stages.push(vec![pass]),
+        }
+        Ok(())
+    }
+
+    pub fn passes(&self) -> impl Iterator<Item = &'static Pass> {
+        self.stages.iter().flatten().copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn stages(text: &str) -> Result<Vec<Vec<&'static str>>, String> {
+        Ok(Pipeline::parse(text)?.stages.iter().map(|stage| stage.iter().map(|pass| pass.name()).collect()).collect())
+    }
+
+    #[test]
+    fn neighbouring_function_passes_share_a_stage() {
+        let parsed = stages("function(sroa<modify-cfg>, dce),simplifycfg,globaldce,cgscc(inline),verify");
+        assert_eq!(parsed.unwrap(), [&["sroa", "adce", "simplifycfg"][..], &["globaldce"], &["inline"]]);
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        assert_eq!(stages("sroa,nonsense").unwrap_err(), "unknown pass name 'nonsense'");
+        assert!(stages("default<O7>").unwrap_err().contains("`O7` is no level"));
+        assert!(stages("function(sroa").is_err() && stages("sroa)").is_err() && stages("sroa(dce)").is_err());
+    }
+}

@@ -1,0 +1,87 @@
+//! The one table of passes, off which timing, printing, verification and bisection hang, and the standard pipelines.
+
+use limpid_observe::Observer;
+
+use super::{Context, Level};
+use crate::body::Body;
+use crate::ipo::{self, Unit};
+use crate::{combine, scalar};
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    /// Returns whether it changed anything.
+    Function(fn(&mut Body<'_>, &mut Context<'_>) -> bool),
+    /// As `Function`, but it needs callees done before their callers.
+    BottomUp(fn(&mut Body<'_>, &mut Context<'_>) -> bool),
+    Module(fn(&mut Unit<'_>, &mut Observer)),
+    /// As `Module`, but it reads no bodies.
+    Declarations(fn(&mut Unit<'_>, &mut Observer)),
+}
+
+pub struct Pass {
+    /// LLVM's name for it, and then those of LLVM's other passes whose work it does.
+    pub names: &'static [&'static str],
+    pub summary: &'static str,
+    pub(super) kind: Kind,
+}
+
+impl Pass {
+    pub fn name(&self) -> &'static str {
+        self.names[0]
+    }
+}
+
+macro_rules! passes {
+    ($($($name:literal)|+ => $kind:ident($run:path), $summary:literal;)*) => {
+        pub const PASSES: &[Pass] = &[$(Pass { names: &[$($name),+], summary: $summary, kind: Kind::$kind($run) }),*];
+    };
+}
+
+passes! {
+    // The module
+    "inferattrs" => Declarations(ipo::infer_attrs::run), "Gives C library functions their attributes";
+    "globaldce" => Module(ipo::reachability::remove_unreached), "Removes what the exported names do not lead to";
+    "elim-avail-extern" => Module(ipo::reachability::drop_available_externally), "Makes declarations of `available_externally` definitions";
+
+    // Up the call graph
+    "always-inline" => BottomUp(ipo::inline::run_always), "Inlines what is `alwaysinline`";
+    "inline" => BottomUp(ipo::inline::run), "Inlines calls whose cost is below their threshold";
+    "function-attrs" => BottomUp(ipo::function_attrs::run), "Infers what a function does to memory and to its arguments";
+
+    // Values
+    "mem2reg" => Function(scalar::sroa::mem2reg), "Makes SSA values of variables that are accessed whole";
+    "sroa" => Function(scalar::sroa::run), "Cuts aggregates into scalars, and makes SSA values of those";
+    "instcombine" | "instsimplify" => Function(combine::run), "Folds, combines and numbers values";
+    "adce" | "dce" => Function(scalar::adce::run), "Removes instructions on which no effect depends";
+
+    // Control flow
+    "simplifycfg" => Function(scalar::simplifycfg::run), "Folds branches, and merges and bypasses blocks";
+
+    // Memory
+
+    // Loops
+
+    // Vectors
+}
+
+/// A standard pipeline, in the syntax of `-passes`. A pass is skipped if nothing has changed since it last ran.
+pub(super) fn standard(level: Level) -> String {
+    if level == Level::O0 {
+        return "always-inline".to_owned();
+    }
+    // Each line is passes, and the lowest speed level that runs them.
+    let early = [("sroa,instcombine,simplifycfg", 1)];
+    let module = [("globaldce", 1)];
+    let main = [
+        ("inline,sroa,instcombine,simplifycfg", 1),
+        ("inline,sroa,instcombine,simplifycfg", 1),
+        ("adce,instcombine,simplifycfg,function-attrs", 1),
+    ];
+    let late_module = [("elim-avail-extern,globaldce", 1)];
+    let late = [("instcombine,simplifycfg", 1)];
+    let join = |lines: &[(&str, u8)]| {
+        lines.iter().filter(|line| line.1 <= level.speed()).map(|line| line.0).collect::<Vec<_>>().join(",")
+    };
+    let [early, module, main, late_module, late] = [&early[..], &module, &main, &late_module, &late].map(join);
+    format!("inferattrs,function({early}),{module},cgscc({main}),{late_module},function({late}),globaldce")
+}

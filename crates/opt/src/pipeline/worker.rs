@@ -1,0 +1,142 @@
+//! One thread's work on one function: load it, run a stage's passes, and store it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use limpid_ir::print::{self, FunctionPrinter};
+use limpid_ir::verify::Verifier;
+use limpid_ir::{AttrKind, Scope};
+use limpid_observe::Topic;
+use limpid_observe::events::optimizer::{Bisection, IrSnapshot};
+
+use super::table::{Kind, Pass};
+use super::{Context, Fault};
+use crate::body::{self, Body, Stored};
+use crate::ipo::{Program, Rank};
+use crate::transform::cfg;
+
+pub(super) struct Worker<'p> {
+    body: Body<'p>,
+    pub cx: Context<'p>,
+    verifier: Verifier,
+    /// How many optional passes have come up, for `-opt-bisect-limit`.
+    bisection: &'p AtomicU64,
+}
+
+impl<'p> Worker<'p> {
+    pub fn new(program: &'p Program<'p>, bisection: &'p AtomicU64) -> Worker<'p> {
+        Worker { body: Body::new(program), cx: Context::new(program.options), verifier: Verifier::default(), bisection }
+    }
+
+    /// Turns a panic into an error that names the pass, and starts afresh after one.
+    pub fn guarded<T, E>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Fault<E>>) -> Result<T, Fault<E>> {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let fault = Fault::Internal(format!("{} (in the pass {})", message.unwrap_or("a panic"), self.cx.pass));
+            let events = std::mem::take(&mut self.cx.observer.events);
+            *self = Worker::new(self.body.program, self.bisection);
+            self.cx.observer.events = events;
+            Err(fault)
+        })
+    }
+
+    /// The error is the verifier's message with the instruction.
+    pub fn verify(&mut self, stored: &Stored) -> Result<(), String> {
+        let scope = Scope::new(self.body.module, &stored.function);
+        let checked = self.verifier.function_with(scope, stored.personality.is_some());
+        checked.map_err(|(inst, invalid)| format!("{invalid}\n  {}", print::instruction(scope, inst)))
+    }
+
+    /// The function after `passes`; `None` if it stays as it is.
+    pub fn optimize<E>(
+        &mut self,
+        stored: &Stored,
+        passes: &[&'static Pass],
+        rank: Rank,
+    ) -> Result<Option<Stored>, Fault<E>> {
+        self.cx.summary = None;
+        self.cx.observer.interest.topics = self.cx.options.topics_for(self.body.module.name(stored.function.id));
+        let attrs = self.body.module.attributes.list(stored.attrs).function();
+        let is_optnone = attrs.has(AttrKind::OptimizeNone);
+        let is_required = |pass: &Pass| pass.name() == "always-inline" || (pass.name() == "inline" && is_optnone);
+        let has_work = passes.iter().any(|pass| !is_required(pass) && !is_optnone)
+            || (passes.iter().any(|pass| is_required(pass)) && self.meets_always_inline(stored));
+        if !has_work || attrs.has(AttrKind::Naked) || !(stored.is_canonical || body::can_load(&stored.function)) {
+            return Ok(None);
+        }
+        self.enter("load");
+        body::load(&mut self.body, stored, rank);
+        self.cx.inliner.start_function();
+        self.cx.alias.forget();
+        let mut has_changed = cfg::remove_unreachable(&mut self.body, &mut self.cx.flow) || !stored.is_canonical;
+        // The passes that have run since the last change.
+        let mut idle: smallvec::SmallVec<[&Pass; 32]> = smallvec::SmallVec::new();
+        for &pass in passes {
+            let is_idle = idle.iter().any(|&known| std::ptr::eq(known, pass));
+            if is_idle || !(is_required(pass) || (!is_optnone && self.passes_bisection(pass))) {
+                continue;
+            }
+            if self.run(pass)? {
+                has_changed = true;
+                idle.clear();
+            }
+            idle.push(pass);
+        }
+        self.enter("store");
+        Ok(has_changed.then(|| body::store(&self.body, &mut self.cx.flow)))
+    }
+
+    /// Whether the function is `alwaysinline`, or has a call that is.
+    fn meets_always_inline(&self, stored: &Stored) -> bool {
+        let (function, scope) = (&stored.function, Scope::new(self.body.module, &stored.function));
+        scope.attrs().function().has(AttrKind::AlwaysInline)
+            || function
+                .body()
+                .any(|inst| function[inst].opcode.is_call() && scope.call(inst).has_attr(AttrKind::AlwaysInline))
+    }
+
+    pub fn enter(&mut self, name: &'static str) {
+        self.cx.pass = name;
+        self.cx.observer.enter(name);
+    }
+
+    fn passes_bisection(&mut self, pass: &Pass) -> bool {
+        let Some(limit) = self.cx.options.bisect_limit else { return true };
+        let number = self.bisection.fetch_add(1, Ordering::Relaxed) + 1;
+        self.cx.observer.emit(Bisection { number, pass: pass.name(), runs: number <= limit });
+        number <= limit
+    }
+
+    fn run<E>(&mut self, pass: &Pass) -> Result<bool, Fault<E>> {
+        let (Kind::Function(run) | Kind::BottomUp(run)) = pass.kind else {
+            unreachable!("the stage is over functions")
+        };
+        self.enter(pass.name());
+        let cfg_version = self.body.cfg_version();
+        let changed = run(&mut self.body, &mut self.cx) | (self.body.cfg_version() != cfg_version);
+        if changed {
+            self.cx.alias.forget();
+        }
+        if self.body.cfg_version() != cfg_version {
+            cfg::remove_unreachable(&mut self.body, &mut self.cx.flow);
+        }
+        let afters = &self.cx.observer.interest.after_passes;
+        let is_shown = self.cx.observer.wants(Topic::IR)
+            && (afters.is_empty() || afters.iter().any(|it| pass.names.contains(&it.as_str())));
+        let is_checked = changed && self.cx.options.verifies_each;
+        if is_shown || is_checked {
+            self.cx.observer.enter("verify and print");
+            let stored = body::store(&self.body, &mut self.cx.flow);
+            if is_shown {
+                let text = FunctionPrinter::new(Scope::new(self.body.module, &stored.function)).function();
+                self.cx.observer.emit(IrSnapshot { pass: pass.name(), changed, text });
+            }
+            if is_checked {
+                let checked = body::check(&self.body).and_then(|()| self.verify(&stored));
+                checked
+                    .map_err(|message| Fault::Internal(format!("the pass {} broke the IR: {message}", pass.name())))?;
+            }
+        }
+        Ok(changed)
+    }
+}
