@@ -19,7 +19,7 @@ $shared = comdat largest
 
 declare void @ranges(i128 range(i128 -1, 18446744073709551616), i1 range(i1 0, 1), i64 range(i64 -9223372036854775808, 0))
 declare void @described_call(ptr) #0
-declare i64 @llvm.read_register.i64(metadata)
+declare void @llvm.unknown(metadata, metadata)
 declare i1 @llvm.type.test(ptr, metadata)
 
 define <vscale x 2 x ptr> @scalable(<vscale x 2 x i32> %v) addrspace(1) partition "part" {
@@ -47,6 +47,7 @@ use:
   %pair = cmpxchg ptr %q, i32 %n, i32 %n seq_cst acquire, align 4
   %called = call fast float (i32, ...) %q(i32 %n, float %f) [ "tag"(i32 %n, metadata !"word") ]
   %known = call i1 @llvm.type.test(ptr %q, metadata !"word")
+  call void @llvm.unknown(metadata i32 %n, metadata i32 3)
   switch i32 %n, label %end []
 define:
   %n = load i32, ptr %p, align 4

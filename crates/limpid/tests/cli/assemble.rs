@@ -25,6 +25,10 @@ fn a_refusal_leaves_the_earlier_file() {
         ("define i32 @f() { ret i32 %missing }", "%missing"),
         ("@a = global i8 0  @b = global i128 zext (i64 ptrtoint (ptr @a to i64) to i128)", "@b: LLVM 22 has no 'zext'"),
         (r#"declare void @f() "key"="a\00b""#, "zero byte"),
+        (
+            "declare void @llvm.g(...)  define void @f() { call void (...) @llvm.g(metadata !{})  ret void }",
+            "metadata in",
+        ),
     ] {
         folder.write("in.ll", text);
         fails_saying(&mut folder.limpid("as in.ll"), words);

@@ -73,19 +73,17 @@ impl Body<'_, '_> {
     fn add_constants(&mut self) -> Result<Vec<Const>, Refusal> {
         let (scope, function) = (self.scope, self.scope.function);
         let mut metadata_operands = Vec::new();
+        let mut has_asm = false;
         for constant in survey::operands(function).filter_map(Value::as_const) {
             match self.tables.constants.add(scope.constants(), constant) {
                 Ok(_) => {}
                 Err(_) if scope.constants().ty(constant) == Type::METADATA => metadata_operands.push(constant),
-                // Its record has the type of the call, so each call adds it below.
-                Err(_) if matches!(scope.constant(constant), Constant::InlineAsm(_)) => {}
+                Err(_) if matches!(scope.constant(constant), Constant::InlineAsm(_)) => has_asm = true,
                 Err(refusal) => return Err(refusal),
             }
         }
-        if function.constants.has_inline_asm() || scope.module.constants.has_inline_asm() {
-            for inst in function.body().filter(|&inst| function[inst].opcode.is_call()) {
-                self.inline_asm(inst);
-            }
+        if has_asm || !metadata_operands.is_empty() {
+            function.body().try_for_each(|inst| self.add_asm_and_check_placement(inst))?;
         }
         let described = function.debug.records.iter().flat_map(|record| function.debug.values_of(record)).copied();
         let wrapped = metadata_operands.iter().flat_map(|&operand| details::wrapped_values(scope, operand));
@@ -95,6 +93,24 @@ impl Body<'_, '_> {
         Ok(metadata_operands)
     }
 
+    /// Records have room for inline assembly only as a callee, and for metadata only as a fixed argument or in a bundle.
+    fn add_asm_and_check_placement(&mut self, inst: Inst) -> Result<(), Refusal> {
+        let (scope, function) = (self.scope, self.scope.function);
+        let mut operands = function.operands(inst);
+        let mut fixed_arguments: &[Value] = &[];
+        if function[inst].opcode.is_call() {
+            self.inline_asm(inst);
+            (fixed_arguments, operands) = operands[1..].split_at(scope.call(inst).signature().params.len());
+        }
+        let bundled = function.bundles_of(inst).iter().flat_map(|each| &function.operand_pool[each.operands.range()]);
+        let is_asm =
+            |value: &Value| value.as_const().is_some_and(|it| matches!(scope.constant(it), Constant::InlineAsm(_)));
+        let is_misplaced = operands.iter().any(|&value| scope.ty(value) == Type::METADATA)
+            || operands.iter().chain(fixed_arguments).chain(bundled).any(is_asm);
+        if is_misplaced { Err(Refusal::Misplaced) } else { Ok(()) }
+    }
+
+    /// The callee, if it is inline assembly. Its record has the type of the call.
     fn inline_asm(&mut self, inst: Inst) -> Option<Slot> {
         let (scope, call) = (self.scope, self.scope.call(inst));
         let asm = call.inline_asm()?;

@@ -50,7 +50,7 @@ pub enum Refusal {
     LeftOut(GlobalId),
     /// An expression of older IR, in a place where no instruction can stand for it.
     Expression(Opcode),
-    /// Inline assembly or metadata, outside a call.
+    /// Inline assembly or metadata, where records have no room for it.
     Misplaced,
 }
 
@@ -59,7 +59,7 @@ impl Refusal {
         Invalid::new(match *self {
             Refusal::LeftOut(global) => format!("@{} is left out, but still used", module.name(global).escape_ascii()),
             Refusal::Expression(opcode) => format!("LLVM 22 has no '{}' constant expression", opcode.spelling()),
-            Refusal::Misplaced => "inline assembly or metadata stands where a constant belongs".into(),
+            Refusal::Misplaced => "bitcode cannot hold inline assembly or metadata in this place".into(),
         })
     }
 }
