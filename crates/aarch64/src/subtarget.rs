@@ -4,7 +4,7 @@ use limpid_codegen::dag::Lowering;
 use limpid_codegen::mir::MachineFunction;
 use limpid_codegen::target::Target;
 use limpid_codegen::{Backend, Error, Options, Subtarget, Tiers};
-use limpid_ir::AttrSet;
+use limpid_ir::{AttrKind, AttrSet};
 use limpid_object::{Disassembler, FunctionCode};
 
 use crate::abi::AArch64Abi;
@@ -34,7 +34,7 @@ impl Subtarget for AArch64 {
         let abi = AArch64Abi { guaranteed_tail_calls: options.guaranteed_tail_calls };
         AArch64 {
             fast: AArch64Fast::new(features, abi, options, attrs),
-            lowering: AArch64Lowering { features, abi },
+            lowering: AArch64Lowering { features, abi, implicit_float: !attrs.has(AttrKind::NoImplicitFloat) },
             machine: AArch64Target { features },
         }
     }

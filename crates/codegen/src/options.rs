@@ -135,6 +135,10 @@ pub struct Options {
     pub tls_descriptors: bool,
     /// In the medium code model: the size above which a variable may lie anywhere in the address space.
     pub large_data_threshold: Option<u64>,
+    pub stack_guard: crate::StackGuard,
+    /// The module flags `probe-stack` and `stack-probe-size`, for functions that do not say.
+    pub probes_stack: bool,
+    pub stack_probe_size: Option<u64>,
     /// From the module flags of older IR, for functions that do not say.
     pub return_signing: crate::ReturnSigning,
 }

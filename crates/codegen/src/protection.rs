@@ -1,6 +1,7 @@
 //! Which protections of its control flow a function asks for.
 
-use limpid_ir::AttrSet;
+use limpid_ir::{AttrKind, AttrSet};
+use limpid_object::Machine;
 
 use crate::Options;
 
@@ -13,6 +14,21 @@ pub enum ReturnSigning {
     WhereSaved,
     Always,
 }
+
+/// Where the stack protector's reference value is, which each system decides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StackGuard {
+    /// In `__stack_chk_guard`.
+    #[default]
+    Global,
+    /// At this offset from the thread pointer.
+    ThreadLocal(i32),
+    /// In `__guard_local`. A failure calls `__stack_smash_handler` with the function's name.
+    OpenBsd,
+}
+
+/// The distance between stack probes, unless the function or the module gives another.
+const PAGE: u64 = 4096;
 
 /// A place that an indirect branch may reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +45,18 @@ impl Options {
     /// Whether a function must mark each [`Landing`].
     pub fn marks_landings(&self, attrs: &AttrSet) -> bool {
         self.branch_protection || attrs.string("branch-target-enforcement").is_some_and(|value| value != b"false")
+    }
+
+    /// Whether a function's entry is a [`Landing`]. On x86, one that is `nocf_check` may be reached only by `notrack`.
+    pub fn marks_entry(&self, attrs: &AttrSet) -> bool {
+        self.marks_landings(attrs) && !(self.machine == Machine::X86_64 && attrs.has(AttrKind::NoCfCheck))
+    }
+
+    /// If a function must touch the stack as it grows: at least once in so many bytes.
+    pub fn probe_interval(&self, attrs: &AttrSet) -> Option<u64> {
+        (self.probes_stack || attrs.string("probe-stack").is_some()).then(|| {
+            attrs.number("stack-probe-size").or(self.stack_probe_size).unwrap_or(PAGE).clamp(16, 1 << 20) & !15
+        })
     }
 
     pub fn signs_returns(&self, attrs: &AttrSet) -> ReturnSigning {

@@ -283,6 +283,11 @@ impl<'a> Call<'a> {
         self.site_attrs().function().has(kind) || self.callee_attrs().function().has(kind)
     }
 
+    /// The function that `-ftrap-function` puts in place of this trap.
+    pub fn trap_function(self) -> Option<&'a [u8]> {
+        self.site_attrs().function().string("trap-func-name").filter(|name| !name.is_empty())
+    }
+
     /// An argument's attributes: the call's if they have `kind`, or else the callee's if they do.
     pub fn param_with(self, index: usize, kind: AttrKind) -> Option<&'a AttrSet> {
         [self.site_attrs(), self.callee_attrs()].into_iter().map(|list| list.param(index)).find(|set| set.has(kind))

@@ -33,8 +33,8 @@ impl Subtarget for X86 {
         let features = Features::resolve(options.cpu.as_bytes(), options.features.as_bytes(), cpu, features);
         let abi = X86Abi::new(features, options);
         X86 {
-            fast: X86Fast::new(features, abi, attrs),
-            lowering: X86Lowering::new(features, options),
+            fast: X86Fast::new(features, abi, options, attrs),
+            lowering: X86Lowering::new(features, options, attrs),
             machine: X86Target { features },
         }
     }

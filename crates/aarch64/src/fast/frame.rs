@@ -7,7 +7,7 @@ use limpid_codegen::abi::Places;
 use limpid_codegen::fast::{Callee, FastTarget};
 use limpid_codegen::mc::PhysReg;
 use limpid_codegen::mir::Unwind;
-use limpid_codegen::{CallAccess, Landing};
+use limpid_codegen::{CallAccess, Landing, StackGuard};
 use limpid_ir::{Align, Value};
 use limpid_object::{Cfi, CfiOp, Target};
 
@@ -94,7 +94,7 @@ pub fn prologue(s: &mut Selector) {
     }
     let (size, align) = (s.frame().size() - saved.len().next_multiple_of(2) as u64 * 8, s.frame().outgoing_align);
     s.code.code.stack.bytes += 16 + s.frame().size() + align.bytes().saturating_sub(16);
-    if s.target.probes_stack && size > UNPROBED || align.bytes() > 16 {
+    if s.target.probe_interval.is_some_and(|interval| size > UNPROBED.min(interval)) || align.bytes() > 16 {
         s.code.add_imm(SCRATCH, SP, -(size as i64));
         AArch64Fast::align_down(s, SCRATCH, align.max(Align::from_log2(4)));
         lower_stack_pointer(s);
@@ -115,15 +115,15 @@ pub fn finish(s: &mut Selector) {
 /// Moves the stack pointer down to the scratch register, touching each page on the way if the function asks for that.
 fn lower_stack_pointer(s: &mut Selector) {
     let touch = |s: &mut Selector| s.code.access(LDRXui, ZR, Mem::at(SP, 0));
-    if s.target.probes_stack {
+    if let Some(interval) = s.target.probe_interval {
         let again = s.code.here();
         touch(s);
-        s.code.add_imm(SP, SP, -PAGE);
+        s.code.add_imm(SP, SP, -(interval as i64));
         s.code.regs(CMPXrr_sp, [SP, SCRATCH]);
         s.code.branch_if(Cond::Hi, again);
     }
     s.code.mov(SP, SCRATCH);
-    if s.target.probes_stack {
+    if s.target.probe_interval.is_some() {
         touch(s);
     }
 }
@@ -223,6 +223,10 @@ pub fn start_variadic(s: &mut Selector, list: Value) {
 }
 
 pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
+    if let StackGuard::ThreadLocal(offset) = s.options.stack_guard {
+        s.code.regs(MOVbaseTLS, [to]);
+        return s.code.access(LDRXui, to, Mem::at(to, offset));
+    }
     let guard = s.code.code.external("__stack_chk_guard");
     s.code.load_entry(to, Symbol::new(guard, Modifier::Got));
     s.code.access(LDRXui, to, Mem::at(to, 0));

@@ -46,7 +46,7 @@ pub struct AArch64Fast {
     abi: AArch64Abi,
     /// Why such functions go through the DAG, if they do.
     usable: Selected,
-    probes_stack: bool,
+    probe_interval: Option<u64>,
     marks_landings: bool,
     /// Every frame saves it, so it is signed in all or in none.
     signs_return_address: bool,
@@ -56,11 +56,18 @@ pub struct AArch64Fast {
 
 impl AArch64Fast {
     pub fn new(features: Features, abi: AArch64Abi, options: &Options, attrs: &AttrSet) -> AArch64Fast {
+        let usable = if attrs.has(AttrKind::NoImplicitFloat) {
+            Err("no-vector-registers")
+        } else if features.contains(Features::STRICT_ALIGN) {
+            Err("strict-align")
+        } else {
+            Ok(())
+        };
         AArch64Fast {
             features,
             abi,
-            usable: if attrs.has(AttrKind::NoImplicitFloat) { Err("no-vector-registers") } else { Ok(()) },
-            probes_stack: attrs.string("probe-stack").is_some(),
+            usable,
+            probe_interval: options.probe_interval(attrs),
             marks_landings: options.marks_landings(attrs),
             signs_return_address: options.signs_returns(attrs) != ReturnSigning::Never,
             variadic: VariadicArea::default(),

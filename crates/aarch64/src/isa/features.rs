@@ -8,6 +8,9 @@ bitflags::bitflags! {
     /// The extensions that change the code we make. Others are accepted and have no effect.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Features: u16 {
+        /// No access may be wider than its alignment.
+        const STRICT_ALIGN = 1 << 13;
+        const FIX_CORTEX_A53_835769 = 1 << 14;
         const CRC = 1 << 0;
         const LSE = 1 << 1;
         const RDM = 1 << 2;
@@ -29,7 +32,7 @@ const V83: Features = V81.union(Features::RCPC);
 const V84: Features = V83.union(Features::DOTPROD).union(Features::LSE2);
 const CRYPTO: Features = Features::AES.union(Features::SHA2);
 
-const NAMES: [(&str, Features); 11] = [
+const NAMES: &[(&str, Features)] = &[
     ("crc", Features::CRC),
     ("lse", Features::LSE),
     ("lse2", Features::LSE2),
@@ -41,6 +44,8 @@ const NAMES: [(&str, Features); 11] = [
     ("sha2", Features::SHA2),
     ("sha3", Features::SHA3),
     ("crypto", CRYPTO),
+    ("strict-align", Features::STRICT_ALIGN),
+    ("fix-cortex-a53-835769", Features::FIX_CORTEX_A53_835769),
 ];
 
 const CPUS: [(&str, Features); 5] = [

@@ -18,6 +18,7 @@ mod vector;
 mod widen;
 
 use limpid_codegen::Error;
+use limpid_codegen::dag::legalize::split_misaligned;
 use limpid_codegen::dag::select::Selection;
 use limpid_codegen::dag::{
     Action, AddressMode, AsmConstraint, Conventions, Dag, InlineAsm, Level, Lowering, NodeId, Op, Trampoline, Val,
@@ -38,6 +39,8 @@ const LEGAL_TYPES: VtSet = VtSet::of(&[Vt::I8, Vt::I16, Vt::I32, Vt::I64, Vt::F3
 pub struct AArch64Lowering {
     pub features: Features,
     pub abi: AArch64Abi,
+    /// Whether integer code may use vector registers.
+    pub implicit_float: bool,
 }
 
 /// A node that is the instruction `opcode`, with its register inputs and then its immediates.
@@ -80,11 +83,17 @@ impl Lowering for AArch64Lowering {
     }
 
     fn action(&self, op: Op, vt: Vt) -> Action {
-        if vt.is_vector() { actions::vector(op, vt) } else { actions::scalar(op, vt) }
+        match op {
+            Op::LOAD | Op::STORE if self.has_strict_alignment() => Action::Custom,
+            _ if vt.is_vector() => actions::vector(op, vt),
+            Op::CTPOP if !self.implicit_float => Action::Expand,
+            _ => actions::scalar(op, vt),
+        }
     }
 
     fn lower(&self, dag: &mut Dag, node: NodeId) -> Result<Option<Vals>, Error> {
         let value = match dag.op(node) {
+            Op::LOAD | Op::STORE => return Ok(Some(split_misaligned(dag, node))),
             Op::BRCOND => Some(compare::branch(dag, node)),
             Op::SELECT => Some(compare::select(dag, node)),
             Op::FCOPYSIGN | Op::FNEG | Op::FABS => Some(vector::change_sign(dag, node)),
@@ -127,6 +136,14 @@ impl Lowering for AArch64Lowering {
         address::is_legal(mode, vt)
     }
 
+    fn widest_memory_type(&self) -> Vt {
+        if self.implicit_float { Vt::V2I64 } else { Vt::I64 }
+    }
+
+    fn has_strict_alignment(&self) -> bool {
+        self.features.contains(Features::STRICT_ALIGN)
+    }
+
     fn steps_pointers(&self) -> bool {
         true
     }
@@ -156,10 +173,6 @@ impl Lowering for AArch64Lowering {
 
     fn exception_registers(&self) -> [PhysReg; 2] {
         [reg::X0, reg::X1]
-    }
-
-    fn stack_guard(&self, dag: &mut Dag, chain: Val) -> Val {
-        system::stack_guard(dag, chain)
     }
 
     fn asm_constraint(&self, code: &str, vt: Vt) -> Option<AsmConstraint> {

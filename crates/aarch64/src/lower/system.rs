@@ -2,7 +2,7 @@
 
 use limpid_codegen::Error;
 use limpid_codegen::dag::{
-    AsmOperand, AsmPlace, Cond, Dag, InlineAsm, MemFlags, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val,
+    AsmOperand, AsmPlace, Cond, Dag, InlineAsm, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val,
     Vals, Vt,
 };
 use limpid_codegen::mc::RegSet;
@@ -63,11 +63,6 @@ fn thread_local(dag: &mut Dag, node: NodeId) -> Val {
         }
     };
     dag.binary(Op::ADD, thread, offset)
-}
-
-pub fn stack_guard(dag: &mut Dag, chain: Val) -> Val {
-    let address = dag.external_symbol("__stack_chk_guard");
-    dag.load(chain, address, MemRef { flags: MemFlags::VOLATILE, ..MemRef::new(Vt::I64, 8) })
 }
 
 fn compare_and_swap(dag: &mut Dag, node: NodeId) -> Vals {

@@ -59,8 +59,11 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
             emitter.buffer.add_imm(SP, SP, bytes);
             emitter.buffer.op(op::RET_ReallyLR);
         }
-        (Opcode::STACK_PROBE, &[Imm(bytes), Imm(interval)]) => {
+        (Opcode::STACK_PROBE, &[Imm(bytes), Imm(interval), Imm(align)]) => {
             emitter.buffer.add_imm(X17, SP, -bytes);
+            if align != 0 {
+                emitter.buffer.with(op::ANDXri, [X17, X17], [-align]);
+            }
             lower_stack_pointer(emitter.buffer, interval);
         }
         (Opcode::DYN_ALLOCA, &[Def(to), size, Imm(align), Imm(outgoing), Imm(interval)]) => {
@@ -79,12 +82,28 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
             return Err(Error::internal(format!("{} has no encoding", function.desc(inst).name)));
         }
         _ => {
+            if target.features.contains(Features::FIX_CORTEX_A53_835769) {
+                separate_from_access(emitter.buffer, opcode);
+            }
             let explicit = &operands[..function.desc(inst).operands.len()];
             let converted: SmallVec<[encode::Operand; 6]> = explicit.iter().map(|it| emitter.operand(it)).collect();
             encode::encode(emitter.buffer, opcode, &converted);
         }
     }
     Ok(())
+}
+
+/// On a Cortex-A53, a 64-bit multiply-accumulate straight after a load, store or prefetch may give a wrong result.
+fn separate_from_access(buffer: &mut CodeBuffer, opcode: Opcode) {
+    use op::{MADDXrrr, MSUBXrrr, SMADDLrrr, SMSUBLrrr, UMADDLrrr, UMSUBLrrr};
+    const NOP: u32 = 0xD503_201F;
+    let is_access = |&word: &[u8; 4]| u32::from_le_bytes(word) & 0x0A00_0000 == 0x0800_0000;
+    // What comes before a snippet is not known.
+    if [MADDXrrr, MSUBXrrr, SMADDLrrr, SMSUBLrrr, UMADDLrrr, UMSUBLrrr].contains(&opcode)
+        && buffer.bytes().last_chunk().is_none_or(is_access)
+    {
+        buffer.put_u32(NOP);
+    }
 }
 
 impl FromMachine for Mem {

@@ -230,17 +230,20 @@ impl<'a> Frame<'a> {
             out.rule(CfiOp::Offset { register, offset });
             out.function.frame.unwind.saves.push((register, offset));
         }
-        match self.layout.probe_interval.filter(|_| self.below > MAX_UNPROBED) {
-            Some(interval) => out.add(Opcode::STACK_PROBE, [self.below, interval as i64].map(Operand::Imm)),
+        let align = if self.layout.realigns { 1 << self.layout.align_log2.max(STACK_ALIGN_LOG2) } else { 0 };
+        let farthest = self.below + self.layout.realignment_gap() as i64;
+        let probe_interval = self.layout.probe_interval.filter(|&it| farthest > MAX_UNPROBED.min(it as i64));
+        match probe_interval {
+            Some(interval) => out.add(Opcode::STACK_PROBE, [self.below, interval as i64, align].map(Operand::Imm)),
             None if self.below > 0 => set(out, SP, SP, -self.below),
             None => {}
         }
         if self.traits.frame_pointer.is_none() && self.below > 0 {
             out.rule(CfiOp::DefCfaOffset(frame_address.1));
         }
-        if self.layout.realigns {
+        if self.layout.realigns && probe_interval.is_none() {
             set(out, X17, SP, 0);
-            let mask = Operand::Imm(-1 << self.layout.align_log2.max(STACK_ALIGN_LOG2));
+            let mask = Operand::Imm(-align);
             out.add(op::ANDXri, [Operand::Def(SP.into()), Operand::Use(X17.into()), mask]);
         }
         if let Some(register) = self.traits.base_pointer {

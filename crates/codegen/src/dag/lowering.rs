@@ -1,6 +1,6 @@
 //! What the DAG's stages ask of a target. Defaults suit a plain load-store machine.
 
-use super::graph::{AsmPlace, Dag, Extension, InlineAsm, NodeId, Op, Val, Vals, Vt, VtSet};
+use super::graph::{AsmPlace, Dag, Extension, InlineAsm, MemRef, NodeId, Op, Val, Vals, Vt, VtSet};
 use crate::Error;
 use crate::mc::{PhysReg, RegClass, RegSet};
 
@@ -156,6 +156,12 @@ pub trait Lowering {
         Vt::V2I64
     }
 
+    /// Whether a load or store that is wider than its alignment may fault. The target then lowers both with
+    /// [`split_misaligned`](super::legalize::split_misaligned).
+    fn has_strict_alignment(&self) -> bool {
+        false
+    }
+
     /// Whether the target does this atomic operation on this integer type. If not, a read-modify-write becomes a loop
     /// around `ATOMIC_CMP_SWAP`, and the rest become library calls.
     fn has_atomic(&self, op: Op, vt: Vt, result_is_used: bool) -> bool;
@@ -183,9 +189,6 @@ pub trait Lowering {
 
     /// The registers in which a landing pad finds the exception and its selector.
     fn exception_registers(&self) -> [PhysReg; 2];
-
-    /// Reads the stack protector's reference value.
-    fn stack_guard(&self, dag: &mut Dag, chain: Val) -> Val;
 
     /// What a constraint code (`r`, `x`, `Yz`, `{eax}`, `{@ccz}`) means for a value of type `vt`, if it suits it.
     /// The codes that all targets share (`m`, `o`, `i`, `n`, `s`, `X`, `g`, digits) are not asked about.
@@ -218,6 +221,12 @@ impl dyn Lowering + '_ {
     #[inline]
     pub fn is_legal_type(&self, vt: Vt) -> bool {
         self.legal_types().contains(vt)
+    }
+
+    /// Whether an access is aligned well enough to be one instruction.
+    #[inline]
+    pub fn allows_access(&self, mem: &MemRef) -> bool {
+        mem.align >= mem.vt.bytes() || !self.has_strict_alignment()
     }
 
     /// Whether the type is legal and the rules cover the operation.

@@ -27,6 +27,10 @@ pub fn check(dag: &Dag, lowering: &dyn Lowering, level: Level) -> Result<(), Str
         if level > Level::Initial && dag.op(node) != Op::TARGET_CONSTANT && dag.types(node).iter().any(is_illegal) {
             return fail("has an illegal type");
         }
+        let is_access = matches!(dag.op(node), Op::LOAD | Op::STORE);
+        if level == Level::Legal && is_access && !lowering.allows_access(dag.mem(node)) {
+            return fail("is wider than its alignment");
+        }
         if !is_well_typed(dag, node) {
             let types: Vec<Vt> = dag.operands(node).iter().map(|&operand| dag.vt(operand)).collect();
             return fail(&format!("gives {:?} from {types:?}", dag.types(node)));

@@ -6,7 +6,7 @@ use super::selector::{Assumptions, Stop};
 use super::{FastTarget, Selected, Selector, Source};
 use crate::Error;
 use crate::abi::{CallLayout, Places};
-use limpid_ir::{AttrListId, Call, GlobalId, Inst, InstData, InstFlags, Opcode, TailKind, Type, Value};
+use limpid_ir::{AttrKind, AttrListId, Call, GlobalId, Inst, InstData, InstFlags, Opcode, TailKind, Type, Value};
 use limpid_object::{CallSite, PadId};
 use smallvec::SmallVec;
 
@@ -43,6 +43,7 @@ struct Request<'a> {
 impl<'a, T: FastTarget> Selector<'a, T> {
     #[inline(always)]
     pub(super) fn call(&mut self, inst: Inst, data: &'a InstData, operands: &[Value]) -> Selected {
+        self.check_stack_guard_before(inst);
         if self.try_plain_call(inst, data, operands, None) { Ok(()) } else { self.any_call(inst, data) }
     }
 
@@ -102,6 +103,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
 
     pub(super) fn invoke(&mut self, inst: Inst, data: &'a InstData, operands: &[Value]) {
         let &[ref operands @ .., normal, unwind] = operands else { unreachable!("an invoke has two successors") };
+        self.check_stack_guard_before(inst);
         let pad = Some(self.pad_for(unwind.to_block()));
         if !self.try_plain_call(inst, data, operands, pad) {
             let call = self.scope.call(inst);
@@ -126,6 +128,9 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         }
         if data.flags.contains(InstFlags::HAS_BUNDLES) {
             self.hand_over("operand-bundle");
+        }
+        if self.options.branch_protection && call.global.is_none() && call.has_attr(AttrKind::NoCfCheck) {
+            self.hand_over("untracked-call");
         }
         let global = call.global.filter(|&global| self.scope.module[global].tls.is_none());
         let request = Request {

@@ -3,9 +3,9 @@
 use super::layouts::LayoutKey;
 use super::values::Flags;
 use super::{Address, Callee, Class, FastTarget, Frame, Kind, Selector, Source};
-use crate::Error;
 use crate::abi::{Place, Places};
 use crate::mc::PhysReg;
+use crate::{Error, StackGuard, stack_protector};
 use limpid_ir::{Align, AttrKind, AttrListId, Block, CallingConv, Inst, InstData, Opcode, Value};
 
 const STACK_ALIGN: Align = Align::from_log2(4);
@@ -100,8 +100,11 @@ impl<T: FastTarget> Selector<'_, T> {
 
     /// Gives each static alloca its offset. An over-aligned one gets room to be aligned at run time.
     fn place_allocas(&mut self) {
-        let guarded = crate::stack_protector::is_needed(self.scope);
+        let guarded = stack_protector::is_needed(self.scope);
         if guarded {
+            if self.options.stack_guard == StackGuard::OpenBsd {
+                self.hand_over("stack-guard");
+            }
             self.state.frame.stack_guard = Some(self.state.frame.reserve(8, Align::from_log2(3)));
         }
         let (function, mut later) = (self.scope.function, std::mem::take(&mut self.state.later_allocas));
@@ -110,11 +113,13 @@ impl<T: FastTarget> Selector<'_, T> {
             if data.opcode == Opcode::Alloca
                 && let Some(size) = self.alloca_size(data)
             {
-                // What can overflow goes next to the guard, so that it reaches no other variable first.
-                let early =
-                    if guarded { self.scope.types().is_aggregate(data.source_type) } else { size <= SMALL_ALLOCA };
+                let early = !guarded && size <= SMALL_ALLOCA;
                 if early { self.place_alloca(Inst(index), data.align(), size) } else { later.push((Inst(index), size)) }
             }
+        }
+        if guarded {
+            stack_protector::find_exposures(self.scope, &mut self.state.exposures);
+            later.sort_by_key(|(inst, _)| std::cmp::Reverse(self.state.exposures[inst.0 as usize]));
         }
         for (inst, size) in later.drain(..) {
             self.place_alloca(inst, function[inst].align(), size);
@@ -165,11 +170,19 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     /// Uses no register but the integer scratch one, unless the guard has been overwritten.
+    #[inline]
     pub(super) fn check_stack_guard(&mut self) {
         if let Some(slot) = self.state.frame.stack_guard {
             self.state.frame.has_calls = true;
             let cond = T::stack_guard_differs(self, slot);
             self.only_if(cond, |s| T::call(s, Callee::Library("__stack_chk_fail"), None, false));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn check_stack_guard_before(&mut self, call: Inst) {
+        if self.state.frame.stack_guard.is_some() && stack_protector::throws(self.scope, call) {
+            self.check_stack_guard();
         }
     }
 

@@ -103,6 +103,7 @@ impl<T: FastTarget> Selector<'_, T> {
                 self.define_imm(inst, id.into());
             }
             (ThreadLocalAddress, _) if self.options.emulated_tls => return Err("emulated-thread-local"),
+            (Trap | DebugTrap, _) if self.scope.call(inst).trap_function().is_some() => return Err("trap-function"),
             (Trap, _) => T::trap(self),
             (StackSave, _) => {
                 let register = self.temp(Kind::Int);

@@ -49,6 +49,8 @@ pub(super) struct State {
     pub phi_inputs: Vec<PhiInput>,
     /// The static allocas that are placed after the others, with their sizes.
     pub later_allocas: Vec<(Inst, u64)>,
+    /// By instruction, if the function has a stack guard.
+    pub exposures: Vec<crate::stack_protector::Exposure>,
     pub calls: CallState,
     pub control: ControlState,
     pub snippets: SnippetCache,

@@ -6,6 +6,7 @@ use limpid_object::CfiOp;
 
 use super::{MInst, MachineFunction, Operand};
 use crate::mc::{InstrFlags, RegSet};
+use crate::stack_protector::Exposure;
 
 /// A piece of the stack frame whose place frame lowering decides.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,6 +36,8 @@ pub struct ObjectData {
     pub align_log2: u8,
     /// For an incoming object, see its kind. For others the offset from the frame's bottom; -1 until placed.
     pub offset: i64,
+    /// Set only under a stack protector.
+    pub exposure: Exposure,
 }
 
 /// How to unwind the function, as frame lowering leaves it for emission. Registers have their DWARF numbers.
@@ -97,20 +100,38 @@ impl Frame {
 
     /// Adds an `alloca` or a temporary.
     pub fn add_local(&mut self, size: u64, align_log2: u8) -> FrameObject {
-        self.objects.push(ObjectData { kind: ObjectKind::Local, size, align_log2, offset: -1 })
+        self.objects.push(ObjectData {
+            kind: ObjectKind::Local,
+            size,
+            align_log2,
+            offset: -1,
+            exposure: Exposure::None,
+        })
     }
 
     /// Adds a stack argument, at `offset` from the first.
     pub fn add_incoming(&mut self, offset: i64, size: u64, immutable: bool) -> FrameObject {
         let align_log2 = (offset | 16).trailing_zeros() as u8;
-        self.objects.push(ObjectData { kind: ObjectKind::Incoming { immutable }, size, align_log2, offset })
+        self.objects.push(ObjectData {
+            kind: ObjectKind::Incoming { immutable },
+            size,
+            align_log2,
+            offset,
+            exposure: Exposure::None,
+        })
     }
 
     /// Adds a slot for a register of `size` bytes, which is a power of two.
     pub fn add_spill(&mut self, size: u8) -> FrameObject {
         // Wider vectors are not worth realigning the stack for.
         let align_log2 = size.min(16).trailing_zeros() as u8;
-        self.objects.push(ObjectData { kind: ObjectKind::Spill, size: size.into(), align_log2, offset: -1 })
+        self.objects.push(ObjectData {
+            kind: ObjectKind::Spill,
+            size: size.into(),
+            align_log2,
+            offset: -1,
+            exposure: Exposure::None,
+        })
     }
 }
 

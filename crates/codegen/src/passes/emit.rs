@@ -189,7 +189,7 @@ impl Emitter<'_> {
             self.restate_unwind_rules(data.in_frame);
         }
         if self.protects_branches
-            && let Some(landing) = self.landing_at(block)
+            && let Some(landing) = self.landing_at(cx, block)
         {
             cx.target.mark_landing(self.buffer, landing, function.first(block).map(|first| function[first].opcode));
         }
@@ -230,10 +230,10 @@ impl Emitter<'_> {
         Ok(count)
     }
 
-    fn landing_at(&self, block: MBlock) -> Option<Landing> {
+    fn landing_at(&self, cx: &Context, block: MBlock) -> Option<Landing> {
         let data = &self.function[block];
         match block {
-            MBlock::ENTRY => Some(Landing::Call),
+            MBlock::ENTRY => cx.options.marks_entry(self.scope.attrs().function()).then_some(Landing::Call),
             _ if data.address_taken.is_some() || data.landing_pad.is_some() => Some(Landing::Jump),
             _ => self.cases.binary_search(&block).ok().map(|_| Landing::Case),
         }

@@ -87,6 +87,8 @@ pub fn reserve_registers(cx: &mut Context) -> Result<(), Error> {
         Some(b"all") => FramePointer::All,
         Some(b"non-leaf" | b"non-leaf-no-reserve") => FramePointer::NonLeaf,
         Some(_) => FramePointer::None,
+        None if attributes.string("no-frame-pointer-elim") == Some(b"true") => FramePointer::All,
+        None if attributes.string("no-frame-pointer-elim-non-leaf").is_some() => FramePointer::NonLeaf,
         None => cx.options.frame_pointer.unwrap_or(FramePointer::None),
     };
     let realigns = wanted_alignment(cx).is_some()
@@ -111,7 +113,7 @@ pub fn reserve_registers(cx: &mut Context) -> Result<(), Error> {
         if realigns && traits.has_dynamic_stack {
             traits.base_pointer = Some(spare()?);
         }
-        if attributes.string("frame-pointer") == Some(b"reserved") {
+        if matches!(attributes.string("frame-pointer"), Some(b"reserved" | b"non-leaf")) {
             traits.reserved.insert(registers.frame_pointer);
         }
     }
@@ -149,9 +151,7 @@ impl FrameLowering {
         self.survey(cx);
         self.place_objects(cx)?;
         let attributes = cx.scope.attrs().function();
-        let interval = attributes.string("stack-probe-size").and_then(|text| str::from_utf8(text).ok()?.parse().ok());
-        let interval = interval.unwrap_or(4096u64).clamp(16, 1 << 20) & !15;
-        self.layout.probe_interval = attributes.string("probe-stack").map(|_| interval);
+        self.layout.probe_interval = cx.options.probe_interval(attributes);
         self.layout.realigns = wanted_alignment(cx).is_some() || self.layout.align_log2 > STACK_ALIGN_LOG2;
         self.layout.align_log2 = self.layout.align_log2.max(wanted_alignment(cx).unwrap_or(0));
         if cx.mode != Mode::Snippet && cx.options.signs_returns(attributes) == ReturnSigning::Always {
@@ -213,7 +213,8 @@ impl FrameLowering {
         cx.traits.clobbered = written - function.frame.preserved - own;
     }
 
-    /// Puts the objects that are named most for their size nearest the register that addresses them.
+    /// Puts the objects that are named most for their size nearest the register that addresses them. Under a stack
+    /// protector, their exposure comes first.
     fn place_objects(&mut self, cx: &mut Context) -> Result<(), Error> {
         let frame = &mut cx.function.frame;
         self.order.clear();
@@ -225,7 +226,7 @@ impl FrameLowering {
         self.order.sort_by_key(|&object| {
             let data = &frame.objects[object];
             let density = (u64::from(self.uses[object.as_u32() as usize]) << 16) / data.size.max(1);
-            (Some(object) == frame.guard, if from_top { density } else { !density }, data.align_log2)
+            (Some(object) == frame.guard, data.exposure, if from_top { density } else { !density }, data.align_log2)
         });
         let mut align_log2 = self.order.iter().map(|&object| frame.objects[object].align_log2).max().unwrap_or(0);
         if cx.traits.outgoing_bytes != 0 {

@@ -62,6 +62,9 @@ pub fn compile<'m>(
     if request.job.dwo_output().is_some_and(|dwo| dwo == output) {
         return Err(Error::option("-split-dwarf-output names the object itself; leave it out to get a single file"));
     }
+    if request.reports.demands {
+        super::reports::to_stderr(&driver::list_demands(source, &request.job))?;
+    }
     let mut reports = Reports::open(&request.reports)?;
     driver::optimize(source, &request.job, &mut |report| reports.optimized_function(&report)).map_err(in_input)?;
     let mut compiled =

@@ -29,6 +29,7 @@ pub struct Wanted {
     pub per_function: bool,
     pub save_statistics: bool,
     pub fallback_warnings: bool,
+    pub demands: bool,
     /// The topics that are printed as text.
     pub printed: Topic,
     /// By kind: the passes whose remarks are printed.
@@ -216,7 +217,7 @@ pub fn statistics_json(members: impl IntoIterator<Item = (String, Value)>) -> St
     format!("{{\n{}\n}}\n", lines.join(",\n"))
 }
 
-fn to_stderr(text: &str) -> Result<(), Error> {
+pub fn to_stderr(text: &str) -> Result<(), Error> {
     std::io::stderr().write_all(text.as_bytes()).map_err(|error| Error::io("write to stderr", &error))
 }
 

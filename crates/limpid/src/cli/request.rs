@@ -65,6 +65,8 @@ const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
         "Write the misses as LLVM's YAML.";
     "fast-isel-report-on-fallback" => |request, on| request.reports.fallback_warnings = on,
         "Warn of each function that had a miss.";
+    "print-demands" => |request, on| request.reports.demands = on,
+        "Print whether each attribute, module flag and feature is honoured, ignored or refused, and why.";
     "debug-only" = "TYPE,…" => |request, it| request.reports.printed |= debug_topics(it)?,
         "Print a trace: isel, isel-dump, machine-scheduler, misched or regalloc.";
     "dump-sorted-dags" => |request, on| request.job.watch.interest.sorted_dags = on,

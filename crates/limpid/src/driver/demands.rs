@@ -1,129 +1,192 @@
-//! What flags, attributes and module flags demand of the code, beyond what its instructions say.
+//! Refuses what a module or a flag demands and limpid cannot do, by the tables of [`limpid_codegen::demands`].
 //!
-//! Ignoring a permission, such as to use some instructions, only costs speed. Ignoring a demand, such as for tracing
-//! sleds or retpolines, would give a program other than the one asked for, so one that is not implemented is refused.
+//! Only the entries that can refuse are looked for, once for each distinct set of attributes.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 
 use limpid_codegen::Options;
-use limpid_ir::{AttrKind, AttrSet, Module};
+use limpid_codegen::demands::{
+    AARCH64_FEATURES, ATTACHMENTS, ATTRIBUTES, CALLEE_ATTRIBUTES, MODULE_FLAGS, NAMED_METADATA, Table, Verdict,
+    X86_FEATURES,
+};
+use limpid_ir::{Attr, AttrSet, GlobalId, Module, Scope};
 use limpid_object::Machine;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Error, ErrorKind};
 
-/// Whole entries of a feature list, or with a final dash, the start of some.
-const FEATURES: &[&str] = &[
-    "+soft-float",
-    "+retpoline",
-    "+retpoline-",
-    "+lvi-",
-    "+seses",
-    "+harden-sls-",
-    "+reserve-",
-    "+call-saved-",
-    "+execute-only",
-    "-sse",
-    "-sse2",
-    "-fp-armv8",
-];
+/// The bit of a variable's `sanitizer_bits` for `sanitize_memtag`.
+const TAGGED: u8 = 1 << 2;
 
-/// Function attributes, each with the flag of clang's that adds it.
-const ATTRIBUTES: &[(&str, &str)] = &[
-    ("fentry-call", "-mfentry"),
-    ("function-instrument", "-fxray-instrument"),
-    ("xray-instruction-threshold", "-fxray-instrument"),
-    ("patchable-function", "-fms-hotpatch"),
-    ("patchable-function-entry", "-fpatchable-function-entry"),
-    ("patchable-function-prefix", "-fpatchable-function-entry"),
-    ("zero-call-used-regs", "-fzero-call-used-regs"),
-    ("split-stack", "-fsplit-stack"),
-    ("use-soft-float", "-msoft-float"),
-    ("no_caller_saved_registers", "the attribute no_caller_saved_registers"),
-    ("sign-return-address-key", "-mbranch-protection=pac-ret+b-key"),
-    ("branch-protection-pauth-lr", "-mbranch-protection=pac-ret+pc"),
-    ("ptrauth-returns", "-fptrauth-returns"),
-    ("ptrauth-indirect-gotos", "-fptrauth-indirect-gotos"),
-];
-
-const KEYWORD_ATTRIBUTES: &[(AttrKind, &str, &str)] = &[
-    (AttrKind::FnRetThunkExtern, "fn_ret_thunk_extern", "-mfunction-return"),
-    (AttrKind::SafeStack, "safestack", "-fsanitize=safe-stack"),
-    (AttrKind::ShadowCallStack, "shadowcallstack", "-fsanitize=shadow-call-stack"),
-    (AttrKind::SpeculativeLoadHardening, "speculative_load_hardening", "-mspeculative-load-hardening"),
-];
-
-/// The values with which an attribute asks for nothing.
-const OFF: &[&[u8]] = &[b"false", b"0", b"none", b"skip", b"xray-never", b"a_key"];
-
-const MODULE_FLAGS: &[(&str, &str)] = &[
-    ("stack-protector-guard", "-mstack-protector-guard"),
-    ("stack-protector-guard-reg", "-mstack-protector-guard-reg"),
-    ("stack-protector-guard-offset", "-mstack-protector-guard-offset"),
-    ("stack-protector-guard-symbol", "-mstack-protector-guard-symbol"),
-    ("override-stack-alignment", "-mstack-alignment"),
-    ("kcfi", "-fsanitize=kcfi"),
-    ("sign-return-address-with-bkey", "-mbranch-protection=pac-ret+b-key"),
-    ("branch-protection-pauth-lr", "-mbranch-protection=pac-ret+pc"),
-];
-
-pub fn check(module: &Module, options: &Options, warnings: &mut Vec<String>) -> Result<(), Error> {
-    check_features(&options.features)?;
-    check_module_flags(module, options.machine)?;
-    let mut seen = BTreeSet::new();
-    for id in module.definitions().filter(|&id| module[id].is_emitted()) {
-        let attrs = module.attributes.list(module.function(id).attrs);
-        if seen.insert(attrs.function_id()) {
-            check_attributes(attrs.function()).map_err(|error| error.in_function(module.name(id)))?;
-        }
-    }
-    if options.machine == Machine::X86_64 {
-        let none = limpid_x86::isa::Features::empty();
-        let is_unknown = |entry: &&str| none.with_changes(entry.as_bytes()) == none;
-        let unknown: Vec<&str> =
-            options.features.split(',').filter(|it| it.starts_with('+')).filter(is_unknown).collect();
-        if !unknown.is_empty() {
-            warnings.push(format!("ignoring features that are unknown or never used: {}", unknown.join(",")));
-        }
-    }
-    Ok(())
+/// The entries of a table that can refuse.
+struct Refusals {
+    kind: &'static str,
+    verdicts: FxHashMap<&'static [u8], Verdict>,
 }
 
-fn refusal(kind: &str, name: &str, source: &str) -> Error {
+impl Refusals {
+    fn of(table: &Table) -> Refusals {
+        let verdicts = table.refusing().map(|(name, verdict)| (name.as_bytes(), verdict)).collect();
+        Refusals { kind: table.kind, verdicts }
+    }
+
+    fn check(&self, name: &[u8], value: &[u8]) -> Result<(), Error> {
+        match self.verdicts.get(name).and_then(|verdict| verdict.refusal(value)) {
+            Some(source) => Err(refusal(self.kind, name, source)),
+            None => Ok(()),
+        }
+    }
+
+    fn check_attributes(&self, attrs: &AttrSet) -> Result<(), Error> {
+        attrs.attrs().iter().map(name_and_value).try_for_each(|(name, value)| self.check(name, value))
+    }
+
+    /// Of the entries about one feature, the last counts.
+    fn check_features(&self, lists: [&[u8]; 2]) -> Result<(), Error> {
+        let mut seen = FxHashSet::default();
+        let entries = lists.into_iter().flat_map(features).rev().filter(|&(_, name)| seen.insert(name));
+        let mut signed = Vec::new();
+        for (sign, name) in entries {
+            signed.clear();
+            signed.push(sign);
+            signed.extend_from_slice(name);
+            self.check(&signed, b"")?;
+        }
+        Ok(())
+    }
+}
+
+fn refusal(kind: &str, name: &[u8], source: &str) -> Error {
+    let name = name.escape_ascii();
     Error::new(ErrorKind::Unsupported, format!("not supported: the {kind} {name}, which comes from {source}"))
 }
 
-fn check_module_flags(module: &Module, machine: Machine) -> Result<(), Error> {
-    let usual_guard: &[u8] = if machine == Machine::X86_64 { b"tls" } else { b"global" };
-    for &(name, source) in MODULE_FLAGS {
-        let Some(value) = module.metadata.module_flag(name) else { continue };
-        let is_usual = match name {
-            "stack-protector-guard" => value.as_string() == Some(usual_guard),
-            "stack-protector-guard-offset" => machine == Machine::X86_64 && module.metadata_int(value) == Some(0x28),
-            "override-stack-alignment" => matches!(module.metadata_int(value), Some(0 | 16)),
-            _ => module.metadata_int(value) == Some(0),
-        };
-        if !is_usual {
-            return Err(refusal("module flag", name, source));
+pub(super) fn name_and_value(attr: &Attr) -> (&[u8], &[u8]) {
+    match attr {
+        Attr::String(name, value) => (name, value),
+        _ => (attr.kind().map_or("", |kind| kind.spelling()).as_bytes(), b""),
+    }
+}
+
+/// The sign and the name of each entry of a list such as `+avx2,-fma`.
+pub(super) fn features(list: &[u8]) -> impl DoubleEndedIterator<Item = (u8, &[u8])> {
+    list.split(|&byte| byte == b',').filter_map(|entry| match entry {
+        [] => None,
+        [sign @ (b'+' | b'-'), name @ ..] => Some((*sign, name)),
+        name => Some((b'+', name)),
+    })
+}
+
+pub(super) fn feature_table(machine: Machine) -> &'static Table {
+    match machine {
+        Machine::X86_64 => &X86_FEATURES,
+        Machine::AArch64 => &AARCH64_FEATURES,
+    }
+}
+
+/// The verdict on one entry of a list of features.
+pub(super) fn feature_verdict(machine: Machine, sign: u8, name: &[u8]) -> Option<Verdict> {
+    let is_about = |entry: &(&str, Verdict)| entry.0.trim_start_matches(['+', '-']).as_bytes() == name;
+    let (entry, verdict) = feature_table(machine).entries().find(is_about)?;
+    Some(if entry.len() > name.len() && entry.as_bytes()[0] != sign { Verdict::Honoured } else { verdict })
+}
+
+/// Each module flag's key, and its value if that is a string or a number.
+pub(super) fn module_flags(module: &Module) -> impl Iterator<Item = (&[u8], Cow<'_, [u8]>)> {
+    module.metadata.named("llvm.module.flags").filter_map(|flag| {
+        let (key, value) = (flag.element(1)?.as_string()?, flag.element(2)?);
+        let number = module.metadata_int(value).map(|number| number.to_string().into_bytes().into());
+        Some((key, number.unwrap_or(value.as_string().unwrap_or_default().into())))
+    })
+}
+
+/// Checks all but the bodies, and the attributes of calls.
+pub fn check(module: &Module, options: &Options, warnings: &mut Vec<String>) -> Result<(), Error> {
+    let [attributes, flags, named, features] =
+        [&ATTRIBUTES, &MODULE_FLAGS, &NAMED_METADATA, feature_table(options.machine)].map(Refusals::of);
+    features.check_features([b"", options.features.as_bytes()])?;
+    module_flags(module).try_for_each(|(key, value)| flags.check(key, &value))?;
+    module.metadata.named.iter().filter(|it| !it.nodes.is_empty()).try_for_each(|it| named.check(&it.name, b""))?;
+    let mut seen_sets = FxHashSet::default();
+    let mut seen_features = FxHashSet::default();
+    for (id, global) in module.globals.iter().filter(|(_, global)| global.is_emitted()) {
+        check_global(module, id)?;
+        let Some(function) = global.as_function() else { continue };
+        let attrs = module.attributes.list(function.attrs);
+        if seen_sets.insert(attrs.function_id()) {
+            let in_function = |error: Error| error.in_function(module.name(id));
+            attributes.check_attributes(attrs.function()).map_err(in_function)?;
+            let own = attrs.function().string("target-features").unwrap_or_default();
+            if seen_features.insert(own) {
+                features.check_features([own, options.features.as_bytes()]).map_err(in_function)?;
+            }
         }
+    }
+    warn_of_idle_features(options, warnings);
+    Ok(())
+}
+
+#[inline]
+fn check_global(module: &Module, id: GlobalId) -> Result<(), Error> {
+    if !module.text(module[id].partition).is_empty() {
+        return Err(refusal("partition of", module.name(id), "-fsymbol-partition"));
+    }
+    if module[id].as_variable().is_some_and(|variable| variable.sanitizer_bits & TAGGED != 0) {
+        return Err(refusal("memory tag of", module.name(id), "-fsanitize=memtag-globals"));
     }
     Ok(())
 }
 
-fn check_attributes(attrs: &AttrSet) -> Result<(), Error> {
-    let strings =
-        ATTRIBUTES.iter().copied().filter(|(name, _)| attrs.string(name).is_some_and(|it| !OFF.contains(&it)));
-    let keywords = KEYWORD_ATTRIBUTES.iter().filter(|row| attrs.has(row.0)).map(|&(_, name, source)| (name, source));
-    match strings.chain(keywords).next() {
-        Some((name, source)) => Err(refusal("attribute", name, source)),
-        None => check_features(&String::from_utf8_lossy(attrs.string("target-features").unwrap_or_default())),
+fn warn_of_idle_features(options: &Options, warnings: &mut Vec<String>) {
+    let none = limpid_x86::isa::Features::empty();
+    let is_idle = |&(sign, name): &(u8, &[u8])| match options.machine {
+        Machine::X86_64 if sign == b'+' => none.with_changes(name) == none,
+        machine => feature_verdict(machine, sign, name).is_none(),
+    };
+    let idle = features(options.features.as_bytes()).filter(is_idle);
+    let idle: Vec<String> = idle.map(|(sign, name)| format!("{}{}", char::from(sign), name.escape_ascii())).collect();
+    if !idle.is_empty() {
+        warnings.push(format!("ignoring features that are unknown or never used: {}", idle.join(",")));
     }
 }
 
-fn check_features(list: &str) -> Result<(), Error> {
-    let is_demand = |entry: &&str| FEATURES.iter().any(|it| entry == it || it.ends_with('-') && entry.starts_with(it));
-    // No code uses `x18`.
-    match list.split(',').filter(|&entry| entry != "+reserve-x18").find(is_demand) {
-        Some(entry) => Err(Error::new(ErrorKind::Unsupported, format!("not supported: the target feature {entry}"))),
-        None => Ok(()),
+/// Checks the attributes of declarations and calls. It comes last, since textual bodies add their own as they are read.
+pub fn check_callees(module: &Module) -> Result<(), Error> {
+    let refusals = Refusals::of(&CALLEE_ATTRIBUTES);
+    let attrs = module.attributes.sets().flat_map(AttrSet::attrs).filter(|attr| attr.kind().is_none());
+    // The order of the sets must not choose the error.
+    let first = attrs.map(name_and_value).filter(|&(name, value)| refusals.check(name, value).is_err()).min();
+    first.map_or(Ok(()), |(name, value)| refusals.check(name, value))
+}
+
+/// The kinds of attachment that a compiled function is searched for, by their numbers in one module.
+pub struct AttachmentKinds {
+    signature: u32,
+    refused: Vec<(u32, &'static str)>,
+}
+
+impl AttachmentKinds {
+    pub fn of(module: &Module) -> AttachmentKinds {
+        let number = |name: &str| module.metadata.kind(name.as_bytes());
+        let refused = ATTACHMENTS.refusing().filter_map(|(name, verdict)| Some((number(name), verdict.refusal(b"")?)));
+        AttachmentKinds { signature: number("func_sanitize"), refused: refused.collect() }
+    }
+
+    /// Gives the words of the function's `!func_sanitize`, if it has that.
+    pub fn check(&self, Scope { module, function }: Scope) -> Result<Option<[u32; 2]>, Error> {
+        let own = function.own_attachments.iter().map(|attachment| attachment.0);
+        for kind in own.chain(function.attachments.iter().map(|attachment| attachment.kind)) {
+            if let Some(&(_, source)) = self.refused.iter().find(|refused| refused.0 == kind) {
+                return Err(refusal(ATTACHMENTS.kind, module.metadata.kind_name(kind), source));
+            }
+        }
+        let Some(&(_, node)) = function.own_attachments.iter().find(|it| it.0 == self.signature) else {
+            return Ok(None);
+        };
+        let word = |index| module.metadata_int(module.metadata.node(node).element(index)?);
+        match [word(0), word(1)] {
+            [Some(magic), Some(hash)] => Ok(Some([magic as u32, hash as u32])),
+            _ => Err(refusal("old form of", b"!func_sanitize", "-fsanitize=function before clang 17")),
+        }
     }
 }

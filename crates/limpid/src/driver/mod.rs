@@ -4,6 +4,8 @@
 //! names the function.
 
 mod addressing;
+#[cfg(feature = "cli")]
+mod demand_list;
 mod demands;
 mod diagnostics;
 pub mod inspect;
@@ -11,6 +13,7 @@ mod job;
 mod merge;
 mod optimize;
 mod parallel;
+mod platform;
 mod source;
 mod target;
 mod worker;
@@ -24,6 +27,8 @@ use limpid_object::image::Image;
 use limpid_object::{AssemblyError, Compression, Destination, Disassembler, Machine};
 use limpid_observe::{Statistics, Timings};
 
+#[cfg(feature = "cli")]
+pub use demand_list::list_demands;
 pub use diagnostics::WarningKind;
 #[cfg(feature = "cli")]
 pub use job::Watch;
@@ -91,6 +96,7 @@ fn compile_unguarded<'m>(
     let totals = parallel::compile_functions(source, job, &options, &functions, &mut merger);
     diagnostics.append(&mut merger.diagnostics);
     let totals = totals?;
+    demands::check_callees(module)?;
     #[cfg(feature = "cli")]
     let stack_usage = merger.stack_usage.take().unwrap_or_default();
     let (image, dwo, mut statistics) = timed(&mut timings, "object", || merger.finish())?;

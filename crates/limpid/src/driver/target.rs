@@ -1,27 +1,15 @@
 //! Chooses the target, and settles the options that depend on the module.
 
+use std::borrow::Cow;
+
 use limpid_codegen::{Backend, Options, ReturnSigning};
 use limpid_ir::Module;
 use limpid_object::Machine;
 
 use super::Job;
+use super::platform::Platform;
 use crate::{Error, ErrorKind};
 
-/// Parts of a triple that mean another object format, calling convention or pointer size.
-const FOREIGN: [&str; 12] = [
-    "apple",
-    "darwin",
-    "macos",
-    "ios",
-    "windows",
-    "win32",
-    "mingw",
-    "cygwin",
-    "uefi",
-    "gnux32",
-    "muslx32",
-    "gnu_ilp32",
-];
 
 pub fn backend(options: &Options) -> Result<Box<dyn Backend + '_>, Error> {
     match options.machine {
@@ -32,9 +20,9 @@ pub fn backend(options: &Options) -> Result<Box<dyn Backend + '_>, Error> {
 
 pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result<Options, Error> {
     let unsupported = |message| Err(Error::new(ErrorKind::Unsupported, message));
-    let own_triple = String::from_utf8_lossy(module.text(module.triple));
-    let triple = job.triple.as_deref().unwrap_or(&own_triple);
-    let Some(machine) = machine_of(triple, job.machine) else {
+    let triple = &*triple(job, module);
+    let platform = Platform::of(triple);
+    let Some(machine) = machine_of(triple, job.machine).filter(|_| platform.is_supported()) else {
         return unsupported(format!(
             "the target {triple:?} is not supported: limpid writes 64-bit ELF for x86-64 and AArch64. \
              Build the IR for one of those, such as with clang's --target=x86_64-linux-gnu"
@@ -54,6 +42,9 @@ pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result
         libcalls_through_got: flag("RtLibUseGOT"),
         branch_protection: flag("cf-protection-branch") || flag("branch-target-enforcement"),
         return_signing,
+        stack_guard: platform.stack_guard(machine, module),
+        probes_stack: module.metadata.module_flag("probe-stack").is_some(),
+        stack_probe_size: module.int_flag("stack-probe-size"),
         ..job.codegen.clone()
     };
     super::addressing::resolve(job, module, triple, &mut options)?;
@@ -71,12 +62,12 @@ pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result
     Ok(options)
 }
 
-fn machine_of(triple: &str, march: Option<Machine>) -> Option<Machine> {
-    let mut parts = triple.split('-');
-    let architecture = parts.next().filter(|name| !matches!(*name, "" | "unknown"));
-    if parts.any(|part| FOREIGN.iter().any(|name| part.starts_with(name))) {
-        return None;
-    }
+pub fn triple<'a>(job: &'a Job, module: &'a Module) -> Cow<'a, str> {
+    job.triple.as_deref().map_or_else(|| String::from_utf8_lossy(module.text(module.triple)), Cow::Borrowed)
+}
+
+pub fn machine_of(triple: &str, march: Option<Machine>) -> Option<Machine> {
+    let architecture = triple.split('-').next().filter(|name| !matches!(*name, "" | "unknown"));
     march.or(match architecture.unwrap_or(std::env::consts::ARCH) {
         "x86_64" | "amd64" => Some(Machine::X86_64),
         "aarch64" | "arm64" => Some(Machine::AArch64),

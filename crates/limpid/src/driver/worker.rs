@@ -9,6 +9,7 @@ use limpid_object::{Describer, FunctionCode, FunctionInfo};
 use limpid_observe::events::fast::{Miss, SourceLocation};
 use limpid_observe::{Counter, Event, Observer, Statistics, Timings};
 
+use super::demands::AttachmentKinds;
 use super::diagnostics::{self, Diagnostic};
 use super::inspect::{InstructionText, Verifier};
 use super::source::Decoder;
@@ -45,6 +46,7 @@ pub struct Worker<'a> {
     /// Only if the module has debug info.
     describer: Option<Describer>,
     forbids_calls: bool,
+    attachment_kinds: AttachmentKinds,
     pub observer: Observer,
 }
 
@@ -68,6 +70,7 @@ impl<'a> Worker<'a> {
             constant_intrinsics: ConstantIntrinsics::for_module(source.module()),
             describer: debug.then(Describer::default),
             forbids_calls,
+            attachment_kinds: AttachmentKinds::of(source.module()),
             observer,
         })
     }
@@ -101,6 +104,7 @@ impl<'a> Worker<'a> {
         if !scope.module[id].is_emitted() {
             return Ok(());
         }
+        let signature = self.attachment_kinds.check(scope)?;
         self.observer.enter("code generation");
         if let Some(pass) = &mut self.constant_intrinsics {
             pass.lower(self.source.module(), &mut self.function, &mut self.observer);
@@ -109,6 +113,7 @@ impl<'a> Worker<'a> {
         if let Err(error) = self.backend.compile(scope, code, &mut self.observer) {
             return Err(codegen_error(&error).at_instruction(error.inst().and_then(|inst| self.quote(id, inst))));
         }
+        code.signature = signature;
         unit.subprogram = self.function.subprogram();
         if self.forbids_calls {
             // Without debug info to write, the body was read without its locations.

@@ -93,6 +93,8 @@ pub struct FunctionCode {
     /// Whether it makes a trampoline, which is code that is most likely on the stack.
     pub makes_trampoline: bool,
     pub stack: StackUsage,
+    /// `!func_sanitize`: the two words that a sanitized caller reads just below the entry.
+    pub signature: Option<[u32; 2]>,
     /// Other sections that assembly switched to.
     pub sections: Vec<AsmSection>,
     /// Symbols that assembly defined or gave attributes.
@@ -124,6 +126,7 @@ impl FunctionCode {
         self.variables.clear();
         self.makes_trampoline = false;
         self.stack = StackUsage::default();
+        self.signature = None;
         self.sections.clear();
         self.symbols.clear();
         self.name_bytes.clear();

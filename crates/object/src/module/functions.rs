@@ -49,6 +49,14 @@ impl ObjectBuilder<'_> {
         let fill = self.image.machine.trap_fill();
         self.image.sections[section].align(align_log2, fill);
         self.add_leading_data(id, section, decl.prefix)?;
+        if let Some(words) = code.signature {
+            let section = &mut self.image.sections[section];
+            if decl.prefix.is_none() {
+                // The entry keeps its alignment.
+                section.grow_to(section.size() + (1u64 << align_log2).saturating_sub(8), fill);
+            }
+            section.bytes.extend(words.into_iter().flat_map(u32::to_le_bytes));
+        }
         let entry = self.image.sections[section].size();
         self.add_leading_data(id, section, decl.prologue)?;
 

@@ -21,6 +21,10 @@ impl ObjectBuilder<'_> {
         for text in [&[][..], concat!("limpid ", env!("CARGO_PKG_VERSION")).as_bytes()].into_iter().chain(producers) {
             self.image.sections[comment].bytes.extend(text.iter().chain(&[0]));
         }
+        for (index, line) in strings("llvm.commandline").enumerate() {
+            let section = self.image.section(b".GCC.command.line", SectionSpec::UNLOADED_STRINGS);
+            self.image.sections[section].bytes.extend((index == 0).then_some(&0).into_iter().chain(line).chain(&[0]));
+        }
         for library in strings("llvm.dependent-libraries") {
             let spec = SectionSpec { kind: SHT_LLVM_DEPENDENT_LIBRARIES, ..SectionSpec::UNLOADED_STRINGS };
             let section = self.image.section(b".deplibs", spec);

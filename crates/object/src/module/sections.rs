@@ -131,6 +131,10 @@ impl<'m> ObjectBuilder<'m> {
             spec.flags |= elf::SHF_GNU_RETAIN;
         }
         let mut name = module.text(module[id].section);
+        if let Some(function) = module[id].as_function() {
+            // `#pragma clang section text`, as clang 18 and earlier write it.
+            name = module.attributes.list(function.attrs).function().string("implicit-section-name").unwrap_or(name);
+        }
         if let Some(variable) = module[id].as_variable() {
             if let ([], Some(pragma)) = (name, class.pragma()) {
                 name = module.attributes.set(variable.attrs).string(pragma).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Prologue, epilogue, calls, and what else moves the stack pointer.
 
-use super::branch::{Test, mark_landing};
+use super::branch::Test;
 use super::moves::{align_down, store, store_imm};
 use super::operand::frame;
 use super::{SCRATCH, Selector, X86Fast};
@@ -8,18 +8,15 @@ use crate::abi::{INT_ARGS, VECTOR_ARG_COUNT};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
 use crate::isa::reg::{RAX, RBP, RSP, dwarf_number, xmm};
 use crate::isa::{Cond, op::*};
-use limpid_codegen::CallAccess;
 use limpid_codegen::abi::Places;
 use limpid_codegen::fast::{Callee, FastTarget};
 use limpid_codegen::mc::PhysReg;
+use limpid_codegen::{CallAccess, StackGuard};
 use limpid_ir::{Align, Value};
 use limpid_object::{Cfi, CfiOp, Target};
 
-const PAGE: u64 = 4096;
 /// A function that calls nothing may use this much below the stack pointer.
-const RED_ZONE: u64 = 128;
-/// Where glibc and musl keep the stack guard in the thread's control block.
-const GUARD_OFFSET: i32 = 40;
+pub const RED_ZONE: u64 = 128;
 const INT_SAVE_SIZE: i32 = INT_ARGS.len() as i32 * 8;
 /// Two instructions of one length, without their last four bytes.
 const ADD_TO_RSP: [u8; 3] = [0x48, 0x81, 0xc4];
@@ -45,7 +42,9 @@ fn cfi(s: &mut Selector, op: CfiOp) {
 
 pub fn prologue(s: &mut Selector) {
     (s.code.code.align_log2, s.code.code.frame_base) = (4, Some(dwarf_number(RBP)));
-    mark_landing(s);
+    if s.target.marks_entry {
+        s.code.op(ENDBR64);
+    }
     s.code.push(RBP);
     cfi(s, CfiOp::DefCfaOffset(16));
     cfi(s, CfiOp::Offset { register: dwarf_number(RBP), offset: -16 });
@@ -82,7 +81,7 @@ fn stack_use(s: &mut Selector) -> u64 {
 /// Whether the prologue realigns or probes the stack.
 fn is_lowered_in_steps(s: &mut Selector) -> bool {
     let align = s.frame().outgoing_align.bytes();
-    align > 16 || s.target.probes_stack && stack_use(s) + align > PAGE
+    align > 16 || s.target.probe_interval.is_some_and(|interval| stack_use(s) + align > interval)
 }
 
 /// Whether the stack pointer may be anywhere but [`stack_use`] below the pushes.
@@ -93,15 +92,15 @@ fn moves_stack_pointer(s: &mut Selector) -> bool {
 /// Moves the stack pointer down to the scratch register, touching each page on the way if the function asks for that.
 fn lower_stack_pointer(s: &mut Selector) {
     let touch = |s: &mut Selector| s.code.mr(TEST32mr, Mem::at(RSP, 0), RSP);
-    if s.target.probes_stack {
+    if let Some(interval) = s.target.probe_interval {
         let again = s.code.here();
         touch(s);
-        s.code.ri(SUB64ri32, RSP, PAGE as i64);
+        s.code.ri(SUB64ri32, RSP, interval as i64);
         s.code.rr(CMP64rr, RSP, SCRATCH);
         s.code.jcc(Cond::A, again);
     }
     s.code.rr(MOV64rr, RSP, SCRATCH);
-    if s.target.probes_stack {
+    if s.target.probe_interval.is_some() {
         touch(s);
     }
 }
@@ -205,7 +204,12 @@ pub fn start_variadic(s: &mut Selector, list: Value) {
 }
 
 pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
-    s.code.rm(MOV64rm, to, Mem::thread(GUARD_OFFSET));
+    if let StackGuard::ThreadLocal(offset) = s.options.stack_guard {
+        return s.code.rm(MOV64rm, to, Mem::thread(offset));
+    }
+    let guard = s.code.code.external("__stack_chk_guard");
+    s.code.rm(MOV64rm, to, Mem::rip(Symbol::new(guard, Modifier::GotPcRel), 0));
+    s.code.rm(MOV64rm, to, Mem::at(to, 0));
 }
 
 pub fn stack_guard_differs(s: &mut Selector, offset: i32) -> Test {

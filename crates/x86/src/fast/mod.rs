@@ -38,7 +38,8 @@ pub struct X86Fast {
     abi: X86Abi,
     /// Why such functions go through the DAG, if they do.
     usable: Selected,
-    probes_stack: bool,
+    probe_interval: Option<u64>,
+    marks_entry: bool,
     has_red_zone: bool,
     variadic: VariadicArea,
     /// The offsets of the epilogues that wait for the size of the frame.
@@ -46,7 +47,7 @@ pub struct X86Fast {
 }
 
 impl X86Fast {
-    pub fn new(features: Features, abi: X86Abi, attrs: &AttrSet) -> X86Fast {
+    pub fn new(features: Features, abi: X86Abi, options: &limpid_codegen::Options, attrs: &AttrSet) -> X86Fast {
         let usable = if !features.contains(Features::BASELINE) || attrs.has(AttrKind::NoImplicitFloat) {
             Err("no-vector-registers")
         } else if attrs.string("stackrealign").is_some() {
@@ -58,8 +59,10 @@ impl X86Fast {
             features,
             abi,
             usable,
-            probes_stack: attrs.string("probe-stack").is_some(),
-            has_red_zone: !attrs.has(AttrKind::NoRedZone),
+            probe_interval: options.probe_interval(attrs),
+            marks_entry: options.marks_entry(attrs),
+            has_red_zone: !attrs.has(AttrKind::NoRedZone)
+                && options.probe_interval(attrs).is_none_or(|it| it > frame::RED_ZONE),
             variadic: VariadicArea::default(),
             releases: Vec::new(),
         }

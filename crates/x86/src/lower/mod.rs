@@ -28,6 +28,7 @@ use limpid_codegen::dag::{
 };
 use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
 use limpid_codegen::{Error, Options};
+use limpid_ir::{AttrKind, AttrSet};
 use smallvec::smallvec;
 
 use crate::abi::X86Abi;
@@ -41,6 +42,8 @@ const SCALARS: VtSet = VtSet::of(&[Vt::I8, Vt::I16, Vt::I32, Vt::I64, Vt::F32, V
 pub struct X86Lowering {
     pub features: Features,
     legal_types: VtSet,
+    /// Whether integer code may use vector registers.
+    implicit_float: bool,
     abi: X86Abi,
     libcalls_through_got: bool,
     tls_descriptors: bool,
@@ -65,15 +68,25 @@ fn reinterpret(dag: &mut Dag, value: Val, vt: Vt) -> Val {
 }
 
 impl X86Lowering {
-    pub fn new(features: Features, options: &Options) -> Self {
+    pub fn new(features: Features, options: &Options, attrs: &AttrSet) -> Self {
+        let implicit_float = !attrs.has(AttrKind::NoImplicitFloat);
         let legal_types = SCALARS.union(vector::legal_types(features));
         let abi = X86Abi::new(features, options);
         Self {
             features,
             legal_types,
+implicit_float,
             abi,
             libcalls_through_got: options.libcalls_through_got,
             tls_descriptors: options.tls_descriptors,
+        }
+    }
+
+    fn require_x87(&self) -> Result<(), Error> {
+        if self.features.contains(Features::X87) {
+            Ok(())
+        } else {
+            Err(Error::unsupported("x86_fp80 without the feature x87"))
         }
     }
 
@@ -102,7 +115,9 @@ impl X86Lowering {
             }
             Op::GET_ROUNDING | Op::SET_ROUNDING => return Ok(Some(x87::rounding(dag, node))),
             Op::READCYCLECOUNTER => return Ok(Some(intrinsics::read_cycle_counter(dag, node))),
-            _ if x87::is_involved(dag, node) => return Ok(x87::lower(self.features, dag, node)),
+            _ if x87::is_involved(dag, node) => {
+                return self.require_x87().map(|()| x87::lower(self.features, dag, node));
+            }
             _ => return Ok(float::lower(dag, node).map(|value| smallvec![value])),
         };
         Ok(Some(smallvec![value]))
@@ -180,11 +195,16 @@ impl Lowering for X86Lowering {
     }
 
     fn widest_memory_type(&self) -> Vt {
-        if self.legal_types.contains(Vt::V4I64) { Vt::V4I64 } else { Vt::V2I64 }
+        match self.legal_types.contains(Vt::V4I64) {
+            _ if !self.implicit_float => Vt::I64,
+            true => Vt::V4I64,
+            false => Vt::V2I64,
+        }
     }
 
     fn has_atomic(&self, op: Op, vt: Vt, result_is_used: bool) -> bool {
-        atomic::is_native(self.features, op, vt, result_is_used)
+        let features = if self.implicit_float { self.features } else { self.features - Features::AVX };
+        atomic::is_native(features, op, vt, result_is_used)
     }
 
     fn lower_intrinsic(
@@ -199,6 +219,7 @@ impl Lowering for X86Lowering {
     }
 
     fn pop_x87(&self, dag: &mut Dag, chain: &mut Val) -> Result<Val, Error> {
+        self.require_x87()?;
         Ok(x87::pop(dag, chain, Vt::F80))
     }
 
@@ -213,16 +234,13 @@ impl Lowering for X86Lowering {
     }
 
     fn push_x87(&self, dag: &mut Dag, chain: &mut Val, value: Val) -> Result<(), Error> {
+        self.require_x87()?;
         x87::push(dag, chain, value);
         Ok(())
     }
 
     fn exception_registers(&self) -> [PhysReg; 2] {
         [reg::RAX, reg::RDX]
-    }
-
-    fn stack_guard(&self, dag: &mut Dag, chain: Val) -> Val {
-        tls::stack_guard(dag, chain)
     }
 
     fn asm_constraint(&self, code: &str, vt: Vt) -> Option<AsmConstraint> {

@@ -1,15 +1,11 @@
-//! Thread-local variables, in the four models of the ELF ABI, and the stack protector's guard.
+//! Thread-local variables, in the four models of the ELF ABI.
 
-use limpid_codegen::dag::{Dag, MemFlags, MemRef, NodeFlags, NodeId, Op, Site, TlsModel, Val, Vt};
+use limpid_codegen::dag::{Dag, NodeFlags, NodeId, Op, Site, TlsModel, Val, Vt};
 use smallvec::smallvec;
 
-use super::address::FS_SPACE;
 use super::nodes;
 use crate::isa::reg;
 use limpid_codegen::mc::RegSet;
-
-/// Where glibc and musl keep the guard, from the thread pointer.
-const GUARD_OFFSET: u64 = 0x28;
 
 /// The `data` of a `TLS_CALLEE` that calls through a descriptor.
 const DESCRIPTOR: u64 = 4;
@@ -43,9 +39,4 @@ pub fn address(dag: &mut Dag, node: NodeId, uses_descriptors: bool) -> Val {
         TlsModel::LocalDynamic | TlsModel::LocalExec => about_global(dag, nodes::TLS_OFFSET),
     };
     dag.binary(Op::ADD, base, offset)
-}
-
-pub fn stack_guard(dag: &mut Dag, chain: Val) -> Val {
-    let offset = dag.constant(Vt::PTR, GUARD_OFFSET);
-    dag.load(chain, offset, MemRef { address_space: FS_SPACE, flags: MemFlags::VOLATILE, ..MemRef::new(Vt::I64, 8) })
 }

@@ -4,6 +4,7 @@ use limpid_codegen::Error;
 use limpid_codegen::mc::{InstrFlags, Opcode, PhysReg};
 use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Reg, Via};
 use limpid_codegen::passes::{Emitter, FromMachine};
+use limpid_ir::AttrKind;
 use limpid_object::CfiOp;
 
 use super::{X86Target, zmm};
@@ -30,11 +31,7 @@ pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst)
     if may_pass_zmm {
         zmm::join(emitter.buffer, operands);
     }
-    // The targets of a jump table bear no marks.
-    if emitter.protects_branches
-        && function[inst].is(InstrFlags::INDIRECT)
-        && function[function.block_of(inst)].jump_table.is_some()
-    {
+    if emitter.protects_branches && is_untracked(emitter, inst) {
         emitter.buffer.put_bytes(&[NOTRACK]);
     }
     if common(emitter, opcode, operands).is_none() {
@@ -48,6 +45,17 @@ pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst)
         zmm::split(emitter.buffer, operands);
     }
     Ok(())
+}
+
+/// Whether `inst` is an indirect branch whose target bears no mark: one in a jump table, or a `nocf_check` callee.
+fn is_untracked(emitter: &Emitter, inst: MInst) -> bool {
+    let (function, scope) = (emitter.function, emitter.scope);
+    let data = &function[inst];
+    if !matches!(data.opcode, op::CALL64r | op::CALL64m | op::TAILJMPr64 | op::TAILJMPm64) {
+        return data.is(InstrFlags::INDIRECT) && function[function.block_of(inst)].jump_table.is_some();
+    }
+    let call = data.origin.expand().filter(|&origin| scope.function[origin].opcode.is_call());
+    call.is_some_and(|call| scope.call(call).has_attr(AttrKind::NoCfCheck))
 }
 
 /// Encodes the commonest shapes with the typed emitters, which take a third of the general encoder's time.
@@ -159,6 +167,11 @@ fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), E
             encode::tls_descriptor_call(emitter.buffer, variable);
         }
         (Opcode::STACK_PROBE, &[Imm(bytes), Imm(depth), Imm(interval)]) => probe_frame(emitter, bytes, depth, interval),
+        (Opcode::STACK_PROBE, &[Imm(bytes), _, Imm(interval), Imm(align)]) => {
+            emitter.buffer.mov_imm(R11, bytes);
+            allocate(emitter, R11, align, 0, interval);
+            emitter.buffer.mi(op::OR64mi32, encode::Mem::at(RSP, 0), 0);
+        }
         (Opcode::DYN_ALLOCA, &[Def(to), size, Imm(align), Imm(outgoing), Imm(interval)]) => {
             match size {
                 Use(size) if size != to => emitter.buffer.rr(op::MOV64rr, to.allocated(), size.allocated()),
@@ -212,12 +225,12 @@ fn allocate(emitter: &mut Emitter, register: PhysReg, align: i64, outgoing: i64,
     buffer.rm(op::LEA64r, register, Mem::indexed(RSP, register, 1, outgoing as i32));
     buffer.ri(op::AND64ri32, register, -align);
     if interval != 0 {
-        // Steps down while more than a page is left, with the register raised by a page for the comparison.
+        // Steps down while a page is left, with the register raised by a page for the comparison.
         buffer.ri(op::ADD64ri32, register, interval - outgoing);
         let (again, done) = (buffer.here(), buffer.new_label());
         buffer.mi(op::OR64mi32, Mem::at(RSP, 0), 0);
         buffer.rr(op::CMP64rr, RSP, register);
-        buffer.jcc_short(Cond::Be, done);
+        buffer.jcc_short(Cond::B, done);
         buffer.ri(op::SUB64ri32, RSP, interval);
         buffer.jmp(again);
         buffer.bind(done);

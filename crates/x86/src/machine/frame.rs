@@ -90,6 +90,7 @@ impl<'a> Frame<'a> {
             false => size as i64,
         };
         let has_red_zone = !(traits.has_calls || traits.has_dynamic_stack || layout.realigns)
+            && layout.probe_interval.is_none_or(|interval| below < interval as i64)
             && cx.mode != Mode::Snippet
             && cx.scope.decl().calling_conv != CallingConv::WIN64
             && !cx.scope.attrs().function().has(AttrKind::NoRedZone);
@@ -186,7 +187,14 @@ impl<'a> Frame<'a> {
                 out.rule(CfiOp::DefCfaRegister(dwarf_number(register)));
             }
         }
-        match self.layout.probe_interval.filter(|&interval| self.lowered >= interval as i64) {
+        let align = 1 << self.layout.align_log2.max(STACK_ALIGN_LOG2);
+        // Whatever the stack pointer was, realigning lowers it by less than the alignment.
+        let farthest = self.lowered + if self.layout.realigns { align - 8 } else { 0 };
+        let probe_interval = self.layout.probe_interval.filter(|&interval| farthest >= interval as i64);
+        match probe_interval {
+            Some(interval) if self.layout.realigns => {
+                out.add(Opcode::STACK_PROBE, [self.lowered, 0, interval as i64, align].map(Operand::Imm));
+            }
             Some(interval) => {
                 let depth = if frame_pointer.is_some() { 0 } else { self.above };
                 out.add(Opcode::STACK_PROBE, [self.lowered, depth, interval as i64].map(Operand::Imm));
@@ -201,8 +209,8 @@ impl<'a> Frame<'a> {
         for (register, depth) in self.pushed.iter().zip((self.above - 8 * self.pushed.len() as i64 + 8..).step_by(8)) {
             saved(out, register, depth);
         }
-        if self.layout.realigns {
-            change_stack_pointer(out, op::AND64ri32, -1 << self.layout.align_log2.max(STACK_ALIGN_LOG2));
+        if self.layout.realigns && probe_interval.is_none() {
+            change_stack_pointer(out, op::AND64ri32, -align);
         }
         if let Some(register) = self.traits.base_pointer {
             copy(out, register, RSP);

@@ -93,8 +93,8 @@ impl Builder<'_> {
 
     fn keep_unnamed_arguments(&mut self) -> Result<()> {
         let conventions = self.lowering.conventions();
-        let has_vectors =
-            self.legal_types.has_vectors() && !self.scope.attrs().function().has(AttrKind::NoImplicitFloat);
+        // Even under `noimplicitfloat`, since `va_arg` may ask for a float.
+        let has_vectors = self.legal_types.has_vectors();
         let area = conventions.save_area(self.layout, has_vectors);
         let values: Carriers =
             area.registers.iter().map(|&(register, vt, _)| self.read_physical(register, vt)).collect();

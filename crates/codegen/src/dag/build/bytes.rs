@@ -30,15 +30,26 @@ pub(super) fn pieces(size: u64, widest: Vt, may_overlap: bool) -> Pieces {
 }
 
 impl Builder<'_> {
-    fn inline_limit(&self) -> u64 {
+    /// The widest type for copying or filling places that are aligned to `align` bytes.
+    fn widest_piece(&self, align: u32) -> Vt {
+        let widest = self.lowering.widest_memory_type();
+        if self.lowering.allows_access(&MemRef::new(widest, align)) { widest } else { Vt::int(align * 8) }
+    }
+
+    fn pieces_of(&self, size: u64, align: u32, flags: MemFlags) -> Pieces {
+        let may_overlap = !flags.contains(MemFlags::VOLATILE) && !self.lowering.has_strict_alignment();
+        pieces(size, self.widest_piece(align), may_overlap)
+    }
+
+    fn inline_limit(&self, align: u32) -> u64 {
         let pieces =
             if self.scope.attrs().function().has(AttrKind::OptimizeForSize) { MAX_PIECES / 2 } else { MAX_PIECES };
-        pieces * u64::from(self.lowering.widest_memory_type().bytes())
+        pieces * u64::from(self.widest_piece(align).bytes())
     }
 
     /// Copies between places that are the same or do not overlap.
     pub(super) fn copy_bytes(&mut self, to: (Val, MemRef), from: (Val, MemRef), size: u64) -> Result<()> {
-        if size <= self.inline_limit() {
+        if size <= self.inline_limit(to.1.align.min(from.1.align)) {
             self.copy_inline(to, from, size, false);
             return Ok(());
         }
@@ -48,7 +59,7 @@ impl Builder<'_> {
 
     pub(super) fn clear_bytes(&mut self, to: (Val, MemRef), size: u64) -> Result<()> {
         let zero = self.dag.zero(Vt::I32);
-        if size <= 2 * self.inline_limit() {
+        if size <= 2 * self.inline_limit(to.1.align) {
             self.fill_inline(to, zero, size);
             return Ok(());
         }
@@ -57,8 +68,7 @@ impl Builder<'_> {
     }
 
     fn copy_inline(&mut self, to: (Val, MemRef), from: (Val, MemRef), size: u64, places_overlap: bool) {
-        let is_volatile = (to.1.flags | from.1.flags).contains(MemFlags::VOLATILE);
-        let pieces = pieces(size, self.lowering.widest_memory_type(), !is_volatile);
+        let pieces = self.pieces_of(size, to.1.align.min(from.1.align), to.1.flags | from.1.flags);
         let batch = if places_overlap { pieces.len().max(1) } else { 2 };
         for batch in pieces.chunks(batch) {
             let read = |&(vt, offset): &(Vt, u64)| {
@@ -93,8 +103,7 @@ impl Builder<'_> {
         let byte = self.dag.zext_or_trunc(byte, Vt::I8);
         let word = self.dag.zext_or_trunc(byte, Vt::I64);
         let word = self.dag.binary_imm(Op::MUL, word, EVERY_BYTE);
-        let is_volatile = to.1.flags.contains(MemFlags::VOLATILE);
-        for (vt, offset) in pieces(size, self.lowering.widest_memory_type(), !is_volatile) {
+        for (vt, offset) in self.pieces_of(size, to.1.align, to.1.flags) {
             let value = match vt {
                 Vt::I8 => byte,
                 _ if vt.is_vector() => {
@@ -124,7 +133,8 @@ impl Builder<'_> {
         let from = if is_fill { (self.value(source)?, MemRef::new(Vt::I8, 1)) } else { place(1, source)? };
         let is_segmented = to.1.address_space >= 256 || from.1.address_space >= 256;
         let must_inline = is_segmented || matches!(intrinsic, Intrinsic::MemcpyInline | Intrinsic::MemsetInline);
-        let limit = if must_inline { 1 << 20 } else { self.inline_limit() << u32::from(is_fill) };
+        let align = if is_fill { to.1.align } else { to.1.align.min(from.1.align) };
+        let limit = if must_inline { 1 << 20 } else { self.inline_limit(align) << u32::from(is_fill) };
         match self.scope.as_int(length).filter(|&size| size <= limit) {
             Some(size) if is_fill => self.fill_inline(to, from.0, size),
             Some(size) => self.copy_inline(to, from, size, intrinsic == Intrinsic::Memmove),

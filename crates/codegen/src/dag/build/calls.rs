@@ -1,5 +1,6 @@
 //! Calls of the IR's functions and of the runtime library.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use limpid_ir::{AttrKind, Call, CallingConv, Constant, Inst, InstData, Opcode, TailKind, Type, Types, Value};
@@ -9,11 +10,9 @@ use super::parts::Carriers;
 use super::{Builder, Result};
 use crate::abi::{CallLayout, Param, Place, Places};
 use crate::dag::{Dag, Kind, Lowering, MemBase, MemFlags, MemRef, Op, Site, Val, Vals, Vt};
+use crate::demands::{self, Verdict};
 use crate::mir::MBlock;
 use crate::{CallAccess, Error};
-
-/// The operand bundles that ask nothing of the code generator.
-const HARMLESS_BUNDLES: [&[u8]; 2] = [b"convergencectrl", b"deactivation-symbol"];
 
 /// A call, with its arguments cut into carriers.
 pub(super) struct Outgoing<'a> {
@@ -136,7 +135,12 @@ pub fn library_call(
 
 impl Builder<'_> {
     /// Calls a function of the runtime library, with all its arguments in registers, after every earlier access.
-    pub(super) fn call_library(&mut self, name: &'static str, arguments: &[Val], results: &[Vt]) -> Result<Vals> {
+    pub(super) fn call_library(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        arguments: &[Val],
+        results: &[Vt],
+    ) -> Result<Vals> {
         let (callee, mut chain) = (self.dag.external_symbol(name), self.ordered_chain());
         let layout = &mut self.tables.call_layout;
         lay_out_library_call(layout, self.dag, self.lowering, arguments, results)?;
@@ -191,7 +195,8 @@ impl Builder<'_> {
     pub(super) fn call_function(&mut self, call: Call, data: &InstData, landing_pad: Option<MBlock>) -> Result<()> {
         for bundle in self.function.bundles_of(call.inst) {
             let tag = &self.function.text[bundle.tag.range()];
-            if !HARMLESS_BUNDLES.contains(&tag) {
+            // LLVM has no code for a tag that it does not know, either.
+            if !matches!(demands::BUNDLES.verdict(tag), Some(Verdict::Ignored(_))) {
                 return Err(Error::unsupported(format!("the operand bundle \"{}\"", tag.escape_ascii())));
             }
         }

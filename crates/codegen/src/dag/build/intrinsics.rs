@@ -84,6 +84,13 @@ impl Builder<'_> {
             (VaCopy, &[to, from]) => self.va_copy(to, from)?,
             (VaEnd, _) => {}
             (EhUnwindInit, _) => self.machine.frame.saves_all_registers = true,
+            (Trap | DebugTrap | UbsanTrap, _) if let Some(name) = call.trap_function() => {
+                let name =
+                    str::from_utf8(name).map_err(|_| Error::unsupported("a trap function whose name is not UTF-8"))?;
+                let mut code = self.exact_all(arguments)?;
+                code.iter_mut().for_each(|code| *code = self.dag.zext_or_trunc(*code, Vt::I32));
+                self.call_library(name.to_owned(), &code, &[])?;
+            }
             (Trap, _) => self.effect(Op::TRAP, None, 0, 0),
             (DebugTrap, _) => self.effect(Op::DEBUGTRAP, None, 0, 0),
             (UbsanTrap, &[code]) => self.effect(Op::UBSANTRAP, None, self.immediate(code)?, 0),

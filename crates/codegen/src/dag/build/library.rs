@@ -38,6 +38,7 @@ impl Builder<'_> {
         let is_forbidden = own.string("no-builtins").is_some()
             || own.string(&format!("no-builtin-{}", name.escape_ascii())).is_some()
             || [AttrKind::NoBuiltin, AttrKind::StrictFP].into_iter().any(|kind| call.has_attr(kind))
+            || is_compare && self.lowering.has_strict_alignment()
             || data.tail_kind() == limpid_ir::TailKind::MustTail;
         match is_forbidden {
             true => Ok(false),

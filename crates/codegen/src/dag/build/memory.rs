@@ -211,6 +211,10 @@ impl Builder<'_> {
             // As in LLVM, an object gets its type's alignment where that costs nothing.
             let natural = self.types.align(data.source_type).log2().min(STACK_ALIGN.ilog2() as u8);
             let slot = self.new_slot(size, align.log2().max(natural))?;
+            if self.machine.frame.guard.is_some() {
+                self.machine.frame.objects[crate::mir::FrameObject::from_u32(slot)].exposure =
+                    self.tables.exposures[inst.0 as usize];
+            }
             self.tables.bindings[inst.0 as usize].home = Home::SlotAddress(slot);
             return Ok(());
         }

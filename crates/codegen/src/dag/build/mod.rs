@@ -78,6 +78,8 @@ struct Tables {
     /// The register of the plan's first multiple; the others follow it.
     first_multiple: u32,
     makes_trampoline: bool,
+    /// By instruction, if the function has a stack guard.
+    exposures: Vec<stack_protector::Exposure>,
     call_layout: CallLayout,
     clusters: Clusters,
 }
@@ -281,7 +283,7 @@ impl Builder<'_> {
         let data = &self.function[inst];
         let operands = self.function.operands_of(data);
         if fate.contains(Fate::CUT) {
-            self.cut_before(data)?;
+            self.cut_before(inst, data)?;
             if !fate.contains(Fate::BUILT) {
                 return Ok(());
             }
@@ -317,10 +319,12 @@ impl Builder<'_> {
     }
 
     /// Ends the DAG here, checking the stack protector if the function is about to be left.
-    fn cut_before(&mut self, next: &limpid_ir::InstData) -> Result<()> {
+    fn cut_before(&mut self, inst: Inst, next: &limpid_ir::InstData) -> Result<()> {
         let is_musttail = next.opcode == Opcode::Call && next.tail_kind() == limpid_ir::TailKind::MustTail;
         match self.machine.frame.guard {
-            Some(guard) if is_musttail || next.opcode == Opcode::Ret => self.check_guard(guard.as_u32()),
+            Some(guard) if is_musttail || next.opcode == Opcode::Ret || stack_protector::throws(self.scope, inst) => {
+                self.check_guard(guard.as_u32())
+            }
             _ => self.finish_dag(),
         }
     }

@@ -1,8 +1,9 @@
-//! The stack protector: a guard value above the locals, set on entry and checked before each return.
+//! The stack protector: a guard value above the locals, set on entry and checked before each return or throw.
 
 use super::{Builder, Result};
-use crate::dag::{Cond, MemFlags, MemRef, Val, Vt};
+use crate::dag::{Cond, MemFlags, MemRef, Op, Val, Vt};
 use crate::mir::FrameObject;
+use crate::{StackGuard, stack_protector};
 
 impl Builder<'_> {
     fn guard_place(&mut self, slot: u32) -> (Val, MemRef) {
@@ -11,11 +12,20 @@ impl Builder<'_> {
     }
 
     pub(super) fn reference_guard(&mut self) -> Val {
+        let address = match self.options.stack_guard {
+            StackGuard::Global => self.dag.external_symbol("__stack_chk_guard"),
+            StackGuard::OpenBsd => self.dag.external_symbol("__guard_local"),
+            StackGuard::ThreadLocal(offset) => {
+                let thread = self.dag.node(Op::THREAD_POINTER, Vt::PTR, &[]);
+                self.dag.offset_address(thread, offset.into())
+            }
+        };
         let chain = self.ordered_chain();
-        self.lowering.stack_guard(self.dag, chain)
+        self.dag.load(chain, address, MemRef { flags: MemFlags::VOLATILE, ..MemRef::new(Vt::I64, 8) })
     }
 
     pub(super) fn set_guard(&mut self) -> Result<()> {
+        stack_protector::find_exposures(self.scope, &mut self.tables.exposures);
         let slot = self.new_slot(8, 3)?;
         self.machine.frame.guard = Some(FrameObject::from_u32(slot));
         let (reference, (address, mem)) = (self.reference_guard(), self.guard_place(slot));
@@ -31,7 +41,12 @@ impl Builder<'_> {
         let (intact, smashed) = (self.new_block(), self.new_block());
         self.branch(is_intact, [intact, smashed], [1 << 20, 1])?;
         self.start_block(smashed);
-        self.call_library("__stack_chk_fail", &[], &[])?;
+        if self.options.stack_guard == StackGuard::OpenBsd {
+            let name = self.dag.constant_pool(&[self.scope.name(), &[0]].concat(), 1);
+            self.call_library("__stack_smash_handler", &[name], &[])?;
+        } else {
+            self.call_library("__stack_chk_fail", &[], &[])?;
+        }
         self.finish_dag()?;
         self.start_block(intact);
         Ok(())

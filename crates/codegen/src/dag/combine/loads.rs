@@ -76,7 +76,8 @@ impl Combine<'_> {
         }
         let (mem, memory) = (self.dag.mem(value), Vt::int(bits));
         let is_loadable = self.lowering.is_legal_type(vt)
-            && (vt == memory || self.lowering.has_extending_load(extension, vt, memory));
+            && (vt == memory || self.lowering.has_extending_load(extension, vt, memory))
+            && self.lowering.allows_access(&mem.part(memory, (start / 8).into()));
         (mem.is_simple() && mem.vt.is_scalar_int() && start + bits <= mem.vt.bits() && is_loadable)
             .then(|| self.reload(value, (start / 8).into(), memory, extension, vt))
     }
@@ -135,7 +136,7 @@ impl Combine<'_> {
         let is_big = size == 1 && pieces.iter().zip(1..).all(|(&(_, shift), index)| shift == (count - index) * 8);
         let memory = Vt::int((count * size * 8) as u32);
         let fits = matches!(memory, Vt::I16 | Vt::I32 | Vt::I64) && memory.bits() <= vt.bits();
-        if !is_run || !fits || !is_little && !is_big {
+        if !is_run || !fits || !is_little && !is_big || !self.lowering.allows_access(&MemRef { vt: memory, ..mem }) {
             return None;
         }
         let address = self.dag.operand(first, 1);

@@ -102,7 +102,10 @@ impl Combine<'_> {
             let distance = other_offset.wrapping_sub(offset);
             if other.vt == mem.vt && (distance == -size && below_is_free || distance == size && above_is_free) {
                 let [low, high] = if distance < 0 { [earlier, node.value()] } else { [node.value(), earlier] };
-                if let Some(value) = self.joined(self.dag.operand(low, 1), self.dag.operand(high, 1), mem.vt) {
+                let wider = MemRef { vt: Vt::int(2 * mem.vt.bits()), ..*self.dag.mem(low) };
+                if self.lowering.allows_access(&wider)
+                    && let Some(value) = self.joined(self.dag.operand(low, 1), self.dag.operand(high, 1), mem.vt)
+                {
                     let (address, whole) =
                         (self.dag.operand(low, 2), MemRef { vt: self.dag.vt(value), ..*self.dag.mem(low) });
                     self.replace(earlier, self.dag.operand(earlier, 0));

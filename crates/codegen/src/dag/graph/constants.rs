@@ -201,16 +201,17 @@ impl Dag {
         self.leaf(Op::GLOBAL_ADDRESS, Vt::PTR, offset as u64, global)
     }
 
-    pub fn external_symbol(&mut self, name: &'static str) -> Val {
-        let index = self.symbols.iter().position(|&known| known == name).unwrap_or_else(|| {
+    pub fn external_symbol(&mut self, name: impl Into<std::borrow::Cow<'static, str>>) -> Val {
+        let name = name.into();
+        let index = self.symbols.iter().position(|known| *known == name).unwrap_or_else(|| {
             self.symbols.push(name);
             self.symbols.len() - 1
         });
         self.leaf(Op::EXTERNAL_SYMBOL, Vt::PTR, 0, index as u32)
     }
 
-    pub fn symbol_name(&self, node: impl Into<NodeId>) -> &'static str {
-        self.symbols[self[node.into()].aux as usize]
+    pub fn symbol_name(&self, node: impl Into<NodeId>) -> std::borrow::Cow<'static, str> {
+        self.symbols[self[node.into()].aux as usize].clone()
     }
 
     /// The address of a read-only copy of `bytes`.

@@ -67,7 +67,7 @@ pub struct Dag {
     limbs: Vec<u64>,
     masks: Vec<i32>,
     bytes: Vec<u8>,
-    symbols: Vec<&'static str>,
+    symbols: Vec<std::borrow::Cow<'static, str>>,
     types_seen: VtSet,
     stack: Vec<NodeId>,
     /// The chain that everything in the block comes before.

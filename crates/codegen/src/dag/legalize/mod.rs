@@ -10,6 +10,7 @@
 
 mod expand;
 mod library;
+mod misaligned;
 mod operations;
 mod promote;
 mod shape;
@@ -19,6 +20,7 @@ mod unroll;
 
 pub(super) use expand::Format;
 pub(super) use library::call as as_library_call;
+pub use misaligned::split_misaligned;
 pub use shape::register_shape;
 pub use term::{Term, Terms};
 

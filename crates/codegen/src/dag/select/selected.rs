@@ -65,10 +65,7 @@ impl Builder<'_> {
     fn symbol(&mut self, symbol: Symbol) -> Val {
         match symbol.kind() {
             SymbolKind::Global(global) => self.dag.global_address(global.as_u32(), 0),
-            SymbolKind::External(index) => match self.function.externals[index as usize] {
-                std::borrow::Cow::Borrowed(name) => self.dag.external_symbol(name),
-                std::borrow::Cow::Owned(_) => self.dag.undef(Vt::PTR),
-            },
+            SymbolKind::External(index) => self.dag.external_symbol(self.function.externals[index as usize].clone()),
             SymbolKind::Constant(index) => {
                 let pool = &self.function.constants;
                 self.dag.constant_pool(pool.bytes(index), 1 << pool.align_log2(index))

@@ -169,6 +169,9 @@ fn common_length(cx: &Context, a: MBlock, b: MBlock) -> usize {
         if [a, b].into_iter().any(|inst| cx.comes_from_call_with(inst, AttrKind::NoMerge)) {
             break;
         }
+        if cx.calls_with(a, AttrKind::NoCfCheck) != cx.calls_with(b, AttrKind::NoCfCheck) {
+            break;
+        }
         are_flags_live = data.is(InstrFlags::READS_FLAGS) || are_flags_live && !data.is(InstrFlags::WRITES_FLAGS);
         if !are_flags_live {
             length = count + 1;

@@ -127,7 +127,10 @@ impl StackColoring {
                     after.is_none_or(|other| other.start >= range.end)
                 })
             };
-            let Some((slot, taken)) = self.slots.iter_mut().rev().take(MAX_TRIES).find(|slot| is_free(&slot.1)) else {
+            // In an array's slot, a scalar would lie above other arrays.
+            let is_alike = |slot: FrameObject| frame.objects[slot].exposure == frame.objects[*object].exposure;
+            let mut candidates = self.slots.iter_mut().rev().take(MAX_TRIES);
+            let Some((slot, taken)) = candidates.find(|slot| is_alike(slot.0) && is_free(&slot.1)) else {
                 self.slots.push((*object, ranges.to_vec()));
                 continue;
             };
