@@ -2,8 +2,7 @@
 
 use limpid_codegen::Error;
 use limpid_codegen::dag::{
-    AsmOperand, AsmPlace, Cond, Dag, InlineAsm, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val,
-    Vals, Vt,
+    AsmOperand, AsmPlace, Cond, Dag, InlineAsm, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val, Vals, Vt,
 };
 use limpid_codegen::mc::RegSet;
 use smallvec::smallvec;

@@ -3,6 +3,7 @@
 mod bitcode_writer;
 mod builds;
 mod debug_info;
+mod demands;
 mod encodings;
 mod explorer;
 mod inputs;

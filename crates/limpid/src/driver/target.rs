@@ -10,7 +10,6 @@ use super::Job;
 use super::platform::Platform;
 use crate::{Error, ErrorKind};
 
-
 pub fn backend(options: &Options) -> Result<Box<dyn Backend + '_>, Error> {
     match options.machine {
         Machine::X86_64 => Ok(limpid_x86::backend(options)),

@@ -11,7 +11,7 @@ use limpid_object::{Decoded, Disassembler, Operands, SymbolicField, Target};
 use super::syntax::{Name, Speller};
 use super::{Instruction, decode};
 use crate::encode::{Modifier, Operand, Symbol, encode_written};
-use crate::isa::{Kind, Row, desc_of, op, reg};
+use crate::isa::{Kind, NOTRACK, Row, desc_of, op, reg};
 use crate::machine::zmm;
 
 /// Below this distance a long jump might become short, once an assembler had shortened every jump that it spans.
@@ -59,6 +59,14 @@ impl Disassembler for Printer {
 
     fn print(&self, bytes: &[u8], operands: Operands, out: &mut Vec<u8>) -> bool {
         let Some(mut instruction) = decode(bytes) else { return false };
+        let is_indirect = matches!(instruction.opcode, op::CALL64r | op::CALL64m | op::JMP64r | op::JMP64m);
+        let untracked = bytes.strip_prefix(&[NOTRACK]).filter(|_| is_indirect);
+        if untracked.is_some() {
+            out.extend_from_slice(b"notrack ");
+            if let [Operand::Mem(mem)] = &mut instruction.operands[..] {
+                mem.segment = None;
+            }
+        }
         let (distance, is_branch) = (distance(&instruction), is_branch(&instruction));
         let label = operands.label.map(|text| Name { text, modifier: Modifier::None, offset: 0 });
         let mut speller = Speller { intel: self.syntax == AsmSyntax::Intel, address: None, immediate: None, out };
@@ -72,7 +80,7 @@ impl Disassembler for Printer {
             speller.out.extend_from_slice(b"{disp32} ");
         }
         speller.instruction(&instruction) & is_accepted(&instruction)
-            && self.is_canonical(&instruction, bytes, operands.fields)
+            && self.is_canonical(&instruction, untracked.unwrap_or(bytes), operands.fields)
     }
 }
 

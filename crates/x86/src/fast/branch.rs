@@ -3,16 +3,13 @@
 use super::operand::{CMP, apply, immediate, pick, sized};
 use super::{SCRATCH, Selector};
 use crate::encode::{Emit, Mem};
-use crate::isa::{Cond, op::*};
+use crate::isa::{Cond, NOTRACK, op::*};
 use limpid_codegen::code::Label;
 use limpid_codegen::fast::{Class, Source};
 use limpid_codegen::mc::PhysReg;
 use limpid_ir::{IntPredicate, Value};
 use limpid_object::Target;
 use limpid_object::reloc::R_X86_64_PC32;
-
-/// The prefix that exempts an indirect jump from branch tracking.
-const NOTRACK: u8 = 0x3e;
 
 /// A test of the flags. Equality of floats takes two, since an unordered compare also sets the zero flag.
 #[derive(Clone, Copy, Debug)]

@@ -21,3 +21,6 @@ pub mod op {
 
     include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
 }
+
+/// The prefix that exempts an indirect branch from tracking.
+pub const NOTRACK: u8 = 0x3E;

@@ -75,7 +75,7 @@ impl X86Lowering {
         Self {
             features,
             legal_types,
-implicit_float,
+            implicit_float,
             abi,
             libcalls_through_got: options.libcalls_through_got,
             tls_descriptors: options.tls_descriptors,

@@ -11,12 +11,10 @@ use super::{X86Target, zmm};
 use crate::asm::{AsmOperand, assemble_inline};
 use crate::encode::{self, Emit, Mem, Modifier};
 use crate::isa::reg::{FS, GS, R11, RDI, RIP, RSP, dwarf_number};
-use crate::isa::{Cond, Encoding, Features, Form, Row, Slot, Traits, op};
+use crate::isa::{Cond, Encoding, Features, Form, NOTRACK, Row, Slot, Traits, op};
 
 /// No instruction has more explicit operands.
 const MAX_OPERANDS: usize = 6;
-/// The prefix that exempts an indirect branch from tracking.
-const NOTRACK: u8 = 0x3E;
 /// So many pages are probed without a loop.
 const MAX_UNROLLED_PROBES: i64 = 4;
 
