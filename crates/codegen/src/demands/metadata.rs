@@ -21,9 +21,9 @@ pub const MODULE_FLAGS: Table = Table {
         (Ignored("each global's dso_local says the same"), "SemanticInterposition, direct-access-external-data"),
         (
             Ignored("it steers LLVM's passes over IR, or link-time optimization"),
-            "CFI Canonical Jump Tables, CSProfileSummary, Cross-DSO CFI, EnableSplitLTOUnit, MemProfProfileFilename, \
-             ProfileSummary, ThinLTO, UnifiedLTO, Virtual Function Elim, cfi-normalize-integers, nosanitize_address, \
-             openmp, wchar_size",
+            "CFI Canonical Jump Tables, CSProfileSummary, Cross-DSO CFI, EnableSplitLTOUnit, \
+             EnableValueProfiling, MemProfProfileFilename, ProfileSummary, ThinLTO, UnifiedLTO, \
+             Virtual Function Elim, cfi-normalize-integers, nosanitize_address, openmp, wchar_size",
         ),
         (Ignored("it is a hint about speed"), "CG Profile, SkipRaxSetup"),
         (Ignored("offsets of 32 bits describe the same program, and the linker reports one that overflows"), "DWARF64"),

@@ -62,7 +62,7 @@ fn every_attachment_and_bundle_has_a_verdict() {
 fn every_feature_has_a_verdict() {
     for (triple, table) in [("x86_64", &X86_FEATURES), ("aarch64", &AARCH64_FEATURES)] {
         let help = tool("llc-22").args(["-mtriple", triple, "-mattr=help"]).stdin(Stdio::null()).stderr_text();
-        let rows = help.split_once("Available features").unwrap().1.lines().filter(|line| line.starts_with("  "));
+        let rows = help.split("Available features").nth(1).unwrap().lines().skip(2).take_while(|line| !line.is_empty());
         assert_eq!(names(&[table]), rows.filter_map(|row| Some(row.split_whitespace().next()?.to_owned())).collect());
     }
 }
@@ -113,6 +113,8 @@ fn every_string_that_llvm_looks_up_has_a_verdict() {
             found[1].extend(string_arguments(member, "getModuleFlag"));
         }
     }
+    // It is the value that goes with a name.
+    found[0].remove("all");
     beyond(&names(&[&ATTRIBUTES, &CALLEE_ATTRIBUTES]), &found[0]);
     beyond(&names(&[&MODULE_FLAGS]), &found[1]);
 }
