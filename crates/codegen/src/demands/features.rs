@@ -111,7 +111,7 @@ pub const AARCH64_FEATURES: Table = Table {
         (Refused("-mgeneral-regs-only"), "-fp-armv8"),
         (
             Refused("-ffixed-REGISTER"),
-            "+reserve-x1, +reserve-x2, +reserve-x3, +reserve-x4, +reserve-x5, +reserve-x6, +reserve-x7, +reserve-x8, \
+            "+reserve-x1, +reserve-x2, +reserve-x3, +reserve-x4, +reserve-x5, +reserve-x6, +reserve-x7, \
              +reserve-x9, +reserve-x10, +reserve-x11, +reserve-x12, +reserve-x13, +reserve-x14, +reserve-x15, \
              +reserve-x20, +reserve-x21, +reserve-x22, +reserve-x23, +reserve-x24, +reserve-x25, +reserve-x26, \
              +reserve-x27, +reserve-x28, +reserve-lr-for-ra",
