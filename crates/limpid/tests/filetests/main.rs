@@ -4,6 +4,7 @@
 
 mod checks;
 mod execute;
+mod explained;
 #[path = "../common/platform.rs"]
 mod platform;
 mod script;
@@ -44,6 +45,9 @@ fn add_trials(name: &str, path: &Path, trials: &mut Vec<Trial>) {
     // Commands say their own target, and need no other tools.
     let commands = if platform().name == "x86_64" { script.commands } else { Vec::new() };
     for (number, command) in (1..).zip(commands) {
+        if let Some(("llc", flags)) = command.words.split_first().map(|(first, rest)| (first.as_str(), rest)) {
+            trials.push(explained_trial(format!("{name}:{number}-explained"), path, flags.to_vec(), command.status));
+        }
         let path = path.to_owned();
         trials.push(Trial::test(format!("{name}:{number}"), move || checks::run(&path, &command)));
     }
@@ -51,14 +55,28 @@ fn add_trials(name: &str, path: &Path, trials: &mut Vec<Trial>) {
         return;
     }
     for (number, flags) in (1..).zip(&script.executions) {
+        let suffix = if script.executions.len() > 1 { format!(".{number}") } else { String::new() };
+        for level in ["O0", "O2"] {
+            let first = [format!("-{level}"), format!("-mtriple={}", platform().triple)];
+            trials.push(explained_trial(
+                format!("{name}:{level}-explained{suffix}"),
+                path,
+                [&first, &flags[..]].concat(),
+                0,
+            ));
+        }
         for mode in execute::MODES {
-            let suffix = if script.executions.len() > 1 { format!(".{number}") } else { String::new() };
             let (path, flags, program) = (path.to_owned(), flags.clone(), script.program.clone());
             let runnable = program.cpu_features.iter().all(|feature| execute::host_has(feature));
             let test = move || execute::run(&path, mode, &flags, &program);
             trials.push(Trial::test(format!("{name}:{}{suffix}", mode.name), test).with_ignored_flag(!runnable));
         }
     }
+}
+
+fn explained_trial(name: String, path: &Path, flags: Vec<String>, status: i32) -> Trial {
+    let path = path.to_owned();
+    Trial::test(name, move || explained::run(&path, &flags, status))
 }
 
 /// A command that is ended if it hangs.

@@ -145,8 +145,11 @@ impl Run<'_> {
         if !for_flags && let Some((&first, more)) = results.split_first() {
             self.state(node).register = first;
             if !more.is_empty() {
-                self.state(node).more_registers = self.selector.more_registers.len() as u32 + 1;
+                let start = self.selector.more_registers.len();
+                self.state(node).more_registers = start as u32 + 1;
                 self.selector.more_registers.extend_from_slice(more);
+                // Every result has an entry, the chain too.
+                self.selector.more_registers.resize(start + self.dag[node].result_count() - 1, None);
             }
         }
         Ok(())
