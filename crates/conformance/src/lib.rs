@@ -3,6 +3,7 @@
 //! Tests are modules of two binaries, a file or folder for each topic: `tests/quick` runs in CI, and `tests/long` from
 //! `cargo xtask long`. Code that both use belongs in this library. A missing tool fails a test; nothing is skipped.
 
+pub mod clang_flags;
 pub mod intrinsics;
 pub mod mutation;
 pub mod producers;
@@ -103,11 +104,18 @@ pub fn yardstick() -> Command {
 
 /// The bitcode of one of the benchmark's programs, built at front-end level 0 or 2 on first use and then cached.
 pub fn benchmark_module(program: &str, level: u8, debug_info: bool) -> PathBuf {
+    benchmark_module_for("x86_64", program, level, debug_info)
+}
+
+/// The same for any of the yardstick's targets.
+pub fn benchmark_module_for(target: &str, program: &str, level: u8, debug_info: bool) -> PathBuf {
     // Builds share their working folders.
     static BUILDING: Mutex<()> = Mutex::new(());
     let _guard = BUILDING.lock();
     let mut command = yardstick();
-    command.args(["build", "--only", program, &format!("-O{level}")]).args(debug_info.then_some("-g"));
+    command
+        .args(["build", "--target", target, "--only", program, &format!("-O{level}")])
+        .args(debug_info.then_some("-g"));
     command.stdout_text().lines().next().expect("the module's path").into()
 }
 

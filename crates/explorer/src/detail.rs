@@ -14,7 +14,8 @@ use limpid_observe::events::schedule::{Phase, Pick, Queues, Region, Side};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use crate::ir::{Sources, listing};
+use crate::ir::listing;
+use crate::sources::Sources;
 
 #[derive(Default)]
 struct Texts<'a> {

@@ -1,17 +1,15 @@
 //! A function's IR as the page shows it: blocks with their loops, instructions, and the source lines behind them.
 
 use std::collections::BTreeMap;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use limpid_ir::analysis::{Cfg, Dominators, Loops};
 use limpid_ir::metadata::Field;
 use limpid_ir::print::FunctionPrinter;
-use limpid_ir::{Block, Inst, Scope};
+use limpid_ir::{Block, Inst, Md, Scope};
 use serde_json::{Value, json};
 
-/// Larger files are not source that anyone reads.
-const MAX_SOURCE_BYTES: u64 = 64 << 20;
+use crate::sources::{Sources, path_of};
 
 pub(crate) struct Listing {
     pub blocks: Vec<Value>,
@@ -25,15 +23,18 @@ pub(crate) fn listing(scope: Scope, sources: &mut Sources) -> Listing {
     dominators.compute(&cfg);
     loops.compute(&cfg, &dominators);
 
-    let mut rows: BTreeMap<(PathBuf, u32), Vec<u32>> = BTreeMap::new();
+    // One file may have several nodes, and the first of them stands for all.
+    let mut rows: BTreeMap<(PathBuf, u32), (Md, Vec<u32>)> = BTreeMap::new();
     for inst in function.body() {
-        if let Some(place) = source_line(scope, inst) {
-            rows.entry(place).or_default().push(inst.0);
+        if let Some((file, line)) = source_line(scope, inst) {
+            let path = path_of(scope.module.metadata.node(file));
+            rows.entry((path, line)).or_insert((file, Vec::new())).1.push(inst.0);
         }
     }
-    let source = rows.iter().map(|((path, line), insts)| {
+    let source = rows.iter().map(|((path, line), (file, insts))| {
+        let found = sources.line(scope.module.metadata.node(*file), *line);
         let file = path.file_name().unwrap_or_default().to_string_lossy();
-        json!({"file": file, "line": line, "text": sources.line(path, *line), "insts": insts})
+        json!({"file": file, "line": line, "text": found.ok(), "missing": found.err(), "insts": insts})
     });
 
     let printer = FunctionPrinter::new(scope);
@@ -53,27 +54,7 @@ pub(crate) fn listing(scope: Scope, sources: &mut Sources) -> Listing {
     Listing { blocks: blocks.collect(), source: source.collect() }
 }
 
-fn source_line(scope: Scope, inst: Inst) -> Option<(PathBuf, u32)> {
+fn source_line(scope: Scope, inst: Inst) -> Option<(Md, u32)> {
     let location = scope.function.debug.location(inst).filter(|location| location.line != 0)?;
-    let file = scope.module.metadata.node(location.scope).node(Field::File)?;
-    let part = |field| std::ffi::OsStr::from_bytes(file.string(field));
-    Some((Path::new(part(Field::Directory)).join(part(Field::Filename)), location.line))
-}
-
-/// The source files that debug info names, each read once.
-#[derive(Default)]
-pub struct Sources(BTreeMap<PathBuf, (String, Vec<usize>)>);
-
-impl Sources {
-    /// `None` where the file is not to be had.
-    fn line(&mut self, path: &Path, number: u32) -> Option<&str> {
-        let (text, starts) = self.0.entry(path.to_owned()).or_insert_with(|| {
-            let is_source = path.metadata().is_ok_and(|it| it.is_file() && (1..=MAX_SOURCE_BYTES).contains(&it.len()));
-            let bytes = is_source.then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
-            let text = String::from_utf8_lossy(&bytes).into_owned();
-            let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-            (text, starts)
-        });
-        text[*starts.get(number as usize - 1)?..].lines().next()
-    }
+    Some((scope.module.metadata.node(location.scope).node(Field::File)?.id(), location.line))
 }

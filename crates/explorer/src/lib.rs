@@ -11,9 +11,10 @@ mod detail;
 mod ir;
 mod names;
 mod page;
+mod sources;
 mod summary;
 
 pub use detail::detail;
-pub use ir::Sources;
 pub use page::{Page, Report};
+pub use sources::Sources;
 pub use summary::{Summary, choose};

@@ -22,10 +22,10 @@ export function irLines(detail, blocks) {
 
 /** @param {Detail} detail @returns {Line[]} */
 function sourceLines(detail) {
-  return detail.source.flatMap(({ file, line, text, insts }, index) => [
+  return detail.source.flatMap(({ file, line, text, missing, insts }, index) => [
     ...(file === detail.source[index - 1]?.file ? [] : [{ text: file, keys: [], look: "label" }]),
     {
-      text: text?.replace(/^\s+/, (blanks) => " ".repeat(Math.min(8, blanks.length / 2))) ?? "(the file was not found)",
+      text: text?.replace(/^\s+/, (blanks) => " ".repeat(Math.min(8, blanks.length / 2))) ?? `(${missing})`,
       keys: insts,
       gutter: String(line),
     },

@@ -29,7 +29,7 @@
  * @typedef {object} Detail
  * @property {string[]} texts
  * @property {IrBlock[]} blocks
- * @property {{file: string, line: number, text: string | null, insts: number[]}[]} source
+ * @property {{file: string, line: number, text: string | null, missing: string | null, insts: number[]}[]} source A line has its text, or why that is missing.
  * @property {[text: string, inst: number | null, isLabel: boolean][]} assembly
  * @property {[inst: number, cause: string][]} misses
  * @property {{kind: "spill" | "reload", block: number, register: number, inst: number | null}[]} spills

@@ -1,6 +1,8 @@
 //! The slow suites that `cargo xtask long` runs, a module for each topic.
 
 mod bitcode_writer;
+mod driver_flags;
+mod explanations;
 mod fuzzing;
 mod inputs;
 mod installs;

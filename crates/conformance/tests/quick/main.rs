@@ -2,8 +2,10 @@
 
 mod bitcode_writer;
 mod builds;
+mod cargo;
 mod debug_info;
 mod demands;
+mod driver_flags;
 mod encodings;
 mod explorer;
 mod inputs;

@@ -3,8 +3,8 @@
 //! The module is compiled once for the counters and the code. The functions that get detail are then compiled again
 //! with every event on, which gives the same code, since watching changes nothing.
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use limpid_explorer::{Report, Sources, Summary, choose, detail};
@@ -19,7 +19,7 @@ use super::request::{Request, flag_help};
 use super::{print, say};
 use crate::Error;
 use crate::driver::{self, Job, Source, Watch};
-use crate::flags::{Flag, Spelling, flag_table, nearest, number, text};
+use crate::flags::{Flag, Refusal, Spelling, flag_table, nearest, number, text};
 
 const USAGE: &str = "\
 Write one HTML page that explains the code that `limpid llc` makes with the same flags.
@@ -29,6 +29,8 @@ Usage: limpid explain FILE [FLAGS] [-o report.html]
 The overview covers every function. Detail is kept for those with most spills, misses and code.
   --function=NAME   Keep detail for this function instead. It may be repeated.
   --budget=N        The IR instructions that get detail. The default is 12000.
+  --source-root=DIR Embed source files from under DIR even without a checksum, as those
+                    under the working folder are. It may be repeated.
 
 Examples:
   limpid explain main.bc -O2 -o report.html
@@ -38,15 +40,21 @@ Examples:
 struct Choice {
     names: Vec<String>,
     budget: usize,
+    source_roots: Vec<PathBuf>,
 }
 
 const CHOICE_FLAGS: &[Flag<Choice>] = flag_table! {
     "function" = "NAME" => |choice, it| choice.names.push(text(it)), "";
     "budget" = "N" => |choice, it| choice.budget = number(it)? as usize, "";
+    "source-root" = "DIR" => |choice, it| choice.source_roots.push(folder(it)?), "";
 };
 
+fn folder(value: &OsStr) -> Result<PathBuf, Refusal> {
+    std::fs::canonicalize(value).ok().filter(|path| path.is_dir()).ok_or_else(|| "there is no such folder".to_owned())
+}
+
 pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
-    let mut choice = Choice { names: Vec::new(), budget: 12_000 };
+    let mut choice = Choice { names: Vec::new(), budget: 12_000, source_roots: Vec::new() };
     let request = Request::new().parse(words.clone(), &mut |word, rest| {
         Spelling::of(word).map_or(Ok(false), |flag| flag.apply(CHOICE_FLAGS, &mut choice, rest))
     })?;
@@ -92,7 +100,8 @@ fn explain(input: &Input, job: &Job, choice: &Choice, flags: &str) -> Result<Str
     // One large function keeps the details on one thread for a while, so another makes the overview.
     let (mut page, details) = std::thread::scope(|scope| {
         let page = scope.spawn(|| report.start());
-        let details = details(&source, job, &recording.functions, &chosen, &assembly);
+        let details =
+            details(&source, job, &recording.functions, &chosen, &assembly, Sources::new(&choice.source_roots));
         (page.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), details)
     });
     chosen.iter().zip(details?).for_each(|(&index, json)| page.add_detail(index, &json));
@@ -133,11 +142,12 @@ fn details(
     functions: &[RecordedFunction],
     chosen: &[usize],
     assembly: &[Vec<Line>],
+    mut sources: Sources,
 ) -> Result<Vec<String>, Error> {
     let ids: Vec<GlobalId> = chosen.iter().map(|&index| functions[index].id).collect();
     let mut watch = Watch::default();
     (watch.interest.topics, watch.interest.sorted_dags) = (Topic::all(), true);
-    let (mut details, mut sources) = (Vec::new(), Sources::default());
+    let mut details = Vec::new();
     let mut pending = chosen.iter().zip(assembly);
     driver::trace(source, &Job { watch, ..job.clone() }, &ids, &mut |report| {
         let Some((&index, assembly)) = pending.next() else { return };

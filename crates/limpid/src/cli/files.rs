@@ -27,18 +27,18 @@ impl Input {
     /// `-` is standard input.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let name = if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() };
-        let contents = Self::read(path).map_err(|error| Error::io(format_args!("read {name}"), &error))?;
+        let contents = Self::read(path, &name).map_err(|error| Error::io(format_args!("read {name}"), &error))?;
         Ok(Self { name, contents })
     }
 
-    fn read(path: &Path) -> std::io::Result<Box<dyn AsRef<[u8]>>> {
+    fn read(path: &Path, name: &str) -> std::io::Result<Box<dyn AsRef<[u8]>>> {
         let mut bytes = Vec::new();
         if is_standard(path) {
             std::io::stdin().read_to_end(&mut bytes)?;
         } else {
             let mut file = File::open(path)?;
             if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() >= MAP_FROM) {
-                return Ok(Box::new(mapping::map(&file)?));
+                return Ok(Box::new(mapping::map(file, name)?));
             }
             file.read_to_end(&mut bytes)?;
         }
@@ -96,6 +96,7 @@ impl OutputFile {
     }
 
     pub fn commit(mut self) -> Result<(), Error> {
+        mapping::check()?;
         self.flush().map_err(|error| self.failure(&error))?;
         if let Sink::Temporary(file, path, guard) = self.sink {
             let result = file.persist(path).map(drop).map_err(|failed| failed.error);

@@ -65,8 +65,7 @@ const VERBATIM: &[Verbatim] = &[
     Verbatim { name: "cc", about: "Stand in for a C compiler, with clang as the front end", run: builds::clang::c },
     Verbatim { name: "c++", about: "Stand in for a C++ compiler", run: builds::clang::cxx },
     Verbatim { name: "cargo", about: "Run Cargo with limpid as the code generator", run: builds::cargo::main },
-    Verbatim { name: "rustc", about: "", run: builds::cargo::rustc },
-    Verbatim { name: "linker", about: "", run: builds::linker::main },
+    Verbatim { name: "rustc", about: "", run: builds::cargo::rustc::main },
 ];
 
 /// A subcommand that clap parses.
@@ -94,10 +93,15 @@ pub fn main() -> ExitCode {
             _ => format!("at {site}"),
         });
     }));
-    crate::driver::guarded(|| dispatch(std::env::args_os().collect())).unwrap_or_else(|error| fail(&error))
+    let outcome = crate::driver::guarded(|| dispatch(std::env::args_os().collect()));
+    // An input that changed explains any other failure.
+    mapping::check().and(outcome).unwrap_or_else(|error| fail(&error))
 }
 
 fn dispatch(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
+    if words.first().is_some_and(|program| builds::cargo::linker::is_stand_in(program.as_ref())) {
+        return builds::cargo::linker::main(words.split_off(1));
+    }
     let program = words.first().and_then(|word| Path::new(word).file_name()).unwrap_or_default().to_string_lossy();
     // Through a link named `llc`, `llc-22` or `limpid-cc`, the name is the subcommand.
     let linked_as = program.strip_prefix("limpid-").unwrap_or(&program).split('-').next();

@@ -33,6 +33,8 @@ pub struct Job {
     /// `-code-model` and `-large-data-threshold`. `None` leaves each to the module's flags.
     pub code_model: Option<CodeModel>,
     pub large_data_threshold: Option<u64>,
+    /// `-x86-relax-relocations=false`.
+    pub forbids_relaxation: bool,
     /// 0 leaves it to the module's size and the number of cores.
     pub threads: usize,
     /// `None` verifies text, and trusts bitcode until something goes wrong.

@@ -99,7 +99,10 @@ fn compile_unguarded<'m>(
     demands::check_callees(module)?;
     #[cfg(feature = "cli")]
     let stack_usage = merger.stack_usage.take().unwrap_or_default();
-    let (image, dwo, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
+    let (mut image, dwo, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
+    if job.forbids_relaxation {
+        image.forbid_relaxation();
+    }
     statistics.merge(&source.statistics);
     statistics.merge(&totals.statistics);
     timings.merge(&totals.timings);

@@ -66,6 +66,8 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
         "Which functions keep a frame pointer, of those that do not say.";
     "tailcallopt" => |job, on| job.codegen.guaranteed_tail_calls = on,
         "Guarantee tail calls between fastcc functions.";
+    "x86-relax-relocations" => |job, on| job.forbids_relaxation = !on,
+        "Let the linker rewrite loads from the GOT. The default is on.";
     "x86-asm-syntax" = "att|intel" => |job, it| job.codegen.asm_syntax = choice(it, &SYNTAXES)?,
         "The syntax of assembly output.";
     "code-model" = "small|medium" => |job, it| job.code_model = Some(choice(it, &CODE_MODELS)?),

@@ -124,3 +124,35 @@ fn an_unwritable_folder_leaves_the_old_output() {
     set_mode(0o755);
     assert_eq!(folder.read("out.s"), b"old");
 }
+
+/// Runs `limpid llc` on a large input, and calls `change` once that is mapped.
+fn compile_while(change: impl FnOnce(&std::fs::File)) {
+    let folder = Folder::new();
+    let body = "  %y = add i32 %x, 1\n".to_owned() + &"  ; padding\n".repeat(60) + "  ret i32 %y\n";
+    folder.write("large.ll", String::from_iter((0..500).map(|it| format!("define i32 @f{it}(i32 %x) {{\n{body}}}\n"))));
+    folder.write("out.o", "old");
+    // limpid waits at this pipe between reading the module and reading its bodies.
+    ends_with(0, folder.command("mkfifo").arg("trace"));
+    let mut command = folder.limpid("llc -O2 -filetype=obj large.ll -o out.o -trace-json=trace");
+    let child = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut trace = std::fs::File::open(folder.path("trace")).unwrap();
+    // It cannot get far, since the trace is larger than the pipe.
+    change(&std::fs::File::options().write(true).open(folder.path("large.ll")).unwrap());
+    std::io::copy(&mut trace, &mut std::io::sink()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(
+        String::from_utf8_lossy(&output.stderr),
+        "limpid: error: large.ll: the file changed while it was read\n"
+    );
+    assert_eq!(output.status.code(), Some(1));
+    assert_eq!(folder.read("out.o"), b"old");
+    assert_eq!(folder.names(), ["in.ll", "large.ll", "out.o", "trace"]);
+}
+
+#[test]
+fn an_input_that_changes_while_it_is_mapped_is_an_error() {
+    compile_while(|file| file.set_len(0).unwrap());
+    compile_while(|file| file.set_len(200_000).unwrap());
+    compile_while(|file| file.set_len(file.metadata().unwrap().len() - 1).unwrap());
+    compile_while(|mut file| file.write_all(b"define i32 @g0").unwrap());
+}

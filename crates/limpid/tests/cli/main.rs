@@ -2,6 +2,7 @@
 
 mod assemble;
 mod diff;
+mod explain;
 mod faults;
 mod files;
 mod large;

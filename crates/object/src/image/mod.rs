@@ -98,6 +98,17 @@ impl<'m> Image<'m> {
         self.sections.push(Section::new(SectionName::PerSymbol(stem, symbol), spec))
     }
 
+    /// Keeps the linker from rewriting x86's loads from the GOT.
+    pub fn forbid_relaxation(&mut self) {
+        use object::elf::{R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_REX_GOTPCRELX};
+        let is_x86 = self.machine == Machine::X86_64;
+        for relocation in self.sections.values_mut().flat_map(|section| &mut section.relocations) {
+            if is_x86 && matches!(relocation.kind, R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX) {
+                relocation.kind = R_X86_64_GOTPCREL;
+            }
+        }
+    }
+
     /// A nameless symbol at `offset` in `section`.
     pub fn label(&mut self, section: SectionId, offset: u64) -> SymbolId {
         self.symbols.push(Symbol { definition: Definition::At(section, offset), ..Symbol::temporary() })

@@ -4,18 +4,20 @@
 
 pub mod cargo;
 pub mod clang;
-pub mod linker;
+
+mod flags;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use limpid_codegen::RelocationModel;
 use limpid_observe::Statistics;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::files::Input;
 use super::reports::{counters, statistics_json};
 use super::request::Request;
 use super::{files, llc};
@@ -37,11 +39,23 @@ fn setting(name: &str) -> Option<OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())
 }
 
-/// `flags` of `limpid llc`, followed by those of the environment.
-fn with_user_flags(flags: Vec<String>) -> Result<Vec<OsString>, Error> {
-    let more = shlex::split(&setting(FLAGS).unwrap_or_default().to_string_lossy());
-    let more = more.ok_or_else(|| Error::option(format!("a quote in {FLAGS} is not closed")))?;
-    Ok(flags.into_iter().chain(more).map(OsString::from).collect())
+/// `request`, with the flags of the environment.
+fn with_user_flags(request: Request) -> Result<Request, Error> {
+    let words = shlex::split(&setting(FLAGS).unwrap_or_default().to_string_lossy());
+    let words = words.ok_or_else(|| Error::option(format!("a quote in {FLAGS} is not closed")))?;
+    let words = words.into_iter().map(OsString::from).collect();
+    request.parse(words, &mut |_, _| Ok(false)).map_err(|error| error.in_file(FLAGS))
+}
+
+/// Stands for all that decides what we make of a module and its flags: this program, and the environment's flags.
+fn fingerprint() -> Result<u64, Error> {
+    static FINGERPRINT: OnceLock<Result<u64, Error>> = OnceLock::new();
+    let compute = || {
+        let program = std::env::current_exe().map_err(|error| Error::io("find limpid's own file", &error))?;
+        let flags = xxh3_64(setting(FLAGS).unwrap_or_default().as_encoded_bytes());
+        Ok(xxh3_64_with_seed(Input::open(&program)?.bytes(), flags))
+    };
+    FINGERPRINT.get_or_init(compute).clone()
 }
 
 /// Keeps a module, if that is wanted. Its hash tells it from others with the same name.
@@ -53,15 +67,10 @@ fn keep(name: &OsStr, bitcode: &[u8]) -> Result<(), Error> {
     files::write(&path, bitcode)
 }
 
-/// Compiles one module of a build. Whether the code is position-independent is up to the module.
-fn compile(flags: &[OsString], bitcode: &[u8], output: &Path) -> Result<(), Error> {
-    let mut source = Source::read(bitcode)?;
+/// Compiles one module of a build, with these flags of `limpid llc` and then the environment's.
+fn compile(flags: Vec<OsString>, mut source: Source, output: &Path) -> Result<(), Error> {
     let module = source.module();
-    let mut request = Request::new();
-    if module.int_flag("PIC Level").unwrap_or(0) != 0 {
-        request.job.codegen.relocation_model = RelocationModel::Pic;
-    }
-    let request = request.parse(flags.to_vec(), &mut |_, _| Ok(false)).map_err(|error| error.in_file(FLAGS))?;
+    let request = with_user_flags(Request::new().parse(flags, &mut |_, _| Ok(false))?)?;
     let name = String::from_utf8_lossy(module.text(module.source_filename)).into_owned();
     let statistics = llc::compile(&request, &name, &mut source, output)?.statistics;
     setting(STATISTICS).map_or(Ok(()), |path| {

@@ -1,0 +1,185 @@
+//! `limpid cc` and `limpid c++`: clang, with limpid in place of LLVM's code generator.
+//!
+//! clang's driver understands the command line, so we do not try to: we read the jobs that it makes of it. It lists
+//! them (`-###`), and we run those, changing only the ones that generate code. Starting clang takes as long as compiling
+//! a small file, so a plain compile starts it only once, and has it log the job that it runs.
+
+mod plan;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use super::{ENVIRONMENT_HELP, compile, fingerprint, flags, keep, setting};
+use crate::Error;
+use crate::cli::files::Input;
+use crate::cli::print;
+use crate::cli::process::{self, WorkFolder, cannot_start, exit_code};
+use crate::cli::request::expand_response_files;
+use crate::driver::Source;
+use plan::{Plan, code_action, is_other_action};
+
+const USAGE: &str = "\
+Stand in for a C or C++ compiler: clang makes the IR, and limpid the objects. The flags are clang's.
+
+Usage: limpid cc [CLANG FLAGS] FILE…
+       limpid c++ [CLANG FLAGS] FILE…
+
+--help-codegen lists what becomes of each flag that clang gives its code generator outside the IR.
+
+Examples:
+  limpid cc -O2 hello.c -o hello
+  make CC='limpid cc' CXX='limpid c++'
+";
+
+const ADVICE: &str = "install clang 14 or later, or name it in LIMPID_CLANG";
+
+/// With a flag that starts like one of these, `-c` is not simply one job that makes the object.
+const NOT_PLAIN: [&str; 10] = [
+    "-###",
+    "--analyze",
+    "--precompile",
+    "-flto",
+    "-x",
+    "-save-temps",
+    "-fno-integrated-as",
+    "-no-integrated-as",
+    "-fembed-bitcode",
+    "-working-directory",
+];
+const SOURCE_ENDINGS: [&str; 8] = ["c", "i", "cc", "cpp", "cxx", "c++", "C", "ii"];
+/// With this set, the driver logs its jobs to the file that `CC_PRINT_OPTIONS_FILE` names.
+const LOG_JOBS: &str = "CC_PRINT_OPTIONS";
+
+pub fn c(words: Vec<OsString>) -> Result<ExitCode, Error> {
+    main(words, None)
+}
+
+pub fn cxx(words: Vec<OsString>) -> Result<ExitCode, Error> {
+    main(words, Some("--driver-mode=g++"))
+}
+
+fn main(words: Vec<OsString>, mode: Option<&str>) -> Result<ExitCode, Error> {
+    if words == ["--help"] {
+        return print(&format!("{USAGE}\n{ENVIRONMENT_HELP}  LIMPID_CLANG     the clang to run\n"));
+    }
+    if words == ["--help-codegen"] {
+        return print(&flags::help());
+    }
+    let program = find_clang();
+    let clang = || {
+        let mut command = Command::new(&program);
+        command.args(mode).args(&words);
+        command
+    };
+    let expanded = expand_response_files(words.clone(), 0)?;
+    if expanded.iter().any(|word| word == "--version") || expanded == ["-v"] {
+        return version(clang());
+    }
+
+    let folder = WorkFolder::new()?;
+    if let Some(output) = plain_compile(&expanded)
+        && let Some(status) = compile_in_place(clang(), &folder, output)?
+    {
+        return Ok(status);
+    }
+    let mut listing = Command::new(&program);
+    listing.args(mode).arg("-###").args(&words).env("TMPDIR", folder.join(""));
+    let listed = listing.output().map_err(|error| cannot_start(&listing, &error, ADVICE))?;
+    let plan = Plan::parse(&listed.stderr);
+    let only_lists = expanded.iter().any(|word| word == "-###");
+    if only_lists || !listed.status.success() || plan.failed || !plan.jobs.iter().any(|job| code_action(job).is_some())
+    {
+        drop(folder);
+        let mut command = clang();
+        let error = command.exec();
+        return Err(cannot_start(&command, &error, ADVICE));
+    }
+    plan.run(&folder, expanded.iter().any(|word| word == "-v"))
+}
+
+/// The newest clang whose IR we read.
+fn find_clang() -> OsString {
+    let folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+    let mut names = (14..=23).rev().map(|version| format!("clang-{version}"));
+    let installed = names.find(|name| folders.iter().any(|folder| folder.join(name).exists()));
+    setting("LIMPID_CLANG").or(installed.map(OsString::from)).unwrap_or("clang".into())
+}
+
+/// clang's answer, with limpid added to its first line. Tools know the compiler by that line, and caches hash it.
+fn version(mut clang: Command) -> Result<ExitCode, Error> {
+    let mut output = clang.output().map_err(|error| cannot_start(&clang, &error, ADVICE))?;
+    if output.status.success() {
+        let answer = if output.stdout.is_empty() { &mut output.stderr } else { &mut output.stdout };
+        let end = answer.iter().position(|&byte| byte == b'\n').unwrap_or(answer.len());
+        let ours = format!(" with limpid {} ({:016x})", env!("CARGO_PKG_VERSION"), fingerprint()?);
+        answer.splice(end..end, ours.into_bytes());
+    }
+    std::io::stdout().write_all(&output.stdout).map_err(|error| Error::io("write to stdout", &error))?;
+    std::io::stderr().write_all(&output.stderr).map_err(|error| Error::io("write to stderr", &error))?;
+    Ok(exit_code(output.status))
+}
+
+/// The object file, if the command seems to do nothing but make it from C or C++.
+fn plain_compile(words: &[OsString]) -> Option<&Path> {
+    let ends_in = |word: &OsString, endings: &[&str]| {
+        Path::new(word).extension().is_some_and(|ending| endings.iter().any(|it| ending == *it))
+    };
+    let is_other = |word: &OsString| {
+        NOT_PLAIN.iter().any(|start| word.as_bytes().starts_with(start.as_bytes()))
+            || ["-S", "-M", "-MM", "--"].iter().any(|it| word == it)
+            || is_other_action(word)
+            || ends_in(word, &["S", "s", "sx"])
+    };
+    let output = words.get(words.iter().rposition(|word| word == "-o")? + 1)?;
+    let is_plain = ends_in(output, &["o", "obj", "lo"])
+        && words.iter().any(|word| word == "-c")
+        && words.iter().any(|word| ends_in(word, &SOURCE_ENDINGS))
+        && !words.iter().any(is_other)
+        && std::env::var_os(LOG_JOBS).is_none();
+    is_plain.then_some(Path::new(output))
+}
+
+/// clang writes bitcode under the object's own name, so that its dependency file names the right target.
+///
+/// `None` if the log shows that the command was not plain after all, as a configuration file can bring about.
+fn compile_in_place(mut clang: Command, folder: &WorkFolder, output: &Path) -> Result<Option<ExitCode>, Error> {
+    let log = folder.join("jobs");
+    clang.args(["--start-no-unused-arguments", "-Xclang", "-emit-llvm-bc", "--end-no-unused-arguments"]);
+    clang.env(LOG_JOBS, "1").env("CC_PRINT_OPTIONS_FILE", &log);
+    let status = process::status(&mut clang, ADVICE)?;
+    let jobs = Plan::parse(&std::fs::read(&log).unwrap_or_default()).jobs;
+    match &jobs[..] {
+        [] | [_] if !status.success() => {}
+        [job] if job.iter().any(|word| word == "-emit-obj") => {
+            let generated = Input::open(output).and_then(|input| generate(job, "obj", input.bytes(), output));
+            generated.inspect_err(|_| drop(std::fs::remove_file(output)))?;
+        }
+        _ => return Ok(None),
+    }
+    Ok(Some(exit_code(status)))
+}
+
+/// Does the work of LLVM's code generator for one job of the compiler proper.
+fn generate(job: &[OsString], file_type: &str, bitcode: &[u8], output: &Path) -> Result<(), Error> {
+    keep(output.as_os_str(), bitcode)?;
+    let source = Source::read(bitcode)?;
+    // These are `-cc1`'s defaults.
+    let mut llc_flags: Vec<OsString> = vec!["-O0".into(), "-relocation-model=pic".into()];
+    llc_flags.push(format!("-filetype={file_type}").into());
+    if !leaves_tls_to_the_triple(job) {
+        llc_flags.push("-emulated-tls=false".into());
+    }
+    llc_flags.extend(flags::translate(job, source.module())?);
+    compile(llc_flags, source, output)
+}
+
+/// From version 17 the driver always says when thread-locals are emulated. Its own folder is named after its version.
+fn leaves_tls_to_the_triple(job: &[OsString]) -> bool {
+    let folder = job.iter().skip_while(|word| *word != "-resource-dir").nth(1).map(Path::new);
+    let version = folder.and_then(|folder| folder.file_name()?.to_str()?.split('.').next()?.parse::<u32>().ok());
+    version.is_none_or(|version| version < 17) && !job.iter().any(|word| word == "-fno-emulated-tls")
+}
