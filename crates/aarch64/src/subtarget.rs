@@ -31,7 +31,7 @@ impl Subtarget for AArch64 {
     fn new(options: &Options, attrs: &AttrSet) -> AArch64 {
         let [cpu, features] = ["target-cpu", "target-features"].map(|key| attrs.string(key).unwrap_or_default());
         let features = Features::resolve(options.cpu.as_bytes(), options.features.as_bytes(), cpu, features);
-        let abi = AArch64Abi { guaranteed_tail_calls: options.guaranteed_tail_calls };
+        let abi = AArch64Abi::new(features, options);
         AArch64 {
             fast: AArch64Fast::new(features, abi, options, attrs),
             lowering: AArch64Lowering { features, abi, implicit_float: !attrs.has(AttrKind::NoImplicitFloat) },

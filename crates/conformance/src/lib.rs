@@ -3,6 +3,7 @@
 //! Tests are modules of two binaries, a file or folder for each topic: `tests/quick` runs in CI, and `tests/long` from
 //! `cargo xtask long`. Code that both use belongs in this library. A missing tool fails a test; nothing is skipped.
 
+pub mod abi;
 pub mod clang_flags;
 pub mod intrinsics;
 pub mod mutation;

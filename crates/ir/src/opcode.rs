@@ -242,6 +242,7 @@ impl CallingConv {
     pub const PRESERVE_NONE: CallingConv = CallingConv(21);
     pub const X86_64_SYSV: CallingConv = CallingConv(78);
     pub const WIN64: CallingConv = CallingConv(79);
+    pub const AARCH64_VECTOR_PCS: CallingConv = CallingConv(97);
 
     /// The conventions that have a keyword on our targets. Any other is written `cc N`.
     pub const KEYWORDS: &[(u16, &str)] = &[

@@ -7,7 +7,7 @@ use limpid_codegen::{Backend, Error, Options, Subtarget, Tiers};
 use limpid_ir::AttrSet;
 use limpid_object::{Disassembler, FunctionCode};
 
-use crate::abi::X86Abi;
+use crate::abi::{X86Abi, uses_zmm};
 use crate::decode::Printer;
 use crate::fast::X86Fast;
 use crate::isa::Features;
@@ -30,7 +30,8 @@ impl Subtarget for X86 {
 
     fn new(options: &Options, attrs: &AttrSet) -> X86 {
         let [cpu, features] = ["target-cpu", "target-features"].map(|key| attrs.string(key).unwrap_or_default());
-        let features = Features::resolve(options.cpu.as_bytes(), options.features.as_bytes(), cpu, features);
+        let mut features = Features::resolve(options.cpu.as_bytes(), options.features.as_bytes(), cpu, features);
+        features.set(Features::ZMM, uses_zmm(features, options, attrs));
         let abi = X86Abi::new(features, options);
         X86 {
             fast: X86Fast::new(features, abi, options, attrs),

@@ -54,12 +54,13 @@ fn write(dag: &mut Dag, chain: &mut Val, value: Val, list: Val, field: u32) {
 }
 
 impl Conventions for AArch64Abi {
-    fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> SaveArea {
+    fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> Result<SaveArea, Error> {
         let place = |file: RegisterFile, number| (file.end + file.offset_of(number)) as u64;
         let ints = (layout.places.int_regs..ARGUMENT_REGISTERS).map(|n| (x(n), Vt::I64, place(VaList::INTS, n)));
         let vectors = (layout.places.vector_regs..ARGUMENT_REGISTERS).filter(|_| has_vectors);
         let vectors = vectors.map(|n| (v(n), Vt::V4F32, place(VaList::VECTORS, n)));
-        SaveArea { size: VaList::VECTORS.end as u64, incoming_offset: None, registers: ints.chain(vectors).collect() }
+        let registers = ints.chain(vectors).collect();
+        Ok(SaveArea { size: VaList::VECTORS.end as u64, incoming_offset: None, registers })
     }
 
     fn va_list_size(&self, _: &CallLayout) -> u64 {

@@ -56,7 +56,7 @@ pub struct AArch64Fast {
 
 impl AArch64Fast {
     pub fn new(features: Features, abi: AArch64Abi, options: &Options, attrs: &AttrSet) -> AArch64Fast {
-        let usable = if attrs.has(AttrKind::NoImplicitFloat) {
+        let usable = if attrs.has(AttrKind::NoImplicitFloat) || features.contains(Features::NO_NEON) {
             Err("no-vector-registers")
         } else if features.contains(Features::STRICT_ALIGN) {
             Err("strict-align")

@@ -24,6 +24,8 @@ bitflags::bitflags! {
         const WIDE_ATOMICS = 1 << 9;
         /// An aligned `ldp` or `stp` of two words is atomic.
         const LSE2 = 1 << 10;
+        /// `-neon`, which changes how vectors are passed.
+        const NO_NEON = 1 << 15;
     }
 }
 
@@ -80,6 +82,8 @@ impl Features {
         let named =
             |name| NAMES.iter().find(|entry| entry.0.as_bytes() == name).map(|entry| entry.1).unwrap_or_default();
         match change.strip_prefix(b"+").unwrap_or(change) {
+            b"-neon" => self | Features::NO_NEON,
+            b"neon" => self - Features::NO_NEON,
             [b'-', name @ ..] => self - named(name),
             b"v8.1a" | b"v8.2a" => self | V81,
             b"v8.3a" => self | V83,

@@ -3,14 +3,17 @@
 use limpid_codegen::mc::{InstrFlags, Opcode, RegClass};
 use limpid_codegen::mir::{MInst, MachineFunction, Operand, Reg};
 
-use crate::abi::{CALLEE_SAVED, kept_halves};
+use crate::abi::{CALLEE_SAVED, keeps_whole_vectors, kept_halves};
 use crate::isa::{op, reg};
 
-/// Callees keep the low halves of `v8` to `v15`. A function with nothing wider can count on that, and any must do it.
+/// Callees keep the low halves of `v8` to `v15`. A function can count on that if it has nothing wider, of its own
+/// or of its caller's. Any must do it.
 pub(super) fn selected(function: &mut MachineFunction) {
     function.frame.preserved |= kept_halves(function.frame.preserved);
     let registers = || (0..function.reg_count()).map(|index| function[Reg::from_index(index)]);
-    if registers().any(|data| data.class == RegClass::Vector && data.size > 8) {
+    if keeps_whole_vectors(function.frame.preserved)
+        || registers().any(|data| data.class == RegClass::Vector && data.size > 8)
+    {
         return;
     }
     for_each_inst(function, |function, inst| {

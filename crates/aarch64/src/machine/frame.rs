@@ -77,6 +77,7 @@ pub(super) fn lower(cx: &mut Context, layout: &FrameLayout) -> Result<(), Error>
     };
     function.frame.unwind.signs_return_address = frame.signs_return_address;
     layout.write_code(function, |out| frame.prologue(out), |out, exit| frame.epilogue(out, exit));
+    layout.restore_base_pointer(function, |out| frame.find_bottom(out));
     Ok(())
 }
 
@@ -250,6 +251,14 @@ impl<'a> Frame<'a> {
             set(out, register, SP, 0);
         }
         out.function.frame.unwind.frame_address[1] = frame_address;
+    }
+
+    /// Sets the base pointer as the prologue did, from the frame pointer.
+    fn find_bottom(&self, out: &mut FrameWriter) {
+        let Some((base, frame)) = self.traits.base_pointer.zip(self.traits.frame_pointer) else { return };
+        let mask = Operand::Imm(-1 << self.layout.align_log2.max(STACK_ALIGN_LOG2));
+        set(out, base, frame, -self.below);
+        out.add(op::ANDXri, [Operand::Def(base.into()), Operand::Use(base.into()), mask]);
     }
 
     fn epilogue(&self, out: &mut FrameWriter, exit: MInst) {

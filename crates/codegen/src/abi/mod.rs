@@ -1,11 +1,13 @@
 //! Where arguments and results go. Both tiers ask here, so they cannot disagree.
 //!
-//! A value is cut into [`Part`]s: byte ranges of its memory image, each with one register or stack slot. The cutting is
-//! LLVM's and is shared ([`pieces`]); a target's [`Abi`] then assigns the places.
+//! A value is cut into [`Part`]s, each with one register or stack slot. The cutting is LLVM's and is shared
+//! ([`pieces`]); a target's [`Abi`] then assigns the places.
 
+mod breakdown;
 mod pieces;
 mod sibling;
 
+pub use breakdown::{Breakdown, VectorRules, VectorShape};
 pub use pieces::{Piece, pieces};
 
 use crate::Error;
@@ -15,7 +17,7 @@ use limpid_ir::{Align, AttrKind, AttrList, Block, CallingConv, Inst, Scope, Span
 /// What a part's bytes are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PartKind {
-    /// An integer, a pointer, or one word of a wide integer or of a vector that no register can hold.
+    /// An integer, a pointer, or one word of a wide integer. It may be a lane of a vector that no register can hold.
     Int,
     /// A scalar float for a vector register.
     Float,
@@ -41,6 +43,8 @@ pub enum Extension {
     None,
     Zero,
     Sign,
+    /// The sender clears them, but the receiver does not rely on that: LLVM's tail calls break the promise.
+    Bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,16 +52,25 @@ pub struct Part {
     pub piece: Piece,
     pub place: Place,
     /// The sender extends `piece.bits` to `extended_size` bytes, and the receiver may rely on no more than that.
-    /// For a vector, see [`Part::has_wider_lanes`].
     pub extension: Extension,
     pub extended_size: u8,
+    /// The place holds the address of a copy of the piece, which the caller makes.
+    pub is_indirect: bool,
 }
 
 impl Part {
-    /// Whether it is a vector whose lanes grow, with any upper bits, until it has `extended_size` bytes.
+    /// An integer is extended to fill its register's type, and to at least `least_size` bytes.
     #[inline]
-    pub fn has_wider_lanes(&self) -> bool {
-        self.piece.kind == PartKind::Vector && self.extension != Extension::None
+    pub fn new(piece: Piece, place: Place, extension: Extension, least_size: u8) -> Part {
+        let extended_size = piece.register_size.max(least_size);
+        let has_spare_bits = piece.kind == PartKind::Int && piece.bits < extended_size * 8;
+        let extension = if has_spare_bits { extension } else { Extension::None };
+        Part { piece, place, extension, extended_size, is_indirect: false }
+    }
+
+    #[inline]
+    pub fn register(&self) -> Option<PhysReg> {
+        if let Place::Reg(register) = self.place { Some(register) } else { None }
     }
 }
 
@@ -124,6 +137,7 @@ pub const ABI_ATTRS: u128 = RARE_ATTRS
     | AttrKind::SExt.bit()
     | AttrKind::ZExt.bit()
     | AttrKind::StructRet.bit()
+    | AttrKind::InReg.bit()
     | AttrKind::Nest.bit()
     | AttrKind::SwiftSelf.bit()
     | AttrKind::SwiftAsync.bit();
@@ -159,7 +173,7 @@ pub struct Argument {
     /// In [`Places::parts`]. A `byval` argument has none. Two parts may hold the same bytes: both must be filled.
     pub parts: Span,
     pub byval: Option<StackCopy>,
-    /// Its one part is the address of a copy, which the caller makes: of the value, or of what a `byval` points at.
+    /// It is a `byval` whose one part is the address of the copy, which the caller makes.
     pub is_indirect: bool,
 }
 
@@ -188,6 +202,8 @@ pub struct Places {
     pub joins_registers: bool,
     /// The registers that the callee leaves as they were. No register of the result is among them.
     pub preserved: RegSet,
+    /// On x86-64: of the vector registers among them, it leaves all 256 bits and not just 128.
+    pub preserves_upper_halves: bool,
 }
 
 impl Places {
@@ -197,7 +213,7 @@ impl Places {
     }
 
     pub fn has_indirect_arguments(&self) -> bool {
-        self.args.iter().any(|argument| argument.is_indirect)
+        self.args.iter().any(|argument| argument.is_indirect) || self.parts.iter().any(|part| part.is_indirect)
     }
 
     /// Reserves stack for an argument, and returns its offset.
@@ -207,16 +223,30 @@ impl Places {
             let limit = limits::MAX_FRAME_SIZE;
             return Err(Error::limit(format!("arguments take more stack than the limit of {limit} bytes")));
         }
-        if self.parts.len() >= limits::MAX_ARGUMENT_PARTS {
-            let limit = limits::MAX_ARGUMENT_PARTS;
-            return Err(Error::limit(format!("arguments are passed in more pieces than the limit of {limit}")));
-        }
+        Places::check_part_count(self.parts.len())?;
         self.stack_size = (offset + size) as u32;
         self.stack_align = self.stack_align.max(align);
         Ok(offset as u32)
     }
 
+    /// Reserves stack for a `byval` argument, in whole words.
+    pub fn take_stack_copy(&mut self, size: u64, align: Align) -> Result<StackCopy, Error> {
+        let align = align.max(Align::from_log2(3));
+        let offset = self.take_stack(size.max(1).next_multiple_of(8), align)?;
+        Ok(StackCopy { offset, size: size as u32, align })
+    }
+
+    /// Refuses one more part than `count`, if that is too many.
+    pub fn check_part_count(count: usize) -> Result<(), Error> {
+        let limit = limits::MAX_ARGUMENT_PARTS;
+        if count >= limit {
+            return Err(Error::limit(format!("arguments are passed in more pieces than the limit of {limit}")));
+        }
+        Ok(())
+    }
+
     fn clear(&mut self) {
+        self.joins_registers = false;
         self.args.clear();
         self.parts.clear();
         self.result.clear();
@@ -290,6 +320,10 @@ impl CallLayout {
     pub fn compute(&mut self, abi: &dyn Abi, types: &Types) -> Result<(), Error> {
         for param in self.signature.params.iter().chain([&self.signature.result]) {
             check_value_type(types, param.ty)?;
+        }
+        let is_swift = |param: &Param| param.has(AttrKind::SwiftSelf) || param.has(AttrKind::SwiftAsync);
+        if self.signature.conv == CallingConv::PRESERVE_NONE && self.signature.params.iter().any(is_swift) {
+            return Err(Error::unsupported("a swiftself or swiftasync argument under preserve_nonecc"));
         }
         self.places.clear();
         abi.assign(types, &self.signature, &mut self.places)

@@ -6,7 +6,12 @@ impl Places {
     /// Whether a callee can return straight to this function's caller.
     pub(crate) fn can_hand_return_to(&self, callee: &Places, result_is_returned: bool) -> bool {
         let suits = |(ours, theirs): (&Part, &Part)| {
-            ours.place == theirs.place && (ours.extension == Extension::None || ours.extension == theirs.extension)
+            let is_extended = match ours.extension {
+                Extension::None => true,
+                Extension::Bool => matches!(theirs.extension, Extension::Bool | Extension::Zero),
+                extension => extension == theirs.extension,
+            };
+            ours.place == theirs.place && is_extended
         };
         let results_agree = match result_is_returned {
             true => self.result.len() == callee.result.len() && self.result.iter().zip(&callee.result).all(suits),
@@ -19,6 +24,7 @@ impl Places {
             && callee.result_pointer.is_none()
             && !callee.has_indirect_arguments()
             && (self.preserved - callee.preserved).is_empty()
+            && (callee.preserves_upper_halves || !self.preserves_upper_halves)
             && callee.parts.iter().all(keeps_arguments)
             && self.stack_shift(callee).is_some()
             && (callee.stack_size == 0 || self.callee_pops != 0)

@@ -18,6 +18,7 @@ impl Assembler<'_> {
             b".hidden" => |symbol| symbol.visibility = Some(AsmVisibility::Hidden),
             b".protected" => |symbol| symbol.visibility = Some(AsmVisibility::Protected),
             b".internal" => |symbol| symbol.visibility = Some(AsmVisibility::Internal),
+            b".variant_pcs" => |symbol| symbol.has_variant_pcs = true,
             _ => return self.other_directive(name, cursor),
         };
         self.each(cursor, |this, cursor| this.symbol(cursor).map(describe))?;

@@ -38,6 +38,7 @@ pub(super) struct Symbol {
     name_id: Option<NameId>,
     pub binding: Option<AsmBinding>,
     pub visibility: Option<AsmVisibility>,
+    pub has_variant_pcs: bool,
     pub kind: Option<AsmSymbolKind>,
     pub size: Option<u64>,
 }
@@ -267,7 +268,7 @@ impl Assembler<'_> {
             }
             let site = Site::Symbol(self.main.code.symbols.len());
             let symbol = self.symbols.get(id);
-            let Symbol { binding, visibility, kind, size, .. } = *symbol;
+            let Symbol { binding, visibility, kind, size, has_variant_pcs, .. } = *symbol;
             let value = match symbol.definition {
                 Definition::Label(_) => Some(self.locate(id, site, first_section)),
                 Definition::Equal(Value { symbol: Some(other), origin: None, number, .. }) => {
@@ -277,11 +278,13 @@ impl Assembler<'_> {
                 Definition::Equal(_) if symbol.is_global() => {
                     return Err(format!("the global symbol {} must be an address", quoted(&symbol.name)));
                 }
-                Definition::None if binding.is_some() || visibility.is_some() || kind.is_some() => None,
+                Definition::None if binding.is_some() || visibility.is_some() || kind.is_some() || has_variant_pcs => {
+                    None
+                }
                 _ => continue,
             };
             let name = self.name_id(id);
-            self.main.code.symbols.push(AsmSymbol { value, binding, visibility, kind, size, ..AsmSymbol::new(name) });
+            self.main.code.symbols.push(AsmSymbol { value, binding, visibility, kind, size, has_variant_pcs, name });
         }
         Ok(())
     }

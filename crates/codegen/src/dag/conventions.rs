@@ -39,7 +39,7 @@ pub trait Conventions: Abi {
     }
 
     /// With `has_vectors` false, the function may not touch the vector registers.
-    fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> SaveArea;
+    fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> Result<SaveArea, Error>;
 
     fn va_list_size(&self, layout: &CallLayout) -> u64;
 

@@ -9,7 +9,7 @@ pub const ATTRIBUTES: Table = Table {
     rows: &[
         (
             Honoured,
-            "align, alignstack, byval, elementtype, nest, signext, sret, swiftasync, swiftself, zeroext, \
+            "align, alignstack, byval, elementtype, inreg, nest, signext, sret, swiftasync, swiftself, zeroext, \
              min-legal-vector-width, prefer-vector-width",
         ),
         (
@@ -72,7 +72,7 @@ pub const ATTRIBUTES: Table = Table {
         ),
         (
             Ignored("it means nothing in ELF for x86-64 and AArch64"),
-            "hybrid_patchable, inreg, jumptable, allow_direct_access_in_hot_patch_function, guard_nocf, \
+            "hybrid_patchable, jumptable, allow_direct_access_in_hot_patch_function, guard_nocf, \
              loader-replaceable, marked_for_windows_hot_patching, safeseh, toc-data",
         ),
         (

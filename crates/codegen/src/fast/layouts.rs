@@ -119,7 +119,7 @@ impl<T: FastTarget> Selector<'_, T> {
         places.callee_pops == 0
             && !places.has_indirect_arguments()
             && !places.joins_registers
-            && places.parts.iter().chain(&places.result).all(|part| is_usual(part) && !part.has_wider_lanes())
+            && places.parts.iter().chain(&places.result).all(|part| is_usual(part) && part.piece.is_image)
             && T::REGISTERS.pinnable.iter().all(|&register| places.preserved.contains(register))
     }
 }

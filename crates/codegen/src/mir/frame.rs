@@ -65,6 +65,8 @@ pub struct Frame {
     pub objects: PrimaryMap<FrameObject, ObjectData>,
     /// The registers that the function's calling convention makes it preserve. Selection sets it.
     pub preserved: RegSet,
+    /// See [`crate::abi::Places::preserves_upper_halves`].
+    pub preserves_upper_halves: bool,
     /// The code reads the frame pointer (`llvm.frameaddress`). Attributes and dynamic allocas need not set it.
     pub needs_frame_pointer: bool,
     /// The prologue saves every preserved register, changed or not (`llvm.eh.unwind.init`).
@@ -83,6 +85,7 @@ impl Frame {
     pub(super) fn clear(&mut self) {
         self.objects.clear();
         self.preserved = RegSet::EMPTY;
+        self.preserves_upper_halves = false;
         self.needs_frame_pointer = false;
         self.saves_all_registers = false;
         self.guard = None;

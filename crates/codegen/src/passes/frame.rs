@@ -10,7 +10,7 @@ use limpid_object::CfiOp;
 use smallvec::SmallVec;
 
 use super::Context;
-use crate::mc::{InstrFlags, Opcode, RegClass, RegSet};
+use crate::mc::{InstrFlags, Opcode, PhysReg, RegClass, RegSet};
 use crate::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand};
 use crate::{Error, FramePointer, Mode, ReturnSigning};
 
@@ -35,6 +35,8 @@ pub struct FrameLayout {
     pub epilogues: Vec<MInst>,
     /// The instructions that name a frame object or are generic operations on the stack.
     pub users: Vec<MInst>,
+    /// The calls that destroy the base pointer, as those of `preserve_none` functions do.
+    base_clobbers: Vec<MInst>,
 }
 
 impl FrameLayout {
@@ -56,6 +58,18 @@ impl FrameLayout {
         for &exit in &self.epilogues {
             function.origin = function[exit].origin.expand();
             epilogue(&mut FrameWriter { before: Some(exit), block: function.block_of(exit), function }, exit);
+        }
+    }
+
+    /// Has the target set the base pointer again wherever a call that destroys it returns or unwinds to.
+    pub fn restore_base_pointer(&self, function: &mut MachineFunction, restore: impl Fn(&mut FrameWriter)) {
+        for &call in &self.base_clobbers {
+            function.origin = function[call].origin.expand();
+            restore(&mut FrameWriter { before: function.next(call), block: function.block_of(call), function });
+            let pad = |operand: &Operand| if let Operand::Unwind(pad) = *operand { Some(pad) } else { None };
+            if let Some(block) = function.operands(call).iter().find_map(pad) {
+                restore(&mut FrameWriter { before: function.first(block), block, function });
+            }
         }
     }
 }
@@ -95,23 +109,27 @@ pub fn reserve_registers(cx: &mut Context) -> Result<(), Error> {
         || function.frame.objects.values().any(|object| object.align_log2 > STACK_ALIGN_LOG2);
     let traits = &mut cx.traits;
     traits.reserved = RegSet::of(&[registers.stack_pointer]);
-    let spare = || {
-        let named = named_registers(function);
-        let order = registers.allocation_order[RegClass::Int.index()].iter().rev();
-        let mut spare = order.filter(|&&r| r != registers.frame_pointer && function.frame.preserved.contains(r));
-        let spare = spare.find(|&&register| !named.contains(register)).copied();
+    let spare = |can_restore: bool| {
+        let (named, clobbered) = named_registers(function);
+        let order = registers.allocation_order[RegClass::Int.index()].iter().rev().copied();
+        let unnamed = order.filter(|&register| register != registers.frame_pointer && !named.contains(register));
+        let is_kept = |&register: &PhysReg| !clobbered.contains(register);
+        let spare = match can_restore {
+            true => unnamed.min_by_key(|register| !is_kept(register)),
+            false => unnamed.filter(is_kept).find(|&register| function.frame.preserved.contains(register)),
+        };
         spare.ok_or_else(|| Error::unsupported("an over-aligned frame with no register left to address it"))
     };
     if cx.mode == Mode::Snippet {
         traits.reserved.insert(registers.frame_pointer);
-        traits.frame_pointer = if realigns { Some(spare()?) } else { None };
+        traits.frame_pointer = if realigns { Some(spare(false)?) } else { None };
     } else if !traits.is_naked {
         let is_needed = realigns || traits.has_dynamic_stack || function.frame.needs_frame_pointer;
         if is_needed || policy == FramePointer::All || policy == FramePointer::NonLeaf && traits.has_calls {
             traits.frame_pointer = Some(registers.frame_pointer);
         }
         if realigns && traits.has_dynamic_stack {
-            traits.base_pointer = Some(spare()?);
+            traits.base_pointer = Some(spare(true)?);
         }
         if matches!(attributes.string("frame-pointer"), Some(b"reserved" | b"non-leaf")) {
             traits.reserved.insert(registers.frame_pointer);
@@ -129,10 +147,19 @@ fn wanted_alignment(cx: &Context) -> Option<u8> {
     explicit.max(forced).filter(|_| cx.mode != Mode::Snippet)
 }
 
-/// The physical registers that the code writes.
-fn named_registers(function: &MachineFunction) -> RegSet {
-    let insts = function.layout.iter().flat_map(|&block| function.insts(block));
-    insts.fold(RegSet::EMPTY, |set, inst| set | function.written_registers(inst))
+/// The physical registers that the code reads or writes, and those that its calls destroy.
+fn named_registers(function: &MachineFunction) -> (RegSet, RegSet) {
+    let (mut named, mut clobbered) = (RegSet::EMPTY, RegSet::EMPTY);
+    for inst in function.layout.iter().flat_map(|&block| function.insts(block)) {
+        named |= function.read_registers(inst);
+        if function[inst].is(InstrFlags::CALL) {
+            clobbered |= function.written_registers(inst);
+            named |= function.operands(inst).iter().filter_map(|operand| operand.def()?.as_physical()).collect();
+        } else {
+            named |= function.written_registers(inst);
+        }
+    }
+    (named, clobbered)
 }
 
 #[derive(Default)]
@@ -166,6 +193,7 @@ impl FrameLowering {
         self.uses.clear();
         self.uses.resize(function.frame.objects.len(), 0);
         self.layout.users.clear();
+        self.layout.base_clobbers.clear();
         self.needy.clear();
         let registers = cx.target.registers();
         let guarded = (function.frame.preserved | cx.traits.reserved).mask();
@@ -181,6 +209,9 @@ impl FrameLowering {
                         Operand::Def(reg) | Operand::EarlyDef(reg) => writes |= reg.mask(),
                         Operand::Clobbers(_) if data.is(InstrFlags::RETURN) => {}
                         Operand::Clobbers([low, _]) if data.is(InstrFlags::CALL) => {
+                            if cx.traits.base_pointer.is_some_and(|base| low & base.mask() != 0) {
+                                self.layout.base_clobbers.push(inst);
+                            }
                             writes |= low & !cx.target.kept_in_part(function, operand.clobbered()).mask()
                         }
                         Operand::Clobbers([low, _]) => writes |= low,

@@ -1,5 +1,6 @@
 //! The slow suites that `cargo xtask long` runs, a module for each topic.
 
+mod abi;
 mod bitcode_writer;
 mod driver_flags;
 mod explanations;

@@ -1,5 +1,6 @@
 //! The conformance tests that CI runs, a module for each topic.
 
+mod abi;
 mod bitcode_writer;
 mod builds;
 mod cargo;

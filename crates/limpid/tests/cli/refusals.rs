@@ -43,6 +43,23 @@ fn another_target_is_named() {
 }
 
 #[test]
+fn what_a_convention_cannot_honour_is_named() {
+    is_refused("define ghccc void @f() { ret void }", "the calling convention ghccc");
+    is_refused("define preserve_nonecc void @f(ptr swiftself %p) { ret void }", "swiftself");
+    let list = "%list = alloca [3 x i64]\ncall void @llvm.va_start(ptr %list)";
+    is_refused(format!("define preserve_nonecc void @f(...) {{\n{list}\nret void\n}}"), "unnamed arguments");
+    is_refused(format!("define void @f(...) {{\n{list}\nva_arg ptr %list, <4 x i1>\nret void\n}}"), "va_arg of");
+    is_refused(
+        "define preserve_mostcc void @f(i64 %x) {\nmusttail call preserve_mostcc void @f(i64 1)\nret void\n}",
+        "changes an argument in a callee-saved register",
+    );
+    is_refused(
+        "define win64cc <8 x i64> @f() \"target-features\"=\"+avx512f\" { ret <8 x i64> zeroinitializer }",
+        "a 512-bit register",
+    );
+}
+
+#[test]
 fn each_limit_is_named() {
     let function = |body: &str| format!("declare void @g(ptr)\ndefine void @f(ptr %p) {{\n{body}\nret void\n}}\n");
     let assembly = |text: &str| format!("module asm \"{text}\"\n");

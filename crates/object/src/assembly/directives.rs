@@ -144,7 +144,10 @@ impl Printer<'_> {
             elf::STV_PROTECTED => Some("\t.protected\t"),
             _ => None,
         };
-        binding.into_iter().chain(visibility).for_each(|directive| self.around(directive, id, format_args!("")));
+        let variant = symbol.has_variant_pcs.then_some("\t.variant_pcs\t");
+        for directive in [binding, visibility, variant].into_iter().flatten() {
+            self.around(directive, id, format_args!(""));
+        }
         let kind = match symbol.kind {
             elf::STT_FUNC => Some("function"),
             elf::STT_OBJECT => Some("object"),

@@ -48,11 +48,12 @@ pub struct AsmSymbol {
     pub visibility: Option<AsmVisibility>,
     pub kind: Option<AsmSymbolKind>,
     pub size: Option<u64>,
+    pub has_variant_pcs: bool,
 }
 
 impl AsmSymbol {
     /// A symbol about which nothing is said yet.
     pub fn new(name: NameId) -> Self {
-        Self { name, value: None, binding: None, visibility: None, kind: None, size: None }
+        Self { name, value: None, binding: None, visibility: None, kind: None, size: None, has_variant_pcs: false }
     }
 }

@@ -11,6 +11,7 @@ use crate::image::{Binding, Definition, Image, Relocation, SectionId, SymbolId};
 
 /// Marks, before they are numbered, the symbols that something needs.
 const NEEDED: u32 = u32::MAX;
+const STO_AARCH64_VARIANT_PCS: u8 = 0x80;
 
 /// A symbol's `st_shndx`.
 #[derive(Clone, Copy)]
@@ -90,7 +91,8 @@ impl SymbolTable {
                 };
                 let index = table.push(strings.symbol_name(id), binding << 4 | symbol.kind, home, value);
                 table.of_symbol[id] = index;
-                table.entries[index as usize].st_other = symbol.visibility;
+                let variant = if symbol.has_variant_pcs { STO_AARCH64_VARIANT_PCS } else { 0 };
+                table.entries[index as usize].st_other = symbol.visibility | variant;
                 table.entries[index as usize].st_size.set(LE, symbol.size);
                 table.has_ifunc |= symbol.kind == elf::STT_GNU_IFUNC;
             }

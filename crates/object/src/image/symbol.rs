@@ -36,6 +36,8 @@ pub struct Symbol<'m> {
     pub kind: u8,
     /// `STV_*`.
     pub visibility: u8,
+    /// On AArch64: the function uses or preserves registers that lazy binding would destroy.
+    pub has_variant_pcs: bool,
     pub definition: Definition,
     pub size: u64,
 }
@@ -48,6 +50,7 @@ impl<'m> Symbol<'m> {
             binding: Binding::Global,
             kind: elf::STT_NOTYPE,
             visibility: elf::STV_DEFAULT,
+            has_variant_pcs: false,
             definition: Definition::Undefined,
             size: 0,
         }

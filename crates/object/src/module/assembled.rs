@@ -6,6 +6,7 @@ use object::elf;
 use super::ObjectBuilder;
 use super::functions::{Labels, PlacedFunction};
 use super::sections::{Class, implied_by_name};
+use crate::Machine;
 use crate::image::{Binding, CodeRange, Definition, SectionId, SectionSpec};
 use crate::{AsmBinding, AsmSection, AsmSymbol, AsmSymbolKind, AsmVisibility, FunctionCode};
 
@@ -90,6 +91,7 @@ impl ObjectBuilder<'_> {
             AsmSymbolKind::ThreadLocal => elf::STT_TLS,
             AsmSymbolKind::Indirect => elf::STT_GNU_IFUNC,
         });
+        symbol.has_variant_pcs |= said.has_variant_pcs && self.image.machine == Machine::AArch64;
         symbol.size = said.size.unwrap_or(symbol.size);
         Ok(())
     }

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use limpid_ir::{Block, Constants, GlobalId, GlobalKind, Invalid, Linkage, Visibility};
+use limpid_ir::{Block, CallingConv, Constants, GlobalId, GlobalKind, Invalid, Linkage, Visibility};
 use object::elf;
 
 use super::{ObjectBuilder, symbol_of};
+use crate::Machine;
 use crate::constant::{Base, global_offset};
 use crate::image::{Binding, Definition, Symbol, SymbolId};
 
@@ -48,9 +49,26 @@ impl<'m> ObjectBuilder<'m> {
                 Visibility::Hidden => elf::STV_HIDDEN,
                 Visibility::Protected => elf::STV_PROTECTED,
             };
-            self.image.symbols.push(Symbol { binding, kind, visibility, ..Symbol::external(name) });
+            let has_variant_pcs = self.image.machine == Machine::AArch64 && self.has_variant_pcs(id);
+            self.image.symbols.push(Symbol { binding, kind, visibility, has_variant_pcs, ..Symbol::external(name) });
         }
         Ok(())
+    }
+
+    /// Whether a global is, or is an alias of, a function that does not follow AAPCS64's use of registers.
+    fn has_variant_pcs(&self, id: GlobalId) -> bool {
+        use CallingConv as C;
+        let module = self.module;
+        let target = match module[id].kind {
+            GlobalKind::Alias(aliasee) => global_offset(Constants::of_module(module), aliasee).map_or(id, |it| it.0),
+            _ => id,
+        };
+        module[target].as_function().is_some_and(|function| {
+            matches!(
+                function.calling_conv,
+                C::AARCH64_VECTOR_PCS | C::PRESERVE_MOST | C::PRESERVE_ALL | C::PRESERVE_NONE
+            )
+        })
     }
 
     pub(super) fn find_symbol(&mut self, temporary: bool, name: &[u8]) -> Option<SymbolId> {

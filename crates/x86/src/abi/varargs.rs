@@ -42,7 +42,11 @@ impl Conventions for X86Abi {
         8
     }
 
-    fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> SaveArea {
+    fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> Result<SaveArea, Error> {
+        if layout.signature.conv == CallingConv::PRESERVE_NONE {
+            // Its registers are not those that a `va_list` has room for.
+            return Err(Error::unsupported("reading the unnamed arguments of a preserve_nonecc function"));
+        }
         let ints = |all: &'static [PhysReg]| {
             all.iter()
                 .zip(0..)
@@ -50,11 +54,11 @@ impl Conventions for X86Abi {
                 .map(|(&register, index)| (register, Vt::I64, 8 * index))
         };
         if is_windows(layout) {
-            return SaveArea { size: 32, incoming_offset: Some(0), registers: ints(&WIN64_INT_ARGS).collect() };
+            return Ok(SaveArea { size: 32, incoming_offset: Some(0), registers: ints(&WIN64_INT_ARGS).collect() });
         }
         let vectors = (layout.places.vector_regs..VECTOR_ARG_COUNT).filter(|_| has_vectors);
         let vectors = vectors.map(|number| (xmm(number), Vt::V4F32, INT_AREA + 16 * u64::from(number)));
-        SaveArea { size: WHOLE_AREA, incoming_offset: None, registers: ints(&INT_ARGS).chain(vectors).collect() }
+        Ok(SaveArea { size: WHOLE_AREA, incoming_offset: None, registers: ints(&INT_ARGS).chain(vectors).collect() })
     }
 
     fn va_list_size(&self, layout: &CallLayout) -> u64 {

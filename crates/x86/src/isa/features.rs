@@ -19,7 +19,7 @@ bitflags::bitflags! {
         const AVX2 = 1 << 8;
         const FMA = 1 << 9;
         const F16C = 1 << 10;
-        /// It decides how 512-bit vectors are passed, and is used for nothing else.
+        /// It and the two extensions of it decide how vectors are passed, and are used for nothing else.
         const AVX512F = 1 << 11;
         const POPCNT = 1 << 12;
         const CRC32 = 1 << 13;
@@ -36,11 +36,15 @@ bitflags::bitflags! {
         const GFNI = 1 << 24;
         const VAES = 1 << 25;
         const VPCLMULQDQ = 1 << 26;
+        const AVX512BW = 1 << 27;
+        const AVX512VL = 1 << 28;
+        /// No extension, but whether the function passes vectors in 512-bit registers: see `abi::uses_zmm`.
+        const ZMM = 1 << 29;
     }
 }
 
 /// Each feature's name, and what it directly implies. A feature comes after all that it implies.
-const FEATURES: [(&str, Features, Features); 27] = {
+const FEATURES: [(&str, Features, Features); 29] = {
     use Features as F;
     const NONE: Features = F::empty();
     [
@@ -56,6 +60,8 @@ const FEATURES: [(&str, Features, Features); 27] = {
         ("fma", F::FMA, F::AVX),
         ("f16c", F::F16C, F::AVX),
         ("avx512f", F::AVX512F, F::AVX2.union(F::FMA).union(F::F16C)),
+        ("avx512bw", F::AVX512BW, F::AVX512F),
+        ("avx512vl", F::AVX512VL, F::AVX512F),
         ("popcnt", F::POPCNT, NONE),
         ("crc32", F::CRC32, NONE),
         ("cx16", F::CX16, NONE),
@@ -89,15 +95,17 @@ const CPUS: &[(&str, &str, &str)] = &[
     ("sandybridge corei7-avx", "westmere", "+avx"),
     ("ivybridge core-avx-i", "sandybridge", "+f16c"),
     ("x86-64-v3", "nehalem", "+avx2,+fma,+f16c,+bmi,+bmi2,+lzcnt,+movbe"),
-    ("x86-64-v4", "x86-64-v3", "+avx512f"),
+    ("x86-64-v4", "x86-64-v3", "+avx512bw,+avx512vl"),
     ("haswell core-avx2", "x86-64-v3", "+pclmul"),
     ("broadwell", "haswell", "+adx,+prfchw"),
     ("skylake", "broadwell", "+aes"),
-    ("skylake-avx512 skx cascadelake cooperlake knl knm", "skylake", "+avx512f"),
+    ("skylake-avx512 skx cascadelake cooperlake", "skylake", "+avx512bw,+avx512vl"),
+    ("knl knm", "skylake", "+avx512f"),
     ("cannonlake", "skx", "+sha"),
     ("alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake pantherlake", "znver3", "+gfni"),
     ("gracemont sierraforest grandridge clearwaterforest wildcatlake", "alderlake", ""),
-    ("icelake-client icelake-server rocketlake tigerlake sapphirerapids emeraldrapids", "alderlake", "+avx512f"),
+    ("icelake-client icelake-server rocketlake tigerlake", "alderlake", "+avx512bw,+avx512vl"),
+    ("sapphirerapids emeraldrapids", "tigerlake", ""),
     ("graniterapids graniterapids-d diamondrapids novalake znver4 znver5", "tigerlake", ""),
     ("amdfam10 barcelona", "nocona", "+popcnt,+lzcnt,+prfchw"),
     ("btver1", "amdfam10", "+ssse3"),
@@ -149,7 +157,7 @@ impl Features {
             "sse3" SSE3 "ssse3" SSSE3 "sse4.1" SSE41 "sse4.2" SSE42 "sse4.2" CRC32 "avx" AVX "avx2" AVX2 "fma" FMA
             "f16c" F16C "avx512f" AVX512F "popcnt" POPCNT "cmpxchg16b" CX16 "lzcnt" LZCNT "bmi1" BMI "bmi2" BMI2
             "movbe" MOVBE "adx" ADX "aes" AES "pclmulqdq" PCLMUL "sha" SHA "gfni" GFNI "vaes" VAES
-            "vpclmulqdq" VPCLMULQDQ
+            "vpclmulqdq" VPCLMULQDQ "avx512bw" AVX512BW "avx512vl" AVX512VL
         }
     }
 
@@ -209,7 +217,9 @@ fn named(name: &[u8]) -> Features {
 /// What an extension that we never use still brings with it.
 fn implied_by_unused(name: &[u8]) -> Features {
     match name {
-        _ if name.starts_with(b"avx512") || name.starts_with(b"avx10") => Features::AVX512F,
+        b"avx512vbmi" | b"avx512vbmi2" | b"avx512bitalg" | b"avx512bf16" | b"avx512fp16" => Features::AVX512BW,
+        _ if name.starts_with(b"avx10") => Features::AVX512BW | Features::AVX512VL,
+        _ if name.starts_with(b"avx512") => Features::AVX512F,
         _ if name.starts_with(b"avxvnni") => Features::AVX2,
         b"avxifma" | b"avxneconvert" | b"sha512" | b"sm4" => Features::AVX2,
         b"fma4" | b"xop" | b"sm3" => Features::AVX,

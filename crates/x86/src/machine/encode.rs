@@ -10,7 +10,7 @@ use limpid_object::CfiOp;
 use super::{X86Target, zmm};
 use crate::asm::{AsmOperand, assemble_inline};
 use crate::encode::{self, Emit, Mem, Modifier};
-use crate::isa::reg::{FS, GS, R11, RDI, RIP, RSP, dwarf_number};
+use crate::isa::reg::{FS, GS, R11, RAX, RBX, RDI, RIP, RSP, dwarf_number};
 use crate::isa::{Cond, Encoding, Features, Form, NOTRACK, Row, Slot, Traits, op};
 
 /// No instruction has more explicit operands.
@@ -25,7 +25,7 @@ pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst)
         return pseudo(target, emitter, inst);
     }
     let may_pass_zmm =
-        target.features.contains(Features::AVX512F) && function[inst].is(InstrFlags::CALL | InstrFlags::RETURN);
+        target.features.contains(Features::ZMM) && function[inst].is(InstrFlags::CALL | InstrFlags::RETURN);
     if may_pass_zmm {
         zmm::join(emitter.buffer, operands);
     }
@@ -166,8 +166,9 @@ fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), E
         }
         (Opcode::STACK_PROBE, &[Imm(bytes), Imm(depth), Imm(interval)]) => probe_frame(emitter, bytes, depth, interval),
         (Opcode::STACK_PROBE, &[Imm(bytes), _, Imm(interval), Imm(align)]) => {
-            emitter.buffer.mov_imm(R11, bytes);
-            allocate(emitter, R11, align, 0, interval);
+            let size = prologue_scratch(emitter);
+            emitter.buffer.mov_imm(size, bytes);
+            allocate(emitter, size, align, 0, interval);
             emitter.buffer.mi(op::OR64mi32, encode::Mem::at(RSP, 0), 0);
         }
         (Opcode::DYN_ALLOCA, &[Def(to), size, Imm(align), Imm(outgoing), Imm(interval)]) => {
@@ -184,6 +185,12 @@ fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), E
     Ok(())
 }
 
+/// A register that a prologue may change. `preserve_none` may have an argument in `r11`, and `coldcc` preserves it.
+fn prologue_scratch(emitter: &Emitter) -> PhysReg {
+    let preserved = emitter.function.frame.preserved;
+    [RBX, R11].into_iter().find(|&register| !preserved.contains(register)).unwrap_or(RAX)
+}
+
 /// Lowers the stack pointer by `bytes`. `depth` is its distance from the canonical frame address, if that is how the
 /// address is found.
 fn probe_frame(emitter: &mut Emitter, bytes: i64, depth: i64, interval: i64) {
@@ -198,14 +205,17 @@ fn probe_frame(emitter: &mut Emitter, bytes: i64, depth: i64, interval: i64) {
     if pages <= MAX_UNROLLED_PROBES {
         (1..=pages).for_each(|page| step(emitter, (depth != 0).then_some(depth + page * interval)));
     } else {
-        emitter.buffer.rm(op::LEA64r, R11, Mem::at(RSP, (-pages * interval) as i32));
+        let limit = prologue_scratch(emitter);
+        emitter.buffer.rm(op::LEA64r, limit, Mem::at(RSP, (-pages * interval) as i32));
         if depth != 0 {
-            emitter
-                .unwind_rule(CfiOp::DefCfa { register: dwarf_number(R11), offset: (depth + pages * interval) as i32 });
+            emitter.unwind_rule(CfiOp::DefCfa {
+                register: dwarf_number(limit),
+                offset: (depth + pages * interval) as i32,
+            });
         }
         let again = emitter.buffer.here();
         step(emitter, None);
-        emitter.buffer.rr(op::CMP64rr, RSP, R11);
+        emitter.buffer.rr(op::CMP64rr, RSP, limit);
         emitter.buffer.jcc(Cond::Ne, again);
         if depth != 0 {
             emitter.unwind_rule(CfiOp::DefCfaRegister(dwarf_number(RSP)));

@@ -10,12 +10,13 @@ use crate::isa::{Features, op, reg};
 
 pub(super) fn selected(target: X86Target, function: &mut MachineFunction) {
     if target.features.contains(Features::AVX) {
+        upper_halves::clobber_kept_halves(function);
         upper_halves::mark_wide_arguments(function);
     }
 }
 
 pub(super) fn allocated(target: X86Target, cx: &mut Context) {
-    if target.features.contains(Features::AVX512F) {
+    if target.features.contains(Features::ZMM) {
         zmm::split_arguments(X86Abi::new(target.features, cx.options), cx);
     }
     let function = &mut *cx.function;

@@ -16,7 +16,6 @@ use crate::isa::op;
 use crate::isa::reg::{RAX, RCX, RSP, dwarf_number};
 
 const RED_ZONE: i64 = 128;
-const SAVED_VECTOR: RegData = RegData { class: RegClass::Vector, size: 16 };
 
 struct Frame<'a> {
     target: X86Target,
@@ -24,6 +23,8 @@ struct Frame<'a> {
     traits: Traits,
     pushed: RegSet,
     vectors: RegSet,
+    /// How much of each is saved.
+    saved_vector: RegData,
     /// From the CFA down to where the pushes start.
     entry: i64,
     /// The part of `entry` that is left free for the arguments of tail calls.
@@ -52,6 +53,7 @@ pub(super) fn lower(target: X86Target, cx: &mut Context, layout: &FrameLayout) -
         false => (None, -(frame.above + frame.below) as i32),
     };
     layout.write_code(function, |out| frame.prologue(out), |out, exit| frame.epilogue(out, exit));
+    layout.restore_base_pointer(function, |out| frame.find_bottom(out));
     Ok(())
 }
 
@@ -77,9 +79,11 @@ impl<'a> Frame<'a> {
         let room = i64::from(cx.function.frame.tail_call_room);
         let entry = room + if cx.mode == Mode::Snippet { 0 } else { 8 };
         let above = entry + 8 * (pushed.len() as i64 + i64::from(traits.frame_pointer.is_some()));
+        let vector_size = if cx.function.frame.preserves_upper_halves { 32 } else { 16 };
+        let saved_vector = RegData { class: RegClass::Vector, size: vector_size };
         let mut size = layout.size.next_multiple_of(8);
         if !vectors.is_empty() {
-            size = size.next_multiple_of(16) + 16 * vectors.len() as u64;
+            size = size.next_multiple_of(16) + u64::from(vector_size) * vectors.len() as u64;
         }
         let is_aligned = traits.has_calls
             || traits.has_dynamic_stack
@@ -95,7 +99,7 @@ impl<'a> Frame<'a> {
             && cx.scope.decl().calling_conv != CallingConv::WIN64
             && !cx.scope.attrs().function().has(AttrKind::NoRedZone);
         let lowered = if has_red_zone { (below - RED_ZONE).max(0) } else { below };
-        Frame { target, layout, traits, pushed, vectors, entry, room, above, below, lowered }
+        Frame { target, layout, traits, pushed, vectors, saved_vector, entry, room, above, below, lowered }
     }
 
     /// The register and the displacement that reach `offset` bytes above the frame's bottom.
@@ -160,7 +164,7 @@ impl<'a> Frame<'a> {
 
     /// Each saved vector register, with its offset above the bottom.
     fn vector_slots(&self) -> impl Iterator<Item = (PhysReg, i64)> {
-        self.vectors.iter().zip((self.layout.size.next_multiple_of(16) as i64..).step_by(16))
+        self.vectors.iter().zip((self.layout.size.next_multiple_of(16) as i64..).step_by(self.saved_vector.size.into()))
     }
 
     fn slot_address(&self, offset: i64) -> Address {
@@ -216,7 +220,7 @@ impl<'a> Frame<'a> {
             copy(out, register, RSP);
         }
         for (register, offset) in self.vector_slots() {
-            let store = self.target.memory_moves(SAVED_VECTOR).1;
+            let store = self.target.memory_moves(self.saved_vector).1;
             out.add(store, [Operand::Mem(self.slot_address(offset)), Operand::Use(register.into())]);
         }
         out.function.frame.unwind.frame_address[1] = match frame_pointer {
@@ -225,9 +229,18 @@ impl<'a> Frame<'a> {
         };
     }
 
+    /// Sets the base pointer as the prologue did, from the frame pointer.
+    fn find_bottom(&self, out: &mut FrameWriter) {
+        let Some((base, frame)) = self.traits.base_pointer.zip(self.traits.frame_pointer) else { return };
+        let unaligned = Address::register(frame, (self.entry + 8 - self.above - self.lowered) as i32);
+        let mask = Operand::Imm(-1 << self.layout.align_log2.max(STACK_ALIGN_LOG2));
+        out.add(op::LEA64r, [Operand::Def(base.into()), Operand::Mem(unaligned)]);
+        out.add(op::AND64ri32, [Operand::Def(base.into()), Operand::Use(base.into()), mask]);
+    }
+
     fn epilogue(&self, out: &mut FrameWriter, exit: MInst) {
         for (register, offset) in self.vector_slots() {
-            let load = self.target.memory_moves(SAVED_VECTOR).0;
+            let load = self.target.memory_moves(self.saved_vector).0;
             out.add(load, [Operand::Def(register.into()), Operand::Mem(self.slot_address(offset))]);
         }
         let frame_pointer = self.traits.frame_pointer;

@@ -1,6 +1,6 @@
 //! The function's own side of the calling convention: arguments, variable argument lists and returns.
 
-use limpid_ir::{AttrKind, Inst, InstData, Value};
+use limpid_ir::{AttrKind, Inst, InstData, Type, Value};
 use smallvec::SmallVec;
 
 use super::parts::Carriers;
@@ -8,7 +8,7 @@ use super::plan::Fate;
 use super::values::Home;
 use super::{Builder, Result};
 use crate::Error;
-use crate::abi::{Part, Place};
+use crate::abi::{Part, PartKind, Place};
 use crate::dag::stages::adopt_temporaries;
 use crate::dag::{MemFlags, MemRef, Op, Site, UnnamedArguments, Val, Vt};
 use crate::mc::PhysReg;
@@ -76,10 +76,6 @@ impl Builder<'_> {
             }
             let parts = places.parts_of(index);
             let carriers: Carriers = parts.iter().map(|part| self.receive_part(part)).collect::<Result<_>>()?;
-            if places.args[index].is_indirect && layout.signature.params[index].byval.is_none() {
-                self.load_aggregate(argument, (carriers[0], MemRef::new(Vt::I8, 1)), 0)?;
-                continue;
-            }
             self.define_from_parts(argument, parts, &carriers)?;
             if is_returned {
                 self.entry.result_pointer = Some(self.export(carriers[0]));
@@ -95,7 +91,7 @@ impl Builder<'_> {
         let conventions = self.lowering.conventions();
         // Even under `noimplicitfloat`, since `va_arg` may ask for a float.
         let has_vectors = self.legal_types.has_vectors();
-        let area = conventions.save_area(self.layout, has_vectors);
+        let area = conventions.save_area(self.layout, has_vectors)?;
         let values: Carriers =
             area.registers.iter().map(|&(register, vt, _)| self.read_physical(register, vt)).collect();
         if self.plan.has_musttail {
@@ -141,11 +137,28 @@ impl Builder<'_> {
         self.copy_bytes(to, from, self.lowering.conventions().va_list_size(self.layout))
     }
 
+    /// The type whose register or stack slot an unnamed argument of type `ty` has.
+    fn unnamed_type(&mut self, ty: Type) -> Result<Vt> {
+        let vt = self.vt(ty)?;
+        if !vt.is_vector() {
+            return Ok(vt);
+        }
+        let layout = &mut self.tables.call_layout;
+        layout.of_library_call(self.lowering.conventions(), self.types, Type::VOID, &[ty])?;
+        match layout.places.parts[..] {
+            [Part { piece, .. }] if piece.is_image && piece.kind == PartKind::Vector => {
+                Ok(Vt::I8.vector(piece.register_size.into()))
+            }
+            [Part { piece, .. }] if piece.is_image => Ok(vt.element()),
+            _ => Err(Error::unsupported(format!("va_arg of the type {vt}"))),
+        }
+    }
+
     pub(super) fn va_arg(&mut self, inst: Inst, data: &InstData, list: Value) -> Result<()> {
         if self.is_aggregate(data.ty) {
             return Err(Error::unsupported("va_arg of a structure or an array"));
         }
-        let (list, vt, mut chain) = (self.value(list)?, self.vt(data.ty)?, self.ordered_chain());
+        let (list, vt, mut chain) = (self.value(list)?, self.unnamed_type(data.ty)?, self.ordered_chain());
         let address = self.lowering.conventions().va_arg(self.dag, &mut chain, self.layout, list, vt)?;
         self.chain = chain;
         self.load_aggregate(inst, (address, MemRef::new(Vt::I8, 8)), 0)

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use limpid_ir::{AttrKind, Call, CallingConv, Constant, Inst, InstData, Opcode, TailKind, Type, Types, Value};
+use limpid_ir::{Align, AttrKind, Call, CallingConv, Constant, Inst, InstData, Opcode, TailKind, Type, Types, Value};
 use smallvec::SmallVec;
 
 use super::parts::Carriers;
 use super::{Builder, Result};
-use crate::abi::{CallLayout, Param, Place, Places};
+use crate::abi::{CallLayout, Part, Place, Places};
 use crate::dag::{Dag, Kind, Lowering, MemBase, MemFlags, MemRef, Op, Site, Val, Vals, Vt};
 use crate::demands::{self, Verdict};
 use crate::mir::MBlock;
@@ -67,7 +67,7 @@ impl Outgoing<'_> {
         let node = dag.site_node(Op::CALL, &types, &operands, site);
         *chain = dag.chain_of(node);
         let mut in_registers = (0..).map(|number| node.result(number));
-        let receive = |part: &crate::abi::Part| match part.place {
+        let receive = |part: &Part| match part.place {
             Place::Reg(_) => Ok(in_registers.next().unwrap_or(Val::NONE)),
             _ => lowering.pop_x87(dag, chain),
         };
@@ -222,15 +222,13 @@ impl Builder<'_> {
                 self.layout.places.can_hand_return_to(places, is_returned) && !call.has_attr(AttrKind::ReturnsTwice)
             });
         if is_musttail {
-            if places.has_indirect_arguments() {
-                return Err(Error::unsupported("a musttail call with an argument that is passed by reference"));
-            }
+            self.check_musttail(call, places)?;
             self.call_hook(self.exit_hook)?;
         }
         let (callee, mut carriers, mut site) = (self.callee(call)?, Carriers::new(), Site::default());
         for (index, &argument) in call.args().iter().enumerate() {
-            if places.args[index].is_indirect {
-                carriers.push(self.copy_for_callee(argument, &layout.signature.params[index])?);
+            if let Some(pointee) = layout.signature.params[index].byval.filter(|_| places.args[index].is_indirect) {
+                carriers.push(self.copy_for_callee(argument, pointee)?);
             } else if places.args[index].byval.is_none() {
                 self.split_into_parts(argument, places.parts_of(index), &mut carriers)?;
             }
@@ -278,17 +276,28 @@ impl Builder<'_> {
         }
     }
 
-    /// The address of a copy of an argument that is passed by reference.
-    fn copy_for_callee(&mut self, argument: Value, param: &Param) -> Result<Val> {
-        let (size, align) = param.byval.unwrap_or((self.types.alloc_size(param.ty), self.types.align(param.ty)));
-        let copy = self.temporary(size.next_multiple_of(16), align.bytes().max(16))?;
-        if param.byval.is_some() {
-            let from = self.place(argument, 1)?;
-            self.copy_bytes(copy, from, size)?;
-        } else {
-            self.store_value(argument, copy, 0)?;
-        }
+    /// The address of a copy of what a `byval` argument points at.
+    fn copy_for_callee(&mut self, pointer: Value, (size, align): (u64, Align)) -> Result<Val> {
+        let copy = self.temporary(size.max(1).next_multiple_of(16), align.bytes().max(16))?;
+        let from = self.place(pointer, 1)?;
+        self.copy_bytes(copy, from, size)?;
         Ok(copy.0)
+    }
+
+    /// Refuses a `musttail` call whose arguments would not outlive the epilogue.
+    fn check_musttail(&self, call: Call, places: &Places) -> Result<()> {
+        if places.has_indirect_arguments() {
+            return Err(Error::unsupported("a musttail call with an argument that is passed by reference"));
+        }
+        let own = &self.layout.places;
+        let is_restored = |part: &Part| part.register().is_some_and(|register| own.preserved.contains(register));
+        let mut incoming = self.function.args().map(Value::from);
+        for (index, &argument) in call.args().iter().enumerate() {
+            if incoming.next() != Some(argument) && places.parts_of(index).iter().any(is_restored) {
+                return Err(Error::unsupported("a musttail call that changes an argument in a callee-saved register"));
+            }
+        }
+        Ok(())
     }
 
     fn open_call_sequence(&mut self, call: Call, places: &Places) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Cuts values into the parts that a calling convention passes, and joins such parts again.
 //!
-//! Each part travels as a value of a legal type, its *carrier*, whose low bytes are the part's.
+//! Each part travels as a value of a legal type, its *carrier*, whose low bytes are the part's. The carrier of an
+//! indirect part is its address.
 
 use limpid_ir::{Inst, Type, Value};
 use smallvec::SmallVec;
@@ -8,23 +9,26 @@ use smallvec::SmallVec;
 use super::{Builder, Result};
 use crate::Error;
 use crate::abi::{Extension, Part, PartKind, Place};
-use crate::dag::{Op, Val, Vals, Vt};
+use crate::dag::{MemRef, Op, Val, Vals, Vt};
 
 pub(super) type Carriers = SmallVec<[Val; 8]>;
 
 impl Builder<'_> {
-    /// The type of exactly a part's bytes.
+    /// The type of exactly a part's bits.
     fn piece_type(&self, part: &Part) -> Result<Vt> {
         let element = || self.vt(part.piece.leaf_type).map(Vt::element);
         Ok(match part.piece.kind {
             PartKind::Int => Vt::int(part.piece.bits.into()),
             PartKind::Float | PartKind::X87 => element()?,
-            PartKind::Vector => element()?.vector(u32::from(part.piece.size) / element()?.bytes()),
+            PartKind::Vector => element()?.vector(part.piece.lanes.into()),
         })
     }
 
     #[inline]
     pub(super) fn carrier_type(&self, part: &Part) -> Result<Vt> {
+        if part.is_indirect {
+            return Ok(Vt::PTR);
+        }
         if part.piece.kind != PartKind::Int {
             return self.vector_register_type(part);
         }
@@ -36,8 +40,8 @@ impl Builder<'_> {
     /// The type of a part on its way.
     fn travelling_type(&self, part: &Part) -> Result<Vt> {
         let piece = self.piece_type(part)?;
-        let lane = || Vt::int(u32::from(part.extended_size) * 8 / piece.lanes());
-        Ok(if part.has_wider_lanes() { piece.with_element(lane()) } else { piece })
+        let lane = || Vt::int(u32::from(part.piece.size) * 8 / piece.lanes());
+        Ok(if part.piece.has_promoted_lanes() { piece.with_element(lane()) } else { piece })
     }
 
     fn vector_register_type(&self, part: &Part) -> Result<Vt> {
@@ -80,6 +84,22 @@ impl Builder<'_> {
         }
     }
 
+    /// A part of a leaf, in its own type `piece`.
+    fn extract_piece(&mut self, leaf: Val, part: &Part, piece: Vt) -> Val {
+        if piece.is_vector() {
+            return self.dag.extract_subvector(leaf, part.piece.first_lane, piece.lanes());
+        }
+        let is_lane = self.dag.vt(leaf).is_vector();
+        let scalar = if is_lane { self.dag.extract_lane(leaf, part.piece.first_lane) } else { leaf };
+        let vt = self.dag.vt(scalar);
+        if vt == piece {
+            return scalar;
+        }
+        let bits = self.dag.bitcast(scalar, vt.to_int());
+        let shifted = self.dag.binary_imm(Op::SRL, bits, part.piece.first_bit.into());
+        self.dag.anyext_or_trunc(shifted, piece)
+    }
+
     /// The carrier of one part of a held leaf.
     #[inline]
     fn carrier(&mut self, leaf: Val, part: &Part) -> Result<Val> {
@@ -89,25 +109,23 @@ impl Builder<'_> {
             return Ok(if part.extension == Extension::Sign { self.dag.neg(wide) } else { wide });
         }
         let vt = self.dag.vt(leaf);
-        if vt == carrier && u32::from(part.piece.size) == vt.bytes() {
+        if vt == carrier && part.piece.is_image && u32::from(part.piece.size) == vt.bytes() {
             return Ok(leaf);
         }
-        let (piece, start) = (self.piece_type(part)?, part.piece.offset - part.piece.leaf_offset);
-        let value = if piece.is_vector() {
-            self.dag.extract_subvector(leaf, start / vt.element().bytes(), piece.lanes())
-        } else if vt.is_vector() && vt.element() == piece && piece.bits().is_multiple_of(8) {
-            self.dag.extract_lane(leaf, start / piece.bytes())
-        } else if piece.is_int() {
-            let bits = self.dag.bitcast(leaf, Vt::int(vt.bits()));
-            let shifted = self.dag.binary_imm(Op::SRL, bits, u64::from(start) * 8);
-            self.dag.anyext_or_trunc(shifted, piece)
-        } else {
-            leaf
-        };
+        if part.piece.size == 0 {
+            return Ok(self.dag.undef(carrier));
+        }
+        let piece = self.piece_type(part)?;
+        let mut value = self.extract_piece(leaf, part, piece);
+        if part.piece.has_promoted_lanes() {
+            value = self.dag.anyext_or_trunc(value, self.travelling_type(part)?);
+        }
         Ok(match (part.place, part.extension) {
-            _ if part.has_wider_lanes() => {
-                let wide = self.dag.anyext_or_trunc(value, self.travelling_type(part)?);
-                self.reinterpret(wide, carrier)
+            _ if part.is_indirect => {
+                let size = u64::from(part.piece.register_size);
+                let (address, mem) = self.temporary(size, size)?;
+                self.write(value, address, mem.part(self.dag.vt(value), 0));
+                address
             }
             (Place::X87(_), _) if piece != Vt::F80 => self.dag.node(Op::FP_EXTEND, carrier, &[value]),
             (_, Extension::Zero) => self.dag.zext_or_trunc(value, carrier),
@@ -139,18 +157,23 @@ impl Builder<'_> {
     /// A part, in exactly its own type, from its carrier.
     fn unpack(&mut self, mut carrier: Val, part: &Part) -> Result<Val> {
         let (vt, piece) = (self.dag.vt(carrier), self.piece_type(part)?);
+        if part.is_indirect {
+            let copy = self.read(carrier, MemRef::new(self.travelling_type(part)?, 1));
+            return Ok(if part.piece.is_image { copy } else { self.dag.anyext_or_trunc(copy, piece) });
+        }
         if vt == piece {
             return Ok(carrier);
         }
         if matches!(part.place, Place::X87(_)) {
             return Ok(self.dag.node(Op::FP_ROUND, piece, &[carrier]));
         }
-        if part.has_wider_lanes() {
+        if part.piece.has_promoted_lanes() {
             let wide = self.reinterpret(carrier, self.travelling_type(part)?);
             return Ok(self.dag.anyext_or_trunc(wide, piece));
         }
         // A carrier wider than the convention's extension has more bits than were promised.
-        if part.extension != Extension::None && self.optimize && vt.bytes() == u32::from(part.extended_size) {
+        let is_promised = matches!(part.extension, Extension::Zero | Extension::Sign);
+        if is_promised && self.optimize && vt.bytes() == u32::from(part.extended_size) {
             let op = if part.extension == Extension::Zero { Op::ASSERT_ZEXT } else { Op::ASSERT_SEXT };
             carrier = self.dag.node_with(op, vt, &[carrier], piece.raw().into());
         }
@@ -164,31 +187,44 @@ impl Builder<'_> {
     fn join_leaf(&mut self, parts: &[Part], carriers: &[Val]) -> Result<Val> {
         let vt = self.held_vt(parts[0].piece.leaf_type)?;
         let mut pieces = Carriers::new();
-        for (index, (part, &carrier)) in parts.iter().zip(carriers).enumerate() {
-            // Some conventions pass the same bytes twice.
-            if index == 0 || part.piece.offset != parts[index - 1].piece.offset {
+        let mut previous = None;
+        for (part, &carrier) in parts.iter().zip(carriers).filter(|(part, _)| part.piece.size != 0) {
+            // Some conventions pass the same bits twice.
+            let start = (part.piece.first_lane, part.piece.first_bit);
+            if previous.replace(start) != Some(start) {
                 pieces.push(self.unpack(carrier, part)?);
             }
         }
         let first = self.dag.vt(pieces[0]);
-        Ok(match pieces[..] {
-            [only] if first == vt => only,
-            _ if first.is_vector() => self.dag.concat(&pieces),
-            _ if first == vt.element() && pieces.len() == vt.lanes() as usize => {
-                self.dag.node(Op::BUILD_VECTOR, vt, &pieces)
-            }
-            [_, _] if vt == Vt::I128 => self.dag.node(Op::BUILD_PAIR, vt, &pieces),
+        if first == vt {
+            return Ok(pieces[0]);
+        }
+        if first.is_vector() {
+            // The last run of lanes may be shorter.
+            let runs: Carriers = pieces.iter().map(|&piece| self.dag.resize_vector(piece, first.lanes())).collect();
+            let joined = self.dag.concat(&runs);
+            return Ok(self.dag.resize_vector(joined, vt.lanes()));
+        }
+        let words = pieces.len() / vt.lanes() as usize;
+        let lanes: Carriers = pieces.chunks(words).map(|words| self.join_words(words, vt.element())).collect();
+        Ok(if vt.is_vector() { self.dag.node(Op::BUILD_VECTOR, vt, &lanes) } else { lanes[0] })
+    }
+
+    /// A scalar from its words, lowest first.
+    fn join_words(&mut self, words: &[Val], vt: Vt) -> Val {
+        match *words {
+            [only] => only,
+            [_, _] if vt == Vt::I128 => self.dag.node(Op::BUILD_PAIR, vt, words),
             _ => {
-                let whole = Vt::int(vt.bits());
-                let mut bits = self.dag.zext_or_trunc(pieces[0], whole);
-                for (&piece, word) in pieces[1..].iter().zip(1..) {
-                    let wide = self.dag.zext_or_trunc(piece, whole);
-                    let shifted = self.dag.binary_imm(Op::SHL, wide, word * 64);
+                let mut bits = self.dag.zext_or_trunc(words[0], vt);
+                for (&word, index) in words[1..].iter().zip(1..) {
+                    let wide = self.dag.zext_or_trunc(word, vt);
+                    let shifted = self.dag.binary_imm(Op::SHL, wide, index * 64);
                     bits = self.dag.binary(Op::OR, bits, shifted);
                 }
-                self.dag.bitcast(bits, vt)
+                bits
             }
-        })
+        }
     }
 
     /// Defines `inst` from the carriers of its parts.
@@ -197,6 +233,7 @@ impl Builder<'_> {
         if let [only] = *carriers
             && !self.is_aggregate(ty)
             && ty != Type::I1
+            && !parts[0].is_indirect
             && self.dag.vt(only) == self.vt(ty)?
         {
             self.define(inst, only);

@@ -1,0 +1,15 @@
+//! A slice of the ABI sweep.
+
+use conformance::abi::{SUBTARGETS, avx512};
+use conformance::programs::report;
+
+#[test]
+fn calls_to_and_from_llc_agree() {
+    let verdicts: Vec<_> = SUBTARGETS.iter().flat_map(|subtarget| subtarget.sweep(23, "")).collect();
+    report("ABI sweep", &verdicts, verdicts.len() * 9 / 10);
+}
+
+#[test]
+fn avx512_calls_use_the_registers_of_llc() {
+    report("AVX-512 calls", &avx512::compare(5), 100);
+}

@@ -1,0 +1,139 @@
+//! Gives each argument its registers or stack slots, by System V's rules or by Windows'.
+
+use limpid_codegen::Error;
+use limpid_codegen::abi::{Argument, Extension, Param, Part, PartKind, Piece, Place, Places, Signature, pieces};
+use limpid_codegen::mc::{PhysReg, RegSet};
+use limpid_ir::{Align, AttrKind, CallingConv, Span, Type, Types};
+
+use super::{INT_ARGS, VECTOR_ARG_COUNT, WIN64_INT_ARGS, X86Abi, push_parts};
+use crate::isa::reg::*;
+
+const PRESERVE_NONE_INT_ARGS: [PhysReg; 12] = [R12, R13, R14, R15, RDI, RSI, RDX, RCX, R8, R9, R11, RAX];
+const WORD: Align = Align::from_log2(3);
+
+pub(super) struct Assigner<'a> {
+    pub abi: &'a X86Abi,
+    pub types: &'a Types,
+    pub signature: &'a Signature,
+    pub places: &'a mut Places,
+    /// The integer registers that have an argument.
+    pub taken: RegSet,
+}
+
+impl Assigner<'_> {
+    /// With `has_result_pointer`, the address for the result comes first.
+    pub fn assign_all(&mut self, has_result_pointer: bool) -> Result<(), Error> {
+        let is_windows = self.signature.conv == CallingConv::WIN64;
+        if has_result_pointer {
+            self.places.result_pointer = self.take_register(self.word_registers());
+        }
+        if is_windows {
+            // The callee may save the four register arguments here.
+            self.places.take_stack(32, WORD)?;
+        }
+        for param in &self.signature.params {
+            let start = self.places.parts.len();
+            let is_indirect = param.byval.is_some() && (is_windows || self.passes_byval_in_register());
+            let passed = if is_indirect { &Param::plain(Type::PTR) } else { param };
+            let mut byval = None;
+            match passed.byval {
+                Some((size, align)) => byval = Some(self.places.take_stack_copy(size, align)?),
+                None if is_windows => self.assign_windows(passed)?,
+                None => self.assign_system_v(passed)?,
+            }
+            self.places.args.push(Argument { parts: Span::since(&self.places.parts, start), byval, is_indirect });
+        }
+        Ok(())
+    }
+
+    fn preserves_none(&self) -> bool {
+        self.signature.conv == CallingConv::PRESERVE_NONE
+    }
+
+    /// The registers for integers of 32 and 64 bits, in order.
+    fn word_registers(&self) -> &'static [PhysReg] {
+        match self.signature.conv {
+            CallingConv::PRESERVE_NONE => &PRESERVE_NONE_INT_ARGS,
+            CallingConv::WIN64 => &WIN64_INT_ARGS,
+            _ => &INT_ARGS,
+        }
+    }
+
+    /// `preserve_none` gives a pointer a register, while it has one, before it looks at any attribute.
+    fn passes_byval_in_register(&self) -> bool {
+        self.preserves_none() && !self.taken.contains(RAX)
+    }
+
+    fn take_register(&mut self, order: &[PhysReg]) -> Option<PhysReg> {
+        let register = order.iter().copied().find(|&register| !self.taken.contains(register))?;
+        self.taken.insert(register);
+        self.places.int_regs += 1;
+        Some(register)
+    }
+
+    fn assign_system_v(&mut self, param: &Param) -> Result<(), Error> {
+        let dedicated = dedicated_register(param);
+        // An `i128` is never split between a register and the stack.
+        let needed = if self.preserves_none() { 1 } else { 2 };
+        let is_pair_on_stack =
+            param.ty == Type::I128 && usize::from(self.places.int_regs) + needed > self.word_registers().len();
+        if is_pair_on_stack {
+            self.places.take_stack(0, Align::from_log2(4))?;
+        }
+        pieces(self.types, param.ty, self.abi, |piece| {
+            let register = match piece.kind {
+                PartKind::Int if is_pair_on_stack => None,
+                PartKind::Int if piece.register_size < 4 => self.take_register(&INT_ARGS),
+                PartKind::Int if self.preserves_none() => self.take_register(&PRESERVE_NONE_INT_ARGS).or(dedicated),
+                PartKind::Int => dedicated.or_else(|| self.take_register(&INT_ARGS)),
+                PartKind::X87 => None,
+                _ if self.places.vector_regs == VECTOR_ARG_COUNT => None,
+                _ if self.signature.variadic && piece.register_size > 16 => None,
+                _ => {
+                    self.places.vector_regs += 1;
+                    Some(xmm(self.places.vector_regs - 1))
+                }
+            };
+            let place = match register {
+                Some(register) => Place::Reg(register),
+                None => {
+                    let size = piece.register_size.max(8);
+                    Place::Stack(self.places.take_stack(size.into(), Align::from_log2(size.ilog2() as u8))?)
+                }
+            };
+            push_parts(&mut self.places.parts, Part::new(piece, place, param.extension(), 4));
+            Ok(())
+        })
+    }
+
+    /// Each piece takes the next of four positions, whichever register file it needs; `int_regs` counts them. Narrow
+    /// integers are not extended to 32 bits.
+    fn assign_windows(&mut self, param: &Param) -> Result<(), Error> {
+        let dedicated = dedicated_register(param);
+        pieces(self.types, param.ty, self.abi, |piece| {
+            let is_indirect = piece.kind == PartKind::Vector || piece.register_size > 8;
+            let position = self.places.int_regs;
+            let place = match dedicated.or_else(|| self.take_register(&WIN64_INT_ARGS)) {
+                Some(register) => Place::Reg(register),
+                None => Place::Stack(self.places.take_stack(8, WORD)?),
+            };
+            let parts = &mut self.places.parts;
+            if piece.kind != PartKind::Float || is_indirect || matches!(place, Place::Stack(_)) {
+                parts.push(Part { is_indirect, ..Part::new(piece, place, param.extension(), 1) });
+                return Ok(());
+            }
+            parts.push(Part::new(piece, Place::Reg(xmm(position)), Extension::None, 1));
+            // A variadic callee looks for floats in the integer registers.
+            if self.signature.variadic {
+                let bits = Piece { kind: PartKind::Int, bits: piece.size * 8, ..piece };
+                parts.push(Part::new(bits, place, Extension::None, 1));
+            }
+            Ok(())
+        })
+    }
+}
+
+fn dedicated_register(param: &Param) -> Option<PhysReg> {
+    let registers = [(AttrKind::Nest, R10), (AttrKind::SwiftSelf, R13), (AttrKind::SwiftAsync, R14)];
+    registers.into_iter().find(|&(kind, _)| param.has(kind)).map(|(_, register)| register)
+}
