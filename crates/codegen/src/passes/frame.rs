@@ -63,13 +63,20 @@ impl FrameLayout {
 
     /// Has the target set the base pointer again wherever a call that destroys it returns or unwinds to.
     pub fn restore_base_pointer(&self, function: &mut MachineFunction, restore: impl Fn(&mut FrameWriter)) {
+        let mut successors: Vec<MBlock> = Vec::new();
+        function.origin = None;
         for &call in &self.base_clobbers {
-            function.origin = function[call].origin.expand();
-            restore(&mut FrameWriter { before: function.next(call), block: function.block_of(call), function });
-            let pad = |operand: &Operand| if let Operand::Unwind(pad) = *operand { Some(pad) } else { None };
-            if let Some(block) = function.operands(call).iter().find_map(pad) {
-                restore(&mut FrameWriter { before: function.first(block), block, function });
+            let block = function.block_of(call);
+            if function[call].is_terminator() {
+                successors.extend(function.successors(block));
+            } else {
+                restore(&mut FrameWriter { before: function.next(call), block, function });
             }
+        }
+        successors.sort_unstable();
+        successors.dedup();
+        for block in successors {
+            restore(&mut FrameWriter { before: function.first(block), block, function });
         }
     }
 }

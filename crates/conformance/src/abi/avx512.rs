@@ -61,6 +61,8 @@ fn calls(text: &str) -> Vec<String> {
 pub fn compare(stride: usize) -> Vec<Verdict> {
     let mut types = types::all(false);
     types.retain(|ty| ty.text.starts_with('<') && (ty.bytes() > 32 || ty.text.ends_with("i1>")));
+    // limpid leaves unset the registers that hold only padding.
+    types.retain(|ty| !ty.text.contains("i129"));
     let numbered: Vec<_> = ATTRIBUTES.into_iter().enumerate().collect();
     let verdicts = parallel_map(&numbered, |&(first, attributes)| {
         let all = types.iter().flat_map(|ty| CONVENTIONS.map(|conv| (&ty.text, conv)));

@@ -94,8 +94,8 @@ impl Parser<'_> {
 
     pub fn calling_conv(&mut self) -> Result<CallingConv> {
         let word = self.token.word();
-        // `i32`, `ptr` and `void`, which are far more common here, are shorter than all but `ccc` and `cc N`.
-        if word.len() < 6 && !word.starts_with(b"cc") {
+        // `i32`, `ptr` and `void`, which are far more common here, are shorter than all but `ccc`, `ghccc` and `cc N`.
+        if word.len() < 6 && !word.starts_with(b"cc") && word != b"ghccc" {
             return Ok(CallingConv::C);
         }
         let mut known = CallingConv::KEYWORDS.iter().chain(words::FOREIGN_CONVENTIONS);
