@@ -10,6 +10,7 @@ use limpid_observe::events::schedule::Phase;
 
 use crate::mc::RegSet;
 use crate::mir::{Flow, MachineFunction};
+use crate::passes::value_flow::ValueFlow;
 use crate::passes::verify::{Form, verify};
 use crate::passes::{self, Context, Traits, allocated, layout, ssa};
 use crate::sched::Scheduler;
@@ -72,7 +73,7 @@ const fn scheduling(name: &'static str, leaves: Form, run: fn(&mut Passes, &mut 
     Pass { name, is_optimization: true, leaves, run: Fallible(run) }
 }
 
-use Form::{Allocated, Final, Ssa, TwoAddress};
+use Form::{Allocated, Final, Framed, Ssa, TwoAddress};
 use Run::{Fallible, Sure};
 
 static PASSES: &[Pass] = &[
@@ -95,13 +96,13 @@ static PASSES: &[Pass] = &[
             p.branch_folder.run(cx);
         }
     }),
-    needed("prologepilog", Allocated, Fallible(|p, cx| p.frame.run(cx))),
-    needed("postrapseudos", Allocated, Sure(|_, cx| cx.target.expand_allocated(cx))),
-    optional("peephole-opt", Allocated, |_, cx| cx.target.polish(cx)),
-    scheduling("postmisched", Allocated, |p, cx| p.scheduler.run(cx, Phase::PostRa)),
-    optional("block-placement", Allocated, |p, cx| p.placer.run(cx)),
-    optional("tailduplication", Allocated, |_, cx| layout::tail_duplication::run(cx)),
-    optional("loop-align", Allocated, |p, cx| p.aligner.run(cx)),
+    needed("prologepilog", Framed, Fallible(|p, cx| p.frame.run(cx))),
+    needed("postrapseudos", Framed, Sure(|_, cx| cx.target.expand_allocated(cx))),
+    optional("peephole-opt", Framed, |_, cx| cx.target.polish(cx)),
+    scheduling("postmisched", Framed, |p, cx| p.scheduler.run(cx, Phase::PostRa)),
+    optional("block-placement", Framed, |p, cx| p.placer.run(cx)),
+    optional("tailduplication", Framed, |_, cx| layout::tail_duplication::run(cx)),
+    optional("loop-align", Framed, |p, cx| p.aligner.run(cx)),
     needed("fallthrough", Final, Sure(|_, cx| passes::emit::use_fallthrough(cx))),
 ];
 
@@ -143,6 +144,7 @@ impl Pipeline {
         let traits = Traits::of(scope);
         let cx = &mut Context { function, flow: &mut self.flow, target, scope, options, observer, mode, traits };
         show(cx, SELECTION);
+        let mut values = ValueFlow::default();
         for pass in PASSES {
             if pass.is_optimization && (mode != Mode::Optimizing || cx.traits.has_asm_goto) {
                 continue;
@@ -156,6 +158,7 @@ impl Pipeline {
             if options.verify_machine_code {
                 cx.observer.enter("machineverifier");
                 verify(cx, pass.leaves, pass.name)?;
+                values.check(cx, pass.leaves, pass.name)?;
             }
         }
         cx.observer.enter("asm-printer");

@@ -135,7 +135,7 @@ fn pair_up(function: &mut MachineFunction, first: MInst, a: Address) -> Option<A
     let operands: SmallVec<[Operand; 3]> = registers.chain([Operand::Mem(address)]).collect();
     function.clear_memory(first);
     function.replace(first, pair, &operands);
-    function.remove(second);
+    function.fuse_into(second, first);
     Some(address)
 }
 
@@ -162,6 +162,6 @@ fn absorb_step(function: &mut MachineFunction, access: MInst, address: Address) 
     operands.insert(if values[0].def().is_some() { operands.len() } else { 1 }, Operand::Use(base));
     operands.push(Operand::Imm(amount));
     function.replace(access, opcode, &operands);
-    function.remove(step);
+    function.fuse_into(step, access);
     Some(())
 }

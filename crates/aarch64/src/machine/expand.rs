@@ -66,7 +66,8 @@ fn expand_swap(function: &mut MachineFunction, inst: MInst) {
     let (a, b) = (function.reg_at(inst, 0), function.reg_at(inst, 1));
     let opcode = if is_vector(a) { op::EORv16i8 } else { op::EORXrr };
     for (to, other) in [(a, b), (b, a), (a, b)] {
-        function.insert_before(inst, opcode, &[Operand::Def(to), Operand::Use(to), Operand::Use(other)]);
+        let part = function.insert_before(inst, opcode, &[Operand::Def(to), Operand::Use(to), Operand::Use(other)]);
+        function.note_expansion(inst, part);
     }
     function.remove(inst);
 }

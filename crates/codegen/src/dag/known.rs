@@ -49,6 +49,12 @@ impl Dag {
         bits <= 64 && self.bits_are_zero(lowering, value, 1 << (bits - 1))
     }
 
+    /// The constant by which every lane is shifted. A lane with an undefined amount may end up as anything.
+    fn shift_amount(&self, shift: Val) -> Option<u64> {
+        let amount = self.operand(shift, 1);
+        self.as_splat_constant(amount).filter(|_| !self.has_undefined_lanes(amount))
+    }
+
     fn known_at(&self, lowering: &dyn Lowering, value: Val, depth: u32) -> KnownBits {
         let (node, vt) = (&self[value], self.vt(value));
         let (bits, mask) = (vt.element_bits(), vt.mask());
@@ -58,7 +64,7 @@ impl Dag {
         let of = |index: usize| self.known_at(lowering, self.operand(value, index), depth + 1);
         let largest = |index: usize| mask & !of(index).zero;
         let source_bits = || self.vt(self.operand(value, 0)).element_bits();
-        let amount = || self.as_splat_constant(self.operand(value, 1)).filter(|&by| by < bits.into());
+        let amount = || self.shift_amount(value).filter(|&by| by < bits.into());
         let known = match node.op {
             Op::CONSTANT => KnownBits { zero: !node.data, one: node.data },
             Op::COPY_FROM_REG => KnownBits::zeros(node.data),
@@ -149,7 +155,7 @@ impl Dag {
         let bits = vt.element_bits();
         let of = |index: usize| self.sign_bits_at(lowering, self.operand(value, index), depth + 1);
         let source_bits = || self.vt(self.operand(value, 0)).element_bits();
-        let amount = || self.as_splat_constant(self.operand(value, 1)).map(|by| by.min(bits.into()) as u32);
+        let amount = || self.shift_amount(value).map(|by| by.min(bits.into()) as u32);
         match node.op {
             Op::ASSERT_SEXT | Op::SIGN_EXTEND_INREG => bits + 1 - node.inner_type().bits(),
             Op::LOAD if node.extension() == Extension::Sign => bits + 1 - self.mem(value).vt.element_bits(),

@@ -58,6 +58,12 @@ impl MachineFunction {
             || self.is_constant_load(inst)
     }
 
+    /// Whether `inst` only moves a register to its spill slot, or back.
+    #[inline]
+    pub fn is_plain_spill(&self, inst: MInst) -> bool {
+        self.memory(inst).is_some_and(|memory| memory.flags.contains(MemFlags::PLAIN_SPILL))
+    }
+
     /// Whether the address of `inst` shows that it can be read anywhere, and always gives the same.
     pub fn is_constant_load(&self, inst: MInst) -> bool {
         let Some(address) = self.operands(inst).iter().find_map(Operand::address) else { return false };
@@ -83,6 +89,7 @@ impl MachineFunction {
         inputs.iter().all(is_fixed)
             && result.is_virtual()
             && !data.has_effects()
+            && !(self.has_freeze && data.opcode == Opcode::IMPLICIT_DEF)
             && !data.is(InstrFlags::WRITES_FLAGS | InstrFlags::READS_FLAGS | InstrFlags::MAY_TRAP)
             && self.facts(inst).implicit.is_empty()
             && (!data.is(InstrFlags::MAY_LOAD) || self.is_constant_load(inst))

@@ -13,7 +13,8 @@ use smallvec::SmallVec;
 
 use super::effects::OpcodeFacts;
 use super::{
-    ConstantPool, Frame, InlineAsm, InstData, MInst, MemFlags, MemRef, Operand, Reg, Symbol, SymbolKind, Variable, Via,
+    ConstantPool, Frame, InlineAsm, InstData, MInst, MemFlags, MemRef, Operand, Reg, Substitution, Symbol, SymbolKind,
+    Variable, Via,
 };
 use crate::mc::{InstrDesc, InstrFlags, InstrTable, Opcode, PhysReg, RegClass, Role};
 
@@ -80,6 +81,10 @@ pub struct MachineFunction {
     pub variables: Vec<Variable>,
     /// Selection adds pads and type ids; emission fills in the offsets and call sites.
     pub exceptions: Exceptions,
+    /// A `freeze` may pass an undefined register on, whose users must then all see the same bits.
+    pub has_freeze: bool,
+    /// What the latest passes did that the verifier cannot see for itself.
+    pub substitutions: Vec<Substitution>,
     /// The origin that new instructions get.
     pub origin: Option<Inst>,
     table: InstrTable,
@@ -106,6 +111,8 @@ impl MachineFunction {
             inline_asm: Vec::new(),
             variables: Vec::new(),
             exceptions: Exceptions::default(),
+            has_freeze: false,
+            substitutions: Vec::new(),
             origin: None,
             table,
             opcodes: Vec::new(),
@@ -129,6 +136,8 @@ impl MachineFunction {
         self.inline_asm.clear();
         self.variables.clear();
         self.exceptions = Exceptions::default();
+        self.has_freeze = false;
+        self.substitutions.clear();
         self.origin = None;
         self.insts.clear();
         self.operands.clear();
@@ -397,6 +406,17 @@ impl MachineFunction {
             Some(next) => self.insts[next].previous = previous,
             None => self.blocks[block].last = previous,
         }
+    }
+
+    /// Removes `inst`, whose work `survivor` has taken on beside its own.
+    pub fn fuse_into(&mut self, inst: MInst, survivor: MInst) {
+        self.substitutions.push(Substitution::Fused(survivor, inst));
+        self.remove(inst);
+    }
+
+    /// Notes that `part`, which is new, does some of the work of `whole`.
+    pub fn note_expansion(&mut self, whole: MInst, part: MInst) {
+        self.substitutions.push(Substitution::Fused(whole, part));
     }
 
     /// Moves `inst` before `before`, or to the end of `block`.

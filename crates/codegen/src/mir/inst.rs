@@ -55,6 +55,19 @@ impl InstData {
     }
 }
 
+/// How a pass after register allocation has let one instruction stand for another, which the verifier must be told.
+#[derive(Clone, Copy, Debug)]
+pub enum Substitution {
+    /// On some paths, the copy now runs in place of the original.
+    Duplicate { original: MInst, copy: MInst },
+    /// Of two instructions that are alike, one now serves for both.
+    Shared { kept: MInst, removed: MInst },
+    /// What was two instructions is one, or the other way round.
+    Fused(MInst, MInst),
+    /// It is new, and puts an argument where the code expects that at the entry.
+    Argument(MInst),
+}
+
 /// The object or pointer that an access is at a constant offset from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MemBase {
@@ -75,6 +88,8 @@ bitflags::bitflags! {
         const INVARIANT = 1 << 2;
         /// Reading the bytes anywhere in the function cannot fault.
         const DEREFERENCEABLE = 1 << 3;
+        /// A spill or a reload and no more. An extension with a slot folded into it may have the same opcode.
+        const PLAIN_SPILL = 1 << 7;
     }
 }
 

@@ -30,7 +30,7 @@ pub use effects::Touched;
 pub use flow::Flow;
 pub use frame::{Frame, FrameObject, ObjectData, ObjectKind, Unwind};
 pub use function::{BlockData, Edge, MBlock, MachineFunction, RegData};
-pub use inst::{InstData, MInst, MemBase, MemFlags, MemRef};
+pub use inst::{InstData, MInst, MemBase, MemFlags, MemRef, Substitution};
 pub use operand::{Address, Base, Operand, Reg, RegNames, Symbol, SymbolKind, Via};
 pub use print::Printer;
 pub use tables::{AsmArgument, ConstantPool, InlineAsm, Variable, VariableValue};

@@ -9,6 +9,7 @@ pub(crate) mod layout;
 pub(crate) mod normalize;
 mod shrink_wrap;
 pub(crate) mod ssa;
+pub(crate) mod value_flow;
 pub(crate) mod variables;
 pub(crate) mod verify;
 

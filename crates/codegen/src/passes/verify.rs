@@ -15,6 +15,8 @@ pub enum Form {
     TwoAddress,
     /// No virtual registers.
     Allocated,
+    /// No frame objects.
+    Framed,
     /// Blocks may fall through.
     Final,
 }
@@ -24,12 +26,14 @@ type Fault = (Option<MInst>, &'static str);
 pub fn verify(cx: &Context, form: Form, pass: &str) -> Result<(), Error> {
     let function = &*cx.function;
     let (mut cfg, mut dominators) = (Cfg::default(), Dominators::default());
-    cfg.compute(function.blocks.len(), |block, out| {
-        out.extend(function.successors(MBlock::from_u32(block)).map(MBlock::as_u32));
-    });
-    dominators.compute(&cfg);
-    let mut definitions = vec![None; function.reg_count()];
     let is_ssa = form == Form::Ssa && !cx.traits.has_asm_goto;
+    if is_ssa {
+        cfg.compute(function.blocks.len(), |block, out| {
+            out.extend(function.successors(MBlock::from_u32(block)).map(MBlock::as_u32));
+        });
+        dominators.compute(&cfg);
+    }
+    let mut definitions = vec![None; if is_ssa { function.reg_count() } else { 0 }];
     let report = |block: MBlock, (inst, problem): Fault| {
         let text = inst.map(|inst| cx.with_printer(|printer| format!(": {}", printer.inst(inst)))).unwrap_or_default();
         Error::internal(format!("bad machine code after {pass}, in {block}: {problem}{text}"))
@@ -38,8 +42,9 @@ pub fn verify(cx: &Context, form: Form, pass: &str) -> Result<(), Error> {
         check_block(cx, block, form).map_err(|fault| report(block, fault))?;
         for (place, inst) in function.insts(block).enumerate() {
             check_operands(cx, inst, form).map_err(|problem| report(block, (Some(inst), problem)))?;
-            for reg in function.operands(inst).iter().filter_map(Operand::def).filter(|reg| reg.is_virtual()) {
-                if definitions[reg.index()].replace((block, place)).is_some() && is_ssa {
+            for reg in function.operands(inst).iter().filter_map(Operand::def).filter(|reg| is_ssa && reg.is_virtual())
+            {
+                if definitions[reg.index()].replace((block, place)).is_some() {
                     return Err(report(block, (Some(inst), "a register is defined twice")));
                 }
             }

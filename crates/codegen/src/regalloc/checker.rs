@@ -1,5 +1,5 @@
 //! Proves an allocation right, sharing nothing with the allocator: it runs the new code on symbols, and requires that
-//! each instruction finds in the places that it reads the virtual registers that it named before.
+//! each instruction finds in the places that it reads the virtual registers that it named before, with all their bytes.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Error;
 use crate::mc::{InstrFlags, Opcode, PhysReg, RegSet};
-use crate::mir::{Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand, Reg};
+use crate::mir::{Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand, Reg};
 use crate::passes::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,6 +49,10 @@ pub struct Checker {
     /// For each way to make a constant, one register that stands for all that are made so.
     constants: FxHashMap<(Opcode, Vec<Operand>), Reg>,
     aliases: FxHashMap<Reg, Reg>,
+    /// Where the constants that are loaded come from.
+    sources: FxHashMap<Reg, Address>,
+    /// By virtual register: how many it has.
+    definitions: Vec<u32>,
 }
 
 impl Checker {
@@ -67,17 +71,57 @@ impl Checker {
             original.writes.iter().filter(|reg| reg.is_virtual()).for_each(|reg| definitions[reg.index()] += 1);
             originals[inst.as_u32() as usize] = Some(original);
         }
-        let (mut constants, mut aliases) = (FxHashMap::default(), FxHashMap::default());
+        let mut checker = Checker {
+            originals,
+            definitions,
+            constants: Default::default(),
+            aliases: Default::default(),
+            sources: Default::default(),
+        };
         for inst in insts().filter(|&inst| function.is_repeatable(inst)) {
-            let reg = function.reg_at(inst, 0);
-            if definitions[reg.index()] == 1 {
-                aliases.insert(reg, *constants.entry(recipe(function, inst)).or_insert(reg));
-            }
+            checker.note_constant(function, inst, function.reg_at(inst, 0));
         }
-        Checker { originals, constants, aliases }
+        checker
     }
 
-    pub fn check(&self, cx: &Context) -> Result<(), Error> {
+    /// Notes that `inst` makes `reg` from nothing.
+    fn note_constant(&mut self, function: &MachineFunction, inst: MInst, reg: Reg) {
+        if self.definitions[reg.index()] != 1 {
+            return;
+        }
+        let (opcode, inputs) = recipe(function, inst);
+        let value = *self.constants.entry((opcode, inputs.clone())).or_insert(reg);
+        self.aliases.insert(reg, value);
+        self.sources.extend(inputs.iter().find_map(Operand::address).map(|&address| (reg, address)));
+        // The constant may also be made straight in a slot.
+        for fold in function.desc(inst).folds.iter().filter(|fold| fold.operand == 0) {
+            self.constants.entry((fold.opcode, inputs.clone())).or_insert(value);
+        }
+    }
+
+    /// An instruction whose only input was a constant's load, now folded into it, makes a constant itself.
+    fn note_folded_constants(&mut self, function: &MachineFunction) {
+        for inst in (0..self.originals.len() as u32).map(MInst::from_u32) {
+            if let Some(original) = &self.originals[inst.as_u32() as usize]
+                && let (&[input], &[result]) = (&original.reads[..], &original.writes[..])
+                && result.is_virtual()
+                && !original.has_address
+                && !original.is_copy
+                && self.has_folded(function, inst, input)
+            {
+                self.note_constant(function, inst, result);
+            }
+        }
+    }
+
+    /// Whether `inst` reads the memory that the constant `reg` was loaded from.
+    fn has_folded(&self, function: &MachineFunction, inst: MInst, reg: Reg) -> bool {
+        let address = function.operands(inst).iter().find_map(Operand::address);
+        address.is_some() && self.sources.get(&reg) == address
+    }
+
+    pub fn check(mut self, cx: &Context) -> Result<(), Error> {
+        self.note_folded_constants(cx.function);
         let (function, cfg) = (&*cx.function, &cx.flow.cfg);
         let order = cfg.reverse_postorder();
         let mut entering: Vec<Option<State>> = vec![None; function.blocks.len()];
@@ -89,6 +133,12 @@ impl Checker {
             let mut state = entering[block.as_u32() as usize].clone().unwrap_or_default();
             let mut overwritten = RegSet::EMPTY;
             for inst in function.insts(block) {
+                if overruns_slot(function, inst) {
+                    let inst = cx.with_printer(|printer| printer.inst(inst));
+                    return Err(Error::internal(format!(
+                        "bad register allocation in {block}: `{inst}` overruns its slot"
+                    )));
+                }
                 if let Err(reg) = self.step(function, inst, &mut state, &mut overwritten) {
                     let (reg, inst) = cx.with_printer(|printer| (printer.reg(reg), printer.inst(inst)));
                     return Err(Error::internal(format!("bad register allocation in {block}: `{inst}` misses {reg}")));
@@ -109,6 +159,11 @@ impl Checker {
         self.aliases.get(&reg).copied().unwrap_or(reg)
     }
 
+    /// The bytes of a value that any move must keep. Registers of several sizes may share a constant.
+    fn size(&self, function: &MachineFunction, value: Reg) -> u8 {
+        if self.aliases.contains_key(&value) { 1 } else { function[value].size }
+    }
+
     /// Runs one instruction. `overwritten` has the physical registers that the allocator has used for its own ends since
     /// the original code set them. Fails with a register that is not where it is read.
     fn step(
@@ -121,7 +176,8 @@ impl Checker {
         let (reads, writes) = places(function, inst);
         let constant = || self.constants.get(&recipe(function, inst)).copied();
         let Some(original) = self.originals.get(inst.as_u32() as usize).and_then(Option::as_ref) else {
-            let moved: Vec<_> = reads.iter().rev().map(|&place| state.get(place)).collect();
+            let fits = |&value: &Reg| self.size(function, value) <= moved_bytes(function, inst);
+            let moved: Vec<_> = reads.iter().rev().map(|&place| state.get(place).filter(fits)).collect();
             for (at, &place) in writes.iter().enumerate() {
                 state.set(place, moved.get(at).copied().unwrap_or_else(constant));
                 if let Place::Register(register) = place {
@@ -148,11 +204,17 @@ impl Checker {
                 None if original.is_copy && reads.is_empty() => constant() == Some(value),
                 None => {
                     reads.iter().any(|&place| state.get(place) == Some(value))
-                        || has_new_address && self.aliases.contains_key(&reg) && function.is_constant_load(inst)
+                        || has_new_address && self.has_folded(function, inst, reg)
                 }
             };
             if !is_found {
                 return Err(reg);
+            }
+        }
+        if original.is_copy && !reads.is_empty() {
+            let sides = original.reads.iter().chain(&original.writes).filter(|reg| reg.is_virtual());
+            if sides.map(|&reg| function[reg].size).min().is_some_and(|size| size > moved_bytes(function, inst)) {
+                return Err(original.reads[0]);
             }
         }
         let clobbered =
@@ -177,6 +239,22 @@ impl Checker {
 /// An instruction without its result.
 fn recipe(function: &MachineFunction, inst: MInst) -> (Opcode, Vec<Operand>) {
     (function[inst].opcode, function.operands(inst).iter().skip(1).copied().collect())
+}
+
+fn overruns_slot(function: &MachineFunction, inst: MInst) -> bool {
+    let Some(Base::Frame(object)) = function.operands(inst).iter().find_map(Operand::address).map(|it| it.base) else {
+        return false;
+    };
+    let slot = &function.frame.objects[function.frame.resolve(object)];
+    slot.kind == ObjectKind::Spill && u64::from(function.desc(inst).mem_size) > slot.size
+}
+
+/// How many bytes a copy, an exchange, a spill or a reload moves.
+fn moved_bytes(function: &MachineFunction, inst: MInst) -> u8 {
+    match function[inst].opcode {
+        Opcode::COPY | Opcode::SWAP => function.operands(inst).last().and_then(Operand::imm).unwrap_or(0) as u8,
+        _ => function.desc(inst).mem_size,
+    }
 }
 
 /// The registers and spill slots that an instruction reads, and those that it writes, in the order of its operands.

@@ -11,7 +11,7 @@ use limpid_observe::Counter;
 use super::Allocator;
 use super::liveness::{Access, Segment, covers};
 use crate::mc::{Opcode, PhysReg};
-use crate::mir::{Address, MInst, MachineFunction, ObjectKind, Operand, Reg, VariableValue};
+use crate::mir::{Address, MInst, MachineFunction, MemFlags, ObjectKind, Operand, Reg, VariableValue};
 use crate::passes::Context;
 
 /// A stretch over which a divided register has a physical one.
@@ -263,7 +263,7 @@ impl Allocator {
                     false => cx.target.load(register.into(), data, address),
                 };
                 let inst = cx.function.insert_before(anchor, opcode, &operands);
-                self.note_slot_access(cx, inst, reg, stores);
+                self.note_slot_access(cx, inst, reg, stores, MemFlags::PLAIN_SPILL);
             }
         }
     }

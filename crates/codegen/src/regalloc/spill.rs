@@ -9,7 +9,7 @@ use super::Allocator;
 use super::liveness::{Access, Occurrence};
 use super::piece::{Piece, PieceId, Stage};
 use crate::mc::{InstrFlags, Opcode};
-use crate::mir::{Address, FrameObject, MInst, MachineFunction, MemBase, MemRef, Operand, Reg};
+use crate::mir::{Address, FrameObject, MInst, MachineFunction, MemBase, MemFlags, MemRef, Operand, Reg};
 use crate::passes::Context;
 
 /// Memory that holds a register's value.
@@ -68,7 +68,7 @@ impl Allocator {
             let (opcode, operands) =
                 if writes { cx.target.store(from, data, address) } else { cx.target.load(to, data, address) };
             cx.function.replace(inst, opcode, &operands);
-            self.note_slot_access(cx, inst, reg, writes);
+            self.note_slot_access(cx, inst, reg, writes, MemFlags::PLAIN_SPILL);
             return true;
         } else if cx.function[inst].opcode == Opcode::IMPLICIT_DEF {
             let address = Address::frame(self.slot(cx.function, reg), 0);
@@ -80,7 +80,7 @@ impl Allocator {
         {
             let address = Address::frame(self.slot(cx.function, reg), 0);
             cx.function.replace(inst, opcode, &[Operand::Mem(address), Operand::Imm(0)]);
-            self.note_slot_access(cx, inst, reg, false);
+            self.note_slot_access(cx, inst, reg, false, MemFlags::empty());
             return true;
         }
         self.fold(cx, inst, reg, home)
@@ -126,18 +126,18 @@ impl Allocator {
         }
         cx.function.replace(inst, fold.opcode, &folded);
         if home.address.is_none() {
-            self.note_slot_access(cx, inst, reg, writes);
+            self.note_slot_access(cx, inst, reg, writes, MemFlags::empty());
             cx.observer.count(Counter::NumFolded);
         }
         true
     }
 
     /// Books an instruction that stores to, or else loads from, the slot of `reg`.
-    pub(super) fn note_slot_access(&mut self, cx: &mut Context, inst: MInst, reg: Reg, stores: bool) {
+    pub(super) fn note_slot_access(&mut self, cx: &mut Context, inst: MInst, reg: Reg, stores: bool, flags: MemFlags) {
         let slot = self.slot(cx.function, reg);
         let object = cx.function.frame.objects[slot];
         let (base, size) = (MemBase::Frame(slot), object.size as u32);
-        cx.function.set_memory(inst, MemRef { base, size, align_log2: object.align_log2, ..MemRef::default() });
+        cx.function.set_memory(inst, MemRef { base, size, align_log2: object.align_log2, flags, ..MemRef::default() });
         cx.observer.count(if stores { Counter::NumSpills } else { Counter::NumReloads });
         self.slot_accesses.push((inst, reg, stores));
     }

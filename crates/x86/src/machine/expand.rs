@@ -61,7 +61,8 @@ fn expand_swap(target: X86Target, function: &mut MachineFunction, inst: MInst) {
     let is_wide = function.operands(inst)[4] == Operand::Imm(32);
     let opcode = if is_wide { op::VXORPSYrr } else { target.features.form_of(op::XORPSrr) };
     for (to, other) in [(a, b), (b, a), (a, b)] {
-        function.insert_before(inst, opcode, &[Operand::Def(to), Operand::Use(to), Operand::Use(other)]);
+        let part = function.insert_before(inst, opcode, &[Operand::Def(to), Operand::Use(to), Operand::Use(other)]);
+        function.note_expansion(inst, part);
     }
     function.remove(inst);
 }

@@ -145,6 +145,7 @@ impl Target for X86Target {
             op::MOV32rr | op::MOV32rm | op::MOV32mr | op::MOVSSrm | op::MOVSSmr | op::VMOVSSrm | op::VMOVSSmr => 4,
             op::MOV64rr | op::MOV64rm | op::MOV64mr | op::MOVSDrm | op::MOVSDmr | op::VMOVSDrm | op::VMOVSDmr => 8,
             op::MOVAPSrr | op::MOVAPSrm | op::MOVAPSmr | op::VMOVAPSrr | op::VMOVAPSrm | op::VMOVAPSmr => 16,
+            op::VMOVAPSYrr => 32,
             _ => return None,
         };
         Some((function.operands(inst)[0], function.operands(inst)[1], size))

@@ -2,7 +2,7 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use limpid_codegen::mc::{InstrFlags, RegSet};
-use limpid_codegen::mir::{Address, Base, MBlock, MInst, MachineFunction, Operand, Reg};
+use limpid_codegen::mir::{Address, Base, MBlock, MInst, MachineFunction, Operand, Reg, Substitution};
 use limpid_codegen::passes::Context;
 use limpid_codegen::target::Target;
 
@@ -128,14 +128,14 @@ fn clear_before_comparing(function: &mut MachineFunction, extension: MInst) -> O
     let is_opaque = |inst: MInst| function[inst].is(InstrFlags::CALL | InstrFlags::SIDE_EFFECTS | InstrFlags::PSEUDO);
     let mut above = above.take(REACH).take_while(|&inst| !is_opaque(inst));
     let touches = |inst| (function.read_registers(inst) | function.written_registers(inst)).contains(physical);
-    above.find(|&inst| touches(inst)).filter(|&inst| function[inst].opcode == op::SETCCr)?;
+    let setter = above.find(|&inst| touches(inst)).filter(|&inst| function[inst].opcode == op::SETCCr)?;
     let comparison = above.find(|&inst| touches(inst) || function[inst].is(InstrFlags::WRITES_FLAGS))?;
     // A shift by zero, or a count by one, would pass on some of the flags that the `xor` leaves.
     let sets_all_flags =
         ["CMP", "TEST", "UCOMI", "VUCOMI"].iter().any(|it| function.desc(comparison).name.starts_with(it));
     if sets_all_flags && !touches(comparison) {
         function.insert_before(comparison, op::MOV32r0, &[Operand::Def(register)]);
-        function.remove(extension);
+        function.fuse_into(extension, setter);
     }
     Some(())
 }
@@ -156,6 +156,7 @@ fn reuse_comparison(function: &mut MachineFunction, above: MBlock, block: MBlock
         && function.touched(first).writes == 0
     {
         function.remove(second);
+        function.substitutions.push(Substitution::Shared { kept: first, removed: second });
         function[block].inherits_flags = true;
     }
 }
@@ -196,7 +197,7 @@ fn shorten(function: &mut MachineFunction, inst: MInst) {
             match copy.and_then(|copy| Some((copy, as_address(function, inst, function.reg_at(copy, 1))?))) {
                 // A 32-bit move may be an extension.
                 Some((copy, (opcode, address))) if opcode == op::LEA64_32r || function[copy].opcode == op::MOV64rr => {
-                    function.remove(copy);
+                    function.fuse_into(copy, inst);
                     function.replace(inst, opcode, &[Def(result), Mem(address)]);
                 }
                 _ => count_by_one(function, inst),

@@ -7,7 +7,7 @@ use limpid_codegen::Mode;
 use limpid_codegen::abi::{CallLayout, Place};
 use limpid_codegen::code::CodeBuffer;
 use limpid_codegen::mc::PhysReg;
-use limpid_codegen::mir::{MBlock, Operand};
+use limpid_codegen::mir::{MBlock, Operand, Substitution};
 use limpid_codegen::passes::Context;
 
 use crate::abi::{HIGH_HALVES, X86Abi};
@@ -54,7 +54,8 @@ pub(super) fn split_arguments(abi: X86Abi, cx: &mut Context) {
             && HIGH_HALVES.contains(high)
         {
             let operands = [Operand::Def(high.into()), Operand::Use(xmm(high.0 & 7).into())];
-            cx.function.insert(MBlock::ENTRY, cx.function.first(MBlock::ENTRY), op::SPLIT_ZMM, &operands);
+            let split = cx.function.insert(MBlock::ENTRY, cx.function.first(MBlock::ENTRY), op::SPLIT_ZMM, &operands);
+            cx.function.substitutions.push(Substitution::Argument(split));
         }
     }
 }

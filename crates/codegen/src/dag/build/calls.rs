@@ -23,8 +23,9 @@ pub(super) struct Outgoing<'a> {
     site: Site,
 }
 
-fn outgoing_place(dag: &mut Dag, vt: Vt, offset: u32) -> (Val, MemRef) {
-    let stack = dag.leaf(Op::STACK_POINTER, Vt::PTR, 0, 0);
+/// A place among the stack arguments, from the stack pointer as it is after `chain`.
+fn outgoing_place(dag: &mut Dag, chain: Val, vt: Vt, offset: u32) -> (Val, MemRef) {
+    let stack = dag.leaf(Op::STACK_POINTER, Vt::PTR, chain.node().0.into(), 0);
     let mem = MemRef { base: MemBase::Outgoing, flags: MemFlags::EXACT_OFFSET, ..MemRef::new(vt, 16) };
     (dag.offset_address(stack, offset.into()), mem.part(vt, offset.into()))
 }
@@ -48,9 +49,10 @@ impl Outgoing<'_> {
     /// Stores the stack arguments, calls, and gives the carrier of each part of the result.
     fn call(self, dag: &mut Dag, lowering: &dyn Lowering, chain: &mut Val, results: &[Vt]) -> Result<Vals> {
         let places = self.places;
+        let start = *chain;
         for (part, &carrier) in places.parts.iter().zip(self.carriers).filter(|_| places.stack_size != 0) {
             if let Place::Stack(offset) = part.place {
-                let (address, mem) = outgoing_place(dag, dag.vt(carrier), offset);
+                let (address, mem) = outgoing_place(dag, start, dag.vt(carrier), offset);
                 *chain = dag.store(*chain, carrier, address, mem);
             }
         }
@@ -306,9 +308,10 @@ impl Builder<'_> {
             self.new_slot(1, places.stack_align.log2())?;
         }
         self.effect(Op::CALLSEQ_START, None, places.stack_size.into(), 0);
+        let start = self.chain;
         for (argument, &pointer) in places.args.iter().zip(call.args()) {
             if let Some(copy) = argument.byval {
-                let (to, from) = (outgoing_place(self.dag, Vt::I8, copy.offset), self.place(pointer, 1)?);
+                let (to, from) = (outgoing_place(self.dag, start, Vt::I8, copy.offset), self.place(pointer, 1)?);
                 self.copy_bytes(to, from, copy.size.into())?;
             }
         }

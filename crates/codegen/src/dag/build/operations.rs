@@ -166,10 +166,11 @@ impl Builder<'_> {
 
     pub(super) fn freeze(&mut self, x: Val) -> Val {
         let vt = self.dag.vt(x);
+        self.machine.has_freeze = true;
         match self.dag.op(x) {
             Op::UNDEF => self.dag.zero(vt),
             // No combine reasons through these from what the IR promised, and each is computed once.
-            Op::SETCC | Op::LOAD | Op::COPY_FROM_REG | Op::CALL => x,
+            Op::SETCC | Op::COPY_FROM_REG | Op::CALL => x,
             _ => self.dag.unary(Op::FREEZE, x),
         }
     }

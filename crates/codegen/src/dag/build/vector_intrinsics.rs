@@ -132,6 +132,9 @@ impl Builder<'_> {
         let mut operands = self.exact_all(&arguments)?;
         let (address, mem) = self.place(arguments[pointer], align)?;
         let vt = self.dag.vt(operands[if is_store { 0 } else { 2 }]);
+        if matches!(op, Op::MLOAD | Op::MSTORE) && !vt.element_bits().is_multiple_of(8) {
+            return Err(Error::unsupported("a masked load or store of lanes that are not whole bytes"));
+        }
         let mem = MemRef { vt, flags: MemFlags::empty(), ..mem };
         operands[pointer] = address;
         operands.insert(0, self.ordered_chain());

@@ -148,6 +148,12 @@ impl Dag {
         lanes.all(|lane| lane == first).then_some(first)
     }
 
+    /// Whether `value` is a `BUILD_VECTOR` with an undefined lane. As a splat it may be replaced, but not reused: its
+    /// register holds anything there.
+    pub fn has_undefined_lanes(&self, value: Val) -> bool {
+        self.op(value) == Op::BUILD_VECTOR && self.operands(value).iter().any(|&lane| self.is_undef(lane))
+    }
+
     /// The value of a `CONSTANT`, or of every defined lane of an integer vector with lanes of at most 64 bits.
     #[inline]
     pub fn as_splat_constant(&self, value: Val) -> Option<u64> {

@@ -56,7 +56,8 @@ generic_ops! {
     CONSTANT_POOL "ConstantPool"
     /// The address of IR block `data` of the function that is global `aux`.
     BLOCK_ADDRESS "BlockAddress"
-    /// The stack pointer, as the base of outgoing arguments.
+    /// The stack pointer, as the base of a call's outgoing arguments. `data` tells the calls of a block apart, so that
+    /// no address is shared across something that moves the stack.
     STACK_POINTER "StackPointer"
     /// The value of virtual register `aux`, defined in another block or by a phi. It needs no chain.
     COPY_FROM_REG "CopyFromReg"

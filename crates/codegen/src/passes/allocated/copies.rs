@@ -4,9 +4,7 @@
 use limpid_observe::Counter;
 
 use crate::mc::{InstrFlags, Opcode, PhysReg, RegMask};
-use crate::mir::{
-    Address, Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand, Reg, RegData, Touched,
-};
+use crate::mir::{Base, FrameObject, MBlock, MInst, MachineFunction, ObjectKind, Operand, Reg, Touched};
 use crate::passes::Context;
 use crate::target::Target;
 
@@ -95,7 +93,7 @@ impl CopyPropagation {
                 self.slots.retain(|&(holder, held)| touched.writes & holder.mask() == 0 && Some(held) != stored);
             }
             if let Some(slot) = slot.filter(|_| self.slots.len() < MAX_KNOWN_SLOTS) {
-                self.slots.extend(slot_holder(cx.target, function, inst, slot).map(|holder| (holder, slot)));
+                self.slots.extend(slot_holder(function, inst).map(|holder| (holder, slot)));
             }
         }
         self.summaries[block.as_u32() as usize] = summary;
@@ -116,7 +114,7 @@ impl CopyPropagation {
     ) {
         if let Some(&(holder, _)) = self.slots.iter().find(|entry| entry.1 == slot)
             && function[inst].is(InstrFlags::MAY_LOAD)
-            && let Some(to) = slot_holder(target, function, inst, slot)
+            && let Some(to) = slot_holder(function, inst)
             && target.registers().class_of(to) == target.registers().class_of(holder)
         {
             let size = Operand::Imm(function.frame.objects[slot].size as i64);
@@ -259,11 +257,7 @@ fn spill_slot(function: &MachineFunction, inst: MInst) -> Option<FrameObject> {
     Some(function.frame.resolve(object)).filter(|&object| function.frame.objects[object].kind == ObjectKind::Spill)
 }
 
-/// The register that holds all of `slot` after `inst`, if that is a plain spill or reload.
-fn slot_holder(target: &dyn Target, function: &MachineFunction, inst: MInst, slot: FrameObject) -> Option<PhysReg> {
-    let register = function.operands(inst).iter().find_map(Operand::reg)?.as_physical()?;
-    let data = RegData { class: target.registers().class_of(register), size: function.frame.objects[slot].size as u8 };
-    let address = Address::frame(slot, 0);
-    let plain = [target.load(register.into(), data, address).0, target.store(register.into(), data, address).0];
-    plain.contains(&function[inst].opcode).then_some(register)
+/// The register that holds all of the slot after `inst`, if that is a plain spill or reload.
+fn slot_holder(function: &MachineFunction, inst: MInst) -> Option<PhysReg> {
+    function.operands(inst).iter().find_map(Operand::reg)?.as_physical().filter(|_| function.is_plain_spill(inst))
 }

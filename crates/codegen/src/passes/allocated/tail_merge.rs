@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::branches::is_pinned;
 use crate::mc::InstrFlags;
-use crate::mir::{MBlock, MInst, MachineFunction, VariableValue};
+use crate::mir::{MBlock, MInst, MachineFunction, Substitution, VariableValue};
 use crate::passes::Context;
 
 /// No tail is compared further than this.
@@ -132,6 +132,10 @@ impl TailMerger {
             None if is_pinned(function, kept) => return false,
             None => kept,
         };
+        let mut substitutions = std::mem::take(&mut cx.function.substitutions);
+        let pairs = tail(cx.function, shared).zip(tail(cx.function, cut)).take(length);
+        substitutions.extend(pairs.map(|(kept, removed)| Substitution::Shared { kept, removed }));
+        cx.function.substitutions = substitutions;
         for _ in 0..length + cx.function[cut].successors.len() {
             cx.function.remove(cx.function.last(cut).expect("the tail is in the block"));
         }
@@ -164,6 +168,9 @@ fn common_length(cx: &Context, a: MBlock, b: MBlock) -> usize {
     for (count, (a, b)) in tail(function, a).zip(tail(function, b)).take(MAX_TAIL).enumerate() {
         let (data, other) = (&function[a], &function[b]);
         if data.opcode != other.opcode || data.flags != other.flags || function.operands(a) != function.operands(b) {
+            break;
+        }
+        if function.is_plain_spill(a) != function.is_plain_spill(b) {
             break;
         }
         if [a, b].into_iter().any(|inst| cx.comes_from_call_with(inst, AttrKind::NoMerge)) {

@@ -5,7 +5,7 @@
 use limpid_observe::Counter;
 
 use crate::mc::{InstrFlags, Opcode};
-use crate::mir::{MBlock, MInst, MachineFunction, Operand};
+use crate::mir::{MBlock, MInst, MachineFunction, Operand, Substitution};
 use crate::passes::Context;
 
 /// The most instructions that are copied: of a computed jump's block, a return's, and any other.
@@ -39,6 +39,7 @@ pub fn run(cx: &mut Context) {
             next = function.next(inst);
             let copy = function.duplicate(inst);
             function.link(block, None, copy);
+            function.substitutions.push(Substitution::Duplicate { original: inst, copy });
         }
         function[block].successors = function[to].successors.clone();
         function[block].jump_table = function[to].jump_table;

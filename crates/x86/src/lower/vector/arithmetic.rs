@@ -61,8 +61,10 @@ impl Vectors<'_> {
     /// The 64-bit products of the even and of the odd 32-bit lanes.
     fn products(&mut self, multiply: limpid_codegen::mc::Opcode, a: Val, b: Val) -> [Val; 2] {
         let vt = self.dag.vt(a);
-        let [odd_a, odd_b] = [a, b]
-            .map(|x| if self.dag.splat_value(x).is_some() { x } else { self.op_imm(op::PSHUFDri, vt, &[x], 0xf5) });
+        let [odd_a, odd_b] = [a, b].map(|x| {
+            let is_uniform = self.dag.splat_value(x).is_some() && !self.dag.has_undefined_lanes(x);
+            if is_uniform { x } else { self.op_imm(op::PSHUFDri, vt, &[x], 0xf5) }
+        });
         [self.op(multiply, vt, &[a, b]), self.op(multiply, vt, &[odd_a, odd_b])]
     }
 

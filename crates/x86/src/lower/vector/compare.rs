@@ -251,7 +251,7 @@ impl Vectors<'_> {
             Op::UNDEF => true,
             Op::BUILD_VECTOR => self.dag.is_zero(value) || self.dag.is_all_ones(value),
             Op::SETCC => wide_enough,
-            Op::AND | Op::OR | Op::XOR | Op::FREEZE | Op::EXTRACT_SUBVECTOR | Op::CONCAT_VECTORS => {
+            Op::AND | Op::OR | Op::XOR | Op::EXTRACT_SUBVECTOR | Op::CONCAT_VECTORS => {
                 inputs.all(|&input| self.is_mask(input, bits, depth + 1))
             }
             Op::VECTOR_SHUFFLE => wide_enough && inputs.all(|&input| self.is_mask(input, bits, depth + 1)),

@@ -56,7 +56,8 @@ fn masked(Rewrite { id, node, a: chain, .. }: Rewrite, mem: MemRef) -> Vals {
     let (vt, element) = (value.vt(), value.vt().element());
     let stride = element.bytes().next_power_of_two();
     let spare = chain.map(|dag, _| dag.stack_temporary(stride.into(), stride.min(16)).0);
-    let align = mem.align.min(stride).min(16);
+    // The lanes of a vector lie side by side, unlike the elements of an array.
+    let align = mem.align.min(1 << element.bytes().trailing_zeros()).min(16);
     let mem = MemRef { flags: mem.flags & MemFlags::VOLATILE, base: MemBase::Unknown, ..MemRef::new(element, align) };
     let bits = (vt.lanes() <= 64).then(|| mask.low(1).cast(Vt::int(vt.lanes())).low(64));
     let (mut last, mut lanes) = (chain.val, Vec::new());
@@ -64,7 +65,7 @@ fn masked(Rewrite { id, node, a: chain, .. }: Rewrite, mem: MemRef) -> Vals {
         let selected = bits.map_or_else(|| mask.lane(lane).low(64), |bits| bits >> lane) & 1;
         let own = if place.vt().is_vector() { place.lane(lane) } else { place };
         match node.op {
-            Op::MLOAD | Op::MSTORE => place = place + u64::from(stride),
+            Op::MLOAD | Op::MSTORE => place = place + u64::from(element.bytes()),
             Op::EXPAND_LOAD | Op::COMPRESS_STORE => place = place + (selected << stride.ilog2()),
             _ => {}
         }
