@@ -10,6 +10,7 @@ pub mod mutation;
 pub mod producers;
 pub mod programs;
 pub mod round_trip;
+pub mod stress;
 pub mod tangles;
 
 use std::ffi::OsStr;

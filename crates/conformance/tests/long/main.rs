@@ -11,4 +11,5 @@ mod operations;
 mod programs;
 mod projects;
 mod properties;
+mod stress;
 mod tangles;

@@ -18,5 +18,6 @@ mod programs;
 mod properties;
 mod python;
 mod signatures;
+mod stress;
 mod tangles;
 mod text;
