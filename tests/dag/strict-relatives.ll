@@ -2,11 +2,21 @@
 ; ONLY: x86_64
 ; EXECUTE:
 ; PRINTS: 0 16257 3 2 1
+; RUN: llc -O2 -mtriple=x86_64-linux-gnu
+; CHECK: narrow:
+; CHECK: fstps
+; CHECK: wait
 
 @format = private constant [16 x i8] c"%d %d %d %d %d\0A\00"
 declare i32 @printf(ptr, ...)
 declare i32 @fetestexcept(i32)
 declare i32 @feclearexcept(i32)
+
+; An enabled exception traps here, and not at some later use of the x87.
+define float @narrow(x86_fp80 %x) strictfp {
+  %r = call float @llvm.experimental.constrained.fptrunc.f32.f80(x86_fp80 %x, metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp
+  ret float %r
+}
 
 define i32 @main() strictfp {
   %place = alloca double

@@ -21,6 +21,18 @@ impl Builder<'_> {
         self.dag.node(Op::BUILD_VECTOR, vt, &lanes)
     }
 
+    /// With SVE only the processor knows it, unless the function is built for one length.
+    fn vector_scale(&self) -> Result<u64> {
+        let attrs = self.scope.attrs().function();
+        let own = String::from_utf8_lossy(attrs.string("target-features").unwrap_or_default());
+        let has_sve = [&*own, &self.options.features].iter().any(|list| list.contains("+sve") || list.contains("+sme"));
+        match attrs.int(AttrKind::VScaleRange).map(|range| (range >> 32, range & u64::from(u32::MAX))) {
+            Some((least, most)) if least == most => Ok(least),
+            None if !has_sve => Ok(1),
+            _ => Err(Error::unsupported("llvm.vscale for scalable vectors (SVE)")),
+        }
+    }
+
     pub(super) fn vector_intrinsic(&mut self, call: Call, data: &InstData, intrinsic: Intrinsic) -> Result<()> {
         use Intrinsic::*;
         let unsupported = |builder: &Self| {
@@ -86,7 +98,10 @@ impl Builder<'_> {
             }
             (VectorInterleave2, &[a, b]) => self.shuffle_by(a, b, lanes, |lane| lane / 2 + lane % 2 * (lanes / 2)),
             (StepVector, _) => self.lane_numbers(vt),
-            (Vscale, _) => self.dag.constant(vt, 1),
+            (Vscale, _) => {
+                let scale = self.vector_scale()?;
+                self.dag.constant(vt, scale)
+            }
             (GetActiveLaneMask, &[base, limit]) => {
                 let room = self.dag.binary(Op::USUBSAT, limit, base);
                 let wide = self.dag.vt(room).vector(lanes);

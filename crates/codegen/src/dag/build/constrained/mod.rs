@@ -112,7 +112,13 @@ impl Builder<'_> {
     fn step(&mut self, op: Op, vt: Vt, operands: &[Val]) -> Val {
         let operands = self.pin_all(operands);
         let result = self.dag.node(op, vt, &operands);
-        self.pin(result)
+        let result = self.pin(result);
+        // The x87 traps at its next instruction, and the store that converts a value is the last.
+        if self.dag.vt(operands[0]) == Vt::F80 && vt != Vt::F80 {
+            let wait = InlineAsm { template: b"fwait".into(), has_side_effects: true, ..InlineAsm::default() };
+            self.chain = self.dag.asm_node(&[Vt::CHAIN], &[self.chain], wait).value();
+        }
+        result
     }
 
     /// A step for which the library is right, and what the legalizer would do in its place is not.
