@@ -9,6 +9,7 @@
 //! | `combine` | Folding, combining and numbering values, in one walk |
 //! | `transform` | Changes that several passes make |
 //! | `scalar` | The passes over one function |
+//! | `memory` | The passes over its loads, stores and copies |
 //! | `ipo` | The passes over a module, and the inliner |
 //!
 //! The output does not depend on the number of threads, nor on what is watched. So the numbers of types, attribute
@@ -24,6 +25,7 @@ pub mod simplify;
 pub mod transform;
 
 mod combine;
+mod memory;
 mod scalar;
 
 pub use pipeline::{Error, FunctionReport, Level, Optimized, Options, Pipeline, optimize};

@@ -15,6 +15,7 @@ use crate::body::Body;
 /// Some bytes of memory.
 #[derive(Clone, Debug)]
 pub struct Location {
+    /// Once it is translated, only the base.
     pub pointer: Value,
     pub address: Address,
     /// What the pointer is based on.
@@ -71,6 +72,30 @@ impl Location {
             noalias: self.noalias,
             ..Location::new(body, pointer, self.size)
         }
+    }
+
+    /// The same kind of access on the edge from `from` to `block`; `None` if the address is not defined there yet.
+    pub fn translated(&self, body: &Body<'_>, block: limpid_ir::Block, from: limpid_ir::Block) -> Option<Location> {
+        let address = self.address.translated(body, block, from)?;
+        let object =
+            if address.base == self.address.base { self.object } else { underlying_object(body, address.base) };
+        Some(Location { pointer: address.base, address, object, ..*self })
+    }
+
+    /// Whether nothing writes it while the function runs.
+    pub fn is_constant(&self, body: &Body<'_>) -> bool {
+        is_constant(body, self)
+    }
+
+    /// Whether it names an instruction that has been erased since.
+    pub fn is_stale(&self, body: &Body<'_>) -> bool {
+        self.address.parts().chain([self.object]).any(|part| part.as_inst().is_some_and(|inst| body.is_erased(inst)))
+    }
+
+    /// Whether every byte of `other` is one of these, and if so how far in it starts.
+    pub fn offset_of(&self, other: &Location) -> Option<u64> {
+        let offset = u64::try_from(self.address.distance_to(&other.address)?).ok()?;
+        (offset.checked_add(other.size?)? <= self.size?).then_some(offset)
     }
 
     /// The same kind of access, anywhere in the object.
@@ -178,7 +203,11 @@ impl AliasAnalysis {
     pub fn mod_ref(&mut self, body: &Body<'_>, inst: Inst, location: &Location) -> ModRef {
         let effects = body.effects(inst);
         let through_args = ModRef::from_bits_truncate(effects.bits() as u8);
-        let elsewhere = ModRef::from_bits_truncate((effects.bits() >> 4) as u8);
+        let mut elsewhere = ModRef::from_bits_truncate((effects.bits() >> 4) as u8);
+        let errno = ModRef::from_bits_truncate((effects.bits() >> 11) as u8);
+        if !elsewhere.contains(errno) && may_be_errno(body, location) {
+            elsewhere |= errno;
+        }
         let mut result = ModRef::empty();
         if !elsewhere.is_empty() && !self.is_private(body, location.object) {
             result = elsewhere;
@@ -192,13 +221,13 @@ impl AliasAnalysis {
     /// Whether `inst` may change what the location holds.
     #[inline]
     pub fn may_write(&mut self, body: &Body<'_>, inst: Inst, location: &Location) -> bool {
-        body.effects(inst).intersects(Effects::WRITES_ARGS | Effects::WRITES_OTHER)
+        body.effects(inst).intersects(Effects::WRITES - Effects::HIDDEN)
             && self.mod_ref(body, inst, location).contains(ModRef::MOD)
     }
 
     #[inline]
     pub fn may_read(&mut self, body: &Body<'_>, inst: Inst, location: &Location) -> bool {
-        body.effects(inst).intersects(Effects::READS_ARGS | Effects::READS_OTHER)
+        body.effects(inst).intersects(Effects::READS - Effects::HIDDEN)
             && self.mod_ref(body, inst, location).contains(ModRef::REF)
     }
 
@@ -271,6 +300,10 @@ impl Origin {
             _ => Origin::Unknown,
         }
     }
+}
+
+fn may_be_errno(body: &Body<'_>, location: &Location) -> bool {
+    location.size.is_none_or(|size| size <= 4) && !matches!(Origin::of(body, location.object), Origin::Local(_))
 }
 
 /// Whether nothing writes the location while the function runs.

@@ -16,7 +16,7 @@ bitflags::bitflags! {
         /// Memory that the module cannot name, such as the allocator's.
         const READS_HIDDEN = 1 << 2;
         const WRITES_HIDDEN = 1 << 3;
-        /// Any other memory, `errno` too.
+        /// Any other memory.
         const READS_OTHER = 1 << 4;
         const WRITES_OTHER = 1 << 5;
         const MAY_UNWIND = 1 << 6;
@@ -28,9 +28,12 @@ bitflags::bitflags! {
         const NEVER_RETURNS = 1 << 9;
         /// It must not be copied, nor made to depend on other conditions: `convergent`, `noduplicate`, `returns_twice`.
         const NO_DUPLICATE = 1 << 10;
+        /// `errno`, which is an `int` that a load or store may name too.
+        const READS_ERRNO = 1 << 11;
+        const WRITES_ERRNO = 1 << 12;
 
-        const READS = Self::READS_ARGS.bits() | Self::READS_HIDDEN.bits() | Self::READS_OTHER.bits();
-        const WRITES = Self::WRITES_ARGS.bits() | Self::WRITES_HIDDEN.bits() | Self::WRITES_OTHER.bits();
+        const READS = Self::READS_ARGS.bits() | Self::READS_HIDDEN.bits() | Self::READS_OTHER.bits() | Self::READS_ERRNO.bits();
+        const WRITES = Self::WRITES_ARGS.bits() | Self::WRITES_HIDDEN.bits() | Self::WRITES_OTHER.bits() | Self::WRITES_ERRNO.bits();
         const MEMORY = Self::READS.bits() | Self::WRITES.bits();
         const ARGS = Self::READS_ARGS.bits() | Self::WRITES_ARGS.bits();
         const HIDDEN = Self::READS_HIDDEN.bits() | Self::WRITES_HIDDEN.bits();
@@ -68,8 +71,8 @@ impl Effects {
         if let Some(memory) = attrs.int(AttrKind::Memory) {
             // Two bits each: arguments, inaccessible, errno, other, and the target's.
             let hidden = (memory >> 2 | memory >> 8 | memory >> 10) & 3;
-            let other = (memory >> 4 | memory >> 6) & 3;
-            effects &= !Effects::MEMORY | Effects::from_bits_retain((memory & 3 | hidden << 2 | other << 4) as u16);
+            let allowed = memory & 3 | hidden << 2 | (memory >> 6 & 3) << 4 | (memory >> 4 & 3) << 11;
+            effects &= !Effects::MEMORY | Effects::from_bits_retain(allowed as u16);
         }
         for (kind, excluded) in [
             (AttrKind::NoUnwind, Effects::MAY_UNWIND),
@@ -86,7 +89,7 @@ impl Effects {
     pub fn to_memory_attribute(self) -> u64 {
         let bits = u64::from(self.bits());
         let (hidden, other) = (bits >> 2 & 3, bits >> 4 & 3);
-        bits & 3 | hidden << 2 | other << 4 | other << 6 | other << 8 | other << 10
+        bits & 3 | hidden << 2 | (other | bits >> 11 & 3) << 4 | other << 6 | other << 8 | other << 10
     }
 }
 

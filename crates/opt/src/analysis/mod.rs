@@ -4,6 +4,7 @@ mod alias;
 mod effects;
 mod flow;
 mod pointers;
+mod range;
 mod tbaa;
 
 pub use alias::{AliasAnalysis, AliasResult, Location, ModRef};
@@ -13,3 +14,4 @@ pub use limpid_ir::analysis::Loop;
 pub use pointers::{
     Address, is_dereferenceable, is_noalias_call, known_alignment, object_size, strip_offset, underlying_object,
 };
+pub use range::Range;

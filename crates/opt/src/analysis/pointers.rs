@@ -1,9 +1,9 @@
 //! What a pointer is made of, which object it points into, and how much of that may be read.
 
-use limpid_ir::{Align, AttrKind, AttrSet, Inst, InstFlags, Intrinsic, Linkage, Opcode, Type, Value};
+use limpid_ir::{Align, AttrKind, AttrSet, Block, Inst, InstFlags, Intrinsic, Linkage, Opcode, Type, Value};
 use smallvec::SmallVec;
 
-use crate::body::Body;
+use crate::body::{Body, Builder};
 
 /// How many instructions a walk towards a pointer's base may pass.
 const MOST_STEPS: usize = 10;
@@ -56,6 +56,42 @@ impl Address {
             Ok(known) => self.terms[known].1 = self.terms[known].1.wrapping_add(scale),
             Err(place) => self.terms.insert(place, (index, scale)),
         }
+    }
+
+    /// The base and the indices.
+    pub fn parts(&self) -> impl Iterator<Item = Value> {
+        std::iter::once(self.base).chain(self.terms.iter().map(|term| term.0))
+    }
+
+    /// What it is on the edge from `from` to `block`; `None` if that block computes a part of it.
+    pub fn translated(&self, body: &Body<'_>, block: Block, from: Block) -> Option<Address> {
+        let is_here = |part: Value| {
+            part.as_inst().filter(|&it| body[it].opcode != Opcode::Argument && body.block_of(it) == block)
+        };
+        if self.parts().filter_map(is_here).any(|inst| body[inst].opcode != Opcode::PHI) {
+            return None;
+        }
+        let mut address = match is_here(self.base) {
+            Some(phi) => Address::of(body, body.incoming_value(phi, from)),
+            None => Address { base: self.base, offset: 0, terms: SmallVec::new() },
+        };
+        address.offset = address.offset.wrapping_add(self.offset);
+        for &(index, scale) in &self.terms {
+            address.add(body, body.translate(index, block, from), scale, 3 * u32::from(is_here(index).is_some()));
+        }
+        Some(address)
+    }
+
+    /// Makes the instructions that compute it.
+    pub fn build(&self, builder: &mut Builder<'_, '_>) -> Value {
+        let offset = builder.body.signed_int(Type::I64, self.offset);
+        self.terms.iter().chain(&[(offset, 1)]).fold(self.base, |pointer, &(index, scale)| match scale {
+            1..=0xffff => builder.gep(pointer, index, scale as u64, InstFlags::empty()),
+            _ => {
+                let scaled = builder.with_int(Opcode::Mul, index, scale);
+                builder.gep(pointer, scaled, 1, InstFlags::empty())
+            }
+        })
     }
 
     /// How many bytes past this address `other` is, if that is constant.

@@ -12,7 +12,7 @@ const ARGS: Effects = Effects::ARGS;
 const HEAP: Effects = Effects::HIDDEN;
 /// It may read the locale.
 const ONLY_READS: Effects = Effects::READS;
-const ERRNO: Effects = Effects::WRITES_OTHER;
+const ERRNO: Effects = Effects::WRITES_ERRNO;
 const ANY_MEMORY: Effects = Effects::MEMORY.union(Effects::MAY_NOT_RETURN);
 
 /// Names, what they may do, and their result and parameters. `i` is an `int`, `l` a `long`, `d` a `double`, `f` a

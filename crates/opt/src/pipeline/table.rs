@@ -5,7 +5,7 @@ use limpid_observe::Observer;
 use super::{Context, Level};
 use crate::body::Body;
 use crate::ipo::{self, Unit};
-use crate::{combine, scalar};
+use crate::{combine, memory, scalar};
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
@@ -56,8 +56,16 @@ passes! {
 
     // Control flow
     "simplifycfg" => Function(scalar::simplifycfg::run), "Folds branches, and merges and bypasses blocks";
+    "switch-to-lookup" => Function(scalar::simplifycfg::make_lookup_tables), "Makes tables of switches that choose constants";
+    "correlated-propagation" | "sccp" | "constraint-elimination" => Function(scalar::correlated::propagate), "Folds what ranges and dominating conditions decide";
+    "jump-threading" => Function(scalar::correlated::thread_jumps), "Does that too, and skips branches that the way into a block decides";
+    "tailcallelim" => Function(scalar::tail_calls::eliminate_recursion), "Makes loops of tail recursion";
+    "tail-call-marking" => Function(scalar::tail_calls::mark), "Marks `tail` the last calls that cannot see the frame";
 
     // Memory
+    "gvn" | "early-cse" | "newgvn" => Function(memory::gvn::run), "Replaces loads with the values that memory is known to hold";
+    "memcpyopt" => Function(memory::memcpyopt::run), "Forwards copies, and removes the temporaries between them";
+    "dse" => Function(memory::dse::run), "Removes writes that nothing reads";
 
     // Loops
 
@@ -70,15 +78,34 @@ pub(super) fn standard(level: Level) -> String {
         return "always-inline".to_owned();
     }
     // Each line is passes, and the lowest speed level that runs them.
-    let early = [("sroa,instcombine,simplifycfg", 1)];
-    let module = [("globaldce", 1)];
+    #[rustfmt::skip]
+    let early = [
+        ("sroa,instcombine,simplifycfg", 1),
+    ];
+    #[rustfmt::skip]
+    let module = [
+        ("globaldce", 1),
+    ];
+    #[rustfmt::skip]
     let main = [
         ("inline,sroa,instcombine,simplifycfg", 1),
-        ("inline,sroa,instcombine,simplifycfg", 1),
+        ("jump-threading,gvn,instcombine,simplifycfg", 1),
+        ("inline,memcpyopt,sroa,instcombine,simplifycfg,tailcallelim", 1),
+
+        ("gvn", 2),
+        ("instcombine,jump-threading,memcpyopt,dse", 1),
         ("adce,instcombine,simplifycfg,function-attrs", 1),
     ];
-    let late_module = [("elim-avail-extern,globaldce", 1)];
-    let late = [("instcombine,simplifycfg", 1)];
+    #[rustfmt::skip]
+    let late_module = [
+        ("elim-avail-extern,globaldce", 1),
+    ];
+    #[rustfmt::skip]
+    let late = [
+        ("switch-to-lookup", 1),
+
+        ("instcombine,simplifycfg,tail-call-marking", 1),
+    ];
     let join = |lines: &[(&str, u8)]| {
         lines.iter().filter(|line| line.1 <= level.speed()).map(|line| line.0).collect::<Vec<_>>().join(",")
     };

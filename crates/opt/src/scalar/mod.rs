@@ -1,5 +1,7 @@
 //! The passes over one function that are about neither loops nor vectors.
 
 pub mod adce;
+pub mod correlated;
 pub mod simplifycfg;
 pub mod sroa;
+pub mod tail_calls;

@@ -52,7 +52,7 @@ fn is_undefined(body: &Body<'_>, inst: Inst) -> bool {
         && (body.is_undef_or_poison(pointer) || is_null())
 }
 
-fn is_dead_end(body: &Body<'_>, block: Block) -> bool {
+pub(super) fn is_dead_end(body: &Body<'_>, block: Block) -> bool {
     const MOST_SKIPPED: usize = 8;
     let is_passed = |&inst: &Inst| body.effects(inst).always_continues() && !body[inst].opcode.is_terminator();
     body[body.terminator(block)].opcode == Opcode::Unreachable

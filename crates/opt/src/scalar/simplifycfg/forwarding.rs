@@ -4,11 +4,9 @@ use limpid_ir::metadata::kinds;
 use limpid_ir::{Block, Opcode, Value};
 use smallvec::SmallVec;
 
+use super::MOST_PREDECESSORS;
 use crate::body::Body;
 use crate::transform::cfg;
-
-/// With more predecessors than this, comparing them would cost more than the jump.
-const MOST_PREDECESSORS: usize = 256;
 
 pub(super) fn bypass(body: &mut Body<'_>, block: Block, starts_cycle: &[bool]) -> bool {
     let jump = body.terminator(block);

@@ -1,14 +1,23 @@
-//! `simplifycfg`: folds branches, merges and bypasses blocks, and removes what cannot run.
+//! `simplifycfg`: folds branches, merges and bypasses blocks, removes what cannot run, and makes `select`s, switches and
+//! lookup tables.
 
 mod dead_ends;
 mod forwarding;
+mod lookup;
+mod speculation;
+mod switches;
 
-use limpid_ir::Block;
+pub use dead_ends::retain_cases;
+
+use limpid_ir::{Block, Opcode};
 use limpid_observe::Counter;
 
 use crate::body::Body;
 use crate::pipeline::Context;
 use crate::transform::cfg;
+
+/// With more predecessors than this, searching a block's phis would cost more than a jump does.
+const MOST_PREDECESSORS: usize = 256;
 
 pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     const MOST_SWEEPS: usize = 4;
@@ -18,16 +27,27 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     }
     for _ in 0..MOST_SWEEPS {
         cfg::remove_unreachable(body, &mut cx.flow);
-        let mut starts_cycle = vec![false; body.block_limit()];
-        cx.flow.rpo().for_each(|block| starts_cycle[block.0 as usize] = cx.flow.starts_cycle(block));
-        let mut count = 0;
+        if cx.flow.rpo().len() == 1 {
+            break;
+        }
+        let mut starts_cycle = vec![false; if cx.flow.has_cycles() { body.block_limit() } else { 0 }];
+        cx.flow
+            .rpo()
+            .filter(|&block| cx.flow.starts_cycle(block))
+            .for_each(|block| starts_cycle[block.0 as usize] = true);
+        let (mut count, mut selects) = (0, 0);
+        // Blocks are merged forwards, which moves each instruction once, and nests become `select`s from the inside.
         for block in cx.flow.rpo() {
-            while !body.is_erased_block(block) && simplify_block(body, block, &starts_cycle) {
+            while !body.is_erased_block(block) && tidy(body, block, &starts_cycle) {
                 count += 1;
             }
         }
+        for block in cx.flow.rpo().rev() {
+            selects += u64::from(!body.is_erased_block(block) && flatten(body, block));
+        }
         cx.observer.add(Counter::NumSimpl, count);
-        if count == 0 {
+        cx.observer.add(Counter::NumSpeculations, selects);
+        if count + selects == 0 {
             break;
         }
         changed = true;
@@ -35,7 +55,14 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     changed
 }
 
-fn simplify_block(body: &mut Body<'_>, block: Block, starts_cycle: &[bool]) -> bool {
+/// `switch-to-lookup`.
+pub fn make_lookup_tables(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
+    let count = cx.flow.rpo().filter(|&block| lookup::convert(body, block, true)).count();
+    cx.observer.add(Counter::NumLookupTables, count as u64);
+    count > 0
+}
+
+fn tidy(body: &mut Body<'_>, block: Block, starts_cycle: &[bool]) -> bool {
     if body.predecessors(block).is_empty() && block != Block::ENTRY {
         let is_stub = body.is_address_taken(block);
         if !is_stub {
@@ -43,9 +70,32 @@ fn simplify_block(body: &mut Body<'_>, block: Block, starts_cycle: &[bool]) -> b
         }
         return !is_stub;
     }
-    cfg::fold_terminator(body, block)
-        || cfg::merge_successor(body, block)
-        || dead_ends::avoid_unreachable(body, block)
-        || dead_ends::remove_empty_cleanup(body, block)
-        || forwarding::bypass(body, block, starts_cycle)
+    let terminator = body.terminator(block);
+    let has_changed = match (body[terminator].opcode, body.operands(terminator).len()) {
+        (Opcode::Br, 1) => cfg::merge_successor(body, block) || forwarding::bypass(body, block, starts_cycle),
+        (Opcode::Br, _) => cfg::fold_terminator(body, block) || switches::from_chain(body, block),
+        (Opcode::Switch, _) => {
+            cfg::fold_terminator(body, block)
+                || switches::from_chain(body, block)
+                || switches::to_branch(body, block)
+                || lookup::convert(body, block, false)
+        }
+        _ => cfg::fold_terminator(body, block),
+    };
+    has_changed || dead_ends::avoid_unreachable(body, block) || dead_ends::remove_empty_cleanup(body, block)
+}
+
+fn flatten(body: &mut Body<'_>, block: Block) -> bool {
+    const SHORT: usize = 8;
+    if body.conditional_branch(block).is_none() {
+        return false;
+    }
+    let changed = speculation::hoist_common_code(body, block) | speculation::join_conditions(body, block);
+    if !speculation::convert_to_selects(body, block) {
+        return changed;
+    }
+    if body.jump_target(block).is_some_and(|join| body.insts(join).nth(SHORT).is_none()) {
+        cfg::merge_successor(body, block);
+    }
+    true
 }

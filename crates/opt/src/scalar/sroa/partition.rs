@@ -3,10 +3,11 @@
 //! Scalars are cut wherever a write starts or ends, so that no write has to merge with older bits, which might be
 //! poison. A vector stays whole, and its parts are accessed by lane. What fits neither stays in memory.
 
-use limpid_ir::{Inst, Type, TypeKind, Types};
+use limpid_ir::{Inst, Type, Types};
 
 use super::slices::{Kind, Slice};
 use crate::body::Body;
+use crate::transform::bytes::{is_plain, lane_size};
 
 pub(super) struct Partition {
     pub start: u64,
@@ -25,18 +26,6 @@ struct Cluster {
     end: u64,
     /// `None` if it may be cut anywhere; otherwise its one type, if it has one.
     whole: Option<Option<Type>>,
-}
-
-/// Whether a value of this type can be taken apart and put together as an integer.
-fn is_plain(types: &Types, ty: Type) -> bool {
-    matches!(types.kind(ty), TypeKind::Int(..=128)) || [Type::PTR, Type::FLOAT, Type::DOUBLE, Type::HALF].contains(&ty)
-}
-
-/// The size of a vector's lanes, if they are whole bytes that can be reinterpreted.
-pub(super) fn lane_size(types: &Types, ty: Type) -> Option<u64> {
-    let lane = types.scalar(ty);
-    (lane != ty && is_plain(types, lane) && matches!(types.bits(lane), 8 | 16 | 32 | 64))
-        .then(|| types.store_size(lane))
 }
 
 /// `None` if nothing would be gained, or the copies would multiply too much.

@@ -4,11 +4,12 @@ use limpid_ir::metadata::{DebugRecord, RecordKind, kinds};
 use limpid_ir::{Align, Inst, InstFlags, Intrinsic, Opcode, Type, Value};
 use smallvec::SmallVec;
 
-use super::partition::{Partition, lane_size};
+use super::partition::Partition;
 use super::slices::{Kind, Slice, Slices};
 use crate::analysis::{known_alignment, strip_offset};
 use crate::body::{Body, Builder, Expression, variable_bits};
 use crate::simplify::load_from_constant;
+use crate::transform::bytes::{convert, filled, lane_size, part_of};
 
 /// The new `alloca`s that can be promoted, and others whose accesses have changed, go to `work`.
 pub(super) fn apply(
@@ -163,43 +164,6 @@ fn load(builder: &mut Builder<'_, '_>, ty: Type, pieces: &[Piece]) -> Value {
     }
 }
 
-/// A value as another type of the same size in memory.
-fn convert(builder: &mut Builder<'_, '_>, mut value: Value, ty: Type) -> Value {
-    let (types, from) = (builder.body.types(), builder.body.ty(value));
-    if types.bits(from) != types.bits(ty) {
-        let bytes = builder.body.int_type(8 * types.store_size(ty) as u32);
-        value = match types.int_bits(from) {
-            Some(_) => builder.cast(Opcode::ZExt, value, bytes),
-            None => builder.reinterpret(value, bytes),
-        };
-        if types.int_bits(ty).is_some() {
-            return builder.cast(Opcode::Trunc, value, ty);
-        }
-    }
-    builder.reinterpret(value, ty)
-}
-
-/// `size` bytes of a value, from `offset` on. Of a vector they are whole lanes.
-fn part_of(builder: &mut Builder<'_, '_>, value: Value, offset: u64, size: u64) -> Value {
-    let (types, ty) = (builder.body.types(), builder.body.ty(value));
-    match lane_size(types, ty) {
-        _ if size == types.store_size(ty) => value,
-        Some(lane) if size == lane => builder.extract_element(value, (offset / lane) as u32),
-        Some(lane) => {
-            let lanes: SmallVec<[_; 16]> =
-                (offset / lane..(offset + size) / lane).map(|lane| Some(lane as u32)).collect();
-            builder.shuffle(value, None, &lanes)
-        }
-        None => {
-            let (int, narrow) =
-                (builder.body.int_type(8 * types.store_size(ty) as u32), builder.body.int_type(8 * size as u32));
-            let whole = convert(builder, value, int);
-            let shifted = builder.with_int(Opcode::LShr, whole, 8 * offset as i64);
-            builder.cast(Opcode::Trunc, shifted, narrow)
-        }
-    }
-}
-
 /// Reads a piece of a partition that has a type.
 fn read(builder: &mut Builder<'_, '_>, piece: &Piece) -> Value {
     let (alloca, ty) = piece.partition.alloca.zip(piece.partition.ty).expect("the partition is a value");
@@ -250,15 +214,7 @@ fn fill(builder: &mut Builder<'_, '_>, piece: &Piece, byte: Value) {
         return;
     };
     let ty = piece_type(builder.body, piece, ty);
-    let value = if builder.body.is_zero(byte) {
-        builder.body.zero(ty)
-    } else if builder.body.types().is_vector(ty) {
-        builder.broadcast(byte, piece.size as u32)
-    } else {
-        let int = builder.body.int_type(8 * piece.size as u32);
-        let (wide, ones) = (builder.cast(Opcode::ZExt, byte, int), builder.body.wide_int(int, u128::MAX / 0xff));
-        builder.binary(Opcode::Mul, wide, ones)
-    };
+    let value = filled(builder, byte, ty);
     write(builder, piece, value);
 }
 
