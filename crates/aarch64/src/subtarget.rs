@@ -1,5 +1,6 @@
 //! AArch64 as functions with one set of attributes see it: where both tiers find this target's parts.
 
+use limpid_codegen::asm::Context;
 use limpid_codegen::dag::Lowering;
 use limpid_codegen::mir::MachineFunction;
 use limpid_codegen::target::Target;
@@ -55,8 +56,8 @@ impl Subtarget for AArch64 {
         crate::machine::new_function()
     }
 
-    fn assemble_module(text: &[u8], code: &mut FunctionCode) -> Result<(), Error> {
-        crate::asm::assemble_module(text, code)
+    fn assemble_module(text: &[u8], context: &mut Context, code: &mut FunctionCode) -> Result<(), Error> {
+        crate::asm::assemble_module(text, context, code)
     }
 
     fn disassembler(_: &Options) -> Box<dyn Disassembler> {

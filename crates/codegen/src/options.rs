@@ -1,5 +1,7 @@
 //! The options that reach the code generator. What is only to be printed is the observer's business, not here.
 
+use std::path::PathBuf;
+
 use limpid_object::Machine;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -116,7 +118,12 @@ pub struct Options {
     pub frame_pointer: Option<FramePointer>,
     /// `-tailcallopt`: `fastcc` behaves as `tailcc`.
     pub guaranteed_tail_calls: bool,
+    /// Of assembly output, and of the module's own assembly.
     pub asm_syntax: AsmSyntax,
+    /// Where `.include` and `.incbin` look, in order. With none, they are errors.
+    pub include_folders: Vec<PathBuf>,
+    /// `-function-sections`.
+    pub function_sections: bool,
     /// `-fast-isel`. `None` is on at `-O0` and for `optnone` functions.
     pub fast_isel: Option<bool>,
     pub fast_isel_skip: FastIselSkip,

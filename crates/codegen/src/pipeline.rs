@@ -133,6 +133,11 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
+    /// What inline assembly sees of the module.
+    pub(crate) fn assembly_context(&mut self) -> &mut Option<Box<crate::asm::Context>> {
+        &mut self.emission.buffer.assembly
+    }
+
     /// Takes `function` from selection to `code`. Returns the registers that the code may leave changed.
     pub fn run(
         &mut self,

@@ -5,6 +5,7 @@ use limpid_object::{Disassembler, FunctionCode};
 use limpid_observe::Observer;
 use rustc_hash::FxHashMap;
 
+use crate::asm::Context;
 use crate::dag::{DagSelector, Lowering};
 use crate::fast::{FastTarget, FastTier, Outcome, SnippetCompiler};
 use crate::mir::MachineFunction;
@@ -21,7 +22,7 @@ pub trait Subtarget {
     fn machine(&self) -> &dyn Target;
     /// An empty function of this machine's instructions.
     fn new_function() -> MachineFunction;
-    fn assemble_module(text: &[u8], code: &mut FunctionCode) -> Result<(), Error>;
+    fn assemble_module(text: &[u8], context: &mut Context, code: &mut FunctionCode) -> Result<(), Error>;
     fn disassembler(options: &Options) -> Box<dyn Disassembler>;
 }
 
@@ -59,11 +60,15 @@ impl<S: Subtarget> Backend for Tiers<'_, S> {
             }
         }
         let mode = if optnone || options.level == OptLevel::O0 { Mode::Plain } else { Mode::Optimizing };
-        dag.compile(mode, scope, code, observer)
+        dag.compile(mode, scope, code, observer)?;
+        if code.defines_for_assembler {
+            self.fast.forget_assembly();
+        }
+        Ok(())
     }
 
     fn assemble_module(&mut self, module: &Module, code: &mut FunctionCode) -> Result<(), Error> {
-        S::assemble_module(&module.asm, code)
+        S::assemble_module(&module.asm, &mut Context::new(self.options), code)
     }
 
     fn disassembler(&self) -> Box<dyn Disassembler> {
@@ -95,6 +100,18 @@ impl<S: Subtarget> DagTier<'_, S> {
         });
         function.clear();
         selector.run(scope, self.subtarget.lowering(), self.options, mode, function, observer)?;
+        if !function.inline_asm.is_empty() {
+            let context = match pipeline.assembly_context() {
+                Some(context) => context,
+                none => {
+                    // Each thread learns for itself what the module's own assembly defines.
+                    let mut context = Box::new(Context::new(self.options));
+                    S::assemble_module(&scope.module.asm, &mut context, &mut FunctionCode::default())?;
+                    none.insert(context)
+                }
+            };
+            context.enter(scope, self.options, mode == Mode::Snippet);
+        }
         let job = Job { scope, options: self.options, target: self.subtarget.machine(), mode };
         pipeline.run(job, function, code, observer)?;
         selector.complete(code);

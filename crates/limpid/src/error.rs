@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use limpid_observe::events::fast::SourceLocation;
 use limpid_reader::Place;
 
 /// Whose fault an [`Error`] is.
@@ -32,13 +33,15 @@ struct Details {
     place: Option<Place>,
     function: Option<String>,
     instruction: Option<String>,
+    /// Where that instruction comes from, according to the debug info.
+    origin: Option<SourceLocation>,
     closed_pipe: bool,
     warnings: Vec<String>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        let (file, place, function, instruction, closed_pipe, warnings) = Default::default();
+        let (file, place, function, instruction, origin, closed_pipe, warnings) = Default::default();
         Self(Box::new(Details {
             kind,
             message: message.to_string(),
@@ -46,6 +49,7 @@ impl Error {
             place,
             function,
             instruction,
+            origin,
             closed_pipe,
             warnings,
         }))
@@ -77,8 +81,9 @@ impl Error {
         self
     }
 
-    pub(crate) fn at_instruction(mut self, text: Option<String>) -> Self {
-        self.0.instruction = text;
+    pub(crate) fn at_instruction(mut self, text: String, origin: Option<SourceLocation>) -> Self {
+        self.0.instruction = Some(text);
+        self.0.origin = origin.filter(|origin| origin.line != 0);
         self
     }
 
@@ -131,8 +136,9 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Details { kind, message, file, place, function, instruction, .. } = &*self.0;
+        let Details { kind, message, file, place, function, instruction, origin, .. } = &*self.0;
         match (file, place) {
+            _ if let Some(SourceLocation { file, line, column }) = origin => write!(f, "{file}:{line}:{column}: ")?,
             (Some(file), Some(Place { line, column, .. })) => write!(f, "{file}:{line}:{column}: ")?,
             (None, Some(Place { line, column, .. })) => write!(f, "{line}:{column}: ")?,
             (Some(file), None) => write!(f, "{file}: ")?,

@@ -22,8 +22,8 @@
 //! # Ok::<(), limpid::Error>(())
 //! ```
 //!
-//! The library returns errors. It does not print, exit, touch files or keep global state, and the same input and
-//! options give the same bytes on any number of threads.
+//! The library returns errors. It does not print, exit or keep global state, and the same input and options give the
+//! same bytes on any number of threads. It touches no file, except those that assembly includes if `-I` is given.
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -26,6 +26,7 @@ pub use disassemble::{Decoded, Disassembler, Operands, SymbolicField};
 pub use dwarf::{DebugInfo, Describer, FunctionInfo, SplitDwarf};
 pub use elf::Compression;
 pub use machine::Machine;
+pub use module::large::SHF_X86_64_LARGE;
 pub use module::large::is_large;
 pub use module::{ObjectBuilder, ObjectOptions, PlacedFunction, symbol_of};
 

@@ -77,6 +77,62 @@ impl Machine {
         }
     }
 
+    /// Whether a relocation's symbol must be a thread-local.
+    pub(crate) fn names_thread_local(self, kind: u32) -> bool {
+        match self {
+            Self::X86_64 => matches!(
+                kind,
+                elf::R_X86_64_DTPMOD64..=elf::R_X86_64_TPOFF32 | elf::R_X86_64_GOTPC32_TLSDESC..=elf::R_X86_64_TLSDESC
+            ),
+            Self::AArch64 => {
+                matches!(kind, elf::R_AARCH64_TLSGD_ADR_PREL21..=elf::R_AARCH64_TLSLD_LDST128_DTPREL_LO12_NC)
+            }
+        }
+    }
+
+    /// The relocation type that `.reloc` means by `name`.
+    pub fn relocation_named(self, name: &[u8]) -> Option<u32> {
+        match name {
+            b"BFD_RELOC_NONE" => Some(0),
+            b"BFD_RELOC_8" => self.absolute(1),
+            b"BFD_RELOC_16" => self.absolute(2),
+            b"BFD_RELOC_32" => self.absolute(4),
+            b"BFD_RELOC_64" => self.absolute(8),
+            _ => self.relocation_names().iter().find(|row| row.1.as_bytes() == name).map(|row| row.0),
+        }
+    }
+
+    pub(crate) fn relocation_name(self, kind: u32) -> Option<&'static str> {
+        self.relocation_names().iter().find(|row| row.0 == kind).map(|row| row.1)
+    }
+
+    fn relocation_names(self) -> &'static [(u32, &'static str)] {
+        use elf::*;
+        macro_rules! named {
+            ($($name:ident)*) => { &[$(($name, stringify!($name))),*] };
+        }
+        match self {
+            Self::X86_64 => named!(
+                R_X86_64_NONE R_X86_64_64 R_X86_64_PC32 R_X86_64_GOT32 R_X86_64_PLT32 R_X86_64_GOTPCREL R_X86_64_32
+                R_X86_64_32S R_X86_64_16 R_X86_64_PC16 R_X86_64_8 R_X86_64_PC8 R_X86_64_DTPOFF64 R_X86_64_TPOFF64
+                R_X86_64_TLSGD R_X86_64_TLSLD R_X86_64_DTPOFF32 R_X86_64_GOTTPOFF R_X86_64_TPOFF32 R_X86_64_PC64
+                R_X86_64_GOTOFF64 R_X86_64_GOTPC32 R_X86_64_GOT64 R_X86_64_GOTPCREL64 R_X86_64_GOTPC64 R_X86_64_PLTOFF64
+                R_X86_64_SIZE32 R_X86_64_SIZE64 R_X86_64_GOTPC32_TLSDESC R_X86_64_TLSDESC_CALL R_X86_64_GOTPCRELX
+                R_X86_64_REX_GOTPCRELX
+            ),
+            Self::AArch64 => named!(
+                R_AARCH64_NONE R_AARCH64_ABS64 R_AARCH64_ABS32 R_AARCH64_ABS16 R_AARCH64_PREL16 R_AARCH64_PREL64 R_AARCH64_PREL32 R_AARCH64_PLT32
+                R_AARCH64_LD_PREL_LO19 R_AARCH64_ADR_PREL_LO21 R_AARCH64_ADR_PREL_PG_HI21 R_AARCH64_ADD_ABS_LO12_NC
+                R_AARCH64_LDST8_ABS_LO12_NC R_AARCH64_LDST16_ABS_LO12_NC R_AARCH64_LDST32_ABS_LO12_NC
+                R_AARCH64_LDST64_ABS_LO12_NC R_AARCH64_LDST128_ABS_LO12_NC R_AARCH64_TSTBR14 R_AARCH64_CONDBR19
+                R_AARCH64_JUMP26 R_AARCH64_CALL26 R_AARCH64_ADR_GOT_PAGE R_AARCH64_LD64_GOT_LO12_NC
+                R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC R_AARCH64_TLSLE_ADD_TPREL_HI12
+                R_AARCH64_TLSLE_ADD_TPREL_LO12 R_AARCH64_TLSLE_ADD_TPREL_LO12_NC R_AARCH64_TLSDESC_ADR_PAGE21
+                R_AARCH64_TLSDESC_LD64_LO12 R_AARCH64_TLSDESC_ADD_LO12 R_AARCH64_TLSDESC_CALL
+            ),
+        }
+    }
+
     /// A byte that traps, however many of it are run.
     pub(crate) fn trap_fill(self) -> u8 {
         match self {

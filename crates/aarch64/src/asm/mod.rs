@@ -1,16 +1,17 @@
 //! AArch64 inline and module-level assembly.
 
 mod argument;
+mod directives;
 mod matcher;
 mod statement;
 mod template;
 
-use limpid_codegen::Error;
-use limpid_codegen::asm::{self, Dialect};
+pub use directives::DIRECTIVES;
+use limpid_codegen::asm::{self, Context, Dialect};
 use limpid_codegen::code::CodeBuffer;
-use limpid_object::FunctionCode;
+use limpid_codegen::{AsmSyntax, Error};
 use limpid_object::reloc::*;
-use statement::Instructions;
+use limpid_object::{FunctionCode, Machine};
 pub use template::AsmOperand;
 
 use crate::encode::PADDING;
@@ -19,17 +20,20 @@ use crate::isa::reg;
 /// Appends an inline assembly statement. `operands` are numbered as in the template.
 pub fn assemble_inline(buffer: &mut CodeBuffer, template: &[u8], operands: &[AsmOperand]) -> Result<(), Error> {
     let text = asm::expand(template, operands, 0, AsmOperand::print)?;
-    asm::assemble_inline(&text, &DIALECT, &mut Instructions, buffer)
+    asm::assemble_inline(&text, &DIALECT, AsmSyntax::default(), buffer)
 }
 
 /// Assembles a module's `module asm` lines.
-pub fn assemble_module(text: &[u8], code: &mut FunctionCode) -> Result<(), Error> {
-    asm::assemble_module(text, &DIALECT, &mut Instructions, code)?;
+pub fn assemble_module(text: &[u8], context: &mut Context, code: &mut FunctionCode) -> Result<(), Error> {
+    asm::assemble_module(text, &DIALECT, context, code)?;
     code.align_log2 = code.align_log2.max(2);
     Ok(())
 }
 
 static DIALECT: Dialect = Dialect {
+    machine: Machine::AArch64,
+    instruction: statement::instruction,
+    directives: DIRECTIVES,
     comment: None,
     align_is_log2: true,
     word_size: 4,

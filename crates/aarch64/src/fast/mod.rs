@@ -79,6 +79,7 @@ impl AArch64Fast {
 impl FastTarget for AArch64Fast {
     type Cond = Test;
 
+    const PADDING: limpid_codegen::code::Padding = crate::encode::PADDING;
     const REGISTERS: Registers = Registers {
         int: RegSet::range(x(0), x(15)).0 as u64,
         vector: RegSet::range(v(0), v(7)).union(RegSet::range(v(16), v(30))).0 as u64,

@@ -116,7 +116,10 @@ fn templates_take_operands_and_modifiers() {
 #[test]
 fn a_fixed_operand_takes_no_other_value() {
     for text in ["cmeq v0.4s, v1.4s, #5", "fcmp s0, #1", "shll v0.8h, v1.8b, #3", "casp x0, 1, x2, x3, [x4]"] {
-        assert!(assemble_module(text.as_bytes(), &mut FunctionCode::default()).is_err(), "{text}");
+        assert!(
+            assemble_module(text.as_bytes(), &mut Default::default(), &mut FunctionCode::default()).is_err(),
+            "{text}"
+        );
     }
 }
 
@@ -129,7 +132,8 @@ fn mangled_text_never_panics() {
         let mut text = lines[rng.usize(..lines.len())].as_bytes().to_vec();
         let (at, from) = (rng.usize(..text.len()), rng.usize(..idioms.len() - 4));
         text.splice(at..at + 1, idioms.bytes().skip(from).take(rng.usize(1..4)));
-        outcomes[usize::from(assemble_module(&text, &mut FunctionCode::default()).is_ok())] += 1;
+        outcomes[usize::from(assemble_module(&text, &mut Default::default(), &mut FunctionCode::default()).is_ok())] +=
+            1;
     }
     assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
 }

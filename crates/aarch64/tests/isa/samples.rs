@@ -45,7 +45,8 @@ fn is_predictable(text: &str) -> bool {
 #[track_caller]
 pub fn assembled(text: &str) -> FunctionCode {
     let mut code = FunctionCode::default();
-    limpid_aarch64::asm::assemble_module(text.as_bytes(), &mut code).unwrap_or_else(|error| panic!("{error}"));
+    limpid_aarch64::asm::assemble_module(text.as_bytes(), &mut Default::default(), &mut code)
+        .unwrap_or_else(|error| panic!("{error}"));
     code
 }
 

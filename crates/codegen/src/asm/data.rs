@@ -1,5 +1,8 @@
 //! Directives that make bytes: numbers, addresses, strings, fills and alignment.
 
+use limpid_object::AsmSection;
+use limpid_object::reloc::{SHF_MERGE, SHF_STRINGS};
+
 use super::expression::integer;
 use super::{Assembler, Cursor, Fault, Value, limits, quoted};
 use crate::code::{Field, Padding};
@@ -31,18 +34,8 @@ pub(super) fn leb128(value: i64, signed: bool, out: &mut Vec<u8>) {
 }
 
 impl Assembler<'_> {
-    /// Carries out a directive that makes bytes. False if `name` is none.
-    pub(super) fn data_directive(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
-        let size = match name {
-            b".byte" => 1,
-            b".short" | b".hword" | b".2byte" | b".value" => 2,
-            b".long" | b".int" | b".4byte" => 4,
-            b".quad" | b".8byte" | b".xword" | b".dword" => 8,
-            b".word" => self.dialect.word_size,
-            _ => return self.other_data(name, cursor),
-        };
-        self.each(cursor, |this, cursor| this.expression(cursor).and_then(|value| this.datum(value, size)))?;
-        Ok(true)
+    pub fn integers(&mut self, cursor: &mut Cursor, size: u8) -> Result<(), Fault> {
+        self.each(cursor, |this, cursor| this.expression(cursor).and_then(|value| this.datum(value, size)))
     }
 
     /// Runs `item` on each of a list's items.
@@ -85,72 +78,130 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    fn other_data(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
-        match name {
-            b".ascii" | b".asciz" | b".string" | b".octa" | b".float" | b".single" | b".double" | b".uleb128"
-            | b".sleb128" => self.each(cursor, |this, cursor| {
-                let bytes = this.literal(name, cursor)?;
-                this.buffer().put_bytes(&bytes);
-                Ok(())
-            })?,
-            b".zero" | b".skip" | b".space" => {
-                let count = self.constant(cursor)?;
-                let byte = self.optional(cursor)?.unwrap_or(0) as u8;
-                self.reserve(count)?.fill(byte);
-            }
-            b".org" => {
-                let (target, here) = (self.expression(cursor)?, self.current_location());
-                let start = self.symbols.expected_place(here).map_or(0, |place| place.offset);
-                let count = match target.constant() {
-                    Some(offset) => offset.wrapping_sub(start.into()),
-                    None => self.sum(target, Value { origin: Some(here), ..Value::default() })?.require_constant()?,
-                };
-                let byte = self.optional(cursor)?.unwrap_or(0) as u8;
-                self.reserve(count)?.fill(byte);
-            }
-            b".fill" => {
-                let count = self.constant(cursor)?;
-                let size = self.optional(cursor)?.unwrap_or(1).clamp(0, 8) as usize;
-                let pattern = u64::from(self.optional(cursor)?.unwrap_or(0) as u32).to_le_bytes();
-                let bytes = self.reserve(count.max(0).saturating_mul(size as i64))?;
-                let stretch = pattern[..size].repeat((count as usize).min(512));
-                bytes.chunks_mut(stretch.len().max(1)).for_each(|chunk| chunk.copy_from_slice(&stretch[..chunk.len()]));
-            }
-            b".nops" => {
-                let (count, _, padding) = (self.constant(cursor)?, self.optional(cursor)?, self.dialect.padding);
-                padding.fill(self.reserve(count)?);
-            }
-            b".align" => self.align(cursor, self.dialect.align_is_log2)?,
-            b".p2align" => self.align(cursor, true)?,
-            b".balign" => self.align(cursor, false)?,
-            _ => return Ok(false),
-        }
-        Ok(true)
+    /// Appends the bytes that `parse` makes of each of a list's items.
+    fn byte_strings(
+        &mut self,
+        cursor: &mut Cursor,
+        parse: impl Fn(&mut Self, &mut Cursor) -> Result<Vec<u8>, Fault>,
+    ) -> Result<(), Fault> {
+        self.each(cursor, |this, cursor| parse(this, cursor).map(|bytes| this.buffer().put_bytes(&bytes)))
     }
 
-    fn literal(&mut self, directive: &[u8], cursor: &mut Cursor) -> Result<Vec<u8>, Fault> {
-        let mut bytes = Vec::new();
-        match directive {
-            b".uleb128" | b".sleb128" => leb128(self.constant(cursor)?, directive == b".sleb128", &mut bytes),
-            b".ascii" | b".asciz" | b".string" => {
-                bytes = cursor.string()?;
-                while cursor.peek() == Some(b'"') {
-                    bytes.extend(cursor.string()?);
-                }
-                bytes.extend((directive != b".ascii").then_some(0));
+    /// The same for numbers that are no expressions.
+    fn numerals(&mut self, cursor: &mut Cursor, parse: impl Fn(&str) -> Option<Vec<u8>>) -> Result<(), Fault> {
+        self.byte_strings(cursor, |_, cursor| {
+            let word = cursor.take_while(|byte| byte != b',').trim_ascii();
+            str::from_utf8(word).ok().and_then(&parse).ok_or_else(|| format!("{} is no number", quoted(word)))
+        })
+    }
+
+    pub(super) fn wide_integers(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        self.numerals(cursor, |word| integer(word.as_bytes()).map(|number| number.to_le_bytes().into()))
+    }
+
+    pub(super) fn floats(&mut self, cursor: &mut Cursor, is_double: bool) -> Result<(), Fault> {
+        // An assembler's NaN has every bit of its fraction set.
+        self.numerals(cursor, |word| match is_double {
+            true => word
+                .parse()
+                .ok()
+                .map(|it: f64| (it.to_bits() | (u64::from(it.is_nan()) * (u64::MAX >> 1))).to_le_bytes().into()),
+            false => word
+                .parse()
+                .ok()
+                .map(|it: f32| (it.to_bits() | (u32::from(it.is_nan()) * (u32::MAX >> 1))).to_le_bytes().into()),
+        })
+    }
+
+    pub(super) fn variable_integers(&mut self, cursor: &mut Cursor, signed: bool) -> Result<(), Fault> {
+        self.byte_strings(cursor, |this, cursor| {
+            let mut bytes = Vec::new();
+            leb128(this.constant(cursor)?, signed, &mut bytes);
+            Ok(bytes)
+        })
+    }
+
+    pub(super) fn strings(&mut self, cursor: &mut Cursor, is_terminated: bool) -> Result<(), Fault> {
+        self.byte_strings(cursor, |_, cursor| {
+            let mut bytes = cursor.string()?;
+            while cursor.peek() == Some(b'"') {
+                bytes.extend(cursor.string()?);
             }
-            _ => {
-                let word = cursor.take_while(|byte| byte != b',').trim_ascii();
-                let text = str::from_utf8(word).unwrap_or_default();
-                let parsed = match directive {
-                    b".octa" => integer(word).map(|number| number.to_le_bytes().into()),
-                    b".double" => text.parse().ok().map(|number: f64| number.to_le_bytes().into()),
-                    _ => text.parse().ok().map(|number: f32| number.to_le_bytes().into()),
-                };
-                bytes = parsed.ok_or_else(|| format!("{} is no number", quoted(word)))?;
+            bytes.extend(is_terminated.then_some(0));
+            Ok(bytes)
+        })
+    }
+
+    pub(super) fn identify(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let flags = Some((SHF_MERGE | SHF_STRINGS).into());
+        let comment =
+            self.sections.number(AsmSection { flags, entry_size: 1, ..AsmSection::named(".comment") }, None)?;
+        self.in_section(comment, |this| this.strings(cursor, true))
+    }
+
+    pub(super) fn skip(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let count = self.constant(cursor)?;
+        let byte = self.optional(cursor)?.unwrap_or(0) as u8;
+        self.reserve(count).map(|bytes| bytes.fill(byte))
+    }
+
+    pub(super) fn zeros(&mut self, cursor: &mut Cursor, size: i64) -> Result<(), Fault> {
+        let count = self.constant(cursor)?;
+        self.reserve(count.saturating_mul(size)).map(|bytes| bytes.fill(0))
+    }
+
+    /// `.org`
+    pub(super) fn advance_to(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let (target, here) = (self.expression(cursor)?, self.current_location());
+        let start = self.symbols.expected_place(here).map_or(0, |place| place.offset);
+        let count = match target.constant() {
+            Some(_) if self.is_inline || self.sections.is_in_subsection() => {
+                return Err("its section's start is not known here; count from a label".into());
             }
-        }
-        Ok(bytes)
+            Some(offset) => offset.wrapping_sub(start.into()),
+            None => self.sum(target, Value { origin: Some(here), ..Value::default() })?.require_constant()?,
+        };
+        let byte = self.optional(cursor)?.unwrap_or(0) as u8;
+        self.reserve(count).map(|bytes| bytes.fill(byte))
+    }
+
+    pub(super) fn fill(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let count = self.constant(cursor)?;
+        let size = self.optional(cursor)?.unwrap_or(1).clamp(0, 8) as usize;
+        let pattern = u64::from(self.optional(cursor)?.unwrap_or(0) as u32).to_le_bytes();
+        let bytes = self.reserve(count.max(0).saturating_mul(size as i64))?;
+        let stretch = pattern[..size].repeat((count as usize).min(512));
+        bytes.chunks_mut(stretch.len().max(1)).for_each(|chunk| chunk.copy_from_slice(&stretch[..chunk.len()]));
+        Ok(())
+    }
+
+    /// `.nops size, longest`
+    pub fn no_operations(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let (count, padding) = (self.constant(cursor)?, self.dialect.padding);
+        let longest = self.optional(cursor)?.and_then(|it| usize::try_from(it).ok()).filter(|&it| it > 0);
+        self.reserve(count)?.chunks_mut(longest.unwrap_or(usize::MAX)).for_each(|chunk| padding.fill(chunk));
+        Ok(())
+    }
+
+    /// `.reloc place, type, value`
+    pub(super) fn relocation(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let place = self.expression(cursor)?;
+        cursor.expect(",")?;
+        let name = cursor.word();
+        let kind = self.dialect.machine.relocation_named(name);
+        let kind = kind.ok_or_else(|| format!("the relocation type {} is unknown or unsupported", quoted(name)))?;
+        let value = if cursor.eat(",") { self.expression(cursor)? } else { Value::default() };
+        let referent = self.referent(value)?.ok_or("a relocation needs a symbol")?;
+        // The buffer keeps the offset right as code moves, if nothing that changes its size lies between.
+        let here = self.current_location();
+        let runs = [place.symbol, Some(here)].map(|it| self.symbols.expected_place(it?).map(|it| (it.section, it.run)));
+        let distance = self.sum(place, Value { origin: Some(here), ..Value::default() })?.constant();
+        let offset = distance
+            .filter(|_| runs[0] == runs[1])
+            .and_then(|it| u32::try_from(it.checked_add(self.buffer().offset().into())?).ok());
+        let offset = offset.ok_or("the place must be `.` or a label, with no jump or alignment between it and here")?;
+        self.buffer().reloc(offset, kind, referent, value.number);
+        Ok(())
     }
 
     /// A further argument, which may be left out or empty.
@@ -171,14 +222,23 @@ impl Assembler<'_> {
         if self.reserved > limit { Err(format!("it makes more than {} MiB", limit >> 20)) } else { Ok(()) }
     }
 
-    fn align(&mut self, cursor: &mut Cursor, is_log2: bool) -> Result<(), Fault> {
+    /// The value to fill with has `size` bytes.
+    pub(super) fn align(&mut self, cursor: &mut Cursor, is_log2: bool, size: usize) -> Result<(), Fault> {
         let amount = self.constant(cursor)?;
         let padding = match self.optional(cursor)? {
-            None | Some(0x90) if self.sections.holds_code() => self.dialect.padding,
-            byte => Padding::Byte(byte.unwrap_or(0) as u8),
+            None if self.sections.holds_code() => self.dialect.padding,
+            value => {
+                let bytes = value.unwrap_or(0).to_le_bytes();
+                Padding::Pattern(std::array::from_fn(|index| bytes[index % size]))
+            }
         };
         let max_skip = self.optional(cursor)?.filter(|&most| most > 0).and_then(|most| u32::try_from(most).ok());
         self.align_to(amount, is_log2, max_skip.unwrap_or(u32::MAX), padding)
+    }
+
+    /// Pads to an even offset.
+    pub fn even(&mut self) -> Result<(), Fault> {
+        self.align(&mut Cursor::new(b"2"), false, 1)
     }
 
     pub(super) fn align_to(

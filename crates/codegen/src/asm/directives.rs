@@ -1,28 +1,19 @@
-//! Directives about symbols, and those that change nothing in an object of ours.
+//! Directives about symbols.
 
-use limpid_object::{AsmBinding, AsmSection, AsmSymbolKind, AsmVisibility};
+use limpid_object::{AsmBinding, AsmRole, AsmSection, AsmSymbol, AsmSymbolKind};
 
 use super::symbols::Symbol;
 use super::{Assembler, Cursor, Fault, quoted};
 use crate::code::Padding;
 
 impl Assembler<'_> {
-    /// Carries out a directive about symbols. False if `name` is none.
-    pub(super) fn symbol_directive(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
-        let describe: fn(&mut Symbol) = match name {
-            b".globl" | b".global" => |symbol| {
-                symbol.binding = symbol.binding.filter(|&had| had == AsmBinding::Weak).or(Some(AsmBinding::Global));
-            },
-            b".weak" => |symbol| symbol.binding = Some(AsmBinding::Weak),
-            b".local" => |symbol| symbol.binding = Some(AsmBinding::Local),
-            b".hidden" => |symbol| symbol.visibility = Some(AsmVisibility::Hidden),
-            b".protected" => |symbol| symbol.visibility = Some(AsmVisibility::Protected),
-            b".internal" => |symbol| symbol.visibility = Some(AsmVisibility::Internal),
-            b".variant_pcs" => |symbol| symbol.has_variant_pcs = true,
-            _ => return self.other_directive(name, cursor),
-        };
-        self.each(cursor, |this, cursor| this.symbol(cursor).map(describe))?;
-        Ok(true)
+    /// Applies `describe` to each symbol of a list.
+    pub(super) fn describe_each(&mut self, cursor: &mut Cursor, describe: fn(&mut Symbol)) -> Result<(), Fault> {
+        self.each(cursor, |this, cursor| this.symbol(cursor).map(describe))
+    }
+
+    pub fn mark_variant_pcs(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        self.symbol(cursor).map(|symbol| symbol.has_variant_pcs = true)
     }
 
     fn symbol(&mut self, cursor: &mut Cursor) -> Result<&mut Symbol, Fault> {
@@ -30,82 +21,109 @@ impl Assembler<'_> {
         Ok(self.symbols.get(id))
     }
 
-    fn other_directive(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
-        match name {
-            b".set" | b".equ" | b".equiv" | b".eqv" => {
-                let name = cursor.name()?;
-                cursor.expect(",")?;
-                let value = self.expression(cursor)?;
-                self.equate(&name, value)?;
-            }
-            b".type" => {
-                let symbol = self.symbol(cursor)?;
-                cursor.take_while(|byte| b",@%# \t".contains(&byte));
-                symbol.kind = match &*cursor.name()? {
-                    b"function" | b"STT_FUNC" => Some(AsmSymbolKind::Function),
-                    b"object" | b"STT_OBJECT" | b"gnu_unique_object" => Some(AsmSymbolKind::Object),
-                    b"tls_object" | b"STT_TLS" => Some(AsmSymbolKind::ThreadLocal),
-                    b"gnu_indirect_function" | b"STT_GNU_IFUNC" => Some(AsmSymbolKind::Indirect),
-                    b"notype" | b"STT_NOTYPE" => None,
-                    other => return Err(format!("unknown symbol type {}", quoted(other))),
-                };
-            }
-            b".size" => {
-                let id = self.symbols.named(&cursor.name()?);
-                cursor.expect(",")?;
-                self.symbols.get(id).size = self.expression(cursor)?.constant().map(|size| size as u64);
-            }
-            b".comm" | b".lcomm" => self.common(cursor, name == b".comm")?,
-            b".symver" => self.version(cursor)?,
-            b".err" | b".error" | b".abort" => return Err("the text reports an error".into()),
-            b".file" | b".loc" | b".ident" | b".extern" | b".addrsig" | b".addrsig_sym" | b".warning" | b".print"
-            | b".func" | b".endfunc" | b".noaltmacro" | b".arch" | b".cfi_sections" => drop(cursor.take_rest()),
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-
-    /// Zeroed storage. A weak definition merges with others as a common symbol would.
-    fn common(&mut self, cursor: &mut Cursor, shared: bool) -> Result<(), Fault> {
+    pub(super) fn set(&mut self, cursor: &mut Cursor, may_redefine: bool) -> Result<(), Fault> {
         let name = cursor.name()?;
         cursor.expect(",")?;
-        let (size, align) = (self.constant(cursor)?, self.optional(cursor)?.unwrap_or(16));
+        if *name == *b"." {
+            return self.advance_to(cursor);
+        }
+        if !may_redefine && self.symbols.is_defined(&name) {
+            return Err(format!("{} is already defined", quoted(&name)));
+        }
+        let value = self.expression(cursor)?;
+        self.equate(&name, value)
+    }
+
+    pub(super) fn symbol_type(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let symbol = self.symbol(cursor)?;
+        cursor.take_while(|byte| b",@%# \t".contains(&byte));
+        let kind = match &*cursor.name()? {
+            b"function" | b"STT_FUNC" => AsmSymbolKind::Function,
+            b"object" | b"STT_OBJECT" | b"common" | b"STT_COMMON" => AsmSymbolKind::Object,
+            b"gnu_unique_object" => {
+                symbol.binding = Some(AsmBinding::Unique);
+                AsmSymbolKind::Object
+            }
+            b"tls_object" | b"STT_TLS" => AsmSymbolKind::ThreadLocal,
+            b"gnu_indirect_function" | b"STT_GNU_IFUNC" => AsmSymbolKind::Indirect,
+            b"notype" | b"STT_NOTYPE" => return Ok(()),
+            other => return Err(format!("unknown symbol type {}", quoted(other))),
+        };
+        symbol.kind = symbol.kind.max(Some(kind));
+        Ok(())
+    }
+
+    pub(super) fn symbol_size(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let id = self.symbols.named(&cursor.name()?);
+        cursor.expect(",")?;
+        let value = self.expression(cursor)?;
+        // Among a function's code, where jumps may yet grow, the size is that of the text on its own.
+        let places = value.symbol.zip(value.origin).and_then(|(to, from)| self.trial_distance(from, to));
+        let size = value.constant().or(places.map(|distance| distance.wrapping_add(value.number)));
+        self.symbols.get(id).size = size.map(|size| size as u64);
+        // A statement may give its own function's size, which is set anyway.
+        if size.is_some() || self.is_inline { Ok(()) } else { Err("the size is not a constant".into()) }
+    }
+
+    /// Zeroed storage: the linker's to allocate if it is shared, and otherwise in `.bss`.
+    pub(super) fn common(&mut self, cursor: &mut Cursor, is_shared: bool) -> Result<(), Fault> {
+        let name = cursor.name()?;
+        cursor.expect(",")?;
+        let size = u64::try_from(self.constant(cursor)?).map_err(|_| "the size is negative")?;
+        // Like GNU as, and unlike LLVM, which does not align it at all.
+        let natural = 1 << size.clamp(1, 16).ilog2();
+        let align = self.optional(cursor)?.unwrap_or(natural).max(1);
         let id = self.symbols.named(&name);
         let symbol = self.symbols.get(id);
-        (symbol.kind, symbol.size) = (Some(AsmSymbolKind::Object), Some(size as u64));
-        if shared && symbol.binding != Some(AsmBinding::Local) {
-            symbol.binding = Some(AsmBinding::Weak);
+        symbol.kind = symbol.kind.max(Some(AsmSymbolKind::Object));
+        if is_shared && symbol.binding != Some(AsmBinding::Local) {
+            let align_log2 = (align as u64).is_power_of_two().then(|| align.ilog2() as u8);
+            symbol.role = AsmRole::Common { align_log2: align_log2.ok_or("the alignment is not a power of two")? };
+            symbol.size = symbol.size.max(Some(size));
+            symbol.export();
+            return Ok(());
         }
-        self.in_section(AsmSection { name: b".bss".into(), ..AsmSection::default() }, |this| {
+        symbol.size = Some(size);
+        let zeros = self.sections.number(AsmSection::named(".bss"), None)?;
+        self.in_section(zeros, |this| {
             this.align_to(align, false, u32::MAX, Padding::Byte(0))?;
             this.define_label(&name)?;
-            this.reserve(size).map(|bytes| bytes.fill(0))
+            this.reserve(size as i64).map(|bytes| bytes.fill(0))
         })
     }
 
-    /// `.symver name, name@VERSION` for a symbol defined here is a global alias. One that is only used would have to be
-    /// renamed in every function of the module.
-    fn version(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
-        let id = self.symbols.named(&cursor.name()?);
+    /// `.symver name, other@VERSION`. What it does depends on whether the module defines `name`, which only the object
+    /// writer knows.
+    pub(super) fn version(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let original = cursor.name()?;
         cursor.expect(",")?;
-        let versioned = cursor.take_while(|byte| byte != b',' && byte > b' ');
-        cursor.take_rest();
-        let value = self.symbols.value(id);
-        let alias = self.symbols.named(versioned);
-        self.symbols.get(alias).binding = Some(AsmBinding::Global);
-        self.equate(versioned, value)
+        let versioned = match cursor.peek() {
+            Some(b'"') => cursor.name()?,
+            _ => cursor.take_while(|byte| byte != b',' && byte > b' ').into(),
+        };
+        if !versioned.contains(&b'@') {
+            return Err("the new name has no `@`".into());
+        }
+        let replaces = cursor.eat(",");
+        if replaces && !cursor.eat_word("remove") {
+            return Err(cursor.expected("`remove`"));
+        }
+        self.relate(&versioned, AsmRole::Version { replaces }, &original);
+        Ok(())
     }
 
-    /// Runs `emit` in another section.
-    pub(super) fn in_section(
-        &mut self,
-        header: AsmSection,
-        emit: impl FnOnce(&mut Self) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        let (number, current) = (self.sections.number(header), self.sections.current);
-        self.sections.current = number;
-        let result = emit(self);
-        self.sections.current = current;
-        result
+    /// `.weakref alias, target`
+    pub(super) fn weak_reference(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let alias = cursor.name()?;
+        cursor.expect(",")?;
+        self.relate(&alias, AsmRole::WeakReference, &cursor.name()?);
+        Ok(())
+    }
+
+    fn relate(&mut self, name: &[u8], role: AsmRole, other: &[u8]) {
+        let code = &mut self.main.code;
+        let value = Some((code.external(other), 0));
+        let symbol = AsmSymbol { value, role, ..AsmSymbol::new(code.add_name(name)) };
+        code.symbols.push(symbol);
     }
 }

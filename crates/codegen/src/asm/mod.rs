@@ -5,20 +5,28 @@
 //! the limits in [`limits`].
 
 mod assembler;
+mod context;
 mod cursor;
 mod data;
 mod directives;
 mod expression;
+mod files;
+mod literals;
 mod sections;
 mod source;
 mod symbols;
+mod table;
 mod template;
 mod unwind;
 
 pub use assembler::{Assembler, assemble_inline, assemble_module};
+pub use context::Context;
 pub use cursor::Cursor;
 pub use expression::Value;
+pub use table::{Directive, GNU_DIRECTIVES, SHARED_DIRECTIVES, Treatment, honoured, ignored, refused};
 pub use template::{Template, expand};
+
+use limpid_object::Machine;
 
 use crate::code::Padding;
 
@@ -29,6 +37,11 @@ pub type Fault = String;
 
 /// The facts about a target's assembly language that the shared part needs.
 pub struct Dialect {
+    pub machine: Machine,
+    /// Assembles the instruction that is the rest of the cursor.
+    pub instruction: fn(&mut Assembler, &mut Cursor) -> Result<(), Fault>,
+    /// The directives that only this target has.
+    pub directives: &'static [Directive],
     /// What starts a comment anywhere on a line, besides `//` and `/*`. A `#` that starts a statement always does.
     pub comment: Option<u8>,
     /// `.align n` means `2^n` bytes, not `n`.
@@ -44,18 +57,6 @@ pub struct Dialect {
     pub return_address_register: u8,
     /// The stack pointer's DWARF number, and the canonical frame address's offset from it at a function's entry.
     pub entry_frame: (u16, i32),
-}
-
-/// A target's part of the assembler.
-pub trait InstructionSet {
-    /// Goes back to the state in which the text starts.
-    fn restart(&mut self);
-
-    /// Assembles the instruction that is the rest of `cursor`.
-    fn instruction(&mut self, assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), Fault>;
-
-    /// Carries out a directive of the target's own. False if `name` is none.
-    fn directive(&mut self, assembler: &mut Assembler, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault>;
 }
 
 /// Text for a message: short, and on one line.

@@ -1,23 +1,49 @@
 //! Sections. Number 0 is where the text starts: the function's code, or `.text`. Each other has a buffer of its own.
+//!
+//! As in LLVM, a section is told from others by its name, its group, what it is linked to and its unique id. Here each
+//! subsection counts as a section, and the object writer joins them.
 
 use limpid_object::reloc::*;
-use limpid_object::{AsmSection, FunctionCode, Target};
+use limpid_object::{AsmGroup, AsmSection, FunctionCode, Machine, SHF_X86_64_LARGE, Target};
 use rustc_hash::FxHashMap;
 
+use super::symbols::SymbolId;
 use super::{Assembler, Cursor, Fault, quoted};
 use crate::code::{CodeBuffer, Site};
+
+const SECTION_TYPES: [(&str, u32); 9] = [
+    ("progbits", SHT_PROGBITS),
+    ("nobits", SHT_NOBITS),
+    ("note", SHT_NOTE),
+    ("init_array", SHT_INIT_ARRAY),
+    ("fini_array", SHT_FINI_ARRAY),
+    ("preinit_array", SHT_PREINIT_ARRAY),
+    ("unwind", SHT_X86_64_UNWIND),
+    ("llvm_linker_options", 0x6fff_4c01),
+    ("llvm_dependent_libraries", 0x6fff_4c04),
+];
 
 #[derive(Debug)]
 pub(super) struct Section {
     header: AsmSection,
+    linked_to: Option<SymbolId>,
     pub buffer: CodeBuffer,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Key {
+    name: Vec<u8>,
+    group: Option<AsmGroup>,
+    linked_to: Option<SymbolId>,
+    unique: Option<u32>,
+    subsection: u32,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Sections {
     /// Section `n` is entry `n - 1`. They keep their numbers from pass to pass.
     pub others: Vec<Section>,
-    by_name: FxHashMap<Vec<u8>, usize>,
+    numbers: FxHashMap<Key, usize>,
     pub current: usize,
     previous: usize,
     stack: Vec<(usize, usize)>,
@@ -30,127 +56,207 @@ impl Sections {
         self.others.iter_mut().for_each(|section| section.buffer.clear());
     }
 
-    /// The number of the section with `header`'s name. The first header to give the flags counts.
-    pub fn number(&mut self, header: AsmSection) -> usize {
-        if header.name == b".text" {
+    /// The number of the section that `header` means. The first header to give the flags counts.
+    pub fn number(&mut self, header: AsmSection, linked_to: Option<SymbolId>) -> Result<usize, Fault> {
+        let number = self.find_or_add(&header, linked_to);
+        match number.checked_sub(1).map(|at| &mut self.others[at].header) {
+            Some(known) if known.flags.is_none() => *known = header,
+            Some(known) if header.flags.is_some_and(|flags| flags != 0) && known.all_flags() != header.all_flags() => {
+                return Err("the section had other flags before".into());
+            }
+            _ => {}
+        }
+        Ok(number)
+    }
+
+    fn find_or_add(&mut self, header: &AsmSection, linked_to: Option<SymbolId>) -> usize {
+        let AsmSection { name, group, unique, subsection, .. } = header.clone();
+        if name.is_empty() && subsection == 0 {
             return 0;
         }
-        let number = *self.by_name.entry(header.name.clone()).or_insert(self.others.len() + 1);
-        match self.others.get_mut(number - 1) {
-            Some(section) if section.header.flags.is_none() => section.header = header,
-            Some(_) => {}
-            None => self.others.push(Section { header, buffer: CodeBuffer::new() }),
-        }
-        number
+        *self.numbers.entry(Key { name, group, linked_to, unique, subsection }).or_insert_with(|| {
+            self.others.push(Section { header: header.clone(), linked_to, buffer: CodeBuffer::new() });
+            self.others.len()
+        })
+    }
+
+    fn get(&self, number: usize) -> Option<&Section> {
+        number.checked_sub(1).map(|at| &self.others[at])
     }
 
     pub fn holds_code(&self) -> bool {
-        let Some(Section { header, .. }) = self.current.checked_sub(1).map(|at| &self.others[at]) else { return true };
-        let named_so = header.name.starts_with(b".text") || matches!(&header.name[..], b".init" | b".fini");
-        header.flags.map_or(named_so, |flags| flags & u64::from(SHF_EXECINSTR) != 0)
+        self.get(self.current)
+            .is_none_or(|Section { header, .. }| header.name.is_empty() || header.all_flags() & SHF_EXECINSTR != 0)
     }
 
-    /// The section that stands for a subsection of the current one. Subsection 0 is that section itself.
-    fn subsection(&self, number: i64) -> AsmSection {
-        const MARK: &[u8] = b".subsection.";
-        let text = AsmSection { name: b".text".into(), ..AsmSection::default() };
-        let mut header = self.current.checked_sub(1).map_or(text, |at| self.others[at].header.clone());
-        header.name.truncate(header.name.windows(MARK.len()).position(|it| it == MARK).unwrap_or(usize::MAX));
-        if number != 0 {
-            header.name.extend([MARK, number.to_string().as_bytes()].concat());
-            header.flags.get_or_insert(u64::from(SHF_ALLOC | SHF_EXECINSTR));
+    pub fn is_in_subsection(&self) -> bool {
+        self.get(self.current).is_some_and(|section| section.header.subsection != 0)
+    }
+
+    /// The number of another subsection of `section`.
+    pub fn subsection(&mut self, section: usize, subsection: u32) -> usize {
+        let (header, linked_to) = self.get(section).map(|it| (it.header.clone(), it.linked_to)).unwrap_or_default();
+        self.find_or_add(&AsmSection { subsection, ..header }, linked_to)
+    }
+
+    fn current_group(&self) -> Option<AsmGroup> {
+        match self.get(self.current) {
+            Some(Section { header, .. }) if !header.name.is_empty() => header.group.clone(),
+            _ => Some(AsmGroup::OfHome),
         }
-        header
     }
 
     fn switch(&mut self, number: usize) {
-        (self.previous, self.current) = (self.current, number);
+        self.previous = std::mem::replace(&mut self.current, number);
+    }
+
+    pub fn go_back(&mut self) -> Result<(), Fault> {
+        self.switch(self.previous);
+        Ok(())
+    }
+
+    pub fn pop(&mut self) -> Result<(), Fault> {
+        (self.current, self.previous) = self.stack.pop().ok_or("there is no `.pushsection`")?;
+        Ok(())
     }
 }
 
 impl Assembler<'_> {
-    /// Carries out a directive that changes the section. False if `name` is none.
-    pub(super) fn section_directive(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
-        let header = match name {
-            b".text" | b".data" | b".bss" => AsmSection { name: name.to_vec(), ..AsmSection::default() },
-            b".section" | b".pushsection" => self.section_header(cursor)?,
-            b".previous" => {
-                self.sections.switch(self.sections.previous);
-                return Ok(true);
-            }
-            b".popsection" => {
-                let sections = &mut self.sections;
-                (sections.current, sections.previous) = sections.stack.pop().ok_or("there is no `.pushsection`")?;
-                return Ok(true);
-            }
-            // What counts is that the code is out of line.
-            b".subsection" => match self.constant(cursor)? {
-                _ if !self.sections.holds_code() => return Err("only code can have subsections".into()),
-                number => self.sections.subsection(number),
-            },
-            _ => return Ok(false),
-        };
-        if name == b".pushsection" {
-            self.sections.stack.push((self.sections.current, self.sections.previous));
-        }
-        let number = self.sections.number(header);
-        self.sections.switch(number);
-        Ok(true)
+    /// Runs `emit` in another section.
+    pub(super) fn in_section(
+        &mut self,
+        number: usize,
+        emit: impl FnOnce(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let current = std::mem::replace(&mut self.sections.current, number);
+        let result = emit(self);
+        self.sections.current = current;
+        result
     }
 
-    /// `name, "flags", @type, entry size, group…`
-    fn section_header(&mut self, cursor: &mut Cursor) -> Result<AsmSection, Fault> {
+    fn subsection_number(&mut self, cursor: &mut Cursor) -> Result<u32, Fault> {
+        let number = if cursor.at_end() { 0 } else { self.constant(cursor)? };
+        let number = i32::try_from(number).ok().and_then(|number| u32::try_from(number).ok());
+        number.ok_or_else(|| "the subsection's number is out of range".into())
+    }
+
+    pub(super) fn subsection(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let subsection = self.subsection_number(cursor)?;
+        let number = self.sections.subsection(self.sections.current, subsection);
+        self.sections.switch(number);
+        Ok(())
+    }
+
+    /// `.text` and its like.
+    pub(super) fn standard_section(&mut self, cursor: &mut Cursor, name: &str) -> Result<(), Fault> {
+        let subsection = self.subsection_number(cursor)?;
+        self.switch_section(AsmSection::named(name), None, subsection)
+    }
+
+    fn switch_section(
+        &mut self,
+        header: AsmSection,
+        linked_to: Option<SymbolId>,
+        subsection: u32,
+    ) -> Result<(), Fault> {
+        let is_plain = header.group.is_none() && header.unique.is_none() && linked_to.is_none();
+        let is_home = is_plain && self.context.home.is_named(&header.name);
+        let section = if is_home { 0 } else { self.sections.number(header, linked_to)? };
+        let number = self.sections.subsection(section, subsection);
+        self.sections.switch(number);
+        Ok(())
+    }
+
+    /// `name, subsection, "flags", @type, entry size, linked symbol, group, comdat, unique, id`
+    pub(super) fn section(&mut self, cursor: &mut Cursor, pushes: bool) -> Result<(), Fault> {
         let name = match cursor.peek() {
             Some(b'"') => cursor.name()?.into_owned(),
-            Some(_) => cursor.take_while(|byte| byte != b',' && byte > b' ').to_vec(),
-            None => return Err(cursor.expected("a section's name")),
+            _ => cursor.take_while(|byte| byte != b',' && byte > b' ').to_vec(),
         };
-        let mut header = AsmSection { name, ..AsmSection::default() };
-        if !cursor.eat(",") {
-            return Ok(header);
+        if name.is_empty() {
+            return Err(cursor.expected("a section's name"));
         }
+        let mut header = AsmSection::named(name);
+        let (mut more, mut subsection, mut linked_to) = (cursor.eat(","), 0, None);
+        if more && pushes && cursor.peek() != Some(b'"') {
+            subsection = self.subsection_number(cursor)?;
+            more = cursor.eat(",");
+        }
+        if more {
+            linked_to = self.section_attributes(cursor, &mut header)?;
+        }
+        if pushes {
+            self.sections.stack.push((self.sections.current, self.sections.previous));
+        }
+        self.switch_section(header, linked_to, subsection)
+    }
+
+    /// Reads all from the flags on, and returns the symbol that the section is linked to.
+    fn section_attributes(&mut self, cursor: &mut Cursor, header: &mut AsmSection) -> Result<Option<SymbolId>, Fault> {
         let letters = cursor.string()?;
-        let flag = |letter: &u8| match letter {
-            b'a' => Ok(SHF_ALLOC),
-            b'w' => Ok(SHF_WRITE),
-            b'x' => Ok(SHF_EXECINSTR),
-            b'M' => Ok(SHF_MERGE),
-            b'S' => Ok(SHF_STRINGS),
-            b'T' => Ok(SHF_TLS),
-            b'R' => Ok(SHF_GNU_RETAIN),
-            b'e' => Ok(SHF_EXCLUDE),
-            // Outside its group, or unlinked, a section is merely kept more often.
-            b'G' | b'?' | b'o' => Ok(0),
-            _ => Err(format!("unknown section flag {}", quoted(&[*letter]))),
-        };
-        header.flags =
-            Some(letters.iter().try_fold(0, |flags, letter| flag(letter).map(|bit| flags | u64::from(bit)))?);
+        let mut flags = 0;
+        for &letter in &letters {
+            flags |= match letter {
+                b'a' => SHF_ALLOC,
+                b'w' => SHF_WRITE,
+                b'x' => SHF_EXECINSTR,
+                b'M' => SHF_MERGE,
+                b'S' => SHF_STRINGS,
+                b'T' => SHF_TLS,
+                b'R' => SHF_GNU_RETAIN,
+                b'e' => SHF_EXCLUDE,
+                b'o' => SHF_LINK_ORDER,
+                b'l' if self.dialect.machine == Machine::X86_64 => SHF_X86_64_LARGE,
+                // The group implies its flag.
+                b'G' | b'?' => 0,
+                _ => return Err(format!("the section flag {} is unknown or unsupported", quoted(&[letter]))),
+            };
+        }
+        header.flags = Some(flags.into());
         if cursor.eat(",") {
-            let _ = cursor.eat("@") || cursor.eat("%");
-            header.kind = Some(match &*cursor.name()? {
-                b"progbits" => SHT_PROGBITS,
-                b"nobits" => SHT_NOBITS,
-                b"note" => SHT_NOTE,
-                b"init_array" => SHT_INIT_ARRAY,
-                b"fini_array" => SHT_FINI_ARRAY,
-                b"preinit_array" => SHT_PREINIT_ARRAY,
-                b"unwind" => SHT_X86_64_UNWIND,
-                other => return Err(format!("unknown section type {}", quoted(other))),
-            });
+            header.kind = Some(self.section_type(cursor)?);
         }
-        if letters.contains(&b'M') {
+        if flags & SHF_MERGE != 0 {
             cursor.expect(",")?;
-            header.entry_size = self.constant(cursor)? as u64;
+            let size = u32::try_from(self.constant(cursor)?).ok().filter(|&size| size > 0);
+            header.entry_size = size.ok_or("the entry size is out of range")?.into();
         }
-        cursor.take_rest();
-        Ok(header)
+        let mut linked_to = None;
+        if flags & SHF_LINK_ORDER != 0 {
+            cursor.expect(",")?;
+            linked_to = self.factor(cursor)?.symbol;
+        }
+        if letters.contains(&b'G') {
+            cursor.expect(",")?;
+            let signature = cursor.name()?.into_owned();
+            header.group = Some(AsmGroup::Named { signature, is_comdat: eat_argument(cursor, "comdat") });
+        } else if letters.contains(&b'?') {
+            header.group = self.sections.current_group();
+        }
+        if eat_argument(cursor, "unique") {
+            cursor.expect(",")?;
+            header.unique = Some(u32::try_from(self.constant(cursor)?).map_err(|_| "the unique id is out of range")?);
+        }
+        Ok(linked_to)
+    }
+
+    fn section_type(&mut self, cursor: &mut Cursor) -> Result<u32, Fault> {
+        let _ = cursor.eat("@") || cursor.eat("%");
+        if cursor.peek().is_some_and(|byte| byte.is_ascii_digit()) {
+            return u32::try_from(self.constant(cursor)?).map_err(|_| "the section type is out of range".into());
+        }
+        let name = cursor.name()?;
+        let known = SECTION_TYPES.iter().find(|row| row.0.as_bytes() == &*name);
+        known.map(|row| row.1).ok_or_else(|| format!("the section type {} is unknown or unsupported", quoted(&name)))
     }
 
     /// Completes the other sections, and points relocations from `first_reloc` on, and all of theirs, at their labels.
     pub(super) fn export_sections(&mut self, first_reloc: usize) -> Result<(), Fault> {
         let first = self.main.code.sections.len();
         let mut finished = Vec::new();
-        for Section { header, buffer } in &mut self.sections.others {
+        for index in 0..self.sections.others.len() {
+            let linked_to = self.sections.others[index].linked_to.map(|symbol| self.section_of(symbol, first));
+            let Section { header, buffer, .. } = &mut self.sections.others[index];
             let mut code = FunctionCode::default();
             buffer.relax();
             buffer.finish(&mut code).map_err(|error| error.to_string())?;
@@ -158,13 +264,14 @@ impl Assembler<'_> {
                 bytes: code.bytes,
                 relocs: code.relocs,
                 align_log2: code.align_log2,
+                linked_to,
                 ..header.clone()
             });
         }
         for (number, mut section) in (first..).zip(finished) {
             for (index, reloc) in section.relocs.iter_mut().enumerate() {
                 let (target, offset) = match reloc.target {
-                    Target::Code => (Target::Section(number as u32), 0),
+                    Target::Code => (Target::Section(number as u32, 0), 0),
                     target => self.final_target(target, Site::SectionReloc(number, index), first),
                 };
                 (reloc.target, reloc.addend) = (target, reloc.addend.wrapping_add(offset));
@@ -178,4 +285,9 @@ impl Assembler<'_> {
         }
         self.export_symbols(first)
     }
+}
+
+/// Takes a comma and `word`, if they are next.
+fn eat_argument(cursor: &mut Cursor, word: &str) -> bool {
+    cursor.attempt(|ahead| (ahead.eat(",") && ahead.eat_word(word)).then_some(())).is_some()
 }

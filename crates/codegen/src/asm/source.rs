@@ -5,10 +5,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::cursor::is_name_byte;
-use super::{Assembler, Cursor, Fault, limits, quoted};
+use super::{Assembler, Cursor, Fault, Treatment, limits, quoted};
 
 #[derive(Clone, Debug)]
 pub(super) struct Statement {
+    /// The included file that it is from.
+    pub file: Option<Rc<str>>,
     pub line: u32,
     pub text: Rc<[u8]>,
 }
@@ -19,7 +21,7 @@ type Body = Rc<[Statement]>;
 const STATEMENT_COST: usize = 8;
 
 /// Splits `text` at line ends and semicolons, and drops its comments.
-pub(super) fn split(text: &[u8], comment: Option<u8>) -> Body {
+pub(super) fn split(text: &[u8], comment: Option<u8>, file: Option<Rc<str>>) -> Body {
     let (mut statements, mut current, mut line) = (Vec::new(), Vec::new(), 1);
     let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     loop {
@@ -27,7 +29,7 @@ pub(super) fn split(text: &[u8], comment: Option<u8>) -> Body {
         let (length, keep) = match rest {
             [] | [b'\n' | b';', ..] => {
                 if !current.is_empty() {
-                    statements.push(Statement { line, text: current.trim_ascii_end().into() });
+                    statements.push(Statement { file: file.clone(), line, text: current.trim_ascii_end().into() });
                     current.clear();
                 }
                 if rest.is_empty() {
@@ -59,8 +61,10 @@ fn string_length(text: &[u8]) -> usize {
     if cursor.string().is_ok() { text.len() - cursor.remaining() } else { text.len() }
 }
 
+pub(super) type Macros = FxHashMap<Vec<u8>, Rc<Macro>>;
+
 #[derive(Debug)]
-struct Macro {
+pub(super) struct Macro {
     /// Names and defaults.
     parameters: Vec<(Vec<u8>, Vec<u8>)>,
     variadic: bool,
@@ -87,15 +91,20 @@ enum Condition {
 pub(super) struct Source {
     frames: Vec<Frame>,
     conditions: Vec<Condition>,
-    macros: FxHashMap<Vec<u8>, Rc<Macro>>,
+    /// Shared with the context until the text changes them.
+    pub macros: Rc<Macros>,
     expansions: u32,
     bytes_read: usize,
     too_deep: bool,
 }
 
 impl Source {
-    pub fn new(body: Body) -> Source {
-        Source { frames: vec![Frame { body, next: 0, repeats: 1, macro_conditions: None }], ..Source::default() }
+    pub fn new(body: Body, macros: Rc<Macros>) -> Source {
+        Source {
+            frames: vec![Frame { body, next: 0, repeats: 1, macro_conditions: None }],
+            macros,
+            ..Source::default()
+        }
     }
 
     pub fn next(&mut self) -> Option<Statement> {
@@ -115,7 +124,7 @@ impl Source {
 
     pub fn exceeded_limit(&self) -> Option<String> {
         if self.too_deep {
-            return Some(format!("macros nest more than {} deep", limits::NESTING));
+            return Some(format!("macros and included files nest more than {} deep", limits::NESTING));
         }
         let limit = limits::EXPANDED_BYTES;
         (self.bytes_read > limit).then(|| format!("it expands to more than {} MiB of text", limit >> 20))
@@ -127,6 +136,18 @@ impl Source {
 
     pub fn has_open_condition(&self) -> bool {
         !self.conditions.is_empty()
+    }
+
+    /// Reads the statements of a file next. All of its `size` counts as read, comments too.
+    pub fn include(&mut self, body: Body, size: usize) {
+        self.bytes_read += size;
+        self.push(body, 1, false);
+    }
+
+    pub fn stop(&mut self) -> Result<(), Fault> {
+        self.frames.clear();
+        self.conditions.clear();
+        Ok(())
     }
 
     fn push(&mut self, body: Body, repeats: u64, is_macro: bool) {
@@ -191,14 +212,18 @@ impl Source {
             if text == *statement.text {
                 out.push(statement.clone());
             } else {
-                out.extend(split(&text, None).iter().map(|part| Statement { line: statement.line, ..part.clone() }));
+                out.extend(
+                    split(&text, None, statement.file.clone())
+                        .iter()
+                        .map(|part| Statement { line: statement.line, ..part.clone() }),
+                );
             }
         }
     }
 
-    fn define_macro(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub fn define_macro(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
         let body = self.block(&[".macro"], ".endm")?;
-        let name = cursor.name()?.to_ascii_lowercase();
+        let name = cursor.name()?.into_owned();
         let mut definition = Macro { parameters: Vec::new(), variadic: false, body };
         while cursor.eat(",") || !cursor.at_end() {
             let name = cursor.name()?.into_owned();
@@ -209,7 +234,22 @@ impl Source {
         if definition.parameters.len() > limits::NESTING {
             return Err(format!("a macro has more than {} parameters", limits::NESTING));
         }
-        self.macros.insert(name, Rc::new(definition));
+        Rc::make_mut(&mut self.macros).insert(name, Rc::new(definition));
+        Ok(())
+    }
+
+    pub fn purge_macro(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let name = cursor.name()?;
+        Rc::make_mut(&mut self.macros).remove(&*name);
+        Ok(())
+    }
+
+    pub fn exit_macro(&mut self) -> Result<(), Fault> {
+        let mut frames = self.frames.iter().enumerate().rev();
+        let call = frames.find_map(|(depth, frame)| Some((depth, frame.macro_conditions?)));
+        let (depth, conditions) = call.ok_or("`.exitm` is outside any macro")?;
+        self.frames.truncate(depth);
+        self.conditions.truncate(conditions);
         Ok(())
     }
 
@@ -238,7 +278,7 @@ impl Source {
         Ok(true)
     }
 
-    fn repeat_for_each(&mut self, cursor: &mut Cursor, by_character: bool) -> Result<(), Fault> {
+    pub fn repeat_for_each(&mut self, cursor: &mut Cursor, by_character: bool) -> Result<(), Fault> {
         let body = self.block(REPETITIONS, ".endr")?;
         let (name, mut values) = (cursor.name()?, Vec::new());
         while cursor.eat(",") || !cursor.at_end() {
@@ -284,66 +324,29 @@ fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
 }
 
 impl Assembler<'_> {
-    /// Carries out `.if` and its relatives, which count even where statements are skipped. False if `name` is none.
-    pub(super) fn conditional(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
-        let unopened = || format!("{} has no `.if`", quoted(name));
-        let (state, test) = match name {
-            b".endif" => return self.source.conditions.pop().map(|_| true).ok_or_else(unopened),
-            b".else" | b".elseif" => (self.source.conditions.pop().ok_or_else(unopened)?, &name[5..]),
-            [b'.', b'i', b'f', ..] if self.source.is_skipping() => (Condition::Done, &name[1..]),
-            [b'.', b'i', b'f', ..] => (Condition::Seeking, &name[1..]),
+    /// Carries out `.if` and its relatives, which count even where statements are skipped. False for any other.
+    pub(super) fn conditional(&mut self, treatment: Treatment, cursor: &mut Cursor) -> Result<bool, Fault> {
+        const UNOPENED: &str = "it has no `.if`";
+        let (state, test) = match treatment {
+            Treatment::EndIf => return Ok(self.source.conditions.pop().map(|_| true).ok_or(UNOPENED)?),
+            Treatment::Else(test) => (self.source.conditions.pop().ok_or(UNOPENED)?, test),
+            Treatment::If(test) if self.source.is_skipping() => (Condition::Done, test),
+            Treatment::If(test) => (Condition::Seeking, test),
             _ => return Ok(false),
         };
-        let holds = if state == Condition::Seeking { self.test(test, cursor) } else { Ok(false) };
+        let holds = if state == Condition::Seeking { test(self, cursor) } else { Ok(false) };
         self.source.conditions.push(match (state, &holds) {
             (Condition::Seeking, Ok(true)) => Condition::Taking,
             (Condition::Seeking, _) => Condition::Seeking,
             _ => Condition::Done,
         });
-        cursor.take_rest();
         holds.map(|_| true)
     }
 
-    fn test(&mut self, test: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
-        Ok(match test {
-            b"" => true,
-            b"if" | b"ifne" => self.constant(cursor)? != 0,
-            b"ifeq" => self.constant(cursor)? == 0,
-            b"ifgt" => self.constant(cursor)? > 0,
-            b"ifge" => self.constant(cursor)? >= 0,
-            b"iflt" => self.constant(cursor)? < 0,
-            b"ifle" => self.constant(cursor)? <= 0,
-            b"ifdef" | b"ifndef" | b"ifnotdef" => self.symbols.is_defined(&cursor.name()?) == (test == b"ifdef"),
-            b"ifb" | b"ifnb" => cursor.at_end() == (test == b"ifb"),
-            b"ifc" | b"ifeqs" | b"ifnc" | b"ifnes" => {
-                let first = cursor.take_while(|byte| byte != b',').trim_ascii();
-                cursor.expect(",")?;
-                (first == cursor.take_rest()) != test.starts_with(b"ifn")
-            }
-            _ => return Err("unknown directive".into()),
-        })
-    }
-
-    /// Carries out a directive about macros or repetition. False if `name` is none.
-    pub(super) fn expansion(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
-        match name {
-            b".macro" => self.source.define_macro(cursor)?,
-            b".purgem" => drop(self.source.macros.remove(&cursor.name()?.to_ascii_lowercase())),
-            b".irp" | b".irpc" => self.source.repeat_for_each(cursor, name == b".irpc")?,
-            b".rept" | b".rep" => {
-                let body = self.source.block(REPETITIONS, ".endr")?;
-                let count = u64::try_from(self.constant(cursor)?).map_err(|_| "the count is negative")?;
-                self.source.push(body, count, false);
-            }
-            b".exitm" => {
-                let mut frames = self.source.frames.iter().enumerate().rev();
-                let call = frames.find_map(|(depth, frame)| Some((depth, frame.macro_conditions?)));
-                let (depth, conditions) = call.ok_or("`.exitm` is outside any macro")?;
-                self.source.frames.truncate(depth);
-                self.source.conditions.truncate(conditions);
-            }
-            _ => return Ok(false),
-        }
-        Ok(true)
+    pub(super) fn repeat(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let body = self.source.block(REPETITIONS, ".endr")?;
+        let count = u64::try_from(self.constant(cursor)?).map_err(|_| "the count is negative")?;
+        self.source.push(body, count, false);
+        Ok(())
     }
 }

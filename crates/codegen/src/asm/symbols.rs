@@ -1,13 +1,14 @@
 //! The symbol table. It lasts through all passes, so each symbol also has what the pass before found out about it.
 
-use limpid_object::{AsmBinding, AsmSymbol, AsmSymbolKind, AsmVisibility, NameId, Target};
+use limpid_object::{AsmBinding, AsmRole, AsmSymbol, AsmSymbolKind, AsmVisibility, NameId, Target};
 use rustc_hash::FxHashMap;
 
+use super::context::Defined;
 use super::template::UNIQUE_ID;
 use super::{Assembler, Fault, Value, quoted};
 use crate::code::{Label, Referent, Site};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct SymbolId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,12 +42,19 @@ pub(super) struct Symbol {
     pub has_variant_pcs: bool,
     pub kind: Option<AsmSymbolKind>,
     pub size: Option<u64>,
+    pub role: AsmRole,
+    /// The constant that an earlier text gave it.
+    inherited: Option<i64>,
 }
 
 impl Symbol {
+    /// Makes it global, unless it is so in another way.
+    pub fn export(&mut self) {
+        self.binding = self.binding.filter(|&had| had != AsmBinding::Local).or(Some(AsmBinding::Global));
+    }
+
     fn is_global(&self) -> bool {
-        matches!(self.binding, Some(AsmBinding::Global | AsmBinding::Weak))
-            || self.kind == Some(AsmSymbolKind::Indirect)
+        self.binding.is_some_and(|binding| binding != AsmBinding::Local) || self.kind == Some(AsmSymbolKind::Indirect)
     }
 }
 
@@ -58,16 +66,27 @@ pub(super) struct Symbols {
     counts: FxHashMap<Vec<u8>, u32>,
     /// Labels that were used from another section, by the name under which they stand in relocations for now.
     elsewhere: FxHashMap<NameId, SymbolId>,
+    /// What earlier texts of the module defined.
+    inherited: Defined,
 }
 
 impl Symbols {
+    pub fn inheriting(inherited: Defined) -> Symbols {
+        Symbols { inherited, ..Symbols::default() }
+    }
+
+    pub fn into_inherited(self) -> Defined {
+        self.inherited
+    }
+
     pub fn get(&mut self, id: SymbolId) -> &mut Symbol {
         &mut self.all[id.0 as usize]
     }
 
     pub fn named(&mut self, name: &[u8]) -> SymbolId {
         *self.by_name.entry(name.to_vec()).or_insert_with(|| {
-            self.all.push(Symbol { name: name.to_vec(), ..Symbol::default() });
+            let inherited = self.inherited.get(name).copied().flatten();
+            self.all.push(Symbol { name: name.to_vec(), inherited, ..Symbol::default() });
             SymbolId(self.all.len() as u32 - 1)
         })
     }
@@ -83,17 +102,21 @@ impl Symbols {
         self.named(&[digits, &[0], &count.to_le_bytes()].concat())
     }
 
-    fn advance(&mut self, digits: &[u8]) -> SymbolId {
+    pub fn advance(&mut self, digits: &[u8]) -> SymbolId {
         *self.counts.entry(digits.to_vec()).or_default() += 1;
         self.numbered(digits, false)
     }
 
     pub fn is_defined(&self, name: &[u8]) -> bool {
         self.by_name.get(name).is_some_and(|id| self.all[id.0 as usize].definition != Definition::None)
+            || self.inherited.contains_key(name)
     }
 
     pub fn value(&mut self, id: SymbolId) -> Value {
         let symbol = self.get(id);
+        if let (Definition::None, Some(number)) = (symbol.definition, symbol.inherited) {
+            return Value::of(number);
+        }
         match (symbol.definition, symbol.expected) {
             (Definition::Equal(value), _) | (Definition::None, Definition::Equal(value))
                 if !symbol.is_global() || value.symbol.is_none() =>
@@ -130,7 +153,7 @@ impl Assembler<'_> {
         id
     }
 
-    fn place_here(&mut self, id: SymbolId) {
+    pub(super) fn place_here(&mut self, id: SymbolId) {
         let (section, run) = (self.sections.current, self.buffer().fragment_count());
         let stays = self.symbols.expected_place(id).is_some_and(|place| place.section == section);
         let label = self.symbols.get(id).label.filter(|_| stays).unwrap_or_else(|| self.buffer().new_label());
@@ -154,10 +177,16 @@ impl Assembler<'_> {
         if from == to {
             return Some(0);
         }
-        let (from, to) = (self.symbols.expected_place(from)?, self.symbols.expected_place(to)?);
+        let (start, end) = (self.symbols.expected_place(from)?, self.symbols.expected_place(to)?);
         // A function's code is laid out later, with more around it.
-        let settled = from.run == to.run || from.section != 0 || !self.is_inline;
-        (from.section == to.section && settled).then(|| i64::from(to.offset) - i64::from(from.offset))
+        let settled = start.run == end.run || start.section != 0 || !self.is_inline;
+        self.trial_distance(from, to).filter(|_| settled)
+    }
+
+    /// `to - from` in the last trial pass.
+    pub(super) fn trial_distance(&self, from: SymbolId, to: SymbolId) -> Option<i64> {
+        let (from, to) = (self.symbols.expected_place(from)?, self.symbols.expected_place(to)?);
+        (from.section == to.section).then(|| i64::from(to.offset) - i64::from(from.offset))
     }
 
     /// The current buffer's label for a symbol of the current section.
@@ -206,13 +235,12 @@ impl Assembler<'_> {
         *symbol.name_id.get_or_insert_with(|| self.main.code.add_name(&symbol.name))
     }
 
-    /// Whether the object's symbol table gets it. Other statements of a function may use a `.L` label of this one.
+    /// Whether the object's symbol table gets it. Other texts of the module may use a `.L` label of this one.
     fn is_exported(&mut self, id: SymbolId) -> bool {
         let symbol = self.symbols.get(id);
         let is_private = symbol.name.contains(&0)
             || symbol.operand.is_some()
-            || symbol.name.windows(UNIQUE_ID.len()).any(|part| part == UNIQUE_ID)
-            || symbol.name.starts_with(b".L") && !self.is_inline;
+            || symbol.name.windows(UNIQUE_ID.len()).any(|part| part == UNIQUE_ID);
         symbol.is_global() || !is_private
     }
 
@@ -243,9 +271,20 @@ impl Assembler<'_> {
             }
             (_, Definition::Label(Place { section, .. }), Some(label)) => {
                 let offset = self.sections.others[section - 1].buffer.label_offset(label).unwrap_or(0);
-                (Target::Section((first_section + section - 1) as u32), offset.into())
+                (Target::Section((first_section + section - 1) as u32, offset), 0)
             }
             _ => (Target::External(self.name_id(id)), 0),
+        }
+    }
+
+    /// A target in the section that a symbol is in.
+    pub(super) fn section_of(&mut self, id: SymbolId, first_section: usize) -> Target {
+        let symbol = self.symbols.get(id);
+        match (symbol.operand, symbol.definition) {
+            (Some(Referent::Target(target)), _) => target,
+            (Some(Referent::Label(_)), _) | (_, Definition::Label(Place { section: 0, .. })) => Target::Code,
+            (_, Definition::Label(Place { section, .. })) => Target::Section((first_section + section - 1) as u32, 0),
+            _ => Target::External(self.name_id(id)),
         }
     }
 
@@ -268,24 +307,59 @@ impl Assembler<'_> {
             }
             let site = Site::Symbol(self.main.code.symbols.len());
             let symbol = self.symbols.get(id);
-            let Symbol { binding, visibility, kind, size, has_variant_pcs, .. } = *symbol;
+            let Symbol { binding, visibility, mut kind, mut size, mut role, has_variant_pcs, .. } = *symbol;
+            let is_described = binding.is_some() || visibility.is_some() || kind.is_some() || size.is_some();
             let value = match symbol.definition {
+                Definition::Label(_) | Definition::Equal(_) if role != AsmRole::Plain => {
+                    return Err(format!("the common symbol {} is also defined", quoted(&symbol.name)));
+                }
                 Definition::Label(_) => Some(self.locate(id, site, first_section)),
                 Definition::Equal(Value { symbol: Some(other), origin: None, number, .. }) => {
+                    kind = kind.max(self.symbols.get(other).kind);
+                    size = size.or(self.symbols.get(other).size);
                     let (target, offset) = self.locate(other, site, first_section);
                     Some((target, offset.wrapping_add(number)))
                 }
-                Definition::Equal(_) if symbol.is_global() => {
-                    return Err(format!("the global symbol {} must be an address", quoted(&symbol.name)));
-                }
-                Definition::None if binding.is_some() || visibility.is_some() || kind.is_some() || has_variant_pcs => {
+                // A function's statements may each give a local name another value.
+                Definition::Equal(Value { symbol: None, origin: None, number, .. })
+                    if symbol.is_global() || !self.is_inline =>
+                {
+                    role = AsmRole::Absolute(number);
                     None
                 }
+                Definition::Equal(_) if symbol.is_global() => {
+                    return Err(format!("the global symbol {} must be an address or a number", quoted(&symbol.name)));
+                }
+                Definition::None if is_described || has_variant_pcs => None,
                 _ => continue,
             };
             let name = self.name_id(id);
-            self.main.code.symbols.push(AsmSymbol { value, binding, visibility, kind, size, has_variant_pcs, name });
+            self.main.code.symbols.push(AsmSymbol {
+                name,
+                value,
+                role,
+                binding,
+                visibility,
+                kind,
+                size,
+                has_variant_pcs,
+            });
         }
         Ok(())
+    }
+
+    /// The symbols that this text defines and a later one could name, each with its value if that is a constant.
+    pub(super) fn definitions(&mut self) -> Vec<(Vec<u8>, Option<i64>)> {
+        let ids = (0..self.symbols.all.len() as u32).map(SymbolId);
+        let definition = |id| {
+            let is_exported = self.is_exported(id);
+            let symbol = self.symbols.get(id);
+            match symbol.definition {
+                Definition::Label(_) if is_exported => Some((symbol.name.clone(), None)),
+                Definition::Equal(value) if is_exported => Some((symbol.name.clone(), value.constant())),
+                _ => None,
+            }
+        };
+        ids.filter_map(definition).collect()
     }
 }

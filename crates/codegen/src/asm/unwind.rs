@@ -1,64 +1,129 @@
 //! The `.cfi_` directives. Between `.cfi_startproc` and `.cfi_endproc` they make an entry of `.eh_frame`; elsewhere in
 //! inline assembly they add to the function's own rules.
 
-use limpid_object::reloc::{SHF_ALLOC, SHT_PROGBITS};
 use limpid_object::{AsmSection, Cfi, CfiOp};
 
 use super::data::leb128;
 use super::symbols::SymbolId;
 use super::{Assembler, Cursor, Fault, Value};
 
+/// Encodings of pointers, `DW_EH_PE_*`.
+const OMITTED: u8 = 0xFF;
+const RELATIVE: u8 = 0x10;
+const RELATIVE_32: u8 = 0x1B;
+
 /// A procedure whose `.cfi_endproc` is still to come.
 #[derive(Debug)]
 pub(super) struct Procedure {
     start: SymbolId,
-    is_signal_frame: bool,
+    return_column: u8,
+    /// The letters of the augmentation that have no data.
+    marks: Vec<u8>,
+    personality: Option<Pointer>,
+    handler_table: Option<Pointer>,
     /// The rules at entry come first.
     rules: Vec<(Option<SymbolId>, CfiOp)>,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Pointer {
+    encoding: u8,
+    size: u8,
+    value: Value,
+}
+
+/// The frame address's offset from its register, which some directives are relative to, and the remembered ones.
+#[derive(Debug)]
+pub(super) struct FrameOffsets {
+    current: i32,
+    remembered: Vec<i32>,
+}
+
+impl FrameOffsets {
+    fn follow(&mut self, op: CfiOp) {
+        match op {
+            CfiOp::DefCfa { offset, .. } | CfiOp::DefCfaOffset(offset) => self.current = offset,
+            CfiOp::RememberState => self.remembered.push(self.current),
+            CfiOp::RestoreState => self.current = self.remembered.pop().unwrap_or(self.current),
+            _ => {}
+        }
+    }
+}
+
 impl Assembler<'_> {
-    /// Carries out the directive `.cfi_NAME`.
-    pub(super) fn unwind_directive(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<(), Fault> {
-        let op = match name {
-            b"startproc" => return self.start_procedure(cursor.eat_word("simple")),
-            b"endproc" => return self.end_procedure(),
-            b"signal_frame" => {
-                self.procedure.as_mut().ok_or("there is no `.cfi_startproc`")?.is_signal_frame = true;
-                return Ok(());
-            }
-            b"escape" => {
-                return self.each(cursor, |this, cursor| {
-                    let byte = this.constant(cursor)? as u8;
-                    this.add_rule(CfiOp::Escape(byte))
-                });
-            }
-            b"restore" | b"undefined" | b"same_value" => {
-                return self.each(cursor, |this, cursor| {
-                    let register = this.register(cursor)?;
-                    this.add_rule(match name {
-                        b"restore" => CfiOp::Restore(register),
-                        b"undefined" => CfiOp::Undefined(register),
-                        _ => CfiOp::SameValue(register),
-                    })
-                });
-            }
-            b"def_cfa" => CfiOp::DefCfa { register: self.register(cursor)?, offset: self.offset(cursor)? },
-            b"def_cfa_register" => CfiOp::DefCfaRegister(self.register(cursor)?),
-            b"def_cfa_offset" => CfiOp::DefCfaOffset(self.offset(cursor)?),
-            b"adjust_cfa_offset" => CfiOp::DefCfaOffset(self.offset(cursor)?.wrapping_add(self.frame_offsets.0)),
-            b"offset" => CfiOp::Offset { register: self.register(cursor)?, offset: self.offset(cursor)? },
-            b"rel_offset" => CfiOp::Offset {
-                register: self.register(cursor)?,
-                offset: self.offset(cursor)?.wrapping_sub(self.frame_offsets.0),
-            },
-            b"register" => CfiOp::Register { register: self.register(cursor)?, holder: self.register(cursor)? },
-            b"remember_state" => CfiOp::RememberState,
-            b"restore_state" => CfiOp::RestoreState,
-            b"negate_ra_state" | b"window_save" => CfiOp::Escape(0x2D),
-            _ => return Err("this unwind directive is not supported".into()),
-        };
+    pub(super) fn raw_rules(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        self.each(cursor, |this, cursor| {
+            this.constant(cursor).and_then(|byte| this.add_rule(CfiOp::Escape(byte as u8)))
+        })
+    }
+
+    pub(super) fn register_rules(&mut self, cursor: &mut Cursor, rule: fn(u16) -> CfiOp) -> Result<(), Fault> {
+        self.each(cursor, |this, cursor| this.register(cursor).and_then(|register| this.add_rule(rule(register))))
+    }
+
+    pub(super) fn define_frame(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let op = CfiOp::DefCfa { register: self.register(cursor)?, offset: self.offset(cursor)? };
         self.add_rule(op)
+    }
+
+    pub(super) fn frame_offset_rule(&mut self, cursor: &mut Cursor, is_relative: bool) -> Result<(), Fault> {
+        let base = if is_relative { self.frame_offsets().current } else { 0 };
+        let offset = self.offset(cursor)?.wrapping_add(base);
+        self.add_rule(CfiOp::DefCfaOffset(offset))
+    }
+
+    /// The offset counts from the frame address or, if it `is_relative`, from that address's register.
+    pub(super) fn saved_at(&mut self, cursor: &mut Cursor, is_relative: bool) -> Result<(), Fault> {
+        let base = if is_relative { self.frame_offsets().current } else { 0 };
+        let op = CfiOp::Offset { register: self.register(cursor)?, offset: self.offset(cursor)?.wrapping_sub(base) };
+        self.add_rule(op)
+    }
+
+    pub(super) fn saved_in(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let op = CfiOp::Register { register: self.register(cursor)?, holder: self.register(cursor)? };
+        self.add_rule(op)
+    }
+
+    fn procedure(&mut self) -> Result<&mut Procedure, Fault> {
+        self.procedure.as_mut().ok_or_else(|| "there is no `.cfi_startproc`".into())
+    }
+
+    /// Adds a letter to the procedure's augmentation.
+    pub fn augment(&mut self, letter: u8) -> Result<(), Fault> {
+        let marks = &mut self.procedure()?.marks;
+        marks.retain(|&mark| mark != letter);
+        marks.push(letter);
+        Ok(())
+    }
+
+    pub(super) fn return_column(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let register = u8::try_from(self.register(cursor)?).map_err(|_| "there is no such register")?;
+        self.procedure().map(|procedure| procedure.return_column = register)
+    }
+
+    pub(super) fn personality(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let pointer = self.pointer(cursor)?;
+        self.procedure().map(|procedure| procedure.personality = pointer)
+    }
+
+    pub(super) fn handler_table(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let pointer = self.pointer(cursor)?;
+        self.procedure().map(|procedure| procedure.handler_table = pointer)
+    }
+
+    /// `encoding, symbol`
+    fn pointer(&mut self, cursor: &mut Cursor) -> Result<Option<Pointer>, Fault> {
+        const UNSUPPORTED: &str = "the encoding is not supported";
+        let encoding = u8::try_from(self.constant(cursor)?).map_err(|_| UNSUPPORTED)?;
+        let size = match (encoding & 0x60, encoding & 7) {
+            _ if encoding == OMITTED => return Ok(None),
+            (0, 0 | 4) => 8,
+            (0, 2) => 2,
+            (0, 3) => 4,
+            _ => return Err(UNSUPPORTED.into()),
+        };
+        cursor.expect(",")?;
+        Ok(Some(Pointer { encoding, size, value: self.expression(cursor)? }))
     }
 
     fn register(&mut self, cursor: &mut Cursor) -> Result<u16, Fault> {
@@ -75,22 +140,19 @@ impl Assembler<'_> {
         i32::try_from(self.constant(cursor)?).map_err(|_| "the offset is too large".into())
     }
 
-    /// Follows the frame address's offset, which some directives are relative to.
-    pub(super) fn track_frame(&mut self, op: CfiOp) {
-        let (current, remembered) = &mut self.frame_offsets;
-        match op {
-            CfiOp::DefCfa { offset, .. } | CfiOp::DefCfaOffset(offset) => *current = offset,
-            CfiOp::RememberState => remembered.push(*current),
-            CfiOp::RestoreState => *current = remembered.pop().unwrap_or(*current),
-            _ => {}
-        }
+    fn frame_offsets(&mut self) -> &mut FrameOffsets {
+        self.frame_offsets.get_or_insert_with(|| {
+            let mut offsets = FrameOffsets { current: self.dialect.entry_frame.1, remembered: Vec::new() };
+            self.main.code.cfi.iter().for_each(|rule| offsets.follow(rule.op));
+            offsets
+        })
     }
 
-    fn add_rule(&mut self, op: CfiOp) -> Result<(), Fault> {
+    pub fn add_rule(&mut self, op: CfiOp) -> Result<(), Fault> {
         if matches!(op, CfiOp::Offset { offset, .. } if offset % 8 != 0) {
             return Err("the offset is not a multiple of 8".into());
         }
-        self.track_frame(op);
+        self.frame_offsets().follow(op);
         let here = self.current_location();
         match &mut self.procedure {
             Some(procedure) => procedure.rules.push((Some(here), op)),
@@ -102,7 +164,8 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    fn start_procedure(&mut self, is_simple: bool) -> Result<(), Fault> {
+    pub(super) fn start_procedure(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let is_simple = cursor.eat_word("simple");
         let (register, offset) = self.dialect.entry_frame;
         let mut rules = vec![(None, CfiOp::DefCfa { register, offset })];
         if offset != 0 {
@@ -110,21 +173,25 @@ impl Assembler<'_> {
                 .push((None, CfiOp::Offset { register: self.dialect.return_address_register.into(), offset: -offset }));
         }
         rules.retain(|_| !is_simple);
-        self.frame_offsets = (offset, Vec::new());
-        let procedure = Procedure { start: self.current_location(), is_signal_frame: false, rules };
+        self.frame_offsets = Some(FrameOffsets { current: offset, remembered: Vec::new() });
+        let procedure = Procedure {
+            start: self.current_location(),
+            return_column: self.dialect.return_address_register,
+            marks: Vec::new(),
+            personality: None,
+            handler_table: None,
+            rules,
+        };
         self.procedure.replace(procedure).map_or(Ok(()), |_| Err("the last procedure has no `.cfi_endproc`".into()))
     }
 
-    fn end_procedure(&mut self) -> Result<(), Fault> {
+    pub(super) fn end_procedure(&mut self) -> Result<(), Fault> {
         let procedure = self.procedure.take().ok_or("there is no `.cfi_startproc`")?;
+        self.frame_offsets = None;
         let end = self.current_location();
         let distance = |to| self.distance(procedure.start, to).ok_or("the procedure's size is not known");
-        let augmentation: &[u8] = if procedure.is_signal_frame { b"zRS\0" } else { b"zR\0" };
-        // Version 1; factors 1 and -8; addresses as 32-bit distances.
-        let mut common =
-            [&[0, 0, 0, 0, 1], augmentation, &[1, 0x78, self.dialect.return_address_register, 1, 0x1B]].concat();
-        let mut rules = [&(distance(end)? as u32).to_le_bytes()[..], &[0]].concat();
-        let mut reached = 0;
+        let size = distance(end)? as u32;
+        let (mut first_rules, mut rules, mut reached) = (Vec::new(), Vec::new(), 0);
         for &(place, op) in &procedure.rules {
             let offset = place.map_or(Ok(0), distance)?;
             if offset != reached {
@@ -132,23 +199,58 @@ impl Assembler<'_> {
                 rules.extend(((offset - reached) as u32).to_le_bytes());
                 reached = offset;
             }
-            encode_rule(op, if place.is_some() { &mut rules } else { &mut common });
+            encode_rule(op, if place.is_some() { &mut rules } else { &mut first_rules });
         }
-        common.resize((common.len() + 4).next_multiple_of(8) - 4, 0);
-        rules.resize((rules.len() + 12).next_multiple_of(8) - 12, 0);
-        let (kind, flags) = (Some(SHT_PROGBITS), Some(SHF_ALLOC.into()));
-        self.in_section(AsmSection { name: b".eh_frame".into(), kind, flags, ..AsmSection::default() }, |this| {
-            let buffer = this.buffer();
-            buffer.code.align_log2 = 3;
-            buffer.put_u32(common.len() as u32);
-            buffer.put_bytes(&common);
-            buffer.put_u32(rules.len() as u32 + 8);
-            buffer.put_u32(common.len() as u32 + 8);
-            let origin = Some(this.current_location());
-            let result = this.datum(Value { symbol: Some(procedure.start), origin, ..Value::default() }, 4);
-            this.buffer().put_bytes(&rules);
-            result
+        let frames = self.sections.number(AsmSection::named(".eh_frame"), None)?;
+        self.in_section(frames, |this| {
+            let common = this.buffer().offset();
+            this.frame_entry(&first_rules, |this| this.common_header(&procedure))?;
+            this.frame_entry(&rules, |this| {
+                let distance = this.buffer().offset() - common;
+                this.buffer().put_u32(distance);
+                let start = Value { symbol: Some(procedure.start), ..Value::default() };
+                this.put_pointer(Pointer { encoding: RELATIVE_32, size: 4, value: start })?;
+                this.buffer().put_u32(size);
+                this.buffer().put_bytes(&[procedure.handler_table.map_or(0, |table| table.size)]);
+                procedure.handler_table.map_or(Ok(()), |table| this.put_pointer(table))
+            })
         })
+    }
+
+    /// Writes an entry of `.eh_frame`: its length, what `header` writes, its rules and padding.
+    fn frame_entry(&mut self, rules: &[u8], header: impl FnOnce(&mut Self) -> Result<(), Fault>) -> Result<(), Fault> {
+        let start = self.buffer().offset();
+        self.buffer().put_u32(0);
+        header(self)?;
+        let buffer = self.buffer();
+        buffer.code.align_log2 = 3;
+        buffer.put_bytes(rules);
+        buffer.extend(buffer.offset().wrapping_neg() as usize % 8).fill(0);
+        buffer.patch_u32(start, buffer.offset() - start - 4);
+        Ok(())
+    }
+
+    fn common_header(&mut self, procedure: &Procedure) -> Result<(), Fault> {
+        let Procedure { personality, handler_table, .. } = *procedure;
+        // The id of a common entry, and version 1.
+        let mut bytes = vec![0, 0, 0, 0, 1, b'z'];
+        bytes.extend(personality.map(|_| b'P').into_iter().chain(handler_table.map(|_| b'L')));
+        bytes.push(b'R');
+        bytes.extend(&procedure.marks);
+        let data_size = personality.map_or(0, |it| 1 + it.size) + u8::from(handler_table.is_some()) + 1;
+        // The factors are 1 and -8.
+        bytes.extend([0, 1, 0x78, procedure.return_column, data_size]);
+        bytes.extend(personality.map(|it| it.encoding));
+        self.buffer().put_bytes(&bytes);
+        personality.map_or(Ok(()), |pointer| self.put_pointer(pointer))?;
+        self.buffer().put_bytes(handler_table.map(|it| it.encoding).as_slice());
+        self.buffer().put_bytes(&[RELATIVE_32]);
+        Ok(())
+    }
+
+    fn put_pointer(&mut self, Pointer { encoding, size, value }: Pointer) -> Result<(), Fault> {
+        let origin = (encoding & RELATIVE != 0).then(|| self.current_location());
+        self.datum(Value { origin, ..value }, size)
     }
 }
 

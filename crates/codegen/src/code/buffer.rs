@@ -58,6 +58,8 @@ pub struct Field {
 #[derive(Clone, Copy, Debug)]
 pub enum Padding {
     Byte(u8),
+    /// These bytes, over and over.
+    Pattern([u8; 4]),
     /// The target's no-operation instructions.
     Code(fn(&mut [u8])),
 }
@@ -66,6 +68,7 @@ impl Padding {
     pub fn fill(self, gap: &mut [u8]) {
         match self {
             Padding::Byte(byte) => gap.fill(byte),
+            Padding::Pattern(bytes) => gap.chunks_mut(4).for_each(|chunk| chunk.copy_from_slice(&bytes[..chunk.len()])),
             Padding::Code(fill) => fill(gap),
         }
     }
@@ -163,6 +166,8 @@ pub struct CodeBuffer {
     pub code: FunctionCode,
     /// The bytes that assembly has asked for so far, in any section.
     pub(crate) assembled: usize,
+    /// What inline assembly sees of the module. It outlasts the function.
+    pub(crate) assembly: Option<Box<crate::asm::Context>>,
     /// Only the first `len` bytes are code. The rest is room to write in.
     pub(super) bytes: Vec<u8>,
     pub(super) len: usize,

@@ -115,8 +115,11 @@ impl CodeBuffer {
             let reloc = splice.reloc(self, Site::DataReloc(self.code.data_relocs.len()), reloc, splice.data);
             self.code.data_relocs.push(reloc);
         }
+        self.code.warnings.extend_from_slice(&snippet.warnings);
         for section in &snippet.sections {
             let mut section = section.clone();
+            // Only the section of what it is linked to counts, so the offset of the snippet does not.
+            section.linked_to = section.linked_to.map(|target| splice.renumbered(self, target));
             for (index, reloc) in section.relocs.iter_mut().enumerate() {
                 *reloc = splice.reloc(self, Site::SectionReloc(self.code.sections.len(), index), reloc, 0);
             }
@@ -140,13 +143,19 @@ struct Splice<'a> {
 }
 
 impl Splice<'_> {
+    fn renumbered(&self, buffer: &mut CodeBuffer, target: Target) -> Target {
+        match target {
+            Target::External(name) => buffer.code.external(self.snippet.name(name)),
+            Target::Section(index, offset) => Target::Section(index + self.sections as u32, offset),
+            _ => target,
+        }
+    }
+
     fn target(&self, buffer: &mut CodeBuffer, site: Site, target: Target, addend: i64) -> (Target, i64) {
         match target {
-            Target::External(name) => (buffer.code.external(self.snippet.name(name)), addend),
             Target::Data => (target, addend + i64::from(self.data)),
             Target::Code => (buffer.target_at(site, self.start.into()), addend),
-            Target::Section(index) => (Target::Section(index + self.sections as u32), addend),
-            _ => (target, addend),
+            _ => (self.renumbered(buffer, target), addend),
         }
     }
 

@@ -17,6 +17,9 @@ impl<T: FastTarget> Selector<'_, T> {
             Ok(snippet) if self.code.assembled + snippet.assembled > OUTPUT_BYTES => {
                 self.fail(Error::limit(format!("inline assembly makes more than {} MiB", OUTPUT_BYTES >> 20)))
             }
+            // A snippet has a frame of its own, and may be used many times.
+            Ok(snippet) if !snippet.code.cfi.is_empty() => self.hand_over("asm-unwind-rules"),
+            Ok(snippet) if snippet.code.defines_for_assembler => self.hand_over("asm-definitions"),
             Ok(snippet) => self.run_snippet(inst, snippet),
         }
         self.state.snippets = cache;
@@ -36,6 +39,9 @@ impl<T: FastTarget> Selector<'_, T> {
         self.pass_in_registers(&arguments, &snippet.registers);
         if snippet.area_size != 0 {
             T::load_address(self, T::REGISTERS.first_argument, area);
+        }
+        if snippet.assembled != 0 && snippet.code.align_log2 > 0 {
+            self.code.align(snippet.code.align_log2, u32::MAX, T::PADDING);
         }
         self.code.splice(&snippet.code);
         self.code.assembled += snippet.assembled;

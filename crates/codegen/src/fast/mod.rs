@@ -124,6 +124,11 @@ impl<'a> FastTier<'a> {
         Ok(Outcome::Compiled)
     }
 
+    /// After assembly has defined something, the same statement may mean other code.
+    pub fn forget_assembly(&mut self) {
+        self.state.snippets.forget_assembly();
+    }
+
     fn book_success(&self, scope: Scope, observer: &mut Observer) {
         let (function, misses) = (scope.function, &self.state.misses);
         let blocks_missed = misses.chunk_by(|a, b| function.block_of(a.0) == function.block_of(b.0)).count();

@@ -51,6 +51,7 @@ pub trait FastTarget: Sized {
     /// Whether a load or store can name a global that is reached directly.
     const ADDRESSES_GLOBALS: bool;
     const VA_LIST_SIZE: u32;
+    const PADDING: crate::code::Padding;
 
     fn abi(&self) -> &dyn Abi;
     /// Differs between any two subtargets that could give different code.

@@ -13,7 +13,7 @@ use crate::{Error, Landing, Mode};
 /// What is kept between functions.
 #[derive(Default)]
 pub struct Emission {
-    buffer: CodeBuffer,
+    pub(crate) buffer: CodeBuffer,
     /// For each constant, then each jump table: its offset in the function's data, once it is there.
     data_offsets: Vec<Option<u32>>,
     /// By instruction, if variables are to be located: where it starts and ends.

@@ -8,6 +8,7 @@ mod x86;
 use std::process::Command;
 
 use conformance::{Run, Scratch, tool};
+use limpid_codegen::asm::Context;
 use limpid_codegen::{AsmSyntax, Error};
 use limpid_object::{Disassembler, FunctionCode, Operands};
 use limpid_x86::decode::Printer;
@@ -43,9 +44,11 @@ fn disassembled_by(disassembler: &mut Command, bytes: impl Iterator<Item = u8>) 
 fn assert_each_line_assembles(
     text: &str,
     directive: &str,
-    assemble: fn(&[u8], &mut FunctionCode) -> Result<(), Error>,
+    assemble: fn(&[u8], &mut Context, &mut FunctionCode) -> Result<(), Error>,
 ) {
-    let fault = |line| assemble(format!("{directive}{line}").as_bytes(), &mut FunctionCode::default()).err();
+    let fault = |line| {
+        assemble(format!("{directive}{line}").as_bytes(), &mut Context::default(), &mut FunctionCode::default()).err()
+    };
     let faults: Vec<_> = text.lines().filter_map(fault).take(40).map(|error| error.to_string()).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
@@ -116,7 +119,8 @@ fn we_read_what_llvm_decodes_every_x86_row_as() {
         let text = spell(&samples.clone().flat_map(|sample| sample.bytes.clone()).collect::<Vec<_>>());
         assert_each_line_assembles(&text, directive, limpid_x86::asm::assemble_module);
         let mut code = FunctionCode::default();
-        limpid_x86::asm::assemble_module(format!("{directive}{text}").as_bytes(), &mut code).unwrap();
+        limpid_x86::asm::assemble_module(format!("{directive}{text}").as_bytes(), &mut Default::default(), &mut code)
+            .unwrap();
         // Either operand of an exchange may come first, and a prefix may get a line of its own.
         let [first, again] = [text, spell(&code.bytes)].map(|text| {
             let lines = text.lines().filter(|line| !line.trim().starts_with("xchg") && line.trim() != "nop");

@@ -1,6 +1,7 @@
 //! The conformance tests that CI runs, a module for each topic.
 
 mod abi;
+mod assembler;
 mod bitcode_writer;
 mod builds;
 mod cargo;

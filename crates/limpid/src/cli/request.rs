@@ -85,7 +85,10 @@ const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
 impl Request {
     /// Starts from `llc`'s defaults.
     pub fn new() -> Self {
-        Self { job: Job { format: Format::Assembly, ..Job::default() }, ..Self::default() }
+        let mut job = Job { format: Format::Assembly, ..Job::default() };
+        // The empty path is the working folder.
+        job.codegen.include_folders.push(PathBuf::new());
+        Self { job, ..Self::default() }
     }
 
     /// Applies `words`, apart from the flags that a subcommand has of its `own`.

@@ -22,14 +22,17 @@ pub enum WarningKind {
     FrameLargerThan,
     /// A call of a `"dontcall-warn"` function survives.
     AttributeWarning,
+    /// Assembly has a `.warning`.
+    InlineAsm,
 }
 
 impl WarningKind {
     /// The names are those of clang's `-W` flags.
-    pub const NAMES: [(&str, WarningKind); 3] = [
+    pub const NAMES: [(&str, WarningKind); 4] = [
         ("option-ignored", WarningKind::OptionIgnored),
         ("frame-larger-than", WarningKind::FrameLargerThan),
         ("attribute-warning", WarningKind::AttributeWarning),
+        ("inline-asm", WarningKind::InlineAsm),
     ];
 }
 
@@ -50,6 +53,10 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    pub fn from_assembly(message: String) -> Diagnostic {
+        Diagnostic { kind: Some(WarningKind::InlineAsm), location: None, message }
+    }
+
     pub fn ignored_option(message: String) -> Diagnostic {
         Diagnostic { kind: Some(WarningKind::OptionIgnored), location: None, message }
     }

@@ -17,7 +17,7 @@ pub struct Verifier(verify::Verifier);
 impl Verifier {
     pub fn check(&mut self, scope: Scope) -> Result<(), Error> {
         let checked = self.0.function(scope);
-        checked.map_err(|(inst, invalid)| Error::invalid(invalid).at_instruction(Some(print::instruction(scope, inst))))
+        checked.map_err(|(inst, invalid)| Error::invalid(invalid).at_instruction(print::instruction(scope, inst), None))
     }
 }
 

@@ -19,7 +19,6 @@ pub struct Job {
     pub triple: Option<String>,
     /// `-march`, which overrides the triple's architecture.
     pub machine: Option<Machine>,
-    pub function_sections: bool,
     pub data_sections: bool,
     pub no_zeros_in_bss: bool,
     pub debug_compression: Option<Compression>,

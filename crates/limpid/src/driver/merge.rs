@@ -29,6 +29,9 @@ pub struct Merger<'m, 'l> {
     builder: ObjectBuilder<'m>,
     debug_info: Option<DebugInfo<'m>>,
     listener: Listener<'l>,
+    /// How many functions are merged, and how many were before a restart.
+    merged: usize,
+    reported: usize,
     /// The sums of what was reported function by function.
     statistics: Statistics,
     pub diagnostics: Vec<Diagnostic>,
@@ -39,10 +42,39 @@ pub struct Merger<'m, 'l> {
 impl<'m, 'l> Merger<'m, 'l> {
     pub fn new(source: &'m Source, job: &Job, options: &Options, listener: Listener<'l>) -> Result<Self, Error> {
         let module = source.module();
+        let (builder, debug_info, diagnostics) = Self::start(module, job, options)?;
+        Ok(Self {
+            module,
+            builder,
+            debug_info,
+            listener,
+            reported: 0,
+            merged: 0,
+            statistics: Statistics::default(),
+            diagnostics,
+            stack_usage: job.watch.stack_usage.then(String::new),
+        })
+    }
+
+    /// Forgets the functions so far. The listener does not hear of them again.
+    pub fn restart(&mut self, job: &Job, options: &Options) -> Result<(), Error> {
+        (self.builder, self.debug_info, self.diagnostics) = Self::start(self.module, job, options)?;
+        self.reported = std::mem::take(&mut self.merged);
+        self.statistics = Statistics::default();
+        self.stack_usage.iter_mut().for_each(String::clear);
+        Ok(())
+    }
+
+    /// Makes an object that holds the module's own assembly, and returns that assembly's warnings too.
+    fn start(
+        module: &'m Module,
+        job: &Job,
+        options: &Options,
+    ) -> Result<(ObjectBuilder<'m>, Option<DebugInfo<'m>>, Vec<Diagnostic>), Error> {
         let object_options = ObjectOptions {
             machine: options.machine,
             position_independent: options.is_pic(),
-            function_sections: job.function_sections,
+            function_sections: options.function_sections,
             data_sections: job.data_sections,
             no_zeros_in_bss: job.no_zeros_in_bss,
             emulated_tls: options.emulated_tls,
@@ -50,32 +82,26 @@ impl<'m, 'l> Merger<'m, 'l> {
             assembly: job.format == Format::Assembly,
         };
         let mut builder = ObjectBuilder::new(module, object_options).map_err(Error::invalid)?;
+        let mut code = FunctionCode::default();
         if !module.asm.trim_ascii().is_empty() {
-            let mut code = FunctionCode::default();
             target::backend(options)?.assemble_module(module, &mut code).map_err(|error| codegen_error(&error))?;
             builder.add_module_assembly(&code).map_err(Error::invalid)?;
         }
         let debug_info = DebugInfo::new(module, &mut builder.image, job.split_dwarf());
-        Ok(Self {
-            module,
-            builder,
-            debug_info,
-            listener,
-            statistics: Statistics::default(),
-            diagnostics: Vec::new(),
-            stack_usage: job.watch.stack_usage.then(String::new),
-        })
+        Ok((builder, debug_info, code.warnings.into_iter().map(Diagnostic::from_assembly).collect()))
     }
 
     /// `timings` takes the function's own, if it has them.
     pub fn add(&mut self, id: GlobalId, unit: &mut Unit, total_timings: &mut Timings) -> Result<(), Error> {
         let observed = unit.observed.take();
+        self.merged += 1;
         let placed = match unit.error.take() {
             Some(error) => Err(error),
             None if !self.module[id].is_emitted() => return Ok(()),
             None => self.builder.add_function(id, &unit.code).map_err(Error::invalid),
         };
         self.diagnostics.append(&mut unit.diagnostics);
+        self.diagnostics.extend(unit.code.warnings.drain(..).map(Diagnostic::from_assembly));
         if let Some(lines) = &mut self.stack_usage {
             write_stack_usage(self.module, id, unit.subprogram, unit.code.stack, lines);
         }
@@ -88,7 +114,9 @@ impl<'m, 'l> Merger<'m, 'l> {
             total_timings.merge(&timings);
             let (name, placed) = (&String::from_utf8_lossy(self.module.name(id)), placed.as_ref().ok().copied());
             let (statistics, timings) = (&statistics, &timings);
-            (self.listener)(FunctionReport { id, name, statistics, timings, events, code: &unit.code, placed });
+            if self.merged > self.reported {
+                (self.listener)(FunctionReport { id, name, statistics, timings, events, code: &unit.code, placed });
+            }
         }
         placed.map(drop)
     }

@@ -3,6 +3,8 @@
 //! Whoever finishes the oldest batch merges it, and any later ones that wait, while the others go on compiling. So the
 //! object and its debug info grow beside the functions. No thread runs more than a window ahead of the oldest batch,
 //! which bounds memory. Threads sleep rather than spin, and a small module starts none.
+//!
+//! Inline assembly may define macros and symbols for that of later functions. Such a module starts again on one thread.
 
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -58,7 +60,7 @@ pub fn compile_functions(
         }
         count => count,
     };
-    let mut sink = Sink { source, job, merger, totals: Totals::default() };
+    let mut sink = Sink { source, job, merger, totals: Totals::default(), needs_one_thread: false };
     if threads == 1 {
         // Each function is merged at once, while its code is in the cache.
         let (mut worker, mut unit) = (Worker::new(source, job, options)?, Unit::default());
@@ -82,8 +84,13 @@ pub fn compile_functions(
             pool.work();
         }
     });
-    let totals = std::mem::take(&mut lock(&pool.sink).totals);
-    lock(&pool.state).error.take().map_or(Ok(totals), Err)
+    let error = lock(&pool.state).error.take();
+    let Sink { merger, totals, needs_one_thread, .. } = pool.sink.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if needs_one_thread {
+        merger.restart(job, options)?;
+        return compile_functions(source, &Job { threads: 1, ..job.clone() }, options, functions, merger);
+    }
+    error.map_or(Ok(totals), Err)
 }
 
 fn split<'a>(source: &Source, mut functions: &'a [GlobalId]) -> Vec<&'a [GlobalId]> {
@@ -110,9 +117,19 @@ struct Sink<'a, 'm, 'l> {
     job: &'a Job,
     merger: &'a mut Merger<'m, 'l>,
     totals: Totals,
+    needs_one_thread: bool,
 }
 
 impl Sink<'_, '_, '_> {
+    /// Merges a batch of one of several threads.
+    fn merge_batch(&mut self, functions: &[GlobalId], units: &mut [Unit]) -> Result<(), Error> {
+        if units[..functions.len()].iter().any(|unit| unit.code.defines_for_assembler) {
+            self.needs_one_thread = true;
+            return Err(Error::new(ErrorKind::Internal, "the threads must stop"));
+        }
+        self.merge(functions, units)
+    }
+
     fn merge(&mut self, functions: &[GlobalId], units: &mut [Unit]) -> Result<(), Error> {
         let start = self.job.watch.interest.timings.then(Instant::now);
         for (&id, unit) in functions.iter().zip(units) {
@@ -204,7 +221,7 @@ impl Pool<'_, '_, '_> {
         }
         loop {
             drop(state);
-            lock(&self.sink).merge(self.batches[index], units)?;
+            lock(&self.sink).merge_batch(self.batches[index], units)?;
             index += 1;
             state = lock(&self.state);
             state.oldest = index;

@@ -111,7 +111,7 @@ impl<'a> Worker<'a> {
         }
         let scope = Scope::new(self.source.module(), &self.function);
         if let Err(error) = self.backend.compile(scope, code, &mut self.observer) {
-            return Err(codegen_error(&error).at_instruction(error.inst().and_then(|inst| self.quote(id, inst))));
+            return Err(self.pinpoint(codegen_error(&error), id, error.inst()));
         }
         code.signature = signature;
         unit.subprogram = self.function.subprogram();
@@ -142,9 +142,16 @@ impl<'a> Worker<'a> {
         Ok(function)
     }
 
-    fn quote(&self, id: GlobalId, inst: Inst) -> Option<String> {
-        let function = self.decode_afresh(id).ok().filter(|function| (inst.0 as usize) < function.insts.len())?;
-        Some(InstructionText::new(Scope::new(self.source.module(), &function)).of(inst))
+    /// Adds the text of the instruction at fault to an error, and its place in the source.
+    fn pinpoint(&self, error: Error, id: GlobalId, inst: Option<Inst>) -> Error {
+        let Some((inst, function)) = inst.and_then(|inst| Some((inst, self.decode_afresh(id).ok()?))) else {
+            return error;
+        };
+        if inst.0 as usize >= function.insts.len() {
+            return error;
+        }
+        let scope = Scope::new(self.source.module(), &function);
+        error.at_instruction(InstructionText::new(scope).of(inst), source_location(scope, inst))
     }
 
     /// The code generator trusts its input, so before an error is called a bug, the verifier has its say.

@@ -52,7 +52,7 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
         "Turn processor features on and off.";
     "mtune" = "CPU" => |job, it| job.codegen.tune_cpu = Some(text(it)),
         "Schedule every function for this processor.";
-    "function-sections" => |job, on| job.function_sections = on,
+    "function-sections" => |job, on| job.codegen.function_sections = on,
         "Give each function its own section.";
     "data-sections" => |job, on| job.data_sections = on,
         "Give each variable its own section.";
@@ -69,7 +69,9 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
     "x86-relax-relocations" => |job, on| job.forbids_relaxation = !on,
         "Let the linker rewrite loads from the GOT. The default is on.";
     "x86-asm-syntax" = "att|intel" => |job, it| job.codegen.asm_syntax = choice(it, &SYNTAXES)?,
-        "The syntax of assembly output.";
+        "The syntax of assembly output, and of the module's own assembly.";
+    "I" = "DIR" => |job, it| job.codegen.include_folders.push(it.into()),
+        "Look for the files of .include and .incbin in DIR too.";
     "code-model" = "small|medium" => |job, it| job.code_model = Some(choice(it, &CODE_MODELS)?),
         "The default is the module's, or small. Only x86-64 has medium.";
     "large-data-threshold" = "BYTES" => |job, it| job.large_data_threshold = Some(text(it).parse().map_err(|_| "expected a number")?),

@@ -1,13 +1,9 @@
 //! Bytes that are not instructions: strings, numbers, and fields that hold an address or a distance.
 
-use object::elf::*;
-
 use super::fill::Fill;
 use super::names::push_string;
 use super::{Printer, put, relocations_in};
-use crate::Machine;
 use crate::image::{Relocation, SectionId};
-use crate::machine::R_AARCH64_PLT32;
 
 /// The shortest run of one byte that gets a directive of its own.
 const MIN_RUN: usize = 8;
@@ -52,7 +48,7 @@ impl Printer<'_> {
     /// Prints a relocation apart from the bytes that it covers.
     pub(super) fn raw_relocation(&mut self, relocation: &Relocation, position: u64) {
         put!(self.out, "\t.reloc\t.{}, ", Addend(relocation.offset.wrapping_sub(position) as i64));
-        match relocation_name(self.image.machine, relocation.kind) {
+        match self.image.machine.relocation_name(relocation.kind) {
             Some(name) => put!(self.out, "{name}"),
             None => put!(self.out, "{}", relocation.kind),
         }
@@ -114,31 +110,5 @@ pub(super) fn push_numbers(out: &mut Vec<u8>, bytes: &[u8]) {
     out.extend_from_slice(b"\t.byte");
     for (index, byte) in bytes.iter().enumerate() {
         out.extend([if index == 0 { b'\t' } else { b',' }, b'0', b'x', digit(byte >> 4), digit(byte & 15)]);
-    }
-}
-
-fn relocation_name(machine: Machine, kind: u32) -> Option<&'static str> {
-    macro_rules! named {
-        ($($name:ident)*) => { [$(($name, stringify!($name))),*].iter().find(|it| it.0 == kind).map(|it| it.1) };
-    }
-    match machine {
-        Machine::X86_64 => named!(
-            R_X86_64_NONE R_X86_64_64 R_X86_64_PC32 R_X86_64_GOT32 R_X86_64_PLT32 R_X86_64_GOTPCREL R_X86_64_32
-            R_X86_64_32S R_X86_64_16 R_X86_64_PC16 R_X86_64_8 R_X86_64_PC8 R_X86_64_DTPOFF64 R_X86_64_TPOFF64
-            R_X86_64_TLSGD R_X86_64_TLSLD R_X86_64_DTPOFF32 R_X86_64_GOTTPOFF R_X86_64_TPOFF32 R_X86_64_PC64
-            R_X86_64_GOTOFF64 R_X86_64_GOTPC32 R_X86_64_GOT64 R_X86_64_GOTPCREL64 R_X86_64_GOTPC64 R_X86_64_PLTOFF64
-            R_X86_64_SIZE32 R_X86_64_SIZE64 R_X86_64_GOTPC32_TLSDESC R_X86_64_TLSDESC_CALL R_X86_64_GOTPCRELX
-            R_X86_64_REX_GOTPCRELX
-        ),
-        Machine::AArch64 => named!(
-            R_AARCH64_NONE R_AARCH64_ABS64 R_AARCH64_ABS32 R_AARCH64_PREL64 R_AARCH64_PREL32 R_AARCH64_PLT32
-            R_AARCH64_LD_PREL_LO19 R_AARCH64_ADR_PREL_LO21 R_AARCH64_ADR_PREL_PG_HI21 R_AARCH64_ADD_ABS_LO12_NC
-            R_AARCH64_LDST8_ABS_LO12_NC R_AARCH64_LDST16_ABS_LO12_NC R_AARCH64_LDST32_ABS_LO12_NC
-            R_AARCH64_LDST64_ABS_LO12_NC R_AARCH64_LDST128_ABS_LO12_NC R_AARCH64_TSTBR14 R_AARCH64_CONDBR19
-            R_AARCH64_JUMP26 R_AARCH64_CALL26 R_AARCH64_ADR_GOT_PAGE R_AARCH64_LD64_GOT_LO12_NC
-            R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC R_AARCH64_TLSLE_ADD_TPREL_HI12
-            R_AARCH64_TLSLE_ADD_TPREL_LO12 R_AARCH64_TLSLE_ADD_TPREL_LO12_NC R_AARCH64_TLSDESC_ADR_PAGE21
-            R_AARCH64_TLSDESC_LD64_LO12 R_AARCH64_TLSDESC_ADD_LO12 R_AARCH64_TLSDESC_CALL
-        ),
     }
 }

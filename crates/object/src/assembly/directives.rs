@@ -70,7 +70,8 @@ impl Printer<'_> {
         }
         out.extend_from_slice(b",\"");
         out.extend(FLAG_LETTERS.iter().filter(|(flag, _)| spec.has(*flag)).map(|&(_, letter)| letter));
-        out.extend(spec.linked_to.map(|_| b'o').into_iter().chain(spec.group.map(|_| b'G')));
+        let is_linked = spec.linked_to.is_some() || spec.has(elf::SHF_LINK_ORDER);
+        out.extend(is_linked.then_some(b'o').into_iter().chain(spec.group.map(|_| b'G')));
         match spec.kind {
             elf::SHT_PROGBITS => put!(*out, "\",@progbits"),
             elf::SHT_NOBITS => put!(*out, "\",@nobits"),
@@ -84,7 +85,11 @@ impl Printer<'_> {
             put!(*out, ",{}", spec.entry_size);
         }
         let group = spec.group.map(|group| image.groups[group]);
-        for symbol in spec.linked_to.into_iter().chain(group.map(|group| group.signature)) {
+        let linked_to = spec.linked_to.filter(|&symbol| matches!(image.symbols[symbol].definition, Definition::At(..)));
+        if is_linked && linked_to.is_none() {
+            put!(*out, ",0");
+        }
+        for symbol in linked_to.into_iter().chain(group.map(|group| group.signature)) {
             out.push(b',');
             out.extend_from_slice(self.names.get(symbol));
         }
@@ -113,7 +118,7 @@ impl Printer<'_> {
     pub(super) fn placeless_symbol(&mut self, id: SymbolId, used: bool) {
         let symbol = &self.image.symbols[id];
         match symbol.definition {
-            Definition::Undefined if used => self.attributes(id),
+            Definition::Undefined if used || symbol.is_kept => self.attributes(id),
             Definition::Absolute(value) => {
                 self.attributes(id);
                 self.around("\t.set\t", id, format_args!(", {value}"));
@@ -134,7 +139,7 @@ impl Printer<'_> {
         }
         let binding = match symbol.binding {
             Binding::Temporary if symbol.kind != elf::STT_GNU_IFUNC => return,
-            Binding::Global if placed => Some("\t.globl\t"),
+            Binding::Global if placed || symbol.is_kept => Some("\t.globl\t"),
             Binding::Weak => Some("\t.weak\t"),
             _ => None,
         };
@@ -150,6 +155,7 @@ impl Printer<'_> {
         }
         let kind = match symbol.kind {
             elf::STT_FUNC => Some("function"),
+            _ if symbol.binding == Binding::Unique => Some("gnu_unique_object"),
             elf::STT_OBJECT => Some("object"),
             elf::STT_TLS => Some("tls_object"),
             elf::STT_GNU_IFUNC => Some("gnu_indirect_function"),

@@ -102,6 +102,7 @@ impl Image<'_> {
     fn used_symbols(&self) -> SecondaryMap<SymbolId, bool> {
         let mut used = SecondaryMap::new();
         self.sections.values().flat_map(|section| &section.relocations).for_each(|it| used[it.symbol] = true);
+        self.sections.values().filter_map(|section| section.spec.linked_to).for_each(|symbol| used[symbol] = true);
         for handlers in self.code_ranges.iter().filter_map(|range| range.handlers) {
             (used[handlers.personality], used[handlers.table]) = (true, true);
         }
@@ -130,6 +131,9 @@ impl Printer<'_> {
             } else {
                 break;
             }
+        }
+        for relocation in relocations_in(&self.image.sections[id].relocations, size, u64::MAX) {
+            self.raw_relocation(relocation, position);
         }
         // Aliases may point outside their section.
         symbols.iter().for_each(|&(offset, symbol)| self.label(symbol, offset.wrapping_sub(position) as i64));

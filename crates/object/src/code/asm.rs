@@ -1,19 +1,52 @@
 //! What only inline and module-level assembly can make: further sections, and symbols that the IR does not have.
 
 use super::{NameId, Reloc, Target};
+use crate::image::SectionSpec;
+use crate::module::implied_by_name;
 
-/// A piece of a section. Pieces with the same name are joined in the order of the functions.
+/// A piece of a section. The pieces of one section are joined by subsection, and then in the order of the functions.
 #[derive(Clone, Debug, Default)]
 pub struct AsmSection {
+    /// Empty for the section that the code itself is in.
     pub name: Vec<u8>,
     /// `SHT_*`, or `None` for the type that the name implies.
     pub kind: Option<u32>,
-    /// `SHF_*`, or `None` for the flags that the name implies.
+    /// `SHF_*`, besides those that the name implies. `None` for those that the section had before.
     pub flags: Option<u64>,
     pub entry_size: u64,
+    pub group: Option<AsmGroup>,
+    /// The section stays only as long as this target's does.
+    pub linked_to: Option<Target>,
+    /// Tells it from sections that are otherwise the same.
+    pub unique: Option<u32>,
+    pub subsection: u32,
     pub align_log2: u8,
     pub bytes: Vec<u8>,
     pub relocs: Vec<Reloc>,
+}
+
+impl AsmSection {
+    pub fn named(name: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    pub fn all_flags(&self) -> u32 {
+        self.implied().flags | self.flags.unwrap_or(0) as u32
+    }
+
+    pub(crate) fn implied(&self) -> SectionSpec {
+        implied_by_name(&self.name).unwrap_or(SectionSpec::UNLOADED)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum AsmGroup {
+    Named {
+        signature: Vec<u8>,
+        is_comdat: bool,
+    },
+    /// That of the section which the code itself is in, if it has one.
+    OfHome,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +54,8 @@ pub enum AsmBinding {
     Local,
     Global,
     Weak,
+    /// One definition serves the whole process.
+    Unique,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,12 +65,30 @@ pub enum AsmVisibility {
     Protected,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Of two that a symbol is given, the later in this list wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AsmSymbolKind {
-    Function,
     Object,
-    ThreadLocal,
+    Function,
     Indirect,
+    ThreadLocal,
+}
+
+/// What a symbol is, if not just the place that its value names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AsmRole {
+    #[default]
+    Plain,
+    Absolute(i64),
+    Common {
+        align_log2: u8,
+    },
+    /// `.weakref`: another name for its value, which is weak if nothing names that directly.
+    WeakReference,
+    /// `.symver`: a versioned name for its value, beside the plain name unless it `replaces` that.
+    Version {
+        replaces: bool,
+    },
 }
 
 /// What assembly said about a symbol. A field that is `None` leaves that attribute as it is.
@@ -44,6 +97,7 @@ pub struct AsmSymbol {
     pub name: NameId,
     /// A label is `Target::Code` or `Target::Section` and an offset; `.set` may name any target.
     pub value: Option<(Target, i64)>,
+    pub role: AsmRole,
     pub binding: Option<AsmBinding>,
     pub visibility: Option<AsmVisibility>,
     pub kind: Option<AsmSymbolKind>,
@@ -54,6 +108,15 @@ pub struct AsmSymbol {
 impl AsmSymbol {
     /// A symbol about which nothing is said yet.
     pub fn new(name: NameId) -> Self {
-        Self { name, value: None, binding: None, visibility: None, kind: None, size: None, has_variant_pcs: false }
+        Self {
+            name,
+            value: None,
+            role: AsmRole::Plain,
+            binding: None,
+            visibility: None,
+            kind: None,
+            size: None,
+            has_variant_pcs: false,
+        }
     }
 }

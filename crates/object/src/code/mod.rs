@@ -8,7 +8,7 @@ mod cfi;
 mod exceptions;
 mod variables;
 
-pub use asm::{AsmBinding, AsmSection, AsmSymbol, AsmSymbolKind, AsmVisibility};
+pub use asm::{AsmBinding, AsmGroup, AsmRole, AsmSection, AsmSymbol, AsmSymbolKind, AsmVisibility};
 pub use cfi::{Cfi, CfiOp};
 pub use exceptions::{CallSite, Clause, Exceptions, LandingPad, PadId, TypeInfo};
 pub use variables::{Place, VariableLocation};
@@ -32,8 +32,9 @@ pub enum Target {
     Code,
     /// An address-taken block of any function.
     BlockAddress(GlobalId, Block),
-    /// The start of [`FunctionCode::sections`]`[index]`.
-    Section(u32),
+    /// An index into [`FunctionCode::sections`], and the offset of a label there. The offset is kept apart from the
+    /// addend, since in a mergeable section the linker moves each entry on its own.
+    Section(u32, u32),
 }
 
 /// A field that the linker fills in. The bytes under it stay zero (the instruction's other bits aside).
@@ -99,6 +100,10 @@ pub struct FunctionCode {
     pub sections: Vec<AsmSection>,
     /// Symbols that assembly defined or gave attributes.
     pub symbols: Vec<AsmSymbol>,
+    /// Whether its assembly defines a macro or a symbol, which that of later functions can see.
+    pub defines_for_assembler: bool,
+    /// What its assembly warns of.
+    pub warnings: Vec<String>,
     name_bytes: Vec<u8>,
     name_ends: Vec<u32>,
 }
@@ -129,6 +134,8 @@ impl FunctionCode {
         self.signature = None;
         self.sections.clear();
         self.symbols.clear();
+        self.defines_for_assembler = false;
+        self.warnings.clear();
         self.name_bytes.clear();
         self.name_ends.clear();
     }

@@ -69,8 +69,9 @@ impl Image<'_> {
                     && symbol.kind != elf::STT_GNU_IFUNC
                     && let Ok(distance) =
                         i32::try_from((offset.wrapping_sub(relocation.offset) as i64).wrapping_add(relocation.addend))
+                    && let Some(field) = bytes.get_mut(relocation.offset as usize..relocation.offset as usize + 4)
                 {
-                    bytes[relocation.offset as usize..][..4].copy_from_slice(&distance.to_le_bytes());
+                    field.copy_from_slice(&distance.to_le_bytes());
                     return false;
                 }
                 true
@@ -104,7 +105,7 @@ fn null_header(sections: &Sections) -> Header {
 
 fn file_header(image: &Image, sections: &Sections, headers_offset: u64) -> elf::FileHeader64<LE> {
     let retains = |section: &Section| section.spec.has(elf::SHF_GNU_RETAIN);
-    let uses_gnu_extension = sections.symbols.has_ifunc || image.sections.values().any(retains);
+    let uses_gnu_extension = sections.symbols.uses_gnu_extension || image.sections.values().any(retains);
     elf::FileHeader64 {
         e_ident: elf::Ident {
             magic: elf::ELFMAG,

@@ -26,7 +26,7 @@ pub(super) struct SymbolTable {
     /// `.symtab_shndx`. Empty unless some section's number does not fit in a symbol.
     pub extended_indices: Vec<U32<LE>>,
     pub first_global: u32,
-    pub has_ifunc: bool,
+    pub uses_gnu_extension: bool,
     of_symbol: SecondaryMap<SymbolId, u32>,
     of_section: SecondaryMap<SectionId, u32>,
 }
@@ -76,7 +76,7 @@ impl SymbolTable {
                 let needed = table.of_symbol[id] == NEEDED;
                 let (home, value) = match symbol.definition {
                     Definition::Alias(..) => continue,
-                    Definition::Undefined if !needed => continue,
+                    Definition::Undefined if !needed && !symbol.is_kept => continue,
                     _ if symbol.binding == Binding::Temporary && !needed => continue,
                     Definition::Undefined if locals => (Home::Section(signature_homes[id]), 0),
                     Definition::Undefined => (Home::Special(elf::SHN_UNDEF), 0),
@@ -88,13 +88,14 @@ impl SymbolTable {
                     Binding::Temporary | Binding::Local => elf::STB_LOCAL,
                     Binding::Global => elf::STB_GLOBAL,
                     Binding::Weak => elf::STB_WEAK,
+                    Binding::Unique => elf::STB_GNU_UNIQUE,
                 };
                 let index = table.push(strings.symbol_name(id), binding << 4 | symbol.kind, home, value);
                 table.of_symbol[id] = index;
                 let variant = if symbol.has_variant_pcs { STO_AARCH64_VARIANT_PCS } else { 0 };
                 table.entries[index as usize].st_other = symbol.visibility | variant;
                 table.entries[index as usize].st_size.set(LE, symbol.size);
-                table.has_ifunc |= symbol.kind == elf::STT_GNU_IFUNC;
+                table.uses_gnu_extension |= symbol.kind == elf::STT_GNU_IFUNC || binding == elf::STB_GNU_UNIQUE;
             }
         }
         if !table.extended_indices.is_empty() {

@@ -93,6 +93,11 @@ impl<'m> Image<'m> {
             .or_insert_with_key(|(name, _)| self.sections.push(Section::new(SectionName::Plain(name.clone()), spec)))
     }
 
+    /// A new section, even if there is one like it.
+    pub(crate) fn unique_section(&mut self, name: Vec<u8>, spec: SectionSpec) -> SectionId {
+        self.sections.push(Section::new(SectionName::Plain(name.into()), spec))
+    }
+
     /// A new section for one symbol, named `stem`, a dot and the symbol's name.
     pub fn own_section(&mut self, stem: &'static str, symbol: SymbolId, spec: SectionSpec) -> SectionId {
         self.sections.push(Section::new(SectionName::PerSymbol(stem, symbol), spec))
@@ -139,7 +144,7 @@ impl<'m> Image<'m> {
                 chain.push((end, offset));
                 end = next;
             }
-            let Symbol { definition, mut kind, .. } = self.symbols[end];
+            let Symbol { definition, mut kind, mut size, .. } = self.symbols[end];
             let mut total = 0_i64;
             while let Some((alias, offset)) = chain.pop() {
                 total = total.wrapping_add(offset);
@@ -149,6 +154,10 @@ impl<'m> Image<'m> {
                 }
                 // An ifunc is itself an alias, of its resolver, so the kind is handed on link by link.
                 kind = symbol.kind;
+                if symbol.size == 0 && offset == 0 {
+                    symbol.size = size;
+                }
+                size = symbol.size;
                 symbol.definition = match definition {
                     Definition::At(section, base) => Definition::At(section, base.wrapping_add_signed(total)),
                     Definition::Absolute(base) => Definition::Absolute(base.wrapping_add(total)),

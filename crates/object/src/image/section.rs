@@ -27,7 +27,7 @@ pub enum SectionName<'m> {
 pub struct SectionSpec {
     /// `SHT_*`.
     pub kind: u32,
-    /// `SHF_*`, apart from those that `group` and `linked_to` imply.
+    /// `SHF_*`, apart from those that `group` and `linked_to` imply. `SHF_LINK_ORDER` here links it to no section.
     pub flags: u32,
     pub entry_size: u32,
     pub group: Option<GroupId>,

@@ -13,6 +13,8 @@ pub enum Binding {
     Local,
     Global,
     Weak,
+    /// `STB_GNU_UNIQUE`.
+    Unique,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +42,8 @@ pub struct Symbol<'m> {
     pub has_variant_pcs: bool,
     pub definition: Definition,
     pub size: u64,
+    /// It is written even if it is undefined and unused, which makes the linker seek its definition.
+    pub is_kept: bool,
 }
 
 impl<'m> Symbol<'m> {
@@ -53,6 +57,7 @@ impl<'m> Symbol<'m> {
             has_variant_pcs: false,
             definition: Definition::Undefined,
             size: 0,
+            is_kept: false,
         }
     }
 

@@ -118,7 +118,7 @@ impl ObjectBuilder<'_> {
             data_place = Some((section, offset));
         }
         if !code.sections.is_empty() || !code.symbols.is_empty() {
-            self.add_assembled(code, &mut labels)?;
+            self.add_assembled(code, placed.section, &mut labels)?;
         }
         if let Some((section, offset)) = data_place {
             self.add_relocations(section, offset, &code.data_relocs, code, &labels);
@@ -155,11 +155,21 @@ impl ObjectBuilder<'_> {
     ) -> SymbolId {
         match target {
             Target::Global(global) => self.code_symbol(global, kind),
-            Target::External(name) => self.symbol_named(code.name(name)),
+            Target::External(name) => {
+                let symbol = self.symbol_named(code.name(name));
+                if self.image.machine.names_thread_local(kind) {
+                    self.image.symbols[symbol].kind = elf::STT_TLS;
+                }
+                symbol
+            }
             Target::Data => labels.data,
             Target::Code => labels.code,
             Target::BlockAddress(function, block) => self.block_label(function, block),
-            Target::Section(index) => labels.sections[index as usize],
+            Target::Section(index, 0) => labels.sections[index as usize],
+            Target::Section(index, offset) => {
+                let definition = Definition::Alias(labels.sections[index as usize], offset.into());
+                self.image.symbols.push(Symbol { definition, ..Symbol::temporary() })
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use crate::Machine;
 use crate::constant::global_offset;
 
 /// The section flag by which a linker puts large sections after all others.
-pub(crate) const SHF_X86_64_LARGE: u32 = 0x1000_0000;
+pub const SHF_X86_64_LARGE: u32 = 0x1000_0000;
 
 /// The values of [`Variable::code_model`](limpid_ir::Variable::code_model).
 const UNSTATED: u8 = 0;

@@ -3,7 +3,8 @@
 //! Functions are added in the module's order, which alone decides the bytes. Variables come last, when every block
 //! address is known. Symbol number n is global number n.
 
-mod assembled;
+mod assembled_sections;
+mod assembled_symbols;
 mod emulated_tls;
 mod functions;
 pub(crate) mod large;
@@ -18,9 +19,10 @@ use std::borrow::Cow;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use limpid_ir::{Block, ComdatId, GlobalId, Invalid, Module};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use functions::PlacedFunction;
+pub(crate) use sections::implied_by_name;
 
 use crate::Machine;
 use crate::image::{GroupId, Image, SectionId, SymbolId};
@@ -62,9 +64,8 @@ pub struct ObjectBuilder<'m> {
     /// The pointers through which exception tables name types, and `.eh_frame` names personalities.
     type_pointers: FxHashMap<GlobalId, SymbolId>,
     personality_pointers: FxHashMap<GlobalId, SymbolId>,
-    /// The sections that assembly has named, and the symbols that it has given a binding.
-    assembled_sections: FxHashMap<Vec<u8>, SectionId>,
-    bound_by_assembly: FxHashSet<SymbolId>,
+    assembled_sections: assembled_sections::AssembledSections<'m>,
+    assembled_symbols: assembled_symbols::AssembledSymbols,
     differences: Vec<variables::Difference>,
     initialized_bytes: u64,
     frames: FrameTable,
@@ -91,8 +92,8 @@ impl<'m> ObjectBuilder<'m> {
             block_labels: FxHashMap::default(),
             type_pointers: FxHashMap::default(),
             personality_pointers: FxHashMap::default(),
-            assembled_sections: FxHashMap::default(),
-            bound_by_assembly: FxHashSet::default(),
+            assembled_sections: Default::default(),
+            assembled_symbols: Default::default(),
             differences: Vec::new(),
             initialized_bytes: 0,
             frames: FrameTable::default(),
@@ -115,10 +116,14 @@ impl<'m> ObjectBuilder<'m> {
         self.add_variables()?;
         self.add_aliases()?;
         self.add_notes();
+        self.place_subsections()?;
+        self.weaken_weak_references();
         self.settle_aliases()?;
         if !self.differences.is_empty() {
             self.settle_differences()?;
         }
+        self.settle_assembled_sections()?;
+        self.apply_versions()?;
         self.check_local_symbols()?;
         Ok(self.image)
     }

@@ -63,7 +63,10 @@ impl Class {
 }
 
 /// The type and flags that ELF's conventions give a section of this name.
-pub(super) fn implied_by_name(name: &[u8]) -> Option<SectionSpec> {
+pub(crate) fn implied_by_name(name: &[u8]) -> Option<SectionSpec> {
+    if name == b".init" || name == b".fini" {
+        return Some(SectionSpec::TEXT);
+    }
     let of_kind = |kind| SectionSpec { kind, ..SectionSpec::DATA };
     let table = [
         Class::Text.section(),
@@ -73,8 +76,8 @@ pub(super) fn implied_by_name(name: &[u8]) -> Option<SectionSpec> {
         Class::ThreadData.section(),
         Class::ThreadZeros.section(),
         (".lbss", SectionSpec::ZEROS),
-        (".init", SectionSpec::TEXT),
-        (".fini", SectionSpec::TEXT),
+        Class::ExceptionTable.section(),
+        (".eh_frame", SectionSpec::READ_ONLY),
         (".init_array", of_kind(elf::SHT_INIT_ARRAY)),
         (".fini_array", of_kind(elf::SHT_FINI_ARRAY)),
         (".preinit_array", of_kind(elf::SHT_PREINIT_ARRAY)),
@@ -170,6 +173,7 @@ impl<'m> ObjectBuilder<'m> {
                 let other = module.metadata.node(attachment.node).element(0).and_then(|node| node.as_value());
                 let other = other.and_then(|constant| global_offset(Constants::of_module(module), constant));
                 spec.linked_to = other.map(|(global, _)| symbol_of(global));
+                spec.flags |= if other.is_none() { elf::SHF_LINK_ORDER } else { 0 };
             } else if module.metadata.kind_name(attachment.kind) == b"exclude" {
                 spec.flags = elf::SHF_EXCLUDE;
             }

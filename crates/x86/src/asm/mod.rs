@@ -2,17 +2,19 @@
 
 mod argument;
 mod att;
+mod directives;
 mod intel;
 mod matcher;
 mod mnemonic;
 mod statement;
 mod template;
 
-use limpid_codegen::Error;
-use limpid_codegen::asm::{self, Dialect};
+pub use directives::DIRECTIVES;
+use limpid_codegen::asm::{self, Context, Dialect};
 use limpid_codegen::code::CodeBuffer;
-use limpid_object::FunctionCode;
+use limpid_codegen::{AsmSyntax, Error};
 use limpid_object::reloc::*;
+use limpid_object::{FunctionCode, Machine};
 use statement::Instructions;
 pub use template::AsmOperand;
 
@@ -27,17 +29,20 @@ pub fn assemble_inline(
     intel: bool,
 ) -> Result<(), Error> {
     let text = asm::expand(template, operands, intel.into(), |operand, letter, out| operand.print(letter, intel, out))?;
-    asm::assemble_inline(&text, &DIALECT, &mut Instructions::new(intel), buffer)
+    asm::assemble_inline(&text, &DIALECT, if intel { AsmSyntax::Intel } else { AsmSyntax::Att }, buffer)
 }
 
 /// Assembles a module's `module asm` lines.
-pub fn assemble_module(text: &[u8], code: &mut FunctionCode) -> Result<(), Error> {
-    asm::assemble_module(text, &DIALECT, &mut Instructions::new(false), code)
+pub fn assemble_module(text: &[u8], context: &mut Context, code: &mut FunctionCode) -> Result<(), Error> {
+    asm::assemble_module(text, &DIALECT, context, code)
 }
 
 const RETURN_ADDRESS: u8 = 16;
 
 static DIALECT: Dialect = Dialect {
+    machine: Machine::X86_64,
+    instruction: |assembler, cursor| Instructions::new(assembler.syntax).instruction(assembler, cursor),
+    directives: DIRECTIVES,
     comment: Some(b'#'),
     align_is_log2: false,
     word_size: 2,

@@ -1,6 +1,7 @@
 //! One instruction: its prefixes, mnemonic and operands, and the shorthands that stand for other operands.
 
-use limpid_codegen::asm::{Assembler, Cursor, Fault, InstructionSet, Value, quoted};
+use limpid_codegen::AsmSyntax;
+use limpid_codegen::asm::{Assembler, Cursor, Fault, Value, quoted};
 use limpid_codegen::code::Referent;
 use limpid_object::reloc::{R_X86_64_NONE, R_X86_64_PC8};
 
@@ -37,35 +38,15 @@ const PREFIXES: [(&str, u8); 19] = [
 const WAITING: [&str; 6] = ["fstsw", "fstcw", "fstenv", "fsave", "finit", "fclex"];
 
 pub(super) struct Instructions {
-    starts_in_intel: bool,
     intel: bool,
 }
 
 impl Instructions {
-    pub fn new(intel: bool) -> Self {
-        Instructions { starts_in_intel: intel, intel }
-    }
-}
-
-impl InstructionSet for Instructions {
-    fn restart(&mut self) {
-        self.intel = self.starts_in_intel;
+    pub fn new(syntax: AsmSyntax) -> Self {
+        Instructions { intel: syntax == AsmSyntax::Intel }
     }
 
-    fn directive(&mut self, _: &mut Assembler, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
-        match name {
-            b".intel_syntax" | b".att_syntax" => {
-                self.intel = name == b".intel_syntax";
-                let _ = cursor.eat_word("prefix") || self.intel && cursor.eat_word("noprefix");
-            }
-            b".code64" => {}
-            b".code16" | b".code32" => return Err("only 64-bit code is supported".into()),
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-
-    fn instruction(&mut self, assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub fn instruction(&self, assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), Fault> {
         let is_long = cursor.eat("{disp32}");
         let _ = cursor.eat("{vex}") || cursor.eat("{disp8}");
         while let Some(&(_, byte)) = PREFIXES.iter().find(|prefix| cursor.eat_word(prefix.0)) {
@@ -93,9 +74,7 @@ impl InstructionSet for Instructions {
         self.expand_shorthand(&mut mnemonic, &mut arguments);
         emit(assembler, self.find(&mnemonic, &mut arguments)?, is_long)
     }
-}
 
-impl Instructions {
     fn find(&self, mnemonic: &str, arguments: &mut [Argument]) -> Result<Match, Fault> {
         let commutes = mnemonic.starts_with("xchg") || mnemonic.starts_with("test");
         for _ in 0..=u8::from(commutes) {

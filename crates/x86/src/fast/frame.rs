@@ -41,7 +41,8 @@ fn cfi(s: &mut Selector, op: CfiOp) {
 }
 
 pub fn prologue(s: &mut Selector) {
-    (s.code.code.align_log2, s.code.code.frame_base) = (4, Some(dwarf_number(RBP)));
+    s.code.code.align_log2 = s.code.code.align_log2.max(4);
+    s.code.code.frame_base = Some(dwarf_number(RBP));
     if s.target.marks_entry {
         s.code.op(ENDBR64);
     }

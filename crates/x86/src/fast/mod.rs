@@ -72,6 +72,7 @@ impl X86Fast {
 impl FastTarget for X86Fast {
     type Cond = Test;
 
+    const PADDING: limpid_codegen::code::Padding = crate::encode::PADDING;
     const REGISTERS: Registers = Registers {
         int: RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10]).0 as u64,
         vector: RegSet::range(XMM0, XMM14).0 as u64,

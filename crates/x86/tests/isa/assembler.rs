@@ -17,7 +17,7 @@ const IDIOMS: &str = include_str!("idioms.s");
 #[track_caller]
 pub fn assembled(text: &str) -> FunctionCode {
     let mut code = FunctionCode::default();
-    assemble_module(text.as_bytes(), &mut code).unwrap_or_else(|error| panic!("{error}"));
+    assemble_module(text.as_bytes(), &mut Default::default(), &mut code).unwrap_or_else(|error| panic!("{error}"));
     code
 }
 
@@ -81,7 +81,9 @@ fn a_module_defines_symbols_and_unwind_entries() {
 
 #[test]
 fn bad_text_is_an_error_that_names_its_cause() {
-    let fault = |text: &str| assemble_module(text.as_bytes(), &mut FunctionCode::default()).unwrap_err();
+    let fault = |text: &str| {
+        assemble_module(text.as_bytes(), &mut Default::default(), &mut FunctionCode::default()).unwrap_err()
+    };
     assert_eq!(
         fault("nop\nfrob %eax").to_string(),
         "module-level assembly, line 2, `frob %eax`: the instruction `frob` is unknown or unsupported"
@@ -118,7 +120,8 @@ fn mangled_text_never_panics() {
             let (at, from) = (rng.usize(..text.len()), rng.usize(..IDIOMS.len() - 4));
             text.splice(at..at + 1, IDIOMS.bytes().skip(from).take(rng.usize(1..4)));
         }
-        outcomes[usize::from(assemble_module(&text, &mut FunctionCode::default()).is_ok())] += 1;
+        outcomes[usize::from(assemble_module(&text, &mut Default::default(), &mut FunctionCode::default()).is_ok())] +=
+            1;
         let _ = assemble_inline(&mut CodeBuffer::new(), &text, &[AsmOperand::Imm(1)], rng.bool());
     }
     assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");

@@ -37,10 +37,18 @@ pub(super) struct Snippet {
 #[derive(Default)]
 pub(super) struct SnippetCache {
     known: FxHashMap<Vec<u8>, Snippet>,
+    /// The keys of those that are inline assembly.
+    assembly: Vec<Vec<u8>>,
     key: Key,
 }
 
 impl SnippetCache {
+    pub fn forget_assembly(&mut self) {
+        for key in self.assembly.drain(..) {
+            self.known.remove(&key);
+        }
+    }
+
     pub fn find(
         &mut self,
         scope: Scope,
@@ -61,6 +69,7 @@ impl SnippetCache {
             compiled?;
             if scope.function[inst].opcode == Opcode::Call && scope.call(inst).inline_asm().is_some() {
                 snippet.assembled = snippet.code.total_size();
+                self.assembly.push(self.key.bytes.clone());
             }
             self.known.insert(self.key.bytes.clone(), snippet);
         }
@@ -126,7 +135,11 @@ impl Key {
             Constant::Data(bytes) => bytes.hash(self),
             Constant::Expr(expr) => (expr.opcode, expr.flags, expr.detail, expr.source_type).hash(self),
             Constant::BlockAddress(function, block) => (function, block).hash(self),
-            Constant::InlineAsm(asm) => asm.hash(self),
+            // Which names mean the current section depends on the function.
+            Constant::InlineAsm(asm) => {
+                let function = &scope.module[scope.function.id];
+                (asm, scope.module.text(function.section), function.comdat.is_some()).hash(self);
+            }
             Constant::Metadata(node) => node.hash(self),
             Constant::Zero | Constant::Undef | Constant::Poison | Constant::LocalMetadata(_) => {}
             Constant::Aggregate(_) | Constant::Splat(_) | Constant::PtrAuth(_) => {}
