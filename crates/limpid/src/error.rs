@@ -104,6 +104,12 @@ impl Error {
         self.0.closed_pipe
     }
 
+    /// Whether it is about an instruction that has no debug location.
+    #[cfg(feature = "cli")]
+    pub(crate) fn lacks_source_line(&self) -> bool {
+        self.0.instruction.is_some() && self.0.origin.is_none()
+    }
+
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }

@@ -26,7 +26,8 @@ impl Found {
 }
 
 impl Assembler<'_> {
-    fn find_file(&self, cursor: &mut Cursor) -> Result<Found, Fault> {
+    fn find_file(&mut self, cursor: &mut Cursor) -> Result<Found, Fault> {
+        self.main.code.reads_files = true;
         let name = cursor.string()?;
         let folders = &self.context.include_folders;
         let mut paths = folders.iter().map(|folder| folder.join(OsStr::from_bytes(&name)));

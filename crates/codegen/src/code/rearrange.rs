@@ -115,6 +115,7 @@ impl CodeBuffer {
             let reloc = splice.reloc(self, Site::DataReloc(self.code.data_relocs.len()), reloc, splice.data);
             self.code.data_relocs.push(reloc);
         }
+        self.code.reads_files |= snippet.reads_files;
         self.code.warnings.extend_from_slice(&snippet.warnings);
         for section in &snippet.sections {
             let mut section = section.clone();

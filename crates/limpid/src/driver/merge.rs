@@ -35,6 +35,8 @@ pub struct Merger<'m, 'l> {
     /// The sums of what was reported function by function.
     statistics: Statistics,
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether assembly has included a file.
+    pub reads_files: bool,
     /// Only if the job asks for it.
     pub stack_usage: Option<String>,
 }
@@ -42,7 +44,7 @@ pub struct Merger<'m, 'l> {
 impl<'m, 'l> Merger<'m, 'l> {
     pub fn new(source: &'m Source, job: &Job, options: &Options, listener: Listener<'l>) -> Result<Self, Error> {
         let module = source.module();
-        let (builder, debug_info, diagnostics) = Self::start(module, job, options)?;
+        let (builder, debug_info, assembly) = Self::start(module, job, options)?;
         Ok(Self {
             module,
             builder,
@@ -51,26 +53,29 @@ impl<'m, 'l> Merger<'m, 'l> {
             reported: 0,
             merged: 0,
             statistics: Statistics::default(),
-            diagnostics,
+            diagnostics: assembly.warnings.iter().cloned().map(Diagnostic::from_assembly).collect(),
+            reads_files: assembly.reads_files,
             stack_usage: job.watch.stack_usage.then(String::new),
         })
     }
 
     /// Forgets the functions so far. The listener does not hear of them again.
     pub fn restart(&mut self, job: &Job, options: &Options) -> Result<(), Error> {
-        (self.builder, self.debug_info, self.diagnostics) = Self::start(self.module, job, options)?;
+        let assembly;
+        (self.builder, self.debug_info, assembly) = Self::start(self.module, job, options)?;
+        self.diagnostics.truncate(assembly.warnings.len());
         self.reported = std::mem::take(&mut self.merged);
         self.statistics = Statistics::default();
         self.stack_usage.iter_mut().for_each(String::clear);
         Ok(())
     }
 
-    /// Makes an object that holds the module's own assembly, and returns that assembly's warnings too.
+    /// Makes an object that holds the module's own assembly, and returns that assembly too.
     fn start(
         module: &'m Module,
         job: &Job,
         options: &Options,
-    ) -> Result<(ObjectBuilder<'m>, Option<DebugInfo<'m>>, Vec<Diagnostic>), Error> {
+    ) -> Result<(ObjectBuilder<'m>, Option<DebugInfo<'m>>, FunctionCode), Error> {
         let object_options = ObjectOptions {
             machine: options.machine,
             position_independent: options.is_pic(),
@@ -88,13 +93,14 @@ impl<'m, 'l> Merger<'m, 'l> {
             builder.add_module_assembly(&code).map_err(Error::invalid)?;
         }
         let debug_info = DebugInfo::new(module, &mut builder.image, job.split_dwarf());
-        Ok((builder, debug_info, code.warnings.into_iter().map(Diagnostic::from_assembly).collect()))
+        Ok((builder, debug_info, code))
     }
 
     /// `timings` takes the function's own, if it has them.
     pub fn add(&mut self, id: GlobalId, unit: &mut Unit, total_timings: &mut Timings) -> Result<(), Error> {
         let observed = unit.observed.take();
         self.merged += 1;
+        self.reads_files |= unit.code.reads_files;
         let placed = match unit.error.take() {
             Some(error) => Err(error),
             None if !self.module[id].is_emitted() => return Ok(()),

@@ -56,6 +56,9 @@ pub struct Compiled<'m> {
     /// A line for each function, if the job asks for them.
     #[cfg(feature = "cli")]
     pub stack_usage: String,
+    /// Whether assembly included a file, so that the module alone does not decide the output.
+    #[cfg(feature = "cli")]
+    pub reads_files: bool,
     /// The job's options, with what the module adds to them.
     pub options: Options,
     format: Format,
@@ -99,6 +102,8 @@ fn compile_unguarded<'m>(
     demands::check_callees(module)?;
     #[cfg(feature = "cli")]
     let stack_usage = merger.stack_usage.take().unwrap_or_default();
+    #[cfg(feature = "cli")]
+    let reads_files = merger.reads_files;
     let (mut image, dwo, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
     if job.forbids_relaxation {
         image.forbid_relaxation();
@@ -115,6 +120,8 @@ fn compile_unguarded<'m>(
         warnings: Vec::new(),
         #[cfg(feature = "cli")]
         stack_usage,
+        #[cfg(feature = "cli")]
+        reads_files,
         options,
         format: job.format,
         debug_compression: job.debug_compression,

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use limpid_codegen::{Backend, ConstantIntrinsics, Options};
-use limpid_ir::metadata::Field;
+use limpid_ir::metadata::{Field, kinds};
 use limpid_ir::{Detail, Function, GlobalId, Inst, Md, Scope};
 use limpid_object::{Describer, FunctionCode, FunctionInfo};
 use limpid_observe::events::fast::{Miss, SourceLocation};
@@ -114,6 +114,7 @@ impl<'a> Worker<'a> {
             return Err(self.pinpoint(codegen_error(&error), id, error.inst()));
         }
         code.signature = signature;
+        code.associated = scope.function.own_attachments.iter().find(|it| it.0 == kinds::ASSOCIATED).map(|it| it.1);
         unit.subprogram = self.function.subprogram();
         if self.forbids_calls {
             // Without debug info to write, the body was read without its locations.

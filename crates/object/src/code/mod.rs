@@ -13,7 +13,7 @@ pub use cfi::{Cfi, CfiOp};
 pub use exceptions::{CallSite, Clause, Exceptions, LandingPad, PadId, TypeInfo};
 pub use variables::{Place, VariableLocation};
 
-use limpid_ir::{Block, GlobalId, Inst};
+use limpid_ir::{Block, GlobalId, Inst, Md};
 
 /// A symbol known by name alone, numbered within one [`FunctionCode`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,6 +102,10 @@ pub struct FunctionCode {
     pub symbols: Vec<AsmSymbol>,
     /// Whether its assembly defines a macro or a symbol, which that of later functions can see.
     pub defines_for_assembler: bool,
+    /// Whether its assembly includes a file.
+    pub reads_files: bool,
+    /// The node of its `!associated`.
+    pub associated: Option<Md>,
     /// What its assembly warns of.
     pub warnings: Vec<String>,
     name_bytes: Vec<u8>,
@@ -135,6 +139,8 @@ impl FunctionCode {
         self.sections.clear();
         self.symbols.clear();
         self.defines_for_assembler = false;
+        self.reads_files = false;
+        self.associated = None;
         self.warnings.clear();
         self.name_bytes.clear();
         self.name_ends.clear();

@@ -36,7 +36,7 @@ pub(super) struct Labels {
 impl ObjectBuilder<'_> {
     pub fn add_function(&mut self, id: GlobalId, code: &FunctionCode) -> Result<PlacedFunction, Invalid> {
         let (global, decl) = (&self.module[id], self.module.function(id));
-        let section = self.home_section(id, Class::Text);
+        let section = self.home_section(id, Class::Text, code.associated);
         if self.image.sections[section].holds_only_zeros() {
             return Err(self.invalid(id, "a function cannot be in a section of zeros"));
         }

@@ -1,7 +1,7 @@
 //! Which section each function and variable goes in. The names and flags are those that `llc` chooses.
 
 use limpid_ir::metadata::kinds;
-use limpid_ir::{ComdatKind, Constants, GlobalId};
+use limpid_ir::{ComdatKind, Constants, GlobalId, Md};
 use object::elf;
 
 use super::large::{SHF_X86_64_LARGE, is_large};
@@ -119,8 +119,8 @@ impl<'m> ObjectBuilder<'m> {
         self.groups[id].expand()
     }
 
-    /// The section for a function or variable itself.
-    pub(super) fn home_section(&mut self, id: GlobalId, class: Class) -> SectionId {
+    /// The section for a function or variable itself. A function's `!associated` comes with its body.
+    pub(super) fn home_section(&mut self, id: GlobalId, class: Class, associated: Option<Md>) -> SectionId {
         let module = self.module;
         let (mut stem, mut spec) = class.section();
         let is_large = self.is_large(id);
@@ -132,6 +132,9 @@ impl<'m> ObjectBuilder<'m> {
         spec.group = self.group_of(id);
         if self.retained[id] {
             spec.flags |= elf::SHF_GNU_RETAIN;
+        }
+        if let Some(node) = associated {
+            self.associate(node, &mut spec);
         }
         let mut name = module.text(module[id].section);
         if let Some(function) = module[id].as_function() {
@@ -166,14 +169,20 @@ impl<'m> ObjectBuilder<'m> {
         is_large(self.module, id, self.options.machine, self.options.large_data_threshold)
     }
 
+    /// Links a section to the global that an `!associated` names. That may have been deleted.
+    fn associate(&self, node: Md, spec: &mut SectionSpec) {
+        let other = self.module.metadata.node(node).element(0).and_then(|node| node.as_value());
+        match other.and_then(|constant| global_offset(Constants::of_module(self.module), constant)) {
+            Some((global, _)) => spec.linked_to = Some(symbol_of(global)),
+            None => spec.flags |= elf::SHF_LINK_ORDER,
+        }
+    }
+
     fn apply_attachments(&self, id: GlobalId, spec: &mut SectionSpec) {
         let module = self.module;
         for attachment in module.attachments_of(id) {
             if attachment.kind == kinds::ASSOCIATED {
-                let other = module.metadata.node(attachment.node).element(0).and_then(|node| node.as_value());
-                let other = other.and_then(|constant| global_offset(Constants::of_module(module), constant));
-                spec.linked_to = other.map(|(global, _)| symbol_of(global));
-                spec.flags |= if other.is_none() { elf::SHF_LINK_ORDER } else { 0 };
+                self.associate(attachment.node, spec);
             } else if module.metadata.kind_name(attachment.kind) == b"exclude" {
                 spec.flags = elf::SHF_EXCLUDE;
             }

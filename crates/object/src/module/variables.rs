@@ -68,7 +68,7 @@ impl ObjectBuilder<'_> {
             && global.unnamed_addr == UnnamedAddr::Global
             && self.is_ordinary(id);
         let merged = if may_merge { self.mergeable_section(initializer, align_log2) } else { None };
-        let section = merged.unwrap_or_else(|| self.home_section(id, class));
+        let section = merged.unwrap_or_else(|| self.home_section(id, class, None));
 
         if self.image.sections[section].holds_only_zeros() {
             if !zero {

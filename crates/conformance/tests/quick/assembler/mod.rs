@@ -121,6 +121,44 @@ fn a_file_that_cannot_be_included_is_an_error_that_says_why() {
 }
 
 #[test]
+fn cc_passes_on_its_folders_and_syntax_and_names_the_line_of_a_faulty_statement() {
+    let scratch = scratch_with_files();
+    scratch.write("good.c", r#"__asm__(".data; .include \"outer.s\"");"#);
+    scratch.write("spin.h", "\n\nstatic inline void spin(void) { __asm__(\"frob\"); }\n");
+    scratch.write("bad.c", "#include \"spin.h\"\nvoid f(void) { spin(); }\n");
+    let cc = |words: &[&str]| limpid().current_dir(scratch.folder()).args(["cc", "-c"]).args(words).outcome();
+    for flag in ["-Ifolder", "-Wa,-Ifolder"] {
+        assert!(cc(&[flag, "good.c"]).status.success());
+        assert!(describe(&scratch.path("good.o")).iter().any(|line| line.ends_with("[7,7]")));
+    }
+    scratch.write("intel.c", r#"__asm__("mov eax, 5");"#);
+    let outcome = cc(&["--target=x86_64-linux-gnu", "-masm=intel", "intel.c", "-o", "intel.o"]);
+    assert!(outcome.status.success() && outcome.stderr.is_empty(), "{outcome:?}");
+    assert!(describe(&scratch.path("intel.o")).iter().any(|line| line.ends_with("[184,5,0,0,0]")));
+    for flags in [&["bad.c"][..], &["bad.c", "-O2", "-o", "bad.o"], &["bad.c", "-g"]] {
+        let message = String::from_utf8(cc(flags).stderr).unwrap();
+        assert!(message.contains("spin.h:3:33: ") && !scratch.path("bad.o").exists(), "{message}");
+    }
+}
+
+#[test]
+fn cargo_sees_that_an_included_file_has_changed() {
+    let scratch = Scratch::default();
+    std::fs::create_dir(scratch.path("src")).unwrap();
+    scratch.write("Cargo.toml", "[package]\nname = \"embeds\"\nversion = \"0.1.0\"\nedition = \"2024\"\n");
+    let source = r#"core::arch::global_asm!(".pushsection .rodata; .globl BYTE; BYTE: .incbin \"byte\"; .popsection");
+                    unsafe extern "C" { safe static BYTE: u8; }
+                    fn main() { print!("{}", BYTE as char); }"#;
+    for contents in ["a", "b"] {
+        scratch.write("byte", contents);
+        scratch.write("src/main.rs", source);
+        let mut cargo = limpid();
+        cargo.current_dir(scratch.folder()).env_remove("CARGO_TARGET_DIR").env("CARGO_INCREMENTAL", "0");
+        assert_eq!(cargo.args(["cargo", "run", "-q"]).stdout_text(), contents);
+    }
+}
+
+#[test]
 fn the_library_reads_files_only_when_given_a_folder() {
     let (scratch, options) = (scratch_with_files(), limpid::Options::new());
     let ir = module_assembly(&format!(".incbin \"{}\"", scratch.path("folder/bytes.bin").display()));

@@ -68,15 +68,17 @@ fn keep(name: &OsStr, bitcode: &[u8]) -> Result<(), Error> {
 }
 
 /// Compiles one module of a build, with these flags of `limpid llc` and then the environment's.
-fn compile(flags: Vec<OsString>, mut source: Source, output: &Path) -> Result<(), Error> {
+/// Returns whether its assembly included a file.
+fn compile(flags: Vec<OsString>, mut source: Source, output: &Path) -> Result<bool, Error> {
     let module = source.module();
     let request = with_user_flags(Request::new().parse(flags, &mut |_, _| Ok(false))?)?;
     let name = String::from_utf8_lossy(module.text(module.source_filename)).into_owned();
-    let statistics = llc::compile(&request, &name, &mut source, output)?.statistics;
-    setting(STATISTICS).map_or(Ok(()), |path| {
-        add_statistics(path.as_ref(), &statistics)
-            .map_err(|error| Error::io(format_args!("add to {}", path.display()), &error))
-    })
+    let compiled = llc::compile(&request, &name, &mut source, output)?;
+    if let Some(path) = setting(STATISTICS) {
+        add_statistics(path.as_ref(), &compiled.statistics)
+            .map_err(|error| Error::io(format_args!("add to {}", path.display()), &error))?;
+    }
+    Ok(compiled.reads_files)
 }
 
 /// The jobs of a parallel build take turns at the file.

@@ -50,11 +50,19 @@ impl Cache {
     fn compile(&self, name: &OsStr, bitcode: &[u8], recipe: &Recipe) -> Result<PathBuf, Error> {
         keep(name, bitcode)?;
         let seed = xxh3_64_with_seed(recipe.to_text().as_bytes(), fingerprint()?);
+        let mut by_contents = None;
         let make = |path: &Path| {
-            let source = Source::read(bitcode)?;
-            compile(recipe.flags(source.module())?, source, path)
+            let (source, fresh) = (Source::read(bitcode)?, path.with_extension("new"));
+            let cannot_keep = |error| Error::io(format_args!("keep {}", fresh.display()), &error);
+            if !compile(recipe.flags(source.module())?, source, &fresh)? {
+                return std::fs::rename(&fresh, path).map_err(cannot_keep);
+            }
+            // The files that its assembly includes may change, so the bitcode is no key to it.
+            by_contents = Some(self.store(&std::fs::read(&fresh).map_err(cannot_keep)?, "o")?);
+            std::fs::remove_file(&fresh).map_err(cannot_keep)
         };
-        self.entry(xxh3_128_with_seed(bitcode, seed), "o", make).map_err(|error| error.in_file(name.display()))
+        let entry = self.entry(xxh3_128_with_seed(bitcode, seed), "o", make);
+        Ok(by_contents.unwrap_or(entry.map_err(|error| error.in_file(name.display()))?))
     }
 
     /// A file that holds `contents`.

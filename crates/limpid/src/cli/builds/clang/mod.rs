@@ -7,11 +7,11 @@
 mod plan;
 
 use std::ffi::OsString;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
 
 use super::{ENVIRONMENT_HELP, compile, fingerprint, flags, keep, setting};
 use crate::Error;
@@ -145,12 +145,19 @@ fn plain_compile(words: &[OsString]) -> Option<&Path> {
 
 /// clang writes bitcode under the object's own name, so that its dependency file names the right target.
 ///
-/// `None` if the log shows that the command was not plain after all, as a configuration file can bring about.
+/// `None` if the log shows that the command was not plain after all, as a configuration file can bring about, or if
+/// clang cannot write this module as bitcode.
 fn compile_in_place(mut clang: Command, folder: &WorkFolder, output: &Path) -> Result<Option<ExitCode>, Error> {
     let log = folder.join("jobs");
     clang.args(["--start-no-unused-arguments", "-Xclang", "-emit-llvm-bc", "--end-no-unused-arguments"]);
     clang.env(LOG_JOBS, "1").env("CC_PRINT_OPTIONS_FILE", &log);
-    let status = process::status(&mut clang, ADVICE)?;
+    // clang cannot see the terminal through the file that takes its messages.
+    let chooses_colour = clang.get_args().any(|word| word.to_string_lossy().contains("color"));
+    let allows_colour = setting("NO_COLOR").is_none() && setting("TERM").is_some_and(|name| name != "dumb");
+    if std::io::stderr().is_terminal() && allows_colour && !chooses_colour {
+        clang.arg("-fcolor-diagnostics");
+    }
+    let Some(status) = write_bitcode(&mut clang, folder)? else { return Ok(None) };
     let jobs = Plan::parse(&std::fs::read(&log).unwrap_or_default()).jobs;
     match &jobs[..] {
         [] | [_] if !status.success() => {}
@@ -163,9 +170,39 @@ fn compile_in_place(mut clang: Command, folder: &WorkFolder, output: &Path) -> R
     Ok(Some(exit_code(status)))
 }
 
+/// Runs a clang that writes bitcode. `None`, with nothing printed, if it fails on the module's assembly.
+///
+/// LLVM's bitcode writer parses that for its table of symbols, but always as AT&T's, and without the folders of `-I`.
+/// The printer of textual IR does not.
+fn write_bitcode(clang: &mut Command, folder: &WorkFolder) -> Result<Option<ExitStatus>, Error> {
+    let path = folder.join("messages");
+    let cannot_relay = |error| Error::io("pass on clang's messages", &error);
+    let status = process::status(clang.stderr(std::fs::File::create(&path).map_err(cannot_relay)?), ADVICE)?;
+    let messages = std::fs::read(&path).map_err(cannot_relay)?;
+    if !status.success() && String::from_utf8_lossy(&messages).contains("<inline asm>:") {
+        return Ok(None);
+    }
+    std::io::stderr().write_all(&messages).map_err(cannot_relay)?;
+    Ok(Some(status))
+}
+
 /// Does the work of LLVM's code generator for one job of the compiler proper.
 fn generate(job: &[OsString], file_type: &str, bitcode: &[u8], output: &Path) -> Result<(), Error> {
     keep(output.as_os_str(), bitcode)?;
+    compile_job(job, file_type, bitcode, output).map_err(|error| with_source_line(job, output, error))
+}
+
+/// Only debug info says which line an instruction is from. So after a failure, clang makes the module again with it.
+fn with_source_line(job: &[OsString], output: &Path, error: Error) -> Error {
+    let Some((clang, words)) = job.split_first().filter(|_| error.lacks_source_line()) else { return error };
+    let mut again = Command::new(clang);
+    again.args(words).args(["-emit-llvm", "-debug-info-kind=line-tables-only", "-dwarf-version=5", "-o", "-"]);
+    let made = again.output().ok().filter(|made| made.status.success());
+    let located = made.and_then(|made| compile_job(job, "null", &made.stdout, output).err());
+    located.filter(|located| located.message() == error.message()).unwrap_or(error)
+}
+
+fn compile_job(job: &[OsString], file_type: &str, bitcode: &[u8], output: &Path) -> Result<(), Error> {
     let source = Source::read(bitcode)?;
     // These are `-cc1`'s defaults.
     let mut llc_flags: Vec<OsString> = vec!["-O0".into(), "-relocation-model=pic".into()];
@@ -174,7 +211,7 @@ fn generate(job: &[OsString], file_type: &str, bitcode: &[u8], output: &Path) ->
         llc_flags.push("-emulated-tls=false".into());
     }
     llc_flags.extend(flags::translate(job, source.module())?);
-    compile(llc_flags, source, output)
+    compile(llc_flags, source, output).map(drop)
 }
 
 /// From version 17 the driver always says when thread-locals are emulated. Its own folder is named after its version.

@@ -6,7 +6,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use super::generate;
+use super::{generate, write_bitcode};
 use crate::Error;
 use crate::cli::files::Input;
 use crate::cli::process::{self, WorkFolder, exit_code};
@@ -69,16 +69,28 @@ impl Plan {
             if let (Some(action), Some(flag)) = (code_action(&job), job.iter().rposition(|word| word == "-o")) {
                 let file_type = if job[action] == "-S" { "asm" } else { "obj" };
                 job[action] = "-emit-llvm-bc".into();
-                pending =
-                    job.get_mut(flag + 1).map(|output| (file_type, std::mem::replace(output, bitcode.clone().into())));
+                pending = job
+                    .get_mut(flag + 1)
+                    .map(|output| (action, file_type, std::mem::replace(output, bitcode.clone().into())));
             }
-            let program = job.first().map_or(OsStr::new(""), OsString::as_os_str);
-            let status =
-                process::status(Command::new(program).args(job.iter().skip(1)), "clang needs it for this command")?;
+            let mut status = None;
+            if let Some((action, ..)) = pending {
+                // A pipe could not be read again, so it gets the form that always works.
+                if job.last().is_some_and(|input| Path::new(input).is_file()) {
+                    status = write_bitcode(&mut command(&job), folder)?;
+                }
+                if status.is_none() {
+                    job[action] = "-emit-llvm".into();
+                }
+            }
+            let status = match status {
+                Some(status) => status,
+                None => process::status(&mut command(&job), "clang needs it for this command")?,
+            };
             if !status.success() {
                 return Ok(exit_code(status));
             }
-            if let Some((file_type, output)) = pending {
+            if let Some((_, file_type, output)) = pending {
                 let folder = job.iter().skip_while(|word| *word != "-working-directory").nth(1);
                 let output = folder.map_or(Path::new(""), Path::new).join(output);
                 generate(&job, file_type, Input::open(&bitcode)?.bytes(), &output)?;
@@ -86,4 +98,10 @@ impl Plan {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn command(job: &[OsString]) -> Command {
+    let mut command = Command::new(job.first().map_or(OsStr::new(""), OsString::as_os_str));
+    command.args(job.iter().skip(1));
+    command
 }

@@ -41,6 +41,9 @@ pub const ROWS: &[Row] = rows! {
     "-split-dwarf-output *" => Passed("-split-dwarf-output=*");
     "-stack-usage-file *" => Passed("-stack-usage-file=*");
     "-mrelax-relocations=no" => Passed("-x86-relax-relocations=false");
+    "-massembler-fatal-warnings" => Passed("-Werror=inline-asm");
+    "-massembler-no-warn" => Passed("-Wno=inline-asm");
+    "-I *" | "-I*" | "-iquote *" | "-isystem *" | "-internal-isystem *" => Passed("-I=*");
     "--output-asm-variant=0" => Passed("-x86-asm-syntax=att");
     "--output-asm-variant=1" => Passed("-x86-asm-syntax=intel");
     "-mllvm -x86-asm-syntax=*" => Passed("-x86-asm-syntax=*");
@@ -77,9 +80,7 @@ pub const ROWS: &[Row] = rows! {
     "-mnoexecstack" | "-exception-model dwarf" | "-exception-model=dwarf" | "-exception-model=none"
         | "-fbasic-block-sections=none" | "-mllvm -aarch64-fix-cortex-a53-835769=0"
         => Ignored("it is what limpid does anyway");
-    "-massembler-fatal-warnings" | "-massembler-no-warn" => Ignored("limpid's assembler gives no warnings");
-    "-I *" | "-iquote *" | "-isystem *" | "-internal-isystem *"
-        | "-fno-xray-function-index" | "-fswift-async-fp=*" | "-mllvm -treat-scalable-fixed-error-as-warning*"
+    "-fno-xray-function-index" | "-fswift-async-fp=*" | "-mllvm -treat-scalable-fixed-error-as-warning*"
         => Ignored("it matters only to code that is refused");
     "-meabi *" | "-femit-dwarf-unwind=*" | "-femit-compact-unwind-non-canonical" | "-as-secure-log-file *"
         | "-mincremental-linker-compatible" | "-object-file-name=*" | "-object-file-name *"

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 /// clang's names for them, which are `limpid llc`'s too.
-const GROUPS: [&str; 2] = ["frame-larger-than", "attribute-warning"];
+const GROUPS: [&str; 3] = ["frame-larger-than", "attribute-warning", "inline-asm"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Severity {
