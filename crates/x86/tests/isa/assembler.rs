@@ -72,9 +72,12 @@ fn a_module_defines_symbols_and_unwind_entries() {
     );
     let names: Vec<_> =
         code.symbols.iter().map(|symbol| (code.name(symbol.name), symbol.binding, symbol.size)).collect();
-    assert_eq!(names, [(&b"f"[..], Some(AsmBinding::Global), Some(13)), (b"g", Some(AsmBinding::Weak), None)]);
-    assert_eq!(code.symbols[1].value, Some((Target::Code, 1)));
-    assert_eq!((code.relocs[0].target, code.relocs[0].addend), (Target::Section(0), 1 - 4));
+    assert_eq!(
+        names,
+        [(&b"f"[..], Some(AsmBinding::Global), Some(13)), (b".Lv", None, None), (b"g", Some(AsmBinding::Weak), None)]
+    );
+    assert_eq!(code.symbols[2].value, Some((Target::Code, 1)));
+    assert_eq!((code.relocs[0].target, code.relocs[0].addend), (Target::Section(0, 1), -4));
     assert_eq!(code.relocs[1].kind, R_X86_64_PLT32);
     assert_eq!((&code.sections[1].name[..], code.sections[1].bytes.len() % 8), (&b".eh_frame"[..], 0));
 }

@@ -196,7 +196,8 @@ fn generate(job: &[OsString], file_type: &str, bitcode: &[u8], output: &Path) ->
 fn with_source_line(job: &[OsString], output: &Path, error: Error) -> Error {
     let Some((clang, words)) = job.split_first().filter(|_| error.lacks_source_line()) else { return error };
     let mut again = Command::new(clang);
-    again.args(words).args(["-emit-llvm", "-debug-info-kind=line-tables-only", "-dwarf-version=5", "-o", "-"]);
+    again.args(words.iter().filter(|&word| word != "-emit-llvm-bc"));
+    again.args(["-emit-llvm", "-debug-info-kind=line-tables-only", "-dwarf-version=5", "-o", "-"]);
     let made = again.output().ok().filter(|made| made.status.success());
     let located = made.and_then(|made| compile_job(job, "null", &made.stdout, output).err());
     located.filter(|located| located.message() == error.message()).unwrap_or(error)
