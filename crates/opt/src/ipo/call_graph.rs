@@ -7,7 +7,7 @@
 use limpid_ir::{GlobalId, Scope};
 
 use super::Unit;
-use super::reachability::{for_each_global, for_each_reference};
+use super::reachability::for_each_reference;
 
 /// A function's place in the bottom-up order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,16 +113,7 @@ impl Edges {
             });
             edges.bounds[id.0 as usize] = [start, middle, edges.targets.len() as u32];
         }
-        let constants = limpid_ir::Constants::of_module(module);
-        for global in module.globals.values() {
-            let named = match global.kind {
-                limpid_ir::GlobalKind::Alias(target) | limpid_ir::GlobalKind::IFunc(target) => Some(target),
-                _ => global.as_variable().and_then(|variable| variable.initializer),
-            };
-            named
-                .into_iter()
-                .for_each(|constant| for_each_global(constants, constant, &mut |it| uses[it.0 as usize] += 2));
-        }
+        unit.for_each_named_outside_bodies(|global| uses[global.0 as usize] += 2);
         edges
     }
 

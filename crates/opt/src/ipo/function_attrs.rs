@@ -44,7 +44,7 @@ fn effects(body: &Body<'_>, has_cycles: bool) -> Effects {
             all |= Effects::MAY_NOT_RETURN;
             recursive |= seen_from_outside(body, inst, Effects::ARGS);
         } else if !all.contains(own) || own.intersects(Effects::ARGS) {
-            all |= own - Effects::ARGS | seen_from_outside(body, inst, own & Effects::ARGS);
+            all |= (own - Effects::ARGS) | seen_from_outside(body, inst, own & Effects::ARGS);
         }
     }
     if all.intersects(Effects::ARGS) {

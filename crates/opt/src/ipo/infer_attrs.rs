@@ -1,6 +1,6 @@
 //! `inferattrs`: gives the declarations of C library functions the attributes that the standard implies.
 
-use limpid_ir::{Attr, AttrKind, FunctionType, GlobalKind, Type};
+use limpid_ir::{Attr, AttrKind, AttrListId, FunctionType, GlobalKind, Module, Type};
 use limpid_observe::Observer;
 
 use super::function_attrs::with_summary;
@@ -58,7 +58,8 @@ const LIBRARY: &[(&str, Effects, &str)] = &[
     ("fputc putc", ANY_MEMORY, "i iu"),
 ];
 
-fn fits(signature: &FunctionType, result: char, params: &str) -> bool {
+/// Whether a function has the type that these letters spell.
+pub fn fits(signature: &FunctionType, letters: &str) -> bool {
     let ty = |letter| match letter {
         'i' => Type::I32,
         'l' => Type::I64,
@@ -67,7 +68,9 @@ fn fits(signature: &FunctionType, result: char, params: &str) -> bool {
         'v' => Type::VOID,
         _ => Type::PTR,
     };
-    signature.result == ty(result) && signature.params.iter().copied().eq(params.chars().map(ty))
+    std::iter::once(signature.result)
+        .chain(signature.params.iter().copied())
+        .eq(letters.chars().filter(|&letter| letter != ' ').map(ty))
 }
 
 fn facts(letter: char) -> ParamFacts {
@@ -88,6 +91,31 @@ pub fn forbids_builtin(attrs: &limpid_ir::AttrSet, name: &str) -> bool {
         || attrs.attrs().iter().any(|attr| matches!(attr, Attr::String(key, _) if forbids(key)))
 }
 
+/// Says which functions make and end objects on the heap, and how large.
+fn with_allocator_attrs(module: &Module, attrs: AttrListId, name: &str) -> AttrListId {
+    const ONE_ARGUMENT: u64 = u32::MAX as u64;
+    // The values of `allockind` and `allocsize`.
+    let (kind, size) = match name {
+        "malloc" => (1 | 8, Some(ONE_ARGUMENT)),
+        "calloc" => (1 | 16, Some(1)),
+        "realloc" => (2, Some(1 << 32 | ONE_ARGUMENT)),
+        "free" => (4, None),
+        _ => return attrs,
+    };
+    let (attributes, list) = (&module.attributes, module.attributes.list(attrs));
+    let family = Attr::String((*b"alloc-family").into(), (*b"malloc").into());
+    let added = [Attr::Int(AttrKind::AllocKind, kind), family]
+        .into_iter()
+        .chain(size.map(|size| Attr::Int(AttrKind::AllocSize, size)));
+    let function = attributes.intern_set(list.function().attrs().iter().cloned().chain(added).collect());
+    let mut params = list.param_ids().to_vec();
+    if let ("realloc" | "free", Some(first)) = (name, params.first_mut()) {
+        *first =
+            attributes.intern_set([attributes.set(*first).attrs(), &[Attr::Flag(AttrKind::AllocatedPointer)]].concat());
+    }
+    attributes.intern_list(function, list.result_id(), &params)
+}
+
 pub fn run(unit: &mut Unit<'_>, _: &mut Observer) {
     for &(names, effects, signature) in LIBRARY {
         let (result, params) = (char::from(signature.as_bytes()[0]), &signature[2..]);
@@ -96,13 +124,13 @@ pub fn run(unit: &mut Unit<'_>, _: &mut Observer) {
             let module = &*unit.module;
             let Some(decl) = module[id].as_function().filter(|decl| !decl.has_body) else { continue };
             if forbids_builtin(module.attributes.list(decl.attrs).function(), name)
-                || !fits(module.function_type(id), result, params)
+                || !fits(module.function_type(id), signature)
             {
                 continue;
             }
             let summary =
                 Summary { effects, params: params.chars().map(facts).collect(), returns_noalias: result == 'n' };
-            let attrs = with_summary(module, decl.attrs, &summary);
+            let attrs = with_allocator_attrs(module, with_summary(module, decl.attrs, &summary), name);
             if let GlobalKind::Function(decl) = &mut unit.module.globals[id].kind {
                 decl.attrs = attrs;
             }

@@ -1,6 +1,8 @@
 //! What spans functions: the module between stages, the view of it that passes share, and the passes over all of it.
 
+pub(crate) mod arguments;
 pub(crate) mod function_attrs;
+pub(crate) mod global_opt;
 pub(crate) mod infer_attrs;
 pub(crate) mod inline;
 pub(crate) mod reachability;

@@ -52,6 +52,20 @@ impl<'m> Unit<'m> {
         (0..).map(GlobalId).zip(&self.bodies).filter_map(|(id, stored)| Some((id, &**stored.as_ref()?)))
     }
 
+    /// Visits each global that an initializer, an alias or a function's header names, with repeats.
+    pub fn for_each_named_outside_bodies(&self, mut visit: impl FnMut(GlobalId)) {
+        for global in self.module.globals.values() {
+            let named = match &global.kind {
+                GlobalKind::Function(decl) => [decl.personality, decl.prefix, decl.prologue],
+                GlobalKind::Variable(variable) => [variable.initializer, None, None],
+                GlobalKind::Alias(target) | GlobalKind::IFunc(target) => [Some(*target), None, None],
+            };
+            for constant in named.into_iter().flatten() {
+                super::reachability::for_each_global(Constants::of_module(self.module), constant, &mut visit);
+            }
+        }
+    }
+
     /// The global of this name, if that is like an intrinsic's or a library function's.
     pub fn find(&self, name: &str) -> Option<GlobalId> {
         self.index.names.get(name.as_bytes()).copied()

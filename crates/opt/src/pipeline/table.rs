@@ -40,6 +40,9 @@ macro_rules! passes {
 passes! {
     // The module
     "inferattrs" => Declarations(ipo::infer_attrs::run), "Gives C library functions their attributes";
+    "globalopt" => Module(ipo::global_opt::run), "Makes constants of internal variables that nothing writes";
+    "ipsccp" => Module(ipo::arguments::propagate_constants), "Gives internal functions the constants that all their calls pass";
+    "deadargelim" => Module(ipo::arguments::remove_dead), "Removes the arguments that internal functions do not use";
     "globaldce" => Module(ipo::reachability::remove_unreached), "Removes what the exported names do not lead to";
     "elim-avail-extern" => Module(ipo::reachability::drop_available_externally), "Makes declarations of `available_externally` definitions";
 
@@ -52,6 +55,8 @@ passes! {
     "mem2reg" => Function(scalar::sroa::mem2reg), "Makes SSA values of variables that are accessed whole";
     "sroa" => Function(scalar::sroa::run), "Cuts aggregates into scalars, and makes SSA values of those";
     "instcombine" | "instsimplify" => Function(combine::run), "Folds, combines and numbers values";
+    "simplify-libcalls" => Function(scalar::library_calls::run), "Folds calls of the C library, or calls cheaper functions";
+    "partially-inline-libcalls" => Function(scalar::library_calls::inline_square_roots), "Calls `sqrt` only where it must set `errno`";
     "adce" | "dce" => Function(scalar::adce::run), "Removes instructions on which no effect depends";
 
     // Control flow
@@ -84,11 +89,11 @@ pub(super) fn standard(level: Level) -> String {
     ];
     #[rustfmt::skip]
     let module = [
-        ("globaldce", 1),
+        ("globaldce,globalopt,ipsccp,deadargelim", 1),
     ];
     #[rustfmt::skip]
     let main = [
-        ("inline,sroa,instcombine,simplifycfg", 1),
+        ("inline,sroa,simplify-libcalls,instcombine,simplifycfg", 1),
         ("jump-threading,gvn,instcombine,simplifycfg", 1),
         ("inline,memcpyopt,sroa,instcombine,simplifycfg,tailcallelim", 1),
 
@@ -102,7 +107,7 @@ pub(super) fn standard(level: Level) -> String {
     ];
     #[rustfmt::skip]
     let late = [
-        ("switch-to-lookup", 1),
+        ("switch-to-lookup,partially-inline-libcalls", 1),
 
         ("instcombine,simplifycfg,tail-call-marking", 1),
     ];

@@ -2,6 +2,7 @@
 
 pub mod adce;
 pub mod correlated;
+pub mod library_calls;
 pub mod simplifycfg;
 pub mod sroa;
 pub mod tail_calls;

@@ -226,6 +226,7 @@ impl<'a, 'p: 'a> Splicer<'a, 'p> {
             ValueKind::Const(constant) if constant.is_local() => {
                 *self.imported[constant.position()].get_or_insert_with(|| self.body.import(self.constants, constant))
             }
+            ValueKind::Const(constant) => self.body.import(self.constants, constant),
             ValueKind::Block(block) => {
                 (*self.starts[block.0 as usize].get_or_insert_with(|| self.body.add_block())).into()
             }
