@@ -10,6 +10,7 @@
 //! | `transform` | Changes that several passes make |
 //! | `scalar` | The passes over one function |
 //! | `memory` | The passes over its loads, stores and copies |
+//! | `loops` | The passes over loops, and what they share |
 //! | `ipo` | The passes over a module, and the inliner |
 //!
 //! The output does not depend on the number of threads, nor on what is watched. So the numbers of types, attribute
@@ -20,6 +21,7 @@
 pub mod analysis;
 pub mod body;
 pub mod ipo;
+pub mod loops;
 pub mod pipeline;
 pub mod simplify;
 pub mod transform;

@@ -1,10 +1,13 @@
 //! What passes ask about a body. Every walk is capped, and answers "unknown" at its cap.
 
+pub mod evolution;
+
 mod alias;
 mod effects;
 mod flow;
 mod pointers;
 mod range;
+mod shape;
 mod tbaa;
 
 pub use alias::{AliasAnalysis, AliasResult, Location, ModRef};
@@ -15,3 +18,4 @@ pub use pointers::{
     Address, is_dereferenceable, is_noalias_call, known_alignment, object_size, strip_offset, underlying_object,
 };
 pub use range::Range;
+pub use shape::{Exit, Shape};

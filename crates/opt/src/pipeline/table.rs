@@ -5,7 +5,7 @@ use limpid_observe::Observer;
 use super::{Context, Level};
 use crate::body::Body;
 use crate::ipo::{self, Unit};
-use crate::{combine, memory, scalar};
+use crate::{combine, loops, memory, scalar};
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
@@ -73,6 +73,15 @@ passes! {
     "dse" => Function(memory::dse::run), "Removes writes that nothing reads";
 
     // Loops
+    "loop-simplify" => Function(loops::canonical::run), "Gives each loop a preheader, one latch and exit blocks of its own";
+    "loop-rotate" => Function(loops::rotate::run), "Moves a loop's test to its bottom, behind a guard";
+    "licm" => Function(loops::licm::run), "Moves invariant code out of loops, and keeps their memory in values";
+    "simple-loop-unswitch" => Function(loops::unswitch::run), "Moves branches on invariant conditions out of loops";
+    "indvars" => Function(loops::indvars::run), "Widens and merges induction variables, and folds what they decide";
+    "loop-idiom" => Function(loops::idiom::run), "Makes `memset`, `memcpy` and `memmove` of loops";
+    "loop-deletion" => Function(loops::deletion::run), "Removes loops that do nothing";
+    "loop-unroll-full" => Function(loops::unroll::run_full), "Unrolls loops of a few iterations, and peels first iterations";
+    "loop-unroll" => Function(loops::unroll::run), "Unrolls small inner loops by a factor, too";
 
     // Vectors
 }
@@ -96,7 +105,7 @@ pub(super) fn standard(level: Level) -> String {
         ("inline,sroa,simplify-libcalls,instcombine,simplifycfg", 1),
         ("jump-threading,gvn,instcombine,simplifycfg", 1),
         ("inline,memcpyopt,sroa,instcombine,simplifycfg,tailcallelim", 1),
-
+        ("loop-rotate", 1),
         ("gvn", 2),
         ("instcombine,jump-threading,memcpyopt,dse", 1),
         ("adce,instcombine,simplifycfg,function-attrs", 1),
