@@ -148,3 +148,16 @@ step:
   %r = mul nsw i64 %n, %rest
   ret i64 %r
 }
+
+; As unsigned, the product does not fit 127 bits.
+; CHECK: @large_product
+; CHECK-NOT: ret i64 -1
+define i64 @large_product(i64 %x) {
+  %is = icmp eq i64 %x, -2
+  br i1 %is, label %yes, label %no
+yes:
+  %r = mul i64 %x, -3
+  ret i64 %r
+no:
+  ret i64 0
+}

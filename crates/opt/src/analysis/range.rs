@@ -29,10 +29,10 @@ impl Range {
         Range::new(bits, value, value)
     }
 
-    /// The mathematical integers from `low` to `high`, wrapped.
+    /// The mathematical integers from `low` to `high`, wrapped. A `high` of `i128::MAX` stands for any larger one too.
     pub fn wrapping(bits: u32, low: i128, high: i128) -> Range {
         let fits = high.checked_sub(low).is_some_and(|span| (0..=low_mask(bits).into()).contains(&span));
-        if fits { Range::new(bits, low as u64, high as u64) } else { Range::full(bits) }
+        if fits && high != i128::MAX { Range::new(bits, low as u64, high as u64) } else { Range::full(bits) }
     }
 
     #[inline]
