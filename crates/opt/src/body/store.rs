@@ -22,6 +22,8 @@ pub struct Stored {
     pub labels: Vec<(Block, Block)>,
     /// Whether [`store`] made it, so that it has the forms that a [`Body`] has.
     pub is_canonical: bool,
+    /// Whether the costly passes have yet to see it.
+    pub is_deferred: bool,
 }
 
 /// Every block must be reachable, or else have its address taken.
@@ -40,7 +42,14 @@ pub fn store(body: &Body<'_>, flow: &mut Flow) -> Stored {
     }
     storer.names(&order);
     let labels = body.labels.iter().map(|&(block, label)| (Block(storer.blocks[block.0 as usize]), label)).collect();
-    Stored { function: storer.out, attrs: body.attr_list, personality: body.personality, labels, is_canonical: true }
+    Stored {
+        function: storer.out,
+        attrs: body.attr_list,
+        personality: body.personality,
+        labels,
+        is_canonical: true,
+        is_deferred: false,
+    }
 }
 
 struct Storer<'a, 'p> {

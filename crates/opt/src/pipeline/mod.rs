@@ -142,14 +142,15 @@ pub fn optimize<E: Send>(
 fn run_stages<E: Send>(stages: &mut Stages<'_, '_, E>, source: &dyn Bodies<Error = E>, pipeline: &Pipeline) {
     let mut is_decoded = false;
     for (index, passes) in pipeline.stages.iter().enumerate() {
-        let (first, is_bottom_up) = (passes[0], passes.iter().any(|pass| matches!(pass.kind, Kind::BottomUp(_))));
+        let (first, is_bottom_up) =
+            (passes[0].pass, passes.iter().any(|step| matches!(step.pass.kind, Kind::BottomUp(_))));
         if !matches!(first.kind, Kind::Declarations(_)) && !std::mem::replace(&mut is_decoded, true) {
             let is_merged = matches!(first.kind, Kind::Function(_)) && !is_bottom_up;
             let next = pipeline.stages.get(index + usize::from(is_merged));
             stages.decode(
                 source,
                 if is_merged { passes } else { &[] },
-                next.is_some_and(|next| next[0].name() == "globaldce"),
+                next.is_some_and(|next| next[0].pass.name() == "globaldce"),
             );
             if is_merged {
                 continue;

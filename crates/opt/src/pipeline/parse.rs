@@ -1,7 +1,7 @@
 //! Pipelines in the syntax of `opt -passes`.
 //!
 //! Adaptors such as `function(…)`, `cgscc(…)` and `loop(…)` are accepted and say nothing: the table knows each pass's
-//! kind. Neighbouring passes over functions make one stage. Parameters in angle brackets are ignored.
+//! kind. Two are limpid's own: see [`Condition`]. Neighbouring passes over functions make one stage. Parameters in angle brackets are ignored.
 
 use super::Level;
 use super::table::{Kind, PASSES, Pass, standard};
@@ -11,10 +11,27 @@ const ADAPTORS: [&str; 6] = ["module", "cgscc", "function", "loop", "loop-mssa",
 const IMPLIED: [&str; 7] =
     ["verify", "require", "invalidate", "lcssa", "no-op-module", "no-op-function", "annotation-remarks"];
 
+/// Which functions a pass runs on. The costly passes would see a large function again in each caller that takes it in,
+/// so they wait until inlining is over. A small one gets them at once, since they may make it cheap enough to inline.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Condition {
+    Always,
+    /// `if-small(…)`: those that are small when the group starts.
+    Small,
+    /// `if-deferred(…)`: those that the last such group passed over.
+    Deferred,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub pass: &'static Pass,
+    pub condition: Condition,
+}
+
 #[derive(Clone, Default)]
 pub struct Pipeline {
     /// Each is one pass over the module, or some over functions.
-    pub(super) stages: Vec<Vec<&'static Pass>>,
+    pub(super) stages: Vec<Vec<Step>>,
     /// The level of the last `default<…>`.
     pub level: Option<Level>,
 }
@@ -33,24 +50,29 @@ impl Pipeline {
     /// The error is a message.
     pub fn parse(text: &str) -> Result<Pipeline, String> {
         let mut pipeline = Pipeline::default();
-        let mut depth = 0usize;
+        let mut open: Vec<Condition> = Vec::new();
+        let current = |open: &[Condition]| open.last().copied().unwrap_or(Condition::Always);
         for item in text.split_inclusive([',', '(', ')']) {
             let word = item.trim_end_matches([',', '(', ')']).trim();
             let (name, parameters) = word.strip_suffix('>').and_then(|it| it.split_once('<')).unwrap_or((word, ""));
             if item.ends_with('(') {
-                ADAPTORS.contains(&name).then_some(()).ok_or_else(|| format!("`{name}` cannot hold other passes"))?;
-                depth += 1;
+                open.push(match name {
+                    "if-small" => Condition::Small,
+                    "if-deferred" => Condition::Deferred,
+                    _ if ADAPTORS.contains(&name) => current(&open),
+                    _ => return Err(format!("`{name}` cannot hold other passes")),
+                });
                 continue;
             }
-            pipeline.add(name, parameters)?;
+            pipeline.add(name, parameters, current(&open))?;
             if item.ends_with(')') {
-                depth = depth.checked_sub(1).ok_or("the pipeline closes a parenthesis that it did not open")?;
+                open.pop().ok_or("the pipeline closes a parenthesis that it did not open")?;
             }
         }
-        if depth == 0 { Ok(pipeline) } else { Err("the pipeline does not close a parenthesis".to_owned()) }
+        if open.is_empty() { Ok(pipeline) } else { Err("the pipeline does not close a parenthesis".to_owned()) }
     }
 
-    fn add(&mut self, name: &str, parameters: &str) -> Result<(), String> {
+    fn add(&mut self, name: &str, parameters: &str, condition: Condition) -> Result<(), String> {
         if name.is_empty() || IMPLIED.contains(&name) {
             return Ok(());
         }
@@ -67,14 +89,16 @@ impl Pipeline {
             .ok_or_else(|| format!("unknown pass name '{name}'"))?;
         let is_per_function = |pass: &Pass| matches!(pass.kind, Kind::Function(_) | Kind::BottomUp(_));
         match self.stages.last_mut() {
-            Some(stage) if is_per_function(stage[0]) && is_per_function(pass) => stage.push(pass),
-            _ => self.stages.push(vec![pass]),
+            Some(stage) if is_per_function(stage[0].pass) && is_per_function(pass) => {
+                stage.push(Step { pass, condition })
+            }
+            _ => self.stages.push(vec![Step { pass, condition }]),
         }
         Ok(())
     }
 
     pub fn passes(&self) -> impl Iterator<Item = &'static Pass> {
-        self.stages.iter().flatten().copied()
+        self.stages.iter().flatten().map(|step| step.pass)
     }
 }
 
@@ -83,7 +107,11 @@ mod tests {
     use super::*;
 
     fn stages(text: &str) -> Result<Vec<Vec<&'static str>>, String> {
-        Ok(Pipeline::parse(text)?.stages.iter().map(|stage| stage.iter().map(|pass| pass.name()).collect()).collect())
+        Ok(Pipeline::parse(text)?
+            .stages
+            .iter()
+            .map(|stage| stage.iter().map(|step| step.pass.name()).collect())
+            .collect())
     }
 
     #[test]

@@ -10,8 +10,8 @@ use limpid_ir::{
 use limpid_observe::{Event, Observer};
 use rustc_hash::FxHashMap;
 
+use super::parse::Step;
 use super::queue::Queue;
-use super::table::Pass;
 use super::worker::Worker;
 use super::{Error, Fault, Options};
 use crate::body::Stored;
@@ -79,7 +79,7 @@ impl<E: Send> Stages<'_, '_, E> {
     }
 
     /// Decodes the bodies and runs `passes` on them. With `prunes`, only those that the exported names lead to.
-    pub fn decode(&mut self, source: &dyn Bodies<Error = E>, passes: &[&'static Pass], prunes: bool) {
+    pub fn decode(&mut self, source: &dyn Bodies<Error = E>, passes: &[Step], prunes: bool) {
         let module = &*self.unit.module;
         let mut labels = Labels::default();
         for (function, block) in block_addresses(Constants::of_module(module), &module.constants) {
@@ -114,7 +114,7 @@ impl<E: Send> Stages<'_, '_, E> {
     }
 
     /// Runs `passes` on each function, after its callees if `is_bottom_up`.
-    pub fn run(&mut self, passes: &[&'static Pass], is_bottom_up: bool) {
+    pub fn run(&mut self, passes: &[Step], is_bottom_up: bool) {
         let threads = self.stored_threads();
         let graph = is_bottom_up.then(|| CallGraph::new(&self.unit));
         let order: Vec<GlobalId> = graph.as_ref().map(|graph| graph.order.clone()).unwrap_or_else(|| {
@@ -141,7 +141,7 @@ impl<E: Send> Stages<'_, '_, E> {
                 let result = worker.guarded(|worker| {
                     worker.optimize(stored, passes, if is_bottom_up { Rank(job) } else { Rank::FIRST })
                 });
-                let fault = result.map(|new| new.into_iter().for_each(|new| **stored = new)).err();
+                let fault = result.err();
                 if is_bottom_up {
                     program.publish(
                         id,
@@ -194,7 +194,7 @@ type Decoded = (Vec<Option<Box<Stored>>>, Vec<(GlobalId, Block)>);
 fn decode_reachable<E: Send>(
     program: &Program<'_>,
     source: &dyn Bodies<Error = E>,
-    passes: &[&'static Pass],
+    passes: &[Step],
     prunes: bool,
     labels: &Labels,
     (threads, bisection): (usize, &AtomicU64),
@@ -208,11 +208,11 @@ fn decode_reachable<E: Send>(
     let shared = Queue::new(ready, (reachability, decoded, records)).run(threads, |queue| {
         let worker = std::cell::RefCell::new(Worker::new(program, bisection));
         let mut decoder = source.decoder(module, program.options.detail);
-        let mut raw = Stored::default();
         let run = |job: u32| {
             let (id, mut foreign, mut references) = (GlobalId(job), Vec::new(), Vec::new());
             let result = worker.borrow_mut().guarded(|worker| {
                 worker.enter("read bodies");
+                let mut raw = Box::new(Stored { function: std::mem::take(&mut worker.spent), ..Stored::default() });
                 decoder.decode(id, &mut raw.function).map_err(Fault::Read)?;
                 foreign = describe(module, &mut raw, labels);
                 refuse_coroutines(module, &raw.function)?;
@@ -220,10 +220,10 @@ fn decode_reachable<E: Send>(
                     worker.enter("verify");
                     worker.verify(&raw).map_err(Fault::Invalid)?;
                 }
-                let stored = Box::new(worker.optimize(&raw, passes, Rank::FIRST)?.unwrap_or_else(|| raw.clone()));
-                for_each_reference(module, &stored, |global| references.push(global));
+                worker.optimize(&mut raw, passes, Rank::FIRST)?;
+                for_each_reference(module, &raw, |global| references.push(global));
                 worker.cx.observer.stop_clock();
-                Ok(stored)
+                Ok(raw)
             });
             (result, foreign, references)
         };

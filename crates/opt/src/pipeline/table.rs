@@ -92,37 +92,30 @@ pub(super) fn standard(level: Level) -> String {
         return "always-inline".to_owned();
     }
     // Each line is passes, and the lowest speed level that runs them.
-    #[rustfmt::skip]
-    let early = [
-        ("sroa,instcombine,simplifycfg", 1),
-    ];
-    #[rustfmt::skip]
-    let module = [
-        ("globaldce,globalopt,ipsccp,deadargelim", 1),
-    ];
-    #[rustfmt::skip]
-    let main = [
-        ("inline,sroa,simplify-libcalls,instcombine,simplifycfg", 1),
-        ("jump-threading,gvn,instcombine,simplifycfg", 1),
-        ("inline,memcpyopt,sroa,instcombine,simplifycfg,tailcallelim", 1),
-        ("loop-rotate", 1),
-        ("gvn", 2),
-        ("instcombine,jump-threading,memcpyopt,dse", 1),
-        ("adce,instcombine,simplifycfg,function-attrs", 1),
-    ];
-    #[rustfmt::skip]
-    let late_module = [
-        ("elim-avail-extern,globaldce", 1),
-    ];
-    #[rustfmt::skip]
-    let late = [
-        ("switch-to-lookup,partially-inline-libcalls", 1),
-
-        ("instcombine,simplifycfg,tail-call-marking", 1),
-    ];
     let join = |lines: &[(&str, u8)]| {
         lines.iter().filter(|line| line.1 <= level.speed()).map(|line| line.0).collect::<Vec<_>>().join(",")
     };
-    let [early, module, main, late_module, late] = [&early[..], &module, &main, &late_module, &late].map(join);
-    format!("inferattrs,function({early}),{module},cgscc({main}),{late_module},function({late}),globaldce")
+    let tidy = "instcombine,simplifycfg";
+    // What may reveal more calls to inline.
+    let values = format!("jump-threading,gvn,{tidy}");
+    #[rustfmt::skip]
+    let thorough = join(&[
+        ("memcpyopt,sroa,instcombine,simplifycfg,tailcallelim", 1),
+        ("loop-rotate", 1),
+        ("gvn", 2),
+        ("instcombine,jump-threading,memcpyopt,dse", 1),
+        ("adce,instcombine,simplifycfg", 1),
+    ]);
+    #[rustfmt::skip]
+    let late = join(&[
+        ("switch-to-lookup,partially-inline-libcalls", 1),
+
+        ("instcombine,simplifycfg,tail-call-marking", 1),
+    ]);
+    let inline = format!("inline,sroa,simplify-libcalls,{tidy}");
+    format!(
+        "inferattrs,function(sroa,{tidy}),globaldce,globalopt,ipsccp,deadargelim,\
+         cgscc({inline},if-small({values}),{inline},if-small({thorough}),function-attrs),\
+         elim-avail-extern,globaldce,function(if-deferred({values},{thorough}),{late}),globaldce"
+    )
 }

@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use limpid_ir::print::{self, FunctionPrinter};
 use limpid_ir::verify::Verifier;
-use limpid_ir::{AttrKind, Scope};
+use limpid_ir::{AttrKind, Function, Scope};
 use limpid_observe::Topic;
 use limpid_observe::events::optimizer::{Bisection, IrSnapshot};
 
+use super::parse::{Condition, Step};
 use super::table::{Kind, Pass};
 use super::{Context, Fault};
 use crate::body::{self, Body, Stored};
@@ -19,13 +20,21 @@ pub(super) struct Worker<'p> {
     body: Body<'p>,
     pub cx: Context<'p>,
     verifier: Verifier,
+    /// The last function that was replaced, whose buffers a decoder can fill again.
+    pub spent: Function,
     /// How many optional passes have come up, for `-opt-bisect-limit`.
     bisection: &'p AtomicU64,
 }
 
 impl<'p> Worker<'p> {
     pub fn new(program: &'p Program<'p>, bisection: &'p AtomicU64) -> Worker<'p> {
-        Worker { body: Body::new(program), cx: Context::new(program.options), verifier: Verifier::default(), bisection }
+        Worker {
+            body: Body::new(program),
+            cx: Context::new(program.options),
+            verifier: Verifier::default(),
+            spent: Function::default(),
+            bisection,
+        }
     }
 
     /// Turns a panic into an error that names the pass, and starts afresh after one.
@@ -47,22 +56,17 @@ impl<'p> Worker<'p> {
         checked.map_err(|(inst, invalid)| format!("{invalid}\n  {}", print::instruction(scope, inst)))
     }
 
-    /// The function after `passes`; `None` if it stays as it is.
-    pub fn optimize<E>(
-        &mut self,
-        stored: &Stored,
-        passes: &[&'static Pass],
-        rank: Rank,
-    ) -> Result<Option<Stored>, Fault<E>> {
+    /// Runs `steps` on a function.
+    pub fn optimize<E>(&mut self, stored: &mut Stored, steps: &[Step], rank: Rank) -> Result<(), Fault<E>> {
         self.cx.summary = None;
         self.cx.observer.interest.topics = self.cx.options.topics_for(self.body.module.name(stored.function.id));
         let attrs = self.body.module.attributes.list(stored.attrs).function();
         let is_optnone = attrs.has(AttrKind::OptimizeNone);
         let is_required = |pass: &Pass| pass.name() == "always-inline" || (pass.name() == "inline" && is_optnone);
-        let has_work = passes.iter().any(|pass| !is_required(pass) && !is_optnone)
-            || (passes.iter().any(|pass| is_required(pass)) && self.meets_always_inline(stored));
+        let has_work = steps.iter().any(|step| !is_required(step.pass) && !is_optnone)
+            || (steps.iter().any(|step| is_required(step.pass)) && self.meets_always_inline(stored));
         if !has_work || attrs.has(AttrKind::Naked) || !(stored.is_canonical || body::can_load(&stored.function)) {
-            return Ok(None);
+            return Ok(());
         }
         self.enter("load");
         body::load(&mut self.body, stored, rank);
@@ -71,19 +75,45 @@ impl<'p> Worker<'p> {
         let mut has_changed = cfg::remove_unreachable(&mut self.body, &mut self.cx.flow) || !stored.is_canonical;
         // The passes that have run since the last change.
         let mut idle: smallvec::SmallVec<[&Pass; 32]> = smallvec::SmallVec::new();
-        for &pass in passes {
-            let is_idle = idle.iter().any(|&known| std::ptr::eq(known, pass));
-            if is_idle || !(is_required(pass) || (!is_optnone && self.passes_bisection(pass))) {
-                continue;
+        let mut is_deferred = stored.is_deferred;
+        for group in steps.chunk_by(|first, second| first.condition == second.condition) {
+            let is_chosen = match group[0].condition {
+                Condition::Always => true,
+                Condition::Small => {
+                    is_deferred = !self.is_small();
+                    !is_deferred
+                }
+                Condition::Deferred => std::mem::take(&mut is_deferred),
+            };
+            for pass in group.iter().filter(|_| is_chosen).map(|step| step.pass) {
+                let is_idle = idle.iter().any(|&known| std::ptr::eq(known, pass));
+                if is_idle || !(is_required(pass) || (!is_optnone && self.passes_bisection(pass))) {
+                    continue;
+                }
+                if self.run(pass)? {
+                    has_changed = true;
+                    idle.clear();
+                }
+                idle.push(pass);
             }
-            if self.run(pass)? {
-                has_changed = true;
-                idle.clear();
-            }
-            idle.push(pass);
         }
         self.enter("store");
-        Ok(has_changed.then(|| body::store(&self.body, &mut self.cx.flow)))
+        if has_changed {
+            self.spent = std::mem::replace(stored, body::store(&self.body, &mut self.cx.flow)).function;
+        }
+        stored.is_deferred = is_deferred;
+        Ok(())
+    }
+
+    /// Whether the function may become cheap enough to be inlined at several calls.
+    fn is_small(&self) -> bool {
+        const LARGEST: usize = 200;
+        /// One that has a single call will be inlined whatever it costs.
+        const LARGEST_CALLED_ONCE: usize = 30;
+        let (id, program) = (self.body.id(), self.body.program);
+        let is_called_once =
+            program.module[id].linkage.is_local() && program.graph.is_some_and(|graph| graph.is_called_once(id));
+        self.body.inst_count() <= if is_called_once { LARGEST_CALLED_ONCE } else { LARGEST }
     }
 
     /// Whether the function is `alwaysinline`, or has a call that is.
