@@ -1,6 +1,6 @@
 //! Which functions get a stack guard, where it is checked, and which locals lie next to it. Both tiers ask here.
 
-use limpid_ir::{AttrKind, Block, Inst, InstData, Opcode, Scope, Type, TypeKind};
+use limpid_ir::{AttrKind, Block, CallingConv, Inst, InstData, Opcode, Scope, TailKind, Type, TypeKind};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
@@ -88,4 +88,27 @@ pub(crate) fn throws(scope: Scope, inst: Inst) -> bool {
         let call = scope.call(inst);
         call.has_attr(AttrKind::NoReturn) && !call.has_attr(AttrKind::NoUnwind)
     }
+}
+
+/// Whether the DAG checks the guard before `inst`, since the function may not come back from that.
+pub(crate) fn may_leave_by(scope: Scope, inst: Inst) -> bool {
+    let data = &scope.function[inst];
+    match data.opcode {
+        Opcode::Ret => true,
+        Opcode::Call if data.tail_kind() == TailKind::MustTail || may_be_guaranteed_jump(scope, inst) => true,
+        _ => throws(scope, inst),
+    }
+}
+
+/// Whether `call` is in tail position, in a convention that can guarantee that it is a jump.
+fn may_be_guaranteed_jump(scope: Scope, call: Inst) -> bool {
+    let function = scope.function;
+    if function[call].tail_kind() != TailKind::Tail || function[call].calling_conv == CallingConv::C {
+        return false;
+    }
+    let mut next = scope.next_with_code(call.0 + 1);
+    if let (Opcode::Br, &[to]) = (function[next].opcode, function.operands(next)) {
+        next = scope.next_with_code(function.block_range(to.to_block()).start);
+    }
+    function[next].opcode == Opcode::Ret
 }

@@ -284,7 +284,7 @@ impl Builder<'_> {
         let data = &self.function[inst];
         let operands = self.function.operands_of(data);
         if fate.contains(Fate::CUT) {
-            self.cut_before(inst, data)?;
+            self.cut_before(inst)?;
             if !fate.contains(Fate::BUILT) {
                 return Ok(());
             }
@@ -320,12 +320,9 @@ impl Builder<'_> {
     }
 
     /// Ends the DAG here, checking the stack protector if the function is about to be left.
-    fn cut_before(&mut self, inst: Inst, next: &limpid_ir::InstData) -> Result<()> {
-        let is_musttail = next.opcode == Opcode::Call && next.tail_kind() == limpid_ir::TailKind::MustTail;
+    fn cut_before(&mut self, next: Inst) -> Result<()> {
         match self.machine.frame.guard {
-            Some(guard) if is_musttail || next.opcode == Opcode::Ret || stack_protector::throws(self.scope, inst) => {
-                self.check_guard(guard.as_u32())
-            }
+            Some(guard) if stack_protector::may_leave_by(self.scope, next) => self.check_guard(guard.as_u32()),
             _ => self.finish_dag(),
         }
     }

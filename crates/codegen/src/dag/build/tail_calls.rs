@@ -27,7 +27,7 @@ impl Builder<'_> {
         let is_guaranteed = self.layout.places.callee_pops != 0;
         let is_disabled = || self.scope.attrs().function().string("disable-tail-calls") == Some(b"true");
         if function[last].opcode != Opcode::Ret
-            || self.machine.frame.guard.is_some()
+            || self.machine.frame.guard.is_some() && !crate::stack_protector::may_leave_by(self.scope, inst)
             || self.exit_hook.is_some()
             || !is_guaranteed && is_disabled()
         {

@@ -249,9 +249,8 @@ impl Plan {
                 }
                 let is_musttail = data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail;
                 self.has_musttail |= is_musttail;
-                let leaves = is_musttail || data.opcode == Opcode::Ret;
                 if length > MAX_REGION
-                    || context.checks_guard && (leaves || crate::stack_protector::throws(scope, inst))
+                    || context.checks_guard && crate::stack_protector::may_leave_by(scope, inst)
                 {
                     self.insts[inst.0 as usize].fate = Fate::CUT;
                     (region, length) = (region + 1, 0);
