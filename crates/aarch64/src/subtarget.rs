@@ -35,7 +35,11 @@ impl Subtarget for AArch64 {
         let abi = AArch64Abi::new(features, options);
         AArch64 {
             fast: AArch64Fast::new(features, abi, options, attrs),
-            lowering: AArch64Lowering { features, abi, implicit_float: !attrs.has(AttrKind::NoImplicitFloat) },
+            lowering: AArch64Lowering {
+                features,
+                abi,
+                implicit_float: !attrs.has(AttrKind::NoImplicitFloat) && !features.contains(Features::NO_NEON),
+            },
             machine: AArch64Target { features },
         }
     }

@@ -57,8 +57,8 @@ impl Conventions for AArch64Abi {
     fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> Result<SaveArea, Error> {
         let place = |file: RegisterFile, number| (file.end + file.offset_of(number)) as u64;
         let ints = (layout.places.int_regs..ARGUMENT_REGISTERS).map(|n| (x(n), Vt::I64, place(VaList::INTS, n)));
-        let vectors = (layout.places.vector_regs..ARGUMENT_REGISTERS).filter(|_| has_vectors);
-        let vectors = vectors.map(|n| (v(n), Vt::V4F32, place(VaList::VECTORS, n)));
+        let whole = if has_vectors { Vt::V4F32 } else { Vt::F128 };
+        let vectors = (layout.places.vector_regs..ARGUMENT_REGISTERS).map(|n| (v(n), whole, place(VaList::VECTORS, n)));
         let registers = ints.chain(vectors).collect();
         Ok(SaveArea { size: VaList::VECTORS.end as u64, incoming_offset: None, registers })
     }

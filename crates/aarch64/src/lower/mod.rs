@@ -31,8 +31,9 @@ use crate::abi::AArch64Abi;
 use crate::isa::{Features, desc_of, reg};
 use rules::nodes;
 
-const LEGAL_TYPES: VtSet = VtSet::of(&[Vt::I8, Vt::I16, Vt::I32, Vt::I64, Vt::F32, Vt::F64, Vt::F128])
-    .union(VtSet::of(&[Vt::V16I8, Vt::V8I16, Vt::V4I32, Vt::V2I64, Vt::V4F32, Vt::V2F64]));
+const SCALARS: VtSet = VtSet::of(&[Vt::I8, Vt::I16, Vt::I32, Vt::I64, Vt::F32, Vt::F64, Vt::F128]);
+const LEGAL_TYPES: VtSet =
+    SCALARS.union(VtSet::of(&[Vt::V16I8, Vt::V8I16, Vt::V4I32, Vt::V2I64, Vt::V4F32, Vt::V2F64]));
 
 /// The AArch64 target for one function.
 #[derive(Clone, Copy)]
@@ -61,6 +62,13 @@ fn by_width<const N: usize>(bits: u32, choices: [Opcode; N]) -> Opcode {
     choices[bits.ilog2() as usize - 3]
 }
 
+impl AArch64Lowering {
+    #[inline]
+    fn has_neon(&self) -> bool {
+        !self.features.contains(Features::NO_NEON)
+    }
+}
+
 impl Lowering for AArch64Lowering {
     fn selection(&self) -> &dyn Selection {
         self
@@ -71,7 +79,7 @@ impl Lowering for AArch64Lowering {
     }
 
     fn legal_types(&self) -> VtSet {
-        LEGAL_TYPES
+        if self.has_neon() { LEGAL_TYPES } else { SCALARS }
     }
 
     fn bool_type(&self) -> Vt {
@@ -86,6 +94,9 @@ impl Lowering for AArch64Lowering {
         match op {
             Op::LOAD | Op::STORE if self.has_strict_alignment() => Action::Custom,
             _ if vt.is_vector() => actions::vector(op, vt),
+            Op::FCOPYSIGN | Op::FNEG | Op::FABS if !self.has_neon() && (op == Op::FCOPYSIGN || vt == Vt::F128) => {
+                Action::Expand
+            }
             Op::CTPOP if !self.implicit_float => Action::Expand,
             _ => actions::scalar(op, vt),
         }
@@ -95,6 +106,12 @@ impl Lowering for AArch64Lowering {
         let value = match dag.op(node) {
             Op::LOAD | Op::STORE => return Ok(Some(split_misaligned(dag, node))),
             Op::BRCOND => Some(compare::branch(dag, node)),
+            Op::SELECT if dag[node].vt == Vt::F128 && !self.has_neon() => {
+                let [condition, if_true, if_false] = dag.args(node);
+                let [if_true, if_false] = [if_true, if_false].map(|value| dag.bitcast(value, Vt::I128));
+                let chosen = dag.select(condition, if_true, if_false);
+                Some(dag.bitcast(chosen, Vt::F128))
+            }
             Op::SELECT => Some(compare::select(dag, node)),
             Op::FCOPYSIGN | Op::FNEG | Op::FABS => Some(vector::change_sign(dag, node)),
             Op::SADDO | Op::UADDO | Op::SSUBO | Op::USUBO => return Ok(Some(carry::arithmetic(dag, node))),
@@ -168,6 +185,13 @@ impl Lowering for AArch64Lowering {
         arguments: &[Val],
         results: &[Vt],
     ) -> Result<Vals, Error> {
+        if !self.has_neon()
+            && ["llvm.aarch64.neon.", "llvm.aarch64.crypto.", "llvm.aarch64.sisd."]
+                .iter()
+                .any(|it| name.starts_with(it))
+        {
+            return Err(Error::unsupported(format!("{name} without the feature neon")));
+        }
         intrinsics::Call { features: self.features, dag, chain, arguments, results }.lower(name)
     }
 

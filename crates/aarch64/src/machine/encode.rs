@@ -19,6 +19,7 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
     let function = emitter.function;
     let (opcode, operands) = (function[inst].opcode, function.operands(inst));
     let has_lse = target.features.contains(Features::LSE);
+    let has_neon = !target.features.contains(Features::NO_NEON);
     let register = |index: usize| function.reg_at(inst, index).allocated();
     match (opcode, operands) {
         (op::LEA, &[Def(to), Operand::Mem(address)]) => load_address(emitter, to.allocated(), address),
@@ -52,6 +53,12 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
         (op::TLSDESC_CALL, &[Operand::Symbol(variable, _), ..]) => {
             let (Referent::Target(variable), _) = emitter.resolve(variable) else { unreachable!("it is a global") };
             emitter.buffer.tls_descriptor_call(variable);
+        }
+        (op::MOVIv2d_ns, &[_, Imm(0)]) if !has_neon => emitter.buffer.regs(op::FMOVXDr, [register(0), ZR]),
+        // Without NEON, only memory holds all of a register.
+        (op::MOVv16i8, _) if !has_neon => {
+            emitter.buffer.with(op::STRQpre, [register(1), SP], [-16]);
+            emitter.buffer.with(op::LDRQpost, [register(0), SP], [16]);
         }
         (op::XPACI_LR, _) => emitter.buffer.strip_signature(register(0), register(1)),
         (op::TCRETURNri, _) => emitter.buffer.tail_jump_to(register(0), emitter.protects_branches),

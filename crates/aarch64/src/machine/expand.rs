@@ -4,7 +4,7 @@ use limpid_codegen::mc::{InstrFlags, Opcode, RegClass};
 use limpid_codegen::mir::{MInst, MachineFunction, Operand, Reg};
 
 use crate::abi::{CALLEE_SAVED, keeps_whole_vectors, kept_halves};
-use crate::isa::{op, reg};
+use crate::isa::{Features, op, reg};
 
 /// Callees keep the low halves of `v8` to `v15`. A function can count on that if it has nothing wider, of its own
 /// or of its caller's. Any must do it.
@@ -27,9 +27,11 @@ pub(super) fn selected(function: &mut MachineFunction) {
     });
 }
 
-pub(super) fn allocated(function: &mut MachineFunction) {
+pub(super) fn allocated(function: &mut MachineFunction, features: Features) {
+    let has_neon = !features.contains(Features::NO_NEON);
     for_each_inst(function, |function, inst| match function[inst].opcode {
-        Opcode::COPY => expand_copy(function, inst),
+        Opcode::COPY => expand_copy(function, inst, has_neon),
+        Opcode::SWAP if !has_neon && is_vector(function.reg_at(inst, 0)) => swap_through_stack(function, inst),
         Opcode::SWAP => expand_swap(function, inst),
         _ => {}
     });
@@ -50,10 +52,11 @@ fn is_vector(register: Reg) -> bool {
     register.as_physical().is_some_and(reg::is_vector)
 }
 
-fn expand_copy(function: &mut MachineFunction, inst: MInst) {
+fn expand_copy(function: &mut MachineFunction, inst: MInst, has_neon: bool) {
     let (to, from) = (function.reg_at(inst, 0), function.reg_at(inst, 1));
     let opcode = match function.operands(inst).get(2).and_then(Operand::imm) {
         _ if to == from => return function.remove(inst),
+        Some(..=8) if is_vector(to) && !has_neon => op::FMOVDr,
         _ if is_vector(to) => op::MOVv16i8,
         _ if [to, from].contains(&reg::SP.into()) => op::MOVXrr_sp,
         Some(..=4) => op::MOVWrr,
@@ -70,4 +73,11 @@ fn expand_swap(function: &mut MachineFunction, inst: MInst) {
         function.note_expansion(inst, part);
     }
     function.remove(inst);
+}
+
+fn swap_through_stack(function: &mut MachineFunction, inst: MInst) {
+    use Operand::{Def, Imm, Use};
+    let (a, b, stack) = (function.reg_at(inst, 0), function.reg_at(inst, 1), reg::SP.into());
+    function.insert_before(inst, op::STPQpre, &[Def(stack), Use(stack), Use(a), Use(b), Imm(-32)]);
+    function.replace(inst, op::LDPQpost, &[Def(stack), Def(b), Def(a), Use(stack), Imm(32)]);
 }

@@ -175,7 +175,7 @@ impl Target for AArch64Target {
     }
 
     fn expand_allocated(&self, cx: &mut Context) {
-        expand::allocated(cx.function);
+        expand::allocated(cx.function, self.features);
     }
 
     fn encode(&self, emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {

@@ -90,7 +90,8 @@ impl Builder<'_> {
             return None;
         }
         let global = &self.scope.module[limpid_ir::GlobalId(node.aux)];
-        let is_final = global.linkage.is_local() && global.as_variable().is_some_and(|it| it.is_constant && !it.externally_initialized);
+        let is_final = global.linkage.is_local()
+            && global.as_variable().is_some_and(|it| it.is_constant && !it.externally_initialized);
         let limpid_ir::Constant::Data(bytes) = self.scope.constant(global.as_variable()?.initializer?) else {
             return None;
         };

@@ -249,9 +249,7 @@ impl Plan {
                 }
                 let is_musttail = data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail;
                 self.has_musttail |= is_musttail;
-                if length > MAX_REGION
-                    || context.checks_guard && crate::stack_protector::may_leave_by(scope, inst)
-                {
+                if length > MAX_REGION || context.checks_guard && crate::stack_protector::may_leave_by(scope, inst) {
                     self.insts[inst.0 as usize].fate = Fate::CUT;
                     (region, length) = (region + 1, 0);
                 }
