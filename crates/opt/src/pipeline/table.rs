@@ -101,15 +101,17 @@ pub(super) fn standard(level: Level) -> String {
     #[rustfmt::skip]
     let thorough = join(&[
         ("memcpyopt,sroa,instcombine,simplifycfg,tailcallelim", 1),
-        ("loop-rotate", 1),
+        ("licm,loop-rotate,licm,simple-loop-unswitch,instcombine", 1),
+        ("indvars,simple-loop-unswitch,loop-idiom,loop-deletion,loop-unroll-full,simplifycfg,sroa,instcombine", 1),
         ("gvn", 2),
-        ("instcombine,jump-threading,memcpyopt,dse", 1),
+        ("instcombine,jump-threading,memcpyopt,dse,licm", 1),
         ("adce,instcombine,simplifycfg", 1),
     ]);
     #[rustfmt::skip]
     let late = join(&[
         ("switch-to-lookup,partially-inline-libcalls", 1),
 
+        ("loop-unroll", 1),
         ("instcombine,simplifycfg,tail-call-marking", 1),
     ]);
     let inline = format!("inline,sroa,simplify-libcalls,{tidy}");

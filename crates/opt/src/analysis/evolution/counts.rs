@@ -110,7 +110,9 @@ impl Evolution<'_> {
         const MOST_COUNTED: usize = 16;
         let shape = self.shape;
         let mut premises = Premises { is_only_way_out: false, must_end: false };
-        if shape.exits.len() == 1 && shape.insts(body).all(|inst| body.effects(inst).always_continues()) {
+        let cannot_stall = shape.is_innermost || properties::must_progress(body, shape);
+        if shape.exits.len() == 1 && cannot_stall && shape.insts(body).all(|inst| body.effects(inst).always_continues())
+        {
             // Atomics are progress too.
             let is_progress = |inst| {
                 body.effects(inst).contains(Effects::WRITES_HIDDEN)

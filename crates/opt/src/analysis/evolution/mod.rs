@@ -162,7 +162,7 @@ impl<'s> Evolution<'s> {
                 found = Some(Recurrence::fixed(self.opaque(body, value, width)));
             }
             Some(found) if is_invariant && reading != Reading::Modular && body.ty(value) != Type::PTR => {
-                if value.as_inst().is_some_and(|inst| !body.has_poison_flags(inst)) {
+                if adds_no_poison(body, value, 4) {
                     self.solver.name(&found.start, value, width.is_signed);
                 }
             }
@@ -241,7 +241,9 @@ impl<'s> Evolution<'s> {
             let right = self.read(body, body.operand(inst, 2), own)?.start;
             let pick = if matches!(kind, SMin | UMin) { Solver::min } else { Solver::max };
             let extreme = pick(&mut self.solver, &left, &right, width);
-            self.solver.name(&extreme, inst.into(), width.is_signed);
+            if adds_no_poison(body, inst.into(), 4) {
+                self.solver.name(&extreme, inst.into(), width.is_signed);
+            }
             return Some(extreme);
         }
         let opcode = Some(body[inst].opcode).filter(|opcode| opcode.is_binary() && reading != Reading::Signed)?;
@@ -328,6 +330,16 @@ impl<'s> Evolution<'s> {
             };
         holds.then_some(exact)
     }
+}
+
+/// Whether no flag of the arithmetic that gives `value` can make it poison, so that it can stand for its expression.
+fn adds_no_poison(body: &Body<'_>, value: Value, depth: u32) -> bool {
+    let is_arithmetic = |&inst: &Inst| body[inst].opcode.is_pure() || body.intrinsic(inst).is_some();
+    value.as_inst().filter(is_arithmetic).is_none_or(|inst| {
+        depth > 0
+            && !body.has_poison_flags(inst)
+            && body.operands(inst).iter().all(|&operand| adds_no_poison(body, operand, depth - 1))
+    })
 }
 
 /// An instruction as `left + factor × right`, with the way to read `right`, if it is exactly that.
