@@ -87,11 +87,6 @@ impl Location {
         is_constant(body, self)
     }
 
-    /// Whether it names an instruction that has been erased since.
-    pub fn is_stale(&self, body: &Body<'_>) -> bool {
-        self.address.parts().chain([self.object]).any(|part| part.as_inst().is_some_and(|inst| body.is_erased(inst)))
-    }
-
     /// Whether every byte of `other` is one of these, and if so how far in it starts.
     pub fn offset_of(&self, other: &Location) -> Option<u64> {
         let offset = u64::try_from(self.address.distance_to(&other.address)?).ok()?;

@@ -7,12 +7,12 @@
 use limpid_ir::{AttrKind, Block, Inst, Intrinsic, Opcode, Type, Value};
 use limpid_observe::Counter;
 use limpid_observe::events::optimizer::RemarkKind;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{WHOLE_BASE, is_copy, is_fill, is_marker_of, neighbourhoods, written_by};
-use crate::analysis::{Address, AliasResult, Effects, Location, is_speculatable};
-use crate::body::Body;
+use crate::analysis::{Address, AliasResult, Effects, Location, is_speculatable, strip_offset};
+use crate::body::{At, Body};
 use crate::pipeline::{Context, source_location};
 use crate::simplify::load_from_constant;
 use crate::transform::bytes::{convert, filled, is_plain, lane_size, part_of};
@@ -24,30 +24,23 @@ const QUERY: i32 = 4;
 const MOST_PREDECESSORS: usize = 32;
 
 pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
-    let mut gvn = Gvn {
-        accesses: Vec::new(),
-        spans: vec![(0, 0); body.block_limit()],
-        seen: FxHashSet::default(),
-        budget: 0,
-        body,
-        cx,
-    };
-    let blocks: Vec<Block> = gvn.cx.flow.rpo().collect();
-    if !gvn.list_accesses(&blocks) {
-        return false;
-    }
+    let mut tables = std::mem::take(&mut cx.gvn);
+    let mut gvn = Gvn { tables: &mut tables, budget: 0, clobber: None, body, cx };
     let mut changed = false;
-    for block in blocks {
-        let (start, end) = gvn.spans[block.0 as usize];
-        (start..end).for_each(|index| changed |= gvn.visit(block, index as usize));
+    if gvn.list_accesses() {
+        for index in 0..gvn.tables.accesses.len() {
+            changed |= gvn.visit(index);
+        }
     }
+    cx.gvn = tables;
     changed
 }
 
 struct Access {
     inst: Inst,
-    /// What it loads or certainly writes, once that has been asked.
-    location: Option<Option<Location>>,
+    is_load: bool,
+    /// In `locations`: what it loads or certainly writes.
+    location: Option<u32>,
 }
 
 /// Where a value comes from: an instruction, and how far into what that accesses it lies.
@@ -60,98 +53,129 @@ struct Source {
 #[derive(Clone, Copy)]
 enum Found {
     Value(Source),
-    Clobber(Inst),
-    /// The walk ran out of budget.
-    Unknown,
+    /// Something may spoil it, or the walk ran out of budget.
+    Lacking,
     /// Nothing in the block touches the location.
     Nothing,
+}
+
+/// What a walk found in a block that it entered from the end.
+#[derive(Clone, Copy)]
+struct Visit {
+    /// The load whose walk it was.
+    load: Inst,
+    /// In `walked`.
+    location: u32,
+    found: Found,
+}
+
+#[derive(Default)]
+pub(crate) struct Tables {
+    /// The loads, and all that writes, by block in reverse postorder.
+    accesses: Vec<Access>,
+    locations: Vec<Location>,
+    /// By block.
+    spans: Vec<(u32, u32)>,
+    visits: Vec<Option<Visit>>,
+    /// The neighbourhoods in which something could give a value. A load elsewhere need not walk at all.
+    seen: FxHashSet<(Value, i64)>,
+    /// The current load's location, and what that becomes beyond phis.
+    walked: Vec<Location>,
+    /// The blocks that the current walk has passed through, and those in which it found the value.
+    passed: Vec<Block>,
+    sources: Vec<(Block, Source)>,
 }
 
 struct Gvn<'a, 'p, 'c> {
     body: &'a mut Body<'p>,
     cx: &'a mut Context<'c>,
-    /// The loads, and all that writes or allocates, by block.
-    accesses: Vec<Access>,
-    spans: Vec<(u32, u32)>,
-    /// The neighbourhoods in which something could give a value. A load elsewhere need not walk at all.
-    seen: FxHashSet<(Value, i64)>,
+    tables: &'a mut Tables,
     budget: i32,
+    /// The last write that ended a walk.
+    clobber: Option<Inst>,
 }
-
-/// The blocks that a walk has entered from their ends.
-type Visited = FxHashMap<Block, (Address, Found)>;
 
 impl Gvn<'_, '_, '_> {
     /// Returns whether there are any loads.
-    fn list_accesses(&mut self, blocks: &[Block]) -> bool {
-        let (body, mut has_loads) = (&*self.body, false);
-        for &block in blocks {
-            let start = self.accesses.len() as u32;
-            for inst in body.insts(block) {
-                has_loads |= body[inst].opcode == Opcode::Load;
-                if body[inst].opcode == Opcode::Load || body.effects(inst).may_write() {
-                    self.accesses.push(Access { inst, location: None });
+    fn list_accesses(&mut self) -> bool {
+        let (body, tables, flow) = (&*self.body, &mut *self.tables, &mut self.cx.flow);
+        tables.accesses.clear();
+        tables.spans.clear();
+        tables.spans.resize(body.block_limit(), (0, 0));
+        for block in flow.rpo() {
+            let start = tables.accesses.len() as u32;
+            for inst in body.insts(block).filter(|&inst| body.effects(inst).intersects(Effects::MEMORY)) {
+                let is_load = body[inst].opcode == Opcode::Load && body[inst].is_simple_access();
+                if is_load || body.effects(inst).may_write() {
+                    tables.accesses.push(Access { inst, is_load, location: None });
                 }
             }
-            self.spans[block.0 as usize] = (start, self.accesses.len() as u32);
+            tables.spans[block.0 as usize] = (start, tables.accesses.len() as u32);
         }
-        if has_loads && self.cx.flow.has_cycles() {
+        if !tables.accesses.iter().any(|access| access.is_load) {
+            return false;
+        }
+        tables.locations.clear();
+        tables.visits.clear();
+        tables.visits.resize(body.block_limit(), None);
+        tables.seen.clear();
+        tables.seen.shrink_to(tables.accesses.len());
+        if flow.has_cycles() {
             // A store late in a loop may serve a load early in it.
-            self.cx.flow.update_loops(body);
-            for &block in blocks.iter().filter(|&&block| self.cx.flow.innermost(block).is_some()) {
-                let (start, end) = self.spans[block.0 as usize];
-                let stores = self.accesses[start as usize..end as usize]
-                    .iter()
-                    .filter(|it| body[it.inst].opcode == Opcode::Store);
-                self.seen.extend(stores.flat_map(|store| neighbourhoods(&Location::of_access(body, store.inst))));
+            flow.update_loops(body);
+            for store in
+                tables.accesses.iter().map(|access| access.inst).filter(|&inst| body[inst].opcode == Opcode::Store)
+            {
+                if flow.innermost(body.block_of(store)).is_some() {
+                    let (base, offset) = strip_offset(body, body.operand(store, 1));
+                    tables.seen.insert((Address::of(body, base).base, offset >> 4));
+                }
             }
         }
-        has_loads
+        true
     }
 
-    fn refresh(&mut self, index: usize) {
-        let (body, access) = (&*self.body, &mut self.accesses[index]);
-        if access.location.as_ref().is_none_or(|known| known.as_ref().is_some_and(|it| it.is_stale(body))) {
-            let is_load = body[access.inst].opcode == Opcode::Load && body[access.inst].is_simple_access();
-            access.location = Some(if is_load {
-                Some(Location::of_access(body, access.inst))
-            } else {
-                written_by(body, access.inst)
-            });
+    fn visit(&mut self, index: usize) -> bool {
+        let (body, tables) = (&*self.body, &mut *self.tables);
+        let Access { inst, is_load, .. } = tables.accesses[index];
+        let Some(location) = (if is_load { Some(Location::of_access(body, inst)) } else { written_by(body, inst) })
+        else {
+            return false;
+        };
+        let is_merged =
+            |part: Value| body.def(part, Opcode::PHI).is_some_and(|phi| body.block_of(phi) == body.block_of(inst));
+        let is_fresh = |object: Inst| body[object].opcode == Opcode::Alloca || is_zeroed_allocation(body, object);
+        let mut is_promising = false;
+        neighbourhoods(&location).for_each(|key| is_promising |= !tables.seen.insert(key));
+        is_promising = is_promising
+            || location.address.parts().any(is_merged)
+            || location.object.as_inst().is_some_and(is_fresh)
+            || tables.seen.contains(&(location.address.base, WHOLE_BASE));
+        tables.accesses[index].location = Some(tables.locations.len() as u32);
+        tables.locations.push(location);
+        if !is_promising && !self.cx.wants_remarks() {
+            return false;
         }
-    }
-
-    fn visit(&mut self, block: Block, index: usize) -> bool {
-        let inst = self.accesses[index].inst;
-        self.refresh(index);
-        let Some(Some(location)) = self.accesses[index].location.clone() else { return false };
-        let body = &*self.body;
-        let is_merged = |part: Value| body.def(part, Opcode::PHI).is_some();
-        let is_fresh = location
-            .object
-            .as_inst()
-            .is_some_and(|it| body[it].opcode == Opcode::Alloca || is_zeroed_allocation(body, it));
-        let mut is_promising = self.seen.contains(&(location.address.base, WHOLE_BASE))
-            || is_fresh
-            || location.address.parts().any(is_merged);
-        neighbourhoods(&location).for_each(|key| is_promising |= !self.seen.insert(key));
+        tables.walked.clear();
+        tables.walked.extend(tables.locations.last().cloned());
         self.budget = BUDGET;
         match body[inst].opcode {
-            Opcode::Load if is_promising || self.cx.wants_remarks() => self.load(block, index, &location, is_promising),
-            Opcode::Store if is_promising => self.store(block, index, &location),
+            Opcode::Load => self.load(index, is_promising),
+            Opcode::Store if is_promising => self.store(index),
             _ => false,
         }
     }
 
     /// Erases a store of the value that the block has just loaded or stored there.
-    fn store(&mut self, block: Block, index: usize, location: &Location) -> bool {
-        let store = self.accesses[index].inst;
+    fn store(&mut self, index: usize) -> bool {
+        let store = self.tables.accesses[index].inst;
         let value = self.body.operand(store, 0);
         if value.as_inst().is_some_and(|inst| self.body[inst].opcode != Opcode::Load) {
             return false;
         }
         self.budget = BUDGET / 8;
-        let Found::Value(Source { inst, offset }) = self.scan(block, index, location, self.body.ty(value)) else {
+        let Found::Value(Source { inst, offset }) = self.scan(self.body.block_of(store), index, 0, self.body.ty(value))
+        else {
             return false;
         };
         let body = &mut *self.body;
@@ -165,7 +189,9 @@ impl Gvn<'_, '_, '_> {
             }
         };
         // The store may give the memory another type, which later loads would rely on.
-        if !is_held || (body[inst].opcode != Opcode::Call && Location::of_access(body, inst).tbaa != location.tbaa) {
+        if !is_held
+            || (body[inst].opcode != Opcode::Call && Location::of_access(body, inst).tbaa != self.tables.walked[0].tbaa)
+        {
             return false;
         }
         body.erase(store);
@@ -174,22 +200,18 @@ impl Gvn<'_, '_, '_> {
     }
 
     /// Without `is_promising` it only finds what to remark.
-    fn load(&mut self, block: Block, index: usize, location: &Location, is_promising: bool) -> bool {
-        let load = self.accesses[index].inst;
+    fn load(&mut self, index: usize, is_promising: bool) -> bool {
+        let load = self.tables.accesses[index].inst;
         let ty = self.body[load].ty;
-        let mut visited = Visited::default();
-        let mut found = self.scan(block, index, location, ty);
-        if matches!(found, Found::Nothing) && !self.walk(block, location, ty, &mut visited) {
-            found = Found::Unknown;
-        }
-        let value = match found {
+        self.clobber = None;
+        let value = match self.scan(self.body.block_of(load), index, 0, ty) {
             _ if !is_promising => None,
             Found::Value(source) => Some(self.materialize(source, load)),
-            Found::Nothing => self.merge(block, load, location, &visited),
-            _ => None,
+            Found::Nothing => self.look_in_other_blocks(load),
+            Found::Lacking => None,
         };
         let Some(value) = value else {
-            self.explain(load, found, &visited);
+            self.explain(load);
             return false;
         };
         self.cx.observer.count(Counter::NumGVNLoad);
@@ -200,17 +222,8 @@ impl Gvn<'_, '_, '_> {
         true
     }
 
-    fn explain(&mut self, load: Inst, found: Found, visited: &Visited) {
-        if !self.cx.wants_remarks() {
-            return;
-        }
-        let body = &*self.body;
-        let all = std::iter::once(found).chain(visited.values().map(|it| it.1));
-        let Some(clobber) =
-            all.filter_map(|found| if let Found::Clobber(inst) = found { Some(inst) } else { None }).max()
-        else {
-            return;
-        };
+    fn explain(&mut self, load: Inst) {
+        let (body, Some(clobber)) = (&*self.body, self.clobber) else { return };
         self.cx.remark(body, load, RemarkKind::Missed, "LoadClobbered", |remark| {
             remark.text("load of type ").arg("Type", limpid_ir::print::ty(body.types(), body[load].ty));
             remark
@@ -225,175 +238,192 @@ impl Gvn<'_, '_, '_> {
         });
     }
 
-    /// Looks back through a block, from the access before `end` or from its last.
-    fn scan(&mut self, block: Block, end: usize, location: &Location, ty: Type) -> Found {
-        let (start, last) = self.spans.get(block.0 as usize).copied().unwrap_or_default();
-        for index in (start as usize..end.min(last as usize)).rev() {
-            let inst = self.accesses[index].inst;
-            self.budget -= 1;
+    /// Looks back through a block, from the access before `end` or from its last, for one of the walked locations.
+    fn scan(&mut self, block: Block, end: usize, walked: u32, ty: Type) -> Found {
+        let (body, tables, alias) = (&*self.body, &*self.tables, &mut self.cx.alias);
+        let (start, last) = tables.spans.get(block.0 as usize).copied().unwrap_or_default();
+        let location = &tables.walked[walked as usize];
+        for &Access { inst, is_load, location: known } in
+            tables.accesses[start as usize..end.min(last as usize)].iter().rev()
+        {
+            self.budget -= if is_load { 1 } else { QUERY };
             if self.budget < 0 {
-                return Found::Unknown;
+                return Found::Lacking;
             }
-            if self.body.is_erased(inst) {
+            if body.is_erased(inst) {
                 continue;
             }
-            self.refresh(index);
-            let (body, alias) = (&mut *self.body, &mut self.cx.alias);
-            match self.accesses[index].location.as_ref().and_then(Option::as_ref) {
-                Some(other) if body[inst].opcode == Opcode::Load => {
-                    // A wider load would be poison for the sake of other bytes.
-                    let is_same = other.size == location.size && other.offset_of(location) == Some(0);
-                    if is_same
-                        && (body[inst].ty == ty || [body[inst].ty, ty].iter().all(|&ty| is_whole_scalar(body, ty)))
-                    {
-                        return Found::Value(Source { inst, offset: 0 });
-                    }
-                }
-                Some(other) => {
-                    self.budget -= QUERY;
-                    if alias.alias(body, other, location) != AliasResult::No {
-                        let source = other.offset_of(location).map(|offset| Source { inst, offset });
-                        return source
-                            .filter(|&source| can_forward(body, source, ty, location))
-                            .map_or(Found::Clobber(inst), Found::Value);
-                    }
-                }
-                None if is_marker_of(body, inst, Intrinsic::LifetimeStart, location.object) => {
-                    return Found::Value(Source { inst, offset: 0 });
-                }
-                None if location.object == inst.into()
-                    && body[inst].opcode == Opcode::Call
-                    && is_zeroed_allocation(body, inst) =>
-                {
-                    return Found::Value(Source { inst, offset: 0 });
-                }
+            // What lies round a loop has not been visited, and its operands may yet change.
+            let fresh;
+            let other = match known {
+                Some(index) => Some(&tables.locations[index as usize]),
                 None => {
-                    self.budget -= QUERY;
-                    if alias.may_write(body, inst, location) || location.object == inst.into() {
-                        return Found::Clobber(inst);
-                    }
+                    fresh = if is_load { Some(Location::of_access(body, inst)) } else { written_by(body, inst) };
+                    fresh.as_ref()
                 }
-            }
+            };
+            let offset = match other {
+                // A wider load would be poison for the sake of other bytes.
+                Some(other) if is_load => {
+                    let is_alike =
+                        || body[inst].ty == ty || [body[inst].ty, ty].iter().all(|&ty| is_whole_scalar(body, ty));
+                    let is_same = other.address.offset == location.address.offset && other.size == location.size;
+                    if !(is_same && other.address == location.address && is_alike()) {
+                        continue;
+                    }
+                    Some(0)
+                }
+                Some(other) if alias.alias(body, other, location) == AliasResult::No => continue,
+                Some(other) => {
+                    other.offset_of(location).filter(|&offset| can_forward(body, Source { inst, offset }, ty, location))
+                }
+                None if is_marker_of(body, inst, Intrinsic::LifetimeStart, location.object) => Some(0),
+                None if location.object == inst.into() => is_zeroed_allocation(body, inst).then_some(0),
+                None if alias.may_write(body, inst, location) => None,
+                None => continue,
+            };
+            self.clobber = Some(inst).filter(|_| offset.is_none()).or(self.clobber);
+            return offset.map_or(Found::Lacking, |offset| Found::Value(Source { inst, offset }));
         }
         Found::Nothing
     }
 
-    /// Walks back from the start of `first`. Returns whether each block that it met has one address.
-    fn walk(&mut self, first: Block, location: &Location, ty: Type, visited: &mut Visited) -> bool {
-        let mut work: SmallVec<[(Block, Location); 4]> = smallvec::smallvec![(first, location.clone())];
-        while let Some((block, location)) = work.pop() {
-            let sources: SmallVec<[Block; 4]> =
-                self.body.predecessors(block).iter().copied().take(MOST_PREDECESSORS + 1).collect();
-            self.budget -= QUERY * sources.len() as i32;
-            let is_open = (1..=MOST_PREDECESSORS).contains(&sources.len()) && self.budget >= 0;
-            let translate = |&from: &Block| location.translated(self.body, block, from);
-            let Some(locations) =
-                is_open.then(|| sources.iter().map(translate).collect::<Option<SmallVec<[_; 2]>>>()).flatten()
-            else {
-                match visited.get_mut(&block).filter(|_| block != first) {
-                    Some(entry) => entry.1 = Found::Unknown,
-                    None => return false,
-                }
-                continue;
-            };
-            for (from, location) in sources.into_iter().zip(locations) {
-                if let Some(known) = visited.get(&from) {
-                    if known.0 != location.address {
-                        return false;
+    /// What a walked location is on the edge from `from` to `block`.
+    fn translate(&mut self, walked: u32, block: Block, from: Block) -> Option<u32> {
+        let (body, location) = (&*self.body, &self.tables.walked[walked as usize]);
+        let is_here = |part: Value| part.as_inst().is_some_and(|inst| body.block_of(inst) == block);
+        if !location.address.parts().any(is_here) {
+            return Some(walked);
+        }
+        let translated = location.translated(body, block, from)?;
+        self.tables.walked.push(translated);
+        Some(self.tables.walked.len() as u32 - 1)
+    }
+
+    /// Whether every path to the end of `first` gives the value. If so, the places are added to the sources.
+    fn is_available(&mut self, load: Inst, join: Block, first: Block, walked: u32) -> bool {
+        let (known, ty) = (self.tables.sources.len(), self.body[load].ty);
+        self.tables.passed.clear();
+        let mut work: SmallVec<[(Block, u32); 16]> = smallvec::smallvec![(first, walked)];
+        let mut is_available = true;
+        while let Some((block, location)) = work.pop().filter(|_| is_available) {
+            if self.tables.visits.len() <= block.0 as usize {
+                self.tables.visits.resize(self.body.block_limit(), None);
+            }
+            let earlier = self.tables.visits[block.0 as usize].filter(|visit| visit.load == load);
+            let found = earlier.map_or_else(|| self.scan(block, usize::MAX, location, ty), |visit| visit.found);
+            let address = |location: u32| &self.tables.walked[location as usize].address;
+            // A block can hold the value of one address only, and the join holds that of the load's own.
+            let other =
+                earlier.map(|visit| visit.location).or((block == join && matches!(found, Found::Nothing)).then_some(0));
+            if other.is_some_and(|other| other != location && address(other) != address(location)) {
+                is_available = false;
+                break;
+            }
+            self.tables.visits[block.0 as usize] = Some(Visit { load, location, found });
+            match found {
+                Found::Value(source) => self.tables.sources.push((block, source)),
+                Found::Lacking => is_available = false,
+                Found::Nothing if earlier.is_some() => {}
+                Found::Nothing => {
+                    let count = self.body.predecessors(block).len();
+                    self.tables.passed.push(block);
+                    self.budget -= QUERY * count.min(BUDGET as usize) as i32;
+                    is_available = count > 0 && self.budget >= 0;
+                    for index in 0..if is_available { count } else { 0 } {
+                        let from = self.body.predecessors(block)[index];
+                        match self.translate(location, block, from) {
+                            Some(location) => work.push((from, location)),
+                            None => is_available = false,
+                        }
                     }
-                    continue;
-                }
-                let found = self.scan(from, usize::MAX, &location, ty);
-                visited.insert(from, (location.address.clone(), found));
-                match found {
-                    // Its start was left with the load's own address.
-                    Found::Nothing if from == first => return false,
-                    Found::Nothing => work.push((from, location)),
-                    _ => {}
                 }
             }
         }
-        true
+        if !is_available {
+            let Tables { sources, passed, visits, .. } = self.tables;
+            sources.truncate(known);
+            for block in passed {
+                visits[block.0 as usize].iter_mut().for_each(|visit| visit.found = Found::Lacking);
+            }
+        }
+        is_available
     }
 
-    /// The blocks at whose ends some path lacks the value.
-    fn lacking(&self, visited: &Visited) -> FxHashSet<Block> {
-        let mut work: SmallVec<[Block; 8]> =
-            visited.iter().filter(|it| matches!(it.1.1, Found::Clobber(_) | Found::Unknown)).map(|it| *it.0).collect();
-        let mut lacking: FxHashSet<Block> = work.iter().copied().collect();
-        while let Some(block) = work.pop() {
-            let is_passed = |next: &Block| visited.get(next).is_some_and(|it| matches!(it.1, Found::Nothing));
-            work.extend(self.body.successors(block).filter(|next| is_passed(next) && lacking.insert(*next)));
+    /// The load's value as phis of what other blocks give, with one more load if that is what it takes.
+    fn look_in_other_blocks(&mut self, load: Inst) -> Option<Value> {
+        let (home, ty) = (self.body.block_of(load), self.body[load].ty);
+        let (mut join, mut is_anticipated) = (home, true);
+        while let Some(from) = self.body.only_predecessor(join) {
+            self.translate(0, join, from).filter(|&walked| walked == 0)?;
+            self.budget -= QUERY;
+            match self.scan(from, usize::MAX, 0, ty) {
+                Found::Value(source) => return Some(self.materialize(source, load)),
+                Found::Nothing if self.budget >= 0 => {}
+                _ => return None,
+            }
+            is_anticipated &= self.body.jump_target(from).is_some();
+            join = from;
         }
-        lacking
-    }
-
-    /// The load's value as phis of what the walk found, with one more load if that is what it takes.
-    fn merge(&mut self, block: Block, load: Inst, location: &Location, visited: &Visited) -> Option<Value> {
-        let mut sources: SmallVec<[(Block, Source); 4]> = visited
-            .iter()
-            .filter_map(|(&block, it)| if let Found::Value(source) = it.1 { Some((block, source)) } else { None })
-            .collect();
-        if sources.is_empty() {
-            return None;
+        let ways: SmallVec<[Block; 4]> =
+            Some(self.body.predecessors(join)).filter(|ways| ways.len() <= MOST_PREDECESSORS)?.into();
+        let mut lacking = None;
+        self.tables.sources.clear();
+        for from in ways {
+            let walked = self.translate(0, join, from)?;
+            if !self.is_available(load, join, from, walked)
+                && (!is_anticipated || lacking.replace((from, walked)).is_some())
+            {
+                return None;
+            }
         }
-        let lacking = self.lacking(visited);
-        let moved =
-            if lacking.is_empty() { None } else { Some(self.move_to_edge(block, load, location, visited, &lacking)?) };
+        let mut sources = std::mem::take(&mut self.tables.sources);
         sources.sort_unstable_by_key(|source| source.0);
+        sources.dedup_by_key(|source| source.0);
+        let moved = match lacking {
+            _ if sources.is_empty() => return None,
+            Some((from, walked)) => Some(self.move_to_edge(load, from, join, walked)?),
+            None => None,
+        };
         let values: SmallVec<[(Block, Value); 4]> =
             sources.iter().map(|&(block, source)| (block, self.materialize(source, load))).collect();
+        self.tables.sources = sources;
         let (body, ssa) = (&mut *self.body, &mut self.cx.ssa);
-        ssa.start(body, body[load].ty);
+        ssa.start(body, ty);
         values.into_iter().chain(moved).for_each(|(block, value)| ssa.define(block, value));
-        let value = ssa.value_at_start(body, block);
+        let value = ssa.value_at_start(body, home);
         ssa.new_phis.iter().for_each(|&phi| body.set_loc(phi, body.loc(load)));
         Some(value)
     }
 
-    /// Copies the load onto the one edge into the nearest join that lacks its value.
-    fn move_to_edge(
-        &mut self,
-        mut join: Block,
-        load: Inst,
-        location: &Location,
-        visited: &Visited,
-        lacking: &FxHashSet<Block>,
-    ) -> Option<(Block, Value)> {
+    /// Copies the load onto the edge from `from` to `join`, which leads straight on to it.
+    fn move_to_edge(&mut self, load: Inst, from: Block, join: Block, walked: u32) -> Option<(Block, Value)> {
         const MOST_PASSED: usize = 64;
-        let body = &mut *self.body;
-        let mut passed: SmallVec<[Inst; 16]> =
-            body.insts(join).take_while(|&inst| inst != load).take(MOST_PASSED).collect();
-        let mut is_anticipated = true;
-        while let Some(from) = body.only_predecessor(join) {
-            visited.get(&from).filter(|it| {
-                matches!(it.1, Found::Nothing) && it.0 == location.address && passed.len() < MOST_PASSED
-            })?;
-            is_anticipated &= body.jump_target(from).is_some();
-            passed.extend(body.insts(from).take(MOST_PASSED));
-            join = from;
+        let (body, address) = (&mut *self.body, &self.tables.walked[walked as usize].address);
+        let onward =
+            |&inst: &Inst| body.next(inst).or_else(|| Some(body.first(body.jump_target(body.block_of(inst))?)));
+        let mut passed = std::iter::successors(Some(body.first(join)), onward).take(MOST_PASSED);
+        let is_certain = passed.find(|&inst| inst == load || !body.effects(inst).always_continues()) == Some(load);
+        if body.optimizes_for_size()
+            || !(is_certain || (is_speculatable(body, load) && !body.has_attr(AttrKind::SanitizeAddress)))
+        {
+            return None;
         }
-        let is_certain = passed.len() < MOST_PASSED && passed.iter().all(|&inst| body.effects(inst).always_continues());
-        let is_safe = is_certain || (is_speculatable(body, load) && !body.has_attr(AttrKind::SanitizeAddress));
-        let mut ways = body.predecessors(join).iter().copied().filter(|from| lacking.contains(from));
-        let from =
-            ways.next().filter(|_| ways.next().is_none() && is_anticipated && is_safe && !body.optimizes_for_size())?;
-        let address = &visited[&from].0;
-        let is_defined_by_edge = address.parts().any(|part| part == body.terminator(from).into());
-        let known = |block: Block| (block.0 as usize) < self.spans.len();
-        let is_back_edge = known(from) && known(join) && self.cx.flow.rpo_index(from) >= self.cx.flow.rpo_index(join);
+        let is_known = |block: Block| (block.0 as usize) < self.tables.spans.len();
+        let is_back_edge =
+            is_known(from) && is_known(join) && self.cx.flow.rpo_index(from) >= self.cx.flow.rpo_index(join);
         let home = match body.jump_target(from) {
             Some(_) => from,
-            None if is_back_edge || is_defined_by_edge => return None,
+            None if is_back_edge => return None,
             None => cfg::split_edge(body, from, join)?,
         };
-        let (loc, end) = (body.loc(load), body.terminator(home));
+        let end = body.terminator(home);
         let pointer = address.build(&mut body.before(end));
-        let copy = body.insert_copy(crate::body::At::Before(end), load, &[pointer]);
+        let copy = body.insert_copy(At::Before(end), load, &[pointer]);
         if !is_certain {
-            body.speculate(copy, end);
+            body.retain_attachments(copy, |kind, _| kind == limpid_ir::metadata::kinds::TBAA);
         }
-        let loc = body.debug.without_line(loc);
+        let loc = body.debug.without_line(body.loc(load));
         body.set_loc(copy, loc);
         self.cx.observer.count(Counter::NumPRELoad);
         Some((home, copy.into()))

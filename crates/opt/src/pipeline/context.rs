@@ -23,13 +23,14 @@ pub struct Context<'o> {
     pub(super) pass: &'static str,
     pub(crate) summary: Option<Summary>,
     pub(crate) inliner: inline::State,
+    pub(crate) gvn: crate::memory::gvn::Tables,
 }
 
 impl<'o> Context<'o> {
     pub(super) fn new(options: &'o Options) -> Context<'o> {
         let (flow, alias, ssa, mut observer, summary, inliner): (_, _, _, Observer, _, _) = Default::default();
         observer.interest = options.interest.clone();
-        Context { options, flow, alias, ssa, observer, pass: "", summary, inliner }
+        Context { options, flow, alias, ssa, observer, pass: "", summary, inliner, gvn: Default::default() }
     }
 
     /// Whether anyone listens to remarks. Nothing else may depend on this.
