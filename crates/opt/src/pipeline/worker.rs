@@ -80,7 +80,7 @@ impl<'p> Worker<'p> {
             let is_chosen = match group[0].condition {
                 Condition::Always => true,
                 Condition::Small => {
-                    is_deferred = !self.is_small();
+                    is_deferred = !self.is_small() && !self.has_loops_over_noalias();
                     !is_deferred
                 }
                 Condition::Deferred => std::mem::take(&mut is_deferred),
@@ -114,6 +114,12 @@ impl<'p> Worker<'p> {
         let is_called_once =
             program.module[id].linkage.is_local() && program.graph.is_some_and(|graph| graph.is_called_once(id));
         self.body.inst_count() <= if is_called_once { LARGEST_CALLED_ONCE } else { LARGEST }
+    }
+
+    /// Inlining forgets that an argument is `noalias`, so loops must gain from that first.
+    fn has_loops_over_noalias(&self) -> bool {
+        let mut params = self.body.args().map(|arg| self.body.attrs().param(arg.0 as usize));
+        self.cx.flow.has_cycles() && params.any(|attrs| attrs.has(AttrKind::NoAlias) && !attrs.has(AttrKind::StructRet))
     }
 
     /// Whether the function is `alwaysinline`, or has a call that is.
