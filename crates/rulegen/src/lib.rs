@@ -3,8 +3,11 @@
 //! The output is data, not code, so a thousand more rules cost the build next to nothing. Names of opcodes, registers,
 //! features and generic nodes are passed through for `rustc` to check. `docs/rules.md` describes the language.
 //!
+//! [`combine`] does the same for the optimizer's rewrite rules.
+//!
 //! Internal to limpid: this interface changes without notice.
 
+pub mod combine;
 mod declarations;
 mod families;
 mod program;
@@ -36,6 +39,11 @@ impl std::error::Error for Error {}
 
 /// Compiles every `.rules` file of a directory, in the order of their names, to Rust source.
 pub fn compile_directory(directory: &Path) -> Result<String, Error> {
+    compile(&read_directory(directory)?)
+}
+
+/// The path and text of every `.rules` file of a directory, in the order of their names.
+fn read_directory(directory: &Path) -> Result<Vec<(String, String)>, Error> {
     let failed =
         |path: &Path, error: std::io::Error| Error { place: path.display().to_string(), message: error.to_string() };
     let mut files = Vec::new();
@@ -46,7 +54,7 @@ pub fn compile_directory(directory: &Path) -> Result<String, Error> {
         }
     }
     files.sort();
-    compile(&files)
+    Ok(files)
 }
 
 /// Compiles rule files, given as names and texts. A declaration holds in all of them.

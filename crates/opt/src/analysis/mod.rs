@@ -4,7 +4,10 @@ pub mod evolution;
 
 mod alias;
 mod effects;
+mod facts;
 mod flow;
+mod interval;
+mod known_bits;
 mod pointers;
 mod range;
 mod shape;
@@ -12,7 +15,10 @@ mod tbaa;
 
 pub use alias::{AliasAnalysis, AliasResult, Location, ModRef};
 pub use effects::{Effects, ParamFacts, effects_of, is_movable, is_pure, is_speculatable, param_facts};
+pub use facts::{FactCache, Facts, is_object, stated_interval};
 pub use flow::Flow;
+pub use interval::Interval;
+pub use known_bits::KnownBits;
 pub use limpid_ir::analysis::Loop;
 pub use pointers::{
     Address, is_dereferenceable, is_noalias_call, known_alignment, object_size, strip_offset, underlying_object,

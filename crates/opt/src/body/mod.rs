@@ -504,6 +504,11 @@ impl Body<'_> {
         Cursor(self.blocks[block.0 as usize].first)
     }
 
+    #[inline]
+    pub fn cursor_at(&self, first: Inst) -> Cursor {
+        Cursor(first.0)
+    }
+
     /// The first instruction of a block that is not empty.
     #[inline]
     pub fn first(&self, block: Block) -> Inst {

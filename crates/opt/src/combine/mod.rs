@@ -1,37 +1,72 @@
 //! `instcombine`: folds, combines and numbers values, and folds branches, in one walk over the dominator tree.
 //!
-//! Operands are visited before their users, so only what a loop carries back needs a second visit. A block that loses
-//! its last way in is erased when the walk reaches it, which keeps its values out of later phis.
+//! Operands are visited before their users, so only what a loop carries back needs a second visit. What a rewrite makes
+//! is visited at once. A block that loses its last way in is erased when the walk reaches it, which keeps its values
+//! out of later phis.
+//!
+//! An instruction is first simplified, then matched against the rules, and then given to the rewrites by hand that
+//! `rewrite.rs` lists. None of them changes the value of an existing instruction, so what is known of one stays true.
 
+mod aggregates;
+mod allocations;
+mod bits;
+mod branches;
+mod bytes;
+mod compares;
+mod conditions;
+mod demanded;
+mod floats;
+pub mod hints;
+mod memory;
+mod merges;
 mod numbering;
+mod phis;
+mod pointers;
+mod rewrite;
+pub mod sink;
+mod vectors;
 
 use limpid_ir::{Block, Inst, Opcode, Value};
 use limpid_observe::Counter;
-use smallvec::SmallVec;
+use limpid_observe::events::optimizer::RemarkKind;
 
-use crate::analysis::is_pure;
+use crate::analysis::{FactCache, is_pure};
 use crate::body::Body;
 use crate::pipeline::Context;
-use crate::simplify::simplify;
 use crate::transform::cfg;
 use numbering::ValueTable;
+use rewrite::{ERASED, Site};
+
+/// How many rewrites one instruction may set off. Only rewrites that undo each other get so far.
+const MOST_REWRITES: u32 = 256;
+
+/// Kept from one run to the next, for its memory.
+#[derive(Default)]
+pub(crate) struct State {
+    table: ValueTable,
+    facts: FactCache,
+    /// What is to be visited before the walk goes on, last first.
+    pending: Vec<Inst>,
+    blocks: Vec<Block>,
+}
 
 pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     cx.flow.update_dominators(body);
-    let blocks: Vec<Block> = cx.flow.preorder().collect();
-    let mut combiner = Combiner { table: ValueTable::new(body), body, cx, revisits: Vec::new(), changed: false };
-    for block in blocks {
-        combiner.block(block);
-    }
+    let mut blocks = std::mem::take(&mut cx.combiner.blocks);
+    blocks.clear();
+    blocks.extend(cx.flow.preorder());
+    cx.combiner.table.reset(body);
+    cx.combiner.facts.clear();
+    let mut combiner = Combiner { body, cx, fuel: 0, changed: false };
+    blocks.iter().for_each(|&block| combiner.block(block));
+    combiner.cx.combiner.blocks = blocks;
     combiner.changed
 }
 
 struct Combiner<'a, 'p, 'c> {
     body: &'a mut Body<'p>,
     cx: &'a mut Context<'c>,
-    table: ValueTable,
-    /// Phis that were visited before an operand changed.
-    revisits: Vec<Inst>,
+    fuel: u32,
     changed: bool,
 }
 
@@ -44,17 +79,33 @@ impl Combiner<'_, '_, '_> {
             return;
         }
         let mut cursor = self.body.cursor(block);
-        while let Some(inst) = cursor.next(self.body) {
-            self.visit(inst);
-            while let Some(phi) = self.revisits.pop() {
-                if !self.body.is_erased(phi) {
-                    self.visit(phi);
-                }
+        if self.body.has_phis(block) {
+            while let Some(phi) = cursor.next(self.body).filter(|&inst| self.body[inst].opcode == Opcode::PHI) {
+                self.settle(phi);
             }
+            // The rewrites of phis may have put instructions after them.
+            cursor = self.body.cursor_at(self.body.first_non_phi(block));
+        }
+        while let Some(inst) = cursor.next(self.body) {
+            self.settle(inst);
         }
         self.changed |= cfg::fold_terminator(self.body, block);
     }
 
+    /// Visits an instruction, and all that this calls for.
+    #[inline]
+    fn settle(&mut self, mut inst: Inst) {
+        self.fuel = MOST_REWRITES;
+        loop {
+            if !self.body.is_erased(inst) {
+                self.visit(inst);
+            }
+            let Some(next) = self.cx.combiner.pending.pop() else { return };
+            inst = next;
+        }
+    }
+
+    #[inline]
     fn visit(&mut self, inst: Inst) {
         let body = &mut *self.body;
         if body.is_trivially_dead(inst) {
@@ -62,28 +113,49 @@ impl Combiner<'_, '_, '_> {
             self.changed = true;
             return;
         }
-        let (data, operands) = (body[inst], SmallVec::<[Value; 8]>::from_slice(body.operands(inst)));
-        let simpler = if data.opcode == Opcode::PHI { self.only_entry(inst) } else { simplify(body, &data, &operands) };
-        if let Some(value) = simpler {
-            self.cx.observer.count(Counter::NumCombined);
-            self.replace(inst, value);
-        } else if (is_pure(self.body, inst) || data.opcode == Opcode::PHI)
-            && let Some(earlier) = self.table.find_or_insert(self.body, &self.cx.flow, inst)
+        let first_new = body.inst_limit() as u32;
+        let mut site = Site { body, flow: &self.cx.flow, cache: &self.cx.combiner.facts, inst };
+        if self.fuel > 0
+            && let Some(value) = rewrite::instruction(&mut site)
+        {
+            return self.commit(inst, value, first_new);
+        }
+        let is_phi = self.body[inst].opcode == Opcode::PHI;
+        if (is_phi || is_pure(self.body, inst))
+            && let Some(earlier) = self.cx.combiner.table.find_or_insert(self.body, &self.cx.flow, inst)
         {
             self.cx.observer.count(Counter::NumCSE);
+            // What was known of a phi may rest on flags that its entries have lost since.
+            if is_phi || self.body[earlier].opcode == Opcode::Call || self.body[earlier].flags != self.body[inst].flags
+            {
+                self.cx.combiner.facts.clear();
+            }
             self.body.intersect(earlier, inst);
             self.replace(inst, earlier.into());
         }
     }
 
-    /// The one value that a phi has, besides itself.
-    fn only_entry(&self, phi: Inst) -> Option<Value> {
-        let (body, flow) = (&*self.body, &self.cx.flow);
-        let mut values = body.incoming(phi).map(|entry| entry.0).filter(|&value| value != phi.into());
-        let only = values.next().filter(|&first| values.all(|value| value == first))?;
-        // A cycle that has lost its entry could otherwise make an instruction its own operand.
-        let is_earlier = |def| flow.rpo_index(body.block_of(def)) < flow.rpo_index(body.block_of(phi));
-        only.as_inst().is_none_or(is_earlier).then_some(only)
+    fn commit(&mut self, inst: Inst, value: Value, first_new: u32) {
+        self.cx.observer.count(Counter::NumCombined);
+        self.changed = true;
+        self.fuel -= 1;
+        if self.fuel == 0 {
+            let opcode = self.body[inst].opcode.spelling();
+            self.cx.remark(self.body, inst, RemarkKind::Missed, "TooManyRewrites", |remark| {
+                remark.text("stopped combining at this ").arg("Opcode", opcode).text(", after too many rewrites");
+            });
+        }
+        let (body, pending) = (&*self.body, &mut self.cx.combiner.pending);
+        pending.extend((value == inst.into()).then_some(inst));
+        // New instructions elsewhere wait for the walk, or for the next one: the table needs them in their order.
+        let earlier = std::iter::successors(body.previous(inst), |&each| body.previous(each));
+        pending.extend(earlier.take_while(|each| each.0 >= first_new && body[*each].opcode != Opcode::PHI));
+        pending.extend((first_new..body.inst_limit() as u32).map(Inst).filter(|&new| body[new].opcode == Opcode::PHI));
+        match value {
+            ERASED => _ = self.body.erase_with_operands(inst),
+            _ if value == inst.into() => {}
+            _ => self.replace(inst, value),
+        }
     }
 
     fn replace(&mut self, inst: Inst, value: Value) {
@@ -91,7 +163,7 @@ impl Combiner<'_, '_, '_> {
         let here = body.block_of(inst);
         let is_visited_phi =
             |&user: &Inst| body[user].opcode == Opcode::PHI && flow.dominates(body.block_of(user), here);
-        self.revisits.extend(body.users(inst).filter(is_visited_phi));
+        self.cx.combiner.pending.extend(body.users(inst).filter(is_visited_phi));
         self.body.replace_all_uses(inst, value);
         self.body.erase_with_operands(inst);
         self.changed = true;

@@ -24,13 +24,15 @@ pub struct Context<'o> {
     pub(crate) summary: Option<Summary>,
     pub(crate) inliner: inline::State,
     pub(crate) gvn: crate::memory::gvn::Tables,
+    pub(crate) combiner: crate::combine::State,
 }
 
 impl<'o> Context<'o> {
     pub(super) fn new(options: &'o Options) -> Context<'o> {
         let (flow, alias, ssa, mut observer, summary, inliner): (_, _, _, Observer, _, _) = Default::default();
         observer.interest = options.interest.clone();
-        Context { options, flow, alias, ssa, observer, pass: "", summary, inliner, gvn: Default::default() }
+        let (gvn, combiner) = Default::default();
+        Context { options, flow, alias, ssa, observer, pass: "", summary, inliner, gvn, combiner }
     }
 
     /// Whether anyone listens to remarks. Nothing else may depend on this.

@@ -54,7 +54,9 @@ passes! {
     // Values
     "mem2reg" => Function(scalar::sroa::mem2reg), "Makes SSA values of variables that are accessed whole";
     "sroa" => Function(scalar::sroa::run), "Cuts aggregates into scalars, and makes SSA values of those";
-    "instcombine" | "instsimplify" => Function(combine::run), "Folds, combines and numbers values";
+    "instcombine" | "instsimplify" | "lower-expect" => Function(combine::run), "Folds, combines and numbers values";
+    "lower-constant-intrinsics" => Function(combine::hints::lower), "Answers `is.constant` and `objectsize`, and drops `assume`";
+    "sink" => Function(combine::sink::run), "Moves an instruction into the one successor that needs it";
     "simplify-libcalls" => Function(scalar::library_calls::run), "Folds calls of the C library, or calls cheaper functions";
     "partially-inline-libcalls" => Function(scalar::library_calls::inline_square_roots), "Calls `sqrt` only where it must set `errno`";
     "adce" | "dce" => Function(scalar::adce::run), "Removes instructions on which no effect depends";
@@ -109,10 +111,10 @@ pub(super) fn standard(level: Level) -> String {
     ]);
     #[rustfmt::skip]
     let late = join(&[
-        ("switch-to-lookup,partially-inline-libcalls", 1),
+        ("lower-constant-intrinsics,switch-to-lookup,partially-inline-libcalls", 1),
 
         ("loop-unroll", 1),
-        ("instcombine,simplifycfg,tail-call-marking", 1),
+        ("instcombine,simplifycfg,sink,tail-call-marking", 1),
     ]);
     let inline = format!("inline,sroa,simplify-libcalls,{tidy}");
     format!(
