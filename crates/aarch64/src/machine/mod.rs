@@ -135,7 +135,7 @@ impl Target for AArch64Target {
         let (operands, size) = (function.operands(inst), function.desc(inst).mem_size);
         match function[inst].opcode {
             op::MOVWrr => Some((operands[0], operands[1], 4)),
-            op::MOVXrr => Some((operands[0], operands[1], 8)),
+            op::MOVXrr | op::FMOVDr => Some((operands[0], operands[1], 8)),
             op::MOVv16i8 => Some((operands[0], operands[1], 16)),
             op::LDRBBui | op::LDRHHui | op::LDRWui | op::LDRXui | op::LDRSui | op::LDRDui | op::LDRQui => {
                 Some((operands[0], operands[1], size))

@@ -20,7 +20,8 @@ pub const ATTRIBUTES: Table = Table {
         ),
         (
             Honoured,
-            "noimplicitfloat, frame-pointer, no-frame-pointer-elim, no-frame-pointer-elim-non-leaf, stackrealign",
+            "noimplicitfloat, frame-pointer, no-frame-pointer-elim, no-frame-pointer-elim-non-leaf, stackrealign, \
+             vscale_range",
         ),
         (
             Honoured,
@@ -39,7 +40,7 @@ pub const ATTRIBUTES: Table = Table {
              dead_on_unwind, dereferenceable, dereferenceable_or_null, immarg, inaccessiblemem_or_argmemonly, \
              inaccessiblememonly, initializes, memory, mustprogress, noalias, nocallback, nocapture, \
              nocreateundeforpoison, nodivergencesource, noext, nofpclass, nofree, nonnull, norecurse, nosync, \
-             noundef, range, readnone, readonly, returned, speculatable, vscale_range, willreturn, writable, \
+             noundef, range, readnone, readonly, returned, speculatable, willreturn, writable, \
              writeonly, alloc-family, alloc-variant-zeroed",
         ),
         (

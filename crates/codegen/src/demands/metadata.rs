@@ -60,7 +60,8 @@ pub const MODULE_FLAGS: Table = Table {
 pub const ATTACHMENTS: Table = Table {
     kind: "metadata",
     rows: &[
-        (Honoured, "DIAssignID, associated, dbg, exclude, func_sanitize, prof, srcloc, unpredictable"),
+        (Honoured, "DIAssignID, associated, dbg, exclude, func_sanitize, prof, unpredictable"),
+        (Ignored("it is a position that only the front end can turn into a line, for a message"), "srcloc"),
         (
             Ignored("it states a fact, which only lets an optimizer do more"),
             "alias.scope, align, callback, callees, captures, dereferenceable, dereferenceable_or_null, \
