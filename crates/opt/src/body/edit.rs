@@ -6,7 +6,7 @@ use limpid_ir::{Block, Inst, InstData, InstFlags, Md, Opcode, Span, Type, Value}
 use smallvec::SmallVec;
 
 use super::uses::NONE;
-use super::{At, BUNDLES, BlockData, Body, END_OF_RUN, Expression, Loc, Node, Use};
+use super::{At, BUNDLES, BlockData, Body, END_OF_RUN, Expression, Loc, Node, Novelty, Use};
 use crate::analysis::{self, Effects};
 
 /// The flags that make a result poison when their promise is broken.
@@ -30,6 +30,7 @@ impl Body<'_> {
         data.operands = self.push_operands(inst, operands);
         self.function.insts.push(data);
         self.nodes.push(Node::new(loc));
+        self.novelty.push(Novelty::Own);
         self.link(inst, at);
         self.inst_count += 1;
         self.refresh_effects(inst);
@@ -69,10 +70,31 @@ impl Body<'_> {
     /// Changes an instruction's flags, predicate, alignment or attributes.
     pub fn update(&mut self, inst: Inst, change: impl FnOnce(InstData) -> InstData) {
         let data = &mut self.function.insts[inst.0 as usize];
-        let operands = data.operands;
-        *data = change(*data);
-        data.operands = operands;
-        self.refresh_effects(inst);
+        let old = *data;
+        *data = change(old);
+        data.operands = old.operands;
+        if *data != old {
+            self.novelty[inst.0 as usize] = Novelty::Own;
+            self.refresh_effects(inst);
+        }
+    }
+
+    #[inline]
+    pub fn set_novelty(&mut self, inst: Inst, novelty: Novelty) {
+        self.novelty[inst.0 as usize] = novelty;
+    }
+
+    /// Whether `inst` is worth another look. If it has changed itself, its users now are too.
+    #[inline]
+    pub fn take_novelty(&mut self, inst: Inst) -> bool {
+        let novelty = std::mem::replace(&mut self.novelty[inst.0 as usize], Novelty::None);
+        if novelty == Novelty::Own {
+            for each in self.uses.iter(inst) {
+                let theirs = &mut self.novelty[each.user.0 as usize];
+                *theirs = Novelty::Nearby.max(*theirs);
+            }
+        }
+        novelty != Novelty::None
     }
 
     /// Works out again what `inst` may do. This is needed only if more has become known of a callee.
@@ -172,6 +194,7 @@ impl Body<'_> {
         }
         self.unlink(inst);
         self.link(inst, at);
+        self.novelty[inst.0 as usize] = Novelty::Own;
     }
 
     /// Moves an instruction to where it runs on paths that lacked it. It loses its line, and whatever promised that it
@@ -249,6 +272,12 @@ impl Body<'_> {
     fn set_slot(&mut self, slot: u32, value: Value) {
         if let Some(old) = std::mem::replace(&mut self.function.operand_pool[slot as usize], value).as_inst() {
             self.uses.unlink(slot, old);
+            let mut users = self.uses.iter(old);
+            let only_user = users.next().filter(|_| users.next().is_none());
+            for inst in only_user.map(|each| each.user).into_iter().chain([old]) {
+                let novelty = &mut self.novelty[inst.0 as usize];
+                *novelty = Novelty::Nearby.max(*novelty);
+            }
         }
         if let Some(new) = value.as_inst() {
             self.uses.link(slot, new);
@@ -276,6 +305,7 @@ impl Body<'_> {
     #[inline]
     pub fn set_use(&mut self, of: Use, value: Value) {
         self.set_slot(of.slot, value);
+        self.novelty[of.user.0 as usize] = Novelty::Own;
         if value.as_const().is_some() && self[of.user].opcode.is_call() {
             self.refresh_effects(of.user);
         }
@@ -283,6 +313,7 @@ impl Body<'_> {
 
     pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
         let span = self[inst].operands;
+        self.novelty[inst.0 as usize] = Novelty::Own;
         if operands.len() > span.len as usize {
             self.truncate_operands(inst, 0);
             self.function.insts[inst.0 as usize].operands = self.push_operands(inst, operands);
@@ -321,6 +352,7 @@ impl Body<'_> {
         }
         let end = self[phi].operands.start + span.len;
         self.function.insts[phi.0 as usize].operands.len = span.len + 2;
+        self.novelty[phi.0 as usize] = Novelty::Own;
         self.set_slot(end, value);
         self.set_slot(end + 1, from.into());
     }

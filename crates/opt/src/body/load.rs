@@ -8,7 +8,7 @@ use limpid_ir::{
 use smallvec::SmallVec;
 
 use super::uses::NONE;
-use super::{BUNDLES, Body, END_OF_RUN, Loc, Node, Stored};
+use super::{BUNDLES, Body, END_OF_RUN, Loc, Node, Novelty, Stored};
 use crate::ipo::Rank;
 
 /// Whether the optimizer can hold this function. One that it cannot is passed on as it is.
@@ -61,6 +61,8 @@ fn reset(body: &mut Body<'_>, stored: &Stored, rank: Rank) {
     body.function.block_names.extend_from_slice(&source.block_names);
     body.nodes.clear();
     body.nodes.resize(source.arg_count as usize, Node::new(Loc::NONE));
+    body.novelty.clone_from(&stored.novelty);
+    body.novelty.resize(source.insts.len(), Novelty::Nearby);
     body.blocks.clear();
     body.uses.reset(source.insts.len());
     body.interner.clear();
@@ -106,9 +108,11 @@ fn load_instructions(body: &mut Body<'_>, source: &Function, importer: &mut Impo
         let range = source.block_range(block);
         for inst in range.clone().map(Inst) {
             let start = body.function.operand_pool.len();
-            for &operand in source.operands(inst) {
+            for (slot, &operand) in (start as u32..).zip(source.operands(inst)) {
                 let operand = importer.value(body, operand);
-                body.push_operands(inst, &[operand]);
+                body.function.operand_pool.push(operand);
+                body.uses.add_slot(inst);
+                operand.as_inst().into_iter().for_each(|def| body.uses.link(slot, def));
             }
             body.function.insts[inst.0 as usize].operands = Span::since(&body.function.operand_pool, start);
             let loc = source.debug.location(inst).map_or(Loc::NONE, |location| body.debug.add_location(location));

@@ -42,6 +42,16 @@ pub enum At {
     End(Block),
 }
 
+/// What has happened to an instruction since `instcombine` last saw it, which lets that pass over most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Novelty {
+    None,
+    /// Something has changed about an operand, or about its uses.
+    Nearby,
+    /// It is new, or has changed itself.
+    Own,
+}
+
 #[derive(Clone)]
 struct Node {
     /// [`NONE`] once it is erased. An argument's is the entry block.
@@ -85,6 +95,8 @@ pub struct Body<'p> {
     /// Holds the instructions, operands, constants and names. Its order means nothing.
     function: Function,
     nodes: Vec<Node>,
+    /// By instruction.
+    novelty: Vec<Novelty>,
     blocks: Vec<BlockData>,
     uses: UseLists,
     interner: constants::Interner,
@@ -144,6 +156,7 @@ impl<'p> Body<'p> {
             personality: None,
             function: Function::default(),
             nodes: Vec::new(),
+            novelty: Vec::new(),
             blocks: Vec::new(),
             uses: UseLists::default(),
             interner: constants::Interner::default(),

@@ -9,7 +9,7 @@ use limpid_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{BUNDLES, Body, DebugInfo, Loc};
+use super::{BUNDLES, Body, DebugInfo, Loc, Novelty};
 use crate::analysis::Flow;
 
 /// A function between stages of the pipeline.
@@ -22,6 +22,8 @@ pub struct Stored {
     pub labels: Vec<(Block, Block)>,
     /// Whether [`store`] made it, so that it has the forms that a [`Body`] has.
     pub is_canonical: bool,
+    /// By instruction. Whoever changes `function` empties this.
+    pub novelty: Vec<Novelty>,
     /// Whether the costly passes have yet to see it.
     pub is_deferred: bool,
 }
@@ -31,9 +33,12 @@ pub fn store(body: &Body<'_>, flow: &mut Flow) -> Stored {
     let mut order = flow.layout(body);
     order.extend(body.labels.iter().map(|label| label.0).filter(|&block| !flow.is_reachable(block)));
     let mut storer = Storer::new(body, &order);
+    let mut novelty = Vec::with_capacity(storer.out.insts.capacity());
+    novelty.resize(storer.out.insts.len(), Novelty::None);
     for &block in &order {
         for inst in body.insts(block) {
             storer.instruction(inst, block);
+            novelty.push(body.novelty[inst.0 as usize]);
         }
     }
     if body.debug.has_records() {
@@ -48,6 +53,7 @@ pub fn store(body: &Body<'_>, flow: &mut Flow) -> Stored {
         personality: body.personality,
         labels,
         is_canonical: true,
+        novelty,
         is_deferred: false,
     }
 }

@@ -81,15 +81,28 @@ impl Combiner<'_, '_, '_> {
         let mut cursor = self.body.cursor(block);
         if self.body.has_phis(block) {
             while let Some(phi) = cursor.next(self.body).filter(|&inst| self.body[inst].opcode == Opcode::PHI) {
-                self.settle(phi);
+                self.come_to(phi);
             }
             // The rewrites of phis may have put instructions after them.
             cursor = self.body.cursor_at(self.body.first_non_phi(block));
         }
         while let Some(inst) = cursor.next(self.body) {
-            self.settle(inst);
+            self.come_to(inst);
         }
         self.changed |= cfg::fold_terminator(self.body, block);
+    }
+
+    /// What nothing has happened to since the last walk is only numbered.
+    #[inline]
+    fn come_to(&mut self, inst: Inst) {
+        let is_novel = self.body.take_novelty(inst);
+        // More may have become known of a callee.
+        if is_novel || (self.body[inst].opcode == Opcode::Call && self.body.intrinsic(inst).is_none()) {
+            self.settle(inst);
+        } else if is_pure(self.body, inst) || self.body[inst].opcode == Opcode::PHI {
+            self.number(inst);
+            self.cx.combiner.pending.pop().into_iter().for_each(|phi| self.settle(phi));
+        }
     }
 
     /// Visits an instruction, and all that this calls for.
@@ -108,6 +121,7 @@ impl Combiner<'_, '_, '_> {
     #[inline]
     fn visit(&mut self, inst: Inst) {
         let body = &mut *self.body;
+        body.take_novelty(inst);
         if body.is_trivially_dead(inst) {
             self.cx.observer.add(Counter::NumDeadInst, body.erase_with_operands(inst) as u64);
             self.changed = true;
@@ -120,10 +134,15 @@ impl Combiner<'_, '_, '_> {
         {
             return self.commit(inst, value, first_new);
         }
+        if self.body[inst].opcode == Opcode::PHI || is_pure(self.body, inst) {
+            self.number(inst);
+        }
+    }
+
+    #[inline]
+    fn number(&mut self, inst: Inst) {
         let is_phi = self.body[inst].opcode == Opcode::PHI;
-        if (is_phi || is_pure(self.body, inst))
-            && let Some(earlier) = self.cx.combiner.table.find_or_insert(self.body, &self.cx.flow, inst)
-        {
+        if let Some(earlier) = self.cx.combiner.table.find_or_insert(self.body, &self.cx.flow, inst) {
             self.cx.observer.count(Counter::NumCSE);
             // What was known of a phi may rest on flags that its entries have lost since.
             if is_phi || self.body[earlier].opcode == Opcode::Call || self.body[earlier].flags != self.body[inst].flags

@@ -96,11 +96,14 @@ pub fn propagate_constants(unit: &mut Unit<'_>, observer: &mut Observer) {
             {
                 let Some((caller, constant)) = common_constant(unit, id, arg, calls) else { continue };
                 let constant = unit.share_constant(caller, constant);
-                let function = &mut unit.bodies[id.0 as usize].as_mut().expect("the function has its body").function;
+                let is_number = matches!(
+                    unit.module.constants.get(constant),
+                    Constant::Int(_) | Constant::Float(_) | Constant::Zero
+                );
+                let function = unit.change_function(id);
                 let uses = function.operand_pool.iter_mut().filter(|operand| **operand == arg.into());
                 uses.for_each(|operand| *operand = constant.into());
-                if matches!(unit.module.constants.get(constant), Constant::Int(_) | Constant::Float(_) | Constant::Zero)
-                {
+                if is_number {
                     function
                         .debug
                         .values
@@ -153,16 +156,16 @@ pub fn remove_dead(unit: &mut Unit<'_>, observer: &mut Observer) {
         let (module, old) = (&*unit.module, unit.module.function_type(id));
         let ty = module.types.function(old.result, &without(&old.params, mask), false).expect("the signature is valid");
         for &(caller, call) in calls {
-            let function = &mut unit.bodies[caller.0 as usize].as_mut().expect("the function has its body").function;
+            let attrs = attrs_without(unit.module, function(unit, caller)[call].attrs(), mask);
+            let function = unit.change_function(caller);
             let (data, operands) = (function[call], without(function.operands(call), mask << 1));
             let (start, slots) = (data.operands.start, &mut function.operand_pool[data.operands.range()]);
             slots.fill(Value::index(0));
             slots[..operands.len()].copy_from_slice(&operands);
-            function.insts[call.0 as usize] =
-                data.with_call(ty, data.calling_conv, attrs_without(module, data.attrs(), mask));
+            function.insts[call.0 as usize] = data.with_call(ty, data.calling_conv, attrs);
             function.insts[call.0 as usize].operands = Span { start, len: operands.len() as u32 };
         }
-        let attrs = attrs_without(module, module.function(id).attrs, mask);
+        let attrs = attrs_without(unit.module, unit.module.function(id).attrs, mask);
         unit.bodies[id.0 as usize].as_mut().expect("the function has its body").attrs = attrs;
         let global = &mut unit.module.globals[id];
         global.value_type = ty;
@@ -173,7 +176,7 @@ pub fn remove_dead(unit: &mut Unit<'_>, observer: &mut Observer) {
     }
     // This renumbers instructions, so it waits until the calls have been found by their numbers.
     for (id, mask) in dead {
-        remove_arguments(&mut unit.bodies[id.0 as usize].as_mut().expect("the function has its body").function, mask);
+        remove_arguments(unit.change_function(id), mask);
     }
 }
 

@@ -133,6 +133,7 @@ pub fn run(unit: &mut Unit<'_>, observer: &mut Observer) {
             function[inst].opcode == Opcode::Store && tracer.origin(function.operands(inst)[1]).is_some_and(is_unread)
         };
         let dead: Vec<Inst> = function.body().filter(is_dead).collect();
+        stored.novelty.clear();
         dead.iter().for_each(|&store| neutralize(&mut stored.function, store));
         stored.function.attachments.retain(|attachment| dead.binary_search(&attachment.inst).is_err());
     }

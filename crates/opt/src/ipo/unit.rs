@@ -52,6 +52,13 @@ impl<'m> Unit<'m> {
         (0..).map(GlobalId).zip(&self.bodies).filter_map(|(id, stored)| Some((id, &**stored.as_ref()?)))
     }
 
+    /// A function's body, to be changed in its dense form.
+    pub fn change_function(&mut self, id: GlobalId) -> &mut limpid_ir::Function {
+        let stored = self.bodies[id.0 as usize].as_mut().expect("the function has its body");
+        stored.novelty.clear();
+        &mut stored.function
+    }
+
     /// Visits each global that an initializer, an alias or a function's header names, with repeats.
     pub fn for_each_named_outside_bodies(&self, mut visit: impl FnMut(GlobalId)) {
         for global in self.module.globals.values() {

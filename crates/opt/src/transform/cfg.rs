@@ -155,6 +155,12 @@ pub fn known_successor(body: &Body<'_>, terminator: Inst, condition: Value) -> O
 pub fn fold_terminator(body: &mut Body<'_>, block: Block) -> bool {
     let terminator = body.terminator(block);
     let &[condition, _, ..] = body.operands(terminator) else { return false };
+    if let &[_, if_true, if_false] = body.operands(terminator)
+        && condition.as_inst().is_some()
+        && if_true != if_false
+    {
+        return false;
+    }
     let Some(target) = known_successor(body, terminator, condition) else { return false };
     body.set_jump(block, target);
     body.erase_if_dead(condition);

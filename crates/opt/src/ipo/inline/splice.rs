@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::Callee;
 use super::locations::Locations;
 use crate::analysis::{Effects, known_alignment};
-use crate::body::{At, Body, DebugInfo, Loc, Stored};
+use crate::body::{At, Body, DebugInfo, Loc, Novelty, Stored};
 use crate::simplify::simplify;
 use crate::transform::cfg;
 
@@ -47,7 +47,7 @@ pub(super) fn inline(
     if body[call].opcode == Opcode::Invoke && !body.effects(call).contains(Effects::MAY_UNWIND) {
         call = cfg::change_to_call(body, call);
     }
-    let mut splicer = Splicer::new(body, call, &stored.function, callee.has_cycles);
+    let mut splicer = Splicer::new(body, call, stored, callee.has_cycles);
     splicer.bind_arguments();
     let saved = callee
         .has_dynamic_allocas
@@ -130,6 +130,9 @@ struct Splicer<'a, 'p> {
     /// By the callee's instruction, and by its own constant.
     values: Vec<Value>,
     imported: Vec<Option<Value>>,
+    /// By the callee's instruction: whether its value is a plain copy of it, and what the callee knew.
+    is_copied: Vec<bool>,
+    novelty: &'a [Novelty],
     /// By the callee's block: where its copy starts, once an edge leads there, and where it ends, once it is made.
     starts: Vec<Option<Block>>,
     ends: Vec<Option<Block>>,
@@ -148,7 +151,8 @@ struct Splicer<'a, 'p> {
 }
 
 impl<'a, 'p: 'a> Splicer<'a, 'p> {
-    fn new(body: &'a mut Body<'p>, call: Inst, callee: &'a Function, has_cycles: bool) -> Self {
+    fn new(body: &'a mut Body<'p>, call: Inst, stored: &'a Stored, has_cycles: bool) -> Self {
+        let callee = &stored.function;
         let first_inst = body.insert(At::Before(call), InstData::new(Opcode::Fence, Type::VOID), &[], body.loc(call));
         body.debug.move_records(call, first_inst);
         let module = body.module;
@@ -157,6 +161,8 @@ impl<'a, 'p: 'a> Splicer<'a, 'p> {
             keeps_tail_calls: body[call].opcode == Opcode::Call && body[call].tail_kind() == TailKind::Tail,
             values: vec![DebugInfo::GONE; callee.insts.len()],
             imported: vec![None; callee.constants.len()],
+            is_copied: vec![false; callee.insts.len()],
+            novelty: &stored.novelty,
             starts: vec![None; callee.block_count()],
             ends: vec![None; callee.block_count()],
             phis: Vec::new(),
@@ -320,6 +326,11 @@ impl<'a, 'p: 'a> Splicer<'a, 'p> {
     fn insert(&mut self, inst: Inst, at: At, data: InstData, operands: &[Value], loc: Loc) -> Inst {
         let copy = self.body.insert(at, data, operands, loc);
         self.values[inst.0 as usize] = copy.into();
+        let is_copy = |original: &Value| original.as_inst().is_none_or(|original| self.is_copied[original.0 as usize]);
+        if self.callee.operands(inst).iter().all(is_copy) {
+            self.body.set_novelty(copy, self.novelty.get(inst.0 as usize).copied().unwrap_or(Novelty::Nearby));
+        }
+        self.is_copied[inst.0 as usize] = true;
         let attachments = self.callee.attachments_of(inst);
         if !attachments.is_empty() {
             // Alias scopes speak of a single call of their function.
@@ -341,7 +352,9 @@ impl<'a, 'p: 'a> Splicer<'a, 'p> {
 
     fn copy_instruction(&mut self, inst: Inst, at: &mut At, loc: Loc) -> Option<Inst> {
         let (mut data, mut operands) = (self.callee[inst], self.operands(inst));
-        if let Some(value) = simplify(self.body, &data, &operands) {
+        let is_copy = |original: &Value| original.as_inst().is_none_or(|original| self.is_copied[original.0 as usize]);
+        let has_new_operands = !self.callee.operands(inst).iter().all(is_copy);
+        if has_new_operands && let Some(value) = simplify(self.body, &data, &operands) {
             self.values[inst.0 as usize] = value;
             return None;
         }

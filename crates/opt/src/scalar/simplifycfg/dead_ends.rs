@@ -18,6 +18,7 @@ pub(super) fn cut_block(body: &mut Body<'_>, block: Block) -> bool {
         return cut_normal_edge(body, block);
     }
     let end = body.insts(block).find_map(|inst| match body[inst].opcode {
+        Opcode::Store | Opcode::Load if body.pointer_operand(inst).as_inst().is_some() => None,
         Opcode::Call | Opcode::Store | Opcode::Load if is_undefined(body, inst) => Some(inst),
         Opcode::Call if body[inst].tail_kind() == TailKind::MustTail => None,
         Opcode::Call if body.effects(inst).contains(Effects::NEVER_RETURNS) => body.next(inst),

@@ -143,6 +143,18 @@ pub(super) fn from_chain(body: &mut Body<'_>, block: Block) -> bool {
     {
         return false;
     }
+    if let Some((condition, if_true, if_false)) = body.conditional_branch(block)
+        && let Some(compare) = body.def(condition, Opcode::ICmp)
+    {
+        let next = match body[compare].int_predicate() {
+            IntPredicate::Eq => if_false,
+            IntPredicate::Ne => if_true,
+            _ => return false,
+        };
+        if body.operands(body.first(next)).first() != Some(&body.operand(compare, 0)) {
+            return false;
+        }
+    }
     let Some(mut test) = Test::of(body, block) else { return false };
     // Each target with the block whose entries in its phis count.
     let mut sources: SmallVec<[(Block, Block); 8]> = test.cases.iter().map(|case| (case.1, block)).collect();
