@@ -74,7 +74,11 @@ fn a_module_defines_symbols_and_unwind_entries() {
         code.symbols.iter().map(|symbol| (code.name(symbol.name), symbol.binding, symbol.size)).collect();
     assert_eq!(
         names,
-        [(&b"f"[..], Some(AsmBinding::Global), Some(13)), (b".Lv", None, None), (b"g", Some(AsmBinding::Weak), None)]
+        [
+            (&b"f"[..], Some(AsmBinding::Global), Some(13)),
+            (b".Lv", None, None),
+            (b"g", Some(AsmBinding::Weak), Some(13))
+        ]
     );
     assert_eq!(code.symbols[2].value, Some((Target::Code, 1)));
     assert_eq!((code.relocs[0].target, code.relocs[0].addend), (Target::Section(0, 1), -4));
