@@ -7,7 +7,7 @@ use conformance::{Run, benchmark_module_for, limpid, parallel_map};
 const PROGRAMS: [&str; 7] = ["sqlite", "lua", "quickjs", "zstd", "cxx-json", "cxx-eigen", "rust-text"];
 
 /// The dumps of a whole program take gigabytes, so they are made and thrown away.
-const EVERY_REPORT: [&str; 11] = [
+const EVERY_REPORT: &[&str] = &[
     "-debug-only=isel,isel-dump,machine-scheduler,misched,regalloc",
     "-dump-sorted-dags",
     "-print-after-all",
@@ -15,7 +15,10 @@ const EVERY_REPORT: [&str; 11] = [
     "-stats-per-function",
     "-stats-json",
     "-time-passes",
-    "-pass-remarks-missed=isel",
+    "-pass-remarks=.*",
+    "-pass-remarks-missed=.*",
+    "-pass-remarks-analysis=.*",
+    "-print-demands",
     "-pass-remarks-output=/dev/null",
     "-fast-isel-report-on-fallback",
     "-stack-usage-file=/dev/null",

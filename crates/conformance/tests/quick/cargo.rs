@@ -19,11 +19,14 @@ fn project(manifest: &str, files: &[(&str, &str)]) -> Scratch {
 }
 
 fn program(manifest: &str) -> Scratch {
-    project(manifest, &[("src/main.rs", "fn main() { println!(\"{}\", 6 * std::hint::black_box(7)); }")])
+    // With this variable, a build script that runs Cargo would wait for the outer one.
+    let main = "const _: () = assert!(option_env!(\"CARGO_BUILD_BUILD_DIR\").is_none());\n\
+                fn main() { println!(\"{}\", 6 * std::hint::black_box(7)); }";
+    project(manifest, &[("src/main.rs", main)])
 }
 
 fn run_in(scratch: &Scratch, mut command: Command, words: &str) -> Command {
-    command.current_dir(scratch.folder()).args(words.split(' '));
+    command.current_dir(scratch.folder()).args(words.split(' ')).env("CARGO_ALIAS_ALIASED", "build --target-dir=out");
     for variable in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR", "RUSTC_WRAPPER", "RUSTFLAGS"] {
         command.env_remove(variable);
     }
@@ -101,6 +104,7 @@ fn plain_cargos_work_is_never_taken_for_ours() {
     for (words, built) in [
         ("build --target-dir out", "out/debug/demo"),
         ("--config build.build-dir='between' build", "target/limpid/debug/demo"),
+        ("aliased", "out/debug/demo"),
         ("install --debug --force --path . --root out", "out/bin/demo"),
     ] {
         let scratch = program("");

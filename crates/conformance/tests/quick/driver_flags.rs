@@ -99,7 +99,7 @@ fn the_command_line_is_the_default_for_a_module_that_says_nothing() {
                   define i32 @ones() {\n  %count = load i32, ptr @count\n  \
                   %ones = call i32 @llvm.ctpop.i32(i32 %count)\n  ret i32 %ones\n}\n";
     scratch.write("a.ll", module);
-    assert!(object(&scratch, "a.ll -fPIC").contains("GOTPCREL"));
+    assert!(object(&scratch, "a.ll -fPIC -mxsaves").contains("GOTPCREL"));
     let assembly = |words: &str| cc(&scratch, &format!("{words} -O2 -S -o -")).stdout_text();
     assert!(!assembly("a.ll").contains("popcnt"));
     assert!(assembly("a.ll -mpopcnt").contains("popcnt") && assembly("a.ll -march=haswell").contains("popcnt"));
@@ -173,5 +173,6 @@ fn the_version_names_limpid_its_flags_and_clang() {
     assert_eq!(usual, version("clang-22", ""));
     assert_ne!(usual, version("clang-22", "-O1"));
     assert!(version("clang-14", "").contains("clang version 14."));
+    assert!(!cc(&scratch, "-Xlinker --version").stdout_text().contains("limpid"));
     assert!(cc(&scratch, "-v").stderr_text().contains(" with limpid 0."));
 }

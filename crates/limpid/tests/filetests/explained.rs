@@ -6,7 +6,7 @@ use libtest_mimic::Failed;
 
 use crate::{finish, limpid};
 
-const EVERY_REPORT: [&str; 12] = [
+const EVERY_REPORT: &[&str] = &[
     "-debug-only=isel,isel-dump,machine-scheduler,misched,regalloc",
     "-dump-sorted-dags",
     "-print-after-all",
@@ -15,7 +15,10 @@ const EVERY_REPORT: [&str; 12] = [
     "-stats-per-function",
     "-save-stats",
     "-time-passes",
-    "-pass-remarks-missed=isel",
+    "-pass-remarks=.*",
+    "-pass-remarks-missed=.*",
+    "-pass-remarks-analysis=.*",
+    "-print-demands",
     "-pass-remarks-output=remarks.yaml",
     "-fast-isel-report-on-fallback",
     "-stack-usage-file=stack.su",
@@ -31,13 +34,13 @@ pub fn run(path: &Path, flags: &[String], status: i32) -> Result<(), Failed> {
     };
     if status != 0 {
         // Events show how far a failing function got.
-        return run("llc", &EVERY_REPORT);
+        return run("llc", EVERY_REPORT);
     }
     let output = || std::fs::read(folder.path().join("output"));
     let to_object = ["-filetype=obj", "-info-output-file=info.txt"];
     run("llc", &to_object)?;
     let plain = output()?;
-    run("llc", &[&EVERY_REPORT[..], &to_object].concat())?;
+    run("llc", &[EVERY_REPORT, &to_object].concat())?;
     if output()? != plain {
         return Err(format!("with {flags:?}, the reports changed the object").into());
     }

@@ -1,13 +1,13 @@
 //! What the user's Cargo would do without us: where it builds, and which wrapper it runs rustc in.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cargo_config2::{Config, Walk};
 
 use super::ADVICE;
-use super::words::{last_value, uses};
+use super::command_line::CommandLine;
 use crate::Error;
 use crate::cli::process::cannot_start;
 
@@ -22,18 +22,20 @@ pub struct Project {
 
 impl Project {
     /// `None` if the command has no project, or a broken one, which Cargo itself then reports.
-    pub fn find(words: &[OsString], installs: bool) -> Result<Option<Self>, Error> {
+    pub fn find(line: &CommandLine) -> Result<Option<Self>, Error> {
         let mut metadata = Command::new("cargo");
-        metadata.args(words.first().filter(|word| word.to_string_lossy().starts_with('+')));
+        metadata.args(line.toolchain());
         metadata.args(["metadata", "--no-deps", "--format-version=1"]);
-        for name in ["--config", "-Z", "--manifest-path"] {
-            metadata.args(uses(words, &[name]).iter().flat_map(|it| [OsStr::new(name), it.value]));
+        for name in ["--config", "-Z"] {
+            metadata.args(line.global(name).iter().flat_map(|it| [OsStr::new(name), it.value]));
         }
-        let target_folder = last_value(words, "--target-dir").and_then(|path| std::path::absolute(path).ok());
+        let target_folder = line.value("--target-dir").and_then(|path| std::path::absolute(path).ok());
         metadata.envs(target_folder.map(|path| ("CARGO_TARGET_DIR", path)));
-        if installs {
-            let Some(package) = last_value(words, "--path") else { return Ok(None) };
+        if line.installs() {
+            let Some(package) = line.value("--path") else { return Ok(None) };
             metadata.arg("--manifest-path").arg(Path::new(package).join("Cargo.toml"));
+        } else if let Some(manifest) = line.value("--manifest-path") {
+            metadata.arg("--manifest-path").arg(manifest);
         }
         let output = metadata.output().map_err(|error| cannot_start(&metadata, &error, ADVICE))?;
         let answer: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
@@ -44,15 +46,15 @@ impl Project {
 }
 
 /// The user's rustc wrapper: from `RUSTC_WRAPPER`, else from `--config`, else from Cargo's configuration.
-pub fn wrapper(words: &[OsString], installs: bool) -> Result<Option<PathBuf>, Error> {
+pub fn wrapper(line: &CommandLine) -> Result<Option<PathBuf>, Error> {
     let here = std::env::current_dir().map_err(|error| Error::io("find the working folder", &error))?;
     // `cargo install` reads the configuration of the package, or else only that of Cargo's home.
-    let start = match last_value(words, "--path") {
-        Some(package) if installs => here.join(package),
-        None if installs => load(&here)?.cargo_home().unwrap_or(&here).to_owned(),
+    let start = match line.value("--path") {
+        Some(package) if line.installs() => here.join(package),
+        None if line.installs() => load(&here)?.cargo_home().unwrap_or(&here).to_owned(),
         _ => here.clone(),
     };
-    let from_command_line = uses(words, &["--config"]).into_iter().rev().find_map(|it| match here.join(it.value) {
+    let from_command_line = line.global("--config").into_iter().rev().find_map(|it| match here.join(it.value) {
         path if path.is_file() => wrapper_in_file(&path, 0),
         _ => wrapper_in(&it.value.to_str()?.parse().ok()?, &here),
     });

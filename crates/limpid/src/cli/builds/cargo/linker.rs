@@ -17,7 +17,7 @@ use crate::driver::Source;
 
 /// A link to limpid in a folder of this name is the stand-in. It has the real linker's own name, because rustc tells
 /// from the name which flags a linker takes.
-const LINKS: &str = "limpid-linker";
+const LINKS: &str = "limpid-linkers";
 const INNER_LINKER: &str = "LIMPID_LINKER";
 const RECIPE: &str = "LIMPID_RECIPE";
 

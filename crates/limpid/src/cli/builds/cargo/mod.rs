@@ -9,6 +9,7 @@ pub mod rustc;
 
 mod archive;
 mod cache;
+mod command_line;
 mod config;
 mod invocation;
 mod recipe;
@@ -26,6 +27,7 @@ use crate::Error;
 use crate::cli::process::{self, WorkFolder, cannot_start, exit_code};
 use crate::cli::request::Request;
 use crate::cli::{files, print};
+use command_line::CommandLine;
 use config::Project;
 use words::uses;
 
@@ -39,6 +41,7 @@ Example:
 ";
 
 const ADVICE: &str = "install Rust";
+const BUILD_DIR: &str = "CARGO_BUILD_BUILD_DIR";
 const WRAPPER_NAME: &str = "limpid-rustc";
 
 /// The folder for our links and the cache of objects.
@@ -48,69 +51,45 @@ const INNER_WRAPPER: &str = "LIMPID_RUSTC_WRAPPER";
 /// Each crate is recorded as depending on this variable, so that Cargo builds it again when our settings change.
 const FINGERPRINT: &str = "LIMPID_FINGERPRINT";
 
-/// These subcommands neither compile nor look at the build's folders.
-const CARGOS_ALONE: [&str; 17] = [
-    "add",
-    "fetch",
-    "fmt",
-    "generate-lockfile",
-    "help",
-    "info",
-    "init",
-    "login",
-    "logout",
-    "new",
-    "remove",
-    "search",
-    "tree",
-    "uninstall",
-    "update",
-    "vendor",
-    "version",
-];
-
-pub fn main(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
+pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
     if words.is_empty() || words == ["--help"] {
         return print(&format!("{USAGE}\n{ENVIRONMENT_HELP}"));
     }
     let mut cargo = Command::new("cargo");
-    let Some(subcommand) = subcommand(&words).filter(|name| !CARGOS_ALONE.iter().any(|it| name == it)) else {
+    let Some(mut line) = CommandLine::new(&words) else {
         return replace_process(cargo.args(words));
     };
-    let installs = subcommand == "install";
     with_user_flags(Request::new())?;
-    let project = Project::find(&words, installs)?;
-    pass_settings(&mut cargo, config::wrapper(&words, installs)?)?;
+    let project = Project::find(&line)?;
+    pass_settings(&mut cargo, config::wrapper(&line)?)?;
 
     let Some(Project { target_folder, build_folder }) = project else {
-        let folder = WorkFolder::new()?;
-        if installs {
-            cargo.env("CARGO_TARGET_DIR", folder.join(""));
+        let work_folder = WorkFolder::new()?;
+        let folder = work_folder.join("");
+        if line.installs() {
+            cargo.env("CARGO_TARGET_DIR", &folder);
         }
-        set_build_folder(&mut cargo, &mut words, &folder.join(""));
-        install_wrapper(&mut cargo, &folder.join(""))?;
-        return Ok(exit_code(process::status(cargo.args(words), ADVICE)?));
+        line.set_build_folder(&folder);
+        cargo.envs((!line.is_built_in()).then_some((BUILD_DIR, &folder)));
+        install_wrapper(&mut cargo, &folder)?;
+        return Ok(exit_code(process::status(cargo.args(line.words), ADVICE)?));
     };
     let our_target = target_folder.join("limpid");
-    cargo.env("CARGO_TARGET_DIR", &our_target);
     let our_build = build_folder.as_deref().unwrap_or(&target_folder).join("limpid");
     // To Cargo, braces in the build folder are a template. Without the setting, that folder is the target folder.
     let is_template = our_build.to_string_lossy().contains(['{', '}']) && our_build == our_target;
+    let named_target = uses(&line.words, &["--target-dir"]).pop().map(|it| it.index);
     if build_folder.is_some() && !is_template {
-        set_build_folder(&mut cargo, &mut words, &our_build);
-    } else if let Some(index) = uses(&words, &["--target-dir"]).pop().map(|it| it.index) {
-        words[index].push("/limpid");
+        line.set_build_folder(&our_build);
+        // Another program's Cargo hears only of a variable. But so does a build script's, which would wait for the
+        // folder's lock forever, so it is set only where it has to be.
+        let needs_variable = !line.is_built_in() && (named_target.is_some() || our_build != our_target);
+        cargo.envs(needs_variable.then_some((BUILD_DIR, &our_build)));
+    } else if let Some(index) = named_target {
+        line.words[index].push("/limpid");
     }
     install_wrapper(&mut cargo, &our_build)?;
-    replace_process(cargo.args(words))
-}
-
-fn subcommand(words: &[OsString]) -> Option<&OsStr> {
-    let values = uses(words, &["--config", "--color", "--explain", "-C", "-Z"]);
-    let is_subcommand = |&(index, word): &(usize, &OsString)| {
-        !word.to_string_lossy().starts_with(['-', '+']) && !values.iter().any(|it| it.index == index)
-    };
-    words.iter().enumerate().find(is_subcommand).map(|(_, word)| word.as_os_str())
+    replace_process(cargo.env("CARGO_TARGET_DIR", our_target).args(line.words))
 }
 
 fn pass_settings(cargo: &mut Command, inner_wrapper: Option<PathBuf>) -> Result<(), Error> {
@@ -127,16 +106,6 @@ fn pass_settings(cargo: &mut Command, inner_wrapper: Option<PathBuf>) -> Result<
     let settings = xxh3_64_with_seed(kept_in.as_os_str().as_encoded_bytes(), fingerprint()?);
     cargo.env(FINGERPRINT, format!("{settings:016x}"));
     Ok(())
-}
-
-/// The variable reaches a Cargo that another subcommand starts, but only a later `--config` wins over the user's.
-fn set_build_folder(cargo: &mut Command, words: &mut Vec<OsString>, folder: &Path) {
-    cargo.env("CARGO_BUILD_BUILD_DIR", folder);
-    if let Some(index) = uses(words, &["--config"]).pop().map(|it| it.index) {
-        // A JSON string is a TOML string.
-        let path = serde_json::Value::from(folder.to_string_lossy());
-        words.insert(index + 1, format!("--config=build.build-dir={path}").into());
-    }
 }
 
 fn install_wrapper(cargo: &mut Command, folder: &Path) -> Result<(), Error> {

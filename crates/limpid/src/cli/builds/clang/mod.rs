@@ -76,7 +76,7 @@ fn main(words: Vec<OsString>, mode: Option<&str>) -> Result<ExitCode, Error> {
         command
     };
     let expanded = expand_response_files(words.clone(), 0)?;
-    if expanded.iter().any(|word| word == "--version") || expanded == ["-v"] {
+    if asks_for_version(&expanded) {
         return version(clang());
     }
 
@@ -107,6 +107,12 @@ fn find_clang() -> OsString {
     let mut names = (14..=23).rev().map(|version| format!("clang-{version}"));
     let installed = names.find(|name| folders.iter().any(|folder| folder.join(name).exists()));
     setting("LIMPID_CLANG").or(installed.map(OsString::from)).unwrap_or("clang".into())
+}
+
+/// After a flag such as `-Xlinker`, `--version` is for another program.
+fn asks_for_version(words: &[OsString]) -> bool {
+    let is_passed_on = |index: usize| index > 0 && words[index - 1].as_bytes().starts_with(b"-X");
+    words == ["-v"] || (0..words.len()).any(|index| words[index] == "--version" && !is_passed_on(index))
 }
 
 /// clang's answer, with limpid added to its first line. Tools know the compiler by that line, and caches hash it.

@@ -83,6 +83,10 @@ pub fn translate(words: &[OsString], module: &Module) -> Result<Vec<OsString>, E
     let takes_defaults = takes_defaults(module);
     let flags = split(words);
     let mut translated = warnings::translate(&Vec::from_iter(flags.iter().map(|flag| flag.word)));
+    if takes_defaults {
+        // clang lists all of a processor's features, most of which code generation never asks about.
+        translated.push("-Wno=option-ignored".into());
+    }
     for flag in flags {
         let matching = |row: &'static Row| Some((row, row.patterns.iter().find_map(|pattern| flag.matches(pattern))?));
         let Some((row, rest)) = ROWS.iter().find_map(matching) else { continue };

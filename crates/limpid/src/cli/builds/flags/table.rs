@@ -19,10 +19,10 @@ macro_rules! rows {
 }
 
 pub const ROWS: &[Row] = rows! {
-    "-O" | "-Og" => Passed("-O1");
-    "-Os" | "-Oz" => Passed("-O2");
-    "-O4" | "-Ofast" => Passed("-O3");
-    "-O*" => Passed("-O*");
+    "-O0" => Passed("-O0");
+    "-O" | "-O1" | "-Og" => Passed("-O1");
+    "-O2" | "-Os" | "-Oz" => Passed("-O2");
+    "-O*" => Passed("-O3");
     "-target-cpu *" => PassedAsDefault("-mcpu=*");
     "-target-feature *" => PassedAsDefault("-mattr=*");
     "-target-abi *" => Passed("-target-abi=*");
