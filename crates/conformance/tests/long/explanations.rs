@@ -24,9 +24,16 @@ const EVERY_REPORT: &[&str] = &[
     "-stack-usage-file=/dev/null",
 ];
 
-/// The front end's level, whether there is debug info, and limpid's level.
-const BUILDS: [(u8, bool, &str); 6] =
-    [(0, false, "-O0"), (0, true, "-O0"), (2, false, "-O0"), (2, false, "-O1"), (2, true, "-O2"), (2, false, "-O3")];
+/// The front end's level, whether there is debug info, and limpid's flags.
+const BUILDS: [(u8, bool, &str); 7] = [
+    (0, false, "-O0"),
+    (0, true, "-O0"),
+    (2, false, "-O0"),
+    (2, false, "-O1"),
+    (2, false, "-O2"),
+    (2, true, "-O2 -optimize"),
+    (2, true, "-O3"),
+];
 
 #[test]
 fn every_report_works_on_every_benchmark_module() {
@@ -39,7 +46,8 @@ fn every_report_works_on_every_benchmark_module() {
             let module = benchmark_module_for(target, program, front_end_level, debug_info);
             let command = |subcommand: &str| {
                 let mut command = limpid();
-                command.args([subcommand, level, "-relocation-model=pic", "-filetype=obj", "-o", "-"]).arg(&module);
+                command.arg(subcommand).args(level.split(' '));
+                command.args(["-relocation-model=pic", "-filetype=obj", "-o", "-"]).arg(&module);
                 command
             };
             let plain = command("llc").succeeds().stdout;

@@ -13,7 +13,7 @@ use super::recording::Recording;
 use super::request::Request;
 use super::say;
 use crate::Error;
-use crate::driver::Source;
+use crate::driver::{self, Source};
 
 /// A `--fail-if` condition held. Status 1 is for errors.
 const STATUS_GATE: u8 = 2;
@@ -89,7 +89,8 @@ fn load(input: &Input, flags: Option<&str>, with_assembly: bool) -> Result<Run, 
     if let Some(stray) = request.input {
         return Err(Error::option(format!("{} is not a flag", stray.display())));
     }
-    let source = Source::read(input.bytes())?;
+    let mut source = Source::read(input.bytes())?;
+    driver::optimize(&mut source, &request.job, &mut |_| ())?;
     let mut recording = Recording::new(&source, &request.job)?;
     let mut run = Run { label, counters: counters(&recording.compiled.statistics), ..Run::default() };
     run.functions = recording.functions.iter().map(|it| (it.name.clone(), counters(&it.statistics))).collect();

@@ -82,7 +82,8 @@ fn shown_flags(words: &[OsString], request: &Request) -> String {
 }
 
 fn explain(input: &Input, job: &Job, choice: &Choice, flags: &str) -> Result<String, Error> {
-    let source = Source::read(input.bytes())?;
+    let mut source = Source::read(input.bytes())?;
+    driver::optimize(&mut source, job, &mut |_| ())?;
     let mut recording = Recording::new(&source, job)?;
     let functions = summarize(&source, &mut recording.functions)?;
     let chosen =

@@ -1,4 +1,4 @@
-//! Which source files a report embeds.
+//! What a report is about, and which source files it embeds.
 
 use crate::*;
 
@@ -76,4 +76,13 @@ fn a_moved_tree_and_embedded_source_are_found() {
     let folder = folders();
     assert!(embeds(&page(&folder, r#"filename: "a.c", directory: "/moved/away""#, " --source-root=../other")));
     assert!(embeds(&page(&folder, r#"filename: "gone.c", directory: "", source: "abc\0A""#, "")));
+}
+
+#[test]
+fn a_report_is_about_the_optimized_module_if_that_is_compiled() {
+    let folder = Folder::new();
+    let body = "  %slot = alloca i32\n  store i32 %x, ptr %slot\n  %y = load i32, ptr %slot\n  ret i32 %y\n";
+    folder.write("in.ll", format!("define i32 @f(i32 %x) {{\n{body}}}\n"));
+    assert!(stdout(&mut folder.limpid("explain in.ll -o -")).contains("alloca i32"));
+    assert!(!stdout(&mut folder.limpid("explain in.ll -o - -optimize")).contains("alloca i32"));
 }
