@@ -17,6 +17,8 @@ pub struct Flow {
     cfg_version: u64,
     dominators_version: u64,
     loops_version: u64,
+    /// The last one at which the loops were made canonical.
+    pub canonical_version: u64,
 }
 
 fn blocks(nodes: &[u32]) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + Clone {

@@ -46,23 +46,28 @@ impl Shape {
         let mut exits = SmallVec::new();
         let mut is_innermost = true;
         for &from in &blocks {
-            for to in body.distinct_successors(from) {
+            let mut leaves = false;
+            for to in body.successors(from) {
                 if flow.contains(id, to) {
                     is_innermost &= to == header || flow.rpo_index(to) > flow.rpo_index(from);
                 } else {
-                    let is_tested_each_time = flow.innermost(from) == Some(id) && flow.dominates(from, latch);
-                    exits.push(Exit { from, to, is_tested_each_time });
+                    leaves = true;
                 }
             }
+            if leaves {
+                let is_tested_each_time = flow.innermost(from) == Some(id) && flow.dominates(from, latch);
+                let targets = body.distinct_successors(from).into_iter().filter(|&to| !flow.contains(id, to));
+                exits.extend(targets.map(|to| Exit { from, to, is_tested_each_time }));
+            }
         }
-        let mut sorted = blocks.clone();
+        let mut sorted = SmallVec::from_slice(&blocks);
         sorted.sort_unstable();
         Some(Shape { id, preheader, header, latch, blocks, exits, is_innermost, sorted })
     }
 
     #[inline]
     pub fn contains(&self, block: Block) -> bool {
-        self.sorted.binary_search(&block).is_ok()
+        if self.sorted.spilled() { self.sorted.binary_search(&block).is_ok() } else { self.sorted.contains(&block) }
     }
 
     /// Whether `value` is defined outside the loop.

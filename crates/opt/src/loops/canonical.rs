@@ -17,7 +17,7 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
 /// Leaves `flow`'s loops up to date, and returns whether it changed anything. All blocks must be reachable.
 pub fn canonicalize(body: &mut Body<'_>, flow: &mut Flow) -> bool {
     flow.update_loops(body);
-    if flow.loops().len() == 0 {
+    if flow.loops().len() == 0 || flow.canonical_version == body.cfg_version() {
         return false;
     }
     let version = body.cfg_version();
@@ -33,6 +33,7 @@ pub fn canonicalize(body: &mut Body<'_>, flow: &mut Flow) -> bool {
         separate_predecessors(body, flow, block);
     }
     flow.update_loops(body);
+    flow.canonical_version = body.cfg_version();
     body.cfg_version() != version
 }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::accesses::Accesses;
 use super::{expand, for_each_innermost_loop};
-use crate::analysis::evolution::{Evolution, Linear};
+use crate::analysis::evolution::{Evolution, Linear, may_recur};
 use crate::analysis::{Location, Shape};
 use crate::body::Body;
 use crate::pipeline::Context;
@@ -56,7 +56,13 @@ fn visit(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape) -> bool {
         (Opcode::Store, _) => {
             let value = body.operand(inst, 0);
             body[inst].is_simple_access()
-                && (shape.is_invariant(body, value) || body.def(value, Opcode::Load).is_some())
+                && may_recur(body, shape, body.pointer_operand(inst))
+                && match body.def(value, Opcode::Load).filter(|_| !shape.is_invariant(body, value)) {
+                    Some(load) => body.has_one_use(load),
+                    None => {
+                        value.as_const().is_some() || (body.ty(value) == Type::I8 && shape.is_invariant(body, value))
+                    }
+                }
         }
         (_, intrinsic) => matches!(intrinsic, Some(Intrinsic::Memset | Intrinsic::Memcpy)),
     };

@@ -1,10 +1,11 @@
 //! Trip counts. A *count* is the number of times that the back edge is taken: one less than the header runs.
 
 use limpid_ir::{Block, IntPredicate, Opcode, Value};
+use smallvec::SmallVec;
 
 use super::linear::LARGEST_FACTOR;
-use super::{Comparison, Evolution, Linear, Recurrence, Width, bits_of, conjuncts};
-use crate::analysis::{Effects, Flow};
+use super::{Comparison, Evolution, Linear, Reading, Recurrence, Width, bits_of, conjuncts};
+use crate::analysis::{Effects, Flow, Shape};
 use crate::body::Body;
 use crate::loops::properties;
 
@@ -25,12 +26,29 @@ impl ExitCount {
 }
 
 /// What may be supposed of one test.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Premises {
     /// Nothing else ends the loop, so its operands do not overflow before it does.
     is_only_way_out: bool,
     /// Moreover, the loop must end.
     must_end: bool,
+}
+
+impl Premises {
+    fn of_only_test(body: &Body<'_>, shape: &Shape) -> Premises {
+        let must_progress = properties::must_progress(body, shape);
+        let mut premises = Premises { is_only_way_out: shape.is_innermost || must_progress, must_end: must_progress };
+        for inst in shape.insts(body).filter(|&inst| !body.effects(inst).is_empty()) {
+            let (data, effects) = (&body[inst], body.effects(inst));
+            premises.is_only_way_out &= effects.always_continues();
+            // Atomics are progress, and a callee may have some.
+            premises.must_end &= match data.opcode {
+                Opcode::Load | Opcode::Store => data.is_simple_access(),
+                _ => !effects.may_write() || (body.intrinsic(inst).is_some() && !effects.intersects(Effects::HIDDEN)),
+            };
+        }
+        Premises { must_end: premises.must_end && premises.is_only_way_out, ..premises }
+    }
 }
 
 /// Queries.
@@ -75,7 +93,7 @@ impl Evolution<'_> {
             let is_passed = exit.from != block && flow.dominates(exit.from, block);
             Some(count.bound.clone()? + -i128::from(is_passed))
         });
-        let lasts: smallvec::SmallVec<[Linear; 2]> = counted.take(MOST_EXITS).collect();
+        let lasts: SmallVec<[Linear; 2]> = counted.take(MOST_EXITS).collect();
         lasts.iter().any(|last| self.holds_until(body, (lesser, gap, greater), width, Some(last)) == Some(true))
     }
 
@@ -109,29 +127,15 @@ impl Evolution<'_> {
     pub(super) fn count_exits(&mut self, body: &Body<'_>) {
         const MOST_COUNTED: usize = 16;
         let shape = self.shape;
-        let mut premises = Premises { is_only_way_out: false, must_end: false };
-        let cannot_stall = shape.is_innermost || properties::must_progress(body, shape);
-        if shape.exits.len() == 1 && cannot_stall && shape.insts(body).all(|inst| body.effects(inst).always_continues())
-        {
-            // Atomics are progress too.
-            let is_progress = |inst| {
-                body.effects(inst).contains(Effects::WRITES_HIDDEN)
-                    || (body[inst].opcode.is_call() && body.intrinsic(inst).is_none() && body.effects(inst).may_write())
-                    || (matches!(body[inst].opcode, Opcode::Load | Opcode::Store) && body[inst].is_atomic())
-            };
-            let must_end = properties::must_progress(body, shape) && !shape.insts(body).any(is_progress);
-            premises = Premises { is_only_way_out: true, must_end };
-        }
-        let mut counts = smallvec::smallvec![ExitCount::default(); shape.exits.len()];
+        let mut counts: SmallVec<[ExitCount; 2]> = smallvec::smallvec![ExitCount::default(); shape.exits.len()];
         let tested = shape.exits.iter().enumerate().filter(|(_, exit)| exit.is_tested_each_time);
         for (index, exit) in tested.take(MOST_COUNTED) {
             let Some((condition, if_true, _)) = body.conditional_branch(exit.from) else { continue };
             let parts = conjuncts(body, condition, if_true != exit.to);
-            let premises =
-                if parts.len() == 1 { premises } else { Premises { is_only_way_out: false, must_end: false } };
+            let is_alone = parts.len() == 1 && shape.exits.len() == 1;
             let mut count = ExitCount { bound: None, is_exact: true };
             for (part, outcome) in parts {
-                let own = Comparison::of(body, part, outcome).and_then(|stays| self.count_while(body, stays, premises));
+                let own = Comparison::of(body, part, outcome).and_then(|stays| self.count_while(body, stays, is_alone));
                 match (own.filter(Linear::is_small), &count.bound) {
                     (None, _) => count.is_exact = false,
                     (Some(own), Some(other)) => count.bound = Some(self.solver.min(other, &own, Width::U64)),
@@ -140,11 +144,15 @@ impl Evolution<'_> {
             }
             counts[index] = count;
         }
+        if counts.iter().any(|count| count.bound.is_some()) {
+            // More can be shown now.
+            self.cache.retain(|key, known| known.is_some() || key.1 == Reading::Modular);
+        }
         self.exits = counts;
     }
 
     /// The first iteration in which a comparison fails.
-    fn count_while(&mut self, body: &Body<'_>, mut stays: Comparison, premises: Premises) -> Option<Linear> {
+    fn count_while(&mut self, body: &Body<'_>, mut stays: Comparison, is_alone: bool) -> Option<Linear> {
         let (mut left, mut right) = (self.recurrence(body, stays.left)?, self.recurrence(body, stays.right)?);
         if left.is_invariant() {
             stays = stays.swapped();
@@ -156,6 +164,7 @@ impl Evolution<'_> {
         if step == 0 || step.unsigned_abs() > LARGEST_FACTOR {
             return None;
         }
+        let premises = if is_alone { Premises::of_only_test(body, self.shape) } else { Premises::default() };
         match stays.predicate {
             IntPredicate::Ne => {
                 self.count_until_equal(body, stays, &(&difference.start * -step.signum()), step, premises)

@@ -1,11 +1,11 @@
 //! What is known of a loop's invariants: from the branches that lead to the loop, and from their own definitions.
 
 use limpid_ir::metadata::kinds;
-use limpid_ir::{AttrKind, InstFlags, IntPredicate, Intrinsic, Opcode, Type, Value};
+use limpid_ir::{Attr, AttrKind, Inst, InstFlags, IntPredicate, Intrinsic, Opcode, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Evolution, Linear, Width, bits_of};
-use crate::analysis::Flow;
+use super::{Evolution, Linear, Width, bits_of, may_recur};
+use crate::analysis::{Flow, Shape};
 use crate::body::Body;
 
 /// `left predicate right`, of integers or pointers.
@@ -70,10 +70,70 @@ pub fn conjuncts(body: &Body<'_>, condition: Value, outcome: bool) -> SmallVec<[
     all
 }
 
+/// The values that a loop's counters start from or are compared with, and those that these are computed from. A guard
+/// about none of them is not worth reading.
+#[derive(Default)]
+struct Subjects(SmallVec<[Value; 16]>);
+
+impl Subjects {
+    const MOST: usize = 32;
+
+    fn of(body: &Body<'_>, shape: &Shape) -> Subjects {
+        let mut subjects = Subjects::default();
+        let branches = shape.blocks.iter().filter_map(|&block| body.conditional_branch(block));
+        for (condition, if_true, _) in branches.take(Self::MOST) {
+            let parts = conjuncts(body, condition, shape.contains(if_true));
+            for test in parts.into_iter().filter_map(|part| Comparison::of(body, part.0, true)) {
+                let recurs = |value| shape.is_invariant(body, value) || may_recur(body, shape, value);
+                if recurs(test.left) && recurs(test.right) {
+                    subjects.add(body, test.left, 4);
+                    subjects.add(body, test.right, 4);
+                }
+            }
+        }
+        if !subjects.0.is_empty() {
+            for phi in body.phis(shape.header).filter(|&phi| may_recur(body, shape, phi.into())) {
+                subjects.add(body, shape.phi_values(body, phi).0, 4);
+            }
+        }
+        subjects
+    }
+
+    fn add(&mut self, body: &Body<'_>, value: Value, depth: u32) {
+        if value.as_inst().is_some() && self.0.len() < Self::MOST && !self.0.contains(&value) {
+            self.0.push(value);
+            parts_of(body, value, depth).iter().for_each(|&part| self.add(body, part, depth - 1));
+        }
+    }
+
+    fn meets(&self, body: &Body<'_>, value: Value, depth: u32) -> bool {
+        self.0.contains(&value) || parts_of(body, value, depth).iter().any(|&part| self.meets(body, part, depth - 1))
+    }
+
+    /// Whether a guard is about one of them. What else it is about then counts too.
+    fn admit(&mut self, body: &Body<'_>, guard: Comparison) -> bool {
+        let is_relevant = self.meets(body, guard.left, 2) || self.meets(body, guard.right, 2);
+        if is_relevant {
+            self.add(body, guard.left, 1);
+            self.add(body, guard.right, 1);
+        }
+        is_relevant
+    }
+}
+
+fn parts_of<'b>(body: &'b Body<'_>, value: Value, depth: u32) -> &'b [Value] {
+    let is_computed = |&inst: &Inst| depth > 0 && (body[inst].opcode.is_pure() || body.intrinsic(inst).is_some());
+    value.as_inst().filter(is_computed).map_or(&[], |inst| body.operands(inst))
+}
+
 impl Evolution<'_> {
     pub(super) fn read_guards(&mut self, body: &Body<'_>, flow: &Flow) {
         const MOST_DOMINATORS: usize = 24;
         const MOST_GUARDS: usize = 10;
+        let mut subjects = Subjects::of(body, self.shape);
+        if subjects.0.is_empty() {
+            return;
+        }
         let mut guards: SmallVec<[Comparison; MOST_GUARDS]> = SmallVec::new();
         // What loops beside this one tested may no longer dominate it.
         let encloses = |block| flow.innermost(block).is_none_or(|it| flow.contains(it, self.shape.header));
@@ -85,7 +145,8 @@ impl Evolution<'_> {
             let Some((condition, if_true, if_false)) = body.conditional_branch(from) else { continue };
             if if_true != if_false && encloses(from) && guards.len() < MOST_GUARDS {
                 let parts = conjuncts(body, condition, block == if_true);
-                guards.extend(parts.into_iter().filter_map(|(part, outcome)| Comparison::of(body, part, outcome)));
+                let tests = parts.into_iter().filter_map(|(part, outcome)| Comparison::of(body, part, outcome));
+                guards.extend(tests.filter(|&test| subjects.admit(body, test)));
             }
         }
         // Signs come first, since they decide which atoms the rest are about.
@@ -97,6 +158,8 @@ impl Evolution<'_> {
                 self.cache.clear();
             }
         }
+        // A sum that had to be wrapped may now be known to fit.
+        self.cache.clear();
     }
 
     fn assume(&mut self, body: &Body<'_>, guard: Comparison) -> Option<()> {
@@ -172,7 +235,10 @@ fn natural_range(body: &Body<'_>, value: Value, bits: u32, depth: u32) -> Option
             let bound = |index| body.module.metadata_int(node.element(index)?);
             half_open(bound(0)?, bound(1)?).filter(|_| node.element(2).is_none())
         }
-        Opcode::Argument if body.attrs().param(inst.0 as usize).has(AttrKind::NonNull) => Some((1, all)),
+        Opcode::Argument => match body.attrs().param(inst.0 as usize).get(AttrKind::Range)? {
+            Attr::Ranges { words, .. } => half_open(words[0] & all, words[1] & all),
+            _ => None,
+        },
         Opcode::PHI if body.operands(inst).len() == 4 => {
             // An outer loop's counter that rises without overflow stays above its start.
             let rises = |index: usize| {

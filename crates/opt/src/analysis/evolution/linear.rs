@@ -10,7 +10,7 @@ pub struct Atom(pub(super) u32);
 
 /// `constant + Σ coefficient × atom`. Arithmetic is always right modulo 2⁶⁴, and exact on operands that are
 /// [small](Self::is_small).
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Linear {
     pub constant: i128,
     /// Sorted by atom. No coefficient is 0.
@@ -71,6 +71,14 @@ impl Linear {
         let terms = terms.collect::<Option<_>>()?;
         let divisor = i128::from(divisor);
         (self.constant.checked_rem(divisor)? == 0).then(|| Linear { constant: self.constant / divisor, terms })
+    }
+}
+
+impl Clone for Linear {
+    #[inline]
+    fn clone(&self) -> Linear {
+        // A `SmallVec`'s own `clone` goes element by element.
+        Linear { constant: self.constant, terms: SmallVec::from_slice(&self.terms) }
     }
 }
 

@@ -98,13 +98,22 @@ impl<'s> Evolution<'s> {
     /// Reads the conditions that guard the loop, and counts its exits. Loops beside it may have changed since `flow`
     /// was updated.
     pub fn new(body: &Body<'_>, flow: &Flow, shape: &'s Shape) -> Evolution<'s> {
-        let (solver, exits, cache) = Default::default();
-        let mut evolution = Evolution { shape, solver, exits, cache, depth: 0 };
+        let mut evolution = Evolution::empty(shape);
         evolution.read_guards(body, flow);
-        evolution.cache.clear();
         evolution.count_exits(body);
-        evolution.cache.retain(|_, known| known.is_some());
         evolution
+    }
+
+    /// Cheaper than [`new`](Self::new), and as good at constant counts.
+    pub fn without_guards(body: &Body<'_>, shape: &'s Shape) -> Evolution<'s> {
+        let mut evolution = Evolution::empty(shape);
+        evolution.count_exits(body);
+        evolution
+    }
+
+    fn empty(shape: &'s Shape) -> Evolution<'s> {
+        let (solver, exits, cache) = Default::default();
+        Evolution { shape, solver, exits, cache, depth: 0 }
     }
 
     /// A recurrence whose low bits are the value's.
@@ -140,10 +149,17 @@ impl<'s> Evolution<'s> {
         if let Some(constant) = body.as_int(value).or_else(|| body.is_zero(value).then_some(0)) {
             return Some(Recurrence::fixed(self.solver.wrap(&Linear::constant(constant), width)));
         }
+        let is_invariant = self.shape.is_invariant(body, value);
+        if !is_invariant && !may_recur(body, self.shape, value) {
+            return None;
+        }
         if let Some(known) = self.cache.get(&(value, reading)) {
             return known.clone();
         }
-        let is_invariant = self.shape.is_invariant(body, value);
+        if self.cache.capacity() == 0 {
+            const USUAL_VALUES: usize = 28;
+            self.cache.reserve(USUAL_VALUES);
+        }
         let mut found = None;
         if self.depth < DEEPEST {
             self.depth += 1;
@@ -330,6 +346,20 @@ impl<'s> Evolution<'s> {
             };
         holds.then_some(exact)
     }
+}
+
+/// A quick test that most of the loop's values without a recurrence fail.
+pub fn may_recur(body: &Body<'_>, shape: &Shape, value: Value) -> bool {
+    use Opcode::*;
+    value.as_inst().is_some_and(|inst| match body[inst].opcode {
+        PHI if body.block_of(inst) == shape.header => {
+            let next = body.incoming_value(inst, shape.latch).as_inst();
+            next.is_some_and(|next| matches!(body[next].opcode, Add | Sub | Or | GetElementPtr))
+        }
+        opcode => {
+            matches!(opcode, Add | Sub | Or | GetElementPtr | Mul | Shl | Xor | And | SExt | ZExt | Trunc | PtrToInt)
+        }
+    })
 }
 
 /// Whether no flag of the arithmetic that gives `value` can make it poison, so that it can stand for its expression.

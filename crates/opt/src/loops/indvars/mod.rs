@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::for_each_loop;
 use crate::analysis::Shape;
-use crate::analysis::evolution::{Comparison, Evolution, Recurrence, Width, bits_of};
+use crate::analysis::evolution::{Comparison, Evolution, Recurrence, Width, bits_of, may_recur};
 use crate::body::Body;
 use crate::pipeline::Context;
 use crate::transform::cfg;
@@ -27,7 +27,7 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
 }
 
 fn visit(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape) -> bool {
-    if !body.phis(shape.header).any(|phi| is_stepped(body, shape, phi)) {
+    if !body.phis(shape.header).any(|phi| may_recur(body, shape, phi.into())) {
         return false;
     }
     let evolution = &mut Evolution::new(body, &cx.flow, shape);
@@ -52,12 +52,6 @@ fn visit(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape) -> bool {
     changed
 }
 
-/// A quick test that most phis which are no induction variables fail.
-fn is_stepped(body: &Body<'_>, shape: &Shape, phi: Inst) -> bool {
-    let next = body.incoming_value(phi, shape.latch).as_inst();
-    next.is_some_and(|next| matches!(body[next].opcode, Opcode::Add | Opcode::Sub | Opcode::Or | Opcode::GetElementPtr))
-}
-
 /// The header's phis that have a recurrence.
 fn counters(body: &Body<'_>, evolution: &mut Evolution<'_>) -> SmallVec<[(Inst, Recurrence); 2]> {
     let phis = body.phis(evolution.shape.header).filter(|&phi| body.is_used(phi));
@@ -67,7 +61,7 @@ fn counters(body: &Body<'_>, evolution: &mut Evolution<'_>) -> SmallVec<[(Inst, 
 /// The instruction that steps a counter, if it is just one.
 fn increment(body: &Body<'_>, shape: &Shape, phi: Inst) -> Option<Inst> {
     let next = body.incoming_value(phi, shape.latch).as_inst()?;
-    (is_stepped(body, shape, phi) && body.operand(next, 0) == phi.into()).then_some(next)
+    (may_recur(body, shape, phi.into()) && body.operand(next, 0) == phi.into()).then_some(next)
 }
 
 fn fold_comparisons(
@@ -145,7 +139,11 @@ fn infer_flags(body: &mut Body<'_>, evolution: &mut Evolution<'_>) -> bool {
             continue;
         };
         for (flag, is_signed) in [(InstFlags::NSW, true), (InstFlags::NUW, false)] {
-            if body[next].flags.contains(flag) || (!is_signed && step < 0) || body[next].ty == Type::I1 {
+            if body[next].flags.contains(flag)
+                || evolution.bounds_on_count().next().is_none()
+                || (!is_signed && step < 0)
+                || body[next].ty == Type::I1
+            {
                 continue;
             }
             let width = Width { bits, is_signed };

@@ -70,7 +70,11 @@ fn visit(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape, is_late: bool
     if size > threshold.max(LARGEST_SIMULATED) || shape.exits.is_empty() || !copy::can_copy(body, shape) {
         return false;
     }
-    let evolution = &mut Evolution::new(body, &cx.flow, shape);
+    let objection = if is_late { partial::objection(body, shape, size, pragma) } else { None };
+    let evolution = &mut match is_late && objection.is_none() {
+        true => Evolution::new(body, &cx.flow, shape),
+        false => Evolution::without_guards(body, shape),
+    };
     let exact = evolution.exits.iter().filter_map(|exit| u64::try_from(exit.exact()?.as_constant()?).ok()).min();
     // With only a bound, each copy keeps its tests. That pays for two copies at most.
     let bounded = evolution.max_count().filter(|&most| most <= 1 || (pragma == Pragma::Enable && most < 8));
@@ -96,7 +100,7 @@ fn visit(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape, is_late: bool
         return false;
     }
     if is_late {
-        return partial::try_unroll(body, cx, evolution, size, pragma);
+        return partial::try_unroll(body, cx, evolution, size, pragma, objection);
     }
     let is_peeled = pragma == Pragma::None
         && size <= LARGEST_PEELED

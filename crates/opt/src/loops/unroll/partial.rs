@@ -26,10 +26,12 @@ pub(super) fn try_unroll(
     evolution: &mut Evolution<'_>,
     size: u64,
     pragma: Pragma,
+    objection: Option<&'static str>,
 ) -> bool {
     let shape = evolution.shape;
     let counted = counted(body, evolution);
-    let factor = match choose_factor(body, evolution, counted.as_ref().map(|it| &it.0), size, pragma) {
+    let count = counted.as_ref().map(|it| &it.0);
+    let factor = match objection.map_or_else(|| choose_factor(evolution, count, size, pragma), Err) {
         Ok(factor) => factor,
         Err(why) => {
             remark(body, cx, shape, RemarkKind::Missed, "NotUnrolled", |remark| {
@@ -70,38 +72,43 @@ fn counted(body: &Body<'_>, evolution: &mut Evolution<'_>) -> Option<(Linear, Va
     Some((evolution.count().filter(|_| is_usable)?, counter))
 }
 
-fn choose_factor(
-    body: &Body<'_>,
-    evolution: &Evolution<'_>,
-    count: Option<&Linear>,
-    size: u64,
-    pragma: Pragma,
-) -> Result<u64, &'static str> {
-    let shape = evolution.shape;
+/// How many copies of a loop of this size there is room for.
+fn room(size: u64, pragma: Pragma) -> u64 {
+    let threshold = if pragma == Pragma::Enable { THRESHOLD } else { X86_THRESHOLD };
+    ((threshold - BACK_EDGE_COST) / (size - BACK_EDGE_COST)).min(LARGEST_FACTOR)
+}
+
+/// A reason not to unroll that needs no trip count.
+pub(super) fn objection(body: &Body<'_>, shape: &Shape, size: u64, pragma: Pragma) -> Option<&'static str> {
     let is_call = |inst: Inst| {
         use Intrinsic::*;
         body[inst].opcode == Opcode::FRem
             || (body[inst].opcode.is_call() && matches!(body.intrinsic(inst), None | Some(Memcpy | Memmove | Memset)))
     };
-    let threshold = match pragma {
-        Pragma::Count(factor) if factor.saturating_mul(size) > PRAGMA_THRESHOLD => return Err("it would be too large"),
-        Pragma::Count(factor) => return Ok(factor),
-        Pragma::Enable => THRESHOLD,
-        _ if !body.module.text.get(body.module.triple).starts_with(b"x86_64") => {
-            return Err("it does not pay on this target");
-        }
-        _ if !shape.is_innermost => return Err("it holds another loop"),
-        _ if shape.insts(body).any(is_call) => return Err("it makes a call"),
-        _ => X86_THRESHOLD,
-    };
-    if ["unroll.runtime.disable", "isvectorized"].iter().any(|name| properties::has(body, shape.latch, name)) {
-        return Err("it is vectorized, or runs what a vector loop leaves");
+    let has = |name| properties::has(body, shape.latch, name);
+    Some(match pragma {
+        Pragma::Count(factor) => return (factor.saturating_mul(size) > PRAGMA_THRESHOLD).then_some("it is too large"),
+        _ if has("unroll.runtime.disable") || has("isvectorized") => "it is vectorized, or ends a loop that is",
+        _ if room(size, pragma) < 2 => "it is too large",
+        _ if shape.exits.len() > 1 => "it has several exits",
+        Pragma::Enable => return None,
+        _ if !body.module.text.get(body.module.triple).starts_with(b"x86_64") => "it does not pay on this target",
+        _ if !shape.is_innermost => "it holds another loop",
+        _ if shape.insts(body).any(is_call) => "it makes a call",
+        _ => return None,
+    })
+}
+
+fn choose_factor(
+    evolution: &Evolution<'_>,
+    count: Option<&Linear>,
+    size: u64,
+    pragma: Pragma,
+) -> Result<u64, &'static str> {
+    if let Pragma::Count(factor) = pragma {
+        return Ok(factor);
     }
-    let count = count.ok_or("its trip count is not known on entry")?;
-    let room = ((threshold - BACK_EDGE_COST) / (size - BACK_EDGE_COST)).min(LARGEST_FACTOR);
-    if room < 2 {
-        return Err("it is too large");
-    }
+    let (count, room) = (count.ok_or("its trip count is not known on entry")?, room(size, pragma));
     if let Some(count) = count.as_constant() {
         let dividing = (2..=room).rev().find(|&factor| (count + 1) % i128::from(factor) == 0);
         return Ok(dividing.unwrap_or(1 << room.ilog2()));
