@@ -120,6 +120,11 @@ impl<'m> Program<'m> {
         self.index.has_known_definition(self.module, global)
     }
 
+    /// Whether a function goes away once one call of it is inlined. Only a bottom-up stage knows.
+    pub(crate) fn has_one_call(&self, function: GlobalId) -> bool {
+        self.module[function].linkage.is_local() && self.graph.is_some_and(|graph| graph.is_called_once(function))
+    }
+
     /// Whether this very body is the one that runs. Another copy of an `_odr` one may be less optimized, and do more.
     pub fn has_exact_definition(&self, global: GlobalId) -> bool {
         let linkage = self.module[global].linkage;

@@ -110,9 +110,7 @@ impl<'p> Worker<'p> {
         const LARGEST: usize = 200;
         /// One that has a single call will be inlined whatever it costs.
         const LARGEST_CALLED_ONCE: usize = 30;
-        let (id, program) = (self.body.id(), self.body.program);
-        let is_called_once =
-            program.module[id].linkage.is_local() && program.graph.is_some_and(|graph| graph.is_called_once(id));
+        let is_called_once = self.body.program.has_one_call(self.body.id());
         self.body.inst_count() <= if is_called_once { LARGEST_CALLED_ONCE } else { LARGEST }
     }
 

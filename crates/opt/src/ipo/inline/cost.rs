@@ -71,8 +71,9 @@ impl Simulator {
         let mut threshold =
             base + straight_bonus + if has_bonuses && callee.is_vector_heavy { base * 3 / 2 } else { 0 };
         self.start(body, call, function);
-        let is_last = body.module[function.id].linkage.is_local()
-            && body.program.graph.is_some_and(|it| it.is_called_once(function.id));
+        // A caller that is always inlined stands for each of its own calls.
+        let is_last = body.program.has_one_call(function.id)
+            && (!body.has_attr(AttrKind::AlwaysInline) || body.program.has_one_call(body.id()));
         if is_last && is_original && body.inst_count() <= LARGEST_CALLER {
             self.cost -= LAST_CALL_BONUS;
         }

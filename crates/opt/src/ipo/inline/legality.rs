@@ -251,3 +251,7 @@ pub(super) fn adopt_attributes(body: &mut Body<'_>, pairs: &mut Pairs, callee: &
     }
     body.personality = body.personality.or(callee.personality);
 }
+
+pub(super) fn has_same_features(body: &Body<'_>, pairs: &mut Pairs, callee: &Stored) -> bool {
+    pair(body, pairs, callee).has_same_features
+}

@@ -180,6 +180,8 @@ fn inline(
     cx.observer.count(Counter::NumInlined);
     let copies: SmallVec<[(Inst, Inst); 8]> = splice::inline(body, call, stored, callee);
     let scope = limpid_ir::Scope::new(body.module, &stored.function);
+    // A function that is always inlined may lack the features, or the hints, of its callers.
+    let has_new_context = scope.attrs().function().has(AttrKind::AlwaysInline) || !legality::has_same_features(body, &mut state.pairs, stored);
     for (original, copy) in copies {
         // One that the callee had in view and declined is judged again only with more to go on.
         let target = scope.call(original).global.and_then(|id| body.program.graph?.rank(id));
@@ -188,7 +190,7 @@ fn inline(
         let is_known =
             |&&arg: &&limpid_ir::Value| arg.as_inst().is_none_or(|inst| scope.function[inst].opcode == Opcode::Alloca);
         let known = scope.function.call_args(original).iter().filter(is_known).count().min(u8::MAX.into()) as u8;
-        *state.site(copy) = Site { judged_with: was_judged.then_some(known), origin };
+        *state.site(copy) = Site { judged_with: (was_judged && !has_new_context).then_some(known), origin };
         calls.push(copy);
     }
 }
