@@ -49,6 +49,19 @@ impl Options {
         self
     }
 
+    /// Whether the optimizer runs first, at the same level. Without it, the IR is compiled as it stands.
+    ///
+    /// ```
+    /// let ir = "define i32 @one() {\n %p = alloca i32\n store i32 1, ptr %p\n %x = load i32, ptr %p\n ret i32 %x\n}";
+    /// let output = limpid::compile(ir.as_bytes(), &limpid::Options::new().optimize(true))?;
+    /// assert_eq!(output.counters["sroa.NumPromoted"], 1);
+    /// # Ok::<(), limpid::Error>(())
+    /// ```
+    pub fn optimize(mut self, on: bool) -> Self {
+        self.job.optimizer.is_enabled = on;
+        self
+    }
+
     pub fn format(mut self, format: Format) -> Self {
         self.job.format = format;
         self

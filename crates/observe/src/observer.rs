@@ -15,6 +15,8 @@ pub struct Interest {
     pub topics: Topic,
     /// The passes after which [`Topic::MACHINE`] applies. Empty means all.
     pub after_passes: Vec<String>,
+    /// `-print-changed`: [`Topic::IR`] applies at the start, and then only after passes that change something.
+    pub only_changes: bool,
     /// `-dump-sorted-dags`.
     pub sorted_dags: bool,
     /// Whether `FunctionCode::origins` is to be filled, for line tables or the explorer.

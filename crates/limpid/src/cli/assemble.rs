@@ -47,7 +47,9 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
         return Err(Error::option("bitcode would garble the terminal; name a file with -o, or add -f"));
     }
     let input = Input::open(path)?;
-    let bitcode = guarded(|| assemble(input.bytes())).map_err(|error| error.in_file(&input.name))?;
+    // The reader of text verifies as it goes.
+    let bitcode = guarded(|| bitcode(&Source::read(input.bytes())?, Source::is_bitcode(input.bytes())))
+        .map_err(|error| error.in_file(&input.name))?;
     if writes {
         files::write(&output, &bitcode)?;
     }
@@ -62,11 +64,10 @@ fn default_output(input: &Path) -> PathBuf {
     }
 }
 
-fn assemble(input: &[u8]) -> Result<Vec<u8>, Error> {
-    let source = Source::read(input)?;
+/// A module as bitcode.
+pub fn bitcode(source: &Source, verifies: bool) -> Result<Vec<u8>, Error> {
     let module = source.module();
-    // The reader of text verifies as it goes.
-    let mut verifier = Source::is_bitcode(input).then(Verifier::default);
+    let mut verifier = verifies.then(Verifier::default);
     if verifier.is_some() {
         source.verify_module()?;
     }

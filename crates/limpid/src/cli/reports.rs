@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use limpid_observe::events::fast::Miss;
 use limpid_observe::events::optimizer::{Remark, RemarkKind};
 use limpid_observe::statistics::{Row, write_table};
-use limpid_observe::{Counter, Statistics, TextStyle, Timings, Topic};
+use limpid_observe::{Counter, Event, Statistics, TextStyle, Timings, Topic};
 use regex_lite::Regex;
 use serde_json::{Map, Value, json};
 
@@ -36,6 +36,9 @@ pub struct Wanted {
     pub remark_patterns: [Option<Regex>; 3],
     pub print_after: Vec<String>,
     pub print_after_all: bool,
+    pub print_changed: bool,
+    /// The passes whose remarks go to `remarks_file`, if not all.
+    pub remarks_filter: Option<Regex>,
     pub info_file: Option<PathBuf>,
     pub remarks_file: Option<PathBuf>,
     pub trace_file: Option<PathBuf>,
@@ -52,12 +55,24 @@ impl Wanted {
         self.remark_patterns[kind as usize] = Some(passes);
     }
 
+    fn prints_after(&self, pass: &str) -> bool {
+        self.print_after.is_empty() || self.print_after.iter().any(|name| name == pass)
+    }
+
+    fn saves_remarks_of(&self, pass: &str) -> bool {
+        self.remarks_file.is_some() && self.remarks_filter.as_ref().is_none_or(|filter| filter.is_match(pass))
+    }
+
     /// Has the driver record what these reports need.
     pub fn configure(&mut self, watch: &mut Watch) -> Result<(), Error> {
         if self.print_after_all {
             self.print_after.clear();
         }
         self.printed.set(Topic::MACHINE | Topic::IR, self.print_after_all || !self.print_after.is_empty());
+        if self.print_changed {
+            self.printed |= Topic::IR;
+        }
+        watch.interest.only_changes = self.print_changed || !self.printed.contains(Topic::IR);
         if self.dump_folder.is_some() && self.printed.difference(Topic::MISSES).is_empty() {
             self.printed |= Topic::DAG;
         }
@@ -66,7 +81,9 @@ impl Wanted {
             watch.interest.after_passes.clone_from(&self.print_after);
         }
         watch.unfiltered.set(Topic::MISSES, self.printed.contains(Topic::MISSES) || self.remarks_file.is_some());
-        watch.unfiltered.set(Topic::REMARKS, self.remark_patterns.iter().any(Option::is_some));
+        watch
+            .unfiltered
+            .set(Topic::REMARKS, self.remark_patterns.iter().any(Option::is_some) || self.remarks_file.is_some());
         watch.stack_usage = self.stack_usage_file.is_some();
         watch.every_function |= self.per_function || self.fallback_warnings;
         Ok(())
@@ -102,15 +119,48 @@ impl<'a> Reports<'a> {
 
     /// What the optimizer said of a function.
     pub fn optimized_function(&mut self, report: &limpid_opt::FunctionReport) {
-        let style = TextStyle { topics: self.wanted.printed | Topic::REMARKS, function: &report.name };
-        let is_chosen = |remark: &Remark| {
-            self.wanted.remark_patterns[remark.kind as usize].as_ref().is_some_and(|it| it.is_match(remark.pass))
-        };
-        let mut text = String::new();
-        for event in report.events.iter().filter(|&event| (&**event as &dyn Any).downcast_ref().is_none_or(is_chosen)) {
-            event.write_text(style, &mut text);
+        if self.failure.is_none() {
+            self.failure = self.write_optimized_function(report).err();
         }
-        self.failure = self.failure.take().or_else(|| to_stderr(&text).err());
+    }
+
+    fn write_optimized_function(&mut self, report: &limpid_opt::FunctionReport) -> Result<(), Error> {
+        let (wanted, name) = (self.wanted, &report.name);
+        let style = TextStyle { topics: wanted.printed | Topic::REMARKS, function: name };
+        let (mut remarks, mut dumps) = (String::new(), String::new());
+        for event in &report.events {
+            match ((&**event as &dyn Any).downcast_ref::<Remark>(), event.after_pass()) {
+                (Some(remark), _) => {
+                    if wanted.remark_patterns[remark.kind as usize].as_ref().is_some_and(|it| it.is_match(remark.pass))
+                    {
+                        remark.write_text(style, &mut remarks);
+                    }
+                    if wanted.saves_remarks_of(remark.pass) {
+                        remark.write_yaml(name, &mut self.remarks);
+                    }
+                }
+                (_, Some(pass)) if !wanted.prints_after(pass) => {}
+                (_, Some(_)) => event.write_text(style, &mut dumps),
+                (_, None) => event.write_text(style, &mut remarks),
+            }
+            self.trace_event(&**event, name)?;
+        }
+        match wanted.dump_folder.as_ref().filter(|_| !dumps.is_empty()) {
+            Some(folder) => {
+                files::write(&folder.join(format!("{}.opt.txt", file_stem(name, report.source_id))), dumps.as_bytes())?
+            }
+            None => to_stderr(&dumps)?,
+        }
+        to_stderr(&remarks)
+    }
+
+    fn trace_event(&mut self, event: &dyn Event, function: &str) -> Result<(), Error> {
+        if self.trace.is_none() {
+            return Ok(());
+        }
+        let mut record = event.to_json();
+        record["function"] = function.into();
+        self.trace(&record)
     }
 
     fn write_function(&mut self, report: &FunctionReport) -> Result<(), Error> {
@@ -122,18 +172,13 @@ impl<'a> Reports<'a> {
         let style = TextStyle { topics: wanted.printed, function: name };
         for event in &report.events {
             let miss = (&**event as &dyn Any).downcast_ref::<Miss>();
-            let chosen = |pass| wanted.print_after.is_empty() || wanted.print_after.iter().any(|name| name == pass);
-            if event.after_pass().is_none_or(chosen) {
+            if event.after_pass().is_none_or(|pass| wanted.prints_after(pass)) {
                 event.write_text(style, if miss.is_some() { &mut remarks } else { &mut dumps });
             }
-            if let (Some(miss), Some(_)) = (miss, &wanted.remarks_file) {
+            if let Some(miss) = miss.filter(|_| wanted.saves_remarks_of("sdagisel")) {
                 miss.write_yaml(name, &mut self.remarks);
             }
-            if self.trace.is_some() {
-                let mut record = event.to_json();
-                record["function"] = name.into();
-                self.trace(&record)?;
-            }
+            self.trace_event(&**event, name)?;
         }
         if wanted.fallback_warnings && report.statistics.get(Counter::NumFastIselFailures) != 0 {
             remarks += &format!("warning: Instruction selection used fallback path for {name}\n");
@@ -223,12 +268,7 @@ pub fn to_stderr(text: &str) -> Result<(), Error> {
 
 /// Writes a function's dumps as `NAME.txt`, and each of its graphs as `NAME.PART.dot`.
 fn dump(folder: &Path, report: &FunctionReport, text: &str) -> Result<(), Error> {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-    let mut stem: String = report.name.chars().take(MAX_STEM).map(|it| if is_plain(it) { it } else { '_' }).collect();
-    // No plain name has a dash, so the number keeps altered names apart from all others.
-    if stem != report.name || stem.is_empty() {
-        stem += &format!("-{}", report.id.0);
-    }
+    let stem = file_stem(report.name, report.id);
     if !text.is_empty() {
         files::write(&folder.join(format!("{stem}.txt")), text.as_bytes())?;
     }
@@ -236,4 +276,14 @@ fn dump(folder: &Path, report: &FunctionReport, text: &str) -> Result<(), Error>
         files::write(&folder.join(format!("{stem}.{part}.dot")), graph.as_bytes())?;
     }
     Ok(())
+}
+
+fn file_stem(name: &str, id: limpid_ir::GlobalId) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    let mut stem: String = name.chars().take(MAX_STEM).map(|it| if is_plain(it) { it } else { '_' }).collect();
+    // No plain name has a dash, so the number keeps altered names apart from all others.
+    if stem != name || stem.is_empty() {
+        stem += &format!("-{}", id.0);
+    }
+    stem
 }

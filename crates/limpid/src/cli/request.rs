@@ -62,7 +62,11 @@ const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
     "pass-remarks-analysis" = "REGEX" => |request, it| request.reports.choose_remarks(RemarkKind::Analysis, pattern(it)?),
         "Print their reasons.";
     "pass-remarks-output" = "FILE" => |request, it| request.reports.remarks_file = Some(it.into()),
-        "Write the misses as LLVM's YAML.";
+        "Write the optimizer's remarks and the misses as LLVM's YAML.";
+    "pass-remarks-filter" = "REGEX" => |request, it| request.reports.remarks_filter = Some(pattern(it)?),
+        "Write only those of these passes.";
+    "pass-remarks-format" = "yaml" => |_, it| choice(it, &[("yaml", ())])?,
+        "There is one format.";
     "fast-isel-report-on-fallback" => |request, on| request.reports.fallback_warnings = on,
         "Warn of each function that had a miss.";
     "print-demands" => |request, on| request.reports.demands = on,
@@ -72,8 +76,10 @@ const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
     "dump-sorted-dags" => |request, on| request.job.watch.interest.sorted_dags = on,
         "Order each DAG dump so that a node comes before its users.";
     "print-after" = "PASS,…" => |request, it| request.reports.print_after.extend(pass_names(it)?),
-        "Print the machine IR after these passes.";
-    "print-after-all" => |request, on| request.reports.print_after_all = on, "Print the machine IR after every pass.";
+        "Print the IR, or the machine IR, after these passes.";
+    "print-after-all" => |request, on| request.reports.print_after_all = on, "Print it after every pass.";
+    "print-changed" => |request, on| request.reports.print_changed = on,
+        "Print the IR at the start, and after each pass of the optimizer that changes it.";
     "filter-print-funcs" = "NAME,…" => |request, it| request.job.watch.functions.extend(list(it)),
         "Dump and trace only these functions.";
     "dump-dir" = "DIR" => |request, it| request.reports.dump_folder = Some(it.into()),
@@ -130,22 +136,28 @@ pub struct FlagRow {
     pub help: &'static str,
 }
 
-pub fn flag_rows() -> impl Iterator<Item = FlagRow> {
-    fn row<T>(flag: &Flag<T>) -> FlagRow {
+impl FlagRow {
+    pub fn of<T>(flag: &Flag<T>) -> FlagRow {
         let placeholder = if let Action::Value(placeholder, _) = flag.action { Some(placeholder) } else { None };
         FlagRow { name: flag.name, placeholder, help: flag.help }
     }
+
+    pub fn synopsis(&self) -> String {
+        self.placeholder.map_or(format!("-{}", self.name), |placeholder| format!("-{}={placeholder}", self.name))
+    }
+}
+
+pub fn flag_rows() -> impl Iterator<Item = FlagRow> {
     let (output, reports) = REQUEST_FLAGS.split_at(2);
-    output.iter().map(row).chain(JOB_FLAGS.iter().map(row)).chain(reports.iter().map(row))
+    output.iter().map(FlagRow::of).chain(JOB_FLAGS.iter().map(FlagRow::of)).chain(reports.iter().map(FlagRow::of))
 }
 
 /// The help for each flag but those `left_out`, which mean something else to the command at hand.
 pub fn flag_help(left_out: &[&str]) -> String {
     let mut text =
         String::from("Flags take one dash or two, and a value after = or a space. @FILE reads more from FILE.\n");
-    for FlagRow { name, placeholder, help } in flag_rows().filter(|row| !left_out.contains(&row.name)) {
-        let synopsis = placeholder.map_or(format!("-{name}"), |placeholder| format!("-{name}={placeholder}"));
-        let _ = writeln!(text, "  {synopsis:37} {help}");
+    for row in flag_rows().filter(|row| !left_out.contains(&row.name)) {
+        let _ = writeln!(text, "  {:37} {}", row.synopsis(), row.help);
     }
     text
 }
@@ -186,12 +198,8 @@ fn pattern(value: &OsStr) -> Result<regex_lite::Regex, Refusal> {
 }
 
 fn pass_names(value: &OsStr) -> Result<Vec<String>, Refusal> {
-    let known: Vec<(&str, &str)> = limpid_opt::pipeline::PASSES
-        .iter()
-        .flat_map(|pass| pass.names)
-        .copied()
-        .chain(limpid_codegen::pass_names())
-        .map(|name| (name, name))
-        .collect();
+    let optimizer =
+        limpid_opt::pipeline::PASSES.iter().flat_map(|pass| pass.names.iter().map(|&name| (name, pass.name())));
+    let known: Vec<(&str, &str)> = limpid_codegen::pass_names().map(|name| (name, name)).chain(optimizer).collect();
     list(value).iter().map(|name| choice(name.as_ref(), &known).map(str::to_owned)).collect()
 }

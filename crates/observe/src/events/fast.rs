@@ -47,23 +47,36 @@ impl Miss {
 
     /// Appends one document of `-pass-remarks-output`.
     pub fn write_yaml(&self, function: &str, out: &mut String) {
-        // A JSON string is a double-quoted YAML scalar, once the characters that YAML does not print are escaped too.
-        let escape = |it: char| match it {
-            '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}' => {
-                format!("\\u{:04x}", u32::from(it))
-            }
-            _ => it.into(),
-        };
-        let quote = |text: &str| Value::from(text).to_string().chars().map(escape).collect::<String>();
-        out.push_str("--- !Missed\nPass:            sdagisel\nName:            FastISelFailure\n");
-        if let Some(SourceLocation { file, line, column }) = &self.location {
-            let _ = writeln!(out, "DebugLoc:        {{ File: {}, Line: {line}, Column: {column} }}", quote(file));
-        }
-        let _ = writeln!(out, "Function:        {}\nArgs:", quote(function));
+        write_yaml_head("Missed", "sdagisel", "FastISelFailure", self.location.as_ref(), function, out);
         let _ = writeln!(out, "  - String:          {}\n  - String:          ': '", self.heading());
         let _ = writeln!(out, "  - String:          {}", quote(&format!("  {}", self.text)));
         let _ = writeln!(out, "  - Cause:           {}\n...", quote(self.cause));
     }
+}
+
+/// A JSON string is a double-quoted YAML scalar, once the characters that YAML does not print are escaped too.
+pub(super) fn quote(text: &str) -> String {
+    let escape = |it: char| match it {
+        '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}' => format!("\\u{:04x}", u32::from(it)),
+        _ => it.into(),
+    };
+    Value::from(text).to_string().chars().map(escape).collect()
+}
+
+/// A document of `-pass-remarks-output`, up to its arguments.
+pub(super) fn write_yaml_head(
+    kind: &str,
+    pass: &str,
+    name: &str,
+    location: Option<&SourceLocation>,
+    function: &str,
+    out: &mut String,
+) {
+    let _ = writeln!(out, "--- !{kind}\nPass:            {pass}\nName:            {name}");
+    if let Some(SourceLocation { file, line, column }) = location {
+        let _ = writeln!(out, "DebugLoc:        {{ File: {}, Line: {line}, Column: {column} }}", quote(file));
+    }
+    let _ = writeln!(out, "Function:        {}\nArgs:", quote(function));
 }
 
 impl Event for Miss {

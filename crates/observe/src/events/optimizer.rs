@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use serde_json::{Value, json};
 
-use super::fast::SourceLocation;
+use super::fast::{SourceLocation, quote, write_yaml_head};
 use super::{Event, TextStyle, Topic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,15 @@ impl Remark {
         self
     }
 
+    /// Appends one document of `-pass-remarks-output`.
+    pub fn write_yaml(&self, function: &str, out: &mut String) {
+        write_yaml_head(&format!("{:?}", self.kind), self.pass, self.name, self.location.as_ref(), function, out);
+        for (key, value) in &self.args {
+            let _ = writeln!(out, "  - {:16} {}", format!("{key}:"), quote(value));
+        }
+        out.push_str("...\n");
+    }
+
     pub fn message(&self) -> String {
         self.args.iter().map(|(_, value)| value.as_str()).collect()
     }
@@ -69,7 +78,7 @@ impl Event for Remark {
     }
 }
 
-/// A function's IR after a pass.
+/// A function's IR after a pass, or as it came in.
 #[derive(Clone, Debug)]
 pub struct IrSnapshot {
     pub pass: &'static str,
@@ -77,10 +86,16 @@ pub struct IrSnapshot {
     pub text: String,
 }
 
+impl IrSnapshot {
+    /// What stands for the pass in the snapshot of a function as it came in.
+    pub const START: &str = "start";
+}
+
 impl Event for IrSnapshot {
     fn write_text(&self, style: TextStyle, out: &mut String) {
         if style.topics.contains(Topic::IR) {
-            let _ = writeln!(out, "; *** IR Dump After {} on {} ***\n{}", self.pass, style.function, self.text);
+            let when = if self.pass == Self::START { "At Start".to_owned() } else { format!("After {}", self.pass) };
+            let _ = writeln!(out, "; *** IR Dump {when} on {} ***\n{}", style.function, self.text);
         }
     }
 

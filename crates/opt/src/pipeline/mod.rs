@@ -97,7 +97,8 @@ pub struct Error<E> {
 /// What the passes said about one function, which may be gone by now.
 pub struct FunctionReport {
     pub name: String,
-    /// In the optimized module.
+    /// In the module as it was given, and in the optimized one.
+    pub source_id: GlobalId,
     pub id: Option<GlobalId>,
     pub events: Vec<Box<dyn Event>>,
 }
@@ -133,7 +134,7 @@ pub fn optimize<E: Send>(
     events.sort_by_key(|each| each.0);
     for (id, events) in events {
         let name = String::from_utf8_lossy(module.text(names[id.0 as usize])).into_owned();
-        listener(FunctionReport { name, id: ids.get(id.0 as usize).copied().flatten(), events });
+        listener(FunctionReport { name, source_id: id, id: ids.get(id.0 as usize).copied().flatten(), events });
     }
     let Observer { statistics, timings, .. } = totals;
     error.map_or(Ok(Optimized { functions, statistics, timings, error: PhantomData }), Err)
@@ -165,6 +166,7 @@ fn run_stages<E: Send>(stages: &mut Stages<'_, '_, E>, source: &dyn Bodies<Error
                 stages.records.totals.enter(first.name());
                 run(&mut stages.unit, &mut stages.records.totals);
                 stages.records.totals.stop_clock();
+                stages.after_module_pass(first);
             }
         }
     }

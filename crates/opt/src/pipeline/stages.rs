@@ -4,14 +4,18 @@ use std::cmp::Reverse;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, PoisonError};
 
+use limpid_ir::print::FunctionPrinter;
+use limpid_ir::verify::Verifier;
 use limpid_ir::{
     AttrKind, Block, Bodies, Constant, Constants, Function, GlobalId, GlobalKind, Intrinsic, Module, Scope,
 };
-use limpid_observe::{Event, Observer};
+use limpid_observe::events::optimizer::IrSnapshot;
+use limpid_observe::{Event, Observer, Topic};
 use rustc_hash::FxHashMap;
 
 use super::parse::Step;
 use super::queue::Queue;
+use super::table::Pass;
 use super::worker::Worker;
 use super::{Error, Fault, Options};
 use crate::body::Stored;
@@ -165,6 +169,25 @@ impl<E: Send> Stages<'_, '_, E> {
             slots.into_iter().map(|slot| slot.into_inner().unwrap_or_else(PoisonError::into_inner)).collect();
         self.take_back(finished);
         self.unit.adopt_late_globals(initializers);
+    }
+
+    /// Shows and checks each function, if that is asked for.
+    pub fn after_module_pass(&mut self, pass: &Pass) {
+        let (options, interest) = (self.options, &self.options.interest);
+        let is_named = interest.after_passes.iter().any(|name| name == pass.name());
+        let mut verifier = Verifier::default();
+        for (id, stored) in self.unit.stored().filter(|_| is_named || options.verifies_each) {
+            let scope = Scope::new(self.unit.module, &stored.function);
+            if is_named && options.topics_for(scope.name()).contains(Topic::IR) {
+                let snapshot =
+                    IrSnapshot { pass: pass.name(), changed: true, text: FunctionPrinter::new(scope).function() };
+                self.records.events.entry(id).or_default().push(Box::new(snapshot));
+            }
+            if let Some(Err((_, invalid))) = options.verifies_each.then(|| verifier.function(scope)) {
+                let fault = Fault::Internal(format!("the pass {} broke the IR: {invalid}", pass.name()));
+                self.records.error.get_or_insert(Error { id, function: scope.name().into(), fault });
+            }
+        }
     }
 
     /// Returns the bodies of a bottom-up stage to the unit, and gives their functions what was learnt of them.

@@ -68,6 +68,9 @@ impl<'p> Worker<'p> {
         if !has_work || attrs.has(AttrKind::Naked) || !(stored.is_canonical || body::can_load(&stored.function)) {
             return Ok(());
         }
+        if !stored.is_canonical && self.cx.observer.wants(Topic::IR) && self.cx.observer.interest.only_changes {
+            self.show(IrSnapshot::START, true, stored);
+        }
         self.enter("load");
         body::load(&mut self.body, stored, rank);
         self.cx.inliner.start_function();
@@ -141,6 +144,11 @@ impl<'p> Worker<'p> {
         number <= limit
     }
 
+    fn show(&mut self, pass: &'static str, changed: bool, stored: &Stored) {
+        let text = FunctionPrinter::new(Scope::new(self.body.module, &stored.function)).function();
+        self.cx.observer.emit(IrSnapshot { pass, changed, text });
+    }
+
     fn run<E>(&mut self, pass: &Pass) -> Result<bool, Fault<E>> {
         let (Kind::Function(run) | Kind::BottomUp(run)) = pass.kind else {
             unreachable!("the stage is over functions")
@@ -156,14 +164,14 @@ impl<'p> Worker<'p> {
         }
         let afters = &self.cx.observer.interest.after_passes;
         let is_shown = self.cx.observer.wants(Topic::IR)
-            && (afters.is_empty() || afters.iter().any(|it| pass.names.contains(&it.as_str())));
+            && (changed || !self.cx.observer.interest.only_changes)
+            && (afters.is_empty() || afters.iter().any(|it| it == pass.name()));
         let is_checked = changed && self.cx.options.verifies_each;
         if is_shown || is_checked {
             self.cx.observer.enter("verify and print");
             let stored = body::store(&self.body, &mut self.cx.flow);
             if is_shown {
-                let text = FunctionPrinter::new(Scope::new(self.body.module, &stored.function)).function();
-                self.cx.observer.emit(IrSnapshot { pass: pass.name(), changed, text });
+                self.show(pass.name(), changed, &stored);
             }
             if is_checked {
                 let checked = body::check(&self.body).and_then(|()| self.verify(&stored));

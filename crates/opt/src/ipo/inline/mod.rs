@@ -181,7 +181,8 @@ fn inline(
     let copies: SmallVec<[(Inst, Inst); 8]> = splice::inline(body, call, stored, callee);
     let scope = limpid_ir::Scope::new(body.module, &stored.function);
     // A function that is always inlined may lack the features, or the hints, of its callers.
-    let has_new_context = scope.attrs().function().has(AttrKind::AlwaysInline) || !legality::has_same_features(body, &mut state.pairs, stored);
+    let has_new_context = scope.attrs().function().has(AttrKind::AlwaysInline)
+        || !legality::has_same_features(body, &mut state.pairs, stored);
     for (original, copy) in copies {
         // One that the callee had in view and declined is judged again only with more to go on.
         let target = scope.call(original).global.and_then(|id| body.program.graph?.rank(id));
