@@ -34,6 +34,8 @@ pub fn optimize(source: &mut Source, job: &Job, listener: &mut dyn FnMut(Functio
     else {
         return Ok(());
     };
+    // The passes know only our targets' layouts, and inlining could hide a demand that must be refused.
+    super::target::resolve(job, source.module(), &mut Vec::new())?;
     if job.verifies(source) {
         guarded(|| source.verify_module())?;
     }

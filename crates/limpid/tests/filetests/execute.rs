@@ -20,6 +20,7 @@ pub const MODES: &[Mode] = &[
     Mode { name: "O0-skip", flags: "-O0 -fast-isel-skip=all" },
     Mode { name: "O1-static", flags: "-O1 -relocation-model=static" },
     Mode { name: "O2", flags: "-O2" },
+    Mode { name: "O2-opt", flags: "-O2 -optimize -verify-each" },
     Mode { name: "O3-asm", flags: "-O3 -filetype=asm -enable-post-misched -function-sections -data-sections" },
 ];
 
