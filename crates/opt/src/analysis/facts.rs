@@ -9,7 +9,7 @@ use limpid_ir::{
     Attr, AttrKind, AttrSet, Constant, GlobalKind, Inst, InstFlags, Intrinsic, Linkage, Opcode, Type, Value,
 };
 
-use super::{Interval, KnownBits, known_alignment};
+use super::{KnownBits, Range, known_alignment};
 use crate::body::Body;
 use crate::simplify::{Int, Op, View};
 
@@ -148,7 +148,7 @@ impl<'a, 'p> Facts<'a, 'p> {
                 Opcode::PHI => self.phi_bits(inst, bits),
                 Opcode::PtrToInt => Some(self.deeper()?.known_bits(body.operand(inst, 0))?.zfit(bits)),
                 Opcode::ExtractElement => Some(self.deeper()?.bits_of(body.operand(inst, 0), bits)),
-                _ => stated_interval(body, inst).map(KnownBits::of_interval),
+                _ => stated_range(body, inst).map(KnownBits::of_range),
             };
         };
         let (facts, [first, second, third]) = (self.deeper()?, view.operands);
@@ -231,23 +231,23 @@ impl<'a, 'p> Facts<'a, 'p> {
         }
     }
 
-    /// An interval that holds an integer, where its own instruction gives one that known bits cannot express.
-    pub fn interval(self, value: Value) -> Option<Interval> {
-        let Some(view) = View::of(self.body, value) else { return stated_interval(self.body, value.as_inst()?) };
-        let bits = self.width(value)?;
+    /// A range that holds an integer, where its own instruction gives one that known bits cannot express.
+    pub fn range(self, value: Value) -> Option<Range> {
+        let Some(view) = View::of(self.body, value) else { return stated_range(self.body, value.as_inst()?) };
+        let bits = self.width(value).filter(|&bits| bits <= 64)?;
         let (zero, [source, second, _]) = (Int::zero(bits), view.operands);
         let (first, last) = match (view.op, Int::of(self.body, second)) {
             (Op::SExt, _) => self.width(source).map(|from| (Int::smin(from).sfit(bits), Int::smax(from).sfit(bits)))?,
             (Op::ZExt, _) => {
-                let inner = self.deeper()?.interval(source).filter(|inner| inner.first <= inner.last)?;
-                (inner.first.zfit(bits), inner.last.zfit(bits))
+                let (low, high) = self.deeper()?.range(source)?.unsigned();
+                return Some(Range::new(bits, low, high));
             }
             (Op::SCmp | Op::UCmp, _) => (zero - 1, zero + 1),
             (Op::Ctlz | Op::Cttz | Op::Ctpop, _) => (zero, zero + bits),
             (Op::Add, Some(offset)) => {
-                let facts = self.deeper()?;
-                let of_bits = |known: KnownBits| Interval { first: known.umin(), last: known.umax() };
-                return Some(facts.interval(source).or_else(|| facts.known_bits(source).map(of_bits))?.shifted(offset));
+                let (facts, known) = (self.deeper()?, self.known_bits(source)?);
+                let of_bits = Range::new(bits, known.umin().word(), known.umax().word());
+                return Some(facts.range(source).unwrap_or(of_bits).shifted(offset.word()));
             }
             (Op::URem, Some(divisor)) => (zero, divisor - 1),
             (Op::SRem, Some(divisor)) if divisor.is_positive() => (-divisor + 1, divisor - 1),
@@ -259,7 +259,7 @@ impl<'a, 'p> Facts<'a, 'p> {
             (Op::SMax, Some(least)) => (least, Int::smax(bits)),
             _ => return None,
         };
-        Some(Interval { first, last })
+        Some(Range::new(bits, first.word(), last.word()))
     }
 }
 
@@ -291,7 +291,7 @@ impl Facts<'_, '_> {
             Opcode::Select => is(1) && is(2),
             Opcode::PHI => self.entries(inst).is_some_and(|(facts, mut all)| all.all(|it| facts.is_non_zero(it))),
             _ if body.intrinsic(inst) == Some(Intrinsic::UMax) => is(2) || is(1),
-            _ => self.interval(value).is_some_and(|interval| !interval.contains(Int::zero(interval.first.bits()))),
+            _ => self.range(value).is_some_and(|range| !range.contains(0)),
         }
     }
 
@@ -325,6 +325,21 @@ impl Facts<'_, '_> {
         }
     }
 
+    /// Whether `condition` is poison whenever `value` is.
+    pub fn implies_poison(self, value: Value, condition: Value) -> bool {
+        let (body, Some(facts)) = (self.body, self.deeper().and_then(Facts::deeper)) else { return false };
+        let spreads = |&inst: &Inst| {
+            body[inst].opcode.is_binary() || body[inst].opcode.is_cast() || body[inst].opcode == Opcode::ICmp
+        };
+        let operands = |value: Value| value.as_inst().filter(spreads).map_or(&[][..], |inst| body.operands(inst));
+        let is_scalar = !body.types().is_vector(body.ty(value));
+        (is_scalar && operands(condition).iter().any(|&it| it == value || operands(it).contains(&value)))
+            || self.is_well_defined(value)
+            || value.as_inst().is_some_and(|inst| {
+                is_total(body, inst) && body.operands(inst).iter().all(|&it| facts.implies_poison(it, condition))
+            })
+    }
+
     /// Whether no part of a value is undef or poison.
     pub fn is_well_defined(self, value: Value) -> bool {
         use Opcode::*;
@@ -338,22 +353,29 @@ impl Facts<'_, '_> {
                 }
             };
         };
-        let is_total = match body[inst].opcode {
-            Freeze | Alloca => return true,
-            Load => return body.attachment(inst, kinds::NOUNDEF).is_some(),
-            PHI => return self.entries(inst).is_some_and(|(facts, mut all)| all.all(|it| facts.is_well_defined(it))),
-            Argument | Call | Invoke => {
-                let says_so = |attrs: &AttrSet| attrs.has(AttrKind::NoUndef) || attrs.has(AttrKind::Dereferenceable);
-                return value_attrs(body, inst).any(says_so);
+        match body[inst].opcode {
+            Freeze | Alloca => true,
+            Load => body.attachment(inst, kinds::NOUNDEF).is_some(),
+            PHI => self.entries(inst).is_some_and(|(facts, mut all)| all.all(|it| facts.is_well_defined(it))),
+            Argument | Call | Invoke => value_attrs(body, inst)
+                .any(|attrs| attrs.has(AttrKind::NoUndef) || attrs.has(AttrKind::Dereferenceable)),
+            _ => {
+                let facts = self.deeper().filter(|_| is_total(body, inst));
+                facts.is_some_and(|facts| body.operands(inst).iter().rev().all(|&it| facts.is_well_defined(it)))
             }
+        }
+    }
+}
+
+/// Whether an instruction is undef or poison only if an operand is.
+fn is_total(body: &Body<'_>, inst: Inst) -> bool {
+    use Opcode::*;
+    !body.has_poison_flags(inst)
+        && match body[inst].opcode {
             Shl | LShr | AShr => Int::of(body, body.operand(inst, 1)).is_some_and(|count| count < count.bits()),
             FPToUI | FPToSI | ExtractElement | InsertElement | ShuffleVector => false,
             opcode => opcode.is_pure(),
-        };
-        is_total
-            && !body.has_poison_flags(inst)
-            && self.deeper().is_some_and(|facts| body.operands(inst).iter().rev().all(|&it| facts.is_well_defined(it)))
-    }
+        }
 }
 
 /// Whether a global is a variable or a function that the program certainly has.
@@ -376,19 +398,19 @@ fn value_attrs<'a>(body: &'a Body<'_>, inst: Inst) -> impl Iterator<Item = &'a A
 }
 
 /// What `!range` or the attribute `range` says of an integer of at most 64 bits.
-pub fn stated_interval(body: &Body<'_>, inst: Inst) -> Option<Interval> {
+fn stated_range(body: &Body<'_>, inst: Inst) -> Option<Range> {
     let (first, end) = match body.attachment(inst, kinds::RANGE) {
         Some(node) => {
             // Several ranges ascend, so the first's start and the last's end take in all.
             let mut bounds = body.module.metadata.node(node).elements().map(|bound| body.module.metadata_int(bound));
             (bounds.next()??, bounds.next_back()??)
         }
+        None if !body[inst].opcode.is_call() && body[inst].opcode != Opcode::Argument => return None,
         None => value_attrs(body, inst).find_map(|attrs| match attrs.get(AttrKind::Range)? {
             Attr::Ranges { words, .. } if words.len() == 2 => Some((words[0], words[1])),
             _ => None,
         })?,
     };
     let bits = body.lane_bits(body[inst].ty)?;
-    let interval = Interval { first: Int::new(bits, first.into()), last: Int::new(bits, end.into()) - 1 };
-    Some(interval).filter(|interval| !interval.is_full())
+    Some(Range::new(bits, first, end.wrapping_sub(1)))
 }

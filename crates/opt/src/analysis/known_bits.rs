@@ -3,7 +3,7 @@
 
 use limpid_ir::InstFlags;
 
-use super::Interval;
+use super::Range;
 use crate::simplify::{Int, Op};
 
 /// They hold for every lane of a value, unless that is poison.
@@ -33,9 +33,9 @@ impl KnownBits {
         KnownBits { zeros: Int::low(bits, count), ones: Int::zero(bits) }
     }
 
-    pub fn of_interval(interval: Interval) -> KnownBits {
-        let Interval { first, last } = interval;
-        let common = !Int::low(first.bits(), if first > last { u32::MAX } else { (first ^ last).active_bits() });
+    pub fn of_range(range: Range) -> KnownBits {
+        let [first, last] = <[u64; 2]>::from(range.unsigned()).map(|bound| Int::new(range.bits(), bound.into()));
+        let common = !Int::low(range.bits(), (first ^ last).active_bits());
         KnownBits { zeros: !first & common, ones: first & common }
     }
 

@@ -6,7 +6,6 @@ mod alias;
 mod effects;
 mod facts;
 mod flow;
-mod interval;
 mod known_bits;
 mod pointers;
 mod range;
@@ -15,9 +14,8 @@ mod tbaa;
 
 pub use alias::{AliasAnalysis, AliasResult, Location, ModRef};
 pub use effects::{Effects, ParamFacts, effects_of, is_movable, is_pure, is_speculatable, param_facts};
-pub use facts::{FactCache, Facts, is_object, stated_interval};
+pub use facts::{FactCache, Facts, is_object};
 pub use flow::Flow;
-pub use interval::Interval;
 pub use known_bits::KnownBits;
 pub use limpid_ir::analysis::Loop;
 pub use pointers::{

@@ -45,6 +45,12 @@ impl Range {
         low_mask(self.bits)
     }
 
+    /// The first value, going upwards.
+    #[inline]
+    pub fn low(self) -> u64 {
+        self.low
+    }
+
     #[inline]
     fn high(self) -> u64 {
         self.low.wrapping_add(self.span) & self.mask()
@@ -123,6 +129,37 @@ impl Range {
         std::cmp::min_by_key(from(self, other), from(other, self), |range| range.span)
     }
 
+    /// The values of both, if those are a range.
+    pub fn exact_union(self, other: Range) -> Option<Range> {
+        let touches =
+            |first: Range, second: Range| first.contains(second.low) || first.contains(second.low.wrapping_sub(1));
+        (touches(self, other) || touches(other, self)).then(|| self.union(other))
+    }
+
+    /// All other values; `None` if there are none.
+    pub fn complement(self) -> Option<Range> {
+        (!self.is_full()).then(|| Range::new(self.bits, self.high().wrapping_add(1), self.low.wrapping_sub(1)))
+    }
+
+    pub fn is_within(self, other: Range) -> bool {
+        other.complement().is_none_or(|rest| self.intersect(rest).is_none())
+    }
+
+    /// A comparison with a constant that is true of just these values, which are not all.
+    pub fn as_compare(self) -> Option<(IntPredicate, u64)> {
+        use IntPredicate::*;
+        let (rest, greatest) = (self.complement()?, self.mask() >> 1);
+        match () {
+            _ if self.span == 0 => Some((Eq, self.low)),
+            _ if rest.span == 0 => Some((Ne, rest.low)),
+            _ if rest.high() == greatest => Some((Slt, rest.low)),
+            _ if self.high() == greatest => Some((Sgt, rest.high())),
+            _ if self.low == 0 => Some((Ult, rest.low)),
+            _ if rest.low == 0 => Some((Ugt, rest.high())),
+            _ => None,
+        }
+    }
+
     /// A small range that holds all that is in both; `None` if nothing is.
     pub fn intersect(self, other: Range) -> Option<Range> {
         let part = |outer: Range, inner: Range| {
@@ -186,6 +223,19 @@ mod tests {
         let order = number(left).cmp(&number(right));
         [order.is_eq(), order.is_ne(), order.is_gt(), order.is_ge(), order.is_lt(), order.is_le()]
             [(predicate as usize).checked_sub(6).map_or(predicate as usize, |it| it + 2)]
+    }
+
+    #[test]
+    fn exact_operations_give_just_their_values() {
+        let set = |range: Range| members(range).map(|value| 1u8 << value).sum::<u8>();
+        for (first, second) in all().flat_map(|first| all().map(move |second| (first, second))) {
+            let both = set(first) | set(second);
+            assert_eq!(first.is_within(second), both == set(second));
+            assert_eq!(first.exact_union(second).map(set), all().map(set).find(|&each| each == both));
+            if let Some((predicate, bound)) = first.as_compare() {
+                assert!((0..8).all(|value| holds(predicate, value, bound) == first.contains(value)));
+            }
+        }
     }
 
     #[test]

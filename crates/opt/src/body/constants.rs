@@ -273,6 +273,20 @@ impl Body<'_> {
         }
     }
 
+    fn folded(&mut self, ty: Type, constant: Constant<'_>) -> Value {
+        if let Constant::Expr(expr) = constant
+            && (expr.opcode.is_cast() || expr.opcode.is_binary())
+        {
+            let operands: SmallVec<[Value; 2]> = expr.operands.iter().map(|&operand| operand.into()).collect();
+            if let Some(simpler) =
+                crate::simplify::simplify(self, &limpid_ir::InstData::new(expr.opcode, ty), &operands)
+            {
+                return simpler;
+            }
+        }
+        self.intern(ty, constant)
+    }
+
     fn import_value(&mut self, from: Constants<'_>, constant: Const) -> Value {
         let (types, ty) = (self.types(), from.ty(constant));
         match from.get(constant) {
@@ -302,7 +316,7 @@ impl Body<'_> {
             other => {
                 let operands: SmallVec<[Const; 4]> =
                     other.operands().iter().map(|&operand| self.import(from, operand).to_const()).collect();
-                self.intern(ty, other.with_operands(&operands))
+                self.folded(ty, other.with_operands(&operands))
             }
         }
     }

@@ -76,12 +76,16 @@ pub fn overflow(site: &mut Site<'_, '_>) -> Option<Value> {
             operands: [left, right, View::ABSENT],
         };
         (view.build(&mut site.builder(), ty), site.body.zero(site.body.types().member(pair, 1)?.0))
-    } else if needs_only(1) {
+    } else if needs_only(1) || (op == Op::Mul && !is_signed && right.as_const().is_some()) {
+        let is_needed = !needs_only(1);
         let (predicate, bound) = match (op, is_signed) {
             (Op::Sub, false) => (IntPredicate::Ult, right),
             _ => overflow_bound(op, is_signed, site.int(right)?).map(|it| (it.0, it.1.to_value(site.body, ty)))?,
         };
-        (site.body.poison(ty), site.builder().icmp(predicate, left, bound))
+        // Both must see one value, though it be undef.
+        let left = if is_needed { site.builder().freeze(left) } else { left };
+        let value = if is_needed { site.builder().binary(Opcode::Mul, left, right) } else { site.body.poison(ty) };
+        (value, site.builder().icmp(predicate, left, bound))
     } else {
         return None;
     };

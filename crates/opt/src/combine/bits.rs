@@ -10,6 +10,10 @@ use crate::simplify::{Int, Op, View};
 pub fn combine(site: &mut Site<'_, '_>, view: &View) -> Option<Value> {
     let (facts, [first, second, _]) = (site.facts(), view.operands);
     let left = facts.known_bits(first)?;
+    let is_sum = matches!(view.op, Op::Add | Op::Sub);
+    if is_sum && view.flags.contains(InstFlags::NSW) && left.is_unknown() {
+        return None;
+    }
     let right = if second == View::ABSENT { left } else { facts.known_bits(second)? };
     let result = facts.known_bits(site.inst.into())?;
     if let Some(constant) = result.as_constant() {

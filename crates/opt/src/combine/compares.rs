@@ -6,7 +6,7 @@ use limpid_ir::{IntPredicate, Type, Value};
 
 use super::rewrite::Site;
 use super::{conditions, pointers};
-use crate::analysis::{Interval, KnownBits};
+use crate::analysis::{KnownBits, Range};
 use crate::simplify::{Int, Op};
 
 pub fn combine(site: &mut Site<'_, '_>, predicate: IntPredicate, left: Value, right: Value) -> Option<Value> {
@@ -14,7 +14,9 @@ pub fn combine(site: &mut Site<'_, '_>, predicate: IntPredicate, left: Value, ri
         return pointers::compare(site, predicate, left, right);
     }
     let known = [site.facts().known_bits(left)?, site.facts().known_bits(right)?];
-    if let Some(answer) = decide(predicate, known[0], known[1]) {
+    if !known[0].is_unknown()
+        && let Some(answer) = decide(predicate, known[0], known[1])
+    {
         return Some(site.answer(answer));
     }
     if let Some(simpler) = site.int(right).and_then(|constant| with_constant(site, predicate, left, constant)) {
@@ -41,11 +43,9 @@ fn decide(predicate: IntPredicate, left: KnownBits, right: KnownBits) -> Option<
 }
 
 fn with_constant(site: &mut Site<'_, '_>, predicate: IntPredicate, value: Value, constant: Int) -> Option<Value> {
-    let truths = Interval::satisfying(predicate, constant).filter(|truths| !truths.is_full())?;
-    match site.facts().interval(value) {
-        Some(possible) if possible.is_within(truths) => return Some(site.answer(true)),
-        Some(possible) if !possible.overlaps(truths) => return Some(site.answer(false)),
-        _ => {}
+    let bound = (constant.bits() <= 64).then(|| Range::single(constant.bits(), constant.word()))?;
+    if let Some(answer) = site.facts().range(value).and_then(|possible| possible.compare(predicate, bound)) {
+        return Some(site.answer(answer));
     }
     if constant.is_zero() && predicate <= IntPredicate::Ne && site.facts().is_non_zero(value) {
         return Some(site.answer(predicate == IntPredicate::Ne));
@@ -54,12 +54,14 @@ fn with_constant(site: &mut Site<'_, '_>, predicate: IntPredicate, value: Value,
     let [first, second, _] = view.operands;
     match view.op {
         Op::Add => {
-            let (predicate, bound) = truths.shifted(-site.int(second)?).as_compare()?;
-            let bound = bound.to_value(site.body, site.body.ty(value));
+            let truths = Range::satisfying(predicate, bound)?.shifted((-site.int(second)?).word());
+            let (predicate, bound) = truths.as_compare()?;
+            let bound = site.body.int(site.body.ty(value), bound);
             Some(site.builder().icmp(predicate, first, bound))
         }
         Op::SCmp | Op::UCmp => {
-            let is_true = |order: Ordering| truths.contains(Int::from_signed(constant.bits(), order as i128));
+            let is_true =
+                |order: Ordering| Int::from_signed(constant.bits(), order as i128).compare(predicate, constant);
             Some(conditions::compare_for(site, conditions::orders(is_true), view.op == Op::SCmp, first, second))
         }
         _ => None,

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use limpid_ir::{FloatPredicate, InstData, InstFlags, IntPredicate, Opcode, Type, Value};
 
 use super::rewrite::Site;
-use crate::analysis::Interval;
+use crate::analysis::Range;
 use crate::simplify::{Op, View, holds};
 use crate::transform::weights;
 
@@ -57,11 +57,13 @@ impl Compare {
     }
 
     /// For two compares with constants of one value, or of that plus a constant: the value, and where each is true.
-    fn bounded(self, other: Compare, site: &Site<'_, '_>) -> Option<(Value, Interval, Interval)> {
+    fn bounded(self, other: Compare, site: &Site<'_, '_>) -> Option<(Value, Range, Range)> {
         let bound = |compare: Compare| {
-            let truths = Interval::satisfying(compare.predicate, site.int(compare.right)?)?;
+            let constant = site.int(compare.right).filter(|constant| constant.bits() <= 64)?;
+            let truths = Range::satisfying(compare.predicate, Range::single(constant.bits(), constant.word()))?;
             let sum = site.view(compare.left).filter(|sum| sum.op == Op::Add);
-            let offset = sum.and_then(|sum| Some((sum.operands[0], truths.shifted(-site.int(sum.operands[1])?))));
+            let offset =
+                sum.and_then(|sum| Some((sum.operands[0], truths.shifted((-site.int(sum.operands[1])?).word()))));
             Some([(compare.left, truths), offset.unwrap_or((compare.left, truths))])
         };
         let (ours, theirs) = (bound(self)?, bound(other)?);
@@ -74,9 +76,9 @@ impl Compare {
     fn implies(self, other: Compare, site: &Site<'_, '_>) -> Option<bool> {
         let (is_within, overlaps) = match self.paired(other) {
             Some((ours, theirs, _)) => (ours & !theirs == 0, ours & theirs != 0),
-            None => {
-                self.bounded(other, site).map(|(_, ours, theirs)| (ours.is_within(theirs), ours.overlaps(theirs)))?
-            }
+            None => self
+                .bounded(other, site)
+                .map(|(_, ours, theirs)| (ours.is_within(theirs), ours.intersect(theirs).is_some()))?,
         };
         (is_within || !overlaps).then_some(is_within)
     }
@@ -142,43 +144,39 @@ fn join(site: &mut Site<'_, '_>, is_and: bool, first: Value, second: Value) -> O
     if right.is_within(left) {
         return Some(first);
     }
-    // The second's sum may be poison by its flags where the first is not.
-    if site.body[site.inst].opcode == Opcode::Select && value != ours.left && site.view(ours.left)?.operands[0] != value
-    {
-        return None;
-    }
     let (ty, is_cheap) = (site.body.ty(value), site.has_one_use(first) || site.has_one_use(second));
-    let either = match left.union(right) {
+    let either = match left.exact_union(right) {
         Some(either) => either,
         // Two numbers that differ in one bit.
-        None if is_cheap && left.span() == 0 && right.span() == 0 && (left.first ^ right.first).is_pow2() => {
-            let mask = (!(left.first ^ right.first)).to_value(site.body, ty);
-            value = site.builder().binary(Opcode::And, value, mask);
-            Interval { first: left.first & right.first, last: left.first & right.first }
+        None => {
+            let bit = Some(left.as_single()? ^ right.as_single()?).filter(|bit| is_cheap && bit.is_power_of_two())?;
+            value = site.builder().with_int(Opcode::And, value, !bit as i64);
+            Range::single(left.bits(), left.low() & !bit)
         }
-        None => return None,
     };
     let Some(neither) = either.complement() else { return Some(site.answer(!is_and)) };
     let truths = if is_and { neither } else { either };
     let (predicate, bound) = match truths.as_compare() {
         Some(compare) => compare,
         None if is_cheap => {
-            // The shorter interval is the one that is moved to zero, so that inverse tests share the sum.
-            let short = std::cmp::min_by_key(either, neither, |interval| interval.span());
-            let offset = (-short.first).to_value(site.body, ty);
-            value = site.builder().binary(Opcode::Add, value, offset);
+            // The shorter range is the one that is moved to zero, so that inverse tests share the sum.
+            let short = std::cmp::min_by_key(either, neither, |range| range.span());
+            value = site.builder().with_int(Opcode::Add, value, short.low().wrapping_neg() as i64);
             (if short == truths { IntPredicate::Ule } else { IntPredicate::Ugt }, short.span())
         }
         None => return None,
     };
-    let bound = bound.to_value(site.body, ty);
+    let bound = site.body.int(ty, bound);
     Some(site.builder().icmp(predicate, value, bound))
 }
 
 pub fn select(site: &mut Site<'_, '_>) -> Option<Value> {
     let condition = site.operand(0);
     if let Some((is_and, _, first, second)) = as_junction(site, site.inst.into()) {
-        return join(site, is_and, first, second);
+        return join(site, is_and, first, second).or_else(|| {
+            let is_plain = site.body.ty(first) == site.ty() && site.facts().implies_poison(second, first);
+            is_plain.then(|| site.builder().binary(if is_and { Opcode::And } else { Opcode::Or }, first, second))
+        });
     }
     if let Some(inverse) = complemented(site, condition) {
         site.swap_operands(1);

@@ -8,8 +8,9 @@ use super::rewrite::{ERASED, Site};
 use crate::body::Body;
 use crate::simplify::load_from_constant;
 
-/// A structure with more members is loaded and stored whole.
+/// A structure with more members or bytes is loaded and stored whole.
 const MOST_MEMBERS: u64 = 8;
+const MOST_BYTES: u64 = 128;
 
 /// Gives an access the attachments of another that do not depend on the type.
 fn inherit(body: &mut Body<'_>, from: Inst, to: Inst) {
@@ -25,8 +26,13 @@ fn is_plain(body: &Body<'_>, ty: Type) -> bool {
     body.types()[ty].sized && bits >= 8 && bits.is_power_of_two()
 }
 
+#[inline]
 fn is_small_aggregate(body: &Body<'_>, ty: Type) -> bool {
-    body.types().is_aggregate(ty) && body.types()[ty].sized && body.types().member_count(ty) <= MOST_MEMBERS
+    let types = body.types();
+    types.is_aggregate(ty)
+        && types[ty].sized
+        && types.member_count(ty) <= MOST_MEMBERS
+        && types.store_size(ty) <= MOST_BYTES
 }
 
 #[inline]

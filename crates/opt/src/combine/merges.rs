@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::rewrite::Site;
 use crate::analysis::is_speculatable;
-use crate::simplify::simplify;
+use crate::simplify::{Op, simplify};
 
 #[inline]
 pub fn fold_into_operand(site: &mut Site<'_, '_>, data: &InstData, operands: &[Value]) -> Option<Value> {
@@ -41,7 +41,13 @@ fn into_select(
     let arms = [if_true, if_false].map(|arm| with_operand(operands, index, arm));
     let simpler = [0, 1].map(|arm| simplify(site.body, data, &arms[arm]));
     let is_constant = |arm: Option<Value>| arm.is_some_and(|arm| arm.as_const().is_some());
-    let may_copy = is_only_user && is_compare && simpler.into_iter().any(is_constant);
+    let is_table = |arm| {
+        site.body
+            .def(arm, Opcode::Select)
+            .is_some_and(|it| site.body.operands(it)[1..].iter().all(|arm| arm.as_const().is_some()))
+    };
+    let may_copy =
+        (is_only_user || is_table(if_true) || is_table(if_false)) && is_compare && simpler.into_iter().any(is_constant);
     if simpler.contains(&None) && !may_copy {
         return None;
     }
@@ -61,24 +67,35 @@ fn into_phi(site: &mut Site<'_, '_>, data: &InstData, operands: &[Value], index:
         return None;
     }
     let mut entries: SmallVec<[Value; 16]> = site.body.operands(phi).into();
-    // One entry may need a copy of the operation, at the end of a predecessor that leads nowhere else.
-    let mut copied = None;
+    // One entry may need a copy of the operation, at the end of a predecessor that leads nowhere else. A compare of a
+    // three-way compare takes the place of that, and so does not count.
+    let mut copies: SmallVec<[usize; 4]> = SmallVec::new();
+    let mut has_costly_copy = false;
     for entry in (0..entries.len()).step_by(2) {
-        let from = entries[entry + 1].to_block();
-        match simplify(site.body, data, &with_operand(operands, index, entries[entry])) {
-            Some(simpler) => entries[entry] = simpler,
-            None if copied.is_none() && site.body.jump_target(from).is_some() => copied = Some((entry, from)),
-            None => return None,
+        let (value, from) = (entries[entry], entries[entry + 1].to_block());
+        if let Some(simpler) = simplify(site.body, data, &with_operand(operands, index, value)) {
+            entries[entry] = simpler;
+            continue;
         }
-    }
-    if let Some((entry, from)) = copied {
-        // An offset is free where it is used, and a phi of addresses would hide the base from SROA.
-        let is_worth = site.body.block_of(site.inst) == block && data.opcode != Opcode::GetElementPtr;
-        if !is_worth || entries.len() == 2 || !is_speculatable(site.body, site.inst) || data.opcode == Opcode::Call {
+        let is_three_way = site.view(value).is_some_and(|view| matches!(view.op, Op::SCmp | Op::UCmp));
+        let is_free = data.opcode == Opcode::ICmp && is_three_way && site.has_one_use(value);
+        if !is_free && (std::mem::replace(&mut has_costly_copy, true) || site.body.jump_target(from).is_none()) {
             return None;
         }
+        copies.push(entry);
+    }
+    // An offset is free where it is used, and a phi of addresses would hide the base from SROA.
+    let may_copy = || {
+        site.body.block_of(site.inst) == block
+            && !matches!(data.opcode, Opcode::GetElementPtr | Opcode::Call | Opcode::Load)
+            && is_speculatable(site.body, site.inst)
+    };
+    if has_costly_copy && !may_copy() {
+        return None;
+    }
+    for entry in copies {
         let operands = with_operand(operands, index, entries[entry]);
-        entries[entry] = site.body.before_terminator(from).value(*data, &operands);
+        entries[entry] = site.body.before_terminator(entries[entry + 1].to_block()).value(*data, &operands);
     }
     let merged = site.body.insert_phi(block, data.ty);
     site.body.set_operands(merged, &entries);

@@ -2,51 +2,84 @@
 
 use std::hash::{Hash, Hasher};
 
-use limpid_ir::{Inst, Opcode, Value};
-use rustc_hash::{FxHashMap, FxHasher};
+use limpid_ir::{Block, Inst, Opcode, Value};
+use rustc_hash::FxHasher;
 
 use crate::analysis::Flow;
 use crate::body::Body;
 
 /// By hash, the last instruction that had it. One that does not dominate this one dominates none that come later.
 #[derive(Default)]
-pub(super) struct ValueTable(FxHashMap<u64, Inst>);
+pub(super) struct ValueTable {
+    /// Open addressing. A hash is odd, and a free slot's is zero.
+    slots: Vec<(u32, Inst)>,
+    filled: usize,
+}
 
 impl ValueTable {
     pub fn reset(&mut self, body: &Body<'_>) {
-        // Clearing takes time in proportion to the capacity, which one large function would set for all.
-        self.0.clear();
-        self.0.shrink_to(8 * body.inst_count().max(64));
-        self.0.reserve(body.inst_count() / 2);
+        self.slots.clear();
+        self.slots.resize((body.inst_count() + 4).next_power_of_two(), (0, Inst(0)));
+        self.filled = 0;
+    }
+
+    /// The first slot for a hash that is free, or whose instruction has the hash and passes the test.
+    #[inline]
+    fn slot(&mut self, hash: u32, is_wanted: impl Fn(Inst) -> bool) -> &mut (u32, Inst) {
+        let mut index = ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize;
+        while let (known @ 1.., inst) = self.slots[index]
+            && !(known == hash && is_wanted(inst))
+        {
+            index = (index + 1) & (self.slots.len() - 1);
+        }
+        &mut self.slots[index]
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![(0, Inst(0)); 2 * self.slots.len()];
+        for entry in std::mem::replace(&mut self.slots, larger).into_iter().filter(|entry| entry.0 != 0) {
+            *self.slot(entry.0, |_| false) = entry;
+        }
     }
 
     /// An earlier instruction that equals `inst`, which is pure or a phi. If there is none, `inst` is noted.
     /// What was noted in the same block must come before `inst`.
     #[inline]
     pub fn find_or_insert(&mut self, body: &Body<'_>, flow: &Flow, inst: Inst) -> Option<Inst> {
-        let data = &body[inst];
-        let mut hasher = FxHasher::default();
-        (data.opcode, data.ty, data.source_type).hash(&mut hasher);
-        match unordered(body, inst) {
-            Some((detail, left, right)) => (detail, left, right).hash(&mut hasher),
-            None if data.opcode == Opcode::PHI => {
-                let mix = |(value, from): (Value, limpid_ir::Block)| {
-                    u64::from(value.bits()).wrapping_mul(u64::from(from.0) << 8 | 1)
-                };
-                (body.block_of(inst), body.incoming(inst).map(mix).fold(0, u64::wrapping_add)).hash(&mut hasher);
-            }
-            None => body.operands(inst).iter().for_each(|operand| hasher.write_u32(operand.bits())),
+        if 4 * self.filled >= 3 * self.slots.len() {
+            self.grow();
         }
-        let known = self.0.entry(hasher.finish()).or_insert(inst);
-        let is_match = *known != inst
-            && !body.is_erased(*known)
-            && flow.dominates(body.block_of(*known), body.block_of(inst))
-            && is_same(body, *known, inst);
+        let (data, hash) = (&body[inst], hash(body, inst));
+        let slot = self.slot(hash, |known| (body[known].ty, body[known].source_type) == (data.ty, data.source_type));
+        let (is_free, known) = (slot.0 == 0, slot.1);
+        let is_match = !is_free
+            && known != inst
+            && !body.is_erased(known)
+            && flow.dominates(body.block_of(known), body.block_of(inst))
+            && is_same(body, known, inst);
         if !is_match {
-            *known = inst;
+            *slot = (hash, inst);
+            self.filled += usize::from(is_free);
         }
-        is_match.then_some(*known)
+        is_match.then_some(known)
     }
+}
+
+/// Types are left out, since their numbers may depend on timing.
+#[inline]
+fn hash(body: &Body<'_>, inst: Inst) -> u32 {
+    let mut hasher = FxHasher::default();
+    body[inst].opcode.hash(&mut hasher);
+    match unordered(body, inst) {
+        Some(parts) => parts.hash(&mut hasher),
+        None if body[inst].opcode == Opcode::PHI => {
+            let mix = |(value, from): (Value, Block)| u64::from(value.bits()).wrapping_mul(u64::from(from.0) << 8 | 1);
+            (body.block_of(inst), body.incoming(inst).map(mix).fold(0, u64::wrapping_add)).hash(&mut hasher);
+        }
+        None => body.operands(inst).iter().for_each(|operand| operand.hash(&mut hasher)),
+    }
+    hasher.finish() as u32 | 1
 }
 
 /// The predicate and operands of an operation whose operands can be swapped, in one order for both spellings.

@@ -1,6 +1,6 @@
 //! `getelementptr`, and the differences and compares of pointers that have one base.
 
-use limpid_ir::{AttrKind, InstFlags, IntPredicate, Opcode, Type, Value};
+use limpid_ir::{AttrKind, Inst, InstFlags, IntPredicate, Opcode, Type, Value};
 
 use super::rewrite::Site;
 use crate::analysis::{Address, underlying_object};
@@ -40,6 +40,18 @@ impl Gep {
 fn joined(first: InstFlags, second: InstFlags) -> InstFlags {
     let both = first & second;
     if both.contains(InstFlags::INBOUNDS) { both } else { both & InstFlags::NUW }
+}
+
+/// Whether this is the commonest `getelementptr`, to which nothing applies: a constant offset from a pointer of which
+/// nothing is known.
+#[inline]
+pub fn is_plain_field(body: &Body<'_>, gep: Inst) -> bool {
+    let &[base, offset] = body.operands(gep) else { return false };
+    let is_opaque =
+        |base: Inst| matches!(body[base].opcode, Opcode::Argument | Opcode::Load | Opcode::Call | Opcode::Alloca);
+    body[gep].source_type == Type::I8
+        && base.as_inst().is_some_and(is_opaque)
+        && body.as_int(offset).is_some_and(|it| it != 0)
 }
 
 #[inline]

@@ -108,11 +108,11 @@ pub fn instruction(site: &mut Site<'_, '_>) -> Option<Value> {
         PHI => phis::combine(site),
         Store => memory::store(site),
         Load => memory::load(site),
+        GetElementPtr if pointers::is_plain_field(site.body, inst) => None,
         Br => branches::branch(site),
         Switch => branches::switch(site),
         Alloca => allocations::remove_unread(site),
-        Call if intrinsic.is_none() && site.ty() == Type::PTR => allocations::remove_unread(site),
-        Invoke if site.ty() == Type::PTR => allocations::remove_unread(site),
+        Call | Invoke if intrinsic.is_none() && site.ty() == Type::PTR => allocations::remove_unread(site),
         Call => match intrinsic? {
             Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => None,
             Intrinsic::Memcpy | Intrinsic::MemcpyInline | Intrinsic::Memmove => memory::transfer(site),
@@ -131,9 +131,22 @@ pub fn instruction(site: &mut Site<'_, '_>) -> Option<Value> {
 /// An instruction without effects.
 fn value(site: &mut Site<'_, '_>, intrinsic: Option<Intrinsic>) -> Option<Value> {
     use Opcode::*;
-    let (data, operands) = (site.body[site.inst], SmallVec::<[Value; 4]>::from_slice(site.body.operands(site.inst)));
-    let view = View::new(site.body, &data, intrinsic, &operands);
-    if let Some(simpler) = simplify::without_rules(site.body, &data, intrinsic, view.as_ref(), &operands) {
+    let data = site.body[site.inst];
+    // A copy of unknown length would cost more than most visits.
+    let (few, many);
+    let operands: &[Value] = match *site.body.operands(site.inst) {
+        ref all @ [first, .., last] if all.len() <= 3 => {
+            few = [first, all[1], last];
+            &few[..all.len()]
+        }
+        [only] => &[only],
+        ref all => {
+            many = SmallVec::<[Value; 8]>::from_slice(all);
+            &many
+        }
+    };
+    let view = View::new(site.body, &data, intrinsic, operands);
+    if let Some(simpler) = simplify::without_rules(site.body, &data, intrinsic, view.as_ref(), operands) {
         return Some(simpler);
     }
     let rewritten = match (view, data.opcode) {
@@ -151,7 +164,7 @@ fn value(site: &mut Site<'_, '_>, intrinsic: Option<Intrinsic>) -> Option<Value>
         (_, Call) => aggregates::overflow(site).or_else(|| floats::intrinsic(site)),
         _ => floats::combine(site),
     };
-    rewritten.or_else(|| merges::fold_into_operand(site, &data, &operands))
+    rewritten.or_else(|| merges::fold_into_operand(site, &data, operands))
 }
 
 /// An operation that rules know.

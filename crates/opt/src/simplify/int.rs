@@ -88,6 +88,12 @@ impl Int {
         self.value
     }
 
+    /// The low 64 bits.
+    #[inline]
+    pub fn word(self) -> u64 {
+        self.value as u64
+    }
+
     #[inline]
     pub fn signed(self) -> i128 {
         (self.value << (128 - self.bits)) as i128 >> (128 - self.bits)

@@ -3,7 +3,7 @@
 
 use limpid_ir::{Type, Value};
 
-use super::{Int, Op, View, holds};
+use super::{Int, Op, View, holds, wide};
 use crate::body::Body;
 
 #[inline]
@@ -27,16 +27,10 @@ fn with_constant_first(body: &mut Body<'_>, view: &View, ty: Type) -> Option<Val
     for (number, &operand) in numbers.iter_mut().zip(view.present_operands()) {
         match Int::of(body, operand) {
             Some(int) => *number = int,
-            None => return with_undefined(body, view, ty),
+            None => return wide::fold(body, view, ty).or_else(|| with_undefined(body, view, ty)),
         }
     }
-    let bits = body.lane_bits(ty)?;
-    if bits > 128 {
-        return match view.op {
-            Op::ZExt => Some(numbers[0].to_value(body, ty)),
-            _ => Some(body.signed_int(ty, numbers[0].signed().try_into().ok().filter(|_| view.op == Op::SExt)?)),
-        };
-    }
+    let Some(bits) = body.lane_bits(ty).filter(|&bits| bits <= 128) else { return wide::fold(body, view, ty) };
     Some(match evaluate(view.op, numbers, bits) {
         Some(result) => result.to_value(body, ty),
         None => body.poison(ty),

@@ -11,6 +11,7 @@ mod memory;
 mod pointers;
 pub(crate) mod rules;
 mod vectors;
+mod wide;
 
 use limpid_ir::{InstData, Intrinsic, Opcode, Type, Value};
 
@@ -87,7 +88,8 @@ fn select(body: &mut Body<'_>, condition: Value, if_true: Value, if_false: Value
     }
     // Poison must not take the place of undef.
     let gives_way = |arm, other| {
-        body.is_undef_or_poison(arm) && (body.is_poison(arm) || Facts::without_phis(body).is_well_defined(other))
+        body.is_undef_or_poison(arm)
+            && (body.is_poison(arm) || Facts::without_phis(body).implies_poison(other, condition))
     };
     if gives_way(if_true, if_false) { Some(if_false) } else { gives_way(if_false, if_true).then_some(if_true) }
 }

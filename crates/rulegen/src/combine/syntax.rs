@@ -7,6 +7,7 @@ pub enum Form {
     Any,
     /// A name in upper case, where it first stands.
     Constant,
+    /// `i8::MIN` and `i8::MAX` stand for the signed limits of any width.
     Literal(i8),
     /// The name of an earlier term.
     Same(usize),
@@ -112,7 +113,9 @@ impl<'a> Parser<'a> {
 
     fn leaf(&mut self, word: &str) -> Result<usize, String> {
         let (name, annotation) = split_annotation(word);
-        if let Ok(literal) = name.parse() {
+        let limit = [("min", i8::MIN), ("max", i8::MAX)].into_iter().find(|limit| limit.0 == name);
+        let number = name.parse().ok().filter(|number| (i8::MIN + 1..i8::MAX).contains(number));
+        if let Some(literal) = number.or(limit.map(|limit| limit.1)) {
             return Ok(self.push(Form::Literal(literal), annotation));
         }
         if let Ok(truth) = name.parse::<bool>() {

@@ -11,8 +11,11 @@ use super::syntax::{Form, Rule};
 use super::types::Types;
 
 /// The kinds of value that follow the operations in `Op`. `True` is the `i1` that is both one and all ones.
-const LEAVES: [&str; 6] = ["Zero", "One", "AllOnes", "True", "Number", "Other"];
+const LEAVES: [&str; 8] = ["Zero", "One", "AllOnes", "True", "Min", "Max", "Number", "Other"];
 const KINDS: usize = OPERATIONS.len() + LEAVES.len();
+
+/// What a pattern may need of an operation: one use, a constant second operand, `nuw`, `nsw`, and any other flag.
+const TRAITS: usize = 5;
 
 struct Variant {
     rule: usize,
@@ -23,6 +26,9 @@ struct Variant {
     is_simplifying: bool,
     needs_equal: bool,
     needs_bool: bool,
+    needs_nested: bool,
+    /// For each operand of the root, a bit for each of the [`TRAITS`] that it must have.
+    traits: [u8; 3],
 }
 
 #[derive(Default)]
@@ -105,9 +111,32 @@ fn kinds(rule: &Rule, term: usize, swaps: u32) -> u64 {
         Form::Literal(0) => leaves(&["Zero"]),
         Form::Literal(1) => leaves(&["One", "True"]),
         Form::Literal(-1) => leaves(&["AllOnes", "True"]),
-        Form::Literal(_) | Form::Constant => leaves(&LEAVES[..5]),
+        Form::Literal(i8::MIN) => leaves(&["Min", "True"]),
+        Form::Literal(i8::MAX) => leaves(&["Max"]),
+        Form::Literal(_) | Form::Constant => leaves(&LEAVES[..LEAVES.len() - 1]),
         _ => u64::MAX,
     }
+}
+
+fn traits(rule: &Rule, term: usize) -> u8 {
+    let Form::Operation { flags, is_one_use, operands, .. } = &rule.terms[term].form else { return 0 };
+    let is_constant = |&operand: &usize| matches!(rule.terms[operand].form, Form::Constant | Form::Literal(_));
+    let has = |names: &[&str]| flags.iter().any(|flag| names.contains(&flag.as_str()));
+    let needs: [bool; TRAITS] = [
+        *is_one_use,
+        operands.get(1).is_some_and(is_constant),
+        has(&["nuw"]),
+        has(&["nsw"]),
+        has(&["exact", "disjoint", "nneg"]),
+    ];
+    (0..).zip(needs).map(|(bit, is_needed)| u8::from(is_needed) << bit).sum()
+}
+
+/// Whether one of the root's last two operands is an operand of the other.
+fn needs_nested(rule: &Rule) -> bool {
+    let named = |term: usize| if let Form::Same(named) = rule.terms[term].form { named } else { term };
+    let holds = |outer: usize, inner: usize| rule.operands(outer).iter().any(|&operand| named(operand) == named(inner));
+    matches!(*rule.operands(0), [.., left, right] if holds(left, right) || holds(right, left))
 }
 
 impl Tables {
@@ -159,6 +188,8 @@ impl Tables {
                 swaps,
                 kinds: [0, 1, 2].map(|index| operand(index).map_or(u64::MAX, |&term| kinds(rule, term, swaps))),
                 is_simplifying: rule.operands(rule.result).is_empty() && !counts_uses && !needs_facts(rule),
+                needs_nested: needs_nested(rule),
+                traits: [0, 1, 2].map(|index| operand(index).map_or(0, |&term| traits(rule, term))),
                 needs_equal: operands.get(1).is_some_and(is_first),
                 needs_bool: types.classes[operands[operands.len() - 1]].is_none(),
             });
@@ -204,10 +235,16 @@ fn group(variants: &[Variant], first: usize) -> String {
     let by_kind = [0, 1, 2].map(|index| -> Vec<u64> {
         (0..KINDS).map(|kind| those(&|variant| variant.kinds[index] >> kind & 1 != 0)).collect()
     });
+    let by_trait = [0, 1, 2].map(|index| -> Vec<u64> {
+        (0..TRAITS).map(|bit| those(&|variant| variant.traits[index] >> bit & 1 != 0)).collect()
+    });
     format!(
-        "Group {{ first: {first}, simplifying: {}, needs_equal: {}, needs_bool: {}, by_kind: {by_kind:?} }}",
+        "Group {{ first: {first}, simplifying: {}, needs_equal: {}, needs_bool: {}, needs_nested: {}, \
+         needs_traits: {:?}, by_trait: {by_trait:?}, by_kind: {by_kind:?} }}",
         those(&|variant| variant.is_simplifying),
         those(&|variant| variant.needs_equal),
         those(&|variant| variant.needs_bool),
+        those(&|variant| variant.needs_nested),
+        [0, 1, 2].map(|index| those(&|variant| variant.traits[index] != 0)),
     )
 }

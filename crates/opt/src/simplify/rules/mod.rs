@@ -14,8 +14,9 @@ use super::Int;
 use crate::analysis::Facts;
 use crate::body::{Body, Builder};
 pub use operations::View;
+use operations::kind;
 pub use tables::Op;
-use tables::{BOOL, CONSTANTS, Captures, Fact, Form, GROUPS, GUARDS, ROOTS, RULES, Rule, VARIANTS};
+use tables::{BOOL, CONSTANTS, Captures, Fact, Form, GROUPS, GUARDS, Group, ROOTS, RULES, Rule, VARIANTS};
 
 /// No pattern has more terms.
 const MOST_TERMS: usize = 16;
@@ -33,19 +34,21 @@ pub struct Match {
 /// The first rule that applies. Without `facts`, only those are tried that make no instruction and count no uses.
 #[inline]
 pub fn find(body: &Body<'_>, facts: Option<Facts<'_, '_>>, root: &View, ty: Type) -> Option<Match> {
-    let kinds = root.operands.map(|operand| operations::kind(body, operand) as usize);
+    let [first, second, third] = root.operands;
+    let kinds = [kind(body, first) as usize, kind(body, second) as usize, kind(body, third) as usize];
     let (start, end) = ROOTS[root.op as usize];
     for group in &GROUPS[start.into()..end.into()] {
         let mut candidates = group.by_kind[0][kinds[0]] & group.by_kind[1][kinds[1]] & group.by_kind[2][kinds[2]];
         if facts.is_none() {
             candidates &= group.simplifying;
         }
-        if root.operands[0] != root.operands[1] {
+        if first != second {
             candidates &= !group.needs_equal;
         }
-        if candidates & group.needs_bool != 0 && body.lane_bits(body.ty(root.last_operand())) != Some(1) {
-            candidates &= !group.needs_bool;
+        if candidates == 0 {
+            continue;
         }
+        candidates &= !ruled_out(body, group, root, candidates);
         while candidates != 0 {
             let (rule, swaps) = VARIANTS[usize::from(group.first) + candidates.trailing_zeros() as usize];
             let (rule, values) = (&RULES[usize::from(rule)], [View::ABSENT; MOST_TERMS]);
@@ -59,6 +62,39 @@ pub fn find(body: &Body<'_>, facts: Option<Facts<'_, '_>>, root: &View, ty: Type
     None
 }
 
+/// Variants that a look at the root's operands shows not to match. Only what matters to `candidates` is looked at.
+#[inline]
+fn ruled_out(body: &Body<'_>, group: &Group, root: &View, candidates: u64) -> u64 {
+    let mut out = 0;
+    if candidates & group.needs_bool != 0 && body.lane_bits(body.ty(root.last_operand())) != Some(1) {
+        out |= group.needs_bool;
+    }
+    let holds = |outer: Value, inner| outer.as_inst().is_some_and(|outer| body.operands(outer).contains(&inner));
+    if candidates & group.needs_nested != 0
+        && !matches!(*root.present_operands(), [.., left, right] if holds(left, right) || holds(right, left))
+    {
+        out |= group.needs_nested;
+    }
+    for index in 0..3 {
+        let Some(inst) = root.operands[index].as_inst().filter(|_| candidates & group.needs_traits[index] != 0) else {
+            continue;
+        };
+        let (flags, is_call) = (body[inst].flags, body.intrinsic(inst).is_some());
+        let second = body.operands(inst).get(1 + usize::from(is_call));
+        let traits = [
+            body.has_one_use(inst),
+            second.is_some_and(|second| second.as_const().is_some()),
+            flags.contains(InstFlags::NUW),
+            flags.contains(InstFlags::NSW) || is_call,
+            flags.intersects(InstFlags::EXACT | InstFlags::DISJOINT | InstFlags::NNEG),
+        ];
+        for (has, needy) in traits.into_iter().zip(group.by_trait[index]) {
+            out |= if has { 0 } else { needy };
+        }
+    }
+    out
+}
+
 impl Match {
     /// Whether the pattern has the root's shape.
     fn bind(&mut self, body: &Body<'_>, root: &View, swaps: u32) -> bool {
@@ -68,9 +104,9 @@ impl Match {
                 Form::Any | Form::Computed(_) => true,
                 Form::Same(other) => value == self.values[usize::from(other)],
                 Form::Constant => Int::of(body, value).is_some(),
-                Form::Literal(0) => operations::kind(body, value) == Op::Zero,
+                Form::Literal(0) => kind(body, value) == Op::Zero,
                 Form::Literal(literal) => {
-                    Int::of(body, value).is_some_and(|it| it == Int::from_signed(it.bits(), literal.into()))
+                    Int::of(body, value).is_some_and(|it| it == tables::literal(literal, it.bits()))
                 }
                 Form::Operation(wanted) => {
                     let Some(view) = (if index == 0 { Some(*root) } else { View::of(body, value) }) else {
@@ -125,7 +161,7 @@ impl Match {
         match term.form {
             Form::Same(other) => Some(self.values[usize::from(other)]),
             Form::Literal(0) => Some(body.zero(ty)),
-            Form::Literal(literal) => Some(body.signed_int(ty, literal.into())),
+            Form::Literal(literal) => Some(tables::literal(literal, body.lane_bits(ty)?).to_value(body, ty)),
             Form::Computed(function) => {
                 Some(CONSTANTS[usize::from(function)](&(self, Facts::without_phis(body))).to_value(body, ty))
             }

@@ -74,7 +74,7 @@ impl Op {
 }
 
 /// The operation that gives a value, or which kind of constant it is. A null pointer is `Zero`.
-#[inline]
+#[inline(always)]
 pub(super) fn kind(body: &Body<'_>, value: Value) -> Op {
     if let Some(inst) = value.as_inst() {
         return Op::of(&body[inst], || body.intrinsic(inst));
@@ -82,11 +82,19 @@ pub(super) fn kind(body: &Body<'_>, value: Value) -> Op {
     if value == View::ABSENT {
         return Op::Other;
     }
+    constant_kind(body, value)
+}
+
+fn constant_kind(body: &Body<'_>, value: Value) -> Op {
     match Int::of(body, value) {
+        // No small number is special at a common width.
+        Some(int) if (2..127).contains(&int.get()) && int.bits() >= 8 => Op::Number,
         Some(int) if int.is_zero() => Op::Zero,
         Some(int) if int.bits() == 1 => Op::True,
         Some(int) if int == 1 => Op::One,
         Some(int) if int.is_ones() => Op::AllOnes,
+        Some(int) if int.is_smin() => Op::Min,
+        Some(int) if int.is_smax() => Op::Max,
         Some(_) => Op::Number,
         None if body.is_zero(value) && body.ty(value) == Type::PTR => Op::Zero,
         None => Op::Other,

@@ -45,6 +45,16 @@ pub enum Form {
     Operation(Operation),
 }
 
+/// What a [`Form::Literal`] is at some width.
+#[inline]
+pub fn literal(literal: i8, bits: u32) -> Int {
+    match literal {
+        i8::MIN => Int::smin(bits),
+        i8::MAX => Int::smax(bits),
+        _ => Int::from_signed(bits, literal.into()),
+    }
+}
+
 pub struct Term {
     pub form: Form,
     /// The first term that has this one's type, or [`BOOL`].
@@ -83,6 +93,12 @@ pub struct Group {
     pub needs_equal: u64,
     /// Those whose last operand is an `i1`.
     pub needs_bool: u64,
+    /// Those of whose last two operands one is an operand of the other.
+    pub needs_nested: u64,
+    /// By operand, those that are in any of `by_trait`.
+    pub needs_traits: [u64; 3],
+    /// By operand, those that need it to have one use, a constant second operand, `nuw`, `nsw`, or any other flag.
+    pub by_trait: [[u64; 5]; 3],
     /// By operand and [`Op`], those that allow it.
     pub by_kind: [[u64; KINDS]; 3],
 }

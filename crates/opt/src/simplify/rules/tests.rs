@@ -147,7 +147,7 @@ impl Case {
         let value = match self.rule.term(term).form {
             Form::Any | Form::Constant => return self.values[term as usize],
             Form::Same(other) => return self.values[other as usize],
-            Form::Literal(literal) => Number(i64::from(literal) & ((1 << bits) - 1)),
+            Form::Literal(literal) => Number(super::tables::literal(literal, bits).get() as i64),
             Form::Computed(function) => Number(CONSTANTS[function as usize](self).zfit(bits).get() as i64),
             Form::Operation(operation) => {
                 let [first, second, third] = operation.operands;
