@@ -107,7 +107,7 @@ impl Range {
         Range { low: self.low.wrapping_add(by) & self.mask(), ..self }
     }
 
-    pub fn add(self, other: Range) -> Range {
+    pub fn plus(self, other: Range) -> Range {
         let span = self.span.checked_add(other.span).filter(|&span| span < self.mask());
         span.map_or(Range::full(self.bits), |span| Range { span, ..self.shifted(other.low) })
     }
@@ -245,7 +245,7 @@ mod tests {
             assert_eq!(first.intersect(second).is_some(), has_common);
             for (left, right) in members(first).flat_map(|left| members(second).map(move |right| (left, right))) {
                 assert!(first.union(second).contains(left) && first.union(second).contains(right));
-                assert!(first.add(second).contains(left + right) && first.negated().contains(left.wrapping_neg()));
+                assert!(first.plus(second).contains(left + right) && first.negated().contains(left.wrapping_neg()));
                 assert!(left != right || first.intersect(second).unwrap().contains(left));
                 assert!(first.truncated(2).contains(left & 3));
                 assert!((first.unsigned().0..=first.unsigned().1).contains(&left));

@@ -38,7 +38,7 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
                 budget: BUDGET,
                 missing: u64::MAX,
             };
-            if is_promising && search.is_dead(inst) {
+            if is_promising && search.finds_dead(inst) {
                 body.erase(inst);
                 count += 1;
             }
@@ -92,7 +92,7 @@ struct Search<'a, 'p> {
 }
 
 impl Search<'_, '_> {
-    fn is_dead(mut self, write: Inst) -> bool {
+    fn finds_dead(mut self, write: Inst) -> bool {
         let body = self.body;
         let is_invariant =
             self.location.address.parts().all(|part| part.as_inst().is_none_or(|it| body.block_of(it) == Block::ENTRY));

@@ -18,6 +18,9 @@ const MOST_BLOCKS: usize = 4;
 /// Blocks that follow each other, each with the successor that it leads on to.
 type Path = SmallVec<[(Block, Block); 2]>;
 
+/// The same, with the index of the operand that leads on.
+type Edges = SmallVec<[(Block, usize); 2]>;
+
 pub(super) struct Threader {
     /// By block: what copying it costs, once that is known.
     costs: Vec<Option<u32>>,
@@ -108,7 +111,7 @@ impl Threader {
     pub fn apply(mut self, body: &mut Body<'_>, cx: &mut Context<'_>) -> u64 {
         let mut groups: rustc_hash::FxHashMap<Path, usize> = Default::default();
         // An edge is named by its operand from here on, since threading it changes where it leads.
-        let mut order: Vec<(SmallVec<[(Block, usize); 2]>, SmallVec<[Block; 2]>)> = Vec::new();
+        let mut order: Vec<(Edges, SmallVec<[Block; 2]>)> = Vec::new();
         for (path, from) in self.found.drain(..) {
             let index = *groups.entry(path).or_insert_with_key(|path| {
                 let operand = |&(block, next): &(Block, Block)| {
@@ -144,9 +147,9 @@ fn member(body: &Body<'_>, mut aggregate: Value, indices: &[Value]) -> Option<Va
         if let (Some(limpid_ir::Constant::Aggregate(members)), &[index]) = (body.constant(aggregate), indices) {
             return Some(members[index.to_index() as usize].into());
         }
-        match body.operands(body.def(aggregate, Opcode::InsertValue)?) {
-            &[_, member, index] if [index] == indices => return Some(member),
-            &[rest, _, _] if indices.len() == 1 => aggregate = rest,
+        match *body.operands(body.def(aggregate, Opcode::InsertValue)?) {
+            [_, member, index] if [index] == indices => return Some(member),
+            [rest, _, _] if indices.len() == 1 => aggregate = rest,
             _ => return None,
         }
     }
@@ -179,14 +182,14 @@ fn thread(body: &mut Body<'_>, ssa: &mut SsaUpdater, sources: &[Block], block: B
     let originals: SmallVec<[Inst; 16]> = body.insts(block).collect();
     for &inst in &originals {
         map.copy_records(body, inst, jump);
-        if body[inst].opcode != Opcode::PHI && inst != terminator {
-            if let Some(new) = map
-                .copy(body, inst, crate::body::At::Before(jump))
-                .as_inst()
-                .filter(|&new| body.next(new) == Some(jump))
-            {
-                body.debug.move_records(jump, new);
-            }
+        if body[inst].opcode == Opcode::PHI || inst == terminator {
+            continue;
+        }
+        let limit = body.inst_limit();
+        if let Some(new) =
+            map.copy(body, inst, crate::body::At::Before(jump)).as_inst().filter(|new| new.0 as usize >= limit)
+        {
+            body.debug.move_records(jump, new);
         }
     }
     body.for_each_phi(target, |body, phi| body.add_incoming(phi, map.get(body.incoming_value(phi, block)), copy));

@@ -29,8 +29,8 @@ fn arithmetic(opcode: Opcode, flags: InstFlags, left: Range, right: Range) -> Ra
         Range::wrapping(bits, low, high)
     };
     let mut range = match opcode {
-        Opcode::Add => left.add(right),
-        Opcode::Sub => left.add(right.negated()),
+        Opcode::Add => left.plus(right),
+        Opcode::Sub => left.plus(right.negated()),
         _ => std::cmp::min_by_key(wrapped(false), wrapped(true), |range| range.span()),
     };
     for (flag, is_signed) in [(InstFlags::NUW, false), (InstFlags::NSW, true)] {
