@@ -1,4 +1,5 @@
 ; A statement sees the macros, constants and labels of the module's assembly and of earlier statements.
+; UNOPTIMIZED: inlining repeats the statements.
 
 module asm ".set SEED, 40"
 module asm ".macro record value; .pushsection records,\22aw\22; .balign 4; .long \5Cvalue; .popsection; .endm"

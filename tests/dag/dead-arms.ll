@@ -4,6 +4,7 @@
 ; PRINTS: 30 0 48 10 40 0 -1 21
 ; RUN: llc -O0 -stats -filetype=null
 ; CHECK: 5 lower-is-constant-intrinsic - Number of branches that their answers decided
+; UNOPTIMIZED: inlining makes the arguments constant.
 
 @four = private constant [13 x i8] c"%d %d %d %d\0A\00"
 @eight = private constant [33 x i8] c"%ld %ld %ld %ld %ld %ld %ld %ld\0A\00"

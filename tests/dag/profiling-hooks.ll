@@ -1,4 +1,5 @@
 ; The calls that instrumentation leaves to the back end are made, with the arguments and the result left whole.
+; UNOPTIMIZED: the hooks run after inlining, and write what `main` reads.
 
 @entered = global ptr null
 @left = global ptr null

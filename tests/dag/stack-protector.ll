@@ -1,4 +1,5 @@
 ; A protected function checks its guard on the way out: an intact one returns, and an overwritten one does not.
+; UNOPTIMIZED: it overruns a buffer.
 
 define void @__stack_chk_fail() {
   call void @exit(i32 0)

@@ -1,4 +1,5 @@
 ; The guard is checked before a call that can only throw, since unwinding trusts the frame.
+; UNOPTIMIZED: it overruns a buffer.
 
 ; EXECUTE:
 

@@ -1,5 +1,6 @@
 ; Under a stack protector, from the guard down: large arrays, small arrays, scalars whose address is taken. That holds
 ; however often each is named, and where lifetimes would let a scalar share an array's slot.
+; UNOPTIMIZED: it compares the addresses of distinct objects.
 
 define void @keep(ptr %p) noinline {
   ret void

@@ -1,4 +1,5 @@
 ; "trap-func-name" makes a call of each kind of trap. A sanitizer's passes its code.
+; UNOPTIMIZED: only an attribute names an internal function.
 
 ; PRINTS: debug
 ; PRINTS: code 200

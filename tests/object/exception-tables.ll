@@ -2,6 +2,7 @@
 ; LINK: -lstdc++
 ; PRINTS: cleanup
 ; PRINTS: caught
+; UNOPTIMIZED: its pads do not test the selector, which inlining needs.
 
 $cleans = comdat any
 @_ZTIi = external constant ptr

@@ -1,6 +1,7 @@
 ; Assembly finds a module's globals by name, both among the first few that it seeks and after all names are hashed.
 ; ONLY: x86_64
 ; EXECUTE:
+; UNOPTIMIZED: only assembly names the internal variables.
 
 module asm ".data; table:"
 module asm ".quad g0, g1, g2, g3, g4, g5, g6, g7, g8, g9"

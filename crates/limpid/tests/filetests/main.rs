@@ -65,7 +65,7 @@ fn add_trials(name: &str, path: &Path, trials: &mut Vec<Trial>) {
                 0,
             ));
         }
-        for mode in execute::MODES {
+        for mode in execute::MODES.iter().filter(|mode| !(script.is_unoptimized && mode.name.ends_with("-opt"))) {
             let (path, flags, program) = (path.to_owned(), flags.clone(), script.program.clone());
             let runnable = program.cpu_features.iter().all(|feature| execute::host_has(feature));
             let test = move || execute::run(&path, mode, &flags, &program);

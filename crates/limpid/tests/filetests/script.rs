@@ -39,6 +39,8 @@ pub struct Script {
     pub program: Program,
     /// The one target that `main` is for.
     pub only: Option<String>,
+    /// Whether `main` relies on what an optimizer may change.
+    pub is_unoptimized: bool,
 }
 
 impl Script {
@@ -73,6 +75,8 @@ impl Script {
                         checks: Vec::new(),
                     });
                 }
+                "UNOPTIMIZED" if value.trim().is_empty() => return Err(format!("this needs its reason: {line}")),
+                "UNOPTIMIZED" => script.is_unoptimized = true,
                 "EXECUTE" => script.executions.push(words()?),
                 "ONLY" if ["x86_64", "aarch64"].contains(&value.trim()) => script.only = Some(value.trim().to_owned()),
                 "ONLY" => return Err(format!("unknown target: {line}")),

@@ -374,6 +374,10 @@ impl Body<'_> {
     pub fn as_float(&self, value: Value) -> Option<u128> {
         match self.constant(value)? {
             Constant::Float(bits) => Some(bits.into()),
+            // An x87 encoding whose integer bit contradicts its exponent is left to the processor.
+            Constant::WideFloat(bits) if self.ty(value) == Type::X86_FP80 => {
+                ((bits >> 63 & 1 == 1) == (bits >> 64 & 0x7fff != 0)).then_some(bits)
+            }
             Constant::WideFloat(bits) => Some(bits),
             _ => None,
         }
