@@ -517,7 +517,9 @@ impl Body<'_> {
 
     fn remove_predecessor(&mut self, block: Block, predecessor: Block) {
         let predecessors = &mut self.blocks[block.0 as usize].predecessors;
-        let index = predecessors.iter().rposition(|&each| each == predecessor).expect("the edge is known");
+        let index = self.fingers[1]
+            .find(predecessors.len(), |index| predecessors[index] == predecessor)
+            .expect("the edge is known");
         predecessors.swap_remove(index);
     }
 
@@ -572,7 +574,8 @@ impl Body<'_> {
         let from = self.block_of(first);
         for successor in self.distinct_successors(from) {
             let predecessors = &mut self.blocks[successor.0 as usize].predecessors;
-            *predecessors.iter_mut().rfind(|each| **each == from).expect("the edge is known") = to;
+            let index = self.fingers[1].find(predecessors.len(), |index| predecessors[index] == from);
+            predecessors[index.expect("the edge is known")] = to;
             self.rename_incoming(successor, from, to);
         }
         let mut next = first.0;

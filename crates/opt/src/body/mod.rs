@@ -105,6 +105,8 @@ pub struct Body<'p> {
     bundles: Vec<Vec<(Span, u32)>>,
     /// Each block whose address is taken, with the number that `blockaddress` constants give it.
     labels: Vec<(Block, Block)>,
+    /// For phis' entries, and for predecessors.
+    fingers: [Finger; 2],
     inst_count: usize,
     cfg_version: u64,
     /// Spare the locks on the module's tables.
@@ -124,6 +126,25 @@ impl std::ops::Index<Inst> for Body<'_> {
 #[inline]
 fn some_inst(index: u32) -> Option<Inst> {
     (index != NONE).then_some(Inst(index))
+}
+
+/// Where the last search of a long list ended. The edges of a large join are mostly dealt with in their order, or its
+/// reverse, so searching outwards from there takes constant time.
+#[derive(Default)]
+struct Finger(Cell<usize>);
+
+impl Finger {
+    /// At most one index below `len` matches.
+    #[inline]
+    fn find(&self, len: usize, matches: impl Fn(usize) -> bool) -> Option<usize> {
+        const SHORT: usize = 32;
+        if len <= SHORT {
+            return (0..len).find(|&index| matches(index));
+        }
+        let start = self.0.get() % len;
+        let mut outwards = (0..=len / 2).flat_map(|step| [(start + step) % len, (start + len - step) % len]);
+        outwards.find(|&index| matches(index)).inspect(|&index| self.0.set(index))
+    }
 }
 
 /// Walks a block that changes meanwhile. It passes over what is inserted between the last instruction that it gave and
@@ -163,6 +184,7 @@ impl<'p> Body<'p> {
             attachments: Vec::new(),
             bundles: Vec::new(),
             labels: Vec::new(),
+            fingers: Default::default(),
             inst_count: 0,
             cfg_version: 0,
             type_cache: FxHashMap::default(),
@@ -626,7 +648,8 @@ impl Body<'_> {
     /// The index of the operand that a phi has for a predecessor.
     #[inline]
     pub fn incoming_index(&self, phi: Inst, from: Block) -> Option<usize> {
-        Some(2 * self.operands(phi).chunks_exact(2).position(|pair| pair[1] == from.into())?)
+        let operands = self.operands(phi);
+        Some(2 * self.fingers[0].find(operands.len() / 2, |entry| operands[2 * entry + 1] == from.into())?)
     }
 
     /// The value that a phi has for a predecessor.
