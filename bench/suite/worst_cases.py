@@ -162,8 +162,53 @@ def bit_chain(n: int) -> Lines:
     yield f"ret i64 %v{n} }}"
 
 
+def inlined_calls(n: int) -> Lines:
+    """The inliner and SROA: one block of calls whose callee has a branch and a variable."""
+    yield "define internal i64 @step(i64 %x, i64 %k) {\n%a = alloca i64\nstore i64 %x, ptr %a"
+    yield "%c = icmp ult i64 %x, %k\nbr i1 %c, label %t, label %e\nt:\n%m = call i64 @mix(i64 %k)"
+    yield "store i64 %m, ptr %a\nbr label %e\ne:\n%r = load i64, ptr %a\nret i64 %r }"
+    yield "define i64 @work(i64 %v0) {"
+    yield from (f"%v{i + 1} = call i64 @step(i64 %v{i}, i64 {i * 977})" for i in range(n))
+    yield f"ret i64 %v{n} }}"
+
+
+def inlined_chain(n: int) -> Lines:
+    """The inliner: each function is called once, by the next."""
+    yield "define internal i64 @f0(i64 %x) { ret i64 %x }"
+    for i in range(1, n + 1):
+        yield f"define internal i64 @f{i}(i64 %x) {{\n%y = call i64 @f{i - 1}(i64 %x)"
+        yield f"store volatile i64 %y, {cell(i)}\n%z = add i64 %y, {i}\nret i64 %z }}"
+    yield f"define i64 @work(i64 %x) {{\n%r = call i64 @f{n}(i64 %x)\nret i64 %r }}"
+
+
+def alias_queries(n: int) -> Lines:
+    """Load elimination, dead stores and hoisting: a loop of accesses at distances that are not constant."""
+    yield "define i64 @work(i64 %x) {\nentry:\n%k = and i64 %x, 511\n%p = getelementptr i64, ptr @cells, i64 %k"
+    yield "br label %loop\nloop:\n%i = phi i64 [0, %entry], [%next, %loop]\n%v0 = add i64 %i, %x"
+    for i in range(n):
+        yield f"%q{i} = getelementptr i64, ptr %p, i64 {i % 500}\n%l{i} = load i64, ptr %q{i}"
+        yield f"%v{i + 1} = add i64 %v{i}, %l{i}\nstore i64 %v{i + 1}, {cell(i * 13)}"
+    yield "%next = add i64 %i, 1\n%more = icmp ult i64 %i, %k\nbr i1 %more, label %loop, label %exit"
+    yield f"exit:\nret i64 %v{n} }}"
+
+
+def counted_nests(n: int) -> Lines:
+    """The passes over loops and the vectorizer: a row of counted loops, each in another."""
+    yield "define i64 @work(i64 %v0) {\n%n = and i64 %v0, 63\nbr label %d0\nd0:"
+    for i in range(n // 8):
+        yield f"br label %o{i}\no{i}:\n%i{i} = phi i64 [0, %d{i}], [%ni{i}, %e{i}]"
+        yield f"%t{i} = phi i64 [%v{i}, %d{i}], [%v{i + 1}, %e{i}]\nbr label %l{i}\nl{i}:"
+        yield f"%j{i} = phi i64 [0, %o{i}], [%nj{i}, %l{i}]\n%s{i} = phi i64 [%t{i}, %o{i}], [%v{i + 1}, %l{i}]"
+        yield f"%p{i} = getelementptr inbounds i64, ptr @cells, i64 %j{i}\n%w{i} = load i64, ptr %p{i}"
+        yield f"%v{i + 1} = add i64 %s{i}, %w{i}\n%nj{i} = add nuw i64 %j{i}, 1\n%c{i} = icmp ult i64 %j{i}, %n"
+        yield f"br i1 %c{i}, label %l{i}, label %e{i}\ne{i}:\nstore i64 %v{i + 1}, {cell(i % 64)}"
+        yield f"%ni{i} = add nuw i64 %i{i}, 1\n%b{i} = icmp ult i64 %i{i}, %n"
+        yield f"br i1 %b{i}, label %o{i}, label %d{i + 1}\nd{i + 1}:"
+    yield f"ret i64 %v{n // 8} }}"
+
+
 SHAPES: list[Callable[[int], Lines]] = [
     nested_loops, many_loops, rotating_phis, live_through_blocks, distant_uses, interpreter, common_tails,
     irreducible_ladder, shared_landing_pad, many_arguments, overlapping_allocas, many_constants, growing_aggregate,
-    one_pointer, bit_chain,
+    one_pointer, bit_chain, inlined_calls, inlined_chain, alias_queries, counted_nests,
 ]
