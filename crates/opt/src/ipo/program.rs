@@ -32,6 +32,8 @@ pub(crate) struct Finished {
     /// `None` if it failed.
     pub stored: Option<Box<Stored>>,
     pub summary: Option<Summary>,
+    /// How many instructions were copied to make it, at all levels.
+    pub copied: u64,
     /// What the inliner needs to know, worked out for the first caller that asks.
     pub callee: OnceLock<super::inline::Callee>,
 }

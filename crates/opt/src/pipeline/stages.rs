@@ -149,7 +149,12 @@ impl<E: Send> Stages<'_, '_, E> {
                 if is_bottom_up {
                     program.publish(
                         id,
-                        Finished { stored: slot.take(), summary: worker.cx.summary.take(), ..Finished::default() },
+                        Finished {
+                            stored: slot.take(),
+                            summary: worker.cx.summary.take(),
+                            copied: std::mem::take(&mut worker.cx.inliner.copied),
+                            ..Finished::default()
+                        },
                     );
                 }
                 worker.cx.observer.stop_clock();

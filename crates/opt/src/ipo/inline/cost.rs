@@ -17,6 +17,10 @@ const INSTRUCTION: i32 = 5;
 const CALL: i32 = 25;
 /// For the only call of a function that then goes away.
 const LAST_CALL_BONUS: i32 = 15_000;
+/// The bonus ends once a callee's instructions have been copied so often, on average, or a chain of such calls would
+/// take quadratic time. So many copies in all do not count.
+const MOST_COPIES: u64 = 10;
+const FREE_COPIES: u64 = 1000;
 const HINTED_THRESHOLD: i32 = 325;
 const COLD_THRESHOLD: i32 = 45;
 /// A caller of more instructions takes only callees that make it no larger.
@@ -74,7 +78,8 @@ impl Simulator {
         // A caller that is always inlined stands for each of its own calls.
         let is_last = body.program.has_one_call(function.id)
             && (!body.has_attr(AttrKind::AlwaysInline) || body.program.has_one_call(body.id()));
-        if is_last && is_original && body.inst_count() <= LARGEST_CALLER {
+        let is_worn = callee.copied > FREE_COPIES + MOST_COPIES * function.insts.len() as u64;
+        if is_last && is_original && !is_worn && body.inst_count() <= LARGEST_CALLER {
             self.cost -= LAST_CALL_BONUS;
         }
         if callee.stack_bytes > LARGEST_RECURSIVE_FRAME

@@ -25,6 +25,7 @@ pub(crate) struct Callee {
     pub(super) has_cycles: bool,
     pub(super) is_vector_heavy: bool,
     pub(super) stack_bytes: u64,
+    pub(super) copied: u64,
 }
 
 impl Callee {
@@ -48,6 +49,7 @@ impl Callee {
             has_cycles: function.blocks().any(|block| function.successors(block).any(|to| to <= block)),
             is_vector_heavy: false,
             stack_bytes: 0,
+            copied: 0,
         };
         let mut vectors = 0;
         for inst in function.body() {
@@ -223,7 +225,10 @@ pub(super) fn check<'p>(
     ])?;
     let finished = body.program.finished(id, body.rank).ok_or("recursive")?;
     let stored = finished.stored.as_deref().ok_or("the callee has an error")?;
-    let (callee, pair) = (finished.callee.get_or_init(|| Callee::of(module, stored)), pair(body, pairs, stored));
+    let (callee, pair) = (
+        finished.callee.get_or_init(|| Callee { copied: finished.copied, ..Callee::of(module, stored) }),
+        pair(body, pairs, stored),
+    );
     callee.refusal.and(pair.meaning).and(if is_always { Ok(()) } else { pair.compatibility })?;
     let personality = |constant| module.constants.get(constant);
     let pad = body.successors(body.block_of(inst)).next_back().filter(|_| data.opcode == Opcode::Invoke);

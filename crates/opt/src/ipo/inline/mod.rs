@@ -27,6 +27,8 @@ pub(crate) struct State {
     sites: Vec<Site>,
     /// Each inlining: the callee, and the one that its call came with.
     history: Vec<(GlobalId, Option<u32>)>,
+    /// See [`Finished::copied`](super::Finished::copied).
+    pub copied: u64,
     pairs: legality::Pairs,
     simulator: cost::Simulator,
 }
@@ -177,6 +179,7 @@ fn inline(
     let state = &mut cx.inliner;
     let (origin, parent) = (Some(state.history.len() as u32), state.site(call).origin);
     state.history.push((stored.function.id, parent));
+    state.copied = state.copied.saturating_add(callee.copied).saturating_add(stored.function.insts.len() as u64);
     cx.observer.count(Counter::NumInlined);
     let copies: SmallVec<[(Inst, Inst); 8]> = splice::inline(body, call, stored, callee);
     let scope = limpid_ir::Scope::new(body.module, &stored.function);
