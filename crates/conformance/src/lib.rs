@@ -12,6 +12,7 @@ pub mod programs;
 pub mod round_trip;
 pub mod stress;
 pub mod tangles;
+pub mod vector_loops;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

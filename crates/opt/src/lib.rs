@@ -11,6 +11,7 @@
 //! | `scalar` | The passes over one function |
 //! | `memory` | The passes over its loads, stores and copies |
 //! | `loops` | The passes over loops, and what they share |
+//! | `vectorize` | The vectorizers, and what vectors cost on the machine that `target` describes |
 //! | `ipo` | The passes over a module, and the inliner |
 //!
 //! The output does not depend on the number of threads, nor on what is watched. So the numbers of types, attribute
@@ -24,10 +25,12 @@ pub mod ipo;
 pub mod loops;
 pub mod pipeline;
 pub mod simplify;
+pub mod target;
 pub mod transform;
 
 mod combine;
 mod memory;
 mod scalar;
+mod vectorize;
 
 pub use pipeline::{Error, FunctionReport, Level, Optimized, Options, Pipeline, optimize};

@@ -13,3 +13,4 @@ mod projects;
 mod properties;
 mod stress;
 mod tangles;
+mod vector_loops;

@@ -22,3 +22,4 @@ mod signatures;
 mod stress;
 mod tangles;
 mod text;
+mod vector_loops;

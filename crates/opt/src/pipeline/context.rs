@@ -25,14 +25,15 @@ pub struct Context<'o> {
     pub(crate) inliner: inline::State,
     pub(crate) gvn: crate::memory::gvn::Tables,
     pub(crate) combiner: crate::combine::State,
+    pub(crate) vector_costs: crate::vectorize::cost::Cache,
 }
 
 impl<'o> Context<'o> {
     pub(super) fn new(options: &'o Options) -> Context<'o> {
         let (flow, alias, ssa, mut observer, summary, inliner): (_, _, _, Observer, _, _) = Default::default();
         observer.interest = options.interest.clone();
-        let (gvn, combiner) = Default::default();
-        Context { options, flow, alias, ssa, observer, pass: "", summary, inliner, gvn, combiner }
+        let (gvn, combiner, vector_costs) = Default::default();
+        Context { options, flow, alias, ssa, observer, pass: "", summary, inliner, gvn, combiner, vector_costs }
     }
 
     /// Whether anyone listens to remarks. Nothing else may depend on this.

@@ -55,6 +55,7 @@ impl Level {
 pub struct Options {
     /// Steers thresholds. The pipeline says which passes run.
     pub level: Level,
+    pub target: crate::target::Target,
     pub inline_threshold: Option<i32>,
     /// 0 leaves it to the module's size and the number of cores.
     pub threads: usize,

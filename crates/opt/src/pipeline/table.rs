@@ -5,7 +5,7 @@ use limpid_observe::Observer;
 use super::{Context, Level};
 use crate::body::Body;
 use crate::ipo::{self, Unit};
-use crate::{combine, loops, memory, scalar};
+use crate::{combine, loops, memory, scalar, vectorize};
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
@@ -86,6 +86,8 @@ passes! {
     "loop-unroll" => Function(loops::unroll::run), "Unrolls small inner loops by a factor, too";
 
     // Vectors
+    "loop-vectorize" => Function(vectorize::loops::run), "Runs several iterations of an inner loop at once";
+    "slp-vectorizer" => Function(vectorize::slp::run), "Makes vectors of adjacent stores and of long sums";
 }
 
 /// A standard pipeline, in the syntax of `-passes`. A pass is skipped if nothing has changed since it last ran.
@@ -112,7 +114,8 @@ pub(super) fn standard(level: Level) -> String {
     #[rustfmt::skip]
     let late = join(&[
         ("lower-constant-intrinsics,switch-to-lookup,partially-inline-libcalls", 1),
-
+        ("loop-vectorize", 1),
+        ("slp-vectorizer", 2),
         ("loop-unroll", 1),
         ("instcombine,simplifycfg,sink,tail-call-marking", 1),
     ]);

@@ -1,0 +1,35 @@
+//! What the optimizer is told of the machine. The back ends know the processors, and are asked through [`Target`].
+
+use limpid_ir::AttrSet;
+
+/// The default has no vectors.
+#[derive(Clone, Debug, Default)]
+pub struct Target {
+    /// `-mcpu` and `-mattr`.
+    pub cpu: String,
+    pub features: String,
+    pub vector_unit: Option<FindVectorUnit>,
+}
+
+/// The vector unit of a function with these attributes, if it has one.
+pub type FindVectorUnit = fn(&Target, &AttrSet) -> Option<VectorUnit>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VectorUnit {
+    pub isa: VectorIsa,
+    pub has_fma: bool,
+    /// No access may be wider than its alignment.
+    pub is_strictly_aligned: bool,
+}
+
+/// Each can do about all that those before it can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum VectorIsa {
+    Sse2,
+    Ssse3,
+    Sse41,
+    Sse42,
+    Avx,
+    Avx2,
+    Neon,
+}
