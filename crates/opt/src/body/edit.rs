@@ -84,14 +84,17 @@ impl Body<'_> {
         self.novelty[inst.0 as usize] = novelty;
     }
 
-    /// Whether `inst` is worth another look. If it has changed itself, its users now are too.
+    /// Whether `inst` is worth another look. If it has changed itself, its users now are too, and so are
+    /// the users of the casts and compares among those, through which most patterns look.
     #[inline]
     pub fn take_novelty(&mut self, inst: Inst) -> bool {
         let novelty = std::mem::replace(&mut self.novelty[inst.0 as usize], Novelty::None);
         if novelty == Novelty::Own {
             for each in self.uses.iter(inst) {
+                let opcode = self.function[each.user].opcode;
+                let passed = if opcode.is_cast() || opcode == Opcode::ICmp { Novelty::Own } else { Novelty::Nearby };
                 let theirs = &mut self.novelty[each.user.0 as usize];
-                *theirs = Novelty::Nearby.max(*theirs);
+                *theirs = passed.max(*theirs);
             }
         }
         novelty != Novelty::None
@@ -274,10 +277,12 @@ impl Body<'_> {
             self.uses.unlink(slot, old);
             let mut users = self.uses.iter(old);
             let only_user = users.next().filter(|_| users.next().is_none());
-            for inst in only_user.map(|each| each.user).into_iter().chain([old]) {
-                let novelty = &mut self.novelty[inst.0 as usize];
-                *novelty = Novelty::Nearby.max(*novelty);
+            // A pattern that needs this one use may have its root at the user's user.
+            if let Some(each) = only_user {
+                self.novelty[each.user.0 as usize] = Novelty::Own;
             }
+            let novelty = &mut self.novelty[old.0 as usize];
+            *novelty = Novelty::Nearby.max(*novelty);
         }
         if let Some(new) = value.as_inst() {
             self.uses.link(slot, new);

@@ -62,8 +62,9 @@ fn into_select(
 }
 
 fn into_phi(site: &mut Site<'_, '_>, data: &InstData, operands: &[Value], index: usize, phi: Inst) -> Option<Value> {
+    const MOST_ENTRIES: usize = 64;
     let block = site.body.block_of(phi);
-    if !site.body.has_one_use(phi) || site.flow.starts_cycle(block) {
+    if !site.body.has_one_use(phi) || site.body.incoming(phi).len() > MOST_ENTRIES || site.flow.starts_cycle(block) {
         return None;
     }
     let mut entries: SmallVec<[Value; 16]> = site.body.operands(phi).into();

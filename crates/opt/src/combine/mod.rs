@@ -180,8 +180,13 @@ impl Combiner<'_, '_, '_> {
     fn replace(&mut self, inst: Inst, value: Value) {
         let (body, flow) = (&*self.body, &self.cx.flow);
         let here = body.block_of(inst);
-        let is_visited_phi =
-            |&user: &Inst| body[user].opcode == Opcode::PHI && flow.dominates(body.block_of(user), here);
+        // A large phi waits for the next run, lest each of its entries cost a visit of them all.
+        const MOST_ENTRIES: usize = 16;
+        let is_visited_phi = |&user: &Inst| {
+            body[user].opcode == Opcode::PHI
+                && body.incoming(user).len() <= MOST_ENTRIES
+                && flow.dominates(body.block_of(user), here)
+        };
         self.cx.combiner.pending.extend(body.users(inst).filter(is_visited_phi));
         self.body.replace_all_uses(inst, value);
         self.body.erase_with_operands(inst);

@@ -85,12 +85,10 @@ fn with_variable_index(site: &mut Site<'_, '_>, gep: Gep) -> Option<Value> {
             let flags = signed_flags | gep.flags & flags;
             Some(Gep { index: first, stride, flags, ..gep }.build(site))
         }
-        (Op::Add, Some(constant)) if is_only_user => Some(split_sum(site, gep, first, constant as i64, flags)),
+        (Op::Add, Some(constant)) if is_only_user => split_sum(site, gep, first, constant as i64, flags),
         (Op::SExt, _) if is_only_user && site.has_one_use(first) => {
             let sum = site.view(first).filter(|sum| sum.op == Op::Add && sum.flags.contains(InstFlags::NSW))?;
-            let constant = site.body.as_signed(sum.operands[1])?;
-            let index = site.builder().resize(sum.operands[0], Type::I64, true);
-            Some(split_sum(site, gep, index, constant, InstFlags::NSW))
+            split_sum(site, gep, sum.operands[0], site.body.as_signed(sum.operands[1])?, InstFlags::NSW)
         }
         (Op::Sub, _) if gep.stride == 1 => {
             let (end, start) = (address_of(site, first)?, address_of(site, second)?);
@@ -102,13 +100,20 @@ fn with_variable_index(site: &mut Site<'_, '_>, gep: Gep) -> Option<Value> {
 }
 
 /// `p[i + C]` becomes a constant offset from `p[i]`, which its neighbours share. `flags` are the sum's.
-fn split_sum(site: &mut Site<'_, '_>, gep: Gep, index: Value, constant: i64, flags: InstFlags) -> Value {
+fn split_sum(site: &mut Site<'_, '_>, gep: Gep, index: Value, constant: i64, flags: InstFlags) -> Option<Value> {
+    const MOST_USERS: usize = 4;
     let only_ascends = (gep.flags & flags).contains(InstFlags::NUW)
         || (flags.contains(InstFlags::NSW) && constant >= 0 && site.facts().is_non_negative(index));
+    // Without `inbounds`, a pointer that is handed on is no longer known not to be null.
+    let is_access = |user: Inst| matches!(site.body[user].opcode, Opcode::Load | Opcode::Store | Opcode::GetElementPtr);
+    if !only_ascends && !site.body.users(site.inst).take(MOST_USERS).all(is_access) {
+        return None;
+    }
     let flags = if only_ascends { gep.flags } else { InstFlags::empty() };
+    let index = site.builder().resize(index, Type::I64, true);
     let base = Gep { index, flags, ..gep }.build(site);
     let index = site.body.signed_int(Type::I64, constant);
-    Gep { base, index, flags, ..gep }.build(site)
+    Some(Gep { base, index, flags, ..gep }.build(site))
 }
 
 /// The pointer whose whole address an integer is.
