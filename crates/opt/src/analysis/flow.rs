@@ -52,6 +52,12 @@ impl Flow {
         self.cfg.is_reachable(block.0)
     }
 
+    /// Whether the block was there at the last update.
+    #[inline]
+    pub fn knows(&self, block: Block) -> bool {
+        (block.0 as usize) < self.cfg.len()
+    }
+
     /// Whether there are loops, natural or irreducible.
     #[inline]
     pub fn has_cycles(&self) -> bool {
@@ -192,6 +198,6 @@ impl Flow {
     /// A block that was added since the last update is in no loop.
     #[inline]
     pub fn contains(&self, of: Loop, block: Block) -> bool {
-        (block.0 as usize) < self.cfg.len() && self.loops.contains(of, block.0)
+        self.knows(block) && self.loops.contains(of, block.0)
     }
 }

@@ -5,7 +5,7 @@ use limpid_ir::{Block, Inst, Opcode, Value};
 use smallvec::SmallVec;
 
 use super::properties;
-use crate::analysis::Shape;
+use crate::analysis::{Flow, Shape};
 use crate::body::{Body, Use};
 use crate::pipeline::Context;
 use crate::transform::cfg;
@@ -18,10 +18,17 @@ pub fn can_copy(body: &Body<'_>, shape: &Shape) -> bool {
 /// Puts the loop in closed SSA form (LCSSA): outside it, only the phis of its exit blocks use its values. A copy of its
 /// blocks then needs no more mending. Debug records outside forget its values.
 pub fn close(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape) {
+    close_blocks(body, cx, shape, &shape.blocks);
+}
+
+/// As [`close`], for the values of some of the loop's blocks.
+pub fn close_blocks(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape, blocks: &[Block]) {
+    let mut followers: Option<SmallVec<[Block; 4]>> = None;
     let is_outside = |body: &Body<'_>, each: Use| !shape.contains(body.use_block(each));
     let exits = shape.exit_blocks();
     let is_of_interest = |&inst: &Inst| body.debug.has_users(inst) || body.uses(inst).any(|it| is_outside(body, it));
-    let insts: SmallVec<[Inst; 8]> = shape.insts(body).filter(is_of_interest).collect();
+    let insts: SmallVec<[Inst; 8]> =
+        blocks.iter().flat_map(|&block| body.insts(block)).filter(is_of_interest).collect();
     for inst in insts {
         for record in body.debug.users(inst) {
             if !body.record_position(record).is_some_and(|before| shape.contains(body.block_of(before))) {
@@ -45,11 +52,18 @@ pub fn close(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape) {
         }
         let uses: SmallVec<[Use; 8]> = body.uses(inst).filter(|&each| is_outside(body, each)).collect();
         for each in uses {
-            match (&phis[..], phis.binary_search_by_key(&body.use_block(each), |it| it.0)) {
-                (&[(_, only)], _) if exits.len() == 1 => body.set_use(each, only.into()),
-                (_, Ok(index)) => body.set_use(each, phis[index].1.into()),
-                _ => cx.ssa.rewrite_use(body, each),
+            if let (&[(_, only)], 1) = (&phis[..], exits.len()) {
+                body.set_use(each, only.into());
+                continue;
             }
+            // The value is the same from the first block after the loop that dominates the use, however far that is.
+            let followers = followers.get_or_insert_with(|| followers_of(&cx.flow, shape));
+            let mut block = body.use_block(each);
+            if cx.flow.knows(block) && cx.flow.is_reachable(block) {
+                block = followers.iter().copied().find(|&it| cx.flow.dominates(it, block)).unwrap_or(block);
+            }
+            let value = cx.ssa.value_at_end(body, block);
+            body.set_use(each, value);
         }
         for (_, phi) in phis {
             if !body.is_used(phi) {
@@ -57,6 +71,13 @@ pub fn close(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape) {
             }
         }
     }
+}
+
+/// Some of the blocks outside the loop whose immediate dominators are in it.
+fn followers_of(flow: &Flow, shape: &Shape) -> SmallVec<[Block; 4]> {
+    const MOST: usize = 32;
+    let children = shape.blocks.iter().flat_map(|&block| flow.children(block));
+    children.filter(|&child| !shape.contains(child)).take(MOST).collect()
 }
 
 /// The two loops that [`version`] leaves.

@@ -14,6 +14,7 @@ use crate::body::Body;
 use crate::pipeline::Context;
 
 const MOST_WRITES: usize = 16;
+const OVERLAP: &str = "the source and the destination may overlap";
 
 /// Memory that is accessed piece by piece.
 #[derive(Clone)]
@@ -66,7 +67,14 @@ fn visit(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape) -> bool {
         }
         (_, intrinsic) => matches!(intrinsic, Some(Intrinsic::Memset | Intrinsic::Memcpy)),
     };
-    let writes: SmallVec<[Inst; 4]> = blocks.flat_map(|&block| body.insts(block)).filter(is_candidate).collect();
+    let mut writes: SmallVec<[Inst; 4]> = blocks.flat_map(|&block| body.insts(block)).filter(is_candidate).collect();
+    writes.retain(|&mut write| {
+        let is_hopeless = may_overlap_anyhow(body, cx, write);
+        if is_hopeless {
+            decline(body, cx, write, OVERLAP);
+        }
+        !is_hopeless
+    });
     if writes.is_empty()
         || writes.len() > MOST_WRITES
         || !shape.insts(body).all(|it| body.effects(it).always_continues())
@@ -91,12 +99,28 @@ fn visit(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape) -> bool {
                 accesses.remove(&piece.insts);
                 changed = true;
             }
-            Err(why) => cx.remark(body, write, RemarkKind::Missed, "NotHoisted", |remark| {
-                remark.text("loop-strided store not made a library call: ").arg("Reason", why);
-            }),
+            Err(why) => decline(body, cx, write, why),
         }
     }
     changed
+}
+
+fn decline(body: &Body<'_>, cx: &mut Context<'_>, write: Inst, why: &str) {
+    cx.remark(body, write, RemarkKind::Missed, "NotHoisted", |remark| {
+        remark.text("loop-strided store not made a library call: ").arg("Reason", why);
+    });
+}
+
+/// Whether a write copies between two pointers of which nothing is known. Most do, and this needs no evolution.
+fn may_overlap_anyhow(body: &Body<'_>, cx: &mut Context<'_>, write: Inst) -> bool {
+    let (to, from) = match (body.intrinsic(write), body.def(body.operand(write, 0), Opcode::Load)) {
+        (Some(Intrinsic::Memcpy), _) => (Location::of_argument(body, write, 0), Location::of_argument(body, write, 1)),
+        (None, Some(load)) if body.block_of(load) == body.block_of(write) => {
+            (Location::of_access(body, write), Location::of_access(body, load))
+        }
+        _ => return false,
+    };
+    to.object != from.object && cx.alias.may_alias(body, &to.anywhere(), &from.anywhere())
 }
 
 fn stream(body: &Body<'_>, evolution: &mut Evolution<'_>, location: Location, align: Align) -> Option<Stream> {
@@ -203,7 +227,7 @@ fn choose(
             Some(ahead) if ahead.signum() == from.step.signum().into() && ahead.unsigned_abs() < 1 << 32 => {
                 Intrinsic::Memmove
             }
-            _ => return Err("the source and the destination may overlap"),
+            _ => return Err(OVERLAP),
         },
     };
     let attrs = body.attrs().function();

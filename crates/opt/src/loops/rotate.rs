@@ -6,7 +6,7 @@ use limpid_observe::Counter;
 use limpid_observe::events::optimizer::RemarkKind;
 use smallvec::SmallVec;
 
-use super::{for_each_loop, is_dead_end, remark, size_of};
+use super::{copy, for_each_loop, is_dead_end, remark, size_of};
 use crate::analysis::{Shape, is_movable, is_pure, is_speculatable};
 use crate::body::{At, Body};
 use crate::pipeline::Context;
@@ -81,6 +81,7 @@ fn fold_latch(body: &mut Body<'_>, shape: &Shape) -> bool {
 /// `next` is the header's successor in the loop, which becomes the header.
 fn rotate(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape, next: Block) {
     let &Shape { preheader, header, latch, .. } = shape;
+    copy::close_blocks(body, cx, shape, &[header]);
     let (entry, test) = (body.terminator(preheader), body.terminator(header));
     let mut map = ValueMap::default();
     let mut copied: SmallVec<[Inst; 16]> = SmallVec::new();

@@ -35,6 +35,8 @@ pub struct SsaUpdater {
     stack: Vec<Block>,
     /// The phis that were made for the current variable.
     pub new_phis: Vec<Inst>,
+    /// How many blocks all its walks have passed, for a pass that must bound them.
+    pub work: usize,
 }
 
 impl SsaUpdater {
@@ -119,6 +121,7 @@ impl SsaUpdater {
         self.slot(start).entry = Some(Entry::Like(start));
         while let Some(block) = self.stack.pop() {
             self.joins.push(block);
+            self.work += 1;
             for &from in body.predecessors(block) {
                 let slot = self.slot(from);
                 if slot.definition.is_none() && slot.entry.is_none() {

@@ -124,7 +124,13 @@ impl Threader {
             order[index].1.push(from);
         }
         let mut count = 0;
+        // Mending a value takes a walk to its furthest use, so many that live long would take quadratic time.
+        const WORK_PER_INSTRUCTION: usize = 32;
+        let most_work = cx.ssa.work + WORK_PER_INSTRUCTION * body.inst_count();
         for (path, mut sources) in order {
+            if cx.ssa.work > most_work {
+                break;
+            }
             let Some(&(mut expected, _)) = path.first() else { continue };
             sources.retain(|from| body.predecessors(expected).contains(from));
             for (block, index) in path {
