@@ -108,7 +108,7 @@ pub(super) fn standard(level: Level) -> String {
         ("licm,loop-rotate,licm,simple-loop-unswitch,instcombine", 1),
         ("indvars,simple-loop-unswitch,loop-idiom,loop-deletion,loop-unroll-full,simplifycfg,sroa,instcombine", 1),
         ("gvn", 2),
-        ("instcombine,jump-threading,memcpyopt,dse,licm", 1),
+        ("instcombine,jump-threading,memcpyopt,dse,licm,loop-deletion", 1),
         ("adce,instcombine,simplifycfg", 1),
     ]);
     #[rustfmt::skip]
