@@ -9,7 +9,11 @@ pub struct Target {
     pub cpu: String,
     pub features: String,
     pub vector_unit: Option<FindVectorUnit>,
+    pub has_feature: Option<HasFeature>,
 }
+
+/// Whether a function with these attributes has a feature, such as `+sse2`, by its processor or through another.
+pub type HasFeature = fn(&Target, &AttrSet, &[u8]) -> bool;
 
 /// The vector unit of a function with these attributes, if it has one.
 pub type FindVectorUnit = fn(&Target, &AttrSet) -> Option<VectorUnit>;

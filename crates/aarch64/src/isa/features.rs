@@ -78,7 +78,8 @@ impl Features {
         CPUS.iter().find(|cpu| cpu.0.split(' ').any(|known| known.as_bytes() == name)).map(|cpu| cpu.1)
     }
 
-    fn changed(self, change: &[u8]) -> Features {
+    /// After one change, such as `+lse`.
+    pub fn changed(self, change: &[u8]) -> Features {
         let named =
             |name| NAMES.iter().find(|entry| entry.0.as_bytes() == name).map(|entry| entry.1).unwrap_or_default();
         match change.strip_prefix(b"+").unwrap_or(change) {

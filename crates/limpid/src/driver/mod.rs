@@ -12,6 +12,7 @@ pub mod inspect;
 mod job;
 mod merge;
 mod optimize;
+mod optimizer_target;
 mod parallel;
 mod platform;
 mod source;

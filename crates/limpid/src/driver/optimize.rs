@@ -1,14 +1,11 @@
 //! Runs the optimizer on a module that has been read, if the job asks for it.
 
 use limpid_codegen::OptLevel;
-use limpid_ir::{AttrSet, Detail, Function, Module, Scope};
-use limpid_object::Machine;
+use limpid_ir::{Detail, Function, Scope};
 use limpid_opt::pipeline::Fault;
-use limpid_opt::target::{FindVectorUnit, Target, VectorIsa, VectorUnit};
 use limpid_opt::{FunctionReport, Level, Options, Pipeline};
 
 use super::inspect::Verifier;
-use super::target::{machine_of, triple};
 use super::{Job, Source, guarded};
 use crate::{Error, ErrorKind};
 
@@ -45,7 +42,7 @@ pub fn optimize(source: &mut Source, job: &Job, listener: &mut dyn FnMut(Functio
     let is_watched = !(job.watch.interest.topics | job.watch.unfiltered).is_empty();
     let options = Options {
         level: pipeline.level.unwrap_or(level),
-        target: describe_target(job, source.module()),
+        target: super::optimizer_target::describe(job, source.module()),
         inline_threshold: optimizer.inline_threshold,
         threads: job.threads,
         detail: Detail { names: optimizer.keeps_names || is_watched, ..Detail::ALL },
@@ -75,39 +72,6 @@ pub fn optimize(source: &mut Source, job: &Job, listener: &mut dyn FnMut(Functio
     source.parsed.bodies = Box::new(optimized);
     source.is_text = false;
     Ok(())
-}
-
-fn describe_target(job: &Job, module: &Module) -> Target {
-    let vector_unit = machine_of(&triple(job, module), job.machine).map(|machine| match machine {
-        Machine::X86_64 => x86_vector_unit as FindVectorUnit,
-        Machine::AArch64 => aarch64_vector_unit,
-    });
-    Target { cpu: job.codegen.cpu.clone(), features: job.codegen.features.clone(), vector_unit }
-}
-
-fn x86_vector_unit(target: &Target, attrs: &AttrSet) -> Option<VectorUnit> {
-    use limpid_x86::isa::Features;
-    let [cpu, features] = ["target-cpu", "target-features"].map(|key| attrs.string(key).unwrap_or_default());
-    let features = Features::resolve(target.cpu.as_bytes(), target.features.as_bytes(), cpu, features);
-    let levels = [
-        (Features::AVX2, VectorIsa::Avx2),
-        (Features::AVX, VectorIsa::Avx),
-        (Features::SSE42, VectorIsa::Sse42),
-        (Features::SSE41, VectorIsa::Sse41),
-        (Features::SSSE3, VectorIsa::Ssse3),
-        (Features::SSE2, VectorIsa::Sse2),
-    ];
-    let (_, isa) = levels.into_iter().find(|level| features.contains(level.0))?;
-    Some(VectorUnit { isa, has_fma: features.contains(Features::FMA), is_strictly_aligned: false })
-}
-
-fn aarch64_vector_unit(target: &Target, attrs: &AttrSet) -> Option<VectorUnit> {
-    use limpid_aarch64::isa::Features;
-    let [cpu, features] = ["target-cpu", "target-features"].map(|key| attrs.string(key).unwrap_or_default());
-    let features = Features::resolve(target.cpu.as_bytes(), target.features.as_bytes(), cpu, features);
-    let is_strictly_aligned = features.contains(Features::STRICT_ALIGN);
-    let unit = VectorUnit { isa: VectorIsa::Neon, has_fma: true, is_strictly_aligned };
-    (!features.contains(Features::NO_NEON)).then_some(unit)
 }
 
 /// The optimizer trusts its input, so before an error is called a bug, the verifier has its say.

@@ -150,7 +150,7 @@ fn piece_of(body: &mut Body<'_>, evolution: &mut Evolution<'_>, inst: Inst) -> O
     let (value, ty) = (body.operand(inst, 0), body.accessed_type(inst));
     let size = body.types().store_size(ty);
     // Padding bits and aggregates' holes are not stored, and a non-temporal store is meant as it is.
-    if (ty != Type::PTR && u64::from(body.types().bits(ty)) != 8 * size)
+    if (ty != Type::PTR && body.types().bits(ty) != 8 * size)
         || body.attachment(inst, limpid_ir::metadata::kinds::NONTEMPORAL).is_some()
     {
         return None;

@@ -120,11 +120,17 @@ fn pair(body: &Body<'_>, pairs: &mut Pairs, callee: &Stored) -> Pair {
         let (outer, inner) = (attributes.set(key.0), attributes.set(key.1));
         let differs = |kinds: &[AttrKind]| kinds.iter().any(|&kind| outer.has(kind) != inner.has(kind));
         let strings_differ = |keys: &[&str]| keys.iter().any(|key| outer.string(key) != inner.string(key));
-        let has_features = enabled_features(inner)
-            .all(|needed| enabled_features(outer).any(|feature| feature == needed))
+        let target = &body.program.options.target;
+        let has_feature = |needed: &[u8]| {
+            enabled_features(outer).any(|feature| feature == needed)
+                || target.has_feature.is_some_and(|has| has(target, outer, &[b"+", needed].concat()))
+        };
+        let has_features = enabled_features(inner).all(has_feature)
             && disabled_features(inner).all(|banned| enabled_features(outer).all(|feature| feature != banned))
             && disabled_features(outer).all(|banned| disabled_features(inner).any(|feature| feature == banned));
-        let has_cpu = inner.string("target-cpu").is_none_or(|cpu| outer.string("target-cpu") == Some(cpu));
+        let has_cpu = inner
+            .string("target-cpu")
+            .is_none_or(|cpu| matches!(cpu, b"x86-64" | b"generic") || outer.string("target-cpu") == Some(cpu));
         let sanitizers = [SanitizeAddress, SanitizeThread, SanitizeMemory, SanitizeHWAddress, SanitizeMemTag];
         let returns = ["sign-return-address", "sign-return-address-key", "zero-call-used-regs"];
         Pair {
