@@ -291,7 +291,7 @@ impl Costs {
             (Fmuladd, _) => 2,
             (Fshl | Fshr, _) => part(Opcode::Shl)? + part(Opcode::LShr)? + if known >= Known::Constant { 1 } else { 4 },
             (SMin | SMax | UMin | UMax, 64) => by_comparing,
-            (Ctpop, _) if isa == Neon => bits.ilog2() - 2,
+            (Ctpop, _) if isa == Neon => bits.max(8).ilog2() - 2,
             (Ctlz, 64) | (Cttz | Bitreverse, _) if isa == Neon => 5,
             _ if isa == Neon => 1,
             (UMin | UMax, 8) | (SMin | SMax, 16) | (SAddSat | UAddSat | SSubSat | USubSat, 8 | 16) => 1,
