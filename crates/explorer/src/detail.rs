@@ -18,13 +18,17 @@ use crate::ir::listing;
 use crate::sources::Sources;
 
 #[derive(Default)]
-struct Texts<'a> {
+pub(crate) struct Texts<'a> {
     numbers: FxHashMap<&'a str, usize>,
-    texts: Vec<&'a str>,
+    pub texts: Vec<&'a str>,
 }
 
 impl<'a> Texts<'a> {
-    fn number(&mut self, text: &'a str) -> usize {
+    pub fn has(&self, text: &str) -> bool {
+        self.numbers.contains_key(text)
+    }
+
+    pub fn number(&mut self, text: &'a str) -> usize {
         *self.numbers.entry(text).or_insert_with(|| {
             self.texts.push(text);
             self.texts.len() - 1
@@ -64,6 +68,7 @@ pub fn detail(
     events: &[Box<dyn Event>],
     assembly: &[Line],
     origins: &[Origin],
+    history: Option<&str>,
     sources: &mut Sources,
 ) -> String {
     let misses: Vec<&Miss> = events.iter().filter_map(|event| typed(&**event)).collect();
@@ -112,6 +117,7 @@ pub fn detail(
         ("texts", serde_json::to_string(&builder.texts.texts).unwrap_or_default()),
         ("blocks", Value::from(ir.blocks).to_string()),
         ("source", Value::from(ir.source).to_string()),
+        ("history", history.unwrap_or("null").to_owned()),
         ("assembly", Value::from_iter(assembly).to_string()),
         ("misses", Value::from_iter(misses.iter().map(|miss| json!([miss.inst, miss.cause]))).to_string()),
         ("spills", Value::from(builder.spills).to_string()),
@@ -123,7 +129,7 @@ pub fn detail(
     format!("{{{}}}", members.map(|(name, value)| format!("\"{name}\":{value}")).join(","))
 }
 
-fn typed<T: Event>(event: &dyn Event) -> Option<&T> {
+pub(crate) fn typed<T: Event>(event: &dyn Event) -> Option<&T> {
     (event as &dyn Any).downcast_ref()
 }
 

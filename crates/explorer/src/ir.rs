@@ -54,7 +54,7 @@ pub(crate) fn listing(scope: Scope, sources: &mut Sources) -> Listing {
     Listing { blocks: blocks.collect(), source: source.collect() }
 }
 
-fn source_line(scope: Scope, inst: Inst) -> Option<(Md, u32)> {
+pub(crate) fn source_line(scope: Scope, inst: Inst) -> Option<(Md, u32)> {
     let location = scope.function.debug.location(inst).filter(|location| location.line != 0)?;
     Some((scope.module.metadata.node(location.scope).node(Field::File)?.id(), location.line))
 }

@@ -8,6 +8,7 @@
 pub mod diff;
 
 mod detail;
+mod history;
 mod ir;
 mod names;
 mod page;
@@ -15,6 +16,7 @@ mod sources;
 mod summary;
 
 pub use detail::detail;
+pub use history::{annotate, history};
 pub use page::{Page, Report};
 pub use sources::Sources;
 pub use summary::{Summary, choose};

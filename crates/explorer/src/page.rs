@@ -15,7 +15,7 @@ macro_rules! modules {
 }
 
 /// Each after those that it imports.
-const MODULES: &[&str] = &modules!("dom" "route" "data" "charts" "layout" "graph" "lines" "overview" "misses" "summary" "code" "flow" "dag" "reasons" "schedule" "main");
+const MODULES: &[&str] = &modules!("dom" "route" "data" "charts" "layout" "graph" "lines" "overview" "misses" "summary" "code" "history" "flow" "dag" "reasons" "schedule" "main");
 
 pub struct Report<'a> {
     /// The input's name.

@@ -6,6 +6,7 @@ import { dagView } from "./dag.js";
 import { detailOf, overview } from "./data.js";
 import { clipped, h, note, section } from "./dom.js";
 import { flowView } from "./flow.js";
+import { historyView } from "./history.js";
 import { missesView } from "./misses.js";
 import { overviewView } from "./overview.js";
 import { currentRoute, href } from "./route.js";
@@ -15,6 +16,7 @@ import { summaryView } from "./summary.js";
 /** @type {{view: string | undefined, name: string, draw: (fn: FunctionSummary, detail: Detail, route: Route) => HTMLElement}[]} */
 const FUNCTION_VIEWS = [
   { view: undefined, name: "Summary", draw: summaryView },
+  { view: "optimizer", name: "Optimizer", draw: historyView },
   { view: "code", name: "Code", draw: codeView },
   { view: "flow", name: "Control flow", draw: flowView },
   { view: "dag", name: "DAG", draw: dagView },
@@ -45,7 +47,9 @@ function functionPage(route) {
       ),
     ];
   const detail = detailOf(fn);
-  const views = detail ? FUNCTION_VIEWS : FUNCTION_VIEWS.slice(0, 1);
+  const views = detail
+    ? FUNCTION_VIEWS.filter((it) => it.view !== "optimizer" || detail.history)
+    : FUNCTION_VIEWS.slice(0, 1);
   const chosen = views.find((it) => it.view === route.view) ?? views[0];
   const tabs = views.map((it) => tab(it.name, { f: fn.name, view: it.view }, it === chosen));
   const bar = h(

@@ -37,6 +37,34 @@
  * @property {BlockDags[]} dags
  * @property {{name: string, blocks: number[][]}[]} passes A block is its heading, then a text and an inst for each line.
  * @property {Schedule[]} regions
+ * @property {History | null} history Null if the optimizer did not run on the function.
+ */
+
+/**
+ * @typedef {object} History
+ * @property {string[]} texts
+ * @property {Step[]} steps The function as it came in, and after each pass that changed it.
+ * @property {Remark[]} remarks
+ * @property {number} remarksLeftOut
+ */
+
+/**
+ * @typedef {object} Step
+ * @property {string} pass
+ * @property {number[] | null} lines Indices into `texts`, or null if there was no room.
+ * @property {[index: number, value: number][]} properties Those that changed, by their place in `propertyNames`.
+ */
+
+/**
+ * @typedef {object} Remark
+ * @property {"passed" | "missed" | "analysis"} kind
+ * @property {string} pass
+ * @property {string} message
+ * @property {number} step The first step that came after it.
+ * @property {string | null} file
+ * @property {number | null} line
+ * @property {string | null} text The source line.
+ * @property {string | null} missing Why it has no text.
  */
 
 /**

@@ -73,6 +73,14 @@ pub fn analyse(parsed: &Parsed<'_>, set: Set, thresholds: &Thresholds, threads: 
     Ok(rows)
 }
 
+/// Every property of one function but `Uses`, which depends on the others.
+pub fn analyse_function(scope: Scope<'_>, thresholds: &Thresholds) -> Counts {
+    let mut sums =
+        Sums { counts: Counts::default(), finder: Finder::new(scope.constants()), mentions: &mut Vec::new() };
+    Analyser::default().function(scope, thresholds, &mut sums);
+    sums.counts
+}
+
 /// The rows of some functions, without `Uses`, and the mentions in their bodies.
 fn analyse_bodies(
     parsed: &Parsed<'_>,

@@ -18,7 +18,7 @@ pub mod table;
 mod update;
 mod uses;
 
-pub use analysis::{Rows, analyse};
+pub use analysis::{Rows, analyse, analyse_function};
 pub use count::{Counts, Thresholds};
 pub use inline::{CallSite, Inliner, Refusal};
 pub use table::{Property, Set};

@@ -27,6 +27,10 @@ before(async () => {
     counters[level] = JSON.parse(readFileSync(join(folder, `${level}.json`), "utf8"));
   }
   limpid("explain", "O2.bc", "--function=scaled", "-o", "chosen.html");
+  const optimized = fileURLToPath(new URL("optimized.c", import.meta.url));
+  const raw = ["-O2", "-g", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", optimized, "-o", "raw.bc"];
+  execFileSync("clang-22", raw, { cwd: folder });
+  limpid("explain", "raw.bc", "-optimize", "-o", "optimized.html");
   limpid("diff", "O2.bc", "--before", "-O0", "--after", "-O2", "-o", "diff.html");
 
   const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
@@ -191,4 +195,23 @@ test("a comparison shows assembly side by side", async () => {
   await page.getByText("asm-printer.NumCodeBytes").first().waitFor();
   assert.ok((await page.locator(".pairs .removed").count()) > 0 && (await page.locator(".pairs .added").count()) > 0);
   assert.equal(await page.locator("img").count(), 0);
+});
+
+test("the optimizer's view shows each pass's work, and remarks under their source lines", async () => {
+  const pane = (name) => page.getByRole("group", { name, exact: true });
+  await open("O2.html", "#f=scaled");
+  assert.equal(await link("Optimizer").count(), 0);
+  await open("optimized.html", "#f=total");
+  await link("Optimizer").click();
+  await pane("Before").locator(".removed", { hasText: "alloca" }).first().waitFor();
+  assert.doesNotMatch(await pane("After").textContent(), /alloca/);
+  assert.match(await pane("Properties").textContent(), /StoreInstCount: 0 \(−2\)/);
+  const lines = await pane("Remarks").locator(".line").allTextContents();
+  assert.match(lines[lines.indexOf("8int first = squared(x);") + 1], /^inline: .*squared/);
+  await pane("Remarks").locator(".passed", { hasText: "squared" }).click();
+  await pane("Before").locator(".removed", { hasText: "@squared" }).waitFor();
+  assert.match(await pane("After").locator(".changed").allTextContents().then(String), /mul nsw/);
+  await open("optimized.html", "#f=total&view=optimizer&step=1");
+  await page.getByRole("button", { name: "Earlier" }).click();
+  await pane("After").getByText("alloca").first().waitFor();
 });

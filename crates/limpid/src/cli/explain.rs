@@ -1,13 +1,14 @@
 //! `limpid explain`: writes the HTML report.
 //!
 //! The module is compiled once for the counters and the code. The functions that get detail are then compiled again
-//! with every event on, which gives the same code, since watching changes nothing.
+//! with every event on, which gives the same code, since watching changes nothing. They are optimized again too.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use limpid_explorer::{Report, Sources, Summary, choose, detail};
+use limpid_explorer::{Report, Sources, Summary, annotate, choose, detail, history};
 use limpid_ir::{Detail, Function, GlobalId, Scope};
 use limpid_object::Line;
 use limpid_observe::Topic;
@@ -36,6 +37,11 @@ Examples:
   limpid explain main.bc -O2 -o report.html
   limpid explain main.bc -O0 --function=parse
 ";
+
+/// The bytes that a function's history may take for each IR instruction that is left of it.
+const HISTORY_BYTES_PER_INST: usize = 300;
+/// The bytes that the histories share, where that gives one more.
+const HISTORY_BYTES: usize = 2 << 20;
 
 struct Choice {
     names: Vec<String>,
@@ -89,6 +95,9 @@ fn explain(input: &Input, job: &Job, choice: &Choice, flags: &str) -> Result<Str
     let chosen =
         if choice.names.is_empty() { choose(&functions, choice.budget) } else { find(&functions, &choice.names)? };
     let assembly = recording.assembly(&chosen)?;
+    let mut sources = Sources::new(&choice.source_roots);
+    let histories =
+        histories(input, job, &Vec::from_iter(chosen.iter().map(|&index| &functions[index])), &mut sources)?;
     let report = Report {
         input: input.name.rsplit('/').next().unwrap_or_default(),
         flags,
@@ -101,8 +110,7 @@ fn explain(input: &Input, job: &Job, choice: &Choice, flags: &str) -> Result<Str
     // One large function keeps the details on one thread for a while, so another makes the overview.
     let (mut page, details) = std::thread::scope(|scope| {
         let page = scope.spawn(|| report.start());
-        let details =
-            details(&source, job, &recording.functions, &chosen, &assembly, Sources::new(&choice.source_roots));
+        let details = details(&source, job, &recording.functions, &chosen, &assembly, &histories, sources);
         (page.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), details)
     });
     chosen.iter().zip(details?).for_each(|(&index, json)| page.add_detail(index, &json));
@@ -136,6 +144,29 @@ fn find(functions: &[Summary], names: &[String]) -> Result<Vec<usize>, Error> {
     Ok((0..functions.len()).filter(|&index| names.contains(&functions[index].name)).collect())
 }
 
+/// What the optimizer did to each of `chosen`, if it ran on it.
+fn histories(
+    input: &Input,
+    job: &Job,
+    chosen: &[&Summary],
+    sources: &mut Sources,
+) -> Result<Vec<Option<String>>, Error> {
+    if chosen.is_empty() || !job.optimizer.is_enabled && job.optimizer.pipeline.is_none() {
+        return Ok(vec![None; chosen.len()]);
+    }
+    let mut watch = Watch { functions: chosen.iter().map(|it| it.name.clone()).collect(), ..Watch::default() };
+    (watch.interest.topics, watch.interest.only_changes) = (Topic::IR | Topic::REMARKS, true);
+    let mut job = Job { watch, ..job.clone() };
+    job.optimizer.annotate = Some(annotate);
+    let (mut source, mut events) = (Source::read(input.bytes())?, HashMap::new());
+    driver::optimize(&mut source, &job, &mut |report| drop(events.insert(report.name, report.events)))?;
+    let histories = chosen.iter().map(|function| {
+        let allowance = (HISTORY_BYTES_PER_INST * function.instructions).max(HISTORY_BYTES / chosen.len());
+        Some(history(source.module(), events.get(&function.name)?, allowance, sources))
+    });
+    Ok(histories.collect())
+}
+
 /// `chosen` is in the module's order, as reports are.
 fn details(
     source: &Source,
@@ -143,19 +174,21 @@ fn details(
     functions: &[RecordedFunction],
     chosen: &[usize],
     assembly: &[Vec<Line>],
+    histories: &[Option<String>],
     mut sources: Sources,
 ) -> Result<Vec<String>, Error> {
     let ids: Vec<GlobalId> = chosen.iter().map(|&index| functions[index].id).collect();
     let mut watch = Watch::default();
     (watch.interest.topics, watch.interest.sorted_dags) = (Topic::all(), true);
     let mut details = Vec::new();
-    let mut pending = chosen.iter().zip(assembly);
+    let mut pending = chosen.iter().zip(assembly).zip(histories);
     driver::trace(source, &Job { watch, ..job.clone() }, &ids, &mut |report| {
-        let Some((&index, assembly)) = pending.next() else { return };
+        let Some(((&index, assembly), history)) = pending.next() else { return };
         let mut function = Function::default();
         let decoded = source.decoder(Detail::ALL).decode(report.id, &mut function).map_err(Error::reading);
         let (scope, origins) = (Scope::new(source.module(), &function), &functions[index].origins);
-        details.push(decoded.map(|()| detail(scope, &report.events, assembly, origins, &mut sources)));
+        details
+            .push(decoded.map(|()| detail(scope, &report.events, assembly, origins, history.as_deref(), &mut sources)));
         // Freeing the events one by one would add a tenth to the time, and the budget bounds them.
         std::mem::forget(report.events);
     })?;

@@ -32,8 +32,8 @@ Examples:
 ";
 
 /// The flags of `limpid llc` that bear on the optimizer. The others are accepted too.
-const SHARED_FLAGS: &str = "passes inline-threshold opt-bisect-limit verify-each disable-verify mtriple mcpu mattr threads \
-    stats stats-json time-passes info-output-file pass-remarks pass-remarks-missed pass-remarks-analysis \
+const SHARED_FLAGS: &str = "passes disable-passes inline-threshold opt-bisect-limit verify-each disable-verify mtriple mcpu \
+    mattr threads stats stats-json time-passes info-output-file pass-remarks pass-remarks-missed pass-remarks-analysis \
     pass-remarks-output pass-remarks-filter print-after print-after-all print-changed filter-print-funcs dump-dir trace-json";
 
 #[derive(Default)]

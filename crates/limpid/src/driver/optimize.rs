@@ -2,7 +2,7 @@
 
 use limpid_codegen::OptLevel;
 use limpid_ir::{Detail, Function, Scope};
-use limpid_opt::pipeline::Fault;
+use limpid_opt::pipeline::{Annotator, Fault};
 use limpid_opt::{FunctionReport, Level, Options, Pipeline};
 
 use super::inspect::Verifier;
@@ -15,11 +15,14 @@ pub struct Optimizer {
     pub is_enabled: bool,
     /// `-passes`, which needs no `-optimize`.
     pub pipeline: Option<Pipeline>,
+    /// `-disable-passes`, by their first names.
+    pub disabled: Vec<&'static str>,
     pub inline_threshold: Option<i32>,
     pub bisect_limit: Option<u64>,
     pub verifies_each: bool,
     /// Whether values and blocks keep their names even if nothing is watched.
     pub keeps_names: bool,
+    pub annotate: Option<Annotator>,
 }
 
 pub fn optimize(source: &mut Source, job: &Job, listener: &mut dyn FnMut(FunctionReport)) -> Result<(), Error> {
@@ -34,6 +37,7 @@ pub fn optimize(source: &mut Source, job: &Job, listener: &mut dyn FnMut(Functio
     else {
         return Ok(());
     };
+    let pipeline = pipeline.without(&optimizer.disabled);
     // The passes know only our targets' layouts, and inlining could hide a demand that must be refused.
     super::target::resolve(job, source.module(), &mut Vec::new())?;
     if job.verifies(source) {
@@ -52,6 +56,7 @@ pub fn optimize(source: &mut Source, job: &Job, listener: &mut dyn FnMut(Functio
         interest: job.watch.interest.clone(),
         watched: job.watch.functions.clone(),
         unfiltered: job.watch.unfiltered,
+        annotate: optimizer.annotate,
     };
     let parsed = &mut source.parsed;
     let optimized = guarded(|| {

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use limpid_codegen::{AsmSyntax, Direction, FastIselSkip, FramePointer, OptLevel, RelocationModel};
 use limpid_ir::Opcode;
 use limpid_object::{Compression, Machine};
+use limpid_opt::pipeline::Pass;
 
 use super::{Flag, Refusal, choice, flag_table, list, number, text};
 use crate::Format;
@@ -32,6 +33,8 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
         "Run the optimizer first, at that level.";
     "passes" = "PASS,…" => |job, it| job.optimizer.pipeline = Some(limpid_opt::Pipeline::parse(&text(it))?),
         "Run these passes of the optimizer first, or default<O2> and the like.";
+    "disable-passes" = "PASS,…" => |job, it| job.optimizer.disabled.extend(optimizer_passes(it)?),
+        "Leave these passes of the optimizer out.";
     "inline-threshold" = "N" => |job, it| job.optimizer.inline_threshold = Some(number(it)?.min(1 << 20) as i32),
         "The cost below which a call is inlined. The default is 225.";
     "opt-bisect-limit" = "N" => |job, it| job.optimizer.bisect_limit = if it == "-1" { Some(u64::MAX) } else { Some(number(it)?.into()) },
@@ -159,6 +162,10 @@ fn mark(by_kind: &mut [bool], value: &OsStr, on: bool) -> Result<(), Refusal> {
         }
     }
     Ok(())
+}
+
+fn optimizer_passes(value: &OsStr) -> Result<Vec<&'static str>, Refusal> {
+    list(value).iter().map(|name| Pass::find(name).map(Pass::name)).collect()
 }
 
 fn skipped(value: &OsStr) -> Result<FastIselSkip, Refusal> {

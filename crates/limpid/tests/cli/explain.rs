@@ -83,6 +83,18 @@ fn a_report_is_about_the_optimized_module_if_that_is_compiled() {
     let folder = Folder::new();
     let body = "  %slot = alloca i32\n  store i32 %x, ptr %slot\n  %y = load i32, ptr %slot\n  ret i32 %y\n";
     folder.write("in.ll", format!("define i32 @f(i32 %x) {{\n{body}}}\n"));
-    assert!(stdout(&mut folder.limpid("explain in.ll -o -")).contains("alloca i32"));
-    assert!(!stdout(&mut folder.limpid("explain in.ll -o - -optimize")).contains("alloca i32"));
+    let [plain, optimized] =
+        ["-o -", "-o - -optimize"].map(|it| stdout(&mut folder.limpid(&format!("explain in.ll {it}"))));
+    assert!(plain.contains(r#""insts":["%slot = alloca i32"#) && plain.contains(r#""history":null"#));
+    assert!(optimized.contains(r#""insts":["ret i32 "#) && optimized.contains(r#""pass":"sroa""#));
+}
+
+#[test]
+fn a_long_history_is_cut_short() {
+    let folder = Folder::new();
+    let name = "x".repeat(1000);
+    let body = String::from_iter((0..3000).map(|index| format!("  %{name}{index} = add i32 %x, {index}\n")));
+    folder.write("in.ll", format!("define i32 @f(i32 %x) {{\n{body}  ret i32 %x\n}}\n"));
+    let page = stdout(&mut folder.limpid("explain in.ll -o - -optimize"));
+    assert!(page.contains(r#""lines":null"#) && page.len() < 1 << 20, "{}", page.len());
 }

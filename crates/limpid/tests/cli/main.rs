@@ -7,6 +7,7 @@ mod faults;
 mod files;
 mod large;
 mod manual;
+mod opt;
 mod props;
 mod refusals;
 

@@ -16,7 +16,7 @@ pub use table::{PASSES, Pass};
 
 use std::marker::PhantomData;
 
-use limpid_ir::{Bodies, BodyDecoder, Detail, Function, GlobalId, Module};
+use limpid_ir::{Bodies, BodyDecoder, Detail, Function, GlobalId, Module, Scope};
 use limpid_observe::{Event, Interest, Observer, Statistics, Timings, Topic};
 
 use crate::ipo::{self, Unit};
@@ -51,6 +51,8 @@ impl Level {
     }
 }
 
+pub type Annotator = fn(Scope<'_>) -> Box<dyn Event>;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Steers thresholds. The pipeline says which passes run.
@@ -70,6 +72,8 @@ pub struct Options {
     pub watched: Vec<String>,
     /// Topics that apply to every function.
     pub unfiltered: Topic,
+    /// Makes an event that follows each snapshot of a pass over functions.
+    pub annotate: Option<Annotator>,
 }
 
 impl Options {

@@ -4,7 +4,7 @@
 //! kind. Two are limpid's own: see [`Condition`]. Neighbouring passes over functions make one stage. Parameters in angle brackets are ignored.
 
 use super::Level;
-use super::table::{Kind, PASSES, Pass, standard};
+use super::table::{Kind, Pass, standard};
 
 const ADAPTORS: [&str; 6] = ["module", "cgscc", "function", "loop", "loop-mssa", "devirt"];
 /// What only prepares or checks, which happens here whenever it is needed.
@@ -83,10 +83,7 @@ impl Pipeline {
             self.level = Some(level);
             return Ok(());
         }
-        let pass = PASSES
-            .iter()
-            .find(|pass| pass.names.contains(&name))
-            .ok_or_else(|| format!("unknown pass name '{name}'"))?;
+        let pass = Pass::find(name)?;
         let is_per_function = |pass: &Pass| matches!(pass.kind, Kind::Function(_) | Kind::BottomUp(_));
         match self.stages.last_mut() {
             Some(stage) if is_per_function(stage[0].pass) && is_per_function(pass) => {
@@ -95,6 +92,19 @@ impl Pipeline {
             _ => self.stages.push(vec![Step { pass, condition }]),
         }
         Ok(())
+    }
+
+    /// Takes out the passes with these first names. What is `alwaysinline` is inlined even without `inline`.
+    pub fn without(mut self, names: &[&str]) -> Pipeline {
+        let is_kept = |pass: &Pass| !names.contains(&pass.name());
+        for stage in &mut self.stages {
+            for step in stage.iter_mut().filter(|step| step.pass.name() == "inline" && !is_kept(step.pass)) {
+                step.pass = Pass::find("always-inline").expect("it is in the table");
+            }
+            stage.retain(|step| is_kept(step.pass));
+        }
+        self.stages.retain(|stage| !stage.is_empty());
+        self
     }
 
     pub fn passes(&self) -> impl Iterator<Item = &'static Pass> {

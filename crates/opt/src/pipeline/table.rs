@@ -29,6 +29,11 @@ impl Pass {
     pub fn name(&self) -> &'static str {
         self.names[0]
     }
+
+    /// The pass with this among its names. The error is a message.
+    pub fn find(name: &str) -> Result<&'static Pass, String> {
+        PASSES.iter().find(|pass| pass.names.contains(&name)).ok_or_else(|| format!("unknown pass name '{name}'"))
+    }
 }
 
 macro_rules! passes {

@@ -145,8 +145,9 @@ impl<'p> Worker<'p> {
     }
 
     fn show(&mut self, pass: &'static str, changed: bool, stored: &Stored) {
-        let text = FunctionPrinter::new(Scope::new(self.body.module, &stored.function)).function();
-        self.cx.observer.emit(IrSnapshot { pass, changed, text });
+        let scope = Scope::new(self.body.module, &stored.function);
+        self.cx.observer.emit(IrSnapshot { pass, changed, text: FunctionPrinter::new(scope).function() });
+        self.cx.observer.events.extend(self.cx.options.annotate.map(|annotate| annotate(scope)));
     }
 
     fn run<E>(&mut self, pass: &Pass) -> Result<bool, Fault<E>> {
