@@ -19,14 +19,23 @@ def module_bytes(module: Module) -> bytes:
 
 
 def compile(
-    module: Module, *, opt_level: int = 2, pic: bool = False, assembly: bool = False, flags: Iterable[str] = ()
+    module: Module,
+    *,
+    opt_level: int = 2,
+    optimize: bool = False,
+    pic: bool = False,
+    assembly: bool = False,
+    flags: Iterable[str] = (),
 ) -> bytes:
     """Compiles a module to an ELF object, or to assembly. `flags` are spelled as for `limpid llc`.
+
+    With `optimize`, the optimizer runs first, at `opt_level`. Without it, the IR is compiled as it stands.
 
     Raises `limpid.Error` if the module or a flag is wrong.
     """
     chosen = [
         f"-O{opt_level}",
+        f"-optimize={'true' if optimize else 'false'}",
         f"-relocation-model={'pic' if pic else 'static'}",
         f"-filetype={'asm' if assembly else 'obj'}",
     ]

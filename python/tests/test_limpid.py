@@ -60,6 +60,16 @@ def test_compiled_code_runs(tmp_path):
         limpid.compile("define i32 @f() { ret i32 %nothing }")
 
 
+def test_the_optimizer_runs_only_when_asked():
+    module = """
+        define internal i32 @helper(i32 %x) { %y = mul i32 %x, 6  ret i32 %y }
+        define i32 @main() { %r = call i32 @helper(i32 7)  ret i32 %r }
+    """
+    assert b"helper" in limpid.compile(module, assembly=True)
+    optimized = limpid.compile(module, optimize=True, assembly=True)
+    assert b"helper" not in optimized and b"42" in optimized
+
+
 def test_the_inliner_keeps_properties_exact():
     inliner = limpid.Inliner(CALLS)
     never, double = inliner.call_sites("main")
