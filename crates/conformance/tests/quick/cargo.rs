@@ -145,6 +145,35 @@ fn each_package_has_its_own_level_and_other_flags_build_again() {
 }
 
 #[test]
+fn release_builds_get_our_optimizer_unless_they_need_llvms() {
+    let files = [
+        ("src/main.rs", "fn main() { println!(\"{}\", inner::twice(std::hint::black_box(21))); }"),
+        ("inner/Cargo.toml", &MANIFEST.replace("demo", "inner")),
+        ("inner/src/lib.rs", "#[inline]\npub fn twice(x: u32) -> u32 { (0..2).map(|_| x).sum() }"),
+    ];
+    let scratch = project("[dependencies]\ninner.path = 'inner'\n", &files);
+    for (variable, value, is_ours) in [
+        ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16", true),
+        ("LIMPID_OPTIMIZER", "limpid", true),
+        ("LIMPID_OPTIMIZER", "llvm", false),
+        ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "z", true),
+        ("CARGO_PROFILE_RELEASE_LTO", "thin", true),
+        ("CARGO_PROFILE_RELEASE_LTO", "fat", true),
+        ("RUSTFLAGS", "-Cpasses=lint", false),
+        ("RUSTFLAGS", "-Cremark=inline", true),
+    ] {
+        let _ = std::fs::remove_dir_all(scratch.path("target/limpid/objects"));
+        let counters = scratch.write("counters.json", "");
+        let outcome = cargo(&scratch, "run --release").env(variable, value).env("LIMPID_STATS", &counters).outcome();
+        assert_eq!(outcome.stdout, b"42\n", "{value}: {outcome:?}");
+        let counters = std::fs::read_to_string(counters).unwrap();
+        assert_eq!((counters.contains("asm-printer."), counters.contains("sroa.")), (true, is_ours), "{value}");
+        assert_eq!(String::from_utf8_lossy(&outcome.stderr).contains("remark: "), value.contains("remark"));
+        assert!(!tool("nm").arg(scratch.path("target/limpid/release/demo")).stdout_text().contains("twice"), "{value}");
+    }
+}
+
+#[test]
 fn every_kind_of_output_holds_machine_code() {
     let source = "#[no_mangle]\npub extern \"C\" fn answer() -> i32 { vec![40, 2].iter().sum() }";
     let scratch = project("[lib]\ncrate-type = ['rlib', 'staticlib', 'cdylib']\n", &[("src/lib.rs", source)]);

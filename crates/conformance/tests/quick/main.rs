@@ -15,6 +15,7 @@ mod intrinsics;
 mod invalid_bitcode;
 mod neon;
 mod objects;
+mod optimized_builds;
 mod programs;
 mod properties;
 mod python;

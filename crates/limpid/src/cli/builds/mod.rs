@@ -6,6 +6,7 @@ pub mod cargo;
 pub mod clang;
 
 mod flags;
+mod optimizer;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -31,6 +32,7 @@ const STATISTICS: &str = "LIMPID_STATS";
 const ENVIRONMENT_HELP: &str = "\
 Environment:
   LIMPID_FLAGS     more flags of `limpid llc`, for every module
+  LIMPID_OPTIMIZER whose optimizer runs from -O1 up: limpid (the default) or llvm
   LIMPID_KEEP_IR   a folder that gets each module's bitcode
   LIMPID_STATS     a JSON file to which each module's counters are added
 ";
@@ -47,12 +49,13 @@ fn with_user_flags(request: Request) -> Result<Request, Error> {
     request.parse(words, &mut |_, _| Ok(false)).map_err(|error| error.in_file(FLAGS))
 }
 
-/// Stands for all that decides what we make of a module and its flags: this program, and the environment's flags.
+/// Stands for all that decides what we make of a module and its flags: this program, and the environment's settings.
 fn fingerprint() -> Result<u64, Error> {
     static FINGERPRINT: OnceLock<Result<u64, Error>> = OnceLock::new();
     let compute = || {
         let program = std::env::current_exe().map_err(|error| Error::io("find limpid's own file", &error))?;
-        let flags = xxh3_64(setting(FLAGS).unwrap_or_default().as_encoded_bytes());
+        let flags =
+            xxh3_64_with_seed(setting(FLAGS).unwrap_or_default().as_encoded_bytes(), optimizer::is_ours()?.into());
         Ok(xxh3_64_with_seed(Input::open(&program)?.bytes(), flags))
     };
     FINGERPRINT.get_or_init(compute).clone()

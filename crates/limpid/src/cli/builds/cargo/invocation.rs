@@ -6,6 +6,26 @@ use std::path::PathBuf;
 
 use super::recipe::Recipe;
 use super::words::{key_and_value, last_value, uses};
+use crate::cli::builds::flags;
+
+/// The `-C` options that add to LLVM's pipeline, or replace it.
+const FOR_PASSES: [&str; 5] =
+    ["instrument-coverage", "profile-generate", "profile-use", "passes", "no-prepopulate-passes"];
+/// How the `-Z` options that do so start.
+const UNSTABLE_FOR_PASSES: [&str; 12] = [
+    "sanitizer",
+    "profile",
+    "instrument-",
+    "debug-info-for-profiling",
+    "llvm-plugins",
+    "autodiff",
+    "offload",
+    "virtual-function-elimination",
+    "remark-dir",
+    "lint-llvm-ir",
+    "print-llvm-passes",
+    "time-llvm-passes",
+];
 
 pub struct Invocation {
     words: Vec<OsString>,
@@ -65,21 +85,65 @@ impl Invocation {
         }
     }
 
-    /// What rustc is told, so that it hands over the IR that [`Self::recipe`] expects.
-    pub fn rustc_flags(&self) -> Vec<&'static str> {
+    /// What rustc is told, so that it hands over the IR that `recipe` expects.
+    pub fn rustc_flags(&self, recipe: &Recipe) -> Vec<&'static str> {
         // With this flag, rustc leaves bitcode wherever it would put objects.
         let mut flags = vec!["-Clinker-plugin-lto"];
-        // It also leaves inlining between the crate's codegen units to a step that does not run.
-        if self.level() > 0 && self.codegen("codegen-units").is_none() {
+        // It also leaves inlining between the crate's codegen units to a step that does not run. Our optimizer shares
+        // one unit among threads, so more of them help only an incremental build.
+        let has_use_for_units = !recipe.optimizes() || self.codegen("incremental").is_some();
+        if self.level() > 0 && !(has_use_for_units && self.codegen("codegen-units").is_some()) {
             flags.push("-Ccodegen-units=1");
+        }
+        if recipe.optimizes() {
+            flags.push("-Cno-prepopulate-passes");
+            // A program is optimized on its way to the linker, whose messages rustc would hide.
+            flags.extend(self.codegen("remark").map(|_| "-Wlinker-messages"));
         }
         flags
     }
 
-    pub fn recipe(&self) -> Recipe {
-        let llvm_arguments = self.codegen_values("llvm-args").join(OsStr::new(" "));
-        let llvm_options = llvm_arguments.to_string_lossy().split_whitespace().map(str::to_owned).collect();
-        Recipe { level: self.level(), llvm_options }
+    pub fn recipe(&self, may_optimize: bool) -> Recipe {
+        let llvm_options = self.codegen_words("llvm-args");
+        let mut recipe = Recipe { level: self.level(), optimizer_flags: Vec::new(), llvm_options };
+        if may_optimize && recipe.level > 0 && !self.needs_llvm() && !flags::need_llvm(&recipe.llvm_flags()) {
+            recipe.optimizer_flags = self.optimizer_flags();
+        }
+        recipe
+    }
+
+    /// The words of a `-C` option that takes a list, and may be repeated.
+    fn codegen_words(&self, name: &str) -> Vec<String> {
+        let all = self.codegen_values(name).join(OsStr::new(" "));
+        all.to_string_lossy().split_whitespace().map(str::to_owned).collect()
+    }
+
+    /// Whether an option asks for what only LLVM's passes do, or for an output that LLVM makes after them.
+    fn needs_llvm(&self) -> bool {
+        let is_for_passes = |option: &OsStr| {
+            let option = option.to_string_lossy().replace('_', "-");
+            UNSTABLE_FOR_PASSES.iter().any(|start| option.starts_with(start))
+        };
+        FOR_PASSES.iter().any(|name| self.is_on(name))
+            || uses(&self.words, &["-Z"]).iter().any(|it| is_for_passes(it.value))
+            || ["asm", "llvm-ir", "llvm-bc"].iter().any(|kind| self.emits(kind))
+    }
+
+    fn optimizer_flags(&self) -> Vec<String> {
+        let size = self.codegen("opt-level").and_then(OsStr::to_str).filter(|&it| it == "s" || it == "z");
+        let level = size.filter(|_| self.level() == 2).map_or(self.level().to_string(), str::to_owned);
+        let mut flags = vec![format!("-passes=default<O{level}>")];
+        for (option, pass) in [("no-vectorize-loops", "loop-vectorize"), ("no-vectorize-slp", "slp-vectorizer")] {
+            flags.extend(self.is_on(option).then(|| format!("-disable-passes={pass}")));
+        }
+        flags.extend(self.codegen("inline-threshold").map(|it| format!("-inline-threshold={}", it.display())));
+        let passes = self.codegen_words("remark");
+        if !passes.is_empty() {
+            let names = Vec::from_iter(passes.iter().map(|name| regex_lite::escape(name))).join("|");
+            let pattern = if passes.iter().any(|name| name == "all") { ".".to_owned() } else { format!("^({names})$") };
+            flags.extend(["", "-missed", "-analysis"].map(|kind| format!("-pass-remarks{kind}={pattern}")));
+        }
+        flags
     }
 
     /// Whether a later rustc may read this crate's bitcode for LTO. When none will, Cargo says so.

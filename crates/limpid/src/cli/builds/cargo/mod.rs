@@ -1,4 +1,4 @@
-//! `limpid cargo`: Cargo on stable Rust, with limpid in place of LLVM's code generator.
+//! `limpid cargo`: Cargo on stable Rust, with limpid in place of LLVM's optimizer and code generator.
 //!
 //! Cargo runs with a link to this program as its rustc wrapper, and with folders of its own, so that it never takes
 //! LLVM's work for ours. Nothing else of the user's configuration is replaced. The wrapper (`rustc`) compiles each
@@ -22,7 +22,7 @@ use std::process::{Command, ExitCode};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{ENVIRONMENT_HELP, KEEP_IR, STATISTICS, fingerprint, setting, with_user_flags};
+use super::{ENVIRONMENT_HELP, KEEP_IR, STATISTICS, fingerprint, optimizer, setting, with_user_flags};
 use crate::Error;
 use crate::cli::process::{self, WorkFolder, cannot_start, exit_code};
 use crate::cli::request::Request;
@@ -32,7 +32,7 @@ use config::Project;
 use words::uses;
 
 const USAGE: &str = "\
-Run Cargo with limpid as the code generator. The build goes to target/limpid.
+Run Cargo with limpid as the optimizer and code generator. The build goes to target/limpid.
 
 Usage: limpid cargo build|run|test|bench|install|… [CARGO FLAGS]
 
@@ -60,6 +60,7 @@ pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
         return replace_process(cargo.args(words));
     };
     with_user_flags(Request::new())?;
+    optimizer::is_ours()?;
     let project = Project::find(&line)?;
     pass_settings(&mut cargo, config::wrapper(&line)?)?;
 

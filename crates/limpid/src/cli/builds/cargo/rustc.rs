@@ -12,7 +12,7 @@ use super::cache::Cache;
 use super::invocation::Invocation;
 use super::{ADVICE, FINGERPRINT, INNER_WRAPPER, archive, folder, linker, replace_process};
 use crate::Error;
-use crate::cli::builds::setting;
+use crate::cli::builds::{optimizer, setting};
 use crate::cli::files::{self, Input};
 use crate::cli::process::{self, exit_code};
 use crate::cli::say;
@@ -33,8 +33,8 @@ pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
         ));
     }
     let folder = folder()?;
-    let recipe = invocation.recipe();
-    rustc.args(invocation.rustc_flags());
+    let recipe = invocation.recipe(optimizer::is_ours()?);
+    rustc.args(invocation.rustc_flags(&recipe));
     linker::stand_in(&mut rustc, &folder, &invocation.linker(), &recipe)?;
     let status = process::status(&mut rustc, ADVICE)?;
     if !status.success() {

@@ -1,9 +1,10 @@
-//! `limpid cc` and `limpid c++`: clang, with limpid in place of LLVM's code generator.
+//! `limpid cc` and `limpid c++`: clang, with limpid in place of LLVM's optimizer and code generator.
 //!
 //! clang's driver understands the command line, so we do not try to: we read the jobs that it makes of it. It lists
 //! them (`-###`), and we run those, changing only the ones that generate code. Starting clang takes as long as compiling
 //! a small file, so a plain compile starts it only once, and has it log the job that it runs.
 
+mod passes;
 mod plan;
 
 use std::ffi::OsString;
@@ -13,13 +14,14 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
-use super::{ENVIRONMENT_HELP, compile, fingerprint, flags, keep, setting};
+use super::{ENVIRONMENT_HELP, compile, fingerprint, flags, keep, optimizer, setting};
 use crate::Error;
 use crate::cli::files::Input;
 use crate::cli::print;
 use crate::cli::process::{self, WorkFolder, cannot_start, exit_code};
 use crate::cli::request::expand_response_files;
 use crate::driver::Source;
+use passes::NO_PASSES;
 use plan::{Plan, code_action, is_other_action};
 
 const USAGE: &str = "\
@@ -28,7 +30,7 @@ Stand in for a C or C++ compiler: clang makes the IR, and limpid the objects. Th
 Usage: limpid cc [CLANG FLAGS] FILE…
        limpid c++ [CLANG FLAGS] FILE…
 
---help-codegen lists what becomes of each flag that clang gives its code generator outside the IR.
+--help-codegen lists what becomes of each flag that clang gives its passes and code generator outside the IR.
 
 Examples:
   limpid cc -O2 hello.c -o hello
@@ -38,8 +40,9 @@ Examples:
 const ADVICE: &str = "install clang 14 or later, or name it in LIMPID_CLANG";
 
 /// With a flag that starts like one of these, `-c` is not simply one job that makes the object.
-const NOT_PLAIN: [&str; 10] = [
+const NOT_PLAIN: [&str; 11] = [
     "-###",
+    "--coverage",
     "--analyze",
     "--precompile",
     "-flto",
@@ -69,6 +72,7 @@ fn main(words: Vec<OsString>, mode: Option<&str>) -> Result<ExitCode, Error> {
     if words == ["--help-codegen"] {
         return print(&flags::help());
     }
+    let may_optimize = optimizer::is_ours()?;
     let program = find_clang();
     let clang = || {
         let mut command = Command::new(&program);
@@ -82,7 +86,7 @@ fn main(words: Vec<OsString>, mode: Option<&str>) -> Result<ExitCode, Error> {
 
     let folder = WorkFolder::new()?;
     if let Some(output) = plain_compile(&expanded)
-        && let Some(status) = compile_in_place(clang(), &folder, output)?
+        && let Some(status) = compile_in_place(clang(), &expanded, may_optimize, &folder, output)?
     {
         return Ok(status);
     }
@@ -98,7 +102,7 @@ fn main(words: Vec<OsString>, mode: Option<&str>) -> Result<ExitCode, Error> {
         let error = command.exec();
         return Err(cannot_start(&command, &error, ADVICE));
     }
-    plan.run(&folder, expanded.iter().any(|word| word == "-v"))
+    plan.run(&folder, may_optimize, expanded.iter().any(|word| word == "-v"))
 }
 
 /// The newest clang whose IR we read.
@@ -151,11 +155,22 @@ fn plain_compile(words: &[OsString]) -> Option<&Path> {
 
 /// clang writes bitcode under the object's own name, so that its dependency file names the right target.
 ///
-/// `None` if the log shows that the command was not plain after all, as a configuration file can bring about, or if
-/// clang cannot write this module as bitcode.
-fn compile_in_place(mut clang: Command, folder: &WorkFolder, output: &Path) -> Result<Option<ExitCode>, Error> {
+/// `None` if the log shows that `words` misled us about the job or its optimizer, as a configuration file can bring
+/// about, or if clang cannot write this module as bitcode.
+fn compile_in_place(
+    mut clang: Command,
+    words: &[OsString],
+    may_optimize: bool,
+    folder: &WorkFolder,
+    output: &Path,
+) -> Result<Option<ExitCode>, Error> {
     let log = folder.join("jobs");
-    clang.args(["--start-no-unused-arguments", "-Xclang", "-emit-llvm-bc", "--end-no-unused-arguments"]);
+    let is_raw = may_optimize && passes::can_be_ours(words);
+    clang.args(["--start-no-unused-arguments", "-Xclang", "-emit-llvm-bc"]);
+    if is_raw {
+        clang.args(["-Xclang", NO_PASSES]);
+    }
+    clang.arg("--end-no-unused-arguments");
     clang.env(LOG_JOBS, "1").env("CC_PRINT_OPTIONS_FILE", &log);
     // clang cannot see the terminal through the file that takes its messages.
     let chooses_colour = clang.get_args().any(|word| word.to_string_lossy().contains("color"));
@@ -163,24 +178,38 @@ fn compile_in_place(mut clang: Command, folder: &WorkFolder, output: &Path) -> R
     if std::io::stderr().is_terminal() && allows_colour && !chooses_colour {
         clang.arg("-fcolor-diagnostics");
     }
-    let Some(status) = write_bitcode(&mut clang, folder)? else { return Ok(None) };
-    let jobs = Plan::parse(&std::fs::read(&log).unwrap_or_default()).jobs;
+    let Some((status, messages)) = write_bitcode(&mut clang, folder)? else { return Ok(None) };
+    let mut jobs = Plan::parse(&std::fs::read(&log).unwrap_or_default()).jobs;
+    for job in jobs.iter_mut().filter(|_| is_raw) {
+        if let Some(ours) = job.iter().rposition(|word| word == NO_PASSES) {
+            job.remove(ours);
+        }
+    }
     match &jobs[..] {
-        [] | [_] if !status.success() => {}
-        [job] if job.iter().any(|word| word == "-emit-obj") => {
-            let generated = Input::open(output).and_then(|input| generate(job, "obj", input.bytes(), output));
+        [] | [_] if !status.success() => relay(&messages)?,
+        [job] if job.iter().any(|word| word == "-emit-obj") && is_raw == (may_optimize && passes::can_be_ours(job)) => {
+            relay(&messages)?;
+            let generated = generate(Job { words: job, is_raw, file_type: "obj", output }, output, folder);
             generated.inspect_err(|_| drop(std::fs::remove_file(output)))?;
         }
-        _ => return Ok(None),
+        _ => {
+            // What is there is bitcode, which a build must not take for the object if the next attempt fails.
+            let _ = std::fs::remove_file(output);
+            return Ok(None);
+        }
     }
     Ok(Some(exit_code(status)))
 }
 
-/// Runs a clang that writes bitcode. `None`, with nothing printed, if it fails on the module's assembly.
+fn relay(messages: &[u8]) -> Result<(), Error> {
+    std::io::stderr().write_all(messages).map_err(|error| Error::io("pass on clang's messages", &error))
+}
+
+/// Runs a clang that writes bitcode, and returns its messages too. `None` if it fails on the module's assembly.
 ///
 /// LLVM's bitcode writer parses that for its table of symbols, but always as AT&T's, and without the folders of `-I`.
 /// The printer of textual IR does not.
-fn write_bitcode(clang: &mut Command, folder: &WorkFolder) -> Result<Option<ExitStatus>, Error> {
+fn write_bitcode(clang: &mut Command, folder: &WorkFolder) -> Result<Option<(ExitStatus, Vec<u8>)>, Error> {
     let path = folder.join("messages");
     let cannot_relay = |error| Error::io("pass on clang's messages", &error);
     let status = process::status(clang.stderr(std::fs::File::create(&path).map_err(cannot_relay)?), ADVICE)?;
@@ -188,36 +217,54 @@ fn write_bitcode(clang: &mut Command, folder: &WorkFolder) -> Result<Option<Exit
     if !status.success() && String::from_utf8_lossy(&messages).contains("<inline asm>:") {
         return Ok(None);
     }
-    std::io::stderr().write_all(&messages).map_err(cannot_relay)?;
-    Ok(Some(status))
+    Ok(Some((status, messages)))
 }
 
-/// Does the work of LLVM's code generator for one job of the compiler proper.
-fn generate(job: &[OsString], file_type: &str, bitcode: &[u8], output: &Path) -> Result<(), Error> {
-    keep(output.as_os_str(), bitcode)?;
-    compile_job(job, file_type, bitcode, output).map_err(|error| with_source_line(job, output, error))
+/// One job of the compiler proper, whose IR has been made.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    words: &'a [OsString],
+    /// Whether the IR is from before any pass, and so for our optimizer.
+    is_raw: bool,
+    file_type: &'a str,
+    output: &'a Path,
+}
+
+/// Does the rest of LLVM's work on the IR in the file `module`.
+fn generate(job: Job, module: &Path, folder: &WorkFolder) -> Result<(), Error> {
+    let input = Input::open(module)?;
+    let source = Source::read(input.bytes())?;
+    if job.is_raw && optimizer::needs_llvm(&source)? {
+        let optimized = passes::run_llvm(job.words, input.bytes(), folder)?;
+        return generate(Job { is_raw: false, ..job }, &optimized, folder);
+    }
+    keep(job.output.as_os_str(), input.bytes())?;
+    compile_job(job, source).map_err(|error| with_source_line(job, error))
 }
 
 /// Only debug info says which line an instruction is from. So after a failure, clang makes the module again with it.
-fn with_source_line(job: &[OsString], output: &Path, error: Error) -> Error {
-    let Some((clang, words)) = job.split_first().filter(|_| error.lacks_source_line()) else { return error };
+fn with_source_line(job: Job, error: Error) -> Error {
+    let Some((clang, words)) = job.words.split_first().filter(|_| error.lacks_source_line()) else { return error };
     let mut again = Command::new(clang);
-    again.args(words.iter().filter(|&word| word != "-emit-llvm-bc"));
+    again.args(words.iter().filter(|&word| word != "-emit-llvm-bc")).args(job.is_raw.then_some(NO_PASSES));
     again.args(["-emit-llvm", "-debug-info-kind=line-tables-only", "-dwarf-version=5", "-o", "-"]);
     let made = again.output().ok().filter(|made| made.status.success());
-    let located = made.and_then(|made| compile_job(job, "null", &made.stdout, output).err());
+    let located =
+        made.and_then(|made| compile_job(Job { file_type: "null", ..job }, Source::read(&made.stdout).ok()?).err());
     located.filter(|located| located.message() == error.message()).unwrap_or(error)
 }
 
-fn compile_job(job: &[OsString], file_type: &str, bitcode: &[u8], output: &Path) -> Result<(), Error> {
-    let source = Source::read(bitcode)?;
+fn compile_job(Job { words, is_raw, file_type, output }: Job, source: Source) -> Result<(), Error> {
     // These are `-cc1`'s defaults.
     let mut llc_flags: Vec<OsString> = vec!["-O0".into(), "-relocation-model=pic".into()];
     llc_flags.push(format!("-filetype={file_type}").into());
-    if !leaves_tls_to_the_triple(job) {
+    if !leaves_tls_to_the_triple(words) {
         llc_flags.push("-emulated-tls=false".into());
     }
-    llc_flags.extend(flags::translate(job, source.module())?);
+    if is_raw {
+        llc_flags.extend(passes::pipeline(words));
+    }
+    llc_flags.extend(flags::translate(words, source.module(), is_raw)?);
     compile(llc_flags, source, output).map(drop)
 }
 

@@ -6,9 +6,8 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use super::{generate, write_bitcode};
+use super::{Job, NO_PASSES, generate, passes, relay, write_bitcode};
 use crate::Error;
-use crate::cli::files::Input;
 use crate::cli::process::{self, WorkFolder, exit_code};
 
 /// Whether a word has the compiler proper do something else than generate code.
@@ -57,7 +56,7 @@ impl Plan {
     }
 
     /// Build systems read `-v`'s output to learn the implicit libraries, so it is passed on.
-    pub fn run(self, folder: &WorkFolder, verbose: bool) -> Result<ExitCode, Error> {
+    pub fn run(self, folder: &WorkFolder, may_optimize: bool, verbose: bool) -> Result<ExitCode, Error> {
         for (line, _) in self.lines.iter().filter(|&&(_, diagnostic)| diagnostic || verbose) {
             let shown: Vec<u8> =
                 line.iter().copied().filter(|&byte| !(byte == b'"' && line.starts_with(b" \""))).collect();
@@ -73,11 +72,20 @@ impl Plan {
                     .get_mut(flag + 1)
                     .map(|output| (action, file_type, std::mem::replace(output, bitcode.clone().into())));
             }
+            let is_raw = pending.is_some() && may_optimize && passes::can_be_ours(&job);
+            let start = |job: &[OsString]| {
+                let mut command = command(job);
+                command.args(is_raw.then_some(NO_PASSES));
+                command
+            };
             let mut status = None;
             if let Some((action, ..)) = pending {
                 // A pipe could not be read again, so it gets the form that always works.
-                if job.last().is_some_and(|input| Path::new(input).is_file()) {
-                    status = write_bitcode(&mut command(&job), folder)?;
+                if job.last().is_some_and(|input| Path::new(input).is_file())
+                    && let Some((ended, messages)) = write_bitcode(&mut start(&job), folder)?
+                {
+                    relay(&messages)?;
+                    status = Some(ended);
                 }
                 if status.is_none() {
                     job[action] = "-emit-llvm".into();
@@ -85,22 +93,22 @@ impl Plan {
             }
             let status = match status {
                 Some(status) => status,
-                None => process::status(&mut command(&job), "clang needs it for this command")?,
+                None => process::status(&mut start(&job), "clang needs it for this command")?,
             };
             if !status.success() {
                 return Ok(exit_code(status));
             }
             if let Some((_, file_type, output)) = pending {
-                let folder = job.iter().skip_while(|word| *word != "-working-directory").nth(1);
-                let output = folder.map_or(Path::new(""), Path::new).join(output);
-                generate(&job, file_type, Input::open(&bitcode)?.bytes(), &output)?;
+                let working = job.iter().skip_while(|word| *word != "-working-directory").nth(1);
+                let output = working.map_or(Path::new(""), Path::new).join(output);
+                generate(Job { words: &job, is_raw, file_type, output: &output }, &bitcode, folder)?;
             }
         }
         Ok(ExitCode::SUCCESS)
     }
 }
 
-fn command(job: &[OsString]) -> Command {
+pub fn command(job: &[OsString]) -> Command {
     let mut command = Command::new(job.first().map_or(OsStr::new(""), OsString::as_os_str));
     command.args(job.iter().skip(1));
     command

@@ -1,4 +1,4 @@
-//! Translates the flags that a front end gives LLVM's code generator directly, since they do not travel in the IR.
+//! Translates the flags that a front end gives LLVM's passes and code generator directly, since they do not travel in the IR.
 //!
 //! The words are those of a `clang -cc1` line, where the driver has already settled defaults, negations and aliases.
 //! rustc's `-Cllvm-args` are read as `-mllvm`.
@@ -21,6 +21,10 @@ enum Treatment {
     Passed(&'static str),
     /// The same, for a module whose functions do not name their own processor and features.
     PassedAsDefault(&'static str),
+    /// The same, if our optimizer runs. Otherwise LLVM's passes have heeded it.
+    Steers(&'static str),
+    /// LLVM's passes run in place of our optimizer, for this reason.
+    NeedsLlvm(&'static str),
     /// The program is the same without it, for this reason.
     Ignored(&'static str),
     /// It asks for this, which limpid does not do.
@@ -55,6 +59,11 @@ impl<'a> Flag<'a> {
         }
     }
 
+    /// The first row that matches, and what its `*` stands for.
+    fn row(&self) -> Option<(&'static Row, &'a [u8])> {
+        ROWS.iter().find_map(|row| Some((row, row.patterns.iter().find_map(|pattern| self.matches(pattern))?)))
+    }
+
     fn refuse(&self, what: &str) -> Error {
         let words: Vec<&[u8]> = [self.word].into_iter().chain(self.value).collect();
         let spelling = String::from_utf8_lossy(&words.join(&b' ')).into_owned();
@@ -78,8 +87,25 @@ fn split(words: &[OsString]) -> Vec<Flag<'_>> {
     flags
 }
 
-/// The flags of `limpid llc` that do for `module` what `words` ask of LLVM.
-pub fn translate(words: &[OsString], module: &Module) -> Result<Vec<OsString>, Error> {
+/// Whether a flag among `words` asks for something that only LLVM's passes do.
+pub fn need_llvm(words: &[OsString]) -> bool {
+    split(words).iter().filter_map(Flag::row).any(|(row, _)| matches!(row.treatment, Treatment::NeedsLlvm(_)))
+}
+
+/// The level of a line's last `-O`, as in `default<O2>`. `None` for `-O0`.
+pub fn level(words: &[OsString]) -> Option<&'static str> {
+    match split(words).iter().rev().find_map(|flag| flag.word.strip_prefix(b"-O"))? {
+        b"0" => None,
+        b"" | b"1" | b"g" => Some("O1"),
+        b"2" => Some("O2"),
+        b"s" => Some("Os"),
+        b"z" => Some("Oz"),
+        _ => Some("O3"),
+    }
+}
+
+/// The flags of `limpid llc` that do for `module` what `words` ask of LLVM. `optimizes` says if our optimizer runs.
+pub fn translate(words: &[OsString], module: &Module, optimizes: bool) -> Result<Vec<OsString>, Error> {
     let takes_defaults = takes_defaults(module);
     let flags = split(words);
     let mut translated = warnings::translate(&Vec::from_iter(flags.iter().map(|flag| flag.word)));
@@ -88,14 +114,18 @@ pub fn translate(words: &[OsString], module: &Module) -> Result<Vec<OsString>, E
         translated.push("-Wno=option-ignored".into());
     }
     for flag in flags {
-        let matching = |row: &'static Row| Some((row, row.patterns.iter().find_map(|pattern| flag.matches(pattern))?));
-        let Some((row, rest)) = ROWS.iter().find_map(matching) else { continue };
+        let Some((row, rest)) = flag.row() else { continue };
         match row.treatment {
             Treatment::Passed(template) => translated.push(fill(template, rest)),
             Treatment::PassedAsDefault(template) if takes_defaults => translated.push(fill(template, rest)),
+            Treatment::Steers(template) if optimizes => translated.push(fill(template, rest)),
             Treatment::Refused(what) => return Err(flag.refuse(what)),
             Treatment::RefusedIf(affects, what) if affects(module) => return Err(flag.refuse(what)),
-            Treatment::PassedAsDefault(_) | Treatment::Ignored(_) | Treatment::RefusedIf(..) => {}
+            Treatment::Steers(_)
+            | Treatment::NeedsLlvm(_)
+            | Treatment::PassedAsDefault(_)
+            | Treatment::Ignored(_)
+            | Treatment::RefusedIf(..) => {}
         }
     }
     Ok(translated)
@@ -129,10 +159,11 @@ pub fn help() -> String {
             let _ = writeln!(text, "  {pattern}");
         }
         let _ = match treatment {
-            Treatment::Passed(flag) => writeln!(text, "      Honoured, as {flag}"),
+            Treatment::Passed(flag) | Treatment::Steers(flag) => writeln!(text, "      Honoured, as {flag}"),
             Treatment::PassedAsDefault(flag) => {
                 writeln!(text, "      Honoured, as {flag}, unless functions name their own")
             }
+            Treatment::NeedsLlvm(reason) => writeln!(text, "      Selects LLVM's optimizer: {reason}"),
             Treatment::Ignored(reason) => writeln!(text, "      Ignored: {reason}"),
             Treatment::Refused(what) => writeln!(text, "      Refused: it asks for {what}"),
             Treatment::RefusedIf(_, what) => writeln!(text, "      Refused where it matters: it asks for {what}"),

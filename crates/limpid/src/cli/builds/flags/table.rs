@@ -1,12 +1,12 @@
-//! Every flag of `clang -cc1` that reaches LLVM's code generator by another way than the IR. The first match counts.
+//! Every flag of `clang -cc1` that reaches LLVM's passes or code generator outside the IR. The first match counts.
 //!
-//! These are what clang's `BackendUtil.cpp` puts into the target machine and its options. A conformance test holds the
+//! These are what clang's `BackendUtil.cpp` puts into the pass pipeline and the target machine. A conformance test holds the
 //! table against clang's own list, so that a new flag is noticed.
 
 use limpid_ir::Module;
 
 use super::Row;
-use super::Treatment::{Ignored, Passed, PassedAsDefault, Refused, RefusedIf};
+use super::Treatment::{Ignored, NeedsLlvm, Passed, PassedAsDefault, Refused, RefusedIf, Steers};
 
 /// The front end's flags whose value is the next word, and may look like a flag.
 pub const TAKE_A_VALUE: &[&str] =
@@ -54,14 +54,44 @@ pub const ROWS: &[Row] = rows! {
     "-mllvm -tailcallopt*" => Passed("-tailcallopt*");
     "-mllvm -verify-machineinstrs*" => Passed("-verify-machineinstrs*");
 
+    "-fno-unroll-loops" => Steers("-disable-passes=loop-unroll,loop-unroll-full");
+    "-mllvm -inline-threshold=*" => Steers("-inline-threshold=*");
+    "-Rpass=*" | "-mllvm -pass-remarks=*" => Steers("-pass-remarks=*");
+    "-Rpass-missed=*" | "-mllvm -pass-remarks-missed=*" => Steers("-pass-remarks-missed=*");
+    "-Rpass-analysis=*" | "-mllvm -pass-remarks-analysis=*" => Steers("-pass-remarks-analysis=*");
+    "-Rpass" => Steers("-pass-remarks=.");
+    "-Rpass-missed" => Steers("-pass-remarks-missed=.");
+    "-Rpass-analysis" => Steers("-pass-remarks-analysis=.");
+    "-Rno-pass" => Steers("-pass-remarks=^$");
+    "-Rno-pass-missed" => Steers("-pass-remarks-missed=^$");
+    "-Rno-pass-analysis" => Steers("-pass-remarks-analysis=^$");
+    "-opt-record-file *" => Steers("-pass-remarks-output=*");
+    "-opt-record-passes *" => Steers("-pass-remarks-filter=*");
+    "-opt-record-format yaml" => Steers("-pass-remarks-format=yaml");
+
+    "-fsanitize=*" | "-fsanitize-coverage*" | "-fexperimental-sanitize-metadata*" | "-fprofile-*" | "-coverage-*"
+        | "-fmemory-profile*" | "-fpseudo-probe-for-profiling" | "-fdebug-info-for-profiling" | "-finstrument-function*"
+        | "-pg"
+        => NeedsLlvm("its passes instrument the code, or read a profile");
+    "-flto*" | "-ffat-lto-objects" | "-fthinlto-index=*" | "-fembed-bitcode=*" | "-mlink-bitcode-file *"
+        | "-mlink-builtin-bitcode *" | "-fembed-offload-object=*"
+        => NeedsLlvm("its pipeline links or embeds other code");
+    "-fpass-plugin=*" | "-load *" | "-fenable-matrix" | "-fobjc-arc" | "--hipstdpar*" | "-fmerge-functions"
+        | "-floop-interchange" | "-fexperimental-loop-fusion" | "-fdevirtualize-speculatively" | "-fveclib=*"
+        | "-finline-max-stacksize=*" | "-mllvm -vector-library=*"
+        => NeedsLlvm("it asks for a pass that only LLVM has");
+    "-disable-llvm-passes" | "-disable-llvm-optzns" | "-fdebug-pass-manager" | "-fverify-debuginfo-preserve*"
+        | "-llvm-verify-each" | "-opt-record-format *" | "-mllvm -print-*" | "-mllvm -filter-*"
+        => NeedsLlvm("it is about LLVM's own pipeline");
+
     "-fno-unique-section-names" | "-fseparate-named-sections" | "-funique-basic-block-section-names"
         => Ignored("the linker puts the same code and data into the same output sections");
     "-falign-loops=*" | "-fsplit-machine-functions" | "-fpartition-static-data-sections" | "-mglobal-merge"
-        | "-mno-global-merge" | "-moutline" | "-mno-outline" | "-mrelax-all" | "-fveclib=*"
+        | "-mno-global-merge" | "-moutline" | "-mno-outline" | "-mrelax-all"
         | "-mllvm -align-*" | "-mllvm -x86-align-*" | "-mllvm -x86-branches-within-32B-boundaries*"
         | "-mllvm -x86-pad-*" | "-mllvm -x86-cmov-converter*" | "-mllvm -enable-machine-outliner*"
         | "-mllvm -aarch64-enable-global-merge*" | "-mllvm -enable-ext-tsp-*" | "-mllvm -global-isel*"
-        | "-mllvm -misched*" | "-mllvm -regalloc*" | "-mllvm -tail-dup-*" | "-mllvm -vector-library=*"
+        | "-mllvm -misched*" | "-mllvm -regalloc*" | "-mllvm -tail-dup-*"
         => Ignored("it changes only the code's speed or size");
     "-ffp-contract=*" | "-mlimit-float-precision *" | "-mthread-model *" | "-mtls-size=12" | "-mtls-size=24"
         => Ignored("it allows a shortcut, and the code is right without it");
@@ -86,9 +116,8 @@ pub const ROWS: &[Row] = rows! {
         | "-mincremental-linker-compatible" | "-object-file-name=*" | "-object-file-name *"
         | "-mignore-xcoff-visibility" | "-mxcoff-roptr" | "-mabi=vec-extabi" | "-mregnames" | "-mno-type-check" | "-mmsa"
         => Ignored("it is for other targets");
-    "-Rpass*" | "-opt-record-file *" | "-opt-record-format *" | "-opt-record-passes *"
-        | "-ftime-report*" | "-ftime-trace*" | "-mdebug-pass *" | "-stats-file*"
-        | "-mllvm -debug*" | "-mllvm -print-*" | "-mllvm -filter-*" | "-mllvm -pass-remarks*" | "-mllvm -stats*"
+    "-ftime-report*" | "-ftime-trace*" | "-mdebug-pass *" | "-stats-file*"
+        | "-mllvm -debug*" | "-mllvm -pass-remarks*" | "-mllvm -stats*"
         | "-mllvm -time-*"
         => Ignored("the report covers clang's part; LIMPID_FLAGS asks for limpid's");
     "-mllvm -asan-*" | "-mllvm -hwasan-*" | "-mllvm -msan-*" | "-mllvm -tsan-*" | "-mllvm -tysan-*" | "-mllvm -dfsan-*"
@@ -103,7 +132,7 @@ pub const ROWS: &[Row] = rows! {
         | "-mllvm -enable-matrix*" | "-mllvm -matrix-*" | "-mllvm -enable-constraint-elimination*"
         | "-mllvm -enable-dfa-jump-thread*" | "-mllvm -enable-gvn-*" | "-mllvm -enable-newgvn*"
         | "-mllvm -enable-loop*" | "-mllvm -opt-bisect-limit*" | "-mllvm -rng-seed*"
-        => Ignored("it is for LLVM's IR passes, which have run");
+        => NeedsLlvm("it is an option of LLVM's passes");
 
     "-mtls-size=*" => Refused("more than 16 MiB of thread-locals");
     "-fno-use-init-array" => RefusedIf(has_constructors, "constructors in .ctors and destructors in .dtors");
