@@ -177,10 +177,13 @@ impl<'s> Evolution<'s> {
                 let width = Width { is_signed: reading == Reading::Signed, ..width };
                 found = Some(Recurrence::fixed(self.opaque(body, value, width)));
             }
-            Some(found) if is_invariant && reading != Reading::Modular && body.ty(value) != Type::PTR => {
-                if adds_no_poison(body, value, 4) {
-                    self.solver.name(&found.start, value, width.is_signed);
-                }
+            Some(found)
+                if is_invariant
+                    && reading != Reading::Modular
+                    && body.ty(value) != Type::PTR
+                    && adds_no_poison(body, value, 4) =>
+            {
+                self.solver.name(&found.start, value, width.is_signed);
             }
             _ => {}
         }
