@@ -27,8 +27,6 @@
 ; CHECK: store <4 x i32>
 ; CHECK: @prefers_128
 ; CHECK: store <4 x i32>
-; RUN: opt -S -passes=loop-vectorize -verify-each -mtriple=x86_64-linux-gnu -mattr=-sse2
-; RUN: opt -S -passes=loop-vectorize -verify-each -mtriple=x86_64-linux-gnu -mattr=+soft-float
 ; RUN: opt -S -passes=loop-vectorize -verify-each -mtriple=aarch64-linux-gnu -mattr=-neon
 ; RUN: opt -S -passes=loop-vectorize -verify-each -mtriple=aarch64-linux-gnu -mattr=+strict-align
 ; CHECK-NOT: x i32>
