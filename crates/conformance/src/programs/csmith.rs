@@ -13,12 +13,12 @@ use crate::{Run, Scratch, limpid_path, parallel_map, tool};
 const REFERENCE_SECONDS: u32 = 1;
 const SECONDS: u32 = 30;
 
-/// Each seed's program must print the same with limpid as with `llc-22`.
-pub fn run(platform: Platform, seeds: Range<u64>, level: u8) -> Vec<Verdict> {
+/// Each seed's program must print the same with `compiler` as with `llc-22`.
+pub fn run(platform: Platform, compiler: Compiler, seeds: Range<u64>, level: u8) -> Vec<Verdict> {
     parallel_map(&seeds.collect::<Vec<_>>(), |&seed| {
-        let Some((bitcode, expected)) = reference(platform, seed, level) else { return Verdict::NoReference };
+        let Some((bitcode, expected)) = reference(platform, compiler, seed, level) else { return Verdict::NoReference };
         let scratch = Scratch::default();
-        match platform.run_module(Compiler::Limpid, &scratch.write("program.bc", bitcode), level, SECONDS) {
+        match platform.run_module(compiler, &scratch.write("program.bc", bitcode), level, SECONDS) {
             Ok(printed) if printed == expected => Verdict::Passed,
             Ok(_) => Verdict::Failed(format!("seed {seed} at -O{level}: another checksum")),
             Err(why) => Verdict::Failed(format!("seed {seed} at -O{level}: {why}")),
@@ -26,8 +26,8 @@ pub fn run(platform: Platform, seeds: Range<u64>, level: u8) -> Vec<Verdict> {
     })
 }
 
-/// A program's bitcode and what LLVM's build of it prints, unless that does not end.
-fn reference(platform: Platform, seed: u64, level: u8) -> Option<(Vec<u8>, Vec<u8>)> {
+/// A program's bitcode for `compiler` and what LLVM's build of it prints, unless that does not end.
+fn reference(platform: Platform, compiler: Compiler, seed: u64, level: u8) -> Option<(Vec<u8>, Vec<u8>)> {
     let folder = limpid_path().ancestors().nth(2).expect("it is in TARGET/PROFILE").join(format!("csmith/{seed}"));
     std::fs::create_dir_all(&folder).expect("the target folder is writable");
     let endless = folder.join("endless");
@@ -39,8 +39,10 @@ fn reference(platform: Platform, seed: u64, level: u8) -> Option<(Vec<u8>, Vec<u
         tool("csmith").current_dir(scratch.folder()).args(["--seed", &seed.to_string(), "-o"]).arg(path).succeeds();
         Some(())
     })?;
-    let bitcode = kept(folder.join(format!("{}-O{level}.bc", platform.triple)), |path| {
-        platform.front_end(&source, level, &["-I/usr/include/csmith"], path).expect("Csmith writes valid C");
+    let stage = compiler.front_end_flags();
+    let bitcode = kept(folder.join(format!("{}-O{level}{}.bc", platform.triple, stage.concat())), |path| {
+        let flags = [&["-I/usr/include/csmith"], stage].concat();
+        platform.front_end(&source, level, &flags, path).expect("Csmith writes valid C");
         Some(())
     })?;
     let module = std::fs::read(&bitcode).expect("it was just kept");

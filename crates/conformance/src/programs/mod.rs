@@ -29,7 +29,19 @@ pub const AARCH64: Platform = Platform {
 #[derive(Clone, Copy, Debug)]
 pub enum Compiler {
     Limpid,
+    /// limpid's optimizer and then its back end, on IR that none of LLVM's passes has seen.
+    Optimizer,
     Llc,
+}
+
+impl Compiler {
+    /// The flags with which clang writes this compiler's input.
+    fn front_end_flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Optimizer => &["-Xclang", "-disable-llvm-passes"],
+            Self::Limpid | Self::Llc => &[],
+        }
+    }
 }
 
 /// The output of a step that succeeded, or the step's name and complaint.
@@ -53,11 +65,14 @@ impl Platform {
 
     pub fn back_end(self, compiler: Compiler, bitcode: &Path, level: u8, object: &Path) -> Result<(), String> {
         let mut command = match compiler {
-            Compiler::Limpid => limpid(),
+            Compiler::Limpid | Compiler::Optimizer => limpid(),
             Compiler::Llc => tool("llc-22"),
         };
-        if let Compiler::Limpid = compiler {
+        if let Compiler::Limpid | Compiler::Optimizer = compiler {
             command.args(["llc", "-verify-machineinstrs", "-verify-misched"]);
+        }
+        if let Compiler::Optimizer = compiler {
+            command.args(["-optimize", "-verify-each"]);
         }
         command.args([&format!("-O{level}"), "-filetype=obj", "-relocation-model=pic"]);
         step("compiling", command.arg(bitcode).arg("-o").arg(object)).map(drop)

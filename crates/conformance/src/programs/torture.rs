@@ -23,18 +23,18 @@ pub fn unpack(folder: &Path) -> Vec<PathBuf> {
     ["gcc.c-torture/execute", "gcc.c-torture/execute/ieee"].iter().flat_map(|it| list(&folder.join(it), "c")).collect()
 }
 
-/// Every program that passes with `llc-22` must pass with limpid.
-pub fn run(platform: Platform, programs: &[PathBuf], level: u8) -> Vec<Verdict> {
+/// Every program that passes with `llc-22` must pass with `compiler`.
+pub fn run(platform: Platform, compiler: Compiler, programs: &[PathBuf], level: u8) -> Vec<Verdict> {
     parallel_map(programs, |source| {
         let scratch = Scratch::default();
         let bitcode = scratch.path("program.bc");
         let lenient = ["-Wno-int-conversion", "-Wno-incompatible-pointer-types", "-Wno-return-mismatch"];
-        let flags =
-            [&["-std=gnu99", "-fwrapv", "-Wno-implicit-int", "-Wno-implicit-function-declaration"][..], &lenient];
+        let dialect = ["-std=gnu99", "-fwrapv", "-Wno-implicit-int", "-Wno-implicit-function-declaration"];
+        let flags = [&dialect[..], &lenient, compiler.front_end_flags()];
         if platform.front_end(source, level, &flags.concat(), &bitcode).is_err() {
             return Verdict::NoReference;
         }
-        match platform.run_module(Compiler::Limpid, &bitcode, level, SECONDS) {
+        match platform.run_module(compiler, &bitcode, level, SECONDS) {
             Ok(_) => Verdict::Passed,
             Err(_) if platform.run_module(Compiler::Llc, &bitcode, level, SECONDS).is_err() => Verdict::NoReference,
             Err(why) => Verdict::Failed(format!("{} at -O{level}: {why}", source.display())),

@@ -14,6 +14,13 @@ fn random_programs_give_the_interpreted_results() {
 }
 
 #[test]
+fn optimized_random_programs_give_the_interpreted_results() {
+    for (first, target) in (200..).step_by(20).zip(Target::ALL) {
+        assert!(check(first..first + 20, &[target], &[&["-O2", "-optimize", "-verify-each"]]) >= 20);
+    }
+}
+
+#[test]
 fn llvm_takes_the_programs_for_valid() {
     let scratch = Scratch::default();
     for seed in 0..20 {
