@@ -32,13 +32,15 @@ pub enum Compiler {
     /// limpid's optimizer and then its back end, on IR that none of LLVM's passes has seen.
     Optimizer,
     Llc,
+    /// LLVM's optimizer and then its back end.
+    Clang,
 }
 
 impl Compiler {
     /// The flags with which clang writes this compiler's input.
     fn front_end_flags(self) -> &'static [&'static str] {
         match self {
-            Self::Optimizer => &["-Xclang", "-disable-llvm-passes"],
+            Self::Optimizer | Self::Clang => &["-Xclang", "-disable-llvm-passes"],
             Self::Limpid | Self::Llc => &[],
         }
     }
@@ -64,17 +66,23 @@ impl Platform {
     }
 
     pub fn back_end(self, compiler: Compiler, bitcode: &Path, level: u8, object: &Path) -> Result<(), String> {
+        let object_flags = ["-filetype=obj", "-relocation-model=pic"];
         let mut command = match compiler {
             Compiler::Limpid | Compiler::Optimizer => limpid(),
             Compiler::Llc => tool("llc-22"),
+            Compiler::Clang => tool("clang-22"),
         };
-        if let Compiler::Limpid | Compiler::Optimizer = compiler {
-            command.args(["llc", "-verify-machineinstrs", "-verify-misched"]);
-        }
+        match compiler {
+            Compiler::Limpid | Compiler::Optimizer => {
+                command.args(["llc", "-verify-machineinstrs", "-verify-misched"]).args(object_flags)
+            }
+            Compiler::Llc => command.args(object_flags),
+            Compiler::Clang => command.args(["-c", "-fPIE", &format!("--target={}", self.triple)]),
+        };
         if let Compiler::Optimizer = compiler {
             command.args(["-optimize", "-verify-each"]);
         }
-        command.args([&format!("-O{level}"), "-filetype=obj", "-relocation-model=pic"]);
+        command.arg(format!("-O{level}"));
         step("compiling", command.arg(bitcode).arg("-o").arg(object)).map(drop)
     }
 

@@ -23,8 +23,13 @@ pub fn unpack(folder: &Path) -> Vec<PathBuf> {
     ["gcc.c-torture/execute", "gcc.c-torture/execute/ieee"].iter().flat_map(|it| list(&folder.join(it), "c")).collect()
 }
 
-/// Every program that passes with `llc-22` must pass with `compiler`.
+/// Every program that passes with LLVM must pass with `compiler`.
 pub fn run(platform: Platform, compiler: Compiler, programs: &[PathBuf], level: u8) -> Vec<Verdict> {
+    // Some programs are undefined for LLVM's optimizer, and others link only if a certain call is optimized away.
+    let references: &[Compiler] = match compiler {
+        Compiler::Optimizer => &[Compiler::Llc, Compiler::Clang],
+        _ => &[Compiler::Llc],
+    };
     parallel_map(programs, |source| {
         let scratch = Scratch::default();
         let bitcode = scratch.path("program.bc");
@@ -34,9 +39,10 @@ pub fn run(platform: Platform, compiler: Compiler, programs: &[PathBuf], level: 
         if platform.front_end(source, level, &flags.concat(), &bitcode).is_err() {
             return Verdict::NoReference;
         }
-        match platform.run_module(compiler, &bitcode, level, SECONDS) {
+        let run = |compiler| platform.run_module(compiler, &bitcode, level, SECONDS);
+        match run(compiler) {
             Ok(_) => Verdict::Passed,
-            Err(_) if platform.run_module(Compiler::Llc, &bitcode, level, SECONDS).is_err() => Verdict::NoReference,
+            Err(_) if references.iter().any(|&reference| run(reference).is_err()) => Verdict::NoReference,
             Err(why) => Verdict::Failed(format!("{} at -O{level}: {why}", source.display())),
         }
     })
