@@ -126,13 +126,15 @@ fn as_junction(site: &Site<'_, '_>, value: Value) -> Option<(bool, bool, Value, 
 /// Makes one compare of two. It has no flags and no operand that the first lacks, so it serves a `select` too.
 fn join(site: &mut Site<'_, '_>, is_and: bool, first: Value, second: Value) -> Option<Value> {
     if let Some((left, right)) = site.body.def(first, Opcode::FCmp).zip(site.body.def(second, Opcode::FCmp)) {
-        let (&[x, y], ours, theirs) = (site.body.operands(left), site.body[left].detail, site.body[right].detail)
-        else {
-            return None;
+        let (&[x, y], ours) = (site.body.operands(left), site.body[left].detail) else { return None };
+        let theirs = match site.body.operands(right) {
+            pair if pair == [x, y] => site.body[right].detail,
+            pair if pair == [y, x] => site.body[right].float_predicate().swapped() as u8,
+            _ => return None,
         };
         let predicate = FloatPredicate::ALL[usize::from(if is_and { ours & theirs } else { ours | theirs })];
         let data = InstData::new(Opcode::FCmp, site.ty()).with_detail(predicate as u8);
-        return (site.body.operands(right) == [x, y]).then(|| site.builder().value(data, &[x, y]));
+        return Some(site.builder().value(data, &[x, y]));
     }
     // An `and` is false where either is.
     let (ours, theirs) = (Compare::of(site, first, !is_and)?, Compare::of(site, second, !is_and)?);

@@ -188,6 +188,21 @@ fn compare(body: &Body<'_>, data: &InstData, left: Value, right: Value) -> Optio
         _ if left == right => EQUAL | UNORDERED,
         _ => EQUAL | GREATER | LESS | UNORDERED,
     };
+    let is_magnitude =
+        |inst: limpid_ir::Inst| body[inst].opcode == Opcode::UIToFP || body.intrinsic(inst) == Some(Intrinsic::Fabs);
+    let is_never_below = |value: Value, bound: Value| {
+        let is_lowest = |Real(real): Real| real.is_infinite() && real.is_negative();
+        let is_at_most_zero = |Real(real): Real| real.is_zero() || real.is_negative();
+        Real::of(body, value).is_some_and(|Real(real)| is_lowest(Real(-real)))
+            || Real::of(body, bound).is_some_and(is_lowest)
+            || (value.as_inst().is_some_and(is_magnitude) && Real::of(body, bound).is_some_and(is_at_most_zero))
+    };
+    if is_never_below(left, right) {
+        outcomes &= !LESS;
+    }
+    if is_never_below(right, left) {
+        outcomes &= !GREATER;
+    }
     if data.flags.contains(InstFlags::NNAN) || (is_number(left) && is_number(right)) {
         outcomes &= !UNORDERED;
     }

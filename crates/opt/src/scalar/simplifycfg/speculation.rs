@@ -110,6 +110,14 @@ fn tested_value(body: &Body<'_>, condition: Value) -> Option<Value> {
     Some(with_constant(tested, Opcode::Add).unwrap_or(tested))
 }
 
+/// Whether two conditions compare one integer with constants, or the same two floats.
+fn may_be_one_test(body: &Body<'_>, first: Value, second: Value) -> bool {
+    match [first, second].map(|it| body.def(it, Opcode::FCmp).map(|compare| body.operands(compare))) {
+        [Some(&[x, y]), Some(other)] => other == [x, y] || other == [y, x],
+        _ => tested_value(body, first).is_some_and(|tested| Some(tested) == tested_value(body, second)),
+    }
+}
+
 /// Joins the conditions of `block` and of a successor that shares its other target. That pays if they may combine into
 /// one test, or if what they guard can then become a `select`.
 pub(super) fn join_conditions(body: &mut Body<'_>, block: Block) -> bool {
@@ -123,13 +131,12 @@ pub(super) fn join_conditions(body: &mut Body<'_>, block: Block) -> bool {
         {
             return false;
         }
-        let is_one_test = tested_value(body, outer).is_some() && tested_value(body, outer) == tested_value(body, inner);
         let is_select =
             || arm_target(body, other) == Some(common) && speculation_cost(body, other).is_some_and(|cost| cost <= 1);
         let branch = body.terminator(block);
         if other == block
             || speculation_cost(body, next).is_none_or(|cost| cost > 2)
-            || !(is_one_test || is_select())
+            || !(may_be_one_test(body, outer, inner) || is_select())
             || [branch, body.terminator(next)].iter().any(|&it| body.attachments(it).next().is_some())
             || body.predecessors(common).len() > super::MOST_PREDECESSORS
             || body.phis(common).any(|phi| body.incoming_value(phi, block) != body.incoming_value(phi, next))
