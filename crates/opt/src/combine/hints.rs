@@ -1,11 +1,11 @@
 //! What a program tells or asks the optimizer: `expect`, `assume`, `objectsize` and `is.constant`.
 
 use limpid_ir::metadata::kinds;
-use limpid_ir::{AttrKind, Block, Inst, Intrinsic, Opcode, Type, Value};
+use limpid_ir::{Block, Inst, Intrinsic, Opcode, Type, Value};
 use smallvec::SmallVec;
 
+use super::object_size;
 use super::rewrite::{ERASED, Site};
-use crate::analysis::{self, strip_offset};
 use crate::body::Body;
 use crate::pipeline::Context;
 use crate::simplify::simplify;
@@ -14,8 +14,6 @@ use crate::transform::weights::{self, LIKELY, UNLIKELY};
 /// How many users of a hint are looked at, and through how many operations.
 const MOST_USERS: usize = 16;
 const MOST_STEPS: u32 = 4;
-/// How many phis and selects may stand between `objectsize` and its objects.
-const MOST_MERGES: u32 = 32;
 
 /// Turns `llvm.expect` into the weights of the branches that depend on it.
 pub(super) fn expect(site: &mut Site<'_, '_>) -> Value {
@@ -100,63 +98,6 @@ pub(super) fn assume(site: &mut Site<'_, '_>) -> Option<Value> {
     Some(site.inst.into())
 }
 
-/// The answer of `llvm.objectsize`, if the object is known.
-pub(super) fn object_size(body: &mut Body<'_>, call: Inst) -> Option<Value> {
-    size_bound(body, call, 0)
-}
-
-/// The same, looking through up to `merges` phis and selects. Such a bound may still get tighter, so it is taken last.
-fn size_bound(body: &mut Body<'_>, call: Inst, mut merges: u32) -> Option<Value> {
-    let bound = if body.is_zero(body.operand(call, 2)) { u64::max } else { u64::min };
-    let left = bytes_left(body, body.operand(call, 1), 0, bound, &mut merges)?;
-    (left.checked_shr(body.int_bits(body[call].ty)?).unwrap_or(0) == 0).then(|| body.int(body[call].ty, left))
-}
-
-/// The bytes from `pointer + offset` to the end of its object.
-fn bytes_left(
-    body: &Body<'_>,
-    pointer: Value,
-    offset: i64,
-    bound: fn(u64, u64) -> u64,
-    merges: &mut u32,
-) -> Option<u64> {
-    let (object, own_offset) = strip_offset(body, pointer);
-    let offset = offset.checked_add(own_offset)?;
-    if let Some(size) = analysis::object_size(body, object).or_else(|| allocated_size(body, object.as_inst()?)) {
-        return Some(u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset)));
-    }
-    *merges = merges.checked_sub(1)?;
-    let (base, scale, merge) = match body.as_gep(object) {
-        Some((base, index, stride)) => (Some(base), stride as i64, index.as_inst()?),
-        None => (None, 0, object.as_inst()?),
-    };
-    let choices: SmallVec<[Value; 4]> = match body[merge].opcode {
-        Opcode::Select => body.operands(merge)[1..].into(),
-        Opcode::PHI => body.incoming(merge).map(|entry| entry.0).collect(),
-        _ => return None,
-    };
-    let mut sizes = choices.into_iter().map(|choice| {
-        let Some(base) = base else { return bytes_left(body, choice, offset, bound, merges) };
-        let step = (body.as_int(choice)? as i64).checked_mul(scale)?;
-        bytes_left(body, base, offset.checked_add(step)?, bound, merges)
-    });
-    let first = sizes.next()??;
-    sizes.try_fold(first, |known, size| Some(bound(known, size?)))
-}
-
-/// The size that a call's `allocsize` gives, if that is constant.
-fn allocated_size(body: &Body<'_>, inst: Inst) -> Option<u64> {
-    let call = body[inst].opcode.is_call().then(|| body.call(inst))?;
-    let places = call
-        .site_attrs()
-        .function()
-        .int(AttrKind::AllocSize)
-        .or(call.callee_attrs().function().int(AttrKind::AllocSize))?;
-    let argument =
-        |place: u32| if place == u32::MAX { Some(1) } else { body.as_int(*call.args().get(place as usize)?) };
-    argument((places >> 32) as u32)?.checked_mul(argument(places as u32)?)
-}
-
 /// `lower-constant-intrinsics`: once nothing more will be inlined, what is still unknown stays so.
 pub fn lower(body: &mut Body<'_>, _: &mut Context<'_>) -> bool {
     use Intrinsic::*;
@@ -169,10 +110,7 @@ pub fn lower(body: &mut Body<'_>, _: &mut Context<'_>) -> bool {
         let (data, operands) = (body[inst], SmallVec::<[Value; 8]>::from_slice(body.operands(inst)));
         let answer = match body.intrinsic(inst) {
             Some(IsConstant) => Some(simplify(body, &data, &operands).unwrap_or_else(|| body.bool(false))),
-            Some(ObjectSize) => {
-                let unknown = if body.is_zero(operands[2]) { -1 } else { 0 };
-                Some(size_bound(body, inst, MOST_MERGES).unwrap_or_else(|| body.signed_int(data.ty, unknown)))
-            }
+            Some(ObjectSize) => Some(object_size::lower(body, inst)),
             _ => None,
         };
         if let Some(answer) = answer {

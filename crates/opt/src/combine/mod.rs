@@ -20,6 +20,7 @@ pub mod hints;
 mod memory;
 mod merges;
 mod numbering;
+mod object_size;
 mod phis;
 mod pointers;
 mod rewrite;

@@ -7,7 +7,7 @@ use limpid_ir::{Inst, InstFlags, Intrinsic, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::{aggregates, allocations, bits, branches, bytes, compares, conditions, floats, hints, memory, merges};
-use super::{phis, pointers, vectors};
+use super::{object_size, phis, pointers, vectors};
 use crate::analysis::{FactCache, Facts, Flow};
 use crate::body::{Body, Builder};
 use crate::simplify::{self, Int, Op, View, rules};
@@ -119,7 +119,7 @@ pub fn instruction(site: &mut Site<'_, '_>) -> Option<Value> {
             Intrinsic::Memset | Intrinsic::MemsetInline => memory::fill(site),
             Intrinsic::Expect | Intrinsic::ExpectWithProbability => Some(hints::expect(site)),
             Intrinsic::Assume => hints::assume(site),
-            Intrinsic::ObjectSize => hints::object_size(site.body, inst),
+            Intrinsic::ObjectSize => object_size::exact(site.body, inst),
             _ if site.body.effects(inst).is_empty() || intrinsic == Some(Intrinsic::SsaCopy) => value(site, intrinsic),
             _ => None,
         },
