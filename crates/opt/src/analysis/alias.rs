@@ -258,8 +258,9 @@ impl AliasAnalysis {
     }
 
     /// Whether a pointer that is based on `object` may be stored, made an integer or kept by a callee, anywhere.
+    /// Beside a `setjmp` all objects count as escaped: through a `longjmp`, any call may lead to the code that uses them.
     pub fn escapes(&mut self, body: &Body<'_>, object: Inst) -> bool {
-        *self.escapes.entry(object).or_insert_with(|| may_escape(body, object))
+        body.calls_returns_twice() || *self.escapes.entry(object).or_insert_with(|| may_escape(body, object))
     }
 }
 

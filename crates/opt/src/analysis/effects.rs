@@ -31,6 +31,8 @@ bitflags::bitflags! {
         /// `errno`, which is an `int` that a load or store may name too.
         const READS_ERRNO = 1 << 11;
         const WRITES_ERRNO = 1 << 12;
+        /// A later call may come back to it, as `longjmp` does to `setjmp`.
+        const RETURNS_TWICE = 1 << 13;
 
         const READS = Self::READS_ARGS.bits() | Self::READS_HIDDEN.bits() | Self::READS_OTHER.bits() | Self::READS_ERRNO.bits();
         const WRITES = Self::WRITES_ARGS.bits() | Self::WRITES_HIDDEN.bits() | Self::WRITES_OTHER.bits() | Self::WRITES_ERRNO.bits();
@@ -209,6 +211,7 @@ fn declared_effects(body: &Body<'_>, call: Call<'_>) -> Effects {
     if has(AttrKind::Convergent) || has(AttrKind::NoDuplicate) || has(AttrKind::ReturnsTwice) {
         effects |= Effects::NO_DUPLICATE;
     }
+    effects.set(Effects::RETURNS_TWICE, has(AttrKind::ReturnsTwice));
     effects
 }
 
@@ -240,7 +243,7 @@ fn intrinsic_effects(body: &Body<'_>, intrinsic: Intrinsic, args: &[Value]) -> O
         Constrained | SideEffect | GetRounding | SetRounding => Effects::HIDDEN,
         // Their results depend on what `alloca`s have run, or they do what no attribute can say.
         StackSave | StackRestore | GetDynamicAreaOffset | StackAddress | VaStart | VaEnd | VaCopy => Effects::MEMORY,
-        EhSjljSetjmp => Effects::MEMORY | Effects::MAY_NOT_RETURN | Effects::NO_DUPLICATE,
+        EhSjljSetjmp => Effects::MEMORY | Effects::MAY_NOT_RETURN | Effects::NO_DUPLICATE | Effects::RETURNS_TWICE,
         Trap | UbsanTrap => Effects::MEMORY | Effects::MAY_NOT_RETURN | Effects::NEVER_RETURNS,
         _ => return None,
     })

@@ -167,6 +167,11 @@ impl DebugInfo {
         self.values[span.range()].fill(Self::GONE);
     }
 
+    /// Makes the variables that `inst` holds, or that live where it points, "optimized out".
+    pub fn forget_users(&mut self, inst: Inst) {
+        self.users(inst).into_iter().for_each(|id| self.forget(id));
+    }
+
     /// What a forgotten record holds.
     pub const GONE: Value = Value::index(0);
 

@@ -104,6 +104,7 @@ impl Body<'_> {
     #[inline]
     pub fn refresh_effects(&mut self, inst: Inst) {
         let (effects, intrinsic) = analysis::effects_of(self, inst);
+        self.calls_returns_twice |= effects.contains(Effects::RETURNS_TWICE);
         let node = &mut self.nodes[inst.0 as usize];
         node.effects = effects;
         node.intrinsic = intrinsic;

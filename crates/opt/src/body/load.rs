@@ -1,9 +1,9 @@
 //! Turns a dense function into a [`Body`]. Instructions and blocks keep their numbers.
 
-use limpid_ir::metadata::kinds;
+use limpid_ir::metadata::{NodeKind, kinds};
 use limpid_ir::{
-    Block, Const, Constant, Constants, Function, GepStep, GepWalk, Inst, InstFlags, Intrinsic, Opcode, Scope, Span,
-    Type, Value,
+    Attachment, Block, Const, Constant, Constants, Function, GepStep, GepWalk, Inst, InstFlags, Intrinsic, Opcode,
+    Scope, Span, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -50,6 +50,7 @@ pub fn load(body: &mut Body<'_>, stored: &Stored, rank: Rank) {
 fn reset(body: &mut Body<'_>, stored: &Stored, rank: Rank) {
     let source = &stored.function;
     body.rank = rank;
+    body.calls_returns_twice = false;
     body.attr_list = stored.attrs;
     body.personality = stored.personality;
     body.function.reset(source.id, &[]);
@@ -124,8 +125,14 @@ fn load_instructions(body: &mut Body<'_>, source: &Function, importer: &mut Impo
 }
 
 fn load_attachments(body: &mut Body<'_>, source: &Function) {
+    let metadata = &body.module.metadata;
+    // A loop's id that holds only its source range is there with `-g` alone, and passes must not see a difference.
+    let is_debug_info = |attachment: &Attachment| match attachment.kind {
+        kinds::LOOP => metadata.node(attachment.node).elements().skip(1).all(|it| it.kind() == NodeKind::Location),
+        kind => kind == kinds::ASSIGN_ID,
+    };
     for run in source.attachments.chunk_by(|left, right| left.inst == right.inst) {
-        let kept = run.iter().filter(|attachment| attachment.kind != kinds::ASSIGN_ID);
+        let kept = run.iter().filter(|attachment| !is_debug_info(attachment));
         body.set_attachments(run[0].inst, kept.map(|attachment| (attachment.kind, attachment.node)));
     }
 }

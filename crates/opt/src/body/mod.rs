@@ -109,6 +109,7 @@ pub struct Body<'p> {
     fingers: [Finger; 2],
     inst_count: usize,
     cfg_version: u64,
+    calls_returns_twice: bool,
     /// Spare the locks on the module's tables.
     type_cache: FxHashMap<TypeKind, Type>,
     declaration_cache: FxHashMap<(Intrinsic, SmallVec<[Type; 4]>), GlobalId>,
@@ -187,9 +188,16 @@ impl<'p> Body<'p> {
             fingers: Default::default(),
             inst_count: 0,
             cfg_version: 0,
+            calls_returns_twice: false,
             type_cache: FxHashMap::default(),
             declaration_cache: FxHashMap::default(),
         }
+    }
+
+    /// Whether it has had a call such as `setjmp`. Any call may then lead back there, by an edge that is not in the graph.
+    #[inline]
+    pub fn calls_returns_twice(&self) -> bool {
+        self.calls_returns_twice
     }
 
     #[inline]

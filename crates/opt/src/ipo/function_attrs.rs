@@ -13,11 +13,15 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     if body.program.has_exact_definition(body.id()) {
         cx.flow.update_order(body);
         let is_pointer = |arg: Inst| body[arg].ty == Type::PTR;
-        let params = body
+        let params: SmallVec<[ParamFacts; 8]> = body
             .args()
             .map(|arg| if is_pointer(arg) { argument_facts(body, arg) } else { ParamFacts::empty() })
             .collect();
-        let effects = effects(body, cx.flow.has_cycles());
+        let mut effects = effects(body, cx.flow.has_cycles());
+        // Once an argument is captured, any callee may reach its memory.
+        if body.args().zip(&params).any(|(arg, facts)| is_pointer(arg) && !facts.contains(ParamFacts::NO_CAPTURE)) {
+            effects |= Effects::from_bits_retain(effects.bits() >> 4) & Effects::ARGS;
+        }
         cx.summary = Some(Summary { effects, params, returns_noalias: returns_noalias(body, cx) });
     }
     false

@@ -9,6 +9,8 @@ use crate::body::Body;
 pub(super) struct Accesses {
     /// Those of all instructions together.
     pub effects: Effects,
+    /// Whether a call may leave the loop and its function for good, as one that calls `longjmp` or `exit` does.
+    pub may_jump_out: bool,
     /// Each in the loop's order, with a plain access's location once it was needed.
     writers: Vec<(Inst, Option<Location>)>,
     readers: Vec<(Inst, Option<Location>)>,
@@ -20,17 +22,19 @@ impl Accesses {
         const BASE_BUDGET: usize = 512;
         const BUDGET_PER_ACCESS: usize = 16;
         let (mut effects, mut writers, mut readers) = (Effects::empty(), Vec::new(), Vec::new());
+        let mut may_jump_out = false;
         for inst in shape.insts(body) {
             let own = body.effects(inst);
             effects |= own;
-            if own.intersects(Effects::WRITES_ARGS | Effects::WRITES_OTHER) {
+            may_jump_out |= own.contains(Effects::MAY_NOT_RETURN) && body[inst].opcode.is_call();
+            if own.intersects(Effects::WRITES - Effects::HIDDEN) {
                 writers.push((inst, None));
-            } else if own.intersects(Effects::READS_ARGS | Effects::READS_OTHER) {
+            } else if own.intersects(Effects::READS - Effects::HIDDEN) {
                 readers.push((inst, None));
             }
         }
         let budget = BASE_BUDGET + BUDGET_PER_ACCESS * (writers.len() + readers.len());
-        Accesses { effects, writers, readers, budget }
+        Accesses { effects, may_jump_out, writers, readers, budget }
     }
 
     pub fn writers(&self) -> impl Iterator<Item = Inst> {

@@ -8,6 +8,7 @@ use crate::analysis::Shape;
 use crate::analysis::evolution::Evolution;
 use crate::body::Body;
 use crate::pipeline::Context;
+use crate::transform::cfg;
 
 pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     for_each_loop(body, cx, visit)
@@ -35,13 +36,8 @@ fn visit(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape) -> bool {
         remark.text("Loop deleted because it is invariant");
     });
     cx.observer.add(Counter::NumLoopsDeleted, 1);
-    // Variables that the loop changed no longer have the values that they had before it.
-    let records: Vec<_> = shape.insts(body).flat_map(|inst| body.debug.records_before(inst)).collect();
-    for record in records.into_iter().map(|id| *body.debug.record(id)).collect::<Vec<_>>() {
-        if record.kind == limpid_ir::metadata::RecordKind::Value && !record.is_list {
-            body.debug.add_record(body.terminator(shape.preheader), record, &[crate::body::DebugInfo::GONE]);
-        }
-    }
+    let entry = body.terminator(shape.preheader);
+    shape.blocks.iter().for_each(|&block| cfg::forget_assignments(body, block, entry));
     body.copy_incoming(first.to, first.from, shape.preheader);
     body.set_jump(shape.preheader, first.to);
     body.erase_blocks(&shape.blocks);

@@ -141,6 +141,10 @@ fn try_promote(
         let store = builder.store(value, group.pointer, align);
         body.attach(store, kinds::TBAA, tag);
     }
+    // A variable that lives there would show what it held before the loop.
+    if let Some(alloca) = body.def(location.object, Opcode::Alloca).filter(|_| moves_stores) {
+        body.debug.forget_users(alloca);
+    }
     // Last first, since a load's value may be an earlier load.
     loads.iter().rev().for_each(|&(load, value)| body.replace_all_uses(load, value));
     let gone: SmallVec<[Inst; 4]> =
@@ -151,7 +155,8 @@ fn try_promote(
     true
 }
 
-/// Whether a store at each exit adds none that another thread could race with, and none is missed by unwinding.
+/// Whether a store at each exit adds none that another thread could race with, and none is missed by unwinding or
+/// by a `longjmp`.
 fn can_store_at_exits(
     body: &Body<'_>,
     cx: &mut Context<'_>,
@@ -163,10 +168,12 @@ fn can_store_at_exits(
 ) -> bool {
     let is_dedicated = |&exit: &Block| body.predecessors(exit).iter().all(|&from| shape.contains(from));
     let is_local = body.def(object, Opcode::Alloca).is_some();
+    let is_new = is_local || object.as_inst().is_some_and(|inst| is_noalias_call(body, inst));
     if exits.is_empty()
         || exits.len() > MOST_EXITS
         || !exits.iter().all(is_dedicated)
         || (accesses.effects.contains(Effects::MAY_UNWIND) && !is_local)
+        || (accesses.may_jump_out && !is_new)
     {
         return false;
     }

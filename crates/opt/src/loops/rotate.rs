@@ -71,6 +71,7 @@ fn fold_latch(body: &mut Body<'_>, shape: &Shape) -> bool {
     }
     let branch = body.terminator(test);
     steps.into_iter().for_each(|inst| body.speculate(inst, branch));
+    cfg::forget_assignments(body, shape.latch, branch);
     body.attach(branch, kinds::LOOP, body.attachment(jump, kinds::LOOP));
     body.copy_incoming(shape.header, shape.latch, test);
     body.redirect(test, shape.latch, shape.header);

@@ -29,7 +29,7 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
             let mut is_promising =
                 lifetime != Lifetime::Lasting || overwritten.contains(&(location.address.base, WHOLE_BASE));
             neighbourhoods(&location).for_each(|key| is_promising |= !overwritten.insert(key));
-            let search = Search {
+            let mut search = Search {
                 body,
                 alias: &mut cx.alias,
                 flow: &cx.flow,
@@ -37,8 +37,13 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
                 lifetime,
                 budget: BUDGET,
                 missing: u64::MAX,
+                passes_call: false,
             };
             if is_promising && search.finds_dead(inst) {
+                // A backtrace would show the variable without this write.
+                let stale =
+                    search.location.object.as_inst().filter(|_| search.passes_call && lifetime == Lifetime::Frame);
+                stale.into_iter().for_each(|object| body.debug.forget_users(object));
                 body.erase(inst);
                 count += 1;
             }
@@ -89,10 +94,11 @@ struct Search<'a, 'p> {
     budget: i32,
     /// While the search is in the write's own block, a bit for each byte that is yet to be overwritten.
     missing: u64,
+    passes_call: bool,
 }
 
 impl Search<'_, '_> {
-    fn finds_dead(mut self, write: Inst) -> bool {
+    fn finds_dead(&mut self, write: Inst) -> bool {
         let body = self.body;
         let is_invariant =
             self.location.address.parts().all(|part| part.as_inst().is_none_or(|it| body.block_of(it) == Block::ENTRY));
@@ -130,6 +136,7 @@ impl Search<'_, '_> {
         for inst in std::iter::successors(Some(first), |&inst| body.next(inst)) {
             let effects = body.effects(inst);
             self.budget -= if effects.intersects(Effects::MEMORY) { QUERY } else { 1 };
+            self.passes_call |= body[inst].opcode.is_call() && body.intrinsic(inst).is_none();
             if effects.is_empty() && self.budget >= 0 {
                 continue;
             }

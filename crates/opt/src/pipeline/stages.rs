@@ -243,7 +243,7 @@ fn decode_reachable<E: Send>(
                 let mut raw = Box::new(Stored { function: std::mem::take(&mut worker.spent), ..Stored::default() });
                 decoder.decode(id, &mut raw.function).map_err(Fault::Read)?;
                 foreign = describe(module, &mut raw, labels);
-                refuse_coroutines(module, &raw.function)?;
+                refuse_unlowered(module, &raw.function)?;
                 if program.options.verifies_input {
                     worker.enter("verify");
                     worker.verify(&raw).map_err(Fault::Invalid)?;
@@ -282,7 +282,8 @@ fn describe(module: &Module, raw: &mut Stored, labels: &Labels) -> Vec<(GlobalId
     foreign
 }
 
-fn refuse_coroutines<E>(module: &Module, function: &Function) -> Result<(), Fault<E>> {
+/// Refuses what only a pass of LLVM's gives its meaning.
+fn refuse_unlowered<E>(module: &Module, function: &Function) -> Result<(), Fault<E>> {
     let scope = Scope::new(module, function);
     let is_coroutine_call = |data: &limpid_ir::InstData| {
         let callee = data.opcode.is_call().then(|| scope.as_global(function.operands_of(data)[0])).flatten();
@@ -293,6 +294,13 @@ fn refuse_coroutines<E>(module: &Module, function: &Function) -> Result<(), Faul
     if scope.attrs().function().has(AttrKind::PresplitCoroutine) || function.insts.iter().any(is_coroutine_call) {
         return Err(Fault::Unsupported(
             "coroutines need LLVM's passes, which limpid's optimizer lacks; run LLVM's opt on the module first".into(),
+        ));
+    }
+    let attrs = scope.attrs().function();
+    if attrs.string("instrument-function-entry").or(attrs.string("instrument-function-exit")).is_some() {
+        return Err(Fault::Unsupported(
+            "-finstrument-functions needs a pass that limpid's optimizer lacks; run LLVM's opt on the module first"
+                .into(),
         ));
     }
     Ok(())

@@ -176,6 +176,8 @@ fn make_loop(body: &mut Body<'_>, recursions: &[Recursion], opcode: Option<Opcod
         phis.iter().enumerate().for_each(|(index, &phi)| body.add_incoming(phi, body.operand(call, index + 1), block));
         body.set_jump(block, header);
         if let Some((_, total)) = total {
+            // Both get other values than the source gives them.
+            accumulator.into_iter().chain([call]).for_each(|inst| body.debug.forget_users(inst));
             body.replace_all_uses(call, total.into());
             accumulator.into_iter().for_each(|accumulator| body.drop_poison_flags(accumulator));
             body.add_incoming(total, accumulator.unwrap_or(total).into(), block);

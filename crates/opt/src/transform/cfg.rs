@@ -1,10 +1,11 @@
 //! Changes to the control-flow graph that keep phis right.
 
+use limpid_ir::metadata::RecordKind;
 use limpid_ir::{Block, Inst, InstData, Opcode, TailKind, Type, Value};
 use smallvec::SmallVec;
 
 use crate::analysis::Flow;
-use crate::body::{At, Body, Loc};
+use crate::body::{At, Body, DebugInfo, Loc};
 
 /// Whether the edges that leave a block can be given other targets. Those to a landing pad still cannot be split.
 pub fn can_redirect(body: &Body<'_>, block: Block) -> bool {
@@ -93,6 +94,23 @@ pub fn remove_unreachable(body: &mut Body<'_>, flow: &mut Flow) -> bool {
         flow.update_order(body);
     }
     !dead.is_empty()
+}
+
+/// For a block whose work is done without it from `before` on: the variables that it set are unknown from there.
+/// Those that it declared stay where they live.
+pub fn forget_assignments(body: &mut Body<'_>, block: Block, before: Inst) {
+    if body.debug.has_records() {
+        let records: SmallVec<[_; 8]> = body.insts(block).flat_map(|inst| body.debug.records_before(inst)).collect();
+        for id in records {
+            let (record, count) = (*body.debug.record(id), body.debug.values(id).len());
+            let values: SmallVec<[Value; 2]> = match record.kind {
+                RecordKind::Value => smallvec::smallvec![DebugInfo::GONE; count],
+                RecordKind::Declare => body.debug.values(id).into(),
+                _ => continue,
+            };
+            body.debug.add_record(before, record, &values);
+        }
+    }
 }
 
 /// Ends a block with `unreachable` in place of `first` and all that follows it.

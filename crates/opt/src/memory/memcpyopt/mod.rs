@@ -31,7 +31,9 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
             changed = true;
         }
     }
-    for copy in copies {
+    // Which accesses follow which is not known if a `longjmp` may come back.
+    let removes_temporaries = !body.calls_returns_twice();
+    for copy in copies.into_iter().filter(|_| removes_temporaries) {
         if !body.is_erased(copy) && is_copy(body, copy) && temporaries::remove(body, cx, copy) {
             cx.alias.forget();
             cx.observer.count(Counter::NumMemCpyInstr);

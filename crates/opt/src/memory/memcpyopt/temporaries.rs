@@ -72,7 +72,7 @@ impl Temporary {
             self.offsets.iter().for_each(|&offset| body.move_to(offset, At::Before(first)));
         }
         // Its variables would show what the other object holds at other times.
-        body.debug.users(self.alloca).into_iter().for_each(|record| body.debug.forget(record));
+        body.debug.forget_users(self.alloca);
         body.replace_and_erase(self.alloca, pointer);
     }
 
@@ -326,7 +326,7 @@ fn merge(body: &mut Body<'_>, copy: Inst, destination: Temporary, source: Tempor
     }
     source.markers.iter().for_each(|&marker| body.erase(marker));
     source.accesses.iter().for_each(|access| body.retain_attachments(access.0, |kind, _| !is_alias_kind(kind)));
-    body.debug.users(source.alloca).into_iter().for_each(|record| body.debug.forget(record));
+    body.debug.forget_users(source.alloca);
     body.debug.replace(destination.alloca, source.alloca.into());
     destination.replace(body, copy, source.alloca.into(), None);
 }

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::dead_ends::is_dead_end;
 use crate::body::{Body, Builder, low_mask};
+use crate::transform::cfg;
 
 const LEAST_DENSITY_PERCENT: u64 = 40;
 const FEWEST_CASES: usize = 3;
@@ -61,6 +62,11 @@ pub(super) fn convert(body: &mut Body<'_>, block: Block, makes_tables: bool) -> 
     let (ty, lookup, loc) = (body.ty(value), body.add_block(), body.loc(switch));
     let index = body.before(switch).with_int(Opcode::Add, value, low.wrapping_neg());
     let jump = body.append_to(lookup, loc).jump(join);
+    sources.sort_unstable();
+    sources.dedup();
+    for source in sources.into_iter().flatten().filter(|&source| source != block) {
+        cfg::forget_assignments(body, source, jump);
+    }
     for (phi, mapping) in mappings {
         let result_type = body[phi].ty;
         let result = mapping.build(&mut body.before(jump), index, result_type);

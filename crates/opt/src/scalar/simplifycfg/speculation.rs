@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::{is_movable, is_speculatable};
 use crate::body::Body;
-use crate::transform::weights;
+use crate::transform::{cfg, weights};
 
 /// What the instructions of both arms, and the `select`s beyond the first, may cost together.
 const BUDGET: u32 = 4;
@@ -41,12 +41,12 @@ fn arm_target(body: &Body<'_>, block: Block) -> Option<Block> {
     body.only_predecessor(block).filter(|_| !body.is_address_taken(block)).and(body.jump_target(block))
 }
 
-/// Moves all but an arm's terminator to the end of `to`. What its debug records said is unknown from `join` on.
-fn hoist(body: &mut Body<'_>, arm: Block, to: Block, join: Block) {
+/// Moves all but an arm's terminator to the end of `to`. What its debug records said is unknown from there on.
+fn hoist(body: &mut Body<'_>, arm: Block, to: Block) {
     while body.first(arm) != body.terminator(arm) {
         body.speculate(body.first(arm), body.terminator(to));
     }
-    body.debug.move_records_as_unknown(body.terminator(arm), body.insertion_point(join));
+    cfg::forget_assignments(body, arm, body.terminator(to));
 }
 
 /// Makes `select`s of the triangle or diamond that starts in `block`.
@@ -76,7 +76,7 @@ pub(super) fn convert_to_selects(body: &mut Body<'_>, block: Block) -> bool {
     if differing.len() > MOST_SELECTS || is_dear || is_predictable || differing.iter().any(is_awkward) {
         return false;
     }
-    arms.iter().for_each(|&arm| hoist(body, arm, block, join));
+    arms.iter().for_each(|&arm| hoist(body, arm, block));
     if arms.len() == 2 {
         body.copy_incoming(join, if_true, block);
     }
@@ -143,7 +143,7 @@ pub(super) fn join_conditions(body: &mut Body<'_>, block: Block) -> bool {
         {
             return false;
         }
-        hoist(body, next, block, common);
+        hoist(body, next, block);
         let mut builder = body.before(branch);
         // The second condition may be poison where it was not tested, so this is a `select` and no `or`.
         let inner = if (inner_true == common) == (if_true == common) { inner } else { builder.not(inner) };

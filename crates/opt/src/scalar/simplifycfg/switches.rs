@@ -196,6 +196,7 @@ pub(super) fn from_chain(body: &mut Body<'_>, block: Block) -> bool {
     }
     let condition = body.operand(terminator, 0);
     body.set_terminator(block, InstData::new(Opcode::Switch, Type::VOID), &operands);
+    chain.iter().for_each(|&link| cfg::forget_assignments(body, link, terminator));
     body.erase_blocks(&chain);
     body.erase_if_dead(condition);
     true
