@@ -6,13 +6,14 @@ use smallvec::SmallVec;
 use crate::analysis::{object_size, strip_offset, underlying_object};
 use crate::body::Body;
 
-/// Through how many selects and phis an answer is sought, and how many entries each may have.
-const MOST_MERGES: u32 = 3;
-const MOST_ENTRIES: usize = 8;
+/// Through how many selects and phis a constant bound is sought, and through how many levels a size is computed.
+const MOST_MERGES: u32 = 32;
+const MOST_LEVELS: u32 = 3;
+const MOST_ENTRIES: usize = 16;
 
 /// The answer, if the pointer is a constant offset into one object of constant size.
 pub(super) fn exact(body: &mut Body<'_>, call: Inst) -> Option<Value> {
-    let left = constant_room(body, body.operand(call, 1), 0, false, 0)?;
+    let left = constant_room(body, body.operand(call, 1), 0, false, &mut 0)?;
     as_result(body, call, left)
 }
 
@@ -21,14 +22,15 @@ pub(super) fn lower(body: &mut Body<'_>, call: Inst) -> Value {
     let (pointer, ty) = (body.operand(call, 1), body[call].ty);
     let wants_least = !body.is_zero(body.operand(call, 2));
     let is_dynamic = body.operands(call).get(4).is_some_and(|&flag| !body.is_zero(flag));
-    if is_dynamic && ty == Type::I64 && is_computable(body, pointer, MOST_MERGES) {
+    if is_dynamic && ty == Type::I64 && is_computable(body, pointer, MOST_LEVELS) {
         let (start, size) = extent(body, pointer, call);
         let mut builder = body.before(call);
         let [address, start] = [pointer, start].map(|it| builder.cast(Opcode::PtrToInt, it, ty));
         let offset = builder.binary(Opcode::Sub, address, start);
         return builder.intrinsic(Intrinsic::USubSat, &[ty], ty, &[size, offset]);
     }
-    let bound = constant_room(body, pointer, 0, wants_least, MOST_MERGES).and_then(|left| as_result(body, call, left));
+    let mut merges = MOST_MERGES;
+    let bound = constant_room(body, pointer, 0, wants_least, &mut merges).and_then(|left| as_result(body, call, left));
     bound.unwrap_or_else(|| body.signed_int(ty, if wants_least { 0 } else { -1 }))
 }
 
@@ -36,9 +38,9 @@ fn as_result(body: &mut Body<'_>, call: Inst, left: u64) -> Option<Value> {
     (left.checked_shr(body.int_bits(body[call].ty)?).unwrap_or(0) == 0).then(|| body.int(body[call].ty, left))
 }
 
-/// The pointers that a select or phi chooses between.
-fn choices(body: &Body<'_>, pointer: Value) -> Option<SmallVec<[Value; 4]>> {
-    let merge = pointer.as_inst()?;
+/// The values that a select or phi chooses between.
+fn choices(body: &Body<'_>, value: Value) -> Option<SmallVec<[Value; 4]>> {
+    let merge = value.as_inst()?;
     match body[merge].opcode {
         Opcode::Select => Some(body.operands(merge)[1..].into()),
         Opcode::PHI if body.incoming(merge).len() <= MOST_ENTRIES => {
@@ -48,18 +50,24 @@ fn choices(body: &Body<'_>, pointer: Value) -> Option<SmallVec<[Value; 4]>> {
     }
 }
 
-/// The least or the most bytes that are left from `offset` past the pointer.
-fn constant_room(body: &Body<'_>, pointer: Value, offset: i64, wants_least: bool, merges: u32) -> Option<u64> {
+/// The least or the most bytes that are left from `offset` past the pointer. It passes at most `merges` selects and phis.
+fn constant_room(body: &Body<'_>, pointer: Value, offset: i64, wants_least: bool, merges: &mut u32) -> Option<u64> {
     let (object, inner) = strip_offset(body, pointer);
     let offset = offset.checked_add(inner)?;
-    if let Some(choices) = choices(body, object) {
-        let room = |&choice: &Value| constant_room(body, choice, offset, wants_least, merges.checked_sub(1)?);
-        let rooms = choices.iter().map(room).collect::<Option<SmallVec<[u64; 4]>>>()?.into_iter();
-        return if wants_least { rooms.min() } else { rooms.max() };
+    if let Some((unit, counts)) = size_factors(body, object) {
+        let size = counts.iter().try_fold(unit, |size, &count| size.checked_mul(body.as_int(count)?))?;
+        return Some(u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset)));
     }
-    let (unit, counts) = size_factors(body, object)?;
-    let size = counts.iter().try_fold(unit, |size, &count| size.checked_mul(body.as_int(count)?))?;
-    Some(u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset)))
+    *merges = merges.checked_sub(1)?;
+    // The choice is between pointers, or between indices.
+    let gep = body.as_gep(object);
+    let mut rooms = choices(body, gep.map_or(object, |gep| gep.1))?.into_iter().map(|choice| {
+        let Some((base, _, stride)) = gep else { return constant_room(body, choice, offset, wants_least, merges) };
+        let step = body.as_signed(choice)?.checked_mul(stride as i64)?;
+        constant_room(body, base, offset.checked_add(step)?, wants_least, merges)
+    });
+    let first = rooms.next()??;
+    rooms.try_fold(first, |known, room| Some(if wants_least { known.min(room?) } else { known.max(room?) }))
 }
 
 /// The size of an object, as a constant and the unsigned values that multiply it.
