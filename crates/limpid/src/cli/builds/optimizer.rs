@@ -48,7 +48,7 @@ pub fn needs_llvm(source: &Source) -> Result<bool, Error> {
         || declares("llvm.objectsize.") && guarded(|| asks_for_dynamic_size(source))?)
 }
 
-/// `_FORTIFY_SOURCE=3` checks against sizes that are computed at run time. Our optimizer finds only constant ones.
+/// `_FORTIFY_SOURCE=3` checks against sizes that are computed at run time. LLVM follows more pointers for those.
 fn asks_for_dynamic_size(source: &Source) -> Result<bool, Error> {
     let (mut decoder, mut function) = (source.decoder(Detail::default()), Function::default());
     for id in source.module().definitions() {

@@ -136,12 +136,6 @@ fn pair(body: &Body<'_>, pairs: &mut Pairs, callee: &Stored) -> Pair {
         Pair {
             meaning: first_of(&[
                 (outer.has(Naked), "the caller is naked"),
-                (
-                    ["instrument-function-entry", "instrument-function-exit"]
-                        .iter()
-                        .any(|key| inner.string(key).is_some()),
-                    "the callee is instrumented",
-                ),
                 (inner.has(StrictFP) != outer.has(StrictFP), "the functions differ in strictfp"),
             ]),
             compatibility: first_of(&[
