@@ -29,7 +29,13 @@ impl Selector {
         let mut rules = Vec::new();
         for emitted in &self.log {
             (builder.dag.origin, builder.dag.order) = (source[emitted.node].origin, source[emitted.node].order);
+            // A call leaves its results in physical registers, which have no types of their own.
+            let is_call = source.op(emitted.node) == Op::CALL;
+            let outputs = if is_call { &source.site(emitted.node).outputs[..] } else { &[] };
+            let outputs = outputs.iter().map(|&register| Reg::from(register));
+            builder.types.extend(outputs.clone().zip(source.results(emitted.node).map(|value| source.vt(value))));
             let node = builder.add(emitted);
+            outputs.for_each(|register| _ = builder.types.remove(&register));
             rules.resize(node.node().index(), None);
             rules.push(emitted.rule);
         }
