@@ -33,7 +33,8 @@ impl Selector {
             let is_call = source.op(emitted.node) == Op::CALL;
             let outputs = if is_call { &source.site(emitted.node).outputs[..] } else { &[] };
             let outputs = outputs.iter().map(|&register| Reg::from(register));
-            builder.types.extend(outputs.clone().zip(source.results(emitted.node).map(|value| source.vt(value))));
+            let types = source.results(emitted.node).into_iter().map(|value| source.vt(value));
+            builder.types.extend(outputs.clone().zip(types));
             let node = builder.add(emitted);
             outputs.for_each(|register| _ = builder.types.remove(&register));
             rules.resize(node.node().index(), None);
