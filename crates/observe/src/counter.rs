@@ -50,13 +50,8 @@ counters! {
     }
     "deadargelim" {
         NumArgumentsEliminated: "Number of unread args removed",
-        NumRetValsEliminated: "Number of unused return values removed",
-    }
-    "argpromotion" {
-        NumArgumentsPromoted: "Number of pointer arguments promoted",
     }
     "sccp" {
-        NumInstReplaced: "Number of instructions replaced with (simpler) instruction",
         NumArgsElimed: "Number of arguments constant propagated",
     }
     "simplify-libcalls" {
@@ -77,7 +72,6 @@ counters! {
     }
     "memcpyopt" {
         NumMemCpyInstr: "Number of memcpy instructions deleted",
-        NumMemSetInfer: "Number of memsets inferred",
     }
     "dse" {
         NumFastStores: "Number of stores deleted",

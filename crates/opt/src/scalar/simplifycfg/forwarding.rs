@@ -38,6 +38,10 @@ pub(super) fn bypass(body: &mut Body<'_>, block: Block, starts_cycle: &[bool]) -
         return false;
     }
     let loop_id = body.attachment(jump, kinds::LOOP);
+    // The latch of an inner loop must not take on the promises of this one.
+    if loop_id.is_some() && sources.iter().any(|&from| body.successors(from).any(|to| to != target && is_header(to))) {
+        return false;
+    }
     for &from in &sources {
         if !shared.contains(&from) {
             body.for_each_phi(target, |body, phi| body.add_incoming(phi, through(body, phi, from), from));
