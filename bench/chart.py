@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Draws docs/performance.svg from the CPU columns of the first table in docs/performance.md."""
+"""Draws docs/manual/performance.svg from the CPU columns of the first table in docs/manual/performance.md."""
 
 from html import escape
 from itertools import dropwhile, takewhile
 from pathlib import Path
 
-DOCS = Path(__file__).resolve().parent.parent / "docs"
+DOCS = Path(__file__).resolve().parent.parent / "docs" / "manual"
 COLOURS = ["#1f6feb", "#d98a00", "#2a9d8f"]
 WIDTH, LEFT, TOP, BAR, GAP = 720, 100, 64, 13, 12
 

@@ -34,13 +34,13 @@ fn completions_and_the_manual_know_the_flags() {
 
 #[test]
 fn the_docs_list_every_flag() {
-    let docs = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/llc.md")).unwrap();
+    let docs = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/manual/llc.md")).unwrap();
     let help = stdout(&mut Folder::new().limpid("llc --help"));
     let rows: Vec<_> =
         help.lines().filter(|line| line.starts_with("  -")).filter_map(|line| line.trim().split_once(' ')).collect();
     assert!(rows.len() > 50);
     for (flag, meaning) in rows {
         let row = format!("| `{}` | {} |", flag.replace('|', "\\|"), meaning.trim());
-        assert!(docs.contains(&row), "docs/llc.md lacks this row:\n{row}");
+        assert!(docs.contains(&row), "docs/manual/llc.md lacks this row:\n{row}");
     }
 }

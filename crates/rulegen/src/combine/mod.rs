@@ -1,7 +1,7 @@
 //! Compiles the optimizer's rewrite rules into the tables that `limpid_opt::simplify::rules` interprets.
 //!
 //! Patterns and results become data. Only guards and computed constants become Rust, which `rustc` checks.
-//! `docs/optimizer.md` describes the language.
+//! `docs/manual/optimizer.md` describes the language.
 
 mod operations;
 mod syntax;

@@ -1,4 +1,4 @@
-//! The tables that `limpid-rulegen` writes. `docs/rules.md` describes the rules that they come from.
+//! The tables that `limpid-rulegen` writes. `docs/internals/rules.md` describes the rules that they come from.
 
 use crate::dag::graph::{Op, Vt};
 use crate::mc::{Opcode, PhysReg};

@@ -67,7 +67,7 @@ fn the_tables_list_exactly_the_directives_that_llvm_knows() {
 
 #[test]
 fn the_docs_give_each_ignored_directive_with_its_reason() {
-    let docs = std::fs::read_to_string(conformance::root().join("docs/assembly.md")).unwrap();
+    let docs = std::fs::read_to_string(conformance::root().join("docs/manual/assembly.md")).unwrap();
     let tables = [SHARED_DIRECTIVES, GNU_DIRECTIVES, limpid_x86::asm::DIRECTIVES, limpid_aarch64::asm::DIRECTIVES];
     for row in tables.into_iter().flatten() {
         let Treatment::Ignored(reason) = row.treatment else { continue };
