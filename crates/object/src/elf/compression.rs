@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use object::{LittleEndian as LE, U32Bytes, U64Bytes, bytes_of, elf};
+use object::{LittleEndian as LE, U32, U64, bytes_of, elf};
 
 use crate::image::{Image, SectionName};
 
@@ -46,10 +46,10 @@ impl Image<'_> {
             }
             section.gather_strings();
             let header = elf::CompressionHeader64 {
-                ch_type: U32Bytes::new(LE, compression.elf_number()),
-                ch_reserved: U32Bytes::new(LE, 0),
-                ch_size: U64Bytes::new(LE, section.size()),
-                ch_addralign: U64Bytes::new(LE, 1 << section.align_log2),
+                ch_type: U32::new(LE, compression.elf_number()),
+                ch_reserved: U32::new(LE, 0),
+                ch_size: U64::new(LE, section.size()),
+                ch_addralign: U64::new(LE, 1 << section.align_log2),
             };
             let mut compressed = bytes_of(&header).to_vec();
             compression.append(&section.bytes, &mut compressed)?;

@@ -1,7 +1,6 @@
 //! The modules in one file: itself, or those that an ELF file embeds.
 
-use elf::ElfBytes;
-use elf::endian::AnyEndian;
+use object::{Object, ObjectSection};
 
 use super::Failure;
 
@@ -15,10 +14,9 @@ pub(super) fn modules(file: &[u8]) -> Result<Vec<&[u8]>, Failure> {
         return Ok(vec![file]);
     }
     let damaged = |error| Failure::new(format_args!("the ELF file is damaged: {error}"));
-    let elf = ElfBytes::<AnyEndian>::minimal_parse(file).map_err(damaged)?;
-    let section = SECTIONS.iter().find_map(|name| elf.section_header_by_name(name).transpose());
-    let contents = section.map(|section| elf.section_data(&section?)).transpose().map_err(damaged)?;
-    let mut rest = contents.map_or(&[][..], |(bytes, _)| bytes);
+    let elf = object::File::parse(file).map_err(damaged)?;
+    let section = SECTIONS.iter().find_map(|name| elf.section_by_name(name));
+    let mut rest = section.map_or(Ok(&[][..]), |section| section.data()).map_err(damaged)?;
     let mut modules = Vec::new();
     // A linker joins the sections of its inputs, maybe with zeros between them.
     while let Some(start) = rest.iter().position(|&byte| byte != 0) {

@@ -4,6 +4,8 @@
 
 use std::io::{self, Write};
 
+use limpid_demangle::{Detail, demangle};
+
 use super::{Row, Sink};
 use crate::Property;
 
@@ -73,16 +75,8 @@ impl Sink for Table<'_> {
     }
 }
 
-/// A Rust or C++ name as its source has it, without hashes, parameters or a result type.
 fn demangled(name: &[u8]) -> String {
-    let text = String::from_utf8_lossy(name);
-    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-    let as_cpp = || cpp_demangle::Symbol::new(name).ok()?.demangle_with_options(&options).ok();
-    match rustc_demangle::try_demangle(&text) {
-        Ok(rust) => format!("{rust:#}"),
-        Err(_) if name.is_empty() => "(unnamed)".into(),
-        Err(_) => name.starts_with(b"_Z").then(as_cpp).flatten().unwrap_or_else(|| text.into_owned()),
-    }
+    if name.is_empty() { "(unnamed)".into() } else { demangle(&String::from_utf8_lossy(name), Detail::Name) }
 }
 
 /// At most `room` characters, with the middle left out, and none that a terminal would act on.
