@@ -17,7 +17,7 @@ fn builder(program: impl AsRef<Path>, scratch: &Scratch) -> Command {
 
 fn install(scratch: &Scratch) -> Command {
     let mut command = builder("cargo", scratch);
-    command.args(["install", "--debug", "--root", "."]);
+    command.args(["install", "--debug", "--root", ".", "--features", "parquet"]);
     command
 }
 
@@ -26,6 +26,19 @@ fn draws_the_example(scratch: &Scratch) {
     let run = |words: &[&str]| tool(scratch.path("bin/limpid")).current_dir(scratch.folder()).args(words).stdout_text();
     assert_eq!(run(&["run", "example.ll"]).lines().count(), 29);
     assert!(run(&["explain", "example.ll", "-o", "-"]).contains("escape_time"));
+    run(&["props", "example.ll", "-o", "table.parquet"]);
+    assert!(std::fs::read(scratch.path("table.parquet")).unwrap().starts_with(b"PAR1"));
+}
+
+#[test]
+fn a_plain_build_has_parquet_and_a_dependent_does_not() {
+    let has_parquet = |packages: &[&str]| {
+        let mut tree = tool("cargo");
+        tree.current_dir(root()).args(["tree", "--edges=normal", "--prefix=none"]).args(packages);
+        tree.stdout_text().lines().any(|line| line.starts_with("parquet v"))
+    };
+    assert!(has_parquet(&[]));
+    assert!(!has_parquet(&["--package=limpid"]));
 }
 
 /// This one takes the committed tree.

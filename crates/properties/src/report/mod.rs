@@ -84,7 +84,9 @@ impl<'a> Report<'a> {
             #[cfg(feature = "parquet")]
             Format::Parquet => Box::new(parquet::Parquet::new(columns, out)?),
             #[cfg(not(feature = "parquet"))]
-            Format::Parquet => return Err(io::Error::other("this build lacks the feature 'parquet'")),
+            Format::Parquet => {
+                return Err(io::Error::other("this build has no Parquet; install with --features parquet"));
+            }
         };
         Ok(Report { sink, ranking, held: Vec::new() })
     }
