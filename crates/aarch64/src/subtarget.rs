@@ -1,12 +1,13 @@
 //! AArch64 as functions with one set of attributes see it: where both tiers find this target's parts.
 
-use limpid_codegen::asm::Context;
-use limpid_codegen::dag::Lowering;
-use limpid_codegen::mir::MachineFunction;
-use limpid_codegen::target::Target;
-use limpid_codegen::{Backend, Error, Options, Subtarget, Tiers};
+use limpid_codegen::{Backend, Subtarget, Tiers};
+use limpid_dag::Lowering;
 use limpid_ir::{AttrKind, AttrSet};
+use limpid_machine::target::Target;
+use limpid_mc::asm::Context;
+use limpid_mir::MachineFunction;
 use limpid_object::{Disassembler, FunctionCode};
+use limpid_target::{Error, Options};
 
 use crate::abi::AArch64Abi;
 use crate::decode::Printer;

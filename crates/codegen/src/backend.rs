@@ -3,8 +3,7 @@
 use limpid_ir::{Module, Scope};
 use limpid_object::{Disassembler, FunctionCode};
 use limpid_observe::Observer;
-
-use crate::Error;
+use limpid_target::Error;
 
 /// One thread's compiler for one module. It keeps its buffers between functions, but nothing that changes their code.
 pub trait Backend {

@@ -1,16 +1,18 @@
 //! The [`Backend`] that every target shares: it finds each function's subtarget, and picks its tier.
 
+use limpid_dag::{DagSelector, Lowering};
+use limpid_fast::{FastTarget, FastTier, Outcome, SnippetCompiler};
 use limpid_ir::{AttrKind, AttrSet, AttrSetId, Module, Scope};
+use limpid_machine::target::Target;
+use limpid_machine::{Job, Pipeline};
+use limpid_mc::asm::Context;
+use limpid_mir::MachineFunction;
 use limpid_object::{Disassembler, FunctionCode};
 use limpid_observe::Observer;
+use limpid_target::{Error, Mode, OptLevel, Options};
 use rustc_hash::FxHashMap;
 
-use crate::asm::Context;
-use crate::dag::{DagSelector, Lowering};
-use crate::fast::{FastTarget, FastTier, Outcome, SnippetCompiler};
-use crate::mir::MachineFunction;
-use crate::target::Target;
-use crate::{Backend, Error, Job, Mode, OptLevel, Options, Pipeline};
+use crate::Backend;
 
 /// A machine, as functions with one set of attributes see it.
 pub trait Subtarget {

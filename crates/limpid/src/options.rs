@@ -1,6 +1,6 @@
 //! The public face of a [`Job`].
 
-use limpid_codegen::RelocationModel;
+use limpid_target::RelocationModel;
 
 use crate::Error;
 use crate::driver::Job;
@@ -41,10 +41,10 @@ impl Options {
 
     pub fn opt_level(mut self, level: OptLevel) -> Self {
         self.job.codegen.level = match level {
-            OptLevel::O0 => limpid_codegen::OptLevel::O0,
-            OptLevel::O1 => limpid_codegen::OptLevel::O1,
-            OptLevel::O2 => limpid_codegen::OptLevel::O2,
-            OptLevel::O3 => limpid_codegen::OptLevel::O3,
+            OptLevel::O0 => limpid_target::OptLevel::O0,
+            OptLevel::O1 => limpid_target::OptLevel::O1,
+            OptLevel::O2 => limpid_target::OptLevel::O2,
+            OptLevel::O3 => limpid_target::OptLevel::O3,
         };
         self
     }

@@ -1,4 +1,4 @@
-//! Compiles a target's instruction selection rules into the tables that `limpid_codegen::dag::select` interprets.
+//! Compiles a target's instruction selection rules into the tables that `limpid_dag::select` interprets.
 //!
 //! The output is data, not code, so a thousand more rules cost the build next to nothing. Names of opcodes, registers,
 //! features and generic nodes are passed through for `rustc` to check. `docs/internals/rules.md` has the language.

@@ -1,9 +1,9 @@
 //! Gives each argument its registers or stack slots.
 
-use limpid_codegen::Error;
-use limpid_codegen::abi::{Argument, Extension, Param, PartKind, Piece, Place, Places, Signature, pieces};
-use limpid_codegen::mc::{PhysReg, RegSet};
 use limpid_ir::{Align, AttrKind, CallingConv, Span, Type, TypeKind, Types};
+use limpid_lowering::abi::{Argument, Extension, Param, PartKind, Piece, Place, Places, Signature, pieces};
+use limpid_mc::{PhysReg, RegSet};
+use limpid_target::Error;
 use smallvec::SmallVec;
 
 use super::{AArch64Abi, ARGUMENT_REGISTERS, next_register, part};

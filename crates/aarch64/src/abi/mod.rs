@@ -3,12 +3,12 @@
 mod arguments;
 mod varargs;
 
-use limpid_codegen::abi::{
+use limpid_ir::{CallingConv, Type, Types};
+use limpid_lowering::abi::{
     Abi, Breakdown, Extension, Param, Part, PartKind, Piece, Place, Places, Signature, VectorRules, VectorShape, pieces,
 };
-use limpid_codegen::mc::{PhysReg, RegSet};
-use limpid_codegen::{Error, Options};
-use limpid_ir::{CallingConv, Type, Types};
+use limpid_mc::{PhysReg, RegSet};
+use limpid_target::{Error, Options};
 pub(crate) use varargs::VaList;
 
 use crate::isa::Features;

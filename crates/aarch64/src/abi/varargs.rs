@@ -3,9 +3,9 @@
 //! A `va_list` has the next argument on the stack and, for each register file, the end of its saved registers and the
 //! negative offset from there of the next one. Both tiers save the integer registers and then the vector registers.
 
-use limpid_codegen::Error;
-use limpid_codegen::abi::{CallLayout, Places};
-use limpid_codegen::dag::{Cond, Conventions, Dag, MemRef, Op, SaveArea, UnnamedArguments, Val, Vt};
+use limpid_dag::{Cond, Conventions, Dag, MemRef, Op, SaveArea, UnnamedArguments, Val, Vt};
+use limpid_lowering::abi::{CallLayout, Places};
+use limpid_target::Error;
 
 use super::{AArch64Abi, ARGUMENT_REGISTERS};
 use crate::isa::reg::{v, x};

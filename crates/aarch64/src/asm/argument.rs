@@ -1,7 +1,7 @@
 //! Operands as assembly wrote them, before a row is chosen.
 
-use limpid_codegen::asm::{Assembler, Cursor, Fault, Value, quoted};
-use limpid_codegen::mc::PhysReg;
+use limpid_mc::PhysReg;
+use limpid_mc::asm::{Assembler, Cursor, Fault, Value, quoted};
 
 use crate::encode::Modifier;
 use crate::isa::{Extend, Shape, Shift, reg};

@@ -1,6 +1,6 @@
 //! The directives that only AArch64 has.
 
-use limpid_codegen::asm::{Assembler, Cursor, Directive, Fault, honoured, ignored, refused};
+use limpid_mc::asm::{Assembler, Cursor, Directive, Fault, honoured, ignored, refused};
 use limpid_object::CfiOp;
 use limpid_object::reloc::R_AARCH64_TLSDESC_CALL;
 

@@ -1,7 +1,7 @@
 //! Fitting an instruction's arguments to a row.
 
-use limpid_codegen::asm::{Assembler, Fault};
-use limpid_codegen::mc::Opcode;
+use limpid_mc::Opcode;
+use limpid_mc::asm::{Assembler, Fault};
 
 use super::argument::{Argument, Expression};
 use crate::encode::{Mem, Modifier, Operand, Symbol, Word, try_encode};

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use limpid_codegen::asm::{Assembler, Cursor, Fault, Value, quoted};
-use limpid_codegen::mc::Opcode;
+use limpid_mc::Opcode;
+use limpid_mc::asm::{Assembler, Cursor, Fault, Value, quoted};
 use rustc_hash::FxHashMap;
 
 use super::argument::{self, Argument};

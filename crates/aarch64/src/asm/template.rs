@@ -1,8 +1,8 @@
 //! How an operand of inline assembly is written into its template, under each modifier letter.
 
-use limpid_codegen::asm::Template;
-use limpid_codegen::code::Referent;
-use limpid_codegen::mc::PhysReg;
+use limpid_mc::PhysReg;
+use limpid_mc::asm::Template;
+use limpid_mc::code::Referent;
 
 use crate::isa::reg;
 

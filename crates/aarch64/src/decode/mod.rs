@@ -6,7 +6,7 @@ mod syntax;
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use limpid_codegen::mc::Opcode;
+use limpid_mc::Opcode;
 pub use printer::Printer;
 use smallvec::SmallVec;
 

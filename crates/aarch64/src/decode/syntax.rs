@@ -1,6 +1,6 @@
 //! How an instruction is spelled.
 
-use limpid_codegen::mc::PhysReg;
+use limpid_mc::PhysReg;
 
 use super::Instruction;
 use crate::encode::{Mem, Operand};

@@ -1,6 +1,6 @@
 //! How branches, distances and padding are written once the layout is known.
 
-use limpid_codegen::code::{BranchKind, CodeBuffer, Field, Padding};
+use limpid_mc::code::{BranchKind, CodeBuffer, Field, Padding};
 
 use super::Place;
 use crate::isa::{self, Row, op};

@@ -1,10 +1,10 @@
 //! [`Emit`]: one function for each common shape of operands, and the usual short sequences.
 
-use limpid_codegen::Landing;
-use limpid_codegen::code::{CodeBuffer, Label, Referent};
-use limpid_codegen::mc::{Opcode, PhysReg};
+use limpid_mc::code::{CodeBuffer, Label, Referent};
+use limpid_mc::{Opcode, PhysReg};
 use limpid_object::Target;
 use limpid_object::reloc::*;
+use limpid_target::Landing;
 
 use super::branch::{CONDITIONAL, distance_field};
 use super::fields::{with_address, with_immediate};

@@ -1,6 +1,6 @@
 //! Each kind of operand as bits of a word, and back. The two directions are side by side so that they stay inverses.
 
-use limpid_codegen::mc::PhysReg;
+use limpid_mc::PhysReg;
 
 use super::{Mem, Operand};
 use crate::isa::{Extend, Form, Kind, Mode, logical_immediate, logical_value, reg};

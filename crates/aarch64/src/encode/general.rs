@@ -1,7 +1,7 @@
 //! The encoder for any row and any operands.
 
-use limpid_codegen::code::{CodeBuffer, Referent};
-use limpid_codegen::mc::{InstrFlags, Opcode};
+use limpid_mc::code::{CodeBuffer, Referent};
+use limpid_mc::{InstrFlags, Opcode};
 
 use super::branch::{BIT_TEST, CONDITIONAL, distance_field};
 use super::fields::{with_address, with_immediate, with_register};

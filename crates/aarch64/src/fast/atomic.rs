@@ -1,8 +1,8 @@
 //! Atomic operations on integers that fit a register. Whatever reads and writes both acquires and releases.
 
-use limpid_codegen::fast::{Class, Kind, Selected, Source};
-use limpid_codegen::mc::{self, PhysReg};
+use limpid_fast::{Class, Kind, Selected, Source};
 use limpid_ir::{Access, AtomicOrdering, Inst, Opcode, RmwOp, Value};
+use limpid_mc::{self as mc, PhysReg};
 
 use super::intrinsics::define_with_flag;
 use super::moves::{extend, load, load_address, sized, store};

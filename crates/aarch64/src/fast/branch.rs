@@ -1,12 +1,12 @@
 //! Comparing integers, and everything that acts on the outcome.
 
-use limpid_codegen::Landing;
-use limpid_codegen::code::Label;
-use limpid_codegen::fast::{Class, Source};
-use limpid_codegen::mc::PhysReg;
+use limpid_fast::{Class, Source};
 use limpid_ir::{IntPredicate, Value, sign_extend};
+use limpid_mc::PhysReg;
+use limpid_mc::code::Label;
 use limpid_object::Target;
 use limpid_object::reloc::R_AARCH64_PREL32;
+use limpid_target::Landing;
 
 use super::integer::take_whole;
 use super::{SCRATCH, Selector, pick};

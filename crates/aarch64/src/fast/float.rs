@@ -1,8 +1,8 @@
 //! `float` and `double`.
 
-use limpid_codegen::fast::{Class, Kind, Selected};
-use limpid_codegen::mc;
+use limpid_fast::{Class, Kind, Selected};
 use limpid_ir::{FloatPredicate, Inst, Opcode, Value};
+use limpid_mc as mc;
 
 use super::branch::Test;
 use super::integer::take_whole;

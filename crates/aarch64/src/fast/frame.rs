@@ -3,13 +3,13 @@
 //! A load reaches only 256 bytes below the frame pointer, but far above any base. So a function that has slots further
 //! down keeps a second base, a page below the first.
 
-use limpid_codegen::abi::Places;
-use limpid_codegen::fast::{Callee, FastTarget};
-use limpid_codegen::mc::PhysReg;
-use limpid_codegen::mir::Unwind;
-use limpid_codegen::{CallAccess, Landing, StackGuard};
+use limpid_fast::{Callee, FastTarget};
 use limpid_ir::{Align, Value};
+use limpid_lowering::abi::Places;
+use limpid_mc::PhysReg;
+use limpid_mir::Unwind;
 use limpid_object::{Cfi, CfiOp, Target};
+use limpid_target::{CallAccess, Landing, StackGuard};
 
 use super::branch::Test;
 use super::moves::{load, store, store_imm};

@@ -1,8 +1,8 @@
 //! Arithmetic, logic and shifts on integers that fit a register.
 
-use limpid_codegen::fast::{Class, Kind, Source};
-use limpid_codegen::mc::PhysReg;
+use limpid_fast::{Class, Kind, Source};
 use limpid_ir::{Inst, Opcode, Value, sign_extend};
+use limpid_mc::PhysReg;
 
 use super::{SCRATCH, Selector, pick};
 use crate::encode::Emit;
@@ -63,7 +63,7 @@ pub fn binary(s: &mut Selector, inst: Inst, opcode: Opcode, class: Class, mut le
 
 /// The one instruction that does the operation with a constant, and its immediate.
 #[inline]
-fn with_immediate(opcode: Opcode, class: Class, bits: u64) -> Option<(limpid_codegen::mc::Opcode, i64)> {
+fn with_immediate(opcode: Opcode, class: Class, bits: u64) -> Option<(limpid_mc::Opcode, i64)> {
     let (size, value) = (class.working_size(), sign_extend(bits, class.bits.into()));
     let (count, log2) = (bits as i64 & i64::from(size * 8 - 1), bits.is_power_of_two().then(|| bits.ilog2().into()));
     let logical = |value: i64| logical_immediate(value, size).map(|_| value);

@@ -1,8 +1,8 @@
 //! The intrinsics that unoptimized C, C++ and Rust use most, on values that fit a register.
 
-use limpid_codegen::fast::{Class, Kind, Selected, Source};
-use limpid_codegen::mc::PhysReg;
+use limpid_fast::{Class, Kind, Selected, Source};
 use limpid_ir::{GlobalId, Inst, Intrinsic, Opcode, Type, Value};
+use limpid_mc::PhysReg;
 use limpid_object::Target;
 
 use super::float::{convert, operate};

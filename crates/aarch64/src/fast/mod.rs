@@ -14,20 +14,20 @@ mod wide;
 
 use branch::Test;
 use frame::{FarBase, VariadicArea};
-use limpid_codegen::abi::{Abi, Part, Places};
-use limpid_codegen::code::Label;
-use limpid_codegen::fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
-use limpid_codegen::mc::{self, PhysReg, RegSet};
-use limpid_codegen::{Landing, Options, ReturnSigning};
+use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
 use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
+use limpid_lowering::abi::{Abi, Part, Places};
+use limpid_mc::code::Label;
+use limpid_mc::{self as mc, PhysReg, RegSet};
 use limpid_object::constant::Base;
+use limpid_target::{Landing, Options, ReturnSigning};
 
 use crate::abi::{AArch64Abi, VaList};
 use crate::encode::Emit;
 use crate::isa::reg::{self, v, x};
 use crate::isa::{Features, op};
 
-type Selector<'a> = limpid_codegen::fast::Selector<'a, AArch64Fast>;
+type Selector<'a> = limpid_fast::Selector<'a, AArch64Fast>;
 
 const SCRATCH: PhysReg = reg::X17;
 const SPARE: PhysReg = reg::LR;
@@ -79,7 +79,7 @@ impl AArch64Fast {
 impl FastTarget for AArch64Fast {
     type Cond = Test;
 
-    const PADDING: limpid_codegen::code::Padding = crate::encode::PADDING;
+    const PADDING: limpid_mc::code::Padding = crate::encode::PADDING;
     const REGISTERS: Registers = Registers {
         int: RegSet::range(x(0), x(15)).0 as u64,
         vector: RegSet::range(v(0), v(7)).union(RegSet::range(v(16), v(30))).0 as u64,
@@ -159,7 +159,7 @@ impl FastTarget for AArch64Fast {
         s.code.with(op::ANDXri, [register, register], [align.bytes().wrapping_neg() as i64]);
     }
 
-    limpid_codegen::delegate_fast_target! {
+    limpid_fast::delegate_fast_target! {
         copy => moves::copy, (to: PhysReg, from: PhysReg);
         load => moves::load, (to: PhysReg, size: u8, from: Address);
         store => moves::store, (to: Address, size: u8, from: PhysReg);

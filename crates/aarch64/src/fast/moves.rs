@@ -1,10 +1,10 @@
 //! Moving bits: copies, loads, stores, constants, addresses and extensions.
 
-use limpid_codegen::GlobalAccess;
-use limpid_codegen::fast::{Address, Anchor, Class, Selected, Source};
-use limpid_codegen::mc::{Opcode, PhysReg};
+use limpid_fast::{Address, Anchor, Class, Selected, Source};
 use limpid_ir::TlsModel;
+use limpid_mc::{Opcode, PhysReg};
 use limpid_object::constant::Base;
+use limpid_target::GlobalAccess;
 
 use super::frame::slot;
 use super::{SCRATCH, SPARE, Selector, VECTOR_SCRATCH, pick};

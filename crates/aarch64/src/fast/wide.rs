@@ -1,8 +1,8 @@
 //! `i128`, as two words in its home, and the library calls of `fp128`.
 
-use limpid_codegen::fast::{Class, Kind, Selected, Source};
-use limpid_codegen::mc::{self, PhysReg};
+use limpid_fast::{Class, Kind, Selected, Source};
 use limpid_ir::{Constant, Inst, IntPredicate, Opcode, Type, Value};
+use limpid_mc::{self as mc, PhysReg};
 
 use super::branch::{Test, condition};
 use super::moves::store;

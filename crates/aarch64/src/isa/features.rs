@@ -1,6 +1,6 @@
 //! Which extensions a function may use, from `-mcpu`, `-mattr` and its own attributes. NEON is always there.
 
-use limpid_codegen::mc::Opcode;
+use limpid_mc::Opcode;
 
 use super::Row;
 

@@ -1,6 +1,6 @@
 //! Which constants fit in an instruction, and how the others are built.
 
-use limpid_codegen::mc::Opcode;
+use limpid_mc::Opcode;
 use smallvec::{SmallVec, smallvec};
 
 use super::op;

@@ -16,7 +16,7 @@ pub use table::{Field, Form, INSTRS, Kind, Mode, Row, Shape, Usage, desc_of, int
 /// Every opcode, under LLVM's name for it. Aliases such as `CMPXri` are opcodes too.
 #[expect(non_upper_case_globals, reason = "LLVM's names tell the forms apart by case")]
 pub mod op {
-    use limpid_codegen::mc::Opcode;
+    use limpid_mc::Opcode;
 
     include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
 }

@@ -1,6 +1,6 @@
 //! The registers. The low five bits of a number are the hardware's.
 
-use limpid_codegen::mc::PhysReg;
+use limpid_mc::PhysReg;
 
 pub const fn x(number: u8) -> PhysReg {
     PhysReg(number)

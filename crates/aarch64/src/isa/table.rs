@@ -1,6 +1,6 @@
 //! The compiled instruction table: for each opcode, its description, its bits and its operands.
 
-use limpid_codegen::mc::{InstrDesc, InstrTable, Opcode, RegClass, Role, SchedClass};
+use limpid_mc::{InstrDesc, InstrTable, Opcode, RegClass, Role, SchedClass};
 
 use super::{Features, Names, op};
 

@@ -1,7 +1,7 @@
 //! What the legalizer does with each operation.
 
-use limpid_codegen::dag::Action::{self, Custom, Expand, Legal, Promote};
-use limpid_codegen::dag::{Op, Vt};
+use limpid_dag::Action::{self, Custom, Expand, Legal, Promote};
+use limpid_dag::{Op, Vt};
 
 #[inline]
 pub fn scalar(op: Op, vt: Vt) -> Action {

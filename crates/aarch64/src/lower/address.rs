@@ -3,10 +3,10 @@
 //! An address may also be a symbol or a stack slot, with any offset. Those that no instruction can hold are reached
 //! through `x16` when they are encoded.
 
-use limpid_codegen::dag::select::{Context, register};
-use limpid_codegen::dag::{AddressMode, Dag, NodeFlags, Op, Val, Vt};
-use limpid_codegen::mir::{Address, FrameObject, Symbol, Via};
+use limpid_dag::select::{Context, register};
+use limpid_dag::{AddressMode, Dag, NodeFlags, Op, Val, Vt};
 use limpid_ir::{Align, GlobalId};
+use limpid_mir::{Address, FrameObject, Symbol, Via};
 
 use super::nodes;
 use crate::encode::Mem;

@@ -1,6 +1,6 @@
 //! Integer operations that go through the carry flag. After a subtraction, a clear carry is a borrow.
 
-use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vals, Vt};
+use limpid_dag::{Dag, NodeId, Op, Val, Vals, Vt};
 use smallvec::smallvec;
 
 use super::compare::{Test, flags_node, integer_condition, source_of_bit};

@@ -1,6 +1,6 @@
 //! Conditions: from a boolean to flags, and from flags to a branch, a boolean or a conditional select.
 
-use limpid_codegen::dag::{self, Dag, NodeId, Op, Val, Vt};
+use limpid_dag::{self as dag, Dag, NodeId, Op, Val, Vt};
 
 use super::{machine, nodes, reinterpret};
 use crate::isa::{Cond, is_add_immediate, op};

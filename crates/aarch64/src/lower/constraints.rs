@@ -1,7 +1,7 @@
 //! The constraints of inline assembly, as GCC defines them for AArch64.
 
-use limpid_codegen::dag::{AsmConstraint, AsmPlace, Vt};
-use limpid_codegen::mc::{PhysReg, RegSet};
+use limpid_dag::{AsmConstraint, AsmPlace, Vt};
+use limpid_mc::{PhysReg, RegSet};
 
 use super::LEGAL_TYPES;
 use crate::isa::Cond;

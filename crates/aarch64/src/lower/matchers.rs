@@ -1,11 +1,11 @@
 //! What the selector asks of AArch64: the matchers that the rules declare.
 
-use limpid_codegen::dag::select::table::RuleSet;
-use limpid_codegen::dag::select::{Context, Selection, operand, register};
-use limpid_codegen::dag::{Dag, Extension, Lowering, Op, Ordering, Val, Vt};
-use limpid_codegen::mc::RegSet;
-use limpid_codegen::mir::{Address, Operand, Symbol, Via};
+use limpid_dag::select::table::RuleSet;
+use limpid_dag::select::{Context, Selection, operand, register};
+use limpid_dag::{Dag, Extension, Lowering, Op, Ordering, Val, Vt};
 use limpid_ir::GlobalId;
+use limpid_mc::RegSet;
+use limpid_mir::{Address, Operand, Symbol, Via};
 
 use super::rules::{Matcher, RULES};
 use super::{AArch64Lowering, address, nodes, scalar};

@@ -17,14 +17,14 @@ mod system;
 mod vector;
 mod widen;
 
-use limpid_codegen::Error;
-use limpid_codegen::dag::legalize::split_misaligned;
-use limpid_codegen::dag::select::Selection;
-use limpid_codegen::dag::{
+use limpid_dag::legalize::split_misaligned;
+use limpid_dag::select::Selection;
+use limpid_dag::{
     Action, AddressMode, AsmConstraint, Conventions, Dag, InlineAsm, Level, Lowering, NodeId, Op, Trampoline, Val,
     Vals, Vt, VtSet,
 };
-use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
+use limpid_mc::{Opcode, PhysReg, RegSet};
+use limpid_target::Error;
 use smallvec::smallvec;
 
 use crate::abi::AArch64Abi;

@@ -1,7 +1,7 @@
 //! The tables that the build script compiles from `rules/*.rules`.
 
-use limpid_codegen::dag::select::table::{Access, Action, Group, Rule, RuleSet, Span, Step};
-use limpid_codegen::dag::{Op, Vt};
+use limpid_dag::select::table::{Access, Action, Group, Rule, RuleSet, Span, Step};
+use limpid_dag::{Op, Vt};
 
 use crate::isa::op;
 

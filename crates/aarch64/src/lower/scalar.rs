@@ -1,6 +1,6 @@
 //! Scalar operations that take a few instructions, or one that needs its operands rearranged.
 
-use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vt};
+use limpid_dag::{Dag, NodeId, Op, Val, Vt};
 
 use super::compare::{Test, flags_node};
 use super::{machine, nodes};

@@ -1,7 +1,7 @@
 //! Shuffles: one of NEON's fixed permutations if any fits, and else a table lookup.
 
-use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vt};
-use limpid_codegen::mc::Opcode;
+use limpid_dag::{Dag, NodeId, Op, Val, Vt};
+use limpid_mc::Opcode;
 use smallvec::SmallVec;
 
 use super::vector::{DUPLICATE_LANE, INSERT_LANE};

@@ -1,10 +1,10 @@
 //! Jump tables, frames, thread-locals, compare-and-exchange, and system registers.
 
-use limpid_codegen::Error;
-use limpid_codegen::dag::{
+use limpid_dag::{
     AsmOperand, AsmPlace, Cond, Dag, InlineAsm, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val, Vals, Vt,
 };
-use limpid_codegen::mc::RegSet;
+use limpid_mc::RegSet;
+use limpid_target::Error;
 use smallvec::smallvec;
 
 use super::constraints::INTEGER;

@@ -1,7 +1,7 @@
 //! Vector operations that name their NEON instructions. Shuffles are in [`super::shuffle`].
 
-use limpid_codegen::dag::{Cond, Dag, NodeId, Op, Val, Vt};
-use limpid_codegen::mc::Opcode;
+use limpid_dag::{Cond, Dag, NodeId, Op, Val, Vt};
+use limpid_mc::Opcode;
 
 use super::{by_width, machine, nodes, reinterpret, shuffle, widen};
 use crate::isa::op::*;

@@ -1,6 +1,6 @@
 //! Lanes that grow. NEON doubles the low or the high half of a vector, by itself or as part of an operation.
 
-use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vt};
+use limpid_dag::{Dag, NodeId, Op, Val, Vt};
 
 use super::vector::lanes_of;
 use super::{AArch64Lowering, machine, nodes};

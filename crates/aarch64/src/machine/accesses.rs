@@ -1,8 +1,8 @@
 //! Merges a load or store with an instruction shortly after it: with an access to neighbouring bytes into `ldp` or
 //! `stp`, or with a step of its base register into a form that writes the base back.
 
-use limpid_codegen::mc::{InstrFlags, Opcode, RegSet};
-use limpid_codegen::mir::{Address, MInst, MachineFunction, MemBase, ObjectKind, Operand, Reg};
+use limpid_mc::{InstrFlags, Opcode, RegSet};
+use limpid_mir::{Address, MInst, MachineFunction, MemBase, ObjectKind, Operand, Reg};
 use smallvec::SmallVec;
 
 use crate::isa::op::*;

@@ -2,9 +2,9 @@
 //!
 //! The loops are made only when the code is encoded, since a spill between the two accesses could make them fail for ever.
 
-use limpid_codegen::code::CodeBuffer;
-use limpid_codegen::dag::{MemRef, Op, Ordering};
-use limpid_codegen::mc::{Opcode, PhysReg};
+use limpid_dag::{MemRef, Op, Ordering};
+use limpid_mc::code::CodeBuffer;
+use limpid_mc::{Opcode, PhysReg};
 
 use crate::encode::{Emit, Mem, encode_written};
 use crate::isa::op::*;

@@ -1,10 +1,10 @@
 //! From machine instructions to words, the pseudo-instructions that are fixed sequences among them.
 
-use limpid_codegen::Error;
-use limpid_codegen::code::{CodeBuffer, Referent};
-use limpid_codegen::mc::{Opcode, PhysReg};
-use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Via};
-use limpid_codegen::passes::{Emitter, FromMachine};
+use limpid_machine::passes::{Emitter, FromMachine};
+use limpid_mc::code::{CodeBuffer, Referent};
+use limpid_mc::{Opcode, PhysReg};
+use limpid_mir::{Address, AsmArgument, Base, MInst, Operand, Via};
+use limpid_target::Error;
 use smallvec::SmallVec;
 
 use super::atomic::{Atomic, compare_exchange_pair};

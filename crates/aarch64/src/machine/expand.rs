@@ -1,7 +1,7 @@
 //! Rewrites that every function needs: just after selection, and once registers are allocated.
 
-use limpid_codegen::mc::{InstrFlags, Opcode, RegClass};
-use limpid_codegen::mir::{MInst, MachineFunction, Operand, Reg};
+use limpid_mc::{InstrFlags, Opcode, RegClass};
+use limpid_mir::{MInst, MachineFunction, Operand, Reg};
 
 use crate::abi::{CALLEE_SAVED, keeps_whole_vectors, kept_halves};
 use crate::isa::{Features, op, reg};

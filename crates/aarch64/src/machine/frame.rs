@@ -5,12 +5,12 @@
 //!
 //! A return address is signed with the CFA.
 
-use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
-use limpid_codegen::mir::{Address, Base, FrameObject, MInst, MachineFunction, ObjectKind, Operand, Unwind};
-use limpid_codegen::passes::{Context, FrameLayout, FrameWriter, STACK_ALIGN_LOG2, Traits};
-use limpid_codegen::{Error, Mode, ReturnSigning};
+use limpid_machine::passes::{Context, FrameLayout, FrameWriter, STACK_ALIGN_LOG2, Traits};
+use limpid_mc::{Opcode, PhysReg, RegSet};
+use limpid_mir::{Address, Base, FrameObject, MInst, MachineFunction, ObjectKind, Operand, Unwind};
 use limpid_object::CfiOp;
 use limpid_observe::Counter;
+use limpid_target::{Error, Mode, ReturnSigning};
 use smallvec::SmallVec;
 
 use crate::abi::keeps_whole_vectors;

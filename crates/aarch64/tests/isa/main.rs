@@ -6,7 +6,7 @@ use limpid_aarch64::asm::{AsmOperand, assemble_inline, assemble_module};
 use limpid_aarch64::decode::Printer;
 use limpid_aarch64::encode::{Emit, Mem, Modifier, Operand, Symbol, encode, reach_all_labels};
 use limpid_aarch64::isa::*;
-use limpid_codegen::code::CodeBuffer;
+use limpid_mc::code::CodeBuffer;
 use limpid_object::{Disassembler, FunctionCode, Operands, SymbolicField};
 use samples::{assembled, assert_words, samples, text_of};
 

@@ -5,8 +5,8 @@ use std::process::Stdio;
 
 use conformance::{Run, Scratch, limpid, parallel_map, tool};
 use limpid::{ErrorKind, OptLevel, Options};
-use limpid_codegen::demands::*;
 use limpid_ir::AttrKind;
+use limpid_target::demands::*;
 
 type Names = BTreeSet<String>;
 

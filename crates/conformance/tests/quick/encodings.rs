@@ -8,9 +8,9 @@ mod x86;
 use std::process::Command;
 
 use conformance::{Run, Scratch, tool};
-use limpid_codegen::asm::Context;
-use limpid_codegen::{AsmSyntax, Error};
+use limpid_mc::asm::Context;
 use limpid_object::{Disassembler, FunctionCode, Operands};
+use limpid_target::{AsmSyntax, Error};
 use limpid_x86::decode::Printer;
 use limpid_x86::isa::{Kind, Row};
 

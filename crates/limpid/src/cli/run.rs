@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, ExitCode};
 
-use limpid_codegen::RelocationModel;
 use limpid_ir::Module;
 use limpid_object::Machine;
+use limpid_target::RelocationModel;
 
 use super::files::Input;
 use super::process::{self, WorkFolder};

@@ -1,8 +1,8 @@
 //! Settles where data lies and how code reaches it: the data layout, the code model and the kind of thread-locals.
 
-use limpid_codegen::Options;
 use limpid_ir::{Module, Type};
 use limpid_object::Machine;
+use limpid_target::Options;
 
 use super::{CodeModel, Job};
 use crate::{Error, ErrorKind};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use limpid_codegen::demands::{ATTRIBUTES, CALLEE_ATTRIBUTES, MODULE_FLAGS, NAMED_METADATA, Verdict};
 use limpid_ir::AttrSet;
+use limpid_target::demands::{ATTRIBUTES, CALLEE_ATTRIBUTES, MODULE_FLAGS, NAMED_METADATA, Verdict};
 
 use super::demands::{feature_table, feature_verdict, features, module_flags, name_and_value};
 use super::platform::Platform;

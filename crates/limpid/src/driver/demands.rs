@@ -1,16 +1,16 @@
-//! Refuses what a module or a flag demands and limpid cannot do, by the tables of [`limpid_codegen::demands`].
+//! Refuses what a module or a flag demands and limpid cannot do, by the tables of [`limpid_target::demands`].
 //!
 //! Only the entries that can refuse are looked for, once for each distinct set of attributes.
 
 use std::borrow::Cow;
 
-use limpid_codegen::Options;
-use limpid_codegen::demands::{
+use limpid_ir::{Attr, AttrSet, GlobalId, Module, Scope};
+use limpid_object::Machine;
+use limpid_target::Options;
+use limpid_target::demands::{
     AARCH64_FEATURES, ATTACHMENTS, ATTRIBUTES, CALLEE_ATTRIBUTES, MODULE_FLAGS, NAMED_METADATA, Table, Verdict,
     X86_FEATURES,
 };
-use limpid_ir::{Attr, AttrSet, GlobalId, Module, Scope};
-use limpid_object::Machine;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Error, ErrorKind};

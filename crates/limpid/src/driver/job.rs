@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use limpid_codegen::Options;
 use limpid_object::{Compression, Machine, SplitDwarf};
 use limpid_observe::{Interest, Topic};
+use limpid_target::Options;
 
 use super::diagnostics::WarningPolicy;
 use super::{Optimizer, Source};

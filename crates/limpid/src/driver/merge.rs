@@ -1,10 +1,10 @@
 //! Takes compiled functions in the module's order, and builds the object from them.
 
-use limpid_codegen::Options;
 use limpid_ir::{GlobalId, Module};
 use limpid_object::image::Image;
 use limpid_object::{DebugInfo, FunctionCode, ObjectBuilder, ObjectOptions, PlacedFunction};
 use limpid_observe::{Event, Statistics, Timings};
+use limpid_target::Options;
 
 use super::diagnostics::{Diagnostic, write_stack_usage};
 use super::worker::{Observed, Unit};

@@ -22,11 +22,11 @@ mod worker;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use limpid_codegen::{AsmSyntax, Options};
 use limpid_ir::GlobalId;
 use limpid_object::image::Image;
 use limpid_object::{AssemblyError, Compression, Destination, Disassembler, Machine};
 use limpid_observe::{Statistics, Timings};
+use limpid_target::{AsmSyntax, Options};
 
 #[cfg(feature = "cli")]
 pub use demand_list::list_demands;
@@ -200,11 +200,11 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     })
 }
 
-fn codegen_error(error: &limpid_codegen::Error) -> Error {
+fn codegen_error(error: &limpid_target::Error) -> Error {
     let kind = match error.kind() {
-        limpid_codegen::ErrorKind::Unsupported => ErrorKind::Unsupported,
-        limpid_codegen::ErrorKind::Invalid | limpid_codegen::ErrorKind::Limit => ErrorKind::InvalidInput,
-        limpid_codegen::ErrorKind::Internal => ErrorKind::Internal,
+        limpid_target::ErrorKind::Unsupported => ErrorKind::Unsupported,
+        limpid_target::ErrorKind::Invalid | limpid_target::ErrorKind::Limit => ErrorKind::InvalidInput,
+        limpid_target::ErrorKind::Internal => ErrorKind::Internal,
     };
     Error::new(kind, error)
 }

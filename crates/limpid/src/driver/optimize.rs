@@ -1,9 +1,9 @@
 //! Runs the optimizer on a module that has been read, if the job asks for it.
 
-use limpid_codegen::OptLevel;
 use limpid_ir::{Detail, Function, Scope};
 use limpid_opt::pipeline::{Annotator, Fault};
 use limpid_opt::{FunctionReport, Level, Options, Pipeline};
+use limpid_target::OptLevel;
 
 use super::inspect::Verifier;
 use super::{Job, Source, guarded};

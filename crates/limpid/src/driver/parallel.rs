@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use limpid_codegen::Options;
 use limpid_ir::GlobalId;
 use limpid_observe::{Statistics, Timings};
+use limpid_target::Options;
 
 use super::merge::Merger;
 use super::worker::{Unit, Worker};

@@ -1,9 +1,9 @@
 //! What a triple says beyond its architecture: whether limpid makes code for that system, and where its stack guard is.
 
-use limpid_codegen::StackGuard;
-use limpid_codegen::demands::{ENVIRONMENTS, OBJECT_FORMATS, SYSTEMS, Table, Verdict};
 use limpid_ir::Module;
 use limpid_object::Machine;
+use limpid_target::StackGuard;
+use limpid_target::demands::{ENVIRONMENTS, OBJECT_FORMATS, SYSTEMS, Table, Verdict};
 
 /// Where glibc, musl and Bionic keep the guard, from the thread pointer.
 const USUAL_GUARD_OFFSET: i32 = 0x28;

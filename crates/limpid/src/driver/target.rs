@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use limpid_codegen::{Backend, Options, ReturnSigning};
+use limpid_codegen::Backend;
 use limpid_ir::Module;
 use limpid_object::Machine;
+use limpid_target::{Options, ReturnSigning};
 
 use super::Job;
 use super::platform::Platform;

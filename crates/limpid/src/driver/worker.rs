@@ -2,12 +2,14 @@
 
 use std::any::Any;
 
-use limpid_codegen::{Backend, ConstantIntrinsics, Options};
+use limpid_codegen::Backend;
 use limpid_ir::metadata::{Field, kinds};
 use limpid_ir::{Detail, Function, GlobalId, Inst, Md, Scope};
+use limpid_lowering::ConstantIntrinsics;
 use limpid_object::{Describer, FunctionCode, FunctionInfo};
 use limpid_observe::events::fast::{Miss, SourceLocation};
 use limpid_observe::{Counter, Event, Observer, Statistics, Timings};
+use limpid_target::Options;
 
 use super::demands::AttachmentKinds;
 use super::diagnostics::{self, Diagnostic};

@@ -2,10 +2,10 @@
 
 use std::ffi::OsStr;
 
-use limpid_codegen::{AsmSyntax, Direction, FastIselSkip, FramePointer, OptLevel, RelocationModel};
 use limpid_ir::Opcode;
 use limpid_object::{Compression, Machine};
 use limpid_opt::pipeline::Pass;
+use limpid_target::{AsmSyntax, Direction, FastIselSkip, FramePointer, OptLevel, RelocationModel};
 
 use super::{Flag, Refusal, choice, flag_table, list, number, text};
 use crate::Format;

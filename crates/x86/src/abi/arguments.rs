@@ -1,9 +1,9 @@
 //! Gives each argument its registers or stack slots, by System V's rules or by Windows'.
 
-use limpid_codegen::Error;
-use limpid_codegen::abi::{Argument, Extension, Param, Part, PartKind, Piece, Place, Places, Signature, pieces};
-use limpid_codegen::mc::{PhysReg, RegSet};
 use limpid_ir::{Align, AttrKind, CallingConv, Span, Type, Types};
+use limpid_lowering::abi::{Argument, Extension, Param, Part, PartKind, Piece, Place, Places, Signature, pieces};
+use limpid_mc::{PhysReg, RegSet};
+use limpid_target::Error;
 
 use super::{INT_ARGS, VECTOR_ARG_COUNT, WIN64_INT_ARGS, X86Abi, push_parts};
 use crate::isa::reg::*;

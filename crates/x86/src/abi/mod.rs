@@ -4,10 +4,10 @@ mod arguments;
 mod varargs;
 mod vectors;
 
-use limpid_codegen::abi::{Abi, Part, PartKind, Piece, Place, Places, Signature, pieces};
-use limpid_codegen::mc::{PhysReg, RegSet};
-use limpid_codegen::{Error, Options};
 use limpid_ir::{AttrKind, CallingConv, Types};
+use limpid_lowering::abi::{Abi, Part, PartKind, Piece, Place, Places, Signature, pieces};
+use limpid_mc::{PhysReg, RegSet};
+use limpid_target::{Error, Options};
 pub use vectors::uses_zmm;
 
 use crate::isa::Features;

@@ -3,11 +3,11 @@
 //! A System V `va_list` is `{ i32 next integer, i32 next vector, ptr next on the stack, ptr saved registers }`, where
 //! the first two are offsets into the saved registers. A Windows one is a pointer that walks over 8-byte slots.
 
-use limpid_codegen::Error;
-use limpid_codegen::abi::CallLayout;
-use limpid_codegen::dag::{Cond, Conventions, Dag, MemRef, Op, SaveArea, UnnamedArguments, Val, Vt};
-use limpid_codegen::mc::PhysReg;
+use limpid_dag::{Cond, Conventions, Dag, MemRef, Op, SaveArea, UnnamedArguments, Val, Vt};
 use limpid_ir::CallingConv;
+use limpid_lowering::abi::CallLayout;
+use limpid_mc::PhysReg;
+use limpid_target::Error;
 
 use super::{INT_ARGS, VECTOR_ARG_COUNT, WIN64_INT_ARGS, X86Abi, xmm};
 use crate::isa::reg::RAX;

@@ -1,8 +1,8 @@
 //! Which registers vectors are passed in. That depends on the function's features and, with AVX-512, on its tuning.
 
-use limpid_codegen::Options;
-use limpid_codegen::abi::{Breakdown, Piece, VectorRules, VectorShape};
 use limpid_ir::AttrSet;
+use limpid_lowering::abi::{Breakdown, Piece, VectorRules, VectorShape};
+use limpid_target::Options;
 
 use super::X86Abi;
 use crate::isa::Features;

@@ -1,7 +1,7 @@
 //! An operand as either syntax wrote it, before a row is chosen.
 
-use limpid_codegen::asm::{Assembler, Cursor, Fault, Value};
-use limpid_codegen::mc::PhysReg;
+use limpid_mc::PhysReg;
+use limpid_mc::asm::{Assembler, Cursor, Fault, Value};
 
 use super::modifier_numbered;
 use crate::encode::{Mem, Operand, Symbol};

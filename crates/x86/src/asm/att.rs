@@ -1,6 +1,6 @@
 //! Operands in AT&T's syntax.
 
-use limpid_codegen::asm::{Assembler, Cursor, Fault, quoted};
+use limpid_mc::asm::{Assembler, Cursor, Fault, quoted};
 
 use super::argument::{Address, Argument, Register, is_segment, stack_position};
 use crate::isa::reg;

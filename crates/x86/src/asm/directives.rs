@@ -1,7 +1,7 @@
 //! The directives that only x86 has.
 
-use limpid_codegen::AsmSyntax;
-use limpid_codegen::asm::{Assembler, Cursor, Directive, Fault, honoured, ignored, refused};
+use limpid_mc::asm::{Assembler, Cursor, Directive, Fault, honoured, ignored, refused};
+use limpid_target::AsmSyntax;
 
 pub static DIRECTIVES: &[Directive] = &[
     honoured(".att_syntax", |asm, text| choose_syntax(asm, text, AsmSyntax::Att)),

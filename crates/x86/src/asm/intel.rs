@@ -1,6 +1,6 @@
 //! Operands in Intel's syntax: a sum of registers, scaled registers and expressions, some of it in brackets.
 
-use limpid_codegen::asm::{Assembler, Cursor, Fault};
+use limpid_mc::asm::{Assembler, Cursor, Fault};
 
 use super::argument::{Address, Argument, Register, is_segment, stack_position};
 use crate::decode::SIZE_NAMES;

@@ -1,7 +1,7 @@
 //! Choosing the row that an instruction's operands fit. Of several, the table's first wins.
 
-use limpid_codegen::asm::{Fault, Value};
-use limpid_codegen::mc::Opcode;
+use limpid_mc::Opcode;
+use limpid_mc::asm::{Fault, Value};
 
 use super::argument::{Argument, is_segment};
 use super::mnemonic::Reading;

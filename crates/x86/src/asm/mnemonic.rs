@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use limpid_codegen::mc::Opcode;
+use limpid_mc::Opcode;
 use rustc_hash::FxHashMap;
 
 use crate::isa::{Cond, Row, opcodes};

@@ -10,11 +10,11 @@ mod statement;
 mod template;
 
 pub use directives::DIRECTIVES;
-use limpid_codegen::asm::{self, Context, Dialect};
-use limpid_codegen::code::CodeBuffer;
-use limpid_codegen::{AsmSyntax, Error};
+use limpid_mc::asm::{self, Context, Dialect};
+use limpid_mc::code::CodeBuffer;
 use limpid_object::reloc::*;
 use limpid_object::{FunctionCode, Machine};
+use limpid_target::{AsmSyntax, Error};
 use statement::Instructions;
 pub use template::AsmOperand;
 

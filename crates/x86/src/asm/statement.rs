@@ -1,9 +1,9 @@
 //! One instruction: its prefixes, mnemonic and operands, and the shorthands that stand for other operands.
 
-use limpid_codegen::AsmSyntax;
-use limpid_codegen::asm::{Assembler, Cursor, Fault, Value, quoted};
-use limpid_codegen::code::Referent;
+use limpid_mc::asm::{Assembler, Cursor, Fault, Value, quoted};
+use limpid_mc::code::Referent;
 use limpid_object::reloc::{R_X86_64_NONE, R_X86_64_PC8};
+use limpid_target::AsmSyntax;
 
 use super::argument::{Argument, immediate};
 use super::matcher::{Match, choose};

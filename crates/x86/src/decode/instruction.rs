@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use limpid_codegen::mc::{Opcode, PhysReg};
+use limpid_mc::{Opcode, PhysReg};
 use smallvec::SmallVec;
 
 use crate::encode::{Mem, Operand};

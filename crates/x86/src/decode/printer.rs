@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
-use limpid_codegen::AsmSyntax;
-use limpid_codegen::code::CodeBuffer;
-use limpid_codegen::mc::InstrFlags;
+use limpid_mc::InstrFlags;
+use limpid_mc::code::CodeBuffer;
 use limpid_object::reloc::*;
 use limpid_object::{Decoded, Disassembler, Operands, SymbolicField, Target};
+use limpid_target::AsmSyntax;
 
 use super::syntax::{Name, Speller};
 use super::{Instruction, decode};

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use limpid_codegen::mc::{InstrFlags, PhysReg};
+use limpid_mc::{InstrFlags, PhysReg};
 use smallvec::SmallVec;
 
 use super::Instruction;

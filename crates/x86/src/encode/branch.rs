@@ -1,6 +1,6 @@
 //! How x86 branches, distances and padding are written once the layout is known.
 
-use limpid_codegen::code::{BranchKind, CodeBuffer, Field, Label, Padding};
+use limpid_mc::code::{BranchKind, CodeBuffer, Field, Label, Padding};
 
 pub(super) static JUMP: BranchKind =
     BranchKind { short_size: 2, long_size: 5, short_reach: (-126, 129), write: write_branch };

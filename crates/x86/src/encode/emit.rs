@@ -5,8 +5,8 @@
 
 use std::hint::select_unpredictable;
 
-use limpid_codegen::code::{CodeBuffer, Label};
-use limpid_codegen::mc::{Opcode, PhysReg};
+use limpid_mc::code::{CodeBuffer, Label};
+use limpid_mc::{Opcode, PhysReg};
 use limpid_object::Target;
 use limpid_object::reloc::R_X86_64_PLT32;
 

@@ -1,7 +1,7 @@
 //! The parts of an instruction's bytes, shared by the typed emitters and the general encoder.
 
-use limpid_codegen::code::Writer;
-use limpid_codegen::mc::PhysReg;
+use limpid_mc::PhysReg;
+use limpid_mc::code::Writer;
 
 use super::Mem;
 use crate::isa::{Encoding, Traits, reg};

@@ -1,7 +1,7 @@
 //! The encoder for any row and any operands.
 
-use limpid_codegen::code::{CodeBuffer, Referent, Writer};
-use limpid_codegen::mc::{Opcode, PhysReg};
+use limpid_mc::code::{CodeBuffer, Referent, Writer};
+use limpid_mc::{Opcode, PhysReg};
 use limpid_object::reloc::*;
 
 use super::branch::{REL8, REL32};

@@ -1,7 +1,6 @@
 //! The operands that the encoder takes.
 
-use limpid_codegen::code;
-use limpid_codegen::mc::PhysReg;
+use limpid_mc::{PhysReg, code};
 use limpid_object::reloc::*;
 
 use crate::isa::{Cond, reg};

@@ -1,6 +1,6 @@
 //! The call through a thread-local's descriptor, in the exact form that linkers rewrite.
 
-use limpid_codegen::code::CodeBuffer;
+use limpid_mc::code::CodeBuffer;
 use limpid_object::reloc::R_X86_64_TLSDESC_CALL;
 
 use super::{Emit, Mem, Modifier, Symbol};

@@ -6,7 +6,7 @@ use super::{SCRATCH, Selector};
 use crate::encode::{Emit, Mem};
 use crate::isa::reg::{RAX, RSP};
 use crate::isa::{Cond, op::*};
-use limpid_codegen::fast::{Class, Kind, Selected};
+use limpid_fast::{Class, Kind, Selected};
 use limpid_ir::{Access, AtomicOrdering, Inst, InstData, Opcode, RmwOp, Value};
 
 const EXCHANGE: BySize = [XCHG8rm, XCHG16rm, XCHG32rm, XCHG64rm];

@@ -4,10 +4,10 @@ use super::operand::{CMP, apply, immediate, pick, sized};
 use super::{SCRATCH, Selector};
 use crate::encode::{Emit, Mem};
 use crate::isa::{Cond, NOTRACK, op::*};
-use limpid_codegen::code::Label;
-use limpid_codegen::fast::{Class, Source};
-use limpid_codegen::mc::PhysReg;
+use limpid_fast::{Class, Source};
 use limpid_ir::{IntPredicate, Value};
+use limpid_mc::PhysReg;
+use limpid_mc::code::Label;
 use limpid_object::Target;
 use limpid_object::reloc::R_X86_64_PC32;
 

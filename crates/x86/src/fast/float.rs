@@ -6,9 +6,9 @@ use super::operand::{self, frame, pick};
 use super::{SCRATCH, Selector, VECTOR_SCRATCH};
 use crate::encode::Emit;
 use crate::isa::{Cond, op::*};
-use limpid_codegen::fast::{Class, Kind, Selected, Source, class_ranges};
-use limpid_codegen::mc::{self, PhysReg};
+use limpid_fast::{Class, Kind, Selected, Source, class_ranges};
 use limpid_ir::{FloatPredicate, Inst, Opcode, Value};
+use limpid_mc::{self as mc, PhysReg};
 
 /// An operation's register and memory forms, for `float` and then for `double`.
 type Forms = [[mc::Opcode; 2]; 2];

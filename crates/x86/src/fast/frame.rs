@@ -8,12 +8,12 @@ use crate::abi::{INT_ARGS, VECTOR_ARG_COUNT};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
 use crate::isa::reg::{RAX, RBP, RSP, dwarf_number, xmm};
 use crate::isa::{Cond, op::*};
-use limpid_codegen::abi::Places;
-use limpid_codegen::fast::{Callee, FastTarget};
-use limpid_codegen::mc::PhysReg;
-use limpid_codegen::{CallAccess, StackGuard};
+use limpid_fast::{Callee, FastTarget};
 use limpid_ir::{Align, Value};
+use limpid_lowering::abi::Places;
+use limpid_mc::PhysReg;
 use limpid_object::{Cfi, CfiOp, Target};
+use limpid_target::{CallAccess, StackGuard};
 
 /// A function that calls nothing may use this much below the stack pointer.
 pub const RED_ZONE: u64 = 128;

@@ -5,9 +5,9 @@ use super::{SCRATCH, Selector};
 use crate::encode::Emit;
 use crate::isa::op::*;
 use crate::isa::reg::{RAX, RCX, RDX};
-use limpid_codegen::fast::{Class, Source};
-use limpid_codegen::mc::PhysReg;
+use limpid_fast::{Class, Source};
 use limpid_ir::{Inst, InstFlags, Opcode, Value};
+use limpid_mc::PhysReg;
 
 pub fn binary(s: &mut Selector, inst: Inst, opcode: Opcode, class: Class, mut left: Value, mut right: Value) {
     let alu = match opcode {

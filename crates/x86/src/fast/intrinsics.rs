@@ -7,11 +7,11 @@ use super::{SCRATCH, Selector, float, x87};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
 use crate::isa::reg::{RAX, RCX, RDI, RDX};
 use crate::isa::{Cond, Features, op::*};
-use limpid_codegen::CallAccess;
-use limpid_codegen::fast::{Class, Kind, Selected, Source};
-use limpid_codegen::mc::PhysReg;
+use limpid_fast::{Class, Kind, Selected, Source};
 use limpid_ir::{GlobalId, Inst, IntPredicate, Intrinsic, Type, Value};
+use limpid_mc::PhysReg;
 use limpid_object::Target;
+use limpid_target::CallAccess;
 
 pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
     let ty = args.first().map_or(Type::VOID, |&first| s.scope.ty(first));

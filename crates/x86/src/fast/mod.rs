@@ -19,14 +19,14 @@ use crate::encode::Emit;
 use crate::isa::{Features, op, reg::*};
 use branch::Test;
 use frame::VariadicArea;
-use limpid_codegen::abi::{Abi, Part, Places};
-use limpid_codegen::code::Label;
-use limpid_codegen::fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
-use limpid_codegen::mc::{PhysReg, RegSet};
+use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
 use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
+use limpid_lowering::abi::{Abi, Part, Places};
+use limpid_mc::code::Label;
+use limpid_mc::{PhysReg, RegSet};
 use limpid_object::constant::Base;
 
-type Selector<'a> = limpid_codegen::fast::Selector<'a, X86Fast>;
+type Selector<'a> = limpid_fast::Selector<'a, X86Fast>;
 
 const SCRATCH: PhysReg = R11;
 const VECTOR_SCRATCH: PhysReg = XMM15;
@@ -47,7 +47,7 @@ pub struct X86Fast {
 }
 
 impl X86Fast {
-    pub fn new(features: Features, abi: X86Abi, options: &limpid_codegen::Options, attrs: &AttrSet) -> X86Fast {
+    pub fn new(features: Features, abi: X86Abi, options: &limpid_target::Options, attrs: &AttrSet) -> X86Fast {
         let usable = if !features.contains(Features::BASELINE) || attrs.has(AttrKind::NoImplicitFloat) {
             Err("no-vector-registers")
         } else if attrs.string("stackrealign").is_some() {
@@ -72,7 +72,7 @@ impl X86Fast {
 impl FastTarget for X86Fast {
     type Cond = Test;
 
-    const PADDING: limpid_codegen::code::Padding = crate::encode::PADDING;
+    const PADDING: limpid_mc::code::Padding = crate::encode::PADDING;
     const REGISTERS: Registers = Registers {
         int: RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10]).0 as u64,
         vector: RegSet::range(XMM0, XMM14).0 as u64,
@@ -139,7 +139,7 @@ impl FastTarget for X86Fast {
         if result == Type::X86_FP80 || operand == Type::X86_FP80 { x87::select(s, inst) } else { wide::select(s, inst) }
     }
 
-    limpid_codegen::delegate_fast_target! {
+    limpid_fast::delegate_fast_target! {
         copy => moves::copy, (to: PhysReg, from: PhysReg);
         load => moves::load, (to: PhysReg, size: u8, from: Address);
         store => moves::store, (to: Address, size: u8, from: PhysReg);

@@ -5,12 +5,12 @@ use super::{SCRATCH, Selector, VECTOR_SCRATCH};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
 use crate::isa::reg::{RBP, RSP, is_gpr};
 use crate::isa::{Cond, op::*};
-use limpid_codegen::GlobalAccess;
-use limpid_codegen::code::CodeBuffer;
-use limpid_codegen::fast::{Address, Anchor, Class, Selected, Source};
-use limpid_codegen::mc::PhysReg;
+use limpid_fast::{Address, Anchor, Class, Selected, Source};
 use limpid_ir::{Align, TlsModel, sign_extend};
+use limpid_mc::PhysReg;
+use limpid_mc::code::CodeBuffer;
 use limpid_object::constant::Base;
+use limpid_target::GlobalAccess;
 
 /// The small code model keeps every symbol this far from the ends of a relative field's reach.
 const MAX_SYMBOL_OFFSET: u32 = 1 << 24;

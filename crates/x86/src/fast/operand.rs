@@ -4,9 +4,9 @@ use super::{SCRATCH, Selector};
 use crate::encode::{Emit, Mem};
 use crate::isa::op::*;
 use crate::isa::reg::RBP;
-use limpid_codegen::fast::{Address, Anchor, Class, Source};
-use limpid_codegen::mc::{Opcode, PhysReg};
+use limpid_fast::{Address, Anchor, Class, Source};
 use limpid_ir::sign_extend;
+use limpid_mc::{Opcode, PhysReg};
 use limpid_object::Target;
 
 /// One operation at 1, 2, 4 and 8 bytes.

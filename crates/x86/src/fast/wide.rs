@@ -8,9 +8,9 @@ use super::operand::{ADC, ADD, AND, Alu, CMP, OR, SBB, SUB, XOR, apply, in_regis
 use crate::encode::Emit;
 use crate::isa::reg::{RAX, RCX, RDX};
 use crate::isa::{Cond, op::*};
-use limpid_codegen::fast::{Class, Kind, Selected, Source};
-use limpid_codegen::mc::PhysReg;
+use limpid_fast::{Class, Kind, Selected, Source};
 use limpid_ir::{Constant, Inst, IntPredicate, Opcode, Type, Value};
+use limpid_mc::PhysReg;
 
 const WORD: Class = Class::WORD;
 

@@ -7,10 +7,10 @@ use super::{SCRATCH, Selector};
 use crate::encode::Emit;
 use crate::isa::op::*;
 use crate::isa::reg::{ST0, ST1};
-use limpid_codegen::abi::Part;
-use limpid_codegen::fast::{Address, Class, Kind, Selected};
-use limpid_codegen::mc;
+use limpid_fast::{Address, Class, Kind, Selected};
 use limpid_ir::{FloatPredicate, Inst, Opcode, Type, Value};
+use limpid_lowering::abi::Part;
+use limpid_mc as mc;
 
 /// The bits of the control word that round towards zero.
 const ROUND_TO_ZERO: i64 = 0xc00;

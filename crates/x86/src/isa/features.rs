@@ -1,6 +1,6 @@
 //! Which instruction set extensions a function may use, from `-mcpu`, `-mattr` and its own attributes.
 
-use limpid_codegen::mc::Opcode;
+use limpid_mc::Opcode;
 
 use super::Row;
 

@@ -12,12 +12,12 @@ pub use kind::{Kind, Slot};
 pub(crate) use table::{Encoding, Traits};
 pub use table::{Form, INSTRS, Row, desc_of, intrinsic, opcodes};
 
-type FixedRegister = limpid_codegen::mc::PhysReg;
+type FixedRegister = limpid_mc::PhysReg;
 
 /// Every opcode, under LLVM's name for it.
 #[expect(non_upper_case_globals, reason = "LLVM's names tell the forms apart by case")]
 pub mod op {
-    use limpid_codegen::mc::Opcode;
+    use limpid_mc::Opcode;
 
     include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
 }

@@ -1,6 +1,6 @@
 //! The registers. The low four bits of a number are the hardware's.
 
-use limpid_codegen::mc::PhysReg;
+use limpid_mc::PhysReg;
 
 macro_rules! registers {
     ($($name:ident = $number:literal),* $(,)?) => { $(pub const $name: PhysReg = PhysReg($number);)* };

@@ -1,6 +1,6 @@
 //! The compiled instruction table: for each opcode, its description, its encoding and its spelling.
 
-use limpid_codegen::mc::{Fold, InstrDesc, InstrTable, Opcode, PhysReg, RegClass, Role, SchedClass};
+use limpid_mc::{Fold, InstrDesc, InstrTable, Opcode, PhysReg, RegClass, Role, SchedClass};
 
 use super::{Features, Kind, Slot, op};
 

@@ -1,7 +1,7 @@
 //! What the legalizer does with each operation on a scalar.
 
-use limpid_codegen::dag::Action::{self, Custom, Expand, Legal, Promote};
-use limpid_codegen::dag::{Op, Vt};
+use limpid_dag::Action::{self, Custom, Expand, Legal, Promote};
+use limpid_dag::{Op, Vt};
 
 use crate::isa::Features;
 

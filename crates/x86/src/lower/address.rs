@@ -2,10 +2,10 @@
 //!
 //! Symbols other than large data are reached relative to `rip`, under every relocation model.
 
-use limpid_codegen::dag::select::{Context, register};
-use limpid_codegen::dag::{AddressMode, Dag, NodeFlags, NodeId, Op, TlsModel, Val, Vt};
-use limpid_codegen::mir::{Address, Base, FrameObject, Symbol, Via};
+use limpid_dag::select::{Context, register};
+use limpid_dag::{AddressMode, Dag, NodeFlags, NodeId, Op, TlsModel, Val, Vt};
 use limpid_ir::GlobalId;
+use limpid_mir::{Address, Base, FrameObject, Symbol, Via};
 
 use super::nodes;
 use crate::isa::reg;

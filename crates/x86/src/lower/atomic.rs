@@ -2,7 +2,7 @@
 //!
 //! Every processor with AVX makes an aligned 16-byte move atomic. Without it only `cmpxchg16b` is, which always writes.
 
-use limpid_codegen::dag::{Dag, MemRef, NodeId, Op, Ordering, Val, Vals, Vt};
+use limpid_dag::{Dag, MemRef, NodeId, Op, Ordering, Val, Vals, Vt};
 use smallvec::smallvec;
 
 use super::nodes;

@@ -1,6 +1,6 @@
 //! Integer operations that give two results, or that go through the carry flag.
 
-use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vals, Vt};
+use limpid_dag::{Dag, NodeId, Op, Val, Vals, Vt};
 use smallvec::smallvec;
 
 use super::compare::{Test, flags_node, integer_condition};

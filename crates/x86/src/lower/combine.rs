@@ -1,6 +1,6 @@
 //! x86's own simplifications of scalar code.
 
-use limpid_codegen::dag::{self, Dag, Level, NodeId, Op, Val, Vt};
+use limpid_dag::{self as dag, Dag, Level, NodeId, Op, Val, Vt};
 
 use super::compare::{Test, flags_node};
 use super::{X86Lowering, nodes};
@@ -28,7 +28,7 @@ pub fn scalar(x86: &X86Lowering, dag: &mut Dag, node: NodeId, level: Level) -> O
 pub fn known_zero_bits(dag: &Dag, value: Val) -> u64 {
     let low_bits = match dag.op(value) {
         nodes::SETCC => 1,
-        op if op.is_machine() => match limpid_codegen::mc::Opcode(op.0 - Op::FIRST_MACHINE) {
+        op if op.is_machine() => match limpid_mc::Opcode(op.0 - Op::FIRST_MACHINE) {
             op::PMOVMSKBrr | op::PEXTRWrri => 16,
             op::PEXTRBrri | op::VMOVMSKPSYrr => 8,
             op::MOVMSKPSrr | op::VMOVMSKPDYrr => 4,

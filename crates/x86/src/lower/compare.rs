@@ -1,7 +1,7 @@
 //! Conditions: from a boolean to flags, and from flags to a branch, a boolean or a conditional move.
 
-use limpid_codegen::dag::{self, Dag, NodeId, Op, Val, Vt};
-use limpid_codegen::mc::Opcode;
+use limpid_dag::{self as dag, Dag, NodeId, Op, Val, Vt};
+use limpid_mc::Opcode;
 
 use super::{float, machine, nodes, update, x87};
 use crate::isa::Cond;

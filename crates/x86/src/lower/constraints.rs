@@ -1,7 +1,7 @@
 //! The constraints of inline assembly, as GCC defines them for x86-64.
 
-use limpid_codegen::dag::{AsmConstraint, AsmPlace, StackOperand, Vt};
-use limpid_codegen::mc::{PhysReg, RegSet};
+use limpid_dag::{AsmConstraint, AsmPlace, StackOperand, Vt};
+use limpid_mc::{PhysReg, RegSet};
 
 use super::X86Lowering;
 use crate::isa::{Cond, reg};

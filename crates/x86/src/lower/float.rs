@@ -1,6 +1,6 @@
 //! Floating point in vector registers: signs, selects, minima, and the conversions that take several instructions.
 
-use limpid_codegen::dag::{Cond, Dag, NodeFlags, NodeId, Op, Val, Vt};
+use limpid_dag::{Cond, Dag, NodeFlags, NodeId, Op, Val, Vt};
 
 use super::{carry, machine, nodes};
 use crate::isa::{Row, op};

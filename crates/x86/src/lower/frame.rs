@@ -1,7 +1,7 @@
 //! Jump tables, and the operations that walk or swap stack frames.
 
-use limpid_codegen::dag::{AsmOperand, AsmPlace, Dag, InlineAsm, MemRef, NodeId, Op, Val, Vals, Vt};
-use limpid_codegen::mc::RegSet;
+use limpid_dag::{AsmOperand, AsmPlace, Dag, InlineAsm, MemRef, NodeId, Op, Val, Vals, Vt};
+use limpid_mc::RegSet;
 use smallvec::smallvec;
 
 use super::nodes;

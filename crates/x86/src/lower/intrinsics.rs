@@ -1,8 +1,8 @@
 //! The `llvm.x86.*` intrinsics. Most are a row of the instruction table; the rest are sorted here by shape.
 
-use limpid_codegen::Error;
-use limpid_codegen::dag::{self, Dag, MemRef, NodeId, Op, Val, Vals, Vt};
-use limpid_codegen::mc::{InstrFlags, Opcode};
+use limpid_dag::{self as dag, Dag, MemRef, NodeId, Op, Val, Vals, Vt};
+use limpid_mc::{InstrFlags, Opcode};
+use limpid_target::Error;
 use smallvec::smallvec;
 
 use super::compare::{Test, float_test};

@@ -1,10 +1,10 @@
 //! What the selector asks of x86: the matchers that the rules declare, encodings, and redundant comparisons.
 
-use limpid_codegen::dag::select::table::RuleSet;
-use limpid_codegen::dag::select::{Comparison, Context, Selection, operand};
-use limpid_codegen::dag::{Dag, Extension, Lowering, MemFlags, MemRef, Op, Ordering, Val, Vt};
-use limpid_codegen::mc::{Opcode, RegSet};
-use limpid_codegen::mir::{Address, MInst, MachineFunction, Operand, Via};
+use limpid_dag::select::table::RuleSet;
+use limpid_dag::select::{Comparison, Context, Selection, operand};
+use limpid_dag::{Dag, Extension, Lowering, MemFlags, MemRef, Op, Ordering, Val, Vt};
+use limpid_mc::{Opcode, RegSet};
+use limpid_mir::{Address, MInst, MachineFunction, Operand, Via};
 
 use super::rules::{Matcher, RULES};
 use super::{X86Lowering, address, nodes};

@@ -21,14 +21,14 @@ mod update;
 mod vector;
 mod x87;
 
-use limpid_codegen::dag::select::Selection;
-use limpid_codegen::dag::{
+use limpid_dag::select::Selection;
+use limpid_dag::{
     Action, AddressMode, AsmConstraint, Conventions, Dag, Extension, Level, Lowering, NodeId, Op, StackOperand,
     Trampoline, Val, Vals, Vt, VtSet,
 };
-use limpid_codegen::mc::{Opcode, PhysReg, RegSet};
-use limpid_codegen::{Error, Options};
 use limpid_ir::{AttrKind, AttrSet};
+use limpid_mc::{Opcode, PhysReg, RegSet};
+use limpid_target::{Error, Options};
 use smallvec::smallvec;
 
 use crate::abi::X86Abi;

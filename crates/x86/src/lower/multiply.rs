@@ -1,6 +1,6 @@
 //! Multiplication by a constant as at most two `lea`s, shifts or additions, which beat `imul`'s three cycles.
 
-use limpid_codegen::dag::{Dag, NodeId, Op, Val};
+use limpid_dag::{Dag, NodeId, Op, Val};
 
 use super::nodes;
 

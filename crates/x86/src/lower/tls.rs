@@ -1,11 +1,11 @@
 //! Thread-local variables, in the four models of the ELF ABI.
 
-use limpid_codegen::dag::{Dag, NodeFlags, NodeId, Op, Site, TlsModel, Val, Vt};
+use limpid_dag::{Dag, NodeFlags, NodeId, Op, Site, TlsModel, Val, Vt};
+use limpid_mc::RegSet;
 use smallvec::smallvec;
 
 use super::nodes;
 use crate::isa::reg;
-use limpid_codegen::mc::RegSet;
 
 /// The `data` of a `TLS_CALLEE` that calls through a descriptor.
 const DESCRIPTOR: u64 = 4;

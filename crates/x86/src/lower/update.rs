@@ -2,7 +2,7 @@
 //!
 //! The flags of a read-modify-write cannot be computed again, so the update and the branch are one node.
 
-use limpid_codegen::dag::{Cond, Dag, Extension, NodeId, Op, Val};
+use limpid_dag::{Cond, Dag, Extension, NodeId, Op, Val};
 
 use super::compare::integer_condition;
 use super::nodes;

@@ -2,8 +2,8 @@
 //!
 //! Each expression is one chain of instructions that finds the x87 stack empty, and leaves it so.
 
-use limpid_codegen::dag::{Cond, Dag, Extension, MemRef, NodeId, Op, Val, Vals, Vt};
-use limpid_codegen::mc::Opcode;
+use limpid_dag::{Cond, Dag, Extension, MemRef, NodeId, Op, Val, Vals, Vt};
+use limpid_mc::Opcode;
 use smallvec::{SmallVec, smallvec};
 
 use super::compare::{Unordered, float_condition};

@@ -1,11 +1,11 @@
 //! From machine instructions to bytes, the pseudo-instructions that are fixed sequences among them.
 
-use limpid_codegen::Error;
-use limpid_codegen::mc::{InstrFlags, Opcode, PhysReg};
-use limpid_codegen::mir::{Address, AsmArgument, Base, MInst, Operand, Reg, Via};
-use limpid_codegen::passes::{Emitter, FromMachine};
 use limpid_ir::AttrKind;
+use limpid_machine::passes::{Emitter, FromMachine};
+use limpid_mc::{InstrFlags, Opcode, PhysReg};
+use limpid_mir::{Address, AsmArgument, Base, MInst, Operand, Reg, Via};
 use limpid_object::CfiOp;
+use limpid_target::Error;
 
 use super::{X86Target, zmm};
 use crate::asm::{AsmOperand, assemble_inline};

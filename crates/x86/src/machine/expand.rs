@@ -1,8 +1,8 @@
 //! Rewrites that every function needs: just after selection, and once registers are allocated.
 
-use limpid_codegen::mc::Opcode;
-use limpid_codegen::mir::{MInst, MachineFunction, Operand};
-use limpid_codegen::passes::Context;
+use limpid_machine::passes::Context;
+use limpid_mc::Opcode;
+use limpid_mir::{MInst, MachineFunction, Operand};
 
 use super::{X86Target, upper_halves, zmm};
 use crate::abi::X86Abi;

@@ -3,13 +3,13 @@
 //! From the canonical frame address (CFA) down: the return address, room for tail calls, the frame pointer, the other saved general
 //! registers, padding, saved vector registers, the objects, and the outgoing arguments.
 
-use limpid_codegen::mc::{InstrFlags, Opcode, PhysReg, RegClass, RegSet};
-use limpid_codegen::mir::{Address, Base, FrameObject, MInst, MachineFunction, ObjectKind, Operand, RegData};
-use limpid_codegen::passes::{Context, FrameLayout, FrameWriter, STACK_ALIGN_LOG2, Traits};
-use limpid_codegen::{Error, Mode};
 use limpid_ir::{AttrKind, CallingConv};
+use limpid_machine::passes::{Context, FrameLayout, FrameWriter, STACK_ALIGN_LOG2, Traits};
+use limpid_mc::{InstrFlags, Opcode, PhysReg, RegClass, RegSet};
+use limpid_mir::{Address, Base, FrameObject, MInst, MachineFunction, ObjectKind, Operand, RegData};
 use limpid_object::CfiOp;
 use limpid_observe::Counter;
+use limpid_target::{Error, Mode};
 
 use super::{REGISTERS, X86Target};
 use crate::isa::op;

@@ -9,13 +9,13 @@ mod upper_halves;
 pub(crate) mod zmm;
 
 use cranelift_entity::packed_option::PackedOption;
-use limpid_codegen::code::{CodeBuffer, Label, Padding};
-use limpid_codegen::mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegSet};
-use limpid_codegen::mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
-use limpid_codegen::passes::{Context, Emitter, FrameLayout};
-use limpid_codegen::sched::CpuModel;
-use limpid_codegen::target::{ConditionalMove, Registers, Target};
-use limpid_codegen::{Error, Landing};
+use limpid_machine::passes::{Context, Emitter, FrameLayout};
+use limpid_machine::sched::CpuModel;
+use limpid_machine::target::{ConditionalMove, Target};
+use limpid_mc::code::{CodeBuffer, Label, Padding};
+use limpid_mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegSet, Registers};
+use limpid_mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
+use limpid_target::{Error, Landing};
 
 use crate::encode::{Emit, PADDING};
 use crate::isa::reg::*;

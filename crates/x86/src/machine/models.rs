@@ -1,8 +1,8 @@
 //! The processors that the scheduler knows. The figures follow the makers' optimization guides, rounded to our classes.
 
-use limpid_codegen::Direction;
-use limpid_codegen::mc::SchedClass::{self, *};
-use limpid_codegen::sched::{Cost, CpuModel, Resource};
+use limpid_machine::sched::{Cost, CpuModel, Resource};
+use limpid_mc::SchedClass::{self, *};
+use limpid_target::Direction;
 
 const ALU: u8 = 0;
 const MULTIPLIER: u8 = 1;

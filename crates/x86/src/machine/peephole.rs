@@ -1,10 +1,10 @@
 //! Improvements to single instructions and to pairs.
 
 use cranelift_entity::packed_option::PackedOption;
-use limpid_codegen::mc::{InstrFlags, RegSet};
-use limpid_codegen::mir::{Address, Base, MBlock, MInst, MachineFunction, Operand, Reg, Substitution};
-use limpid_codegen::passes::Context;
-use limpid_codegen::target::Target;
+use limpid_machine::passes::Context;
+use limpid_machine::target::Target;
+use limpid_mc::{InstrFlags, RegSet};
+use limpid_mir::{Address, Base, MBlock, MInst, MachineFunction, Operand, Reg, Substitution};
 
 use super::X86Target;
 use crate::isa::reg::{EFLAGS, RSP};
@@ -41,7 +41,7 @@ pub(super) fn already_extended(
 }
 
 /// The `lea` that computes what `inst` does to its first input if that is in `input`.
-fn as_address(function: &MachineFunction, inst: MInst, input: Reg) -> Option<(limpid_codegen::mc::Opcode, Address)> {
+fn as_address(function: &MachineFunction, inst: MInst, input: Reg) -> Option<(limpid_mc::Opcode, Address)> {
     let opcode = function[inst].opcode;
     let at = |disp: i64| Some(Address::register(input, i32::try_from(disp).ok()?));
     let scaled = |base, scale| Some(Address { base, index: Some(input), scale, ..Address::default() });
@@ -258,7 +258,7 @@ fn keep_test_beside_branch(function: &mut MachineFunction, block: MBlock) {
 /// A scalar conversion or root keeps its destination's upper lanes, and so waits for whatever wrote them last.
 #[inline]
 fn break_false_dependence(target: X86Target, function: &mut MachineFunction, inst: MInst) {
-    use limpid_codegen::mc::SchedClass::{FpConvert, FpSqrt};
+    use limpid_mc::SchedClass::{FpConvert, FpSqrt};
     let desc = function.desc(inst);
     if !matches!(desc.sched, FpConvert | FpSqrt) {
         return;

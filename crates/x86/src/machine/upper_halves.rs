@@ -1,8 +1,8 @@
 //! The upper halves of the 256-bit registers. No call is trusted to keep them, and `vzeroupper` clears them before
 //! control leaves code that has used them, which would slow SSE code down.
 
-use limpid_codegen::mc::{InstrFlags, Opcode, RegClass, RegSet};
-use limpid_codegen::mir::{MBlock, MInst, MachineFunction, Operand, Reg};
+use limpid_mc::{InstrFlags, Opcode, RegClass, RegSet};
+use limpid_mir::{MBlock, MInst, MachineFunction, Operand, Reg};
 
 use super::REGISTERS;
 use crate::isa::{Kind, Row, op};

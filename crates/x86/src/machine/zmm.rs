@@ -3,12 +3,12 @@
 //! To everything else, the value in `zmmN` is two: in `ymmN`, and in the register eight further on. They are joined
 //! right before a call or a return, and split right after a call and at the function's entry.
 
-use limpid_codegen::Mode;
-use limpid_codegen::abi::{CallLayout, Place};
-use limpid_codegen::code::CodeBuffer;
-use limpid_codegen::mc::PhysReg;
-use limpid_codegen::mir::{MBlock, Operand, Substitution};
-use limpid_codegen::passes::Context;
+use limpid_lowering::abi::{CallLayout, Place};
+use limpid_machine::passes::Context;
+use limpid_mc::PhysReg;
+use limpid_mc::code::CodeBuffer;
+use limpid_mir::{MBlock, Operand, Substitution};
+use limpid_target::Mode;
 
 use crate::abi::{HIGH_HALVES, X86Abi};
 use crate::isa::op;

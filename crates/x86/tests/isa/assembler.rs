@@ -2,10 +2,10 @@
 
 use std::process::Command;
 
-use limpid_codegen::ErrorKind;
-use limpid_codegen::code::CodeBuffer;
+use limpid_mc::code::CodeBuffer;
 use limpid_object::reloc::*;
 use limpid_object::{AsmBinding, FunctionCode, Target};
+use limpid_target::ErrorKind;
 use limpid_x86::asm::{AsmOperand, assemble_inline, assemble_module};
 use limpid_x86::encode::{Emit, Mem};
 use limpid_x86::isa::{op, reg};

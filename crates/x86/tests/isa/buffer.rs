@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use limpid_codegen::code::{CodeBuffer, CodeError};
-use limpid_codegen::mc::PhysReg;
+use limpid_mc::PhysReg;
+use limpid_mc::code::{CodeBuffer, CodeError};
 use limpid_object::reloc::R_X86_64_PC32;
 use limpid_object::{Cfi, CfiOp, FunctionCode, Target};
 use limpid_x86::encode::{Emit, Mem};

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use limpid_codegen::AsmSyntax;
 use limpid_object::{Disassembler, Operands};
+use limpid_target::AsmSyntax;
 use limpid_x86::decode::Printer;
 
 use crate::samples::Sample;

@@ -1,8 +1,8 @@
 //! Every row's bytes, decoded by `iced-x86`, have the row's mnemonic, operands and effects.
 
 use iced_x86::{Decoder, Instruction, InstructionInfoFactory, OpAccess, OpKind, Register};
-use limpid_codegen::code::CodeBuffer;
-use limpid_codegen::mc::{InstrFlags, PhysReg, RegSet, Role};
+use limpid_mc::code::CodeBuffer;
+use limpid_mc::{InstrFlags, PhysReg, RegSet, Role};
 use limpid_x86::encode::{Emit, Operand, encode};
 use limpid_x86::isa::{Cond, Kind, Row, Slot, desc_of, reg};
 
@@ -124,7 +124,7 @@ fn every_row_decodes_as_itself() {
 
 #[test]
 fn all_ways_into_the_encoder_agree() {
-    use limpid_codegen::code::Operand::{Imm, Mem, Reg};
+    use limpid_mc::code::Operand::{Imm, Mem, Reg};
     let mut buffer = CodeBuffer::new();
     for Sample { opcode, operands, bytes } in samples(12) {
         let (desc, forms) = (desc_of(opcode), Row::of(opcode).forms());

@@ -1,8 +1,8 @@
 //! Seeded operands for every row.
 
 use fastrand::Rng;
-use limpid_codegen::code::CodeBuffer;
-use limpid_codegen::mc::{InstrFlags, Opcode, PhysReg};
+use limpid_mc::code::CodeBuffer;
+use limpid_mc::{InstrFlags, Opcode, PhysReg};
 use limpid_x86::encode::{Mem, Operand, encode_written};
 use limpid_x86::isa::{Kind, Row, desc_of, opcodes, reg};
 

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use limpid_codegen::AsmSyntax;
 use limpid_object::reloc::*;
 use limpid_object::{Disassembler, Operands, SymbolicField};
+use limpid_target::AsmSyntax;
 use limpid_x86::decode::Printer;
 use limpid_x86::isa::desc_of;
 

@@ -4,9 +4,9 @@
 
 mod numeric;
 
-use limpid_codegen::Error;
-use limpid_codegen::dag::{Dag, MemRef, Op, Val, Vals, Vt};
-use limpid_codegen::mc::{InstrFlags, Opcode, RegClass, Role};
+use limpid_dag::{Dag, MemRef, Op, Val, Vals, Vt};
+use limpid_mc::{InstrFlags, Opcode, RegClass, Role};
+use limpid_target::Error;
 use smallvec::smallvec;
 
 use super::machine;

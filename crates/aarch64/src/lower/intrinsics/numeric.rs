@@ -1,7 +1,7 @@
 //! Intrinsics whose instruction is not found by their name: scalar forms, conversions, and those with an operand to move.
 
-use limpid_codegen::dag::{Op, Vals, Vt};
-use limpid_codegen::mc::Opcode;
+use limpid_dag::{Op, Vals, Vt};
+use limpid_mc::Opcode;
 
 use super::super::by_width;
 use super::Call;

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use conformance::{Run, Scratch, tool};
-use limpid_codegen::asm::{Directive, GNU_DIRECTIVES, SHARED_DIRECTIVES, Treatment};
+use limpid_mc::asm::{Directive, GNU_DIRECTIVES, SHARED_DIRECTIVES, Treatment};
 
 /// These decide how the lines after them are read.
 const OPENERS: [&str; 7] = [".if", ".else", ".macro", ".rep", ".irp", ".end", ".abort"];

@@ -1,6 +1,6 @@
 //! Which vector types and operations each level of the instruction set has.
 
-use limpid_codegen::dag::{Action, Extension, Op, Vt, VtSet};
+use limpid_dag::{Action, Extension, Op, Vt, VtSet};
 
 use crate::isa::Features;
 

@@ -1,6 +1,6 @@
 //! Products and bit counts that no one instruction gives.
 
-use limpid_codegen::dag::{NodeId, Op, Val, Vt};
+use limpid_dag::{NodeId, Op, Val, Vt};
 
 use super::{Vectors, by_width, is_any, with_lanes};
 use crate::isa::{Features, op};
@@ -59,7 +59,7 @@ impl Vectors<'_> {
     }
 
     /// The 64-bit products of the even and of the odd 32-bit lanes.
-    fn products(&mut self, multiply: limpid_codegen::mc::Opcode, a: Val, b: Val) -> [Val; 2] {
+    fn products(&mut self, multiply: limpid_mc::Opcode, a: Val, b: Val) -> [Val; 2] {
         let vt = self.dag.vt(a);
         let [odd_a, odd_b] = [a, b].map(|x| {
             let is_uniform = self.dag.splat_value(x).is_some() && !self.dag.has_undefined_lanes(x);

@@ -1,6 +1,6 @@
 //! Comparisons, and what uses their masks: selects, sign bits and masked memory.
 
-use limpid_codegen::dag::{Cond, NodeId, Op, Val, Vals, Vt};
+use limpid_dag::{Cond, NodeId, Op, Val, Vals, Vt};
 
 use super::{Vectors, by_width, is_any, nodes, with_lanes};
 use crate::isa::{Features, Row, op};

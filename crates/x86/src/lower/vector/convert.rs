@@ -1,6 +1,6 @@
 //! Changes of the lanes' type: extensions, truncations, and conversions to and from floats.
 
-use limpid_codegen::dag::{Cond, NodeId, Op, Val, Vt};
+use limpid_dag::{Cond, NodeId, Op, Val, Vt};
 
 use super::shuffle::{Mask, UNDEF, ZERO};
 use super::{Vectors, with_lanes};
@@ -86,7 +86,7 @@ impl Vectors<'_> {
 }
 
 /// The instruction of SSE4.1 that extends lanes.
-pub(super) fn extension(from: u32, to: u32, is_signed: bool) -> limpid_codegen::mc::Opcode {
+pub(super) fn extension(from: u32, to: u32, is_signed: bool) -> limpid_mc::Opcode {
     let (zero, sign) = match (from, to) {
         (8, 16) => (op::PMOVZXBWrr, op::PMOVSXBWrr),
         (8, 32) => (op::PMOVZXBDrr, op::PMOVSXBDrr),

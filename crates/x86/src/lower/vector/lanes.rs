@@ -1,6 +1,6 @@
 //! Moves scalars and 128-bit halves into and out of vectors.
 
-use limpid_codegen::dag::{NodeId, Op, Val, Vt};
+use limpid_dag::{NodeId, Op, Val, Vt};
 
 use super::shuffle::{Mask, UNDEF};
 use super::{Vectors, by_width, nodes};
@@ -26,7 +26,7 @@ impl Vectors<'_> {
             let halves = [low, high].map(|half| self.dag.node(Op::BUILD_VECTOR, vt.half(), half));
             return Some(self.dag.concat(&halves));
         }
-        let is_variable = |dag: &limpid_codegen::dag::Dag, lane: Val| !dag.is_constant(lane) && !dag.is_undef(lane);
+        let is_variable = |dag: &limpid_dag::Dag, lane: Val| !dag.is_constant(lane) && !dag.is_undef(lane);
         let variables = scalars.iter().filter(|&&lane| is_variable(self.dag, lane)).count();
         let has_insertion = vt.element_bits() == 16 || vt.is_int() && self.has(Features::SSE41);
         Some(match vt.element_bits() {

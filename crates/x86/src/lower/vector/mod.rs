@@ -13,9 +13,9 @@ mod saturate;
 mod shift;
 mod shuffle;
 
-use limpid_codegen::Error;
-use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vals, Vt};
-use limpid_codegen::mc::Opcode;
+use limpid_dag::{Dag, NodeId, Op, Val, Vals, Vt};
+use limpid_mc::Opcode;
+use limpid_target::Error;
 
 pub use actions::{action, has_extending_load, is_cheap_shuffle, legal_types};
 pub use saturate::saturating_pack;

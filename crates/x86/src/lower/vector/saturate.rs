@@ -1,6 +1,6 @@
 //! Truncations of clamped lanes, which the pack instructions do in one step or two.
 
-use limpid_codegen::dag::{Dag, NodeId, Op, Val, Vals, Vt, sign_extend};
+use limpid_dag::{Dag, NodeId, Op, Val, Vals, Vt, sign_extend};
 
 use super::with_lanes;
 use crate::isa::{Features, op};

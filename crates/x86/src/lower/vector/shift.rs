@@ -1,8 +1,8 @@
 //! Shifts. Before AVX2 every lane shifts by the same amount, and bytes never have an instruction.
 
-use limpid_codegen::dag::legalize::Terms;
-use limpid_codegen::dag::{Cond, Op, Val, Vt};
-use limpid_codegen::mc::Opcode;
+use limpid_dag::legalize::Terms;
+use limpid_dag::{Cond, Op, Val, Vt};
+use limpid_mc::Opcode;
 
 use super::{Vectors, with_lanes};
 use crate::isa::{Features, op};

@@ -1,6 +1,6 @@
 //! Shuffles that take several instructions, none of which crosses the middle of a 256-bit register.
 
-use limpid_codegen::dag::{Op, Val};
+use limpid_dag::{Op, Val};
 
 use super::Shuffle;
 use super::mask::{self, Mask, UNDEF, ZERO, matches};

@@ -9,7 +9,7 @@ mod mask;
 mod single;
 mod wide;
 
-use limpid_codegen::dag::{NodeId, Op, Val, Vt};
+use limpid_dag::{NodeId, Op, Val, Vt};
 
 pub(super) use mask::{Mask, UNDEF, ZERO};
 

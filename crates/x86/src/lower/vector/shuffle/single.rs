@@ -1,6 +1,6 @@
 //! Shuffles that are one instruction, or one repeated. `half` is the mask of each 128 bits of the register.
 
-use limpid_codegen::dag::{Op, Val};
+use limpid_dag::{Op, Val};
 
 use super::Shuffle;
 use super::mask::{self, UNDEF, ZERO, matches};

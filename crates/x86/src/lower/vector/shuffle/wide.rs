@@ -1,6 +1,6 @@
 //! Shuffles of 256-bit registers, in which most instructions work on each 128-bit half alone.
 
-use limpid_codegen::dag::Val;
+use limpid_dag::Val;
 
 use super::Shuffle;
 use super::mask::{self, Mask, UNDEF, ZERO, matches};

@@ -1,0 +1,172 @@
+//! The fast tier: from IR straight to bytes, with no machine IR.
+//!
+//! One pass finds each value's uses ([`liveness`]); a second selects, assigns registers and encodes. What is the same
+//! on every machine is here, written against a [`FastTarget`].
+//!
+//! - Integers of up to 64 bits, pointers, `float` and `double` live in registers within a block. Every other value is
+//!   bytes in its *home* in the frame, so a value of any type can be held, moved and passed. Some [`vectors`] put
+//!   off going there.
+//! - At a block's boundary each live value is in its home, or in a callee-saved register that it keeps for its life.
+//! - An instruction that cannot be selected is a *miss*: it alone goes through the DAG ([`fallback`]).
+//! - A function that needs something rare of its frame or convention is *handed over* whole to the DAG.
+
+mod aggregate;
+mod blocks;
+mod call_attrs;
+mod calls;
+mod control;
+mod edges;
+mod entry;
+mod fallback;
+mod frame;
+mod intrinsics;
+mod layouts;
+mod liveness;
+mod memory;
+mod passing;
+mod registers;
+mod scalar;
+mod selector;
+mod snippet;
+mod target;
+mod values;
+mod variables;
+mod vectors;
+
+pub use calls::Callee;
+pub use frame::Frame;
+pub use intrinsics::class_ranges;
+pub use memory::{Address, Anchor};
+pub use selector::{Cause, Selected, Selector};
+pub use snippet::SnippetCompiler;
+pub use target::{FastTarget, Registers};
+pub use values::{Class, Kind, Source};
+
+use limpid_ir::{Constant, GlobalId, Inst, Intrinsic, Module, Opcode, Scope};
+use limpid_mc::code::CodeBuffer;
+use limpid_object::FunctionCode;
+use limpid_observe::{Counter, Observer};
+use limpid_target::{Error, Options};
+use selector::{Assumptions, State, Stop};
+
+/// What became of a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Compiled,
+    /// Nothing was emitted: the caller must send the function through the DAG. The misses are already counted.
+    HandedOver,
+}
+
+/// One thread's fast tier, for one module.
+pub struct FastTier<'a> {
+    options: &'a Options,
+    /// Bit `n` forces a miss of `Opcode::ALL[n]`.
+    skipped: u128,
+    code: CodeBuffer,
+    state: State,
+    facts: Option<ModuleFacts>,
+}
+
+/// What spares most modules a test for each function or call.
+struct ModuleFacts {
+    /// The functions whose blocks the module's own constants name, sorted.
+    address_taken: Vec<GlobalId>,
+    /// Whether it declares an intrinsic that makes no code.
+    has_markers: bool,
+}
+
+impl<'a> FastTier<'a> {
+    pub fn new(options: &'a Options) -> FastTier<'a> {
+        let skipped = Opcode::ALL.iter().filter(|opcode| options.fast_isel_skip.contains(opcode.name()));
+        let skipped = skipped.fold(0, |mask, &opcode| mask | 1 << opcode as u8);
+        FastTier { options, skipped, code: CodeBuffer::new(), state: State::default(), facts: None }
+    }
+
+    pub fn compile<T: FastTarget>(
+        &mut self,
+        target: &mut T,
+        snippets: &mut dyn SnippetCompiler,
+        scope: Scope,
+        out: &mut FunctionCode,
+        observer: &mut Observer,
+    ) -> Result<Outcome, Error> {
+        let facts = &*self.facts.get_or_insert_with(|| ModuleFacts::of(scope.module));
+        let blocks_named = facts.address_taken.binary_search(&scope.function.id).is_ok();
+        let mut assumed = Assumptions::default();
+        loop {
+            self.code.clear();
+            let mut selector = Selector {
+                scope,
+                options: self.options,
+                target,
+                code: &mut self.code,
+                state: &mut self.state,
+                snippets,
+                observer,
+                skipped: self.skipped,
+                facts,
+                assumed,
+                blocks_named,
+                stop: None,
+            };
+            match selector.compile_function() {
+                Ok(()) => break,
+                Err(Stop::Restart(corrected)) => assumed = corrected,
+                Err(Stop::Error(error)) => return Err(error),
+                Err(Stop::HandOver(cause)) => {
+                    book_misses(scope, scope.function.body().map(|inst| (inst, cause)), observer);
+                    return Ok(Outcome::HandedOver);
+                }
+            }
+        }
+        self.code.finish(out).map_err(|error| Error::limit(error.to_string()))?;
+        self.book_success(scope, observer);
+        Ok(Outcome::Compiled)
+    }
+
+    /// After assembly has defined something, the same statement may mean other code.
+    pub fn forget_assembly(&mut self) {
+        self.state.snippets.forget_assembly();
+    }
+
+    fn book_success(&self, scope: Scope, observer: &mut Observer) {
+        let (function, misses) = (scope.function, &self.state.misses);
+        let blocks_missed = misses.chunk_by(|a, b| function.block_of(a.0) == function.block_of(b.0)).count();
+        observer.count(Counter::NumEntryBlocks);
+        observer.add(Counter::NumFastIselSuccess, (function.body().len() - misses.len()) as u64);
+        observer.add(Counter::NumFastIselBlocks, (function.block_count() - blocks_missed) as u64);
+        observer.add(Counter::NumDAGBlocks, blocks_missed as u64);
+        book_misses(scope, misses.iter().copied(), observer);
+    }
+}
+
+fn book_misses(scope: Scope, misses: impl Iterator<Item = (Inst, Cause)>, observer: &mut Observer) {
+    for (inst, cause) in misses {
+        let opcode = scope.function[inst].opcode;
+        let intrinsic = opcode.is_call().then(|| intrinsic_name(scope, inst)).flatten();
+        observer.miss(inst.0, opcode.name(), intrinsic.as_deref(), cause);
+    }
+}
+
+/// The name of the intrinsic that a call calls, without its type suffixes.
+fn intrinsic_name(scope: Scope, inst: Inst) -> Option<String> {
+    let call = scope.call(inst);
+    Some(match call.intrinsic()? {
+        Intrinsic::Target | Intrinsic::Unknown => String::from_utf8_lossy(scope.module.name(call.global?)).into_owned(),
+        intrinsic => format!("llvm.{}", intrinsic.stem()),
+    })
+}
+
+impl ModuleFacts {
+    fn of(module: &Module) -> ModuleFacts {
+        let named = |handle| match module.constants.get(handle) {
+            Constant::BlockAddress(function, _) => Some(function),
+            _ => None,
+        };
+        let mut address_taken: Vec<GlobalId> = module.constants.handles().filter_map(named).collect();
+        address_taken.sort_unstable();
+        address_taken.dedup();
+        let mut intrinsics = module.globals.values().filter_map(|global| global.as_function()?.intrinsic);
+        ModuleFacts { address_taken, has_markers: intrinsics.any(Intrinsic::is_marker) }
+    }
+}

@@ -1,0 +1,224 @@
+//! Arguments and results on their way to and from the places that a layout gives them.
+
+use limpid_lowering::abi::{Extension, Part, PartKind, Place, Places};
+use limpid_mc::PhysReg;
+
+use super::layouts::MAX_PLAIN_ARGUMENTS;
+use super::registers::members;
+use super::{Address, Class, FastTarget, Kind, Selector, Source};
+use limpid_ir::{Inst, Value};
+
+impl<T: FastTarget> Selector<'_, T> {
+    pub(super) fn copy_byval_arguments(&mut self, args: &[Value], places: &Places) {
+        for (&arg, copy) in args.iter().zip(&places.args).filter_map(|(arg, place)| Some((arg, place.byval?))) {
+            let from = self.take_address(arg);
+            self.copy_bytes(Address::at(T::REGISTERS.stack, copy.offset as i32), from, copy.size);
+            self.state.registers.locked = 0;
+        }
+    }
+
+    /// What [`Self::pass_arguments`] comes to for most calls.
+    #[inline(always)]
+    pub(super) fn pass_in_registers(&mut self, args: &[Value], registers: &[(PhysReg, Class)]) {
+        // With no value in a register that a call changes, each argument can go straight to its own.
+        if self.state.registers.occupied == 0 {
+            for (&arg, &(to, class)) in args.iter().zip(registers) {
+                let source = self.take(arg);
+                self.load_source(to, source, class);
+            }
+        } else {
+            self.shuffle_into_registers(args, registers);
+        }
+    }
+
+    #[inline(never)]
+    fn shuffle_into_registers(&mut self, args: &[Value], registers: &[(PhysReg, Class)]) {
+        let (mut sources, mut moves) = ([Source::Imm(0); MAX_PLAIN_ARGUMENTS], Moves::default());
+        for ((&arg, &(to, _)), source) in args.iter().zip(registers).zip(&mut sources) {
+            *source = self.take(arg);
+            if let Source::Reg(from) = source {
+                moves.add(to, std::mem::replace(from, to));
+            }
+        }
+        self.spill_all();
+        self.emit_moves(&mut moves);
+        for (&(to, class), &source) in registers.iter().zip(&sources) {
+            self.load_source(to, source, class);
+        }
+    }
+
+    /// Takes the arguments, saves what outlives the call, and fills the argument registers and slots.
+    /// `pointer` is the callee's address, if the call is indirect.
+    #[inline(never)]
+    pub(super) fn pass_arguments(&mut self, args: &[Value], pointer: Option<Value>, places: &Places) {
+        let mut sources = std::mem::take(&mut self.state.calls.sources);
+        sources.clear();
+        let mut moves = Moves::default();
+        for (&arg, place) in args.iter().zip(&places.args) {
+            let parts = &places.parts[place.parts.range()];
+            if parts.is_empty() {
+                continue;
+            }
+            let whole =
+                if self.is_passed_as_bytes(arg, parts) { Source::Frame(self.take_memory(arg)) } else { self.take(arg) };
+            for part in parts {
+                let source = match (whole, part.place) {
+                    (Source::Frame(home), _) => Source::Frame(home.wrapping_add_unsigned(part.piece.offset)),
+                    (Source::Reg(from), Place::Reg(to)) => {
+                        moves.add(to, from);
+                        Source::Reg(to)
+                    }
+                    _ => whole,
+                };
+                if !matches!(part.place, Place::Reg(_)) {
+                    self.send(part, source);
+                }
+                sources.push(source);
+            }
+        }
+        let mut pointer = pointer.map(|pointer| self.take(pointer));
+        if let Some(Source::Reg(from)) = pointer.take_if(|source| matches!(source, Source::Reg(_))) {
+            moves.add(T::REGISTERS.call_target, from);
+        }
+        self.spill_all();
+        self.emit_moves(&mut moves);
+        for (part, &source) in places.parts.iter().zip(&sources) {
+            if matches!(part.place, Place::Reg(_)) {
+                self.send(part, source);
+            }
+        }
+        if let Some(source) = pointer {
+            self.load_source(T::REGISTERS.call_target, source, Class::WORD);
+        }
+        self.state.calls.sources = sources;
+    }
+
+    /// Whether the parts of an argument or result are to be read from its home.
+    #[inline]
+    pub(super) fn is_passed_as_bytes(&mut self, value: Value, parts: &[Part]) -> bool {
+        self.class_of(value).kind == Kind::Memory
+            && self.vector_register(value).and_then(|_| self.passing_register(self.scope.ty(value), parts)).is_none()
+    }
+
+    /// Performs register copies as if at once.
+    #[inline(always)]
+    fn emit_moves(&mut self, moves: &mut Moves) {
+        match members(moves.pending).next() {
+            None => {}
+            Some(only) if moves.pending == 1 << only.0 => T::copy(self, only, moves.from[only.index()]),
+            Some(_) => self.emit_several_moves(moves),
+        }
+    }
+
+    fn emit_several_moves(&mut self, moves: &mut Moves) {
+        while moves.pending != 0 {
+            let read = members(moves.pending).fold(0u64, |read, to| read | 1 << moves.from[to.index()].0);
+            let ready = moves.pending & !read;
+            for to in members(ready) {
+                T::copy(self, to, moves.from[to.index()]);
+            }
+            moves.pending &= !ready;
+            // Only cycles are left: open one through a scratch register.
+            if let (0, Some(first)) = (ready, members(moves.pending).next()) {
+                let is_int = T::REGISTERS.int >> first.0 & 1 != 0;
+                let scratch = if is_int { T::REGISTERS.int_scratch } else { T::REGISTERS.vector_scratch };
+                T::copy(self, scratch, first);
+                moves.from.iter_mut().filter(|from| **from == first).for_each(|from| *from = scratch);
+            }
+        }
+    }
+
+    /// Puts one part in its place, using no other register than the scratch ones.
+    #[inline]
+    pub(super) fn send(&mut self, part: &Part, source: Source) {
+        let size = part.piece.size.next_power_of_two();
+        let is_int = part.piece.kind == PartKind::Int;
+        let class = Class { kind: if is_int { Kind::Int } else { Kind::Float }, size, bits: part.piece.bits };
+        let extension = part.extension != Extension::None;
+        let (signed, extended_size) = (part.extension == Extension::Sign, part.extended_size.max(4));
+        match (part.place, source) {
+            (Place::Reg(to), _) if extension => self.load_extended(to, source, class, signed, extended_size),
+            (Place::Reg(to), _) => {
+                self.load_source(to, source, Class { size: size.max(2 - u8::from(is_int)), ..class })
+            }
+            (Place::Stack(offset), _) => {
+                let (to, scratch) = (Address::at(T::REGISTERS.stack, offset as i32), T::REGISTERS.int_scratch);
+                match source {
+                    _ if extension => {
+                        self.load_extended(scratch, source, class, signed, extended_size);
+                        T::store(self, to, extended_size, scratch);
+                    }
+                    Source::Frame(from) => self.copy_bytes(to, Self::frame_address(from), size.into()),
+                    _ => self.store_source(to, source, class),
+                }
+            }
+            (_, Source::Frame(from)) => T::send_special(self, part, Self::frame_address(from)),
+            _ => unreachable!("only a value in memory has a special part"),
+        }
+    }
+
+    /// Defines an argument or a call's result from its parts.
+    #[inline(always)]
+    pub(super) fn receive(&mut self, inst: Inst, parts: &[Part]) {
+        let class = self.class(self.scope.function[inst].ty);
+        match parts {
+            [Part { place: Place::Reg(register), .. }, ..] if class.kind != Kind::Memory => {
+                self.define(inst, *register, false)
+            }
+            _ => self.receive_in_memory(inst, parts),
+        }
+    }
+
+    #[inline(never)]
+    fn receive_in_memory(&mut self, inst: Inst, parts: &[Part]) {
+        if let Some(register) = self.passing_register(self.scope.function[inst].ty, parts) {
+            return self.define_vector(inst, register);
+        }
+        let home = Self::frame_address(self.define_memory(inst));
+        for part in parts {
+            let (to, size, bits) = (home.plus(part.piece.offset), u32::from(part.piece.size), part.piece.bits);
+            // In memory, the bits above an odd width are zero.
+            let is_odd = bits % 8 != 0;
+            let scratch = T::REGISTERS.int_scratch;
+            match part.place {
+                Place::Reg(register) => {
+                    if is_odd {
+                        T::extend(self, register, Source::Reg(register), Class::int(bits), false, 8);
+                    }
+                    self.store_register(to, size, register);
+                }
+                Place::Stack(offset) => {
+                    let from = T::INCOMING_OFFSET + offset as i32;
+                    if is_odd {
+                        T::extend(self, scratch, Source::Frame(from), Class::int(bits), false, 8);
+                        self.store_register(to, size, scratch);
+                    } else {
+                        self.copy_bytes(to, Self::frame_address(from), size);
+                    }
+                }
+                Place::X87(_) => T::receive_special(self, part, to),
+            }
+        }
+    }
+}
+
+/// Copies between registers that have not been made yet.
+struct Moves {
+    /// The registers that are still to be written.
+    pending: u64,
+    from: [PhysReg; 64],
+}
+
+impl Default for Moves {
+    fn default() -> Moves {
+        Moves { pending: 0, from: [PhysReg(0); 64] }
+    }
+}
+
+impl Moves {
+    #[inline]
+    fn add(&mut self, to: PhysReg, from: PhysReg) {
+        self.pending |= u64::from(to != from) << to.0;
+        self.from[to.index()] = from;
+    }
+}

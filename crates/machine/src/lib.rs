@@ -1,0 +1,12 @@
+//! The passes that take machine IR from instruction selection to bytes. [`Pipeline`] lists them in order.
+//!
+//! Internal to limpid: this interface changes without notice.
+
+pub mod passes;
+pub mod sched;
+pub mod target;
+
+mod pipeline;
+mod regalloc;
+
+pub use pipeline::{Job, Pipeline, pass_names};

@@ -1,0 +1,200 @@
+//! Walks a function once: numbers its instructions, and lists what each does with which register.
+
+use limpid_ir::analysis::Cfg;
+use limpid_mc::{InstrFlags, Opcode, RegMask, members};
+use limpid_mir::{MBlock, MInst, MachineFunction, Operand, Reg, Touched};
+
+use super::{Access, Liveness, Occurrence, Segment, Slot, Span};
+
+/// The occurrences in program order, before they are grouped by register.
+#[derive(Default)]
+pub(super) struct Found {
+    entries: Vec<(u32, Occurrence)>,
+    /// By register.
+    tallies: Vec<Tally>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    count: u32,
+    /// The length of `entries` just after the register's latest.
+    end: u32,
+}
+
+impl Found {
+    #[inline(always)]
+    fn push(&mut self, reg: Reg, occurrence: Occurrence) {
+        let tally = &mut self.tallies[reg.index()];
+        *tally = Tally { count: tally.count + 1, end: self.entries.len() as u32 + 1 };
+        self.entries.push((reg.index() as u32, occurrence));
+    }
+
+    /// Notes an operand of the instruction whose entries start at `first`. A physical register goes in `physical`.
+    #[inline(always)]
+    fn note(&mut self, reg: Reg, occurrence: Occurrence, first: usize, physical: &mut RegMask) {
+        if !reg.is_virtual() {
+            *physical |= reg.mask();
+            return;
+        }
+        match self.tallies[reg.index()].end as usize {
+            end if end > first => self.entries[end - 1].1.access |= occurrence.access,
+            _ => self.push(reg, occurrence),
+        }
+    }
+}
+
+impl Liveness {
+    pub(super) fn scan<const PHYSICAL: bool>(&mut self, function: &MachineFunction, cfg: &Cfg) {
+        self.ranks.clear();
+        self.ranks.extend((0..cfg.len() as u32).map(|block| cfg.rpo_index(block).unwrap_or(u32::MAX)));
+        self.blocks.reset(cfg, &self.ranks);
+        self.spans.clear();
+        self.slots.clear();
+        self.found.entries.clear();
+        self.found.tallies.clear();
+        self.found.tallies.resize(function.reg_count(), Tally::default());
+        self.fixed.clear();
+        self.clobbers.clear();
+        self.calls.clear();
+        // For each physical register, its latest entry in `fixed`.
+        let mut open = [u32::MAX; 64];
+        let mut has_phis = false;
+        for (rank, &block) in cfg.reverse_postorder().iter().enumerate() {
+            let (rank, block) = (rank as u32, MBlock::from_u32(block));
+            let label = self.slots.len() as u32;
+            self.slots.push(Slot { inst: None.into(), rank });
+            let mut last_gap = None;
+            for inst in function.insts(block) {
+                let data = &function[inst];
+                if data.opcode == Opcode::PHI {
+                    has_phis = true;
+                    let occurrence = Occurrence { index: label, access: Access::WRITE | Access::EARLY };
+                    self.found.push(function.reg_at(inst, 0), occurrence);
+                    continue;
+                }
+                let index = self.slots.len() as u32;
+                self.slots.push(Slot { inst: inst.into(), rank });
+                if data.is_terminator() {
+                    last_gap.get_or_insert(index * 2);
+                }
+                let (touched, early, clobbered) = self.note_operands(function, inst, index);
+                if PHYSICAL && (!touched.is_empty() || data.is(InstrFlags::CALL | InstrFlags::RETURN) || clobbered != 0)
+                {
+                    self.note_clobbers(function, inst, index, early, clobbered);
+                    self.note_fixed(touched, index * 2, label * 2, &mut open);
+                }
+            }
+            let end = self.slots.len() as u32 * 2;
+            let frequency = function[block].frequency;
+            self.spans.push(Span { block, start: label * 2, end, last_gap: last_gap.unwrap_or(end), frequency });
+        }
+        if has_phis {
+            self.note_phi_inputs(function);
+        }
+        self.group_occurrences();
+    }
+
+    fn note_phi_inputs(&mut self, function: &MachineFunction) {
+        for span in &self.spans {
+            for phi in function.phis(span.block) {
+                for pair in function.operands(phi)[1..].chunks_exact(2) {
+                    let (Operand::Use(reg), Operand::Block(from)) = (pair[0], pair[1]) else { continue };
+                    let index = self.spans[self.ranks[from.as_u32() as usize] as usize].start / 2;
+                    self.found.push(reg, Occurrence { index, access: Access::LIVE_OUT });
+                }
+            }
+        }
+    }
+
+    /// Lists the virtual registers. Returns the physical ones, those written early, and those that are destroyed.
+    #[inline(always)]
+    fn note_operands(&mut self, function: &MachineFunction, inst: MInst, index: u32) -> (Touched, RegMask, RegMask) {
+        let base = if function[inst].opcode == Opcode::COPY { Access::COPY } else { Access::empty() };
+        let first = self.found.entries.len();
+        let (mut touched, mut early, mut clobbered) = (function.facts(inst).implicit, 0, 0);
+        let (found, of) = (&mut self.found, |access| Occurrence { index, access: access | base });
+        for operand in function.operands(inst) {
+            match *operand {
+                Operand::Def(reg) => found.note(reg, of(Access::WRITE), first, &mut touched.writes),
+                Operand::EarlyDef(reg) => found.note(reg, of(Access::WRITE | Access::EARLY), first, &mut early),
+                Operand::Clobbers([low, _]) => clobbered |= low,
+                _ => operand.for_each_use(
+                    #[inline(always)]
+                    |reg| found.note(reg, of(Access::READ), first, &mut touched.reads),
+                ),
+            }
+        }
+        touched.writes |= early;
+        (touched, early, clobbered)
+    }
+
+    #[inline]
+    fn note_clobbers(
+        &mut self,
+        function: &MachineFunction,
+        inst: MInst,
+        index: u32,
+        mut early: RegMask,
+        clobbered: RegMask,
+    ) {
+        let data = &function[inst];
+        if data.is(InstrFlags::RETURN) {
+            // The epilogue comes between the last gap and a tail call.
+            early |= function.frame.preserved.mask();
+        } else if data.is(InstrFlags::CALL) {
+            self.calls.push(index);
+        } else if data.is(InstrFlags::PSEUDO) {
+            // What expands to several instructions may use its scratch registers before it has read its inputs.
+            early |= clobbered | function.facts(inst).implicit.writes;
+        }
+        if early != 0 {
+            self.clobbers.push((index * 2, early));
+        }
+        if clobbered != 0 {
+            self.clobbers.push((index * 2 + 1, clobbered));
+        }
+    }
+
+    #[inline]
+    fn note_fixed(
+        &mut self,
+        Touched { reads, writes }: Touched,
+        position: u32,
+        block_start: u32,
+        open: &mut [u32; 64],
+    ) {
+        for register in members(reads) {
+            match self.fixed.get_mut(open[register.index()] as usize) {
+                Some((_, segment)) if segment.start >= block_start => segment.end = position + 1,
+                _ => {
+                    open[register.index()] = self.fixed.len() as u32;
+                    self.fixed.push((register, Segment { start: block_start, end: position + 1 }));
+                }
+            }
+        }
+        for register in members(writes) {
+            open[register.index()] = self.fixed.len() as u32;
+            self.fixed.push((register, Segment { start: position + 1, end: position + 2 }));
+        }
+    }
+
+    /// Groups the occurrences by register, keeping their order: `LIVE_OUT` ones come last.
+    fn group_occurrences(&mut self) {
+        let Found { entries, tallies } = &self.found;
+        // Each start sits one place up, so that filling moves it onto the next register's.
+        self.first_occurrence.clear();
+        self.first_occurrence.push(0);
+        let mut total = 0;
+        self.first_occurrence.extend(tallies.iter().map(|tally| {
+            total += tally.count;
+            total - tally.count
+        }));
+        self.occurrences.resize(entries.len(), Occurrence::default());
+        let (next, occurrences) = (&mut self.first_occurrence[1..], &mut self.occurrences[..]);
+        for &(reg, occurrence) in entries {
+            let next = &mut next[reg as usize];
+            occurrences[*next as usize] = occurrence;
+            *next += 1;
+        }
+    }
+}
