@@ -3,7 +3,8 @@
 use limpid_lowering::abi::{Place, Places};
 use limpid_lowering::stack_protector;
 use limpid_mc::PhysReg;
-use limpid_target::{Error, StackGuard};
+use limpid_platform::StackGuard;
+use limpid_target::Error;
 
 use super::layouts::LayoutKey;
 use super::values::Flags;
@@ -104,7 +105,7 @@ impl<T: FastTarget> Selector<'_, T> {
     fn place_allocas(&mut self) {
         let guarded = stack_protector::is_needed(self.scope);
         if guarded {
-            if self.options.stack_guard == StackGuard::OpenBsd {
+            if self.options.platform.stack_guard == StackGuard::OpenBsd {
                 self.hand_over("stack-guard");
             }
             self.state.frame.stack_guard = Some(self.state.frame.reserve(8, Align::from_log2(3)));

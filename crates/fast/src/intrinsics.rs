@@ -102,7 +102,7 @@ impl<T: FastTarget> Selector<'_, T> {
                 let id = self.code.code.exceptions.type_id_of(self.scope, constant);
                 self.define_imm(inst, id.into());
             }
-            (ThreadLocalAddress, _) if self.options.emulated_tls => return Err("emulated-thread-local"),
+            (ThreadLocalAddress, _) if self.options.platform.emulated_tls => return Err("emulated-thread-local"),
             (Trap | DebugTrap, _) if self.scope.call(inst).trap_function().is_some() => return Err("trap-function"),
             (Trap, _) => T::trap(self),
             (StackSave, _) => {

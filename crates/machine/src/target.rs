@@ -119,7 +119,4 @@ pub trait Target {
 
     /// What fills the gap before an aligned block.
     fn padding(&self) -> Padding;
-
-    /// The ELF relocation type of a 32-bit distance.
-    fn relative_relocation(&self) -> u32;
 }

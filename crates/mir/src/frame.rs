@@ -55,11 +55,6 @@ pub struct Unwind {
     pub signs_return_address: bool,
 }
 
-impl Unwind {
-    /// AArch64's rule that the return address has just been signed, or is so no longer.
-    pub const TOGGLE_SIGNED: CfiOp = CfiOp::Escape(0x2D);
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     pub objects: PrimaryMap<FrameObject, ObjectData>,

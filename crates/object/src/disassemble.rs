@@ -2,16 +2,17 @@
 //!
 //! Both tiers only make bytes. Assembly text is those bytes decoded, so it cannot disagree with the object file.
 
+use crate::RelocKind;
+
 /// A relocation inside the instruction that is being printed.
 #[derive(Clone, Copy, Debug)]
 pub struct SymbolicField<'a> {
     /// From the instruction's first byte.
     pub offset: u32,
-    /// The ELF relocation type, from which the printer takes the modifier (`@PLT`, `:lo12:`).
-    pub kind: u32,
+    /// The printer takes the modifier from it: `@PLT`, `:lo12:`.
+    pub kind: RelocKind,
     /// The symbol or label, already quoted where it must be.
     pub symbol: &'a [u8],
-    /// As in ELF.
     pub addend: i64,
 }
 

@@ -1,11 +1,13 @@
-//! ELF objects, unwind tables and assembly text.
+//! Object files, unwind tables, debug info and assembly text.
 //!
 //! Each function arrives as a [`FunctionCode`]. The [`ObjectBuilder`] places those and the module's variables in an
-//! [`image::Image`], which is then written as ELF or printed as assembly.
+//! [`image::Image`], which is then written as an object or printed as assembly. Only [`elf`] knows ELF's numbers and
+//! section names: another format is one more such module, with an `ObjectFileInfo` and a writer.
 //!
 //! Internal to limpid: this interface changes without notice.
 
 pub mod constant;
+pub mod elf;
 pub mod image;
 
 mod assembly;
@@ -13,9 +15,8 @@ mod code;
 mod destination;
 mod disassemble;
 mod dwarf;
-mod elf;
+mod format;
 mod leb128;
-mod machine;
 mod module;
 mod unwind;
 
@@ -24,11 +25,7 @@ pub use code::*;
 pub use destination::Destination;
 pub use disassemble::{Decoded, Disassembler, Operands, SymbolicField};
 pub use dwarf::{DebugInfo, Describer, FunctionInfo, SplitDwarf};
-pub use elf::Compression;
-pub use machine::Machine;
-pub use module::large::SHF_X86_64_LARGE;
+pub use format::Compression;
+pub use image::RelocKind;
 pub use module::large::is_large;
 pub use module::{ObjectBuilder, ObjectOptions, PlacedFunction, symbol_of};
-
-/// ELF's constants, among them the relocation types `R_X86_64_*` and `R_AARCH64_*`.
-pub use object::elf as reloc;

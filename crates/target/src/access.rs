@@ -48,10 +48,10 @@ impl Options {
     pub fn access(&self, module: &Module, id: GlobalId) -> GlobalAccess {
         let global = &module[id];
         match global.tls {
-            Some(_) if self.emulated_tls => GlobalAccess::EmulatedThreadLocal,
+            Some(_) if self.platform.emulated_tls => GlobalAccess::EmulatedThreadLocal,
             Some(requested) => GlobalAccess::ThreadLocal(self.tls_model(requested, global.dso_local)),
             None if !is_bound_locally(global) => GlobalAccess::Got,
-            None if is_large(module, id, self.machine, self.large_data_threshold) => GlobalAccess::Large,
+            None if is_large(module, id, self.platform.arch, self.large_data_threshold) => GlobalAccess::Large,
             None => GlobalAccess::Direct,
         }
     }

@@ -13,4 +13,4 @@ mod protection;
 pub use access::{CallAccess, GlobalAccess, is_bound_locally};
 pub use error::{Error, ErrorKind};
 pub use options::*;
-pub use protection::{Landing, ReturnSigning, StackGuard};
+pub use protection::{Landing, ReturnSigning};

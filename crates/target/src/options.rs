@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use limpid_object::Machine;
+use limpid_platform::Platform;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum OptLevel {
@@ -116,7 +116,7 @@ impl Default for SchedulerOptions {
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub machine: Machine,
+    pub platform: Platform,
     pub level: OptLevel,
     pub relocation_model: RelocationModel,
     /// `-mcpu`, or empty. `native` is the target's to resolve.
@@ -147,13 +147,8 @@ pub struct Options {
     pub libcalls_through_got: bool,
     /// The module flag `cf-protection-branch` or `branch-target-enforcement`: indirect branches land on marks.
     pub branch_protection: bool,
-    /// Thread-locals are found by `__emutls_get_address`.
-    pub emulated_tls: bool,
-    /// On x86-64, dynamic thread-locals are found through descriptors, as they always are on AArch64.
-    pub tls_descriptors: bool,
     /// In the medium code model: the size above which a variable may lie anywhere in the address space.
     pub large_data_threshold: Option<u64>,
-    pub stack_guard: crate::StackGuard,
     /// The module flags `probe-stack` and `stack-probe-size`, for functions that do not say.
     pub probes_stack: bool,
     pub stack_probe_size: Option<u64>,

@@ -1,7 +1,7 @@
 //! Which protections of its control flow a function asks for.
 
 use limpid_ir::{AttrKind, AttrSet};
-use limpid_object::Machine;
+use limpid_platform::Arch;
 
 use crate::Options;
 
@@ -13,18 +13,6 @@ pub enum ReturnSigning {
     /// Those that save it on the stack.
     WhereSaved,
     Always,
-}
-
-/// Where the stack protector's reference value is, which each system decides.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum StackGuard {
-    /// In `__stack_chk_guard`.
-    #[default]
-    Global,
-    /// At this offset from the thread pointer.
-    ThreadLocal(i32),
-    /// In `__guard_local`. A failure calls `__stack_smash_handler` with the function's name.
-    OpenBsd,
 }
 
 /// The distance between stack probes, unless the function or the module gives another.
@@ -49,7 +37,7 @@ impl Options {
 
     /// Whether a function's entry is a [`Landing`]. On x86, one that is `nocf_check` may be reached only by `notrack`.
     pub fn marks_entry(&self, attrs: &AttrSet) -> bool {
-        self.marks_landings(attrs) && !(self.machine == Machine::X86_64 && attrs.has(AttrKind::NoCfCheck))
+        self.marks_landings(attrs) && !(self.platform.arch == Arch::X86_64 && attrs.has(AttrKind::NoCfCheck))
     }
 
     /// If a function must touch the stack as it grows: at least once in so many bytes.

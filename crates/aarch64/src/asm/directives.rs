@@ -1,8 +1,7 @@
 //! The directives that only AArch64 has.
 
 use limpid_mc::asm::{Assembler, Cursor, Directive, Fault, honoured, ignored, refused};
-use limpid_object::CfiOp;
-use limpid_object::reloc::R_AARCH64_TLSDESC_CALL;
+use limpid_object::{CfiOp, RelocKind};
 
 pub static DIRECTIVES: &[Directive] = &[
     honoured(".inst", |asm, text| asm.each(text, raw_instruction)),
@@ -10,7 +9,7 @@ pub static DIRECTIVES: &[Directive] = &[
     honoured(".ltorg .pool", |asm, _| asm.place_literals()),
     honoured(".tlsdesccall", mark_descriptor_call),
     honoured(".variant_pcs", |asm, text| asm.mark_variant_pcs(text)),
-    honoured(".cfi_negate_ra_state", |asm, _| asm.add_rule(CfiOp::Escape(0x2D))),
+    honoured(".cfi_negate_ra_state", |asm, _| asm.add_rule(CfiOp::NegateRaState)),
     honoured(".cfi_negate_ra_state_with_pc", |asm, _| asm.add_rule(CfiOp::Escape(0x2C))),
     honoured(".cfi_b_key_frame", |asm, _| asm.augment(b'B')),
     honoured(".cfi_mte_tagged_frame", |asm, _| asm.augment(b'G')),
@@ -27,6 +26,6 @@ fn mark_descriptor_call(assembler: &mut Assembler, cursor: &mut Cursor) -> Resul
     let value = assembler.expression(cursor)?;
     let referent = assembler.referent(value)?.ok_or("expected a symbol")?;
     let buffer = assembler.buffer();
-    buffer.reloc(buffer.offset(), R_AARCH64_TLSDESC_CALL, referent, 0);
+    buffer.reloc(buffer.offset(), RelocKind::TlsDescCall, referent, 0);
     Ok(())
 }

@@ -9,8 +9,8 @@ mod template;
 pub use directives::DIRECTIVES;
 use limpid_mc::asm::{self, Context, Dialect};
 use limpid_mc::code::CodeBuffer;
-use limpid_object::reloc::*;
-use limpid_object::{FunctionCode, Machine};
+use limpid_object::{FunctionCode, RelocKind};
+use limpid_platform::Arch;
 use limpid_target::{AsmSyntax, Error};
 pub use template::AsmOperand;
 
@@ -31,7 +31,7 @@ pub fn assemble_module(text: &[u8], context: &mut Context, code: &mut FunctionCo
 }
 
 static DIALECT: Dialect = Dialect {
-    machine: Machine::AArch64,
+    arch: Arch::AArch64,
     instruction: statement::instruction,
     directives: DIRECTIVES,
     comment: None,
@@ -40,15 +40,8 @@ static DIALECT: Dialect = Dialect {
     padding: PADDING,
     modifier: |_| None,
     data_relocation: |size, _, relative| {
-        let kinds = match size {
-            2 => [R_AARCH64_ABS16, R_AARCH64_PREL16],
-            4 => [R_AARCH64_ABS32, R_AARCH64_PREL32],
-            8 => [R_AARCH64_ABS64, R_AARCH64_PREL64],
-            _ => return None,
-        };
-        Some(kinds[usize::from(relative)])
+        let kind = if relative { RelocKind::pc_relative(size.into()) } else { RelocKind::absolute(size.into()) };
+        kind.filter(|_| size > 1)
     },
     dwarf_register: |name| reg::parse(name).map(|(register, _)| reg::dwarf_number(register)),
-    return_address_register: reg::LR.0,
-    entry_frame: (reg::dwarf_number(reg::SP), 0),
 };

@@ -1,7 +1,6 @@
 //! Assembly output: decodes a word, and puts names where its relocations and distances are.
 
-use limpid_object::reloc::R_AARCH64_TLSDESC_CALL;
-use limpid_object::{Decoded, Disassembler, Operands, Target};
+use limpid_object::{Decoded, Disassembler, Operands, RelocKind, Target};
 
 use super::syntax::spell;
 use super::{Instruction, decode};
@@ -37,7 +36,7 @@ impl Disassembler for Printer {
             spell(&instruction, operands.label, out);
             return instruction.opcode != op::ADRP;
         };
-        if field.kind == R_AARCH64_TLSDESC_CALL {
+        if field.kind == RelocKind::TlsDescCall {
             out.extend([b".tlsdesccall ", field.symbol, b"\n\t"].concat());
             spell(&instruction, None, out);
             return true;

@@ -2,8 +2,7 @@
 
 use limpid_mc::code::{CodeBuffer, Label, Referent};
 use limpid_mc::{Opcode, PhysReg};
-use limpid_object::Target;
-use limpid_object::reloc::*;
+use limpid_object::{RelocKind, Target};
 use limpid_target::Landing;
 
 use super::branch::{CONDITIONAL, distance_field};
@@ -59,7 +58,7 @@ fn with_registers<const N: usize>(row: &Row, registers: [PhysReg; N]) -> u32 {
 }
 
 #[inline]
-fn relocated(buffer: &mut CodeBuffer, word: u32, kind: u32, referent: impl Into<Referent>, addend: i64) {
+fn relocated(buffer: &mut CodeBuffer, word: u32, kind: RelocKind, referent: impl Into<Referent>, addend: i64) {
     buffer.reloc(buffer.offset(), kind, referent, addend);
     buffer.put_u32(word);
 }
@@ -140,8 +139,8 @@ impl Emit for CodeBuffer {
     }
 
     fn address(&mut self, to: PhysReg, referent: Referent, offset: i64) {
-        relocated(self, with_registers(Row::of(op::ADRP), [to]), R_AARCH64_ADR_PREL_PG_HI21, referent, offset);
-        relocated(self, with_registers(Row::of(op::ADDXri), [to, to]), R_AARCH64_ADD_ABS_LO12_NC, referent, offset);
+        relocated(self, with_registers(Row::of(op::ADRP), [to]), RelocKind::AArch64Page21, referent, offset);
+        relocated(self, with_registers(Row::of(op::ADDXri), [to, to]), RelocKind::AArch64AddLo12, referent, offset);
     }
 
     fn load_entry(&mut self, to: PhysReg, symbol: Symbol) {
@@ -154,7 +153,7 @@ impl Emit for CodeBuffer {
         encode_written(self, op::ADRP, &[x0, symbol.into()]);
         self.access(op::LDRXui, reg::X1, Mem::in_page(reg::X0, symbol, 0));
         encode_written(self, op::ADDXri, &[x0, x0, symbol.into()]);
-        relocated(self, with_registers(Row::of(op::BLR), [reg::X1]), R_AARCH64_TLSDESC_CALL, variable, 0);
+        relocated(self, with_registers(Row::of(op::BLR), [reg::X1]), RelocKind::TlsDescCall, variable, 0);
     }
 
     #[inline]
@@ -175,11 +174,11 @@ impl Emit for CodeBuffer {
 
     #[inline]
     fn call(&mut self, target: Target) {
-        relocated(self, Row::of(op::BL).bits, R_AARCH64_CALL26, target, 0);
+        relocated(self, Row::of(op::BL).bits, RelocKind::AArch64Call26, target, 0);
     }
 
     fn tail_jump(&mut self, target: Target) {
-        relocated(self, Row::of(op::B).bits, R_AARCH64_JUMP26, target, 0);
+        relocated(self, Row::of(op::B).bits, RelocKind::AArch64Jump26, target, 0);
     }
 
     fn tail_jump_to(&mut self, address: PhysReg, is_protected: bool) {

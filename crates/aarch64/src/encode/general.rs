@@ -2,6 +2,7 @@
 
 use limpid_mc::code::{CodeBuffer, Referent};
 use limpid_mc::{InstrFlags, Opcode};
+use limpid_object::RelocKind;
 
 use super::branch::{BIT_TEST, CONDITIONAL, distance_field};
 use super::fields::{with_address, with_immediate, with_register};
@@ -52,7 +53,7 @@ fn expand(buffer: &mut CodeBuffer, opcode: Opcode, mut operands: smallvec::Small
 /// An encoded instruction, and the symbol that is still to go into it with its relocation type and addend.
 pub(crate) struct Word {
     pub bits: u32,
-    pub symbol: Option<(Symbol, Place, u32, i64)>,
+    pub symbol: Option<(Symbol, Place, RelocKind, i64)>,
 }
 
 /// `None` if the operands do not fit the row.

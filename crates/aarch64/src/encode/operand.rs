@@ -1,7 +1,7 @@
 //! The operands that the encoder takes, and the relocations that symbols in them become.
 
 use limpid_mc::{PhysReg, code};
-use limpid_object::reloc::*;
+use limpid_object::RelocKind;
 
 use crate::isa::{Cond, Extend};
 
@@ -36,34 +36,34 @@ pub(crate) enum Place {
 }
 
 impl Modifier {
-    /// Each modifier in each place that takes it, with its spelling and its relocation type.
-    pub(crate) const TABLE: &[(Modifier, Place, &str, u32)] = &[
-        (Modifier::None, Place::Call, "", R_AARCH64_CALL26),
-        (Modifier::None, Place::Page, "", R_AARCH64_ADR_PREL_PG_HI21),
-        (Modifier::None, Place::Add, "lo12", R_AARCH64_ADD_ABS_LO12_NC),
-        (Modifier::Got, Place::Page, "got", R_AARCH64_ADR_GOT_PAGE),
-        (Modifier::Got, Place::Access(8), "got_lo12", R_AARCH64_LD64_GOT_LO12_NC),
-        (Modifier::None, Place::Access(8), "lo12", R_AARCH64_LDST64_ABS_LO12_NC),
-        (Modifier::None, Place::Access(4), "lo12", R_AARCH64_LDST32_ABS_LO12_NC),
-        (Modifier::None, Place::Access(1), "lo12", R_AARCH64_LDST8_ABS_LO12_NC),
-        (Modifier::None, Place::Access(2), "lo12", R_AARCH64_LDST16_ABS_LO12_NC),
-        (Modifier::None, Place::Access(16), "lo12", R_AARCH64_LDST128_ABS_LO12_NC),
-        (Modifier::None, Place::Jump, "", R_AARCH64_JUMP26),
-        (Modifier::None, Place::Adr, "", R_AARCH64_ADR_PREL_LO21),
-        (Modifier::None, Place::Literal, "", R_AARCH64_LD_PREL_LO19),
-        (Modifier::None, Place::Branch19, "", R_AARCH64_CONDBR19),
-        (Modifier::None, Place::Branch14, "", R_AARCH64_TSTBR14),
-        (Modifier::GotTpRel, Place::Page, "gottprel", R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21),
-        (Modifier::GotTpRel, Place::Access(8), "gottprel_lo12", R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC),
-        (Modifier::TlsDesc, Place::Page, "tlsdesc", R_AARCH64_TLSDESC_ADR_PAGE21),
-        (Modifier::TlsDesc, Place::Access(8), "tlsdesc_lo12", R_AARCH64_TLSDESC_LD64_LO12),
-        (Modifier::TlsDesc, Place::Add, "tlsdesc_lo12", R_AARCH64_TLSDESC_ADD_LO12),
-        (Modifier::TpRel, Place::Add, "tprel_lo12_nc", R_AARCH64_TLSLE_ADD_TPREL_LO12_NC),
-        (Modifier::TpRelHigh, Place::Add, "tprel_hi12", R_AARCH64_TLSLE_ADD_TPREL_HI12),
+    /// Each modifier in each place that takes it, with its spelling and its relocation.
+    pub(crate) const TABLE: &[(Modifier, Place, &str, RelocKind)] = &[
+        (Modifier::None, Place::Call, "", RelocKind::AArch64Call26),
+        (Modifier::None, Place::Page, "", RelocKind::AArch64Page21),
+        (Modifier::None, Place::Add, "lo12", RelocKind::AArch64AddLo12),
+        (Modifier::Got, Place::Page, "got", RelocKind::AArch64GotPage21),
+        (Modifier::Got, Place::Access(8), "got_lo12", RelocKind::AArch64GotLo12),
+        (Modifier::None, Place::Access(8), "lo12", RelocKind::AArch64Mem64Lo12),
+        (Modifier::None, Place::Access(4), "lo12", RelocKind::AArch64Mem32Lo12),
+        (Modifier::None, Place::Access(1), "lo12", RelocKind::AArch64Mem8Lo12),
+        (Modifier::None, Place::Access(2), "lo12", RelocKind::AArch64Mem16Lo12),
+        (Modifier::None, Place::Access(16), "lo12", RelocKind::AArch64Mem128Lo12),
+        (Modifier::None, Place::Jump, "", RelocKind::AArch64Jump26),
+        (Modifier::None, Place::Adr, "", RelocKind::AArch64Adr21),
+        (Modifier::None, Place::Literal, "", RelocKind::AArch64Literal19),
+        (Modifier::None, Place::Branch19, "", RelocKind::AArch64Branch19),
+        (Modifier::None, Place::Branch14, "", RelocKind::AArch64Branch14),
+        (Modifier::GotTpRel, Place::Page, "gottprel", RelocKind::AArch64GotTpRelPage21),
+        (Modifier::GotTpRel, Place::Access(8), "gottprel_lo12", RelocKind::AArch64GotTpRelLo12),
+        (Modifier::TlsDesc, Place::Page, "tlsdesc", RelocKind::AArch64TlsDescPage21),
+        (Modifier::TlsDesc, Place::Access(8), "tlsdesc_lo12", RelocKind::AArch64TlsDescLoadLo12),
+        (Modifier::TlsDesc, Place::Add, "tlsdesc_lo12", RelocKind::AArch64TlsDescAddLo12),
+        (Modifier::TpRel, Place::Add, "tprel_lo12_nc", RelocKind::AArch64TpRelLo12),
+        (Modifier::TpRelHigh, Place::Add, "tprel_hi12", RelocKind::AArch64TpRelHi12),
     ];
 
     #[inline]
-    pub(crate) fn relocation(self, place: Place) -> Option<u32> {
+    pub(crate) fn relocation(self, place: Place) -> Option<RelocKind> {
         Modifier::TABLE.iter().find(|row| (row.0, row.1) == (self, place)).map(|row| row.3)
     }
 }

@@ -5,7 +5,6 @@ use limpid_ir::{IntPredicate, Value, sign_extend};
 use limpid_mc::PhysReg;
 use limpid_mc::code::Label;
 use limpid_object::Target;
-use limpid_object::reloc::R_AARCH64_PREL32;
 use limpid_target::Landing;
 
 use super::integer::take_whole;
@@ -121,7 +120,7 @@ pub fn jump_table(s: &mut Selector, value: PhysReg, size: u8, low: i64, labels: 
     if s.target.marks_landings {
         return jump_through_stubs(s, value, index, labels);
     }
-    let table = s.code.jump_table(R_AARCH64_PREL32, labels.iter().copied());
+    let table = s.code.jump_table(labels.iter().copied());
     s.code.address(value, Target::Data.into(), table.into());
     s.code.access(LDRSWui, index, Mem::indexed(value, index, Extend::Uxtx, 2));
     s.code.regs(ADDXrr, [value, value, index]);

@@ -7,9 +7,9 @@ use limpid_fast::{Callee, FastTarget};
 use limpid_ir::{Align, Value};
 use limpid_lowering::abi::Places;
 use limpid_mc::PhysReg;
-use limpid_mir::Unwind;
 use limpid_object::{Cfi, CfiOp, Target};
-use limpid_target::{CallAccess, Landing, StackGuard};
+use limpid_platform::StackGuard;
+use limpid_target::{CallAccess, Landing};
 
 use super::branch::Test;
 use super::moves::{load, store, store_imm};
@@ -75,7 +75,7 @@ pub fn prologue(s: &mut Selector) {
     s.code.code.frame_base = Some(dwarf_number(FP));
     if s.target.signs_return_address {
         s.code.op(PACIASP);
-        cfi(s, Unwind::TOGGLE_SIGNED);
+        cfi(s, CfiOp::NegateRaState);
     } else if s.target.marks_landings {
         s.code.mark_landing(Landing::Call);
     }
@@ -160,7 +160,7 @@ fn leave(s: &mut Selector, exit: impl FnOnce(&mut Selector)) {
     }
     if s.target.signs_return_address {
         s.code.op(AUTIASP);
-        cfi(s, Unwind::TOGGLE_SIGNED);
+        cfi(s, CfiOp::NegateRaState);
     }
     exit(s);
     if goes_on {
@@ -223,7 +223,7 @@ pub fn start_variadic(s: &mut Selector, list: Value) {
 }
 
 pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
-    if let StackGuard::ThreadLocal(offset) = s.options.stack_guard {
+    if let StackGuard::ThreadLocal(offset) = s.options.platform.stack_guard {
         s.code.regs(MOVbaseTLS, [to]);
         return s.code.access(LDRXui, to, Mem::at(to, offset));
     }

@@ -7,7 +7,7 @@
 
 use limpid_machine::passes::{Context, FrameLayout, FrameWriter, STACK_ALIGN_LOG2, Traits};
 use limpid_mc::{Opcode, PhysReg, RegSet};
-use limpid_mir::{Address, Base, FrameObject, MInst, MachineFunction, ObjectKind, Operand, Unwind};
+use limpid_mir::{Address, Base, FrameObject, MInst, MachineFunction, ObjectKind, Operand};
 use limpid_object::CfiOp;
 use limpid_observe::Counter;
 use limpid_target::{Error, Mode, ReturnSigning};
@@ -207,7 +207,7 @@ impl<'a> Frame<'a> {
     fn prologue(&self, out: &mut FrameWriter) {
         if self.signs_return_address {
             out.add(op::PACIASP, []);
-            out.rule(Unwind::TOGGLE_SIGNED);
+            out.rule(CfiOp::NegateRaState);
         }
         if self.beyond_writeback() > 0 {
             set(out, SP, SP, -self.beyond_writeback());
@@ -295,7 +295,7 @@ impl<'a> Frame<'a> {
                 out.add(op::AUTIA1716, []);
                 set(out, LR, X17, 0);
             }
-            out.rule(Unwind::TOGGLE_SIGNED);
+            out.rule(CfiOp::NegateRaState);
         }
         if shift > 0 {
             set(out, SP, SP, shift);

@@ -196,8 +196,4 @@ impl Target for AArch64Target {
     fn padding(&self) -> Padding {
         PADDING
     }
-
-    fn relative_relocation(&self) -> u32 {
-        limpid_object::reloc::R_AARCH64_PREL32
-    }
 }

@@ -6,6 +6,7 @@ use std::process::Stdio;
 use conformance::{Run, Scratch, limpid, parallel_map, tool};
 use limpid::{ErrorKind, OptLevel, Options};
 use limpid_ir::AttrKind;
+use limpid_platform::{Component, ComponentKind};
 use limpid_target::demands::*;
 
 type Names = BTreeSet<String>;
@@ -82,9 +83,10 @@ fn every_part_of_a_triple_has_a_verdict() {
         let words = body.lines().flat_map(|line| line.split("//").next().unwrap().split(',')).map(str::trim);
         words.filter(|it| !it.is_empty() && !it.starts_with("Unknown") && !it.contains('=')).map(spelling).collect()
     };
-    assert_eq!(beyond(&names(&[&SYSTEMS]), &variants("OSType")), ["cygwin", "mingw", "msys", "windows"]);
-    assert_eq!(names(&[&ENVIRONMENTS]), variants("EnvironmentType"));
-    assert_eq!(names(&[&OBJECT_FORMATS]), variants("ObjectFormatType"));
+    let ours = |kind| -> Names { Component::all().filter(|it| it.kind == kind).map(|it| it.name.to_owned()).collect() };
+    assert_eq!(beyond(&ours(ComponentKind::Os), &variants("OSType")), ["cygwin", "mingw", "msys", "redox", "windows"]);
+    assert_eq!(beyond(&ours(ComponentKind::Environment), &variants("EnvironmentType")), ["uclibc"]);
+    assert_eq!(ours(ComponentKind::ObjectFormat), variants("ObjectFormatType"));
 }
 
 /// From `readelf`'s relocations and strings of one object: each string that is loaded just before a call of `callee`.
@@ -139,8 +141,8 @@ fn the_compiler_refuses_what_the_tables_do() {
             assert_eq!(compiles(triple, &module, name), verdict.refusal(b"").is_none(), "{name}");
         }
     }
-    for (name, verdict) in [&SYSTEMS, &ENVIRONMENTS, &OBJECT_FORMATS].into_iter().flat_map(Table::entries) {
-        assert_eq!(compiles(&format!("x86_64-unknown-{name}"), "", name), verdict.refusal(b"").is_none(), "{name}");
+    for component @ Component { name, .. } in Component::all() {
+        assert_eq!(compiles(&format!("x86_64-unknown-{name}"), "", name), component.refusal().is_none(), "{name}");
     }
     for (name, _) in ATTRIBUTES.refusing() {
         let attribute =

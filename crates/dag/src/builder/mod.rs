@@ -151,7 +151,7 @@ impl DagSelector {
         adopt_temporaries(&mut self.dag, machine);
         self.tables.reset(scope.function, &self.plan);
         let [entry_hook, exit_hook] =
-            if is_snippet { [None; 2] } else { Hook::of(scope.attrs().function(), options.machine)? };
+            if is_snippet { [None; 2] } else { Hook::of(scope.attrs().function(), options.platform.arch)? };
         let mut builder = Builder {
             scope,
             function: scope.function,

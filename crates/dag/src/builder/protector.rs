@@ -2,7 +2,7 @@
 
 use limpid_lowering::stack_protector;
 use limpid_mir::FrameObject;
-use limpid_target::StackGuard;
+use limpid_platform::StackGuard;
 
 use super::{Builder, Result};
 use crate::{Cond, MemFlags, MemRef, Op, Val, Vt};
@@ -14,7 +14,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn reference_guard(&mut self) -> Val {
-        let address = match self.options.stack_guard {
+        let address = match self.options.platform.stack_guard {
             StackGuard::Global => self.dag.external_symbol("__stack_chk_guard"),
             StackGuard::OpenBsd => self.dag.external_symbol("__guard_local"),
             StackGuard::ThreadLocal(offset) => {
@@ -43,7 +43,7 @@ impl Builder<'_> {
         let (intact, smashed) = (self.new_block(), self.new_block());
         self.branch(is_intact, [intact, smashed], [1 << 20, 1])?;
         self.start_block(smashed);
-        if self.options.stack_guard == StackGuard::OpenBsd {
+        if self.options.platform.stack_guard == StackGuard::OpenBsd {
             let name = self.dag.constant_pool(&[self.scope.name(), &[0]].concat(), 1);
             self.call_library("__stack_smash_handler", &[name], &[])?;
         } else {

@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, ExitCode};
 
 use limpid_ir::Module;
-use limpid_object::Machine;
+use limpid_platform::{Environment, Os, Platform};
 use limpid_target::RelocationModel;
 
 use super::files::Input;
@@ -48,17 +48,15 @@ pub fn main(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
 
     let input = Input::open(request.input())?;
     let mut source = Source::read(input.bytes()).map_err(|error| error.in_file(&input.name))?;
+    let platform = driver::platform(&request.job, source.module()).and_then(runnable);
+    let platform = platform.map_err(|error| error.in_file(&input.name))?;
     let folder = WorkFolder::new()?;
     let object = folder.join("module.o");
     llc::compile(&request, &input.name, &mut source, &object)?;
 
     let program = request.output.as_deref().map_or(Ok(folder.join("program")), std::path::absolute);
     let program = program.map_err(|error| Error::io("use the path after -o", &error))?;
-    let architecture = match driver::machine(&source, &request.job)? {
-        Machine::X86_64 => "x86_64",
-        Machine::AArch64 => "aarch64",
-    };
-    let foreign = Some(architecture).filter(|&name| name != std::env::consts::ARCH);
+    let foreign = Some(platform.arch.name()).filter(|&name| name != std::env::consts::ARCH);
     let mut linker = linker(source.module(), foreign);
     linker.arg(object).arg("-o").arg(&program).args(linker_flags).args(["-lm", "-pthread"]);
     linker.args((!request.job.codegen.is_pic()).then_some("-no-pie"));
@@ -76,6 +74,19 @@ pub fn main(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
     // A native program needs its file no longer, and from here on an interrupt should end us at once.
     let _kept_for_the_emulator = foreign.and(Some(folder));
     Ok(process::exit_code(child.wait().map_err(|error| Error::io("wait for the program", &error))?))
+}
+
+/// Another system's code would be linked with this one's C library, which may have another ABI.
+fn runnable(platform: Platform) -> Result<Platform, Error> {
+    let system = |it: &Platform| (it.os, it.environment == Environment::Android);
+    let is_hosts = Platform::from_triple(env!("HOST_TRIPLE"), Some(platform.arch))
+        .is_ok_and(|host| system(&host) == system(&platform));
+    if is_hosts || platform.os == Os::None {
+        return Ok(platform);
+    }
+    let message =
+        concat!("the module is for another system; to run it here all the same, add -mtriple=", env!("HOST_TRIPLE"));
+    Err(Error::new(ErrorKind::Unsupported, message))
 }
 
 /// `foreign` is the architecture, if it is not this machine's.

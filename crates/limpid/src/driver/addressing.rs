@@ -1,7 +1,7 @@
-//! Settles where data lies and how code reaches it: the data layout, the code model and the kind of thread-locals.
+//! Settles where data lies and how code reaches it: the data layout and the code model.
 
 use limpid_ir::{Module, Type};
-use limpid_object::Machine;
+use limpid_platform::Arch;
 use limpid_target::Options;
 
 use super::{CodeModel, Job};
@@ -11,18 +11,13 @@ use crate::{Error, ErrorKind};
 const SMALL: u64 = 1;
 const MEDIUM: u64 = 3;
 
-/// The first API level at which Android's loader has ELF's thread-locals.
-const ANDROID_WITH_TLS: u32 = 29;
-
 fn unsupported(message: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Unsupported, message)
 }
 
-pub fn resolve(job: &Job, module: &Module, triple: &str, options: &mut Options) -> Result<(), Error> {
+pub fn resolve(job: &Job, module: &Module, options: &mut Options) -> Result<(), Error> {
     check_layout(module)?;
-    options.large_data_threshold = large_data_threshold(job, module, options.machine)?;
-    options.emulated_tls = job.emulated_tls.unwrap_or_else(|| triple.split('-').any(emulates_tls));
-    options.tls_descriptors = job.tls_descriptors.unwrap_or_else(|| triple.contains("-fuchsia"));
+    options.large_data_threshold = large_data_threshold(job, module, options.platform.arch)?;
     Ok(())
 }
 
@@ -42,7 +37,7 @@ fn check_layout(module: &Module) -> Result<(), Error> {
     Err(unsupported(format!("the data layout {layout:?} is another target's: limpid needs {need}")))
 }
 
-fn large_data_threshold(job: &Job, module: &Module, machine: Machine) -> Result<Option<u64>, Error> {
+fn large_data_threshold(job: &Job, module: &Module, arch: Arch) -> Result<Option<u64>, Error> {
     let model = match (job.code_model, module.int_flag("Code Model")) {
         (_, Some(model)) if model != SMALL && model != MEDIUM => {
             return Err(unsupported(
@@ -53,19 +48,11 @@ fn large_data_threshold(job: &Job, module: &Module, machine: Machine) -> Result<
         (None, Some(MEDIUM)) => CodeModel::Medium,
         (None, _) => CodeModel::Small,
     };
-    match (model, machine) {
+    match (model, arch) {
         (CodeModel::Small, _) => Ok(None),
-        (CodeModel::Medium, Machine::X86_64) => {
+        (CodeModel::Medium, Arch::X86_64) => {
             Ok(job.large_data_threshold.or(module.int_flag("Large Data Threshold")).or(Some(0)))
         }
         (CodeModel::Medium, _) => Err(unsupported("only x86-64 has a medium code model")),
-    }
-}
-
-/// Whether a part of a triple names a system whose loader has no thread-locals.
-fn emulates_tls(part: &str) -> bool {
-    match part.strip_prefix("android") {
-        Some(version) => version.split('.').next().and_then(|it| it.parse().ok()).unwrap_or(0) < ANDROID_WITH_TLS,
-        None => ["openbsd", "ohos", "liteos"].iter().any(|name| part.starts_with(name)),
     }
 }

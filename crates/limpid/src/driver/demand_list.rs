@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use limpid_ir::AttrSet;
+use limpid_platform::Component;
 use limpid_target::demands::{ATTRIBUTES, CALLEE_ATTRIBUTES, MODULE_FLAGS, NAMED_METADATA, Verdict};
 
 use super::demands::{feature_table, feature_verdict, features, module_flags, name_and_value};
-use super::platform::Platform;
 use super::{Job, Source, target};
 
 /// A line for each, sorted. It is made before anything is refused, so that it shows every refusal at once.
@@ -22,9 +22,16 @@ pub fn list_demands(source: &Source, job: &Job) -> String {
         };
         lines.insert(format!("{kind} {}: {outcome}\n", name.escape_ascii()));
     };
-    let triple = target::triple(job, module);
-    for (table, name, verdict) in Platform::of(&triple).parts() {
-        add(table.kind, name.as_bytes(), b"", Some(verdict));
+    for (text, component) in Component::of_triple(&target::triple(job, module)) {
+        match component {
+            Some(it) => add(
+                it.kind.noun(),
+                it.name.as_bytes(),
+                b"",
+                Some(it.refusal().map_or(Verdict::Honoured, Verdict::Refused)),
+            ),
+            None => add("system", text.as_bytes(), b"", Some(Verdict::Refused("a triple that limpid does not know"))),
+        }
     }
     for (key, value) in module_flags(module) {
         add(MODULE_FLAGS.kind, key, &value, MODULE_FLAGS.verdict(key));
@@ -37,11 +44,11 @@ pub fn list_demands(source: &Source, job: &Job) -> String {
         let row = if name.starts_with(b"no-builtin-") { b"no-builtins" } else { name };
         add(ATTRIBUTES.kind, name, value, ATTRIBUTES.verdict(row).or_else(|| CALLEE_ATTRIBUTES.verdict(row)));
     }
-    if let Some(machine) = target::machine_of(&triple, job.machine) {
+    if let Some(arch) = target::arch(job, module) {
         let lists =
             attributes.iter().filter(|attribute| attribute.0 == b"target-features").map(|attribute| attribute.1);
         for (sign, name) in lists.chain([job.codegen.features.as_bytes()]).flat_map(features) {
-            add(feature_table(machine).kind, &[&[sign], name].concat(), b"", feature_verdict(machine, sign, name));
+            add(feature_table(arch).kind, &[&[sign], name].concat(), b"", feature_verdict(arch, sign, name));
         }
     }
     lines.into_iter().collect()

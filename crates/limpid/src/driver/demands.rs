@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use limpid_ir::{Attr, AttrSet, GlobalId, Module, Scope};
-use limpid_object::Machine;
+use limpid_platform::Arch;
 use limpid_target::Options;
 use limpid_target::demands::{
     AARCH64_FEATURES, ATTACHMENTS, ATTRIBUTES, CALLEE_ATTRIBUTES, MODULE_FLAGS, NAMED_METADATA, Table, Verdict,
@@ -77,17 +77,17 @@ pub(super) fn features(list: &[u8]) -> impl DoubleEndedIterator<Item = (u8, &[u8
     })
 }
 
-pub(super) fn feature_table(machine: Machine) -> &'static Table {
-    match machine {
-        Machine::X86_64 => &X86_FEATURES,
-        Machine::AArch64 => &AARCH64_FEATURES,
+pub(super) fn feature_table(arch: Arch) -> &'static Table {
+    match arch {
+        Arch::X86_64 => &X86_FEATURES,
+        Arch::AArch64 => &AARCH64_FEATURES,
     }
 }
 
 /// The verdict on one entry of a list of features.
-pub(super) fn feature_verdict(machine: Machine, sign: u8, name: &[u8]) -> Option<Verdict> {
+pub(super) fn feature_verdict(arch: Arch, sign: u8, name: &[u8]) -> Option<Verdict> {
     let is_about = |entry: &(&str, Verdict)| entry.0.trim_start_matches(['+', '-']).as_bytes() == name;
-    let (entry, verdict) = feature_table(machine).entries().find(is_about)?;
+    let (entry, verdict) = feature_table(arch).entries().find(is_about)?;
     Some(if entry.len() > name.len() && entry.as_bytes()[0] != sign { Verdict::Honoured } else { verdict })
 }
 
@@ -103,7 +103,7 @@ pub(super) fn module_flags(module: &Module) -> impl Iterator<Item = (&[u8], Cow<
 /// Checks all but the bodies, and the attributes of calls.
 pub fn check(module: &Module, options: &Options, warnings: &mut Vec<String>) -> Result<(), Error> {
     let [attributes, flags, named, features] =
-        [&ATTRIBUTES, &MODULE_FLAGS, &NAMED_METADATA, feature_table(options.machine)].map(Refusals::of);
+        [&ATTRIBUTES, &MODULE_FLAGS, &NAMED_METADATA, feature_table(options.platform.arch)].map(Refusals::of);
     features.check_features([b"", options.features.as_bytes()])?;
     module_flags(module).try_for_each(|(key, value)| flags.check(key, &value))?;
     module.metadata.named.iter().filter(|it| !it.nodes.is_empty()).try_for_each(|it| named.check(&it.name, b""))?;
@@ -139,9 +139,9 @@ fn check_global(module: &Module, id: GlobalId) -> Result<(), Error> {
 
 fn warn_of_idle_features(options: &Options, warnings: &mut Vec<String>) {
     let none = limpid_x86::isa::Features::empty();
-    let is_idle = |&(sign, name): &(u8, &[u8])| match options.machine {
-        Machine::X86_64 if sign == b'+' => none.with_changes(name) == none,
-        machine => feature_verdict(machine, sign, name).is_none(),
+    let is_idle = |&(sign, name): &(u8, &[u8])| match options.platform.arch {
+        Arch::X86_64 if sign == b'+' => none.with_changes(name) == none,
+        arch => feature_verdict(arch, sign, name).is_none(),
     };
     let idle = features(options.features.as_bytes()).filter(is_idle);
     let idle: Vec<String> = idle.map(|(sign, name)| format!("{}{}", char::from(sign), name.escape_ascii())).collect();

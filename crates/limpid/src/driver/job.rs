@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use limpid_object::{Compression, Machine, SplitDwarf};
+use limpid_object::{Compression, SplitDwarf};
 use limpid_observe::{Interest, Topic};
+use limpid_platform::Arch;
 use limpid_target::Options;
 
 use super::diagnostics::WarningPolicy;
@@ -18,7 +19,7 @@ pub struct Job {
     /// `-mtriple`.
     pub triple: Option<String>,
     /// `-march`, which overrides the triple's architecture.
-    pub machine: Option<Machine>,
+    pub arch: Option<Arch>,
     pub data_sections: bool,
     pub no_zeros_in_bss: bool,
     pub debug_compression: Option<Compression>,

@@ -77,12 +77,11 @@ impl<'m, 'l> Merger<'m, 'l> {
         options: &Options,
     ) -> Result<(ObjectBuilder<'m>, Option<DebugInfo<'m>>, FunctionCode), Error> {
         let object_options = ObjectOptions {
-            machine: options.machine,
+            platform: options.platform,
             position_independent: options.is_pic(),
             function_sections: options.function_sections,
             data_sections: job.data_sections,
             no_zeros_in_bss: job.no_zeros_in_bss,
-            emulated_tls: options.emulated_tls,
             large_data_threshold: options.large_data_threshold,
             assembly: job.format == Format::Assembly,
         };

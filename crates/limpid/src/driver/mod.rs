@@ -14,7 +14,6 @@ mod merge;
 mod optimize;
 mod optimizer_target;
 mod parallel;
-mod platform;
 mod source;
 mod target;
 mod worker;
@@ -24,8 +23,9 @@ use std::time::Instant;
 
 use limpid_ir::GlobalId;
 use limpid_object::image::Image;
-use limpid_object::{AssemblyError, Compression, Destination, Disassembler, Machine};
+use limpid_object::{AssemblyError, Compression, Destination, Disassembler};
 use limpid_observe::{Statistics, Timings};
+use limpid_platform::Arch;
 use limpid_target::{AsmSyntax, Options};
 
 #[cfg(feature = "cli")]
@@ -37,6 +37,8 @@ pub use job::{CodeModel, Job};
 pub use merge::FunctionReport;
 pub use optimize::{Optimizer, optimize};
 pub use source::Source;
+#[cfg(feature = "cli")]
+pub use target::platform;
 
 use crate::{Error, ErrorKind, Format};
 use diagnostics::Diagnostic;
@@ -129,12 +131,6 @@ fn compile_unguarded<'m>(
     })
 }
 
-/// The machine that a job compiles a module for.
-#[cfg(feature = "cli")]
-pub fn machine(source: &Source, job: &Job) -> Result<Machine, Error> {
-    Ok(target::resolve(job, source.module(), &mut Vec::new())?.machine)
-}
-
 /// Compiles some functions for their reports alone.
 #[cfg(feature = "cli")]
 pub fn trace(source: &Source, job: &Job, functions: &[GlobalId], listener: Listener) -> Result<(), Error> {
@@ -154,11 +150,11 @@ impl Compiled<'_> {
         let cannot_write = |error| Error::io("write the output", &error);
         guarded(|| match self.format {
             Format::Nothing => Ok(()),
-            Format::Object => write_elf(&mut self.image, self.debug_compression, out).map_err(cannot_write),
+            Format::Object => self.image.write_object(self.debug_compression, out).map_err(cannot_write),
             Format::Assembly => {
-                let preamble = match (self.options.machine, self.options.asm_syntax) {
-                    (Machine::X86_64, AsmSyntax::Intel) => "\t.intel_syntax noprefix\n",
-                    (Machine::AArch64, _) => limpid_aarch64::decode::PREAMBLE,
+                let preamble = match (self.options.platform.arch, self.options.asm_syntax) {
+                    (Arch::X86_64, AsmSyntax::Intel) => "\t.intel_syntax noprefix\n",
+                    (Arch::AArch64, _) => limpid_aarch64::decode::PREAMBLE,
                     _ => "",
                 };
                 let disassembler = self.disassembler()?;
@@ -173,16 +169,9 @@ impl Compiled<'_> {
     /// Writes the `.dwo` file. As with `llc`, a module without debug info gets an empty one.
     #[cfg(feature = "cli")]
     pub fn write_dwo(&mut self, out: &mut dyn Destination) -> Result<(), Error> {
-        let dwo = self.dwo.get_or_insert_with(|| Image::empty(self.options.machine));
-        guarded(|| write_elf(dwo, self.debug_compression, out).map_err(|error| Error::io("write the output", &error)))
+        let dwo = self.dwo.get_or_insert_with(|| Image::empty(self.options.platform));
+        guarded(|| dwo.write_object(self.debug_compression, out).map_err(|error| Error::io("write the output", &error)))
     }
-}
-
-fn write_elf(image: &mut Image, compression: Option<Compression>, out: &mut dyn Destination) -> std::io::Result<()> {
-    if let Some(compression) = compression {
-        image.compress_debug_sections(compression)?;
-    }
-    image.write_elf(out)
 }
 
 fn timed<T>(timings: &mut Timings, pass: &'static str, work: impl FnOnce() -> T) -> T {

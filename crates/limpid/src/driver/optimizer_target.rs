@@ -2,17 +2,16 @@
 
 use limpid_aarch64::isa::Features as AArch64Features;
 use limpid_ir::{AttrSet, Module};
-use limpid_object::Machine;
 use limpid_opt::target::{FindVectorUnit, HasFeature, Target, VectorIsa, VectorUnit};
+use limpid_platform::Arch;
 use limpid_x86::isa::Features as X86Features;
 
-use super::Job;
-use super::target::{machine_of, triple};
+use super::{Job, target};
 
 pub fn describe(job: &Job, module: &Module) -> Target {
-    let questions = machine_of(&triple(job, module), job.machine).map(|machine| match machine {
-        Machine::X86_64 => (x86_vector_unit as FindVectorUnit, x86_has_feature as HasFeature),
-        Machine::AArch64 => (aarch64_vector_unit as FindVectorUnit, aarch64_has_feature as HasFeature),
+    let questions = target::arch(job, module).map(|arch| match arch {
+        Arch::X86_64 => (x86_vector_unit as FindVectorUnit, x86_has_feature as HasFeature),
+        Arch::AArch64 => (aarch64_vector_unit as FindVectorUnit, aarch64_has_feature as HasFeature),
     });
     let (vector_unit, has_feature) = questions.unzip();
     Target { cpu: job.codegen.cpu.clone(), features: job.codegen.features.clone(), vector_unit, has_feature }

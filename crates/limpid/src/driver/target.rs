@@ -4,31 +4,21 @@ use std::borrow::Cow;
 
 use limpid_codegen::Backend;
 use limpid_ir::Module;
-use limpid_object::Machine;
+use limpid_platform::{Arch, Platform, StackGuard};
 use limpid_target::{Options, ReturnSigning};
 
 use super::Job;
-use super::platform::Platform;
 use crate::{Error, ErrorKind};
 
 pub fn backend(options: &Options) -> Result<Box<dyn Backend + '_>, Error> {
-    match options.machine {
-        Machine::X86_64 => Ok(limpid_x86::backend(options)),
-        Machine::AArch64 => Ok(limpid_aarch64::backend(options)),
+    match options.platform.arch {
+        Arch::X86_64 => Ok(limpid_x86::backend(options)),
+        Arch::AArch64 => Ok(limpid_aarch64::backend(options)),
     }
 }
 
 pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result<Options, Error> {
-    let unsupported = |message| Err(Error::new(ErrorKind::Unsupported, message));
-    let triple = &*triple(job, module);
-    let platform = Platform::of(triple);
-    let Some(machine) = machine_of(triple, job.machine).filter(|_| platform.is_supported()) else {
-        return unsupported(format!(
-            "the target {triple:?} is not supported: limpid writes 64-bit ELF for x86-64 and AArch64. \
-             Build the IR for one of those, such as with clang's --target=x86_64-linux-gnu"
-        ));
-    };
-
+    let platform = platform(job, module)?;
     let flag = |name| module.int_flag(name).unwrap_or(0) != 0;
     // A value of 2 says that each function has its own attribute.
     let return_signing = match module.int_flag("sign-return-address") {
@@ -37,23 +27,22 @@ pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result
         _ => ReturnSigning::Never,
     };
     let mut options = Options {
-        machine,
+        platform,
         executable: flag("PIE Level"),
         libcalls_through_got: flag("RtLibUseGOT"),
         branch_protection: flag("cf-protection-branch") || flag("branch-target-enforcement"),
         return_signing,
-        stack_guard: platform.stack_guard(machine, module),
         probes_stack: module.metadata.module_flag("probe-stack").is_some(),
         stack_probe_size: module.int_flag("stack-probe-size"),
         ..job.codegen.clone()
     };
-    super::addressing::resolve(job, module, triple, &mut options)?;
+    super::addressing::resolve(job, module, &mut options)?;
     if job.abort_on_miss > 0 && !options.uses_fast_isel(false) {
         return Err(Error::option("-fast-isel-abort needs the fast selector: add -O0 or -fast-isel"));
     }
-    let knows_cpu = match machine {
-        Machine::X86_64 => limpid_x86::isa::Features::of_cpu(options.cpu.as_bytes()).is_some(),
-        Machine::AArch64 => limpid_aarch64::isa::Features::of_cpu(options.cpu.as_bytes()).is_some(),
+    let knows_cpu = match platform.arch {
+        Arch::X86_64 => limpid_x86::isa::Features::of_cpu(options.cpu.as_bytes()).is_some(),
+        Arch::AArch64 => limpid_aarch64::isa::Features::of_cpu(options.cpu.as_bytes()).is_some(),
     };
     if !knows_cpu {
         warnings.push(format!("{:?} is not a recognized processor for this target (ignoring processor)", options.cpu));
@@ -62,15 +51,41 @@ pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result
     Ok(options)
 }
 
+/// A module without a triple is for the host.
 pub fn triple<'a>(job: &'a Job, module: &'a Module) -> Cow<'a, str> {
-    job.triple.as_deref().map_or_else(|| String::from_utf8_lossy(module.text(module.triple)), Cow::Borrowed)
+    let named =
+        job.triple.as_deref().map_or_else(|| String::from_utf8_lossy(module.text(module.triple)), Cow::Borrowed);
+    if named.is_empty() { env!("HOST_TRIPLE").into() } else { named }
 }
 
-pub fn machine_of(triple: &str, march: Option<Machine>) -> Option<Machine> {
-    let architecture = triple.split('-').next().filter(|name| !matches!(*name, "" | "unknown"));
-    march.or(match architecture.unwrap_or(std::env::consts::ARCH) {
-        "x86_64" | "amd64" => Some(Machine::X86_64),
-        "aarch64" | "arm64" => Some(Machine::AArch64),
-        _ => None,
+/// The architecture alone, even where the rest of the triple is refused.
+pub fn arch(job: &Job, module: &Module) -> Option<Arch> {
+    job.arch.or_else(|| Arch::from_triple(&triple(job, module)))
+}
+
+/// The triple's platform, with what the flags and the module change.
+pub fn platform(job: &Job, module: &Module) -> Result<Platform, Error> {
+    let platform = Platform::from_triple(&triple(job, module), job.arch);
+    let platform = platform.map_err(|cause| Error::new(ErrorKind::Unsupported, cause))?;
+    Ok(Platform {
+        emulated_tls: job.emulated_tls.unwrap_or(platform.emulated_tls),
+        tls_descriptors: job.tls_descriptors.unwrap_or(platform.tls_descriptors),
+        stack_guard: stack_guard(&platform, module),
+        ..platform
     })
+}
+
+/// The system's guard, unless the module's flags ask for another. As in LLVM, only x86 lets them choose a slot.
+fn stack_guard(platform: &Platform, module: &Module) -> StackGuard {
+    let is_x86 = platform.arch == Arch::X86_64;
+    let asked = module.metadata.module_flag("stack-protector-guard").and_then(|it| it.as_string());
+    let guard = match (asked, platform.stack_guard) {
+        (Some(b"global"), StackGuard::ThreadLocal(_)) => StackGuard::Global,
+        (Some(b"tls"), StackGuard::Global | StackGuard::OpenBsd) if is_x86 => StackGuard::USUAL_TLS_SLOT,
+        (_, guard) => guard,
+    };
+    match (guard, module.int_flag("stack-protector-guard-offset")) {
+        (StackGuard::ThreadLocal(_), Some(offset)) if is_x86 => StackGuard::ThreadLocal(offset as i32),
+        _ => guard,
+    }
 }

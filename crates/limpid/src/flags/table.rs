@@ -3,8 +3,9 @@
 use std::ffi::OsStr;
 
 use limpid_ir::Opcode;
-use limpid_object::{Compression, Machine};
+use limpid_object::Compression;
 use limpid_opt::pipeline::Pass;
+use limpid_platform::Arch;
 use limpid_target::{AsmSyntax, Direction, FastIselSkip, FramePointer, OptLevel, RelocationModel};
 
 use super::{Flag, Refusal, choice, flag_table, list, number, text};
@@ -16,8 +17,8 @@ const LEVELS: [(&str, OptLevel); 4] =
 const FORMATS: [(&str, Format); 3] = [("asm", Format::Assembly), ("obj", Format::Object), ("null", Format::Nothing)];
 const MODELS: [(&str, RelocationModel); 2] = [("static", RelocationModel::Static), ("pic", RelocationModel::Pic)];
 const CODE_MODELS: [(&str, CodeModel); 2] = [("small", CodeModel::Small), ("medium", CodeModel::Medium)];
-const MACHINES: [(&str, Machine); 3] =
-    [("x86-64", Machine::X86_64), ("aarch64", Machine::AArch64), ("arm64", Machine::AArch64)];
+const ARCHITECTURES: [(&str, Arch); 3] =
+    [("x86-64", Arch::X86_64), ("aarch64", Arch::AArch64), ("arm64", Arch::AArch64)];
 const FRAME_POINTERS: [(&str, FramePointer); 3] =
     [("all", FramePointer::All), ("non-leaf", FramePointer::NonLeaf), ("none", FramePointer::None)];
 const SYNTAXES: [(&str, AsmSyntax); 2] = [("att", AsmSyntax::Att), ("intel", AsmSyntax::Intel)];
@@ -47,7 +48,7 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
         "The default is static.";
     "mtriple" = "TRIPLE" => |job, it| job.triple = Some(text(it)),
         "Override the module's target.";
-    "march" = "x86-64|aarch64" => |job, it| job.machine = Some(choice(it, &MACHINES)?),
+    "march" = "x86-64|aarch64" => |job, it| job.arch = Some(choice(it, &ARCHITECTURES)?),
         "Override the target's architecture.";
     "mcpu" = "CPU" => |job, it| job.codegen.cpu = text(it),
         "The processor for functions that name none, or native.";

@@ -3,7 +3,7 @@
 use limpid_ir::AttrKind;
 use limpid_mc::code::{self, CodeBuffer, Label, Memory, Referent};
 use limpid_mc::{InstrFlags, Opcode};
-use limpid_mir::{Address, MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind, Unwind, Via};
+use limpid_mir::{Address, MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind, Via};
 use limpid_object::{CallSite, Cfi, CfiOp, FunctionCode, Origin, StackUsage, Target};
 use limpid_observe::Counter;
 use limpid_target::{Error, Landing, Mode};
@@ -33,7 +33,6 @@ pub struct Emitter<'a> {
     data_offsets: &'a mut [Option<u32>],
     inst_offsets: &'a mut [(u32, u32)],
     first_label: Label,
-    relative_relocation: u32,
     /// The rule for the canonical frame address that holds now.
     frame_address: (u16, i32),
     /// The rules say that registers are saved.
@@ -76,7 +75,6 @@ impl Emission {
             data_offsets: &mut self.data_offsets,
             inst_offsets: &mut self.inst_offsets,
             first_label,
-            relative_relocation: cx.target.relative_relocation(),
             frame_address: function.frame.unwind.frame_address[0],
             saves_hold: false,
             is_signed: false,
@@ -151,7 +149,7 @@ impl Emitter<'_> {
             SymbolKind::JumpTable(index) => {
                 let labels = function.jump_tables[index as usize].iter().map(|to| self.first_label.nth(to.as_u32()));
                 *self.data_offsets[function.constants.len() + index as usize]
-                    .get_or_insert_with(|| self.buffer.jump_table(self.relative_relocation, labels))
+                    .get_or_insert_with(|| self.buffer.jump_table(labels))
             }
         };
         (Target::Data.into(), offset.into())
@@ -165,7 +163,7 @@ impl Emitter<'_> {
             CfiOp::DefCfaOffset(offset) => self.frame_address.1 = offset,
             CfiOp::Offset { .. } => self.saves_hold = true,
             CfiOp::Restore(_) => self.saves_hold = false,
-            Unwind::TOGGLE_SIGNED => self.is_signed = !self.is_signed,
+            CfiOp::NegateRaState => self.is_signed = !self.is_signed,
             _ => {}
         }
         if self.has_unwind_rules {
@@ -270,7 +268,7 @@ impl Emitter<'_> {
             self.unwind_rule(CfiOp::DefCfaOffset(offset));
         }
         if self.is_signed != (in_frame && unwind.signs_return_address) {
-            self.unwind_rule(Unwind::TOGGLE_SIGNED);
+            self.unwind_rule(CfiOp::NegateRaState);
         }
         if self.saves_hold != in_frame {
             for &(register, offset) in &unwind.saves {

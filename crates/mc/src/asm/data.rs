@@ -1,7 +1,7 @@
 //! Directives that make bytes: numbers, addresses, strings, fills and alignment.
 
-use limpid_object::AsmSection;
-use limpid_object::reloc::{SHF_MERGE, SHF_STRINGS};
+use limpid_object::image::SectionFlags;
+use limpid_object::{AsmSection, elf};
 
 use super::expression::integer;
 use super::{Assembler, Cursor, Fault, Value, limits, quoted};
@@ -133,7 +133,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn identify(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
-        let flags = Some((SHF_MERGE | SHF_STRINGS).into());
+        let flags = Some(SectionFlags::MERGE | SectionFlags::STRINGS);
         let comment =
             self.sections.number(AsmSection { flags, entry_size: 1, ..AsmSection::named(".comment") }, None)?;
         self.in_section(comment, |this| this.strings(cursor, true))
@@ -188,7 +188,7 @@ impl Assembler<'_> {
         let place = self.expression(cursor)?;
         cursor.expect(",")?;
         let name = cursor.word();
-        let kind = self.dialect.machine.relocation_named(name);
+        let kind = elf::relocation_named(self.dialect.arch, name);
         let kind = kind.ok_or_else(|| format!("the relocation type {} is unknown or unsupported", quoted(name)))?;
         let value = if cursor.eat(",") { self.expression(cursor)? } else { Value::default() };
         let referent = self.referent(value)?.ok_or("a relocation needs a symbol")?;

@@ -1,6 +1,7 @@
 //! Directives about symbols.
 
-use limpid_object::{AsmBinding, AsmRole, AsmSection, AsmSymbol, AsmSymbolKind};
+use limpid_object::image::{Binding, SymbolType};
+use limpid_object::{AsmRole, AsmSection, AsmSymbol};
 
 use super::symbols::Symbol;
 use super::{Assembler, Cursor, Fault, quoted};
@@ -37,19 +38,19 @@ impl Assembler<'_> {
     pub(super) fn symbol_type(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
         let symbol = self.symbol(cursor)?;
         cursor.take_while(|byte| b",@%# \t".contains(&byte));
-        let kind = match &*cursor.name()? {
-            b"function" | b"STT_FUNC" => AsmSymbolKind::Function,
-            b"object" | b"STT_OBJECT" | b"common" | b"STT_COMMON" => AsmSymbolKind::Object,
+        let ty = match &*cursor.name()? {
+            b"function" | b"STT_FUNC" => SymbolType::Function,
+            b"object" | b"STT_OBJECT" | b"common" | b"STT_COMMON" => SymbolType::Object,
             b"gnu_unique_object" => {
-                symbol.binding = Some(AsmBinding::Unique);
-                AsmSymbolKind::Object
+                symbol.binding = Some(Binding::Unique);
+                SymbolType::Object
             }
-            b"tls_object" | b"STT_TLS" => AsmSymbolKind::ThreadLocal,
-            b"gnu_indirect_function" | b"STT_GNU_IFUNC" => AsmSymbolKind::Indirect,
+            b"tls_object" | b"STT_TLS" => SymbolType::ThreadLocal,
+            b"gnu_indirect_function" | b"STT_GNU_IFUNC" => SymbolType::IFunc,
             b"notype" | b"STT_NOTYPE" => return Ok(()),
             other => return Err(format!("unknown symbol type {}", quoted(other))),
         };
-        symbol.kind = symbol.kind.max(Some(kind));
+        symbol.ty = symbol.ty.max(Some(ty));
         Ok(())
     }
 
@@ -75,8 +76,8 @@ impl Assembler<'_> {
         let align = self.optional(cursor)?.unwrap_or(natural).max(1);
         let id = self.symbols.named(&name);
         let symbol = self.symbols.get(id);
-        symbol.kind = symbol.kind.max(Some(AsmSymbolKind::Object));
-        if is_shared && symbol.binding != Some(AsmBinding::Local) {
+        symbol.ty = symbol.ty.max(Some(SymbolType::Object));
+        if is_shared && symbol.binding != Some(Binding::Local) {
             let align_log2 = (align as u64).is_power_of_two().then(|| align.ilog2() as u8);
             symbol.role = AsmRole::Common { align_log2: align_log2.ok_or("the alignment is not a power of two")? };
             symbol.size = symbol.size.max(Some(size));

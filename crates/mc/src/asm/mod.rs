@@ -26,7 +26,8 @@ pub use expression::Value;
 pub use table::{Directive, GNU_DIRECTIVES, SHARED_DIRECTIVES, Treatment, honoured, ignored, refused};
 pub use template::{Template, expand};
 
-use limpid_object::Machine;
+use limpid_object::RelocKind;
+use limpid_platform::Arch;
 
 use crate::code::Padding;
 
@@ -37,7 +38,7 @@ pub type Fault = String;
 
 /// The facts about a target's assembly language that the shared part needs.
 pub struct Dialect {
-    pub machine: Machine,
+    pub arch: Arch,
     /// Assembles the instruction that is the rest of the cursor.
     pub instruction: fn(&mut Assembler, &mut Cursor) -> Result<(), Fault>,
     /// The directives that only this target has.
@@ -51,12 +52,9 @@ pub struct Dialect {
     pub padding: Padding,
     /// The number, from 1, of the modifier in `symbol@NAME`.
     pub modifier: fn(name: &[u8]) -> Option<u8>,
-    /// The relocation type for a datum of `size` bytes. Modifier 0 is none.
-    pub data_relocation: fn(size: u8, modifier: u8, relative: bool) -> Option<u32>,
+    /// The relocation for a datum of `size` bytes. Modifier 0 is none.
+    pub data_relocation: fn(size: u8, modifier: u8, relative: bool) -> Option<RelocKind>,
     pub dwarf_register: fn(name: &[u8]) -> Option<u16>,
-    pub return_address_register: u8,
-    /// The stack pointer's DWARF number, and the canonical frame address's offset from it at a function's entry.
-    pub entry_frame: (u16, i32),
 }
 
 /// Text for a message: short, and on one line.

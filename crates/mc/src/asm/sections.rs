@@ -3,25 +3,15 @@
 //! As in LLVM, a section is told from others by its name, its group, what it is linked to and its unique id. Here each
 //! subsection counts as a section, and the object writer joins them.
 
-use limpid_object::reloc::*;
-use limpid_object::{AsmGroup, AsmSection, FunctionCode, Machine, SHF_X86_64_LARGE, Target};
+use limpid_object::elf::{SECTION_FLAG_LETTERS, SECTION_TYPE_NAMES, section_type_numbered};
+use limpid_object::image::{SectionFlags, SectionType};
+use limpid_object::{AsmGroup, AsmSection, FunctionCode, Target};
+use limpid_platform::Arch;
 use rustc_hash::FxHashMap;
 
 use super::symbols::SymbolId;
 use super::{Assembler, Cursor, Fault, quoted};
 use crate::code::{CodeBuffer, Site};
-
-const SECTION_TYPES: [(&str, u32); 9] = [
-    ("progbits", SHT_PROGBITS),
-    ("nobits", SHT_NOBITS),
-    ("note", SHT_NOTE),
-    ("init_array", SHT_INIT_ARRAY),
-    ("fini_array", SHT_FINI_ARRAY),
-    ("preinit_array", SHT_PREINIT_ARRAY),
-    ("unwind", SHT_X86_64_UNWIND),
-    ("llvm_linker_options", 0x6fff_4c01),
-    ("llvm_dependent_libraries", 0x6fff_4c04),
-];
 
 #[derive(Debug)]
 pub(super) struct Section {
@@ -61,7 +51,9 @@ impl Sections {
         let number = self.find_or_add(&header, linked_to);
         match number.checked_sub(1).map(|at| &mut self.others[at].header) {
             Some(known) if known.flags.is_none() => *known = header,
-            Some(known) if header.flags.is_some_and(|flags| flags != 0) && known.all_flags() != header.all_flags() => {
+            Some(known)
+                if header.flags.is_some_and(|flags| !flags.is_empty()) && known.all_flags() != header.all_flags() =>
+            {
                 return Err("the section had other flags before".into());
             }
             _ => {}
@@ -85,8 +77,9 @@ impl Sections {
     }
 
     pub fn holds_code(&self) -> bool {
-        self.get(self.current)
-            .is_none_or(|Section { header, .. }| header.name.is_empty() || header.all_flags() & SHF_EXECINSTR != 0)
+        self.get(self.current).is_none_or(|Section { header, .. }| {
+            header.name.is_empty() || header.all_flags().contains(SectionFlags::EXECUTE)
+        })
     }
 
     pub fn is_in_subsection(&self) -> bool {
@@ -194,35 +187,24 @@ impl Assembler<'_> {
     /// Reads all from the flags on, and returns the symbol that the section is linked to.
     fn section_attributes(&mut self, cursor: &mut Cursor, header: &mut AsmSection) -> Result<Option<SymbolId>, Fault> {
         let letters = cursor.string()?;
-        let mut flags = 0;
-        for &letter in &letters {
-            flags |= match letter {
-                b'a' => SHF_ALLOC,
-                b'w' => SHF_WRITE,
-                b'x' => SHF_EXECINSTR,
-                b'M' => SHF_MERGE,
-                b'S' => SHF_STRINGS,
-                b'T' => SHF_TLS,
-                b'R' => SHF_GNU_RETAIN,
-                b'e' => SHF_EXCLUDE,
-                b'o' => SHF_LINK_ORDER,
-                b'l' if self.dialect.machine == Machine::X86_64 => SHF_X86_64_LARGE,
-                // The group implies its flag.
-                b'G' | b'?' => 0,
-                _ => return Err(format!("the section flag {} is unknown or unsupported", quoted(&[letter]))),
-            };
+        let mut flags = SectionFlags::empty();
+        // `G` and `?` ask for a group, which implies its flag.
+        for &letter in letters.iter().filter(|letter| !b"G?".contains(letter)) {
+            let flag = SECTION_FLAG_LETTERS.iter().find(|row| row.1 == letter).map(|row| row.0);
+            let flag = flag.filter(|&flag| flag != SectionFlags::LARGE || self.dialect.arch == Arch::X86_64);
+            flags |= flag.ok_or_else(|| format!("the section flag {} is unknown or unsupported", quoted(&[letter])))?;
         }
-        header.flags = Some(flags.into());
+        header.flags = Some(flags);
         if cursor.eat(",") {
-            header.kind = Some(self.section_type(cursor)?);
+            header.ty = Some(self.section_type(cursor)?);
         }
-        if flags & SHF_MERGE != 0 {
+        if flags.contains(SectionFlags::MERGE) {
             cursor.expect(",")?;
             let size = u32::try_from(self.constant(cursor)?).ok().filter(|&size| size > 0);
             header.entry_size = size.ok_or("the entry size is out of range")?.into();
         }
         let mut linked_to = None;
-        if flags & SHF_LINK_ORDER != 0 {
+        if flags.contains(SectionFlags::LINK_ORDER) {
             cursor.expect(",")?;
             linked_to = self.factor(cursor)?.symbol;
         }
@@ -240,14 +222,15 @@ impl Assembler<'_> {
         Ok(linked_to)
     }
 
-    fn section_type(&mut self, cursor: &mut Cursor) -> Result<u32, Fault> {
+    fn section_type(&mut self, cursor: &mut Cursor) -> Result<SectionType, Fault> {
         let _ = cursor.eat("@") || cursor.eat("%");
         if cursor.peek().is_some_and(|byte| byte.is_ascii_digit()) {
-            return u32::try_from(self.constant(cursor)?).map_err(|_| "the section type is out of range".into());
+            let number = u32::try_from(self.constant(cursor)?).map_err(|_| "the section type is out of range")?;
+            return Ok(section_type_numbered(number));
         }
         let name = cursor.name()?;
-        let known = SECTION_TYPES.iter().find(|row| row.0.as_bytes() == &*name);
-        known.map(|row| row.1).ok_or_else(|| format!("the section type {} is unknown or unsupported", quoted(&name)))
+        let known = SECTION_TYPE_NAMES.iter().find(|row| row.1.as_bytes() == &*name);
+        known.map(|row| row.0).ok_or_else(|| format!("the section type {} is unknown or unsupported", quoted(&name)))
     }
 
     /// Completes the other sections, and points relocations from `first_reloc` on, and all of theirs, at their labels.

@@ -1,6 +1,7 @@
 //! The symbol table. It lasts through all passes, so each symbol also has what the pass before found out about it.
 
-use limpid_object::{AsmBinding, AsmRole, AsmSymbol, AsmSymbolKind, AsmVisibility, NameId, Target};
+use limpid_object::image::{Binding, SymbolType, Visibility};
+use limpid_object::{AsmRole, AsmSymbol, NameId, Target};
 use rustc_hash::FxHashMap;
 
 use super::context::Defined;
@@ -37,10 +38,10 @@ pub(super) struct Symbol {
     operand: Option<Referent>,
     label: Option<Label>,
     name_id: Option<NameId>,
-    pub binding: Option<AsmBinding>,
-    pub visibility: Option<AsmVisibility>,
+    pub binding: Option<Binding>,
+    pub visibility: Option<Visibility>,
     pub has_variant_pcs: bool,
-    pub kind: Option<AsmSymbolKind>,
+    pub ty: Option<SymbolType>,
     pub size: Option<u64>,
     pub role: AsmRole,
     /// The constant that an earlier text gave it.
@@ -50,11 +51,11 @@ pub(super) struct Symbol {
 impl Symbol {
     /// Makes it global, unless it is so in another way.
     pub fn export(&mut self) {
-        self.binding = self.binding.filter(|&had| had != AsmBinding::Local).or(Some(AsmBinding::Global));
+        self.binding = self.binding.filter(|&had| had != Binding::Local).or(Some(Binding::Global));
     }
 
     fn is_global(&self) -> bool {
-        self.binding.is_some_and(|binding| binding != AsmBinding::Local) || self.kind == Some(AsmSymbolKind::Indirect)
+        self.binding.is_some_and(|binding| binding != Binding::Local) || self.ty == Some(SymbolType::IFunc)
     }
 }
 
@@ -307,15 +308,15 @@ impl Assembler<'_> {
             }
             let site = Site::Symbol(self.main.code.symbols.len());
             let symbol = self.symbols.get(id);
-            let Symbol { binding, visibility, mut kind, mut size, mut role, has_variant_pcs, .. } = *symbol;
-            let is_described = binding.is_some() || visibility.is_some() || kind.is_some() || size.is_some();
+            let Symbol { binding, visibility, mut ty, mut size, mut role, has_variant_pcs, .. } = *symbol;
+            let is_described = binding.is_some() || visibility.is_some() || ty.is_some() || size.is_some();
             let value = match symbol.definition {
                 Definition::Label(_) | Definition::Equal(_) if role != AsmRole::Plain => {
                     return Err(format!("the common symbol {} is also defined", quoted(&symbol.name)));
                 }
                 Definition::Label(_) => Some(self.locate(id, site, first_section)),
                 Definition::Equal(Value { symbol: Some(other), origin: None, number, .. }) => {
-                    kind = kind.max(self.symbols.get(other).kind);
+                    ty = ty.max(self.symbols.get(other).ty);
                     size = size.or(self.symbols.get(other).size);
                     let (target, offset) = self.locate(other, site, first_section);
                     Some((target, offset.wrapping_add(number)))
@@ -340,7 +341,7 @@ impl Assembler<'_> {
                 role,
                 binding,
                 visibility,
-                kind,
+                ty,
                 size,
                 has_variant_pcs,
             });

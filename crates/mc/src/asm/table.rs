@@ -4,7 +4,8 @@
 
 use std::sync::LazyLock;
 
-use limpid_object::{AsmBinding, AsmVisibility, CfiOp};
+use limpid_object::CfiOp;
+use limpid_object::image::{Binding, Visibility};
 use rustc_hash::FxHashMap;
 
 use super::{Assembler, Cursor, Dialect, Fault};
@@ -101,11 +102,11 @@ pub static SHARED_DIRECTIVES: &[Directive] = &[
 
     // Symbols.
     honoured(".globl .global", |asm, text| asm.describe_each(text, |symbol| symbol.export())),
-    honoured(".weak .weak_reference", |asm, text| asm.describe_each(text, |it| it.binding = Some(AsmBinding::Weak))),
-    honoured(".local", |asm, text| asm.describe_each(text, |it| it.binding = Some(AsmBinding::Local))),
-    honoured(".hidden", |asm, text| asm.describe_each(text, |it| it.visibility = Some(AsmVisibility::Hidden))),
-    honoured(".protected", |asm, text| asm.describe_each(text, |it| it.visibility = Some(AsmVisibility::Protected))),
-    honoured(".internal", |asm, text| asm.describe_each(text, |it| it.visibility = Some(AsmVisibility::Internal))),
+    honoured(".weak .weak_reference", |asm, text| asm.describe_each(text, |it| it.binding = Some(Binding::Weak))),
+    honoured(".local", |asm, text| asm.describe_each(text, |it| it.binding = Some(Binding::Local))),
+    honoured(".hidden", |asm, text| asm.describe_each(text, |it| it.visibility = Some(Visibility::Hidden))),
+    honoured(".protected", |asm, text| asm.describe_each(text, |it| it.visibility = Some(Visibility::Protected))),
+    honoured(".internal", |asm, text| asm.describe_each(text, |it| it.visibility = Some(Visibility::Internal))),
     honoured(".set .equ", |asm, text| asm.set(text, true)),
     honoured(".equiv", |asm, text| asm.set(text, false)),
     honoured(".type", |asm, text| asm.symbol_type(text)),

@@ -1,7 +1,7 @@
 //! The `.cfi_` directives. Between `.cfi_startproc` and `.cfi_endproc` they make an entry of `.eh_frame`; elsewhere in
 //! inline assembly they add to the function's own rules.
 
-use limpid_object::{AsmSection, Cfi, CfiOp};
+use limpid_object::{AsmSection, Cfi, CfiOp, InitialFrameState};
 
 use super::data::leb128;
 use super::symbols::SymbolId;
@@ -142,7 +142,8 @@ impl Assembler<'_> {
 
     fn frame_offsets(&mut self) -> &mut FrameOffsets {
         self.frame_offsets.get_or_insert_with(|| {
-            let mut offsets = FrameOffsets { current: self.dialect.entry_frame.1, remembered: Vec::new() };
+            let mut offsets =
+                FrameOffsets { current: InitialFrameState::of(self.dialect.arch).cfa_offset, remembered: Vec::new() };
             self.main.code.cfi.iter().for_each(|rule| offsets.follow(rule.op));
             offsets
         })
@@ -166,17 +167,12 @@ impl Assembler<'_> {
 
     pub(super) fn start_procedure(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
         let is_simple = cursor.eat_word("simple");
-        let (register, offset) = self.dialect.entry_frame;
-        let mut rules = vec![(None, CfiOp::DefCfa { register, offset })];
-        if offset != 0 {
-            rules
-                .push((None, CfiOp::Offset { register: self.dialect.return_address_register.into(), offset: -offset }));
-        }
-        rules.retain(|_| !is_simple);
-        self.frame_offsets = Some(FrameOffsets { current: offset, remembered: Vec::new() });
+        let initial = InitialFrameState::of(self.dialect.arch);
+        let rules = initial.rules().filter(|_| !is_simple).map(|rule| (None, rule)).collect();
+        self.frame_offsets = Some(FrameOffsets { current: initial.cfa_offset, remembered: Vec::new() });
         let procedure = Procedure {
             start: self.current_location(),
-            return_column: self.dialect.return_address_register,
+            return_column: initial.return_address,
             marks: Vec::new(),
             personality: None,
             handler_table: None,
@@ -266,6 +262,7 @@ fn encode_rule(op: CfiOp, out: &mut Vec<u8>) {
         CfiOp::SameValue(register) => (0x08, Some(register.into()), None),
         CfiOp::RememberState => (0x0A, None, None),
         CfiOp::RestoreState => (0x0B, None, None),
+        CfiOp::NegateRaState => (0x2D, None, None),
         CfiOp::Escape(byte) => (byte, None, None),
     };
     out.push(code);

@@ -3,7 +3,7 @@
 //! Code may still move (a prologue goes in front, branches shrink or grow), so whatever points into it must be known
 //! here: a [`Label`], or an offset in one of the tables of [`CodeBuffer::code`], all of which are kept up to date.
 
-use limpid_object::{FunctionCode, Reloc, Target};
+use limpid_object::{FunctionCode, Reloc, RelocKind, Target};
 
 /// A place in the code, which may be used before it is bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -348,15 +348,15 @@ impl CodeBuffer {
         self.fixups.push(Fixup { offset, field, label, origin: Some(origin), addend });
     }
 
-    /// Leaves the field at `offset` to the linker. `kind` is an ELF relocation type.
+    /// Leaves the field at `offset` to the linker.
     #[inline]
-    pub fn reloc(&mut self, offset: u32, kind: u32, referent: impl Into<Referent>, addend: i64) {
+    pub fn reloc(&mut self, offset: u32, kind: RelocKind, referent: impl Into<Referent>, addend: i64) {
         let target = self.target_at(Site::Reloc(self.code.relocs.len()), referent.into());
         self.code.relocs.push(Reloc { offset, kind, target, addend });
     }
 
     /// The same for a field in the function's read-only data.
-    pub fn data_reloc(&mut self, offset: u32, kind: u32, referent: impl Into<Referent>, addend: i64) {
+    pub fn data_reloc(&mut self, offset: u32, kind: RelocKind, referent: impl Into<Referent>, addend: i64) {
         let target = self.target_at(Site::DataReloc(self.code.data_relocs.len()), referent.into());
         self.code.data_relocs.push(Reloc { offset, kind, target, addend });
     }
@@ -374,12 +374,11 @@ impl CodeBuffer {
     }
 
     /// Adds a table of 32-bit distances from its own start to each label, and returns its offset from `Target::Data`.
-    /// `kind` is the machine's 32-bit PC-relative relocation type.
-    pub fn jump_table(&mut self, kind: u32, labels: impl IntoIterator<Item = Label>) -> u32 {
+    pub fn jump_table(&mut self, labels: impl IntoIterator<Item = Label>) -> u32 {
         let start = self.code.add_data(&[], 2);
         for label in labels {
             let entry = self.code.add_data(&[0; 4], 2);
-            self.data_reloc(entry, kind, label, i64::from(entry - start));
+            self.data_reloc(entry, RelocKind::PcRel32, label, i64::from(entry - start));
         }
         start
     }

@@ -1,5 +1,7 @@
 //! Instructions: a function's bytes are decoded, its branch targets get labels, and then each is printed.
 
+use limpid_platform::Arch;
+
 use super::data::push_numbers;
 use super::fill::Fill;
 use super::names::{Names, suits_operand};
@@ -49,7 +51,7 @@ impl<'a> Listing<'a> {
             printer.instruction(section, piece, &pieces, ".L");
             // A reader wants the meaning, not what makes an assembler keep the length.
             let text = String::from_utf8_lossy(&printer.out);
-            let comment = format!("\t{}\t", printer.image.machine.comment_start());
+            let comment = format!("\t{}\t", comment_start(printer.image.platform.arch));
             let text = text.split_once(&comment).map_or(&*text, |(_, meaning)| meaning).trim();
             let text =
                 text.split_once("} ").filter(|_| text.starts_with('{')).map_or(text, |(_, rest)| rest).to_owned();
@@ -98,7 +100,7 @@ impl Printer<'_> {
         let relocations = relocations_in(&section.relocations, start, end);
         let mut pieces = Vec::new();
         let (mut offset, mut ahead) = (start, relocations);
-        let unit = self.image.machine.shortest_instruction();
+        let unit = self.image.platform.arch.min_instruction_size();
         while offset < end {
             let stop = stops.get(stops.partition_point(|&stop| stop <= offset)).map_or(end, |&stop| stop.min(end));
             while ahead.first().is_some_and(|relocation| relocation.offset < offset) {
@@ -157,11 +159,18 @@ impl Printer<'_> {
             relocations.iter().for_each(|relocation| self.raw_relocation(relocation, piece.offset));
             push_numbers(&mut self.out, bytes);
             if piece.decoded {
-                put!(self.out, "\t{}", self.image.machine.comment_start());
+                put!(self.out, "\t{}", comment_start(self.image.platform.arch));
                 self.out.extend(meaning.iter().map(|&byte| if byte == b'\n' { b';' } else { byte }));
             }
         }
         self.out.push(b'\n');
+    }
+}
+
+fn comment_start(arch: Arch) -> &'static str {
+    match arch {
+        Arch::X86_64 => "#",
+        Arch::AArch64 => "//",
     }
 }
 

@@ -3,7 +3,8 @@
 use super::fill::Fill;
 use super::names::push_string;
 use super::{Printer, put, relocations_in};
-use crate::image::{Relocation, SectionId};
+use crate::elf;
+use crate::image::{RelocKind, Relocation, SectionId};
 
 /// The shortest run of one byte that gets a directive of its own.
 const MIN_RUN: usize = 8;
@@ -12,7 +13,7 @@ impl Printer<'_> {
     /// Prints `start..end`, and returns where it stopped, which is past `end` if a field straddles that.
     pub(super) fn data(&mut self, id: SectionId, start: u64, end: u64) -> u64 {
         let section = &self.image.sections[id];
-        if section.holds_only_zeros() {
+        if section.is_zero_fill() {
             put!(self.out, "\t.zero\t{}\n", end - start);
             return end;
         }
@@ -32,10 +33,11 @@ impl Printer<'_> {
 
     /// Prints a relocation, and returns how many bytes the directive stands for.
     fn field(&mut self, relocation: &Relocation, position: u64) -> u64 {
-        let machine = self.image.machine;
+        // A section that is not loaded is at address 0.
+        let kind = if relocation.kind == RelocKind::SectionOffset32 { RelocKind::Abs32 } else { relocation.kind };
         for (size, directive) in [(8, "\t.quad\t"), (4, "\t.long\t"), (2, "\t.short\t"), (1, "\t.byte\t")] {
-            let relative = machine.relative(size) == Some(relocation.kind);
-            if position == relocation.offset && (relative || machine.absolute(size) == Some(relocation.kind)) {
+            let relative = RelocKind::pc_relative(size) == Some(kind);
+            if position == relocation.offset && (relative || RelocKind::absolute(size) == Some(kind)) {
                 let (addend, here) = (Addend(relocation.addend), if relative { "-." } else { "" });
                 self.around(directive, relocation.symbol, format_args!("{addend}{here}"));
                 return size;
@@ -48,10 +50,8 @@ impl Printer<'_> {
     /// Prints a relocation apart from the bytes that it covers.
     pub(super) fn raw_relocation(&mut self, relocation: &Relocation, position: u64) {
         put!(self.out, "\t.reloc\t.{}, ", Addend(relocation.offset.wrapping_sub(position) as i64));
-        match self.image.machine.relocation_name(relocation.kind) {
-            Some(name) => put!(self.out, "{name}"),
-            None => put!(self.out, "{}", relocation.kind),
-        }
+        let name = elf::relocation_name(self.image.platform.arch, relocation.kind);
+        put!(self.out, "{}", name.expect("a target makes only the relocations that it has"));
         self.around(", ", relocation.symbol, format_args!("{}", Addend(relocation.addend)));
     }
 }

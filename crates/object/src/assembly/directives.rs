@@ -1,24 +1,13 @@
 //! The directives for sections, symbols and unwind rules.
 
-use object::elf;
 use rustc_hash::FxHashSet;
 
 use super::names::{is_identifier, push_string};
 use super::{Printer, put};
-use crate::CfiOp;
-use crate::image::{Binding, Definition, GroupId, SectionId, SectionName, SymbolId};
-
-const FLAG_LETTERS: [(u32, u8); 9] = [
-    (elf::SHF_ALLOC, b'a'),
-    (elf::SHF_EXCLUDE, b'e'),
-    (elf::SHF_WRITE, b'w'),
-    (elf::SHF_EXECINSTR, b'x'),
-    (elf::SHF_MERGE, b'M'),
-    (elf::SHF_STRINGS, b'S'),
-    (elf::SHF_TLS, b'T'),
-    (elf::SHF_GNU_RETAIN, b'R'),
-    (crate::module::large::SHF_X86_64_LARGE, b'l'),
-];
+use crate::image::{
+    Binding, Definition, GroupId, SectionFlags, SectionId, SectionName, SectionType, SymbolId, SymbolType, Visibility,
+};
+use crate::{CfiOp, elf};
 
 impl Printer<'_> {
     /// Prints `before`, a symbol's name, `after` and a newline.
@@ -56,10 +45,9 @@ impl Printer<'_> {
         let (section, spec) = (&image.sections[id], image.sections[id].spec);
         let name = match &section.name {
             SectionName::Plain(name) => name.to_vec(),
-            &SectionName::PerSymbol(stem, symbol) => {
+            &SectionName::PerSymbol(prefix, symbol) => {
                 let symbol = &image.symbols[symbol];
-                let dot: &[u8] = if symbol.binding == Binding::Temporary { b"..L" } else { b"." };
-                [stem.as_bytes(), dot, &symbol.name].concat()
+                [prefix.as_bytes(), b".", image.name_prefix(symbol).as_bytes(), &symbol.name].concat()
             }
         };
         put!(*out, "\n\t.section\t");
@@ -69,24 +57,22 @@ impl Printer<'_> {
             push_string(out, &name)
         }
         out.extend_from_slice(b",\"");
-        out.extend(FLAG_LETTERS.iter().filter(|(flag, _)| spec.has(*flag)).map(|&(_, letter)| letter));
-        let is_linked = spec.linked_to.is_some() || spec.has(elf::SHF_LINK_ORDER);
-        out.extend(is_linked.then_some(b'o').into_iter().chain(spec.group.map(|_| b'G')));
-        match spec.kind {
-            elf::SHT_PROGBITS => put!(*out, "\",@progbits"),
-            elf::SHT_NOBITS => put!(*out, "\",@nobits"),
-            elf::SHT_NOTE => put!(*out, "\",@note"),
-            elf::SHT_INIT_ARRAY => put!(*out, "\",@init_array"),
-            elf::SHT_FINI_ARRAY => put!(*out, "\",@fini_array"),
-            elf::SHT_PREINIT_ARRAY => put!(*out, "\",@preinit_array"),
-            kind => put!(*out, "\",@{kind:#x}"),
+        let spec = if spec.linked_to.is_some() { spec.plus(SectionFlags::LINK_ORDER) } else { spec };
+        out.extend(elf::SECTION_FLAG_LETTERS.iter().filter(|(flag, _)| spec.has(*flag)).map(|&(_, letter)| letter));
+        out.extend(spec.group.map(|_| b'G'));
+        // Not every assembler has names for these.
+        let is_numbered =
+            matches!(spec.ty, SectionType::Unwind | SectionType::LinkerOptions | SectionType::DependentLibraries);
+        match elf::SECTION_TYPE_NAMES.iter().find(|row| row.0 == spec.ty && !is_numbered) {
+            Some((_, name)) => put!(*out, "\",@{name}"),
+            None => put!(*out, "\",@{:#x}", elf::section_type(spec.ty)),
         }
-        if spec.has(elf::SHF_MERGE) {
+        if spec.has(SectionFlags::MERGE) {
             put!(*out, ",{}", spec.entry_size);
         }
         let group = spec.group.map(|group| image.groups[group]);
         let linked_to = spec.linked_to.filter(|&symbol| matches!(image.symbols[symbol].definition, Definition::At(..)));
-        if is_linked && linked_to.is_none() {
+        if spec.has(SectionFlags::LINK_ORDER) && linked_to.is_none() {
             put!(*out, ",0");
         }
         for symbol in linked_to.into_iter().chain(group.map(|group| group.signature)) {
@@ -134,32 +120,32 @@ impl Printer<'_> {
     fn attributes(&mut self, id: SymbolId) {
         let symbol = &self.image.symbols[id];
         let placed = matches!(symbol.definition, Definition::At(..) | Definition::Absolute(_));
-        if placed && symbol.kind == elf::STT_FUNC && !symbol.name.is_empty() {
+        if placed && symbol.ty == SymbolType::Function && !symbol.name.is_empty() {
             self.out.push(b'\n');
         }
         let binding = match symbol.binding {
-            Binding::Temporary if symbol.kind != elf::STT_GNU_IFUNC => return,
+            Binding::Temporary if symbol.ty != SymbolType::IFunc => return,
             Binding::Global if placed || symbol.is_kept => Some("\t.globl\t"),
             Binding::Weak => Some("\t.weak\t"),
             _ => None,
         };
         let visibility = match symbol.visibility {
-            elf::STV_INTERNAL => Some("\t.internal\t"),
-            elf::STV_HIDDEN => Some("\t.hidden\t"),
-            elf::STV_PROTECTED => Some("\t.protected\t"),
-            _ => None,
+            Visibility::Internal => Some("\t.internal\t"),
+            Visibility::Hidden => Some("\t.hidden\t"),
+            Visibility::Protected => Some("\t.protected\t"),
+            Visibility::Default => None,
         };
         let variant = symbol.has_variant_pcs.then_some("\t.variant_pcs\t");
         for directive in [binding, visibility, variant].into_iter().flatten() {
             self.around(directive, id, format_args!(""));
         }
-        let kind = match symbol.kind {
-            elf::STT_FUNC => Some("function"),
+        let kind = match symbol.ty {
+            SymbolType::Function => Some("function"),
             _ if symbol.binding == Binding::Unique => Some("gnu_unique_object"),
-            elf::STT_OBJECT => Some("object"),
-            elf::STT_TLS => Some("tls_object"),
-            elf::STT_GNU_IFUNC => Some("gnu_indirect_function"),
-            _ => None,
+            SymbolType::Object => Some("object"),
+            SymbolType::ThreadLocal => Some("tls_object"),
+            SymbolType::IFunc => Some("gnu_indirect_function"),
+            SymbolType::Unknown => None,
         };
         if let Some(kind) = kind {
             self.around("\t.type\t", id, format_args!(",@{kind}"));
@@ -182,6 +168,7 @@ impl Printer<'_> {
             CfiOp::Undefined(register) => put!(*out, "\t.cfi_undefined {register}\n"),
             CfiOp::RememberState => put!(*out, "\t.cfi_remember_state\n"),
             CfiOp::RestoreState => put!(*out, "\t.cfi_restore_state\n"),
+            CfiOp::NegateRaState => put!(*out, "\t.cfi_negate_ra_state\n"),
             CfiOp::Escape(byte) => put!(*out, "\t.cfi_escape {byte:#04x}\n"),
         }
     }

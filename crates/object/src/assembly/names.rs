@@ -15,12 +15,13 @@ impl Names {
         let temporaries = || image.symbols.values().filter(|symbol| symbol.binding == Binding::Temporary);
         let underscores = |name: &[u8]| name.iter().take_while(|&&byte| byte == b'_').count();
         let clashes = temporaries().filter_map(|symbol| Some(underscores(symbol.name.strip_prefix(b"BB")?) + 1));
-        let label_prefix = format!(".LBB{}", "_".repeat(clashes.max().unwrap_or(0)));
+        let private = image.platform.object_format.private_prefix();
+        let label_prefix = format!("{private}BB{}", "_".repeat(clashes.max().unwrap_or(0)));
         let mut names = Self { text: Vec::new(), ends: vec![0], label_prefix };
         for (id, symbol) in &image.symbols {
             match (symbol.binding, &*symbol.name) {
                 (Binding::Temporary, []) => put!(names.text, "{}{}", names.label_prefix, id.as_u32()),
-                (Binding::Temporary, name) => push_symbol(&mut names.text, &[b".L", name].concat()),
+                (Binding::Temporary, name) => push_symbol(&mut names.text, &[private.as_bytes(), name].concat()),
                 (_, name) => push_symbol(&mut names.text, name),
             }
             names.ends.push(names.text.len());

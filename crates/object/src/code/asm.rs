@@ -1,18 +1,19 @@
 //! What only inline and module-level assembly can make: further sections, and symbols that the IR does not have.
 
 use super::{NameId, Reloc, Target};
-use crate::image::SectionSpec;
-use crate::module::implied_by_name;
+use crate::elf::ElfFileInfo;
+use crate::format::ObjectFileInfo;
+use crate::image::{Binding, SectionFlags, SectionSpec, SectionType, SymbolType, Visibility};
 
 /// A piece of a section. The pieces of one section are joined by subsection, and then in the order of the functions.
 #[derive(Clone, Debug, Default)]
 pub struct AsmSection {
     /// Empty for the section that the code itself is in.
     pub name: Vec<u8>,
-    /// `SHT_*`, or `None` for the type that the name implies.
-    pub kind: Option<u32>,
-    /// `SHF_*`, besides those that the name implies. `None` for those that the section had before.
-    pub flags: Option<u64>,
+    /// `None` for the type that the name implies.
+    pub ty: Option<SectionType>,
+    /// Besides those that the name implies. `None` for those that the section had before.
+    pub flags: Option<SectionFlags>,
     pub entry_size: u64,
     pub group: Option<AsmGroup>,
     /// The section stays only as long as this target's does.
@@ -30,12 +31,13 @@ impl AsmSection {
         Self { name: name.into(), ..Self::default() }
     }
 
-    pub fn all_flags(&self) -> u32 {
-        self.implied().flags | self.flags.unwrap_or(0) as u32
+    pub fn all_flags(&self) -> SectionFlags {
+        self.implied().flags | self.flags.unwrap_or(SectionFlags::empty())
     }
 
+    /// The assembler reads only ELF's directives.
     pub(crate) fn implied(&self) -> SectionSpec {
-        implied_by_name(&self.name).unwrap_or(SectionSpec::UNLOADED)
+        ElfFileInfo.implied_by_name(&self.name).unwrap_or(SectionSpec::UNLOADED)
     }
 }
 
@@ -47,31 +49,6 @@ pub enum AsmGroup {
     },
     /// That of the section which the code itself is in, if it has one.
     OfHome,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AsmBinding {
-    Local,
-    Global,
-    Weak,
-    /// One definition serves the whole process.
-    Unique,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AsmVisibility {
-    Internal,
-    Hidden,
-    Protected,
-}
-
-/// Of two that a symbol is given, the later in this list wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum AsmSymbolKind {
-    Object,
-    Function,
-    Indirect,
-    ThreadLocal,
 }
 
 /// What a symbol is, if not just the place that its value names.
@@ -98,9 +75,9 @@ pub struct AsmSymbol {
     /// A label is `Target::Code` or `Target::Section` and an offset; `.set` may name any target.
     pub value: Option<(Target, i64)>,
     pub role: AsmRole,
-    pub binding: Option<AsmBinding>,
-    pub visibility: Option<AsmVisibility>,
-    pub kind: Option<AsmSymbolKind>,
+    pub binding: Option<Binding>,
+    pub visibility: Option<Visibility>,
+    pub ty: Option<SymbolType>,
     pub size: Option<u64>,
     pub has_variant_pcs: bool,
 }
@@ -114,7 +91,7 @@ impl AsmSymbol {
             role: AsmRole::Plain,
             binding: None,
             visibility: None,
-            kind: None,
+            ty: None,
             size: None,
             has_variant_pcs: false,
         }

@@ -8,12 +8,14 @@ mod cfi;
 mod exceptions;
 mod variables;
 
-pub use asm::{AsmBinding, AsmGroup, AsmRole, AsmSection, AsmSymbol, AsmSymbolKind, AsmVisibility};
-pub use cfi::{Cfi, CfiOp};
+pub use asm::{AsmGroup, AsmRole, AsmSection, AsmSymbol};
+pub use cfi::{Cfi, CfiOp, InitialFrameState};
 pub use exceptions::{CallSite, Clause, Exceptions, LandingPad, PadId, TypeInfo};
 pub use variables::{Place, VariableLocation};
 
 use limpid_ir::{Block, GlobalId, Inst, Md};
+
+use crate::RelocKind;
 
 /// A symbol known by name alone, numbered within one [`FunctionCode`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,10 +44,9 @@ pub enum Target {
 pub struct Reloc {
     /// Where the field is.
     pub offset: u32,
-    /// The machine's ELF relocation type; see [`crate::reloc`].
-    pub kind: u32,
+    pub kind: RelocKind,
     pub target: Target,
-    /// As in ELF: for a field relative to the end of an x86 instruction, it includes the -4.
+    /// For a field relative to the end of an x86 instruction, it includes the -4.
     pub addend: i64,
 }
 

@@ -21,10 +21,9 @@ pub use function::{Describer, FunctionInfo};
 pub use split::SplitDwarf;
 
 use limpid_ir::Module;
-use object::elf::SHF_EXCLUDE;
 
 use crate::PlacedFunction;
-use crate::image::{Definition, Image, Relocation, SectionId, SectionSpec, SymbolId};
+use crate::image::{Definition, Image, RelocKind, Relocation, SectionFlags, SectionId, SectionSpec, SymbolId};
 use entries::{Entries, Finished};
 use lists::Lists;
 use split::{Skeleton, write_string_offsets};
@@ -67,10 +66,12 @@ impl<'m> DebugInfo<'m> {
         let lines = Output::open(image, ".debug_line", SectionSpec::UNLOADED);
         let ranges = Output::open(image, if v5 { ".debug_rnglists" } else { ".debug_ranges" }, SectionSpec::UNLOADED);
 
-        let mut dwo = split.is_separate.then(|| Image::empty(image.machine));
+        let mut dwo = split.is_separate.then(|| Image::empty(image.platform));
         let home = dwo.as_mut().unwrap_or(image);
-        let mut open =
-            |name, spec: SectionSpec| Output { is_dwo: true, ..Output::open(home, name, spec.plus(SHF_EXCLUDE)) };
+        let mut open = |name, spec: SectionSpec| Output {
+            is_dwo: true,
+            ..Output::open(home, name, spec.plus(SectionFlags::EXCLUDE))
+        };
         let abbreviations = open(".debug_abbrev.dwo", SectionSpec::UNLOADED);
         let info = open(".debug_info.dwo", SectionSpec::UNLOADED);
         let split_ranges = v5.then(|| open(".debug_rnglists.dwo", SectionSpec::UNLOADED));
@@ -124,19 +125,14 @@ struct Output {
     start: SymbolId,
     bytes: Vec<u8>,
     relocations: Vec<Relocation>,
-    /// The relocations for a section offset and for an address.
-    offset_kind: u32,
-    address_kind: u32,
     is_dwo: bool,
 }
 
 impl Output {
     fn open(image: &mut Image, name: &'static str, spec: SectionSpec) -> Output {
         let section = image.section(name.as_bytes(), spec);
-        let absolute = |size| image.machine.absolute(size).expect("every machine has 32- and 64-bit addresses");
-        let (offset_kind, address_kind) = (absolute(4), absolute(8));
         let start = image.label(section, 0);
-        Output { section, start, bytes: Vec::new(), relocations: Vec::new(), offset_kind, address_kind, is_dwo: false }
+        Output { section, start, bytes: Vec::new(), relocations: Vec::new(), is_dwo: false }
     }
 
     fn close(self, image: &mut Image) {
@@ -158,7 +154,7 @@ impl Output {
 
     fn address(&mut self, symbol: SymbolId, addend: u32) {
         let offset = self.position().into();
-        self.relocations.push(Relocation { offset, kind: self.address_kind, symbol, addend: addend.into() });
+        self.relocations.push(Relocation { offset, kind: RelocKind::Abs64, symbol, addend: addend.into() });
         self.bytes.extend([0; 8]);
     }
 

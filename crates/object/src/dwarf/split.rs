@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Output;
 use super::lists::SectionOffset;
 use super::tree::{Tree, UnitKind};
-use crate::image::{Image, Relocation, SectionSpec, SymbolId};
+use crate::image::{Image, RelocKind, Relocation, SectionSpec, SymbolId};
 
 /// Asks for split DWARF.
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ impl AddressPool {
             match address {
                 Address::Absolute(symbol, offset) => out.address(symbol, offset),
                 Address::ThreadLocal(symbol) => {
-                    let kind = object::elf::R_X86_64_DTPOFF64;
+                    let kind = RelocKind::DtpRel64;
                     out.relocations.push(Relocation { offset: out.position().into(), kind, symbol, addend: 0 });
                     out.bytes.extend([0; 8]);
                 }

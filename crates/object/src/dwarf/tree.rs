@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::lists::{ListReference, SectionOffset};
 use super::{Output, push_c_string};
-use crate::image::{Relocation, SymbolId};
+use crate::image::{RelocKind, Relocation, SymbolId};
 use crate::leb128::{push_signed, push_unsigned, unsigned_size};
 
 /// An entry. Those of the units come first, each numbered as its unit is.
@@ -329,7 +329,7 @@ impl Tree {
                 let offset = info.position().into();
                 info.relocations.push(Relocation {
                     offset,
-                    kind: info.offset_kind,
+                    kind: RelocKind::SectionOffset32,
                     symbol: abbreviations.start,
                     addend: 0,
                 });
@@ -357,10 +357,10 @@ impl Tree {
                     info.bytes[at..at + 4].copy_from_slice(&(offsets[die as usize] - unit_start).to_le_bytes());
                     continue;
                 }
-                Target::Far(die) => (info.offset_kind, info.start, offsets[die as usize]),
-                Target::Offset(symbol, addend) => (info.offset_kind, symbol, addend),
-                Target::Address(symbol, addend) => (info.address_kind, symbol, addend),
-                Target::ThreadLocal(symbol) => (object::elf::R_X86_64_DTPOFF64, symbol, 0),
+                Target::Far(die) => (RelocKind::SectionOffset32, info.start, offsets[die as usize]),
+                Target::Offset(symbol, addend) => (RelocKind::SectionOffset32, symbol, addend),
+                Target::Address(symbol, addend) => (RelocKind::Abs64, symbol, addend),
+                Target::ThreadLocal(symbol) => (RelocKind::DtpRel64, symbol, 0),
             };
             info.relocations.push(Relocation { offset: at as u64, kind, symbol, addend: addend.into() });
         }

@@ -4,13 +4,8 @@ use std::io::{self, Write};
 
 use object::{LittleEndian as LE, U32, U64, bytes_of, elf};
 
-use crate::image::{Image, SectionName};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Compression {
-    Zlib,
-    Zstd,
-}
+use crate::Compression;
+use crate::image::{Image, SectionFlags, SectionName};
 
 impl Compression {
     fn elf_number(self) -> u32 {
@@ -35,30 +30,27 @@ impl Compression {
     }
 }
 
-impl Image<'_> {
-    /// Compresses each debug section that gets smaller by it. Afterwards the image is good only for writing as ELF.
-    pub fn compress_debug_sections(&mut self, compression: Compression) -> io::Result<()> {
-        self.apply_local_relocations();
-        for section in self.sections.values_mut() {
-            let is_debug_info = matches!(&section.name, SectionName::Plain(name) if name.starts_with(b".debug_"));
-            if !is_debug_info || section.spec.has(elf::SHF_ALLOC | elf::SHF_COMPRESSED) {
-                continue;
-            }
-            section.gather_strings();
-            let header = elf::CompressionHeader64 {
-                ch_type: U32::new(LE, compression.elf_number()),
-                ch_reserved: U32::new(LE, 0),
-                ch_size: U64::new(LE, section.size()),
-                ch_addralign: U64::new(LE, 1 << section.align_log2),
-            };
-            let mut compressed = bytes_of(&header).to_vec();
-            compression.append(&section.bytes, &mut compressed)?;
-            if compressed.len() < section.bytes.len() {
-                section.bytes = compressed;
-                section.spec.flags |= elf::SHF_COMPRESSED;
-                section.align_log2 = 3;
-            }
+/// Compresses each debug section that gets smaller by it.
+pub(super) fn compress_debug_sections(image: &mut Image, compression: Compression) -> io::Result<()> {
+    for section in image.sections.values_mut() {
+        let is_debug_info = matches!(&section.name, SectionName::Plain(name) if name.starts_with(b".debug_"));
+        if !is_debug_info || section.spec.has(SectionFlags::ALLOC | SectionFlags::COMPRESSED) {
+            continue;
         }
-        Ok(())
+        section.gather_strings();
+        let header = elf::CompressionHeader64 {
+            ch_type: U32::new(LE, compression.elf_number()),
+            ch_reserved: U32::new(LE, 0),
+            ch_size: U64::new(LE, section.size()),
+            ch_addralign: U64::new(LE, 1 << section.align_log2),
+        };
+        let mut compressed = bytes_of(&header).to_vec();
+        compression.append(&section.bytes, &mut compressed)?;
+        if compressed.len() < section.bytes.len() {
+            section.bytes = compressed;
+            section.spec.flags |= SectionFlags::COMPRESSED;
+            section.align_log2 = 3;
+        }
     }
+    Ok(())
 }

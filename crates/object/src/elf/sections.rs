@@ -8,6 +8,7 @@ use std::io;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use object::{LittleEndian as LE, U32, U64, bytes_of_slice, elf};
 
+use super::attributes::{section_flags, section_type};
 use super::strings::Strings;
 use super::symbols::SymbolTable;
 use crate::image::{Definition, Image, Section, SectionId};
@@ -131,8 +132,10 @@ impl<'a> Sections<'a> {
             });
             let attributes = Attributes {
                 name: strings.section_name(id),
-                kind: spec.kind,
-                flags: spec.flags | in_group | linked.map_or(0, |_| elf::SHF_LINK_ORDER),
+                kind: section_type(spec.ty),
+                flags: section_flags(spec.flags, image.platform.os)
+                    | in_group
+                    | linked.map_or(0, |_| elf::SHF_LINK_ORDER),
                 link: linked.unwrap_or(0),
                 info: 0,
                 align_log2: section.align_log2,

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use cranelift_entity::SecondaryMap;
 
-use crate::image::{Binding, Image, Section, SectionId, SectionName, SymbolId};
+use crate::image::{Image, Section, SectionId, SectionName, SymbolId};
 
 const RELA: &[u8] = b".rela";
 
@@ -40,8 +40,8 @@ impl<'a> Strings<'a> {
             let parts = section_name(image, section);
             let start = strings.measure(&parts) + parts[0].len() as u32;
             strings.sections[id] = start;
-            if let SectionName::PerSymbol(stem, symbol) = section.name {
-                strings.symbols[symbol] = start + stem.len() as u32 + 1;
+            if let SectionName::PerSymbol(section_prefix, symbol) = section.name {
+                strings.symbols[symbol] = start + section_prefix.len() as u32 + 1;
             }
         }
         strings
@@ -99,14 +99,14 @@ fn section_name<'a>(image: &'a Image, section: &'a Section) -> [&'a [u8]; 5] {
     let prefix = if section.relocations.is_empty() { &[] } else { RELA };
     match &section.name {
         SectionName::Plain(name) => [prefix, name, b"", b"", b""],
-        &SectionName::PerSymbol(stem, symbol) => {
+        &SectionName::PerSymbol(section_prefix, symbol) => {
             let [private, name] = symbol_name(image, symbol);
-            [prefix, stem.as_bytes(), b".", private, name]
+            [prefix, section_prefix.as_bytes(), b".", private, name]
         }
     }
 }
 
 fn symbol_name<'a>(image: &'a Image, symbol: SymbolId) -> [&'a [u8]; 2] {
     let symbol = &image.symbols[symbol];
-    [if symbol.binding == Binding::Temporary { b".L" } else { b"" }, &symbol.name]
+    [image.name_prefix(symbol).as_bytes(), &symbol.name]
 }

@@ -3,21 +3,21 @@
 //! Locals come first, as ELF demands. Undefined and temporary symbols are left out unless something needs them.
 
 use cranelift_entity::SecondaryMap;
+use limpid_platform::Arch;
 use object::{LittleEndian as LE, U16, U32, U64, elf};
 
+use super::attributes::{symbol_info, visibility};
 use super::strings::Strings;
-use crate::Machine;
-use crate::image::{Binding, Definition, Image, Relocation, SectionId, SymbolId};
+use crate::image::{Binding, Definition, Image, Relocation, SectionFlags, SectionId, SymbolId, SymbolType};
 
 /// Marks, before they are numbered, the symbols that something needs.
 const NEEDED: u32 = u32::MAX;
-const STO_AARCH64_VARIANT_PCS: u8 = 0x80;
 
 /// A symbol's `st_shndx`.
 #[derive(Clone, Copy)]
-enum Home {
-    Section(u32),
-    Special(u16),
+enum SectionIndex {
+    Ordinary(u32),
+    Reserved(u16),
 }
 
 #[derive(Default)]
@@ -47,55 +47,49 @@ impl SymbolTable {
             }
         }
         // A signature that names nothing else is defined in its group's own section.
-        let mut signature_homes = SecondaryMap::<SymbolId, u32>::new();
+        let mut signature_sections = SecondaryMap::<SymbolId, u32>::new();
         for (index, group) in (1..).zip(image.groups.values()) {
             table.of_symbol[group.signature] = NEEDED;
             if image.symbols[group.signature].is_local() {
-                signature_homes[group.signature] = index;
+                signature_sections[group.signature] = index;
             }
         }
 
         table.entries.reserve(image.symbols.len() + 2);
-        table.push(0, 0, Home::Special(elf::SHN_UNDEF), 0);
+        table.push(0, 0, SectionIndex::Reserved(elf::SHN_UNDEF), 0);
         if !image.source_name.is_empty() {
-            table.push(strings.add(image.source_name), elf::STT_FILE, Home::Special(elf::SHN_ABS), 0);
+            table.push(strings.add(image.source_name), elf::STT_FILE, SectionIndex::Reserved(elf::SHN_ABS), 0);
         }
-        let code_mark = (image.machine == Machine::AArch64).then(|| strings.add(b"$x"));
+        let mapping_symbol = (image.platform.arch == Arch::AArch64).then(|| strings.add(b"$x"));
         for (id, section) in &image.sections {
-            let home = Home::Section(section_indices[id]);
+            let shndx = SectionIndex::Ordinary(section_indices[id]);
             if table.of_section[id] == NEEDED {
-                table.of_section[id] = table.push(0, elf::STT_SECTION, home, 0);
+                table.of_section[id] = table.push(0, elf::STT_SECTION, shndx, 0);
             }
-            if let Some(name) = code_mark.filter(|_| section.spec.has(elf::SHF_EXECINSTR)) {
-                table.push(name, elf::STT_NOTYPE, home, 0);
+            if let Some(name) = mapping_symbol.filter(|_| section.spec.has(SectionFlags::EXECUTE)) {
+                table.push(name, elf::STT_NOTYPE, shndx, 0);
             }
         }
         for locals in [true, false] {
             table.first_global = table.entries.len() as u32;
             for (id, symbol) in image.symbols.iter().filter(|(_, symbol)| symbol.is_local() == locals) {
                 let needed = table.of_symbol[id] == NEEDED;
-                let (home, value) = match symbol.definition {
+                let (shndx, value) = match symbol.definition {
                     Definition::Alias(..) => continue,
                     Definition::Undefined if !needed && !symbol.is_kept => continue,
                     _ if symbol.binding == Binding::Temporary && !needed => continue,
-                    Definition::Undefined if locals => (Home::Section(signature_homes[id]), 0),
-                    Definition::Undefined => (Home::Special(elf::SHN_UNDEF), 0),
-                    Definition::At(section, offset) => (Home::Section(section_indices[section]), offset),
-                    Definition::Absolute(value) => (Home::Special(elf::SHN_ABS), value as u64),
-                    Definition::Common { align_log2 } => (Home::Special(elf::SHN_COMMON), 1 << align_log2),
+                    Definition::Undefined if locals => (SectionIndex::Ordinary(signature_sections[id]), 0),
+                    Definition::Undefined => (SectionIndex::Reserved(elf::SHN_UNDEF), 0),
+                    Definition::At(section, offset) => (SectionIndex::Ordinary(section_indices[section]), offset),
+                    Definition::Absolute(value) => (SectionIndex::Reserved(elf::SHN_ABS), value as u64),
+                    Definition::Common { align_log2 } => (SectionIndex::Reserved(elf::SHN_COMMON), 1 << align_log2),
                 };
-                let binding = match symbol.binding {
-                    Binding::Temporary | Binding::Local => elf::STB_LOCAL,
-                    Binding::Global => elf::STB_GLOBAL,
-                    Binding::Weak => elf::STB_WEAK,
-                    Binding::Unique => elf::STB_GNU_UNIQUE,
-                };
-                let index = table.push(strings.symbol_name(id), binding << 4 | symbol.kind, home, value);
+                let index = table.push(strings.symbol_name(id), symbol_info(symbol.binding, symbol.ty), shndx, value);
                 table.of_symbol[id] = index;
-                let variant = if symbol.has_variant_pcs { STO_AARCH64_VARIANT_PCS } else { 0 };
-                table.entries[index as usize].st_other = symbol.visibility | variant;
+                let variant = if symbol.has_variant_pcs { elf::STO_AARCH64_VARIANT_PCS } else { 0 };
+                table.entries[index as usize].st_other = visibility(symbol.visibility) | variant;
                 table.entries[index as usize].st_size.set(LE, symbol.size);
-                table.uses_gnu_extension |= symbol.kind == elf::STT_GNU_IFUNC || binding == elf::STB_GNU_UNIQUE;
+                table.uses_gnu_extension |= symbol.ty == SymbolType::IFunc || symbol.binding == Binding::Unique;
             }
         }
         if !table.extended_indices.is_empty() {
@@ -104,11 +98,11 @@ impl SymbolTable {
         table
     }
 
-    fn push(&mut self, name: u32, info: u8, home: Home, value: u64) -> u32 {
-        let section = match home {
-            Home::Special(section) => section,
-            Home::Section(index) if index < elf::SHN_LORESERVE.into() => index as u16,
-            Home::Section(index) => {
+    fn push(&mut self, name: u32, info: u8, shndx: SectionIndex, value: u64) -> u32 {
+        let section = match shndx {
+            SectionIndex::Reserved(section) => section,
+            SectionIndex::Ordinary(index) if index < elf::SHN_LORESERVE.into() => index as u16,
+            SectionIndex::Ordinary(index) => {
                 self.extended_indices.resize(self.entries.len(), U32::new(LE, 0));
                 self.extended_indices.push(U32::new(LE, index));
                 elf::SHN_XINDEX
@@ -144,14 +138,12 @@ impl SymbolTable {
 fn section_relative(image: &Image, relocation: &Relocation) -> Option<(SectionId, u64)> {
     let symbol = &image.symbols[relocation.symbol];
     let Definition::At(section, offset) = symbol.definition else { return None };
-    if symbol.binding != Binding::Temporary
-        || symbol.kind == elf::STT_GNU_IFUNC
-        || !image.machine.needs_only_address(relocation.kind)
-    {
+    if symbol.binding != Binding::Temporary || symbol.ty == SymbolType::IFunc || !relocation.kind.needs_only_address() {
         return None;
     }
     // The linker moves the pieces of a mergeable section apart, and finds the piece by the section offset alone.
     // Unloaded ones are only ever named by an offset that is meant that way.
     let spec = image.sections[section].spec;
-    (relocation.addend == 0 || !spec.has(elf::SHF_MERGE) || !spec.has(elf::SHF_ALLOC)).then_some((section, offset))
+    (relocation.addend == 0 || !spec.has(SectionFlags::MERGE) || !spec.has(SectionFlags::ALLOC))
+        .then_some((section, offset))
 }

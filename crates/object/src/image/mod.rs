@@ -1,22 +1,25 @@
 //! The object file in memory: sections, symbols and relocations, with no IR left in them.
 //!
-//! The ELF writer and the assembly printer both read an [`Image`], so they cannot disagree. Every relocation names a
-//! symbol; a place without a name gets a temporary one, which ELF turns into a section and an offset.
+//! Its attributes say what they mean, and hold no format's numbers. The object writer and the assembly printer both read
+//! an [`Image`], so they cannot disagree. Every relocation names a symbol; a place without a name gets a temporary
+//! one, which a writer may turn into a section and an offset.
 
+mod relocation;
 mod section;
 mod symbol;
 
 use std::borrow::Cow;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
-use object::elf;
+use limpid_platform::Platform;
 use rustc_hash::FxHashMap;
 
+pub use relocation::{RelocKind, Relocation};
 pub(crate) use section::CStrings;
-pub use section::{Relocation, Section, SectionName, SectionSpec};
-pub use symbol::{Binding, Definition, Symbol};
+pub use section::{Section, SectionFlags, SectionName, SectionSpec, SectionType};
+pub use symbol::{Binding, Definition, Symbol, SymbolType, Visibility};
 
-use crate::{Cfi, Machine};
+use crate::Cfi;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SectionId(u32);
@@ -58,7 +61,7 @@ pub(crate) struct CodeRange {
 }
 
 pub struct Image<'m> {
-    pub machine: Machine,
+    pub platform: Platform,
     pub sections: PrimaryMap<SectionId, Section<'m>>,
     pub symbols: PrimaryMap<SymbolId, Symbol<'m>>,
     pub groups: PrimaryMap<GroupId, Group>,
@@ -68,9 +71,9 @@ pub struct Image<'m> {
 }
 
 impl<'m> Image<'m> {
-    pub(crate) fn new(machine: Machine, source_name: &'m [u8]) -> Self {
+    pub(crate) fn new(platform: Platform, source_name: &'m [u8]) -> Self {
         Self {
-            machine,
+            platform,
             sections: PrimaryMap::new(),
             symbols: PrimaryMap::new(),
             groups: PrimaryMap::new(),
@@ -81,8 +84,8 @@ impl<'m> Image<'m> {
     }
 
     /// An image with no sections and no symbols.
-    pub fn empty(machine: Machine) -> Self {
-        Self::new(machine, b"")
+    pub fn empty(platform: Platform) -> Self {
+        Self::new(platform, b"")
     }
 
     /// The section with this name and these attributes, which is added on first use.
@@ -98,20 +101,26 @@ impl<'m> Image<'m> {
         self.sections.push(Section::new(SectionName::Plain(name.into()), spec))
     }
 
-    /// A new section for one symbol, named `stem`, a dot and the symbol's name.
-    pub fn own_section(&mut self, stem: &'static str, symbol: SymbolId, spec: SectionSpec) -> SectionId {
-        self.sections.push(Section::new(SectionName::PerSymbol(stem, symbol), spec))
+    /// A new section for one symbol, named `prefix`, a dot and the symbol's name.
+    pub fn own_section(&mut self, prefix: &'static str, symbol: SymbolId, spec: SectionSpec) -> SectionId {
+        self.sections.push(Section::new(SectionName::PerSymbol(prefix, symbol), spec))
     }
 
-    /// Keeps the linker from rewriting x86's loads from the GOT.
+    /// Keeps the linker from rewriting loads from the GOT.
     pub fn forbid_relaxation(&mut self) {
-        use object::elf::{R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_REX_GOTPCRELX};
-        let is_x86 = self.machine == Machine::X86_64;
         for relocation in self.sections.values_mut().flat_map(|section| &mut section.relocations) {
-            if is_x86 && matches!(relocation.kind, R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX) {
-                relocation.kind = R_X86_64_GOTPCREL;
-            }
+            relocation.kind = relocation.kind.without_relaxation();
         }
+    }
+
+    /// What comes before a symbol's name in the object and in assembly.
+    pub(crate) fn name_prefix(&self, symbol: &Symbol) -> &'static str {
+        if symbol.binding == Binding::Temporary { self.platform.object_format.private_prefix() } else { "" }
+    }
+
+    /// Whether the object format has this relocation for this architecture.
+    pub(crate) fn has_relocation(&self, kind: RelocKind) -> bool {
+        self.file_info().has_relocation(self.platform.arch, kind)
     }
 
     /// A nameless symbol at `offset` in `section`.
@@ -121,14 +130,12 @@ impl<'m> Image<'m> {
 
     /// Appends a field of zeros that the linker fills in with the address `symbol + addend`.
     pub fn append_pointer(&mut self, section: SectionId, symbol: SymbolId, addend: i64) {
-        let kind = self.machine.absolute(8).expect("pointers have a relocation");
-        self.sections[section].append_field(8, kind, symbol, addend);
+        self.sections[section].append_field(8, RelocKind::Abs64, symbol, addend);
     }
 
     /// Appends four bytes that the linker fills in with the distance from them to `symbol`.
     pub(crate) fn append_distance(&mut self, section: SectionId, symbol: SymbolId) {
-        let kind = self.machine.relative(4).expect("32-bit distances have a relocation");
-        self.sections[section].append_field(4, kind, symbol, 0);
+        self.sections[section].append_field(4, RelocKind::PcRel32, symbol, 0);
     }
 
     /// Gives each alias the place of what it names. Returns an alias that leads back to itself, if there is one.
@@ -144,16 +151,16 @@ impl<'m> Image<'m> {
                 chain.push((end, offset));
                 end = next;
             }
-            let Symbol { definition, mut kind, mut size, .. } = self.symbols[end];
+            let Symbol { definition, mut ty, mut size, .. } = self.symbols[end];
             let mut total = 0_i64;
             while let Some((alias, offset)) = chain.pop() {
                 total = total.wrapping_add(offset);
                 let symbol = &mut self.symbols[alias];
-                if symbol.kind == elf::STT_NOTYPE || kind == elf::STT_GNU_IFUNC {
-                    symbol.kind = kind;
+                if symbol.ty == SymbolType::Unknown || ty == SymbolType::IFunc {
+                    symbol.ty = ty;
                 }
-                // An ifunc is itself an alias, of its resolver, so the kind is handed on link by link.
-                kind = symbol.kind;
+                // An ifunc is itself an alias, of its resolver, so the type is handed on link by link.
+                ty = symbol.ty;
                 if symbol.size == 0 && offset == 0 {
                     symbol.size = size;
                 }

@@ -3,17 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use object::elf;
-
-use super::{GroupId, SymbolId};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Relocation {
-    pub offset: u64,
-    pub kind: u32,
-    pub symbol: SymbolId,
-    pub addend: i64,
-}
+use super::{GroupId, RelocKind, Relocation, SymbolId};
 
 #[derive(Clone, Debug)]
 pub enum SectionName<'m> {
@@ -22,13 +12,56 @@ pub enum SectionName<'m> {
     PerSymbol(&'static str, SymbolId),
 }
 
+/// What a section holds, where that matters to a linker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SectionType {
+    /// Code or data.
+    Bytes,
+    /// Zeros that take no room in the file.
+    ZeroFill,
+    Note,
+    /// Pointers to the functions that run at the start, at the exit, and before all others.
+    InitArray,
+    FiniArray,
+    PreinitArray,
+    Unwind,
+    LinkerOptions,
+    /// Libraries to add to the link: `#pragma comment(lib, …)`.
+    DependentLibraries,
+    /// One that assembly gave by a number, which is passed on to the object.
+    Other(u32),
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct SectionFlags: u16 {
+        const WRITE = 1 << 0;
+        /// It is loaded with the program.
+        const ALLOC = 1 << 1;
+        const EXECUTE = 1 << 2;
+        /// The linker keeps one copy of equal entries.
+        const MERGE = 1 << 3;
+        /// Its entries are strings that end in a zero.
+        const STRINGS = 1 << 4;
+        /// Each thread has a copy.
+        const THREAD_LOCAL = 1 << 5;
+        /// It is ordered by another section. Where [`SectionSpec::linked_to`] names none, that one was deleted.
+        const LINK_ORDER = 1 << 6;
+        const COMPRESSED = 1 << 7;
+        /// The linker keeps it even if nothing refers to it.
+        const RETAIN = 1 << 8;
+        /// It goes after all others, where a 32-bit displacement need not reach.
+        const LARGE = 1 << 9;
+        /// The linker leaves it out of the program.
+        const EXCLUDE = 1 << 10;
+    }
+}
+
 /// What, besides its name, tells a section from others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SectionSpec {
-    /// `SHT_*`.
-    pub kind: u32,
-    /// `SHF_*`, apart from those that `group` and `linked_to` imply. `SHF_LINK_ORDER` here links it to no section.
-    pub flags: u32,
+    pub ty: SectionType,
+    pub flags: SectionFlags,
     pub entry_size: u32,
     pub group: Option<GroupId>,
     /// The section stays only as long as this symbol's does.
@@ -36,25 +69,27 @@ pub struct SectionSpec {
 }
 
 impl SectionSpec {
-    pub const TEXT: Self = Self::with_flags(elf::SHF_ALLOC | elf::SHF_EXECINSTR);
-    pub const READ_ONLY: Self = Self::with_flags(elf::SHF_ALLOC);
-    pub const DATA: Self = Self::with_flags(elf::SHF_ALLOC | elf::SHF_WRITE);
-    pub const ZEROS: Self = Self { kind: elf::SHT_NOBITS, ..Self::DATA };
+    pub const READ_ONLY: Self = Self::with_flags(SectionFlags::ALLOC);
+    pub const TEXT: Self = Self::READ_ONLY.plus(SectionFlags::EXECUTE);
+    pub const DATA: Self = Self::READ_ONLY.plus(SectionFlags::WRITE);
+    pub const ZERO_FILL: Self = Self { ty: SectionType::ZeroFill, ..Self::DATA };
     /// Not loaded with the program, like debug info.
-    pub const UNLOADED: Self = Self::with_flags(0);
+    pub const UNLOADED: Self = Self::with_flags(SectionFlags::empty());
     /// Not loaded, and holding C strings that the linker may merge.
-    pub const UNLOADED_STRINGS: Self = Self { entry_size: 1, ..Self::with_flags(elf::SHF_MERGE | elf::SHF_STRINGS) };
+    pub const UNLOADED_STRINGS: Self =
+        Self { entry_size: 1, ..Self::with_flags(SectionFlags::MERGE.union(SectionFlags::STRINGS)) };
 
-    pub const fn with_flags(flags: u32) -> Self {
-        Self { kind: elf::SHT_PROGBITS, flags, entry_size: 0, group: None, linked_to: None }
+    pub const fn with_flags(flags: SectionFlags) -> Self {
+        Self { ty: SectionType::Bytes, flags, entry_size: 0, group: None, linked_to: None }
     }
 
-    pub const fn plus(self, flags: u32) -> Self {
-        Self { flags: self.flags | flags, ..self }
+    pub const fn plus(self, flags: SectionFlags) -> Self {
+        Self { flags: self.flags.union(flags), ..self }
     }
 
-    pub const fn has(self, flags: u32) -> bool {
-        self.flags & flags != 0
+    /// Whether it has any of `flags`.
+    pub const fn has(self, flags: SectionFlags) -> bool {
+        self.flags.intersects(flags)
     }
 }
 
@@ -80,12 +115,12 @@ pub struct Section<'m> {
     pub name: SectionName<'m>,
     pub spec: SectionSpec,
     pub align_log2: u8,
-    /// Empty in a section of type `SHT_NOBITS`.
+    /// Empty in a zero-fill section.
     pub bytes: Vec<u8>,
     pub relocations: Vec<Relocation>,
     /// C strings that follow `bytes`, without their zeros. They are many, and are not copied until they are written.
     strings: Vec<&'m [u8]>,
-    /// The size of those strings, or of a section of type `SHT_NOBITS`.
+    /// The size of those strings, or of a zero-fill section.
     tail: u64,
 }
 
@@ -94,8 +129,8 @@ impl<'m> Section<'m> {
         Self { name, spec, align_log2: 0, bytes: Vec::new(), relocations: Vec::new(), strings: Vec::new(), tail: 0 }
     }
 
-    pub fn holds_only_zeros(&self) -> bool {
-        self.spec.kind == elf::SHT_NOBITS
+    pub fn is_zero_fill(&self) -> bool {
+        self.spec.ty == SectionType::ZeroFill
     }
 
     pub fn size(&self) -> u64 {
@@ -111,7 +146,7 @@ impl<'m> Section<'m> {
     }
 
     pub fn grow_to(&mut self, size: u64, fill: u8) {
-        if self.holds_only_zeros() {
+        if self.is_zero_fill() {
             self.tail = size;
         } else {
             self.bytes.resize(size as usize, fill);
@@ -137,7 +172,7 @@ impl<'m> Section<'m> {
     }
 
     /// Appends `size` zeros under a relocation.
-    pub fn append_field(&mut self, size: usize, kind: u32, symbol: SymbolId, addend: i64) {
+    pub fn append_field(&mut self, size: usize, kind: RelocKind, symbol: SymbolId, addend: i64) {
         self.relocations.push(Relocation { offset: self.size(), kind, symbol, addend });
         self.bytes.resize(self.bytes.len() + size, 0);
     }

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use object::elf;
-
 use super::{SectionId, SymbolId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,8 +11,28 @@ pub enum Binding {
     Local,
     Global,
     Weak,
-    /// `STB_GNU_UNIQUE`.
+    /// One definition serves the whole process.
     Unique,
+}
+
+/// Of two that assembly gives a symbol, the later in this list wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SymbolType {
+    Unknown,
+    Object,
+    Function,
+    /// A function that the loader finds by calling the resolver at this address.
+    IFunc,
+    ThreadLocal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Default,
+    /// Hidden, and never called from another shared object, even through a pointer.
+    Internal,
+    Hidden,
+    Protected,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +49,11 @@ pub enum Definition {
 
 #[derive(Clone, Debug)]
 pub struct Symbol<'m> {
-    /// Without the `.L` of a temporary symbol, which may have no name at all.
+    /// Without the private prefix of a temporary symbol, which may have no name at all.
     pub name: Cow<'m, [u8]>,
     pub binding: Binding,
-    /// `STT_*`.
-    pub kind: u8,
-    /// `STV_*`.
-    pub visibility: u8,
+    pub ty: SymbolType,
+    pub visibility: Visibility,
     /// On AArch64: the function uses or preserves registers that lazy binding would destroy.
     pub has_variant_pcs: bool,
     pub definition: Definition,
@@ -52,8 +68,8 @@ impl<'m> Symbol<'m> {
         Self {
             name: name.into(),
             binding: Binding::Global,
-            kind: elf::STT_NOTYPE,
-            visibility: elf::STV_DEFAULT,
+            ty: SymbolType::Unknown,
+            visibility: Visibility::Default,
             has_variant_pcs: false,
             definition: Definition::Undefined,
             size: 0,

@@ -1,14 +1,14 @@
 //! Adds the pieces of sections that inline and module-level assembly made.
 
 use limpid_ir::{ComdatId, ComdatKind, Invalid};
-use object::elf;
 use rustc_hash::FxHashMap;
 
 use super::ObjectBuilder;
 use super::functions::{Labels, PlacedFunction};
-use super::sections::Class;
+use crate::format::SectionKind;
 use crate::image::{
-    Binding, CodeRange, Definition, Group, GroupId, Relocation, SectionId, SectionSpec, Symbol, SymbolId,
+    Binding, CodeRange, Definition, Group, GroupId, RelocKind, Relocation, SectionFlags, SectionId, SectionSpec,
+    Symbol, SymbolId,
 };
 use crate::{AsmGroup, AsmSection, FunctionCode};
 
@@ -44,8 +44,8 @@ pub(super) struct AssembledSections<'m> {
 impl ObjectBuilder<'_> {
     /// Adds the module's own assembly, whose bytes go in `.text`.
     pub fn add_module_assembly(&mut self, code: &FunctionCode) -> Result<(), Invalid> {
-        let section = self.common_section(Class::Text);
-        let offset = self.image.sections[section].align(code.align_log2, self.image.machine.trap_fill());
+        let section = self.common_section(SectionKind::Text);
+        let offset = self.image.sections[section].align(code.align_log2, self.image.platform.arch.trap_fill());
         self.image.sections[section].bytes.extend_from_slice(&code.bytes);
         let size = code.bytes.len() as u32;
         if self.options.assembly && size != 0 {
@@ -65,20 +65,20 @@ impl ObjectBuilder<'_> {
     ) -> Result<(), Invalid> {
         labels.sections.extend(code.sections.iter().map(|_| self.image.symbols.push(Symbol::temporary())));
         let mut sections = Vec::new();
-        for (said, &start) in code.sections.iter().zip(&labels.sections) {
-            let section = if said.name.is_empty() { home } else { self.assembled_section(said, home, code, labels) };
+        for (asm, &start) in code.sections.iter().zip(&labels.sections) {
+            let section = if asm.name.is_empty() { home } else { self.assembled_section(asm, home, code, labels) };
             sections.push(section);
-            let relocations = said.relocs.iter().map(|reloc| Relocation {
+            let relocations = asm.relocs.iter().map(|reloc| Relocation {
                 offset: reloc.offset.into(),
                 kind: reloc.kind,
                 symbol: self.target_symbol(reloc.target, reloc.kind, code, labels),
                 addend: reloc.addend,
             });
-            let AsmSection { subsection, align_log2, .. } = *said;
+            let AsmSection { subsection, align_log2, .. } = *asm;
             let piece = Piece { section, subsection, start, align_log2, relocations: relocations.collect() };
             match subsection {
-                0 => self.place_piece(piece, &said.bytes)?,
-                _ => self.assembled_sections.waiting.push((piece, said.bytes.clone())),
+                0 => self.place_piece(piece, &asm.bytes)?,
+                _ => self.assembled_sections.waiting.push((piece, asm.bytes.clone())),
             }
         }
         code.symbols.iter().try_for_each(|symbol| self.add_assembled_symbol(symbol, code, &sections, labels))
@@ -87,10 +87,10 @@ impl ObjectBuilder<'_> {
     fn place_piece(&mut self, piece: Piece, bytes: &[u8]) -> Result<(), Invalid> {
         let section = &mut self.image.sections[piece.section];
         let offset = section.align(piece.align_log2, 0);
-        if section.spec.has(elf::SHF_EXECINSTR) {
-            section.align_log2 = section.align_log2.max(self.image.machine.shortest_instruction().ilog2() as u8);
+        if section.spec.has(SectionFlags::EXECUTE) {
+            section.align_log2 = section.align_log2.max(self.image.platform.arch.min_instruction_size().ilog2() as u8);
         }
-        if !section.holds_only_zeros() {
+        if !section.is_zero_fill() {
             section.bytes.extend_from_slice(bytes);
         } else if piece.relocations.is_empty() && bytes.iter().all(|&byte| byte == 0) {
             section.grow_to(offset + bytes.len() as u64, 0);
@@ -110,23 +110,23 @@ impl ObjectBuilder<'_> {
 
     fn assembled_section(
         &mut self,
-        said: &AsmSection,
+        asm: &AsmSection,
         home: SectionId,
         code: &FunctionCode,
         labels: &Labels,
     ) -> SectionId {
-        let group = said.group.as_ref().and_then(|group| match group {
+        let group = asm.group.as_ref().and_then(|group| match group {
             AsmGroup::Named { signature, is_comdat } => Some(self.group_named(signature, *is_comdat)),
             AsmGroup::OfHome => self.image.sections[home].spec.group,
         });
-        let linked_to = said.linked_to.map(|target| self.target_symbol(target, 0, code, labels));
-        let key = Key { name: said.name.clone(), group, linked_to, unique: said.unique };
-        let (kind, entry_size) = (said.kind.unwrap_or(said.implied().kind), said.entry_size as u32);
-        let spec = SectionSpec { kind, flags: said.all_flags(), entry_size, group, linked_to };
+        let linked_to = asm.linked_to.map(|target| self.target_symbol(target, RelocKind::None, code, labels));
+        let key = Key { name: asm.name.clone(), group, linked_to, unique: asm.unique };
+        let ty = asm.ty.unwrap_or(asm.implied().ty);
+        let spec = SectionSpec { ty, flags: asm.all_flags(), entry_size: asm.entry_size as u32, group, linked_to };
         let section = match self.assembled_sections.known.get(&key) {
-            Some(&known) if said.flags.is_none() || said.unique.is_some() => known,
-            _ if said.unique.is_some() => self.image.unique_section(said.name.clone(), spec),
-            _ => self.image.section(said.name.clone(), spec),
+            Some(&known) if asm.flags.is_none() || asm.unique.is_some() => known,
+            _ if asm.unique.is_some() => self.image.unique_section(asm.name.clone(), spec),
+            _ => self.image.section(asm.name.clone(), spec),
         };
         self.assembled_sections.known.insert(key, section);
         section

@@ -2,13 +2,12 @@
 //! they depend on what it defines and uses.
 
 use limpid_ir::Invalid;
-use object::elf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ObjectBuilder;
 use super::functions::Labels;
-use crate::image::{Binding, Definition, SectionId, Symbol, SymbolId};
-use crate::{AsmBinding, AsmRole, AsmSymbol, AsmSymbolKind, AsmVisibility, FunctionCode, Target};
+use crate::image::{Binding, Definition, RelocKind, SectionFlags, SectionId, Symbol, SymbolId, SymbolType};
+use crate::{AsmRole, AsmSymbol, FunctionCode, Target};
 
 struct Version {
     original: SymbolId,
@@ -28,67 +27,56 @@ impl ObjectBuilder<'_> {
     /// `sections` are those of the code's pieces.
     pub(super) fn add_assembled_symbol(
         &mut self,
-        said: &AsmSymbol,
+        asm: &AsmSymbol,
         code: &FunctionCode,
         sections: &[SectionId],
         labels: &Labels,
     ) -> Result<(), Invalid> {
-        let value = said.value.map(|(target, offset)| (self.target_symbol(target, 0, code, labels), offset));
-        if let (AsmRole::Version { replaces }, Some((original, _))) = (said.role, value) {
-            self.assembled_symbols.versions.push(Version { original, name: code.name(said.name).to_vec(), replaces });
+        let value =
+            asm.value.map(|(target, offset)| (self.target_symbol(target, RelocKind::None, code, labels), offset));
+        if let (AsmRole::Version { replaces }, Some((original, _))) = (asm.role, value) {
+            self.assembled_symbols.versions.push(Version { original, name: code.name(asm.name).to_vec(), replaces });
             return Ok(());
         }
-        let id = self.symbol_named(code.name(said.name));
+        let id = self.symbol_named(code.name(asm.name));
         let Symbol { definition: before, size: size_before, .. } = self.image.symbols[id];
-        let definition = match said.role {
+        let definition = match asm.role {
             AsmRole::Absolute(number) => Some(Definition::Absolute(number)),
             AsmRole::Common { align_log2 } => Some(Definition::Common { align_log2 }),
             _ => value.map(|(target, offset)| Definition::Alias(target, offset)),
         };
         // A statement that was inlined twice says these twice.
-        let is_repeated = said.role != AsmRole::Plain && definition == Some(before);
+        let is_repeated = asm.role != AsmRole::Plain && definition == Some(before);
         if let Some(definition) = definition.filter(|_| !is_repeated) {
             self.define(id, definition, size_before)?;
         }
-        if said.role == AsmRole::WeakReference {
+        if asm.role == AsmRole::WeakReference {
             self.assembled_symbols.weakly_referenced.extend(value.map(|(target, _)| target));
             self.image.symbols[id].binding = Binding::Local;
             return Ok(());
         }
 
         let symbol = &mut self.image.symbols[id];
-        if let Some(binding) = said.binding {
+        if let Some(binding) = asm.binding {
             self.assembled_symbols.bound.insert(id);
-            symbol.is_kept = binding != AsmBinding::Local;
-            symbol.binding = match binding {
-                AsmBinding::Local => Binding::Local,
-                AsmBinding::Global => Binding::Global,
-                AsmBinding::Weak => Binding::Weak,
-                AsmBinding::Unique => Binding::Unique,
-            };
+            symbol.is_kept = binding != Binding::Local;
+            symbol.binding = binding;
         } else if definition.is_some()
             && symbol.binding == Binding::Global
             && !self.assembled_symbols.bound.contains(&id)
         {
             symbol.binding = Binding::Local;
         }
-        symbol.visibility = said.visibility.map_or(symbol.visibility, |visibility| match visibility {
-            AsmVisibility::Internal => elf::STV_INTERNAL,
-            AsmVisibility::Hidden => elf::STV_HIDDEN,
-            AsmVisibility::Protected => elf::STV_PROTECTED,
-        });
-        let is_thread_local = |index: u32| self.image.sections[sections[index as usize]].spec.has(elf::SHF_TLS);
-        symbol.kind = match (said.kind, said.value) {
-            (_, Some((Target::Section(index, _), _))) if is_thread_local(index) => elf::STT_TLS,
-            (Some(AsmSymbolKind::ThreadLocal), _) => elf::STT_TLS,
-            _ if symbol.kind == elf::STT_TLS => elf::STT_TLS,
-            (Some(AsmSymbolKind::Function), _) => elf::STT_FUNC,
-            (Some(AsmSymbolKind::Object), _) => elf::STT_OBJECT,
-            (Some(AsmSymbolKind::Indirect), _) => elf::STT_GNU_IFUNC,
-            (None, _) => symbol.kind,
+        symbol.visibility = asm.visibility.unwrap_or(symbol.visibility);
+        let is_thread_local =
+            |index: u32| self.image.sections[sections[index as usize]].spec.has(SectionFlags::THREAD_LOCAL);
+        symbol.ty = match asm.value {
+            Some((Target::Section(index, _), _)) if is_thread_local(index) => SymbolType::ThreadLocal,
+            _ if symbol.ty == SymbolType::ThreadLocal => SymbolType::ThreadLocal,
+            _ => asm.ty.unwrap_or(symbol.ty),
         };
-        symbol.has_variant_pcs |= said.has_variant_pcs;
-        symbol.size = said.size.unwrap_or(symbol.size).max(if is_repeated { size_before } else { 0 });
+        symbol.has_variant_pcs |= asm.has_variant_pcs;
+        symbol.size = asm.size.unwrap_or(symbol.size).max(if is_repeated { size_before } else { 0 });
         Ok(())
     }
 

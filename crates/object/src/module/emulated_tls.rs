@@ -4,13 +4,12 @@
 //! library, and the address of the initial value or else null.
 
 use limpid_ir::{Const, Constants, GlobalId, GlobalKind, Invalid, Linkage};
-use object::elf;
 
-use super::sections::Class;
 use super::variables::Contents;
 use super::{ObjectBuilder, symbol_of};
 use crate::constant::{self, global_offset};
-use crate::image::{Binding, Definition, SectionSpec};
+use crate::format::SectionKind;
+use crate::image::{Binding, Definition, SectionFlags, SectionSpec, SymbolType};
 
 pub(super) const CONTROL_SIZE: u64 = 32;
 
@@ -25,7 +24,7 @@ impl ObjectBuilder<'_> {
             }
             let symbol = &mut self.image.symbols[symbol_of(id)];
             symbol.name = [b"__emutls_v.", &*symbol.name].concat().into();
-            symbol.kind = if global.is_emitted() { elf::STT_OBJECT } else { elf::STT_NOTYPE };
+            symbol.ty = if global.is_emitted() { SymbolType::Object } else { SymbolType::Unknown };
             // A common symbol holds only zeros, which a control variable does not.
             if global.linkage == Linkage::Common {
                 symbol.binding = Binding::Weak;
@@ -45,19 +44,19 @@ impl ObjectBuilder<'_> {
         if !constant::is_zero(Constants::of_module(self.module), initializer) {
             let mut contents = Contents::default();
             self.encode(id, initializer, &mut contents)?;
-            let (stem, spec) = Class::Relocated.section();
-            let section = self.image.own_section(stem, symbol_of(id), SectionSpec { group, ..spec });
+            let (prefix, spec) = self.image.file_info().standard_section(SectionKind::ReadOnlyWithRel);
+            let section = self.image.own_section(prefix, symbol_of(id), SectionSpec { group, ..spec });
             self.image.sections[section].align(align_log2.min(4), 0);
             template = Some(self.image.label(section, 0));
             self.append_contents(id, section, &contents)?;
         }
         // A section that the global names is for thread-local data, which this is not.
-        let (stem, mut spec) = Class::Data.section();
+        let (prefix, mut spec) = self.image.file_info().standard_section(SectionKind::Data);
         spec.group = group;
         if self.retained[id] {
-            spec.flags |= elf::SHF_GNU_RETAIN;
+            spec.flags |= SectionFlags::RETAIN;
         }
-        let section = self.image.own_section(stem, symbol_of(id), spec);
+        let section = self.image.own_section(prefix, symbol_of(id), spec);
         self.image.sections[section].align(3, 0);
         let size = self.module.types.alloc_size(self.module[id].value_type);
         self.image.sections[section].bytes.extend([size, 1 << align_log2, 0].into_iter().flat_map(u64::to_le_bytes));

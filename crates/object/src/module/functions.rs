@@ -1,13 +1,13 @@
 //! Places one compiled function: its code, its read-only data, and what an unwinder needs.
 
 use limpid_ir::{AttrKind, Const, Constants, FunctionDecl, GlobalId, Invalid};
-use object::elf;
 
-use super::sections::Class;
 use super::{ObjectBuilder, symbol_of};
 use crate::constant::global_offset;
+use crate::format::SectionKind;
 use crate::image::{
-    Binding, CodeRange, Definition, Group, Handlers, Relocation, SectionId, SectionSpec, Symbol, SymbolId,
+    Binding, CodeRange, Definition, Group, Handlers, RelocKind, Relocation, SectionId, SectionSpec, Symbol, SymbolId,
+    SymbolType, Visibility,
 };
 use crate::{FunctionCode, Reloc, Target};
 
@@ -36,8 +36,8 @@ pub(super) struct Labels {
 impl ObjectBuilder<'_> {
     pub fn add_function(&mut self, id: GlobalId, code: &FunctionCode) -> Result<PlacedFunction, Invalid> {
         let (global, decl) = (&self.module[id], self.module.function(id));
-        let section = self.home_section(id, Class::Text, code.associated);
-        if self.image.sections[section].holds_only_zeros() {
+        let section = self.section_for_global(id, SectionKind::Text, code.associated);
+        if self.image.sections[section].is_zero_fill() {
             return Err(self.invalid(id, "a function cannot be in a section of zeros"));
         }
         self.budget(id, code.total_size() as u64)?;
@@ -46,7 +46,7 @@ impl ObjectBuilder<'_> {
         if align_log2 > 12 {
             self.budget(id, 1 << align_log2)?;
         }
-        let fill = self.image.machine.trap_fill();
+        let fill = self.image.platform.arch.trap_fill();
         self.image.sections[section].align(align_log2, fill);
         self.add_leading_data(id, section, decl.prefix)?;
         if let Some(words) = code.signature {
@@ -62,7 +62,7 @@ impl ObjectBuilder<'_> {
 
         let offset = self.image.sections[section].size();
         // Even a function with no code has an address of its own.
-        let size = self.image.machine.shortest_instruction().max(code.bytes.len() as u64);
+        let size = self.image.platform.arch.min_instruction_size().max(code.bytes.len() as u64);
         self.image.sections[section].bytes.extend_from_slice(&code.bytes);
         self.image.sections[section].grow_to(offset + size, fill);
         self.define(symbol_of(id), Definition::At(section, entry), offset + size - entry)?;
@@ -103,14 +103,14 @@ impl ObjectBuilder<'_> {
         let mut labels = Labels { code: placed.start, data: placed.start, sections: Vec::new() };
         let mut data_place = None;
         if !code.data.is_empty() {
-            let is_address = |reloc: &Reloc| Some(reloc.kind) == self.image.machine.absolute(8);
+            let is_address = |reloc: &Reloc| reloc.kind == RelocKind::Abs64;
             let relocated = self.options.position_independent && code.data_relocs.iter().any(is_address);
-            let class = if relocated { Class::Relocated } else { Class::ReadOnly };
+            let kind = if relocated { SectionKind::ReadOnlyWithRel } else { SectionKind::ReadOnly };
             let section = match function {
                 Some(function) if self.options.function_sections || !code.data_relocs.is_empty() => {
-                    self.companion_section(function, placed.section, class)
+                    self.companion_section(function, placed.section, kind)
                 }
-                _ => self.common_section(class),
+                _ => self.common_section(kind),
             };
             let offset = self.image.sections[section].align(code.data_align_log2, 0);
             self.image.sections[section].bytes.extend_from_slice(&code.data);
@@ -149,7 +149,7 @@ impl ObjectBuilder<'_> {
     pub(super) fn target_symbol(
         &mut self,
         target: Target,
-        kind: u32,
+        kind: RelocKind,
         code: &FunctionCode,
         labels: &Labels,
     ) -> SymbolId {
@@ -157,8 +157,8 @@ impl ObjectBuilder<'_> {
             Target::Global(global) => self.code_symbol(global, kind),
             Target::External(name) => {
                 let symbol = self.symbol_named(code.name(name));
-                if self.image.machine.names_thread_local(kind) {
-                    self.image.symbols[symbol].kind = elf::STT_TLS;
+                if kind.is_thread_local() {
+                    self.image.symbols[symbol].ty = SymbolType::ThreadLocal;
                 }
                 symbol
             }
@@ -190,7 +190,7 @@ impl ObjectBuilder<'_> {
             _ => return Ok(None),
         };
         let types: Vec<_> = code.exceptions.types().iter().map(|it| it.map(|it| self.type_pointer(it))).collect();
-        let section = self.companion_section(id, placed.section, Class::ExceptionTable);
+        let section = self.companion_section(id, placed.section, SectionKind::ExceptionTable);
         let table = self.handler_tables.add(&mut self.image, section, &code.exceptions, placed.size, &types);
         Ok(Some(Handlers { personality: self.personality_pointer(personality), table }))
     }
@@ -199,13 +199,13 @@ impl ObjectBuilder<'_> {
         if let Some(&pointer) = self.type_pointers.get(&type_info) {
             return pointer;
         }
-        let section = self.common_section(Class::Relocated);
+        let section = self.common_section(SectionKind::ReadOnlyWithRel);
         let offset = self.image.sections[section].align(3, 0);
         self.image.append_pointer(section, symbol_of(type_info), 0);
         *self.type_pointers.entry(type_info).or_insert(self.image.label(section, offset))
     }
 
-    /// `DW.ref.NAME`, which all objects of a program share so that the linker can merge their common entries.
+    /// `DW.ref.NAME`, which all objects of a program share so that the linker can merge their CIEs.
     fn personality_pointer(&mut self, personality: GlobalId) -> SymbolId {
         if self.module[personality].linkage.is_local() {
             return self.type_pointer(personality);
@@ -215,13 +215,14 @@ impl ObjectBuilder<'_> {
             let name = [b"DW.ref.", &*image.symbols[symbol_of(personality)].name].concat();
             let pointer = image.symbols.push(Symbol {
                 binding: Binding::Weak,
-                kind: elf::STT_OBJECT,
-                visibility: elf::STV_HIDDEN,
+                ty: SymbolType::Object,
+                visibility: Visibility::Hidden,
                 size: 8,
                 ..Symbol::external(name)
             });
             let group = Some(image.groups.push(Group { signature: pointer, deduplicate: true }));
-            let section = image.own_section(".data", pointer, SectionSpec { group, ..SectionSpec::DATA });
+            let (prefix, spec) = image.file_info().standard_section(SectionKind::Data);
+            let section = image.own_section(prefix, pointer, SectionSpec { group, ..spec });
             image.symbols[pointer].definition = Definition::At(section, image.sections[section].align(3, 0));
             image.append_pointer(section, symbol_of(personality), 0);
             pointer

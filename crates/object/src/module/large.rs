@@ -3,12 +3,9 @@
 
 use limpid_ir::limits::MAX_NESTING;
 use limpid_ir::{Constants, GlobalId, GlobalKind, Module};
+use limpid_platform::Arch;
 
-use crate::Machine;
 use crate::constant::global_offset;
-
-/// The section flag by which a linker puts large sections after all others.
-pub const SHF_X86_64_LARGE: u32 = 0x1000_0000;
 
 /// The values of [`Variable::code_model`](limpid_ir::Variable::code_model).
 const UNSTATED: u8 = 0;
@@ -17,13 +14,13 @@ const LARGE: u8 = 5;
 
 /// `threshold` is the medium code model's, and `None` in the small one.
 #[inline]
-pub fn is_large(module: &Module, id: GlobalId, machine: Machine, threshold: Option<u64>) -> bool {
+pub fn is_large(module: &Module, id: GlobalId, arch: Arch, threshold: Option<u64>) -> bool {
     let is_plain = match &module[id].kind {
         GlobalKind::Variable(variable) => variable.code_model == UNSTATED && threshold.is_none(),
         GlobalKind::Alias(_) => false,
         GlobalKind::Function(_) | GlobalKind::IFunc(_) => true,
     };
-    !(is_plain && module[id].section.is_empty()) && machine == Machine::X86_64 && decide(module, id, threshold)
+    !(is_plain && module[id].section.is_empty()) && arch == Arch::X86_64 && decide(module, id, threshold)
 }
 
 #[cold]

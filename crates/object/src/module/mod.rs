@@ -8,7 +8,6 @@ mod assembled_symbols;
 mod emulated_tls;
 mod functions;
 pub(crate) mod large;
-mod notes;
 mod sections;
 mod special;
 mod symbols;
@@ -19,24 +18,23 @@ use std::borrow::Cow;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use limpid_ir::{Block, ComdatId, GlobalId, Invalid, Module};
+use limpid_platform::Platform;
 use rustc_hash::FxHashMap;
 
 pub use functions::PlacedFunction;
-pub(crate) use sections::implied_by_name;
 
-use crate::Machine;
+use crate::format::SectionKind;
 use crate::image::{GroupId, Image, SectionId, SymbolId};
 use crate::unwind::{FrameTable, HandlerTables};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ObjectOptions {
-    pub machine: Machine,
+    pub platform: Platform,
     pub position_independent: bool,
     pub function_sections: bool,
     pub data_sections: bool,
     /// Whether variables that start as zeros take room in the file all the same.
     pub no_zeros_in_bss: bool,
-    pub emulated_tls: bool,
     /// See [`is_large`](large::is_large).
     pub large_data_threshold: Option<u64>,
     /// Whether the image is for [`Image::write_assembly`], which prints unwind rules as `.cfi` directives.
@@ -55,7 +53,7 @@ pub struct ObjectBuilder<'m> {
     /// Members of `llvm.used`.
     retained: SecondaryMap<GlobalId, bool>,
     groups: SecondaryMap<ComdatId, PackedOption<GroupId>>,
-    common_sections: [PackedOption<SectionId>; sections::Class::COUNT],
+    common_sections: [PackedOption<SectionId>; SectionKind::COUNT],
     /// Keyed by whether the symbol is temporary, and its name. It holds those that were sought, or at last all.
     by_name: FxHashMap<(bool, Cow<'m, [u8]>), SymbolId>,
     searches: u32,
@@ -77,7 +75,7 @@ impl<'m> ObjectBuilder<'m> {
         let source_name = module.text(module.source_filename);
         let source_name = source_name.rsplit(|&byte| byte == b'/' || byte == 0).next().unwrap_or_default();
         let mut builder = Self {
-            image: Image::new(options.machine, source_name),
+            image: Image::new(options.platform, source_name),
             module,
             options,
             shared: options.position_independent && module.int_flag("PIE Level").unwrap_or(0) == 0,
@@ -103,11 +101,11 @@ impl<'m> ObjectBuilder<'m> {
         let split = if options.function_sections || options.data_sections { module.globals.len() } else { 0 };
         builder.image.sections.reserve(2 * module.comdats.len().max(split) + 16);
         builder.declare_globals()?;
-        if options.emulated_tls {
+        if options.platform.emulated_tls {
             builder.name_control_variables()?;
         }
         builder.find_retained();
-        builder.common_section(sections::Class::Text);
+        builder.common_section(SectionKind::Text);
         Ok(builder)
     }
 
@@ -115,7 +113,7 @@ impl<'m> ObjectBuilder<'m> {
     pub fn finish(mut self) -> Result<Image<'m>, Invalid> {
         self.add_variables()?;
         self.add_aliases()?;
-        self.add_notes();
+        self.image.file_info().add_notes(&mut self.image, self.module, self.has_executable_stack);
         self.place_subsections()?;
         self.weaken_weak_references();
         self.settle_aliases()?;

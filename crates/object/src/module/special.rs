@@ -1,10 +1,10 @@
 //! The variables that are orders to the back end: `llvm.used`, and the lists of constructors and destructors.
 
 use limpid_ir::{Const, Constant, Constants, GlobalId, Invalid, Linkage};
-use object::elf;
 
 use super::{ObjectBuilder, symbol_of};
 use crate::constant::global_offset;
+use crate::format::Structor;
 use crate::image::SectionSpec;
 
 /// The priority that runs last, and has the section without a number.
@@ -37,14 +37,14 @@ impl<'m> ObjectBuilder<'m> {
             _ if self.module.text(global.section) == b"llvm.metadata" => {}
             _ if global.linkage != Linkage::Appending => return Ok(false),
             b"llvm.used" | b"llvm.compiler.used" => {}
-            b"llvm.global_ctors" => self.add_initializers(initializer, ".init_array", elf::SHT_INIT_ARRAY),
-            b"llvm.global_dtors" => self.add_initializers(initializer, ".fini_array", elf::SHT_FINI_ARRAY),
+            b"llvm.global_ctors" => self.add_structors(initializer, Structor::Constructor),
+            b"llvm.global_dtors" => self.add_structors(initializer, Structor::Destructor),
             _ => return Err(self.invalid(id, "only LLVM's own lists can have appending linkage in an object file")),
         }
         Ok(true)
     }
 
-    fn add_initializers(&mut self, list: Const, stem: &str, kind: u32) {
+    fn add_structors(&mut self, list: Const, structor: Structor) {
         for &entry in self.members(list) {
             let &[priority, function, ref key @ ..] = self.members(entry) else { break };
             let Some(function) = self.named_global(function) else { break };
@@ -53,12 +53,10 @@ impl<'m> ObjectBuilder<'m> {
             if key.is_some_and(|key| !self.module[key].is_emitted()) {
                 continue;
             }
-            let name = match self.module.constants.as_int(priority) {
-                Some(priority @ ..DEFAULT_PRIORITY) => format!("{stem}.{priority}"),
-                _ => stem.to_owned(),
-            };
+            let priority = self.module.constants.as_int(priority).filter(|&priority| priority < DEFAULT_PRIORITY);
+            let (name, spec) = self.image.file_info().structor_section(structor, priority);
             let group = key.and_then(|key| self.group_of(key));
-            let section = self.image.section(name.into_bytes(), SectionSpec { kind, group, ..SectionSpec::DATA });
+            let section = self.image.section(name.into_bytes(), SectionSpec { group, ..spec });
             self.image.sections[section].align(3, 0);
             self.image.append_pointer(section, symbol_of(function), 0);
         }

@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
-use limpid_ir::{Block, CallingConv, Constants, GlobalId, GlobalKind, Invalid, Linkage, Visibility};
-use object::elf;
+use limpid_ir::{Block, CallingConv, Constants, GlobalId, GlobalKind, Invalid, Linkage};
+use limpid_platform::Arch;
 
 use super::{ObjectBuilder, symbol_of};
-use crate::Machine;
 use crate::constant::{Base, global_offset};
-use crate::image::{Binding, Definition, Symbol, SymbolId};
+use crate::image::{Binding, Definition, RelocKind, Symbol, SymbolId, SymbolType, Visibility};
 
 /// Most modules name only a few library functions. After this many searches, all names are hashed.
 const MAX_SEARCHES: u32 = 24;
@@ -24,10 +23,10 @@ impl<'m> ObjectBuilder<'m> {
                     unnamed += 1;
                     Cow::Owned(format!("__unnamed_{unnamed}").into_bytes())
                 }
-                [1, verbatim @ ..] | verbatim => Cow::Borrowed(verbatim),
+                name => self.options.platform.object_format.mangle(name),
             };
             if memchr::memchr(0, &name).or(memchr::memchr(0, module.text(global.section))).is_some() {
-                return Err(self.invalid(id, "ELF cannot hold a name with a zero byte"));
+                return Err(self.invalid(id, "an object file cannot hold a name with a zero byte"));
             }
             let binding = match global.linkage {
                 Linkage::Private => Binding::Temporary,
@@ -36,21 +35,21 @@ impl<'m> ObjectBuilder<'m> {
                 linkage if linkage.is_weak_for_linker() => Binding::Weak,
                 _ => Binding::Global,
             };
-            let kind = match global.kind {
-                _ if global.tls.is_some() => elf::STT_TLS,
-                _ if !global.is_emitted() => elf::STT_NOTYPE,
-                GlobalKind::IFunc(_) => elf::STT_GNU_IFUNC,
-                _ if module.types.as_function(global.value_type).is_some() => elf::STT_FUNC,
-                GlobalKind::Alias(_) => elf::STT_NOTYPE,
-                _ => elf::STT_OBJECT,
+            let ty = match global.kind {
+                _ if global.tls.is_some() => SymbolType::ThreadLocal,
+                _ if !global.is_emitted() => SymbolType::Unknown,
+                GlobalKind::IFunc(_) => SymbolType::IFunc,
+                _ if module.types.as_function(global.value_type).is_some() => SymbolType::Function,
+                GlobalKind::Alias(_) => SymbolType::Unknown,
+                _ => SymbolType::Object,
             };
             let visibility = match global.visibility {
-                Visibility::Default => elf::STV_DEFAULT,
-                Visibility::Hidden => elf::STV_HIDDEN,
-                Visibility::Protected => elf::STV_PROTECTED,
+                limpid_ir::Visibility::Default => Visibility::Default,
+                limpid_ir::Visibility::Hidden => Visibility::Hidden,
+                limpid_ir::Visibility::Protected => Visibility::Protected,
             };
-            let has_variant_pcs = self.image.machine == Machine::AArch64 && self.has_variant_pcs(id);
-            self.image.symbols.push(Symbol { binding, kind, visibility, has_variant_pcs, ..Symbol::external(name) });
+            let has_variant_pcs = self.image.platform.arch == Arch::AArch64 && self.has_variant_pcs(id);
+            self.image.symbols.push(Symbol { binding, ty, visibility, has_variant_pcs, ..Symbol::external(name) });
         }
         Ok(())
     }
@@ -91,7 +90,8 @@ impl<'m> ObjectBuilder<'m> {
 
     /// The symbol that assembly text would mean by `name`. It is added if it is new.
     pub(super) fn symbol_named(&mut self, name: &[u8]) -> SymbolId {
-        let (temporary, name) = name.strip_prefix(b".L").map_or((false, name), |rest| (true, rest));
+        let private = self.options.platform.object_format.private_prefix();
+        let (temporary, name) = name.strip_prefix(private.as_bytes()).map_or((false, name), |rest| (true, rest));
         self.find_symbol(temporary, name).unwrap_or_else(|| {
             let binding = if temporary { Binding::Temporary } else { Binding::Global };
             let symbol = self.image.symbols.push(Symbol { binding, ..Symbol::external(name.to_vec()) });
@@ -112,16 +112,16 @@ impl<'m> ObjectBuilder<'m> {
     /// The symbol by which code names a global. In a shared library, a linker refuses a direct reference to an
     /// exported symbol, so one that the IR promises is not overridden goes by a local name.
     #[inline]
-    pub(super) fn code_symbol(&mut self, id: GlobalId, relocation: u32) -> SymbolId {
+    pub(super) fn code_symbol(&mut self, id: GlobalId, relocation: RelocKind) -> SymbolId {
         let global = &self.module[id];
         let has_local_name = self.shared
             && global.dso_local
             && global.linkage == Linkage::External
-            && global.visibility == Visibility::Default
+            && global.visibility == limpid_ir::Visibility::Default
             && global.comdat.is_none()
             && !global.is_declaration()
             && !matches!(global.kind, GlobalKind::IFunc(_))
-            && self.image.machine.needs_only_address(relocation);
+            && relocation.needs_only_address();
         if !has_local_name {
             return symbol_of(id);
         }
@@ -158,7 +158,7 @@ impl<'m> ObjectBuilder<'m> {
                 .ok_or_else(|| self.invalid(id, "an alias must name a place that this module defines"))?;
             let size = match module[target].kind {
                 GlobalKind::Function(_) if offset == 0 => self.image.symbols[symbol_of(target)].size,
-                _ if global.tls.is_some() && self.options.emulated_tls => super::emulated_tls::CONTROL_SIZE,
+                _ if global.tls.is_some() && self.options.platform.emulated_tls => super::emulated_tls::CONTROL_SIZE,
                 _ => module.types.alloc_size(global.value_type),
             };
             self.define(symbol_of(id), Definition::Alias(symbol_of(target), offset), size)?;

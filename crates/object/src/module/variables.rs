@@ -1,13 +1,12 @@
 //! Places each variable and writes its initializer.
 
 use limpid_ir::limits::{MAX_INITIALIZED_DATA, MAX_TYPE_SIZE};
-use limpid_ir::{Const, Constant, Constants, GlobalId, Invalid, Linkage, TypeKind, UnnamedAddr};
-use object::elf;
+use limpid_ir::{Const, Constant, Constants, GlobalId, Invalid, Linkage, Module, TypeKind, UnnamedAddr};
 
-use super::sections::Class;
 use super::{ObjectBuilder, symbol_of};
 use crate::constant::{self, Base, Field};
-use crate::image::{Definition, Relocation, SectionId, SectionSpec, SymbolId};
+use crate::format::{Mergeable, SectionKind};
+use crate::image::{Definition, RelocKind, Relocation, SectionFlags, SectionId, SymbolId};
 
 /// An encoded constant.
 #[derive(Default)]
@@ -41,7 +40,7 @@ impl ObjectBuilder<'_> {
         let (module, global) = (self.module, &self.module[id]);
         let size = module.types.alloc_size(global.value_type);
         let align_log2 = self.alignment(id, size);
-        if global.tls.is_some() && self.options.emulated_tls {
+        if global.tls.is_some() && self.options.platform.emulated_tls {
             return self.add_control_variable(id, initializer, align_log2);
         }
         if global.linkage == Linkage::Common && global.tls.is_none() {
@@ -54,23 +53,23 @@ impl ObjectBuilder<'_> {
             self.encode(id, initializer, contents)?;
         }
         let has_address = !zero && contents.fields.iter().any(|field| field.minus.is_none());
-        let class = match global.tls {
-            Some(_) if in_zeros => Class::ThreadZeros,
-            Some(_) => Class::ThreadData,
-            None if in_zeros => Class::Zeros,
-            None if !constant => Class::Data,
-            None if has_address && self.options.position_independent => Class::Relocated,
-            None => Class::ReadOnly,
+        let kind = match global.tls {
+            Some(_) if in_zeros => SectionKind::ThreadBss,
+            Some(_) => SectionKind::ThreadData,
+            None if in_zeros => SectionKind::Bss,
+            None if !constant => SectionKind::Data,
+            None if has_address && self.options.position_independent => SectionKind::ReadOnlyWithRel,
+            None => SectionKind::ReadOnly,
         };
-        let may_merge = class == Class::ReadOnly
+        let may_merge = kind == SectionKind::ReadOnly
             && !zero
             && contents.fields.is_empty()
             && global.unnamed_addr == UnnamedAddr::Global
             && self.is_ordinary(id);
         let merged = if may_merge { self.mergeable_section(initializer, align_log2) } else { None };
-        let section = merged.unwrap_or_else(|| self.home_section(id, class, None));
+        let section = merged.unwrap_or_else(|| self.section_for_global(id, kind, None));
 
-        if self.image.sections[section].holds_only_zeros() {
+        if self.image.sections[section].is_zero_fill() {
             if !zero {
                 return Err(self.invalid(id, "its section can hold only zeros"));
             }
@@ -107,24 +106,23 @@ impl ObjectBuilder<'_> {
 
     /// The section in which the linker merges equal copies of this constant, if its shape has one.
     fn mergeable_section(&mut self, initializer: Const, align_log2: u8) -> Option<SectionId> {
-        let (types, constants) = (&self.module.types, &self.module.constants);
-        let (ty, align) = (constants.ty(initializer), 1_u64 << align_log2);
-        let spec = SectionSpec::READ_ONLY.plus(elf::SHF_MERGE);
-        if let (Constant::Data(bytes), &TypeKind::Array { element, .. }) = (constants.get(initializer), types.kind(ty))
+        let Module { types, constants, .. } = self.module;
+        let ty = constants.ty(initializer);
+        let align = 1_u64 << align_log2;
+        let contents = if let Constant::Data(bytes) = constants.get(initializer)
+            && let &TypeKind::Array { element, .. } = types.kind(ty)
             && let Some(bits @ (8 | 16 | 32)) = types.int_bits(element)
             && is_c_string(bytes, bits as usize / 8)
         {
-            let spec = SectionSpec { entry_size: bits / 8, ..spec.plus(elf::SHF_STRINGS) };
-            return Some(match (bits / 8, align) {
-                (1, 1) => self.image.section(b".rodata.str1.1", spec),
-                (unit, _) => self.image.section(format!(".rodata.str{unit}.{align}").into_bytes(), spec),
-            });
-        }
-        let size = types.alloc_size(ty);
-        (matches!(size, 4 | 8 | 16 | 32) && align <= size).then(|| {
-            self.image
-                .section(format!(".rodata.cst{size}").into_bytes(), SectionSpec { entry_size: size as u32, ..spec })
-        })
+            Mergeable::CString { char_size: bits / 8, align }
+        } else {
+            match types.alloc_size(ty) {
+                size @ (4 | 8 | 16 | 32) if align <= size => Mergeable::Constant { size: size as u32 },
+                _ => return None,
+            }
+        };
+        let (name, spec) = self.image.file_info().mergeable_section(contents);
+        Some(self.image.section(name, spec))
     }
 
     /// Books `bytes` of the file before they are allocated.
@@ -159,26 +157,31 @@ impl ObjectBuilder<'_> {
                 self.differences.push(Difference { owner: id, section, field, plus, minus });
                 continue;
             }
-            let kind = self.image.machine.absolute(field.size).ok_or_else(|| self.odd_field(id, field))?;
+            let kind = self.field_relocation(id, field, RelocKind::absolute)?;
             let relocation = Relocation { offset: field.offset, kind, symbol: plus, addend: field.addend };
             self.image.sections[section].relocations.push(relocation);
         }
         Ok(())
     }
 
-    fn odd_field(&self, id: GlobalId, field: Field) -> Invalid {
-        self.invalid(id, format!("no relocation stores an address in {} bytes", field.size))
+    fn field_relocation(
+        &self,
+        id: GlobalId,
+        field: Field,
+        of_size: fn(u64) -> Option<RelocKind>,
+    ) -> Result<RelocKind, Invalid> {
+        let kind = of_size(field.size).filter(|&kind| self.image.has_relocation(kind));
+        kind.ok_or_else(|| self.invalid(id, format!("no relocation stores an address in {} bytes", field.size)))
     }
 
     /// A difference within one section is a number. One from the field's own section is a relative relocation.
     pub(super) fn settle_differences(&mut self) -> Result<(), Invalid> {
         for Difference { owner, section, field, plus, minus } in std::mem::take(&mut self.differences) {
-            let machine = self.image.machine;
             match (self.image.symbols[plus].definition, self.image.symbols[minus].definition) {
                 (_, Definition::At(home, from)) if home == section => {
                     let kind = match field.plus {
-                        Base::Plt(_) if field.size == 4 => machine.relative_to_plt(),
-                        _ => machine.relative(field.size).ok_or_else(|| self.odd_field(owner, field))?,
+                        Base::Plt(_) if field.size == 4 => RelocKind::PltPcRel32,
+                        _ => self.field_relocation(owner, field, RelocKind::pc_relative)?,
                     };
                     let symbol =
                         if let Base::Global(global) = field.plus { self.code_symbol(global, kind) } else { plus };
@@ -191,13 +194,17 @@ impl ObjectBuilder<'_> {
                     });
                 }
                 (Definition::At(a, to), Definition::At(b, from))
-                    if a == b && !self.image.sections[a].spec.has(elf::SHF_MERGE) =>
+                    if a == b && !self.image.sections[a].spec.has(SectionFlags::MERGE) =>
                 {
                     let distance = field.addend.wrapping_add(to.wrapping_sub(from) as i64).to_le_bytes();
                     let bytes = &mut self.image.sections[section].bytes[field.offset as usize..];
                     bytes[..field.size as usize].copy_from_slice(&distance[..field.size as usize]);
                 }
-                _ => return Err(self.invalid(owner, "ELF cannot express the distance between two other sections")),
+                _ => {
+                    return Err(
+                        self.invalid(owner, "no relocation can express the distance between two other sections")
+                    );
+                }
             }
         }
         // The relocations above may have asked for local aliases.

@@ -1,37 +1,37 @@
-//! `.eh_frame`, written as functions arrive: one common entry for each personality, and one entry for each function.
+//! `.eh_frame`, written as functions arrive: a CIE for each personality, and an FDE for each function.
 
 use gimli::constants as dw;
+use limpid_platform::Arch;
 use rustc_hash::FxHashMap;
 
 use super::{DIRECT, INDIRECT};
-use crate::image::{Handlers, Image, SectionId, SectionSpec, SymbolId};
+use crate::image::{Handlers, Image, SectionId, SymbolId};
 use crate::leb128::{push_signed, push_unsigned};
-use crate::{Cfi, CfiOp};
+use crate::{Cfi, CfiOp, InitialFrameState};
 
 #[derive(Default)]
 pub(crate) struct FrameTable {
     section: Option<SectionId>,
-    /// The offset of the common entry for each personality.
-    common_entries: FxHashMap<Option<SymbolId>, usize>,
+    /// The offset of the CIE for each personality.
+    cies: FxHashMap<Option<SymbolId>, usize>,
 }
 
 impl FrameTable {
     /// Describes the `size` bytes of code at `start`.
     pub fn add(&mut self, image: &mut Image, start: SymbolId, size: u32, cfi: &[Cfi], handlers: Option<Handlers>) {
         let section = *self.section.get_or_insert_with(|| {
-            let spec = SectionSpec { kind: image.machine.unwind_section_kind(), ..SectionSpec::READ_ONLY };
-            let section = image.section(b".eh_frame", spec);
+            let (name, spec) = image.file_info().frame_section(image.platform.arch);
+            let section = image.section(name.as_bytes(), spec);
             image.sections[section].align(3, 0);
             section
         });
         let personality = handlers.map(|handlers| handlers.personality);
-        let common =
-            *self.common_entries.entry(personality).or_insert_with(|| add_common_entry(image, section, personality));
+        let cie = *self.cies.entry(personality).or_insert_with(|| add_cie(image, section, personality));
 
         let out = &mut image.sections[section].bytes;
         let entry = out.len();
         out.extend_from_slice(&[0; 4]);
-        out.extend_from_slice(&((entry + 4 - common) as u32).to_le_bytes());
+        out.extend_from_slice(&((entry + 4 - cie) as u32).to_le_bytes());
         image.append_distance(section, start);
         let out = &mut image.sections[section].bytes;
         out.extend_from_slice(&size.to_le_bytes());
@@ -39,7 +39,7 @@ impl FrameTable {
         if let Some(handlers) = handlers {
             image.append_distance(section, handlers.table);
         }
-        let data_alignment = image.machine.entry_state().data_alignment;
+        let data_alignment = data_alignment(image.platform.arch);
         let out = &mut image.sections[section].bytes;
         let mut position = 0;
         for rule in cfi {
@@ -51,15 +51,24 @@ impl FrameTable {
     }
 }
 
-fn add_common_entry(image: &mut Image, section: SectionId, personality: Option<SymbolId>) -> usize {
-    let state = image.machine.entry_state();
+/// The unit in which offsets of saved registers are stored.
+fn data_alignment(arch: Arch) -> i32 {
+    match arch {
+        Arch::X86_64 => -8,
+        Arch::AArch64 => -4,
+    }
+}
+
+fn add_cie(image: &mut Image, section: SectionId, personality: Option<SymbolId>) -> usize {
+    let state = InitialFrameState::of(image.platform.arch);
+    let data_alignment = data_alignment(image.platform.arch);
     let out = &mut image.sections[section].bytes;
     let entry = out.len();
-    // The length, the id of a common entry, and the version.
+    // The length, the id of a CIE, and the version.
     out.extend_from_slice(&[0, 0, 0, 0, 0, 0, 0, 0, 1]);
     out.extend_from_slice(if personality.is_some() { b"zPLR\0" } else { b"zR\0" });
     push_unsigned(out, 1);
-    push_signed(out, state.data_alignment.into());
+    push_signed(out, data_alignment.into());
     out.push(state.return_address);
     if let Some(personality) = personality {
         out.extend_from_slice(&[7, INDIRECT]);
@@ -69,7 +78,7 @@ fn add_common_entry(image: &mut Image, section: SectionId, personality: Option<S
         out.extend_from_slice(&[1, DIRECT]);
     }
     let out = &mut image.sections[section].bytes;
-    out.extend_from_slice(state.rules);
+    state.rules().for_each(|rule| encode(out, rule, data_alignment));
     close_entry(out, entry);
     entry
 }
@@ -137,6 +146,7 @@ fn encode(out: &mut Vec<u8>, op: CfiOp, data_alignment: i32) {
         CfiOp::Undefined(register) => on_register(dw::DW_CFA_undefined, register),
         CfiOp::RememberState => out.push(dw::DW_CFA_remember_state.0),
         CfiOp::RestoreState => out.push(dw::DW_CFA_restore_state.0),
+        CfiOp::NegateRaState => out.push(dw::DW_CFA_AARCH64_negate_ra_state.0),
         CfiOp::Escape(byte) => out.push(byte),
     }
 }

@@ -9,12 +9,10 @@
 mod attributes;
 mod features;
 mod metadata;
-mod triples;
 
 pub use attributes::{ATTRIBUTES, BUNDLES, CALLEE_ATTRIBUTES};
 pub use features::{AARCH64_FEATURES, X86_FEATURES};
 pub use metadata::{ATTACHMENTS, MODULE_FLAGS, NAMED_METADATA};
-pub use triples::{ENVIRONMENTS, OBJECT_FORMATS, SYSTEMS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {

@@ -12,8 +12,8 @@ mod template;
 pub use directives::DIRECTIVES;
 use limpid_mc::asm::{self, Context, Dialect};
 use limpid_mc::code::CodeBuffer;
-use limpid_object::reloc::*;
-use limpid_object::{FunctionCode, Machine};
+use limpid_object::{FunctionCode, InitialFrameState, RelocKind};
+use limpid_platform::Arch;
 use limpid_target::{AsmSyntax, Error};
 use statement::Instructions;
 pub use template::AsmOperand;
@@ -37,10 +37,8 @@ pub fn assemble_module(text: &[u8], context: &mut Context, code: &mut FunctionCo
     asm::assemble_module(text, &DIALECT, context, code)
 }
 
-const RETURN_ADDRESS: u8 = 16;
-
 static DIALECT: Dialect = Dialect {
-    machine: Machine::X86_64,
+    arch: Arch::X86_64,
     instruction: |assembler, cursor| Instructions::new(assembler.syntax).instruction(assembler, cursor),
     directives: DIRECTIVES,
     comment: Some(b'#'),
@@ -52,23 +50,18 @@ static DIALECT: Dialect = Dialect {
     },
     data_relocation,
     dwarf_register: |name| match reg::parse(name)?.0 {
-        reg::RIP => Some(RETURN_ADDRESS.into()),
+        reg::RIP => Some(InitialFrameState::of(Arch::X86_64).return_address.into()),
         register => (register < reg::EFLAGS).then(|| reg::dwarf_number(register)),
     },
-    return_address_register: RETURN_ADDRESS,
-    entry_frame: (reg::dwarf_number(reg::RSP), 8),
 };
 
 fn modifier_numbered(number: u8) -> Modifier {
     number.checked_sub(1).map_or(Modifier::None, |index| Modifier::TABLE[usize::from(index)].0)
 }
 
-fn data_relocation(size: u8, modifier: u8, relative: bool) -> Option<u32> {
-    let plain = match relative {
-        true => [R_X86_64_PC8, R_X86_64_PC16, R_X86_64_PC32, R_X86_64_PC64],
-        false => [R_X86_64_8, R_X86_64_16, R_X86_64_32, R_X86_64_64],
-    };
+fn data_relocation(size: u8, modifier: u8, relative: bool) -> Option<RelocKind> {
+    let plain = if relative { RelocKind::pc_relative(size.into()) } else { RelocKind::absolute(size.into()) };
     let modifier = modifier_numbered(modifier);
-    let kind = modifier.relocation(size, plain[size.ilog2() as usize]);
-    (kind != R_X86_64_NONE && (!relative || matches!(modifier, Modifier::None | Modifier::Plt))).then_some(kind)
+    let kind = modifier.relocation(size, plain?);
+    (kind != RelocKind::None && (!relative || matches!(modifier, Modifier::None | Modifier::Plt))).then_some(kind)
 }

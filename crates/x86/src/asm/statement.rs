@@ -2,7 +2,7 @@
 
 use limpid_mc::asm::{Assembler, Cursor, Fault, Value, quoted};
 use limpid_mc::code::Referent;
-use limpid_object::reloc::{R_X86_64_NONE, R_X86_64_PC8};
+use limpid_object::RelocKind;
 use limpid_target::AsmSyntax;
 
 use super::argument::{Argument, immediate};
@@ -168,7 +168,7 @@ fn emit(assembler: &mut Assembler, found: Match, is_long: bool) -> Result<(), Fa
         }
         _ => encode_written(buffer, found.opcode, &operands),
     }
-    if buffer.code.relocs[first_reloc..].iter().any(|reloc| matches!(reloc.kind, R_X86_64_NONE | R_X86_64_PC8)) {
+    if buffer.code.relocs[first_reloc..].iter().any(|reloc| matches!(reloc.kind, RelocKind::None | RelocKind::PcRel8)) {
         return Err("no relocation can fill this operand".into());
     }
     Ok(())

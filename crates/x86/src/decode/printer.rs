@@ -4,8 +4,7 @@ use std::cell::RefCell;
 
 use limpid_mc::InstrFlags;
 use limpid_mc::code::CodeBuffer;
-use limpid_object::reloc::*;
-use limpid_object::{Decoded, Disassembler, Operands, SymbolicField, Target};
+use limpid_object::{Decoded, Disassembler, Operands, RelocKind, SymbolicField, Target};
 use limpid_target::AsmSyntax;
 
 use super::syntax::{Name, Speller};
@@ -37,10 +36,9 @@ impl Printer {
         if let Some(at) = bytes.iter().position(|&byte| Some(byte) == instruction.prefix) {
             rest.remove(at);
         }
-        let family = |kind| match kind {
-            R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX => R_X86_64_GOTPCREL,
-            R_X86_64_PLT32 => R_X86_64_PC32,
-            _ => kind,
+        let family = |kind: RelocKind| match kind.without_relaxation() {
+            RelocKind::PltPcRel32 => RelocKind::PcRel32,
+            kind => kind,
         };
         let made = |field: &SymbolicField| scratch.code.relocs.iter().any(|r| family(r.kind) == family(field.kind));
         scratch.bytes() == rest && scratch.code.relocs.len() == fields.len() && fields.iter().all(made)
@@ -99,10 +97,9 @@ fn distance(instruction: &Instruction) -> Option<i64> {
 
 /// Puts a symbol in the operand that `field` covers. Returns whether that is the address, and what to call it.
 fn make_symbolic<'a>(instruction: &mut Instruction, field: &SymbolicField<'a>) -> (bool, Name<'a>) {
-    let modifier = match field.kind {
-        R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX => Modifier::GotPcRel,
-        kind => Modifier::TABLE.iter().find(|row| [row.2, row.3].contains(&kind)).map_or(Modifier::None, |row| row.0),
-    };
+    let kind = field.kind.without_relaxation();
+    let modifier =
+        Modifier::TABLE.iter().find(|row| [row.2, row.3].contains(&kind)).map_or(Modifier::None, |row| row.0);
     let symbol = Symbol::new(Target::Code, modifier);
     let at = Some(field.offset as usize);
     let (in_address, mut is_relative) = (at == instruction.displacement_at, is_branch(instruction));

@@ -7,8 +7,7 @@ use std::hint::select_unpredictable;
 
 use limpid_mc::code::{CodeBuffer, Label};
 use limpid_mc::{Opcode, PhysReg};
-use limpid_object::Target;
-use limpid_object::reloc::R_X86_64_PLT32;
+use limpid_object::{RelocKind, Target};
 
 use super::branch::{ALWAYS, CONDITIONAL, JUMP};
 use super::fields::{address, direct, legacy_head, narrowed, opcode_plus, rex_for, rex_for_address};
@@ -114,7 +113,7 @@ fn ordered(encoding: &Encoding, first: PhysReg, second: PhysReg) -> [u8; 2] {
 
 fn relative(buffer: &mut CodeBuffer, opcode: u8, target: Target) {
     buffer.put_short(opcode.into(), 5);
-    buffer.reloc(buffer.offset() - 4, R_X86_64_PLT32, target, -4);
+    buffer.reloc(buffer.offset() - 4, RelocKind::PltPcRel32, target, -4);
 }
 
 impl Emit for CodeBuffer {

@@ -2,7 +2,7 @@
 
 use limpid_mc::code::{CodeBuffer, Referent, Writer};
 use limpid_mc::{Opcode, PhysReg};
-use limpid_object::reloc::*;
+use limpid_object::RelocKind;
 
 use super::branch::{REL8, REL32};
 use super::fields::{address, direct, legacy_head, narrowed, opcode_plus, rex_for, rex_for_address};
@@ -111,12 +111,14 @@ impl<'a> Fields<'a> {
         drop(out);
 
         if let Some(mem @ &Mem { symbol: Some(symbol), .. }) = self.mem {
-            let plain = if mem.narrow { R_X86_64_32 } else { R_X86_64_32S };
+            let plain = if mem.narrow { RelocKind::Abs32 } else { RelocKind::Abs32Signed };
             if mem.base != Some(reg::RIP) {
                 buffer.reloc(immediate - 4, symbol.modifier.relocation(4, plain), symbol.referent, mem.disp.into());
             } else {
-                let kind = match symbol.modifier.relocation(4, R_X86_64_PC32) {
-                    R_X86_64_GOTPCREL if encoding.is(Traits::GOT) && mem.disp == 0 && encoding.prefix_count == 0 => {
+                let kind = match symbol.modifier.relocation(4, RelocKind::PcRel32) {
+                    RelocKind::GotPcRel32
+                        if encoding.is(Traits::GOT) && mem.disp == 0 && encoding.prefix_count == 0 =>
+                    {
                         relaxable_got_load(encoding, rex)
                     }
                     kind => kind,
@@ -126,16 +128,20 @@ impl<'a> Fields<'a> {
         }
         match self.symbol {
             Some(symbol) if self.is_relative => {
-                let kind = if imm_size == 1 { R_X86_64_PC8 } else { symbol.modifier.relocation(4, R_X86_64_PLT32) };
+                let kind = if imm_size == 1 {
+                    RelocKind::PcRel8
+                } else {
+                    symbol.modifier.relocation(4, RelocKind::PltPcRel32)
+                };
                 refer(buffer, immediate, imm_size, kind, symbol, self.value.wrapping_sub(imm_size.into()));
             }
             Some(symbol) => {
                 let plain = match imm_size {
-                    1 => R_X86_64_8,
-                    2 => R_X86_64_16,
-                    4 if encoding.rex != 0 || opcode == op::PUSH64i32 => R_X86_64_32S,
-                    4 => R_X86_64_32,
-                    _ => R_X86_64_64,
+                    1 => RelocKind::Abs8,
+                    2 => RelocKind::Abs16,
+                    4 if encoding.rex != 0 || opcode == op::PUSH64i32 => RelocKind::Abs32Signed,
+                    4 => RelocKind::Abs32,
+                    _ => RelocKind::Abs64,
                 };
                 buffer.reloc(immediate, symbol.modifier.relocation(imm_size, plain), symbol.referent, self.value);
             }
@@ -173,16 +179,16 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn relaxable_got_load(encoding: &Encoding, rex: u8) -> u32 {
+fn relaxable_got_load(encoding: &Encoding, rex: u8) -> RelocKind {
     match (encoding.is(Traits::BYTE_REG), rex | encoding.rex) {
-        (true, _) => R_X86_64_GOTPCREL,
-        (false, 0) => R_X86_64_GOTPCRELX,
-        (false, _) => R_X86_64_REX_GOTPCRELX,
+        (true, _) => RelocKind::GotPcRel32,
+        (false, 0) => RelocKind::X86RelaxableGot,
+        (false, _) => RelocKind::X86RelaxableGotRex,
     }
 }
 
 /// Fills a field that is relative to the instruction: here if it is a label's distance, and else by the linker.
-fn refer(buffer: &mut CodeBuffer, offset: u32, size: u8, kind: u32, symbol: Symbol, addend: i64) {
+fn refer(buffer: &mut CodeBuffer, offset: u32, size: u8, kind: RelocKind, symbol: Symbol, addend: i64) {
     match symbol {
         Symbol { referent: Referent::Label(label), modifier: Modifier::None | Modifier::Plt } => {
             buffer.fixup(offset, if size == 1 { &REL8 } else { &REL32 }, label, addend);

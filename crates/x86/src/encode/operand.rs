@@ -1,11 +1,11 @@
 //! The operands that the encoder takes.
 
 use limpid_mc::{PhysReg, code};
-use limpid_object::reloc::*;
+use limpid_object::RelocKind;
 
 use crate::isa::{Cond, reg};
 
-/// What is wanted of a symbol, as in `symbol@GOTPCREL`. With the field's place it decides the relocation type.
+/// What is wanted of a symbol, as in `symbol@GOTPCREL`. With the field's place it decides the relocation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Modifier {
     /// Its address. A call or a jump goes through the PLT where it must.
@@ -25,30 +25,30 @@ pub enum Modifier {
 }
 
 impl Modifier {
-    /// Each modifier's spelling, and its relocation types in a 32-bit and a 64-bit field.
-    pub(crate) const TABLE: [(Modifier, &'static str, u32, u32); 11] = [
-        (Modifier::Plt, "PLT", R_X86_64_PLT32, R_X86_64_NONE),
-        (Modifier::GotPcRel, "GOTPCREL", R_X86_64_GOTPCREL, R_X86_64_GOTPCREL64),
-        (Modifier::GotTpOff, "GOTTPOFF", R_X86_64_GOTTPOFF, R_X86_64_NONE),
-        (Modifier::TpOff, "TPOFF", R_X86_64_TPOFF32, R_X86_64_TPOFF64),
-        (Modifier::DtpOff, "DTPOFF", R_X86_64_DTPOFF32, R_X86_64_DTPOFF64),
-        (Modifier::TlsGd, "TLSGD", R_X86_64_TLSGD, R_X86_64_NONE),
-        (Modifier::TlsLd, "TLSLD", R_X86_64_TLSLD, R_X86_64_NONE),
-        (Modifier::TlsDesc, "TLSDESC", R_X86_64_GOTPC32_TLSDESC, R_X86_64_NONE),
-        (Modifier::Got, "GOT", R_X86_64_GOT32, R_X86_64_GOT64),
-        (Modifier::GotOff, "GOTOFF", R_X86_64_NONE, R_X86_64_GOTOFF64),
-        (Modifier::PltOff, "PLTOFF", R_X86_64_NONE, R_X86_64_PLTOFF64),
+    /// Each modifier's spelling, and its relocations in a 32-bit and a 64-bit field.
+    pub(crate) const TABLE: [(Modifier, &'static str, RelocKind, RelocKind); 11] = [
+        (Modifier::Plt, "PLT", RelocKind::PltPcRel32, RelocKind::None),
+        (Modifier::GotPcRel, "GOTPCREL", RelocKind::GotPcRel32, RelocKind::GotPcRel64),
+        (Modifier::GotTpOff, "GOTTPOFF", RelocKind::X86GotTpRel, RelocKind::None),
+        (Modifier::TpOff, "TPOFF", RelocKind::TpRel32, RelocKind::TpRel64),
+        (Modifier::DtpOff, "DTPOFF", RelocKind::DtpRel32, RelocKind::DtpRel64),
+        (Modifier::TlsGd, "TLSGD", RelocKind::X86TlsGeneralDynamic, RelocKind::None),
+        (Modifier::TlsLd, "TLSLD", RelocKind::X86TlsLocalDynamic, RelocKind::None),
+        (Modifier::TlsDesc, "TLSDESC", RelocKind::X86TlsDesc, RelocKind::None),
+        (Modifier::Got, "GOT", RelocKind::GotEntryOffset32, RelocKind::GotEntryOffset64),
+        (Modifier::GotOff, "GOTOFF", RelocKind::None, RelocKind::GotBaseRel64),
+        (Modifier::PltOff, "PLTOFF", RelocKind::None, RelocKind::PltGotBaseRel64),
     ];
 
-    /// The relocation type for a field of `size` bytes; `plain` is that of a bare address. `R_X86_64_NONE` if the
+    /// The relocation for a field of `size` bytes; `plain` is that of a bare address. `RelocKind::None` if the
     /// modifier has no such field.
     #[inline]
-    pub(crate) fn relocation(self, size: u8, plain: u32) -> u32 {
+    pub(crate) fn relocation(self, size: u8, plain: RelocKind) -> RelocKind {
         match (self as usize).checked_sub(1).map(|index| Modifier::TABLE[index]) {
             None => plain,
             Some((_, _, narrow, _)) if size == 4 => narrow,
             Some((_, _, _, wide)) if size == 8 => wide,
-            Some(_) => R_X86_64_NONE,
+            Some(_) => RelocKind::None,
         }
     }
 }

@@ -9,7 +9,6 @@ use limpid_ir::{IntPredicate, Value};
 use limpid_mc::PhysReg;
 use limpid_mc::code::Label;
 use limpid_object::Target;
-use limpid_object::reloc::R_X86_64_PC32;
 
 /// A test of the flags. Equality of floats takes two, since an unordered compare also sets the zero flag.
 #[derive(Clone, Copy, Debug)]
@@ -137,7 +136,7 @@ pub fn jump_table(s: &mut Selector, value: PhysReg, size: u8, low: i64, labels: 
     }
     s.code.ri(CMP64ri32, SCRATCH, labels.len() as i64);
     s.code.jcc(Cond::Ae, otherwise);
-    let table = s.code.jump_table(R_X86_64_PC32, labels.iter().copied());
+    let table = s.code.jump_table(labels.iter().copied());
     s.code.rm(LEA64r, value, Mem::rip(Target::Data, table as i32));
     s.code.rm(MOVSX64rm32, SCRATCH, Mem::indexed(value, SCRATCH, 4, 0));
     s.code.rr(ADD64rr, value, SCRATCH);

@@ -13,7 +13,8 @@ use limpid_ir::{Align, Value};
 use limpid_lowering::abi::Places;
 use limpid_mc::PhysReg;
 use limpid_object::{Cfi, CfiOp, Target};
-use limpid_target::{CallAccess, StackGuard};
+use limpid_platform::StackGuard;
+use limpid_target::CallAccess;
 
 /// A function that calls nothing may use this much below the stack pointer.
 pub const RED_ZONE: u64 = 128;
@@ -205,7 +206,7 @@ pub fn start_variadic(s: &mut Selector, list: Value) {
 }
 
 pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
-    if let StackGuard::ThreadLocal(offset) = s.options.stack_guard {
+    if let StackGuard::ThreadLocal(offset) = s.options.platform.stack_guard {
         return s.code.rm(MOV64rm, to, Mem::thread(offset));
     }
     let guard = s.code.code.external("__stack_chk_guard");

@@ -47,7 +47,7 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
 fn dynamic_thread_local(s: &mut Selector, inst: Inst, global: GlobalId) {
     s.spill_all();
     s.frame().has_calls = true;
-    if s.options.tls_descriptors {
+    if s.options.platform.tls_descriptors {
         crate::encode::tls_descriptor_call(s.code, Target::Global(global).into());
         s.code.rm(ADD64rm, RAX, Mem::thread(0));
         return s.define(inst, RAX, false);

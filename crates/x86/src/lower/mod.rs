@@ -78,7 +78,7 @@ impl X86Lowering {
             implicit_float,
             abi,
             libcalls_through_got: options.libcalls_through_got,
-            tls_descriptors: options.tls_descriptors,
+            tls_descriptors: options.platform.tls_descriptors,
         }
     }
 

@@ -233,8 +233,4 @@ impl Target for X86Target {
     fn padding(&self) -> Padding {
         PADDING
     }
-
-    fn relative_relocation(&self) -> u32 {
-        limpid_object::reloc::R_X86_64_PC32
-    }
 }

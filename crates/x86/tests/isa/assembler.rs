@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use limpid_mc::code::CodeBuffer;
-use limpid_object::reloc::*;
-use limpid_object::{AsmBinding, FunctionCode, Target};
+use limpid_object::image::Binding;
+use limpid_object::{FunctionCode, RelocKind, Target};
 use limpid_target::ErrorKind;
 use limpid_x86::asm::{AsmOperand, assemble_inline, assemble_module};
 use limpid_x86::encode::{Emit, Mem};
@@ -61,7 +61,7 @@ fn other_sections_follow_a_function_s_labels() {
     assert_eq!(code.bytes, [0xEB, 5, 0xE8, 0, 0, 0, 0, 0xC3]);
     assert_eq!((code.relocs[0].target, code.symbols.len()), (callee, 0));
     let table: Vec<_> = code.sections[0].relocs.iter().map(|reloc| (reloc.kind, reloc.target, reloc.addend)).collect();
-    assert_eq!(table, [(R_X86_64_PC32, Target::Code, 2), (R_X86_64_64, Target::Code, 7)]);
+    assert_eq!(table, [(RelocKind::PcRel32, Target::Code, 2), (RelocKind::Abs64, Target::Code, 7)]);
 }
 
 #[test]
@@ -74,15 +74,11 @@ fn a_module_defines_symbols_and_unwind_entries() {
         code.symbols.iter().map(|symbol| (code.name(symbol.name), symbol.binding, symbol.size)).collect();
     assert_eq!(
         names,
-        [
-            (&b"f"[..], Some(AsmBinding::Global), Some(13)),
-            (b".Lv", None, None),
-            (b"g", Some(AsmBinding::Weak), Some(13))
-        ]
+        [(&b"f"[..], Some(Binding::Global), Some(13)), (b".Lv", None, None), (b"g", Some(Binding::Weak), Some(13))]
     );
     assert_eq!(code.symbols[2].value, Some((Target::Code, 1)));
     assert_eq!((code.relocs[0].target, code.relocs[0].addend), (Target::Section(0, 1), -4));
-    assert_eq!(code.relocs[1].kind, R_X86_64_PLT32);
+    assert_eq!(code.relocs[1].kind, RelocKind::PltPcRel32);
     assert_eq!((&code.sections[1].name[..], code.sections[1].bytes.len() % 8), (&b".eh_frame"[..], 0));
 }
 

@@ -4,7 +4,6 @@ use std::process::Command;
 
 use limpid_mc::PhysReg;
 use limpid_mc::code::{CodeBuffer, CodeError};
-use limpid_object::reloc::R_X86_64_PC32;
 use limpid_object::{Cfi, CfiOp, FunctionCode, Target};
 use limpid_x86::encode::{Emit, Mem};
 use limpid_x86::isa::{Cond, op, reg};
@@ -58,7 +57,7 @@ fn a_prologue_moves_everything_behind_it() {
     let (top, callee) = (buffer.here(), buffer.code.external("f"));
     buffer.call(callee);
     buffer.code.cfi.push(Cfi { offset: buffer.offset(), op: CfiOp::RememberState });
-    buffer.jump_table(R_X86_64_PC32, [top, top]);
+    buffer.jump_table([top, top]);
     buffer.jmp(top);
     let mark = buffer.begin_prologue();
     buffer.r(op::PUSH64r, reg::RBP);

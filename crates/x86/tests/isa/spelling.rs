@@ -2,8 +2,7 @@
 
 use std::process::Command;
 
-use limpid_object::reloc::*;
-use limpid_object::{Disassembler, Operands, SymbolicField};
+use limpid_object::{Disassembler, Operands, RelocKind, SymbolicField};
 use limpid_target::AsmSyntax;
 use limpid_x86::decode::Printer;
 use limpid_x86::isa::desc_of;
@@ -61,11 +60,11 @@ fn relocations_are_spelled_as_symbols() {
     };
     let (att, intel) = (AsmSyntax::Att, AsmSyntax::Intel);
     let (call, store, load) = ([0xE8, 0, 0, 0, 0], [0xC6, 5, 0, 0, 0, 0, 7], [0x48, 0x8B, 5, 0, 0, 0, 0]);
-    assert_eq!(print(att, &call, 1, R_X86_64_PLT32, "f", -4).unwrap(), "callq\tf@PLT");
-    assert_eq!(print(att, &store, 2, R_X86_64_PC32, "v", 3).unwrap(), "movb\t$7, v+8(%rip)");
-    assert_eq!(print(att, &[0xB8, 0, 0, 0, 0], 1, R_X86_64_32, "v", 0).unwrap(), "movl\t$v, %eax");
-    let got = print(intel, &load, 3, R_X86_64_REX_GOTPCRELX, "v", -4);
+    assert_eq!(print(att, &call, 1, RelocKind::PltPcRel32, "f", -4).unwrap(), "callq\tf@PLT");
+    assert_eq!(print(att, &store, 2, RelocKind::PcRel32, "v", 3).unwrap(), "movb\t$7, v+8(%rip)");
+    assert_eq!(print(att, &[0xB8, 0, 0, 0, 0], 1, RelocKind::Abs32, "v", 0).unwrap(), "movl\t$v, %eax");
+    let got = print(intel, &load, 3, RelocKind::X86RelaxableGotRex, "v", -4);
     assert_eq!(got.unwrap(), "mov\trax, qword ptr [rip + v@GOTPCREL]");
-    assert_eq!(print(intel, &call, 1, R_X86_64_PLT32, "shl", -4), None);
-    assert_eq!(print(att, &call, 1, R_X86_64_32, "f", 0), None);
+    assert_eq!(print(intel, &call, 1, RelocKind::PltPcRel32, "shl", -4), None);
+    assert_eq!(print(att, &call, 1, RelocKind::Abs32, "f", 0), None);
 }

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::super::expression::{Expression, Fragment, push_piece, push_with};
 use super::super::tree::{Die, LinkedField};
 use super::{Entries, tag_of};
-use crate::image::{Definition, Image};
-use crate::{Machine, symbol_of};
+use crate::image::{Definition, Image, RelocKind, SymbolType};
+use crate::symbol_of;
 
 /// The parts of a variable: each has an expression, and a global with an address or none.
 type Parts<'m> = Vec<(Option<GlobalId>, Node<'m>)>;
@@ -19,8 +19,9 @@ impl<'m> Entries<'m> {
     pub(super) fn find_storage(&self, image: &Image) -> FxHashMap<Md, Parts<'m>> {
         // The linker has no relocation for the offset of a thread-local in AArch64's debug info, and an emulated one
         // has no offset.
-        let has_offset =
-            |global| image.machine == Machine::X86_64 && image.symbols[symbol_of(global)].kind == object::elf::STT_TLS;
+        let has_offset = |global| {
+            image.has_relocation(RelocKind::DtpRel64) && image.symbols[symbol_of(global)].ty == SymbolType::ThreadLocal
+        };
         let has_address = |&global: &GlobalId| {
             matches!(image.symbols[symbol_of(global)].definition, Definition::At(..) | Definition::Common { .. })
                 && (self.module[global].tls.is_none() || has_offset(global))
