@@ -3,7 +3,7 @@
 use limpid_mc::{PhysReg, RegClass, RegSet};
 use limpid_target::Error;
 
-use super::graph::{AsmPlace, Dag, Extension, InlineAsm, MemRef, NodeId, Op, Val, Vals, Vt, VtSet};
+use super::graph::{AsmRegisters, Dag, Extension, InlineAsm, MemRef, NodeId, Op, Val, Vals, Vt, VtSet};
 
 /// What the legalizer does with an operation on a legal type.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -45,7 +45,7 @@ pub struct AddressMode {
 #[derive(Clone, Copy, Debug)]
 pub enum AsmConstraint {
     /// A register, which carries the value as this legal type.
-    Register(AsmPlace, Vt),
+    Register(AsmRegisters, Vt),
     Memory,
     /// An integer within these bounds.
     Immediate {

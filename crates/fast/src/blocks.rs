@@ -60,7 +60,7 @@ impl Blocks {
             if self.positions[block.0 as usize] == NOWHERE {
                 continue;
             }
-            let (position, successors) = self.place(function, block);
+            let (position, successors) = self.location(function, block);
             for successor in successors {
                 match &mut self.positions[successor.0 as usize] {
                     mark if successor > block => *mark = 0,
@@ -79,7 +79,7 @@ impl Blocks {
         self.restart(function);
         let mut reached = BinaryHeap::from([Reverse(Block::ENTRY)]);
         while let Some(Reverse(block)) = reached.pop() {
-            let (position, successors) = self.place(function, block);
+            let (position, successors) = self.location(function, block);
             for successor in successors {
                 match self.positions[successor.0 as usize] {
                     NOWHERE => {
@@ -95,7 +95,7 @@ impl Blocks {
 
     /// Returns the block's position and its successors.
     #[inline(always)]
-    fn place<'f>(&mut self, function: &'f Function, block: Block) -> (u32, impl Iterator<Item = Block> + use<'f>) {
+    fn location<'f>(&mut self, function: &'f Function, block: Block) -> (u32, impl Iterator<Item = Block> + use<'f>) {
         let (position, terminator) = (self.order.len() as u32, &function[function.terminator(block)]);
         self.indirect_branches += usize::from(terminator.opcode == Opcode::IndirectBr);
         self.positions[block.0 as usize] = position;

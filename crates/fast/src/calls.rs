@@ -5,7 +5,7 @@ use super::layouts::{Layout, Layouts};
 use super::selector::{Assumptions, Stop};
 use super::{FastTarget, Selected, Selector, Source};
 use limpid_ir::{AttrKind, AttrListId, Call, GlobalId, Inst, InstData, InstFlags, Opcode, TailKind, Type, Value};
-use limpid_lowering::abi::{CallLayout, Places};
+use limpid_lowering::abi::{CallLayout, Assignment};
 use limpid_object::{CallSite, PadId};
 use limpid_target::Error;
 use smallvec::SmallVec;
@@ -63,12 +63,12 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         };
         let Some(layouts) = self.state.calls.layouts.take() else { return false };
         let layout = layouts.known.get(&self.layout_key(data, attrs)).filter(|layout| layout.is_plain);
-        if let Some(Layout { places, registers: Some(registers), .. }) = layout {
+        if let Some(Layout { assignment, registers: Some(registers), .. }) = layout {
             self.state.frame.has_calls = true;
             self.pass_in_registers(args, registers);
             self.transfer_to(Callee::Global(id), None, false, pad);
             if data.ty != Type::VOID {
-                self.receive(inst, &places.result);
+                self.receive(inst, &assignment.result);
             }
         }
         let is_done = layout.is_some();
@@ -157,7 +157,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     ///
     /// Front ends of functional languages count on `llc` making such calls jumps, which it does at every level.
     #[inline(never)]
-    fn can_return_for_caller(&mut self, call: Inst, callee: &Places) -> bool {
+    fn can_return_for_caller(&mut self, call: Inst, callee: &Assignment) -> bool {
         let next = &self.scope.function[self.scope.next_with_code(call.0 + 1)];
         let returned = self.scope.function.operands_of(next).first();
         let own = &mut self.state.calls.own_layout;
@@ -165,7 +165,7 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             && returned.is_none_or(|&returned| returned == call.into())
             && self.scope.attrs().function().string("disable-tail-calls") != Some(b"true")
             && own.of_function(self.target.abi(), self.scope).is_ok()
-            && own.places.can_hand_return_to(callee, returned.is_some())
+            && own.assignment.can_hand_return_to(callee, returned.is_some())
     }
 
     #[inline]
@@ -186,31 +186,31 @@ impl<'a, T: FastTarget> Selector<'a, T> {
         );
     }
 
-    fn emit_call(&mut self, request: &Request, Layout { places, registers, .. }: &Layout) {
-        let is_in_registers = places.stack_size == 0 && places.result_pointer.is_none();
+    fn emit_call(&mut self, request: &Request, Layout { assignment, registers, .. }: &Layout) {
+        let is_in_registers = assignment.stack_size == 0 && assignment.result_pointer.is_none();
         let tail = match request.tail {
-            Some((call, TailKind::Tail)) => is_in_registers && self.can_return_for_caller(call, places),
+            Some((call, TailKind::Tail)) => is_in_registers && self.can_return_for_caller(call, assignment),
             // A variadic `musttail` call passes on the caller's own arguments.
             Some((_, TailKind::MustTail)) if !is_in_registers || request.variadic => {
                 return self.hand_over("musttail-with-stack");
             }
             mark => matches!(mark, Some((_, TailKind::MustTail))),
         };
-        if request.args.len() != places.args.len() {
+        if request.args.len() != assignment.args.len() {
             return self.fail(Error::invalid("a call has the wrong number of arguments"));
         }
         let frame = &mut self.state.frame;
         frame.has_calls = true;
-        if places.stack_size != 0 {
-            frame.outgoing = frame.outgoing.max(places.stack_size);
-            frame.outgoing_align = frame.outgoing_align.max(places.stack_align);
-            self.copy_byval_arguments(request.args, places);
+        if assignment.stack_size != 0 {
+            frame.outgoing = frame.outgoing.max(assignment.stack_size);
+            frame.outgoing_align = frame.outgoing_align.max(assignment.stack_align);
+            self.copy_byval_arguments(request.args, assignment);
         }
         match registers {
             Some(registers) if request.pointer.is_none() => self.pass_in_registers(request.args, registers),
-            _ => self.pass_arguments(request.args, request.pointer, places),
+            _ => self.pass_arguments(request.args, request.pointer, assignment),
         }
-        let result_home = places.result_pointer.zip(request.result).map(|(register, inst)| {
+        let result_home = assignment.result_pointer.zip(request.result).map(|(register, inst)| {
             let ty = self.scope.function[inst].ty;
             let (size, align) = (self.scope.types().store_size(ty), self.scope.types().align(ty));
             // The callee may count on the type's alignment, which a home lacks.
@@ -225,12 +225,12 @@ impl<'a, T: FastTarget> Selector<'a, T> {
             self.state.control.has_left = true;
             self.check_stack_guard();
         }
-        self.transfer_to(request.callee, request.variadic.then_some(places.vector_regs), tail, request.pad);
+        self.transfer_to(request.callee, request.variadic.then_some(assignment.vector_regs), tail, request.pad);
         match (request.result, result_home) {
             (Some(inst), Some(slot)) => {
                 self.load_value(inst, self.class(self.scope.function[inst].ty), Self::frame_address(slot))
             }
-            (Some(inst), None) => self.receive(inst, &places.result),
+            (Some(inst), None) => self.receive(inst, &assignment.result),
             (None, _) => {}
         }
     }

@@ -1,6 +1,6 @@
 //! Entering and leaving a function: its arguments, allocas, stack guard and result.
 
-use limpid_lowering::abi::{Place, Places};
+use limpid_lowering::abi::{Location, Assignment};
 use limpid_lowering::stack_protector;
 use limpid_mc::PhysReg;
 use limpid_platform::StackGuard;
@@ -21,14 +21,14 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     /// Runs `emit` with the places of the function's own arguments and result.
-    fn with_own_layout(&mut self, emit: impl FnOnce(&mut Self, &Places)) {
+    fn with_own_layout(&mut self, emit: impl FnOnce(&mut Self, &Assignment)) {
         let (decl, ty) = (self.scope.decl(), self.scope.module[self.scope.function.id].value_type);
         let attrs = self.call_attrs([decl.attrs, AttrListId::default()]).layout;
         let key = LayoutKey { subtarget: self.target.subtarget_key(), ty, attrs, conv: decl.calling_conv };
         self.with_layout(
             Some(key),
             |layout, s| layout.of_function(s.target.abi(), s.scope),
-            |s, layout| emit(s, &layout.places),
+            |s, layout| emit(s, &layout.assignment),
         );
     }
 
@@ -54,22 +54,22 @@ impl<T: FastTarget> Selector<'_, T> {
         self.code.code.prologue_end = self.code.offset();
     }
 
-    fn receive_arguments(&mut self, places: &Places) {
+    fn receive_arguments(&mut self, assignment: &Assignment) {
         if self.scope.signature().variadic {
-            T::save_variadic(self, places);
+            T::save_variadic(self, assignment);
         }
-        if let Some(register) = places.result_pointer.or_else(|| self.sret_register(places)) {
+        if let Some(register) = assignment.result_pointer.or_else(|| self.sret_register(assignment)) {
             let slot = self.state.frame.new_slot(8);
             T::store(self, Self::frame_address(slot), 8, register);
             self.state.frame.result_pointer = Some(slot);
         }
-        for (arg, argument) in self.scope.function.args().zip(&places.args) {
-            let parts = &places.parts[argument.parts.range()];
+        for (arg, argument) in self.scope.function.args().zip(&assignment.args) {
+            let parts = &assignment.parts[argument.parts.range()];
             match (argument.byval, parts) {
                 (Some(copy), _) => self.define_frame_address(arg, T::INCOMING_OFFSET + copy.offset as i32),
                 _ if !self.is_used(arg) => {}
                 (None, &[part])
-                    if let Place::Stack(offset) = part.place
+                    if let Location::Stack(offset) = part.location
                         && self.class_of(arg.into()).kind != Kind::Memory =>
                 {
                     let value = self.value(arg);
@@ -82,11 +82,11 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     /// The register of the `sret` argument, if the function must return it.
-    fn sret_register(&mut self, places: &Places) -> Option<PhysReg> {
-        places.returned_pointer?;
+    fn sret_register(&mut self, assignment: &Assignment) -> Option<PhysReg> {
+        assignment.returned_pointer?;
         let attrs = self.scope.attrs();
-        let index = (0..places.args.len()).find(|&index| attrs.param(index).has(AttrKind::StructRet))?;
-        let Place::Reg(register) = places.parts_of(index).first()?.place else {
+        let index = (0..assignment.args.len()).find(|&index| attrs.param(index).has(AttrKind::StructRet))?;
+        let Location::Reg(register) = assignment.parts_of(index).first()?.location else {
             self.hand_over("calling-convention");
             return None;
         };
@@ -194,34 +194,34 @@ impl<T: FastTarget> Selector<'_, T> {
             return;
         }
         if value.is_some() || self.state.frame.result_pointer.is_some() {
-            self.with_own_layout(|s, places| s.send_result(value, places));
+            self.with_own_layout(|s, assignment| s.send_result(value, assignment));
         }
         self.check_stack_guard();
         T::ret(self);
     }
 
-    fn send_result(&mut self, value: Option<Value>, places: &Places) {
+    fn send_result(&mut self, value: Option<Value>, assignment: &Assignment) {
         let pointer = self.state.frame.result_pointer.map(Source::Frame);
-        match (value, pointer.filter(|_| places.result_pointer.is_some())) {
+        match (value, pointer.filter(|_| assignment.result_pointer.is_some())) {
             (Some(value), Some(pointer)) => {
                 let register = self.temp(Kind::Int);
                 self.load_source(register, pointer, Class::WORD);
                 self.store_value(Address::at(register, 0), value);
             }
-            (Some(value), None) if self.is_passed_as_bytes(value, &places.result) => {
+            (Some(value), None) if self.is_passed_as_bytes(value, &assignment.result) => {
                 let home = self.take_memory(value);
                 // The first part on the x87 stack must be pushed last.
-                for part in places.result.iter().rev() {
+                for part in assignment.result.iter().rev() {
                     self.send(part, Source::Frame(home.wrapping_add_unsigned(part.piece.offset)));
                 }
             }
             (Some(value), None) => {
                 let source = self.take(value);
-                places.result.iter().for_each(|part| self.send(part, source));
+                assignment.result.iter().for_each(|part| self.send(part, source));
             }
             (None, _) => {}
         }
-        if let Some((register, pointer)) = places.returned_pointer.zip(pointer) {
+        if let Some((register, pointer)) = assignment.returned_pointer.zip(pointer) {
             self.load_source(register, pointer, Class::WORD);
         }
     }

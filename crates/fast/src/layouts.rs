@@ -2,7 +2,7 @@
 
 use super::{Class, FastTarget, Kind, Selector};
 use limpid_ir::{CallingConv, InstData, Type, Types};
-use limpid_lowering::abi::{CallLayout, Extension, Param, Part, Place, Places, Signature};
+use limpid_lowering::abi::{CallLayout, Extension, Param, Part, Location, Assignment, Signature};
 use limpid_mc::PhysReg;
 use limpid_target::Error;
 use rustc_hash::FxHashMap;
@@ -29,7 +29,7 @@ impl Hash for LayoutKey {
 
 /// Where a call's arguments and result go.
 pub(super) struct Layout {
-    pub places: Places,
+    pub assignment: Assignment,
     /// Each argument's register and class, if each goes whole and unextended into one.
     pub registers: Option<SmallVec<[(PhysReg, Class); MAX_PLAIN_ARGUMENTS]>>,
     /// Those registers and the result's are all that there is to a call.
@@ -39,9 +39,9 @@ pub(super) struct Layout {
 pub(super) const MAX_PLAIN_ARGUMENTS: usize = 8;
 
 impl Layout {
-    fn new(types: &Types, signature: &Signature, places: Places) -> Layout {
-        let register = |(index, param): (usize, &Param)| match (places.parts_of(index), Class::of(types, param.ty)) {
-            (&[Part { place: Place::Reg(register), extension: Extension::None, .. }], class)
+    fn new(types: &Types, signature: &Signature, assignment: Assignment) -> Layout {
+        let register = |(index, param): (usize, &Param)| match (assignment.parts_of(index), Class::of(types, param.ty)) {
+            (&[Part { location: Location::Reg(register), extension: Extension::None, .. }], class)
                 if class.kind != Kind::Memory && index < MAX_PLAIN_ARGUMENTS =>
             {
                 Some((register, class))
@@ -50,8 +50,8 @@ impl Layout {
         };
         let registers: Option<SmallVec<_>> = signature.params.iter().enumerate().map(register).collect();
         let is_plain =
-            registers.is_some() && !signature.variadic && places.stack_size == 0 && places.result_pointer.is_none();
-        Layout { places, registers, is_plain }
+            registers.is_some() && !signature.variadic && assignment.stack_size == 0 && assignment.result_pointer.is_none();
+        Layout { assignment, registers, is_plain }
     }
 }
 
@@ -97,15 +97,15 @@ impl<T: FastTarget> Selector<'_, T> {
         compute: impl FnOnce(&mut CallLayout, &Self) -> Result<(), Error>,
     ) -> Option<&'l Layout> {
         if let Some(old) = layouts.passing.take() {
-            layouts.latest.places = old.places;
+            layouts.latest.assignment = old.assignment;
         }
         compute(&mut layouts.latest, self).map_err(|error| self.fail(error)).ok()?;
-        if !Self::is_ordinary(&layouts.latest.places) {
+        if !Self::is_ordinary(&layouts.latest.assignment) {
             self.hand_over("calling-convention");
             return None;
         }
-        let CallLayout { signature, places } = &mut layouts.latest;
-        let layout = Layout::new(self.scope.types(), signature, std::mem::take(places));
+        let CallLayout { signature, assignment } = &mut layouts.latest;
+        let layout = Layout::new(self.scope.types(), signature, std::mem::take(assignment));
         Some(match key {
             Some(key) => layouts.known.entry(key).or_insert(layout),
             None => layouts.passing.insert(layout),
@@ -113,13 +113,13 @@ impl<T: FastTarget> Selector<'_, T> {
     }
 
     /// Whether only the usual registers are used or changed, and the caller removes the arguments.
-    fn is_ordinary(places: &Places) -> bool {
+    fn is_ordinary(assignment: &Assignment) -> bool {
         let usable = (T::REGISTERS.int | T::REGISTERS.vector) & !(1 << T::REGISTERS.call_target.0);
-        let is_usual = |part: &Part| !matches!(part.place, Place::Reg(register) if usable >> register.0 & 1 == 0);
-        places.callee_pops == 0
-            && !places.has_indirect_arguments()
-            && !places.joins_registers
-            && places.parts.iter().chain(&places.result).all(|part| is_usual(part) && part.piece.is_image)
-            && T::REGISTERS.pinnable.iter().all(|&register| places.preserved.contains(register))
+        let is_usual = |part: &Part| !matches!(part.location, Location::Reg(register) if usable >> register.0 & 1 == 0);
+        assignment.callee_pops == 0
+            && !assignment.has_indirect_arguments()
+            && !assignment.joins_registers
+            && assignment.parts.iter().chain(&assignment.result).all(|part| is_usual(part) && part.piece.is_image)
+            && T::REGISTERS.pinnable.iter().all(|&register| assignment.preserved.contains(register))
     }
 }

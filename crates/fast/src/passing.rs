@@ -1,6 +1,6 @@
 //! Arguments and results on their way to and from the places that a layout gives them.
 
-use limpid_lowering::abi::{Extension, Part, PartKind, Place, Places};
+use limpid_lowering::abi::{Extension, Part, PartKind, Location, Assignment};
 use limpid_mc::PhysReg;
 
 use super::layouts::MAX_PLAIN_ARGUMENTS;
@@ -9,8 +9,8 @@ use super::{Address, Class, FastTarget, Kind, Selector, Source};
 use limpid_ir::{Inst, Value};
 
 impl<T: FastTarget> Selector<'_, T> {
-    pub(super) fn copy_byval_arguments(&mut self, args: &[Value], places: &Places) {
-        for (&arg, copy) in args.iter().zip(&places.args).filter_map(|(arg, place)| Some((arg, place.byval?))) {
+    pub(super) fn copy_byval_arguments(&mut self, args: &[Value], assignment: &Assignment) {
+        for (&arg, copy) in args.iter().zip(&assignment.args).filter_map(|(arg, location)| Some((arg, location.byval?))) {
             let from = self.take_address(arg);
             self.copy_bytes(Address::at(T::REGISTERS.stack, copy.offset as i32), from, copy.size);
             self.state.registers.locked = 0;
@@ -50,27 +50,27 @@ impl<T: FastTarget> Selector<'_, T> {
     /// Takes the arguments, saves what outlives the call, and fills the argument registers and slots.
     /// `pointer` is the callee's address, if the call is indirect.
     #[inline(never)]
-    pub(super) fn pass_arguments(&mut self, args: &[Value], pointer: Option<Value>, places: &Places) {
+    pub(super) fn pass_arguments(&mut self, args: &[Value], pointer: Option<Value>, assignment: &Assignment) {
         let mut sources = std::mem::take(&mut self.state.calls.sources);
         sources.clear();
         let mut moves = Moves::default();
-        for (&arg, place) in args.iter().zip(&places.args) {
-            let parts = &places.parts[place.parts.range()];
+        for (&arg, location) in args.iter().zip(&assignment.args) {
+            let parts = &assignment.parts[location.parts.range()];
             if parts.is_empty() {
                 continue;
             }
             let whole =
                 if self.is_passed_as_bytes(arg, parts) { Source::Frame(self.take_memory(arg)) } else { self.take(arg) };
             for part in parts {
-                let source = match (whole, part.place) {
+                let source = match (whole, part.location) {
                     (Source::Frame(home), _) => Source::Frame(home.wrapping_add_unsigned(part.piece.offset)),
-                    (Source::Reg(from), Place::Reg(to)) => {
+                    (Source::Reg(from), Location::Reg(to)) => {
                         moves.add(to, from);
                         Source::Reg(to)
                     }
                     _ => whole,
                 };
-                if !matches!(part.place, Place::Reg(_)) {
+                if !matches!(part.location, Location::Reg(_)) {
                     self.send(part, source);
                 }
                 sources.push(source);
@@ -82,8 +82,8 @@ impl<T: FastTarget> Selector<'_, T> {
         }
         self.spill_all();
         self.emit_moves(&mut moves);
-        for (part, &source) in places.parts.iter().zip(&sources) {
-            if matches!(part.place, Place::Reg(_)) {
+        for (part, &source) in assignment.parts.iter().zip(&sources) {
+            if matches!(part.location, Location::Reg(_)) {
                 self.send(part, source);
             }
         }
@@ -136,12 +136,12 @@ impl<T: FastTarget> Selector<'_, T> {
         let class = Class { kind: if is_int { Kind::Int } else { Kind::Float }, size, bits: part.piece.bits };
         let extension = part.extension != Extension::None;
         let (signed, extended_size) = (part.extension == Extension::Sign, part.extended_size.max(4));
-        match (part.place, source) {
-            (Place::Reg(to), _) if extension => self.load_extended(to, source, class, signed, extended_size),
-            (Place::Reg(to), _) => {
+        match (part.location, source) {
+            (Location::Reg(to), _) if extension => self.load_extended(to, source, class, signed, extended_size),
+            (Location::Reg(to), _) => {
                 self.load_source(to, source, Class { size: size.max(2 - u8::from(is_int)), ..class })
             }
-            (Place::Stack(offset), _) => {
+            (Location::Stack(offset), _) => {
                 let (to, scratch) = (Address::at(T::REGISTERS.stack, offset as i32), T::REGISTERS.int_scratch);
                 match source {
                     _ if extension => {
@@ -162,7 +162,7 @@ impl<T: FastTarget> Selector<'_, T> {
     pub(super) fn receive(&mut self, inst: Inst, parts: &[Part]) {
         let class = self.class(self.scope.function[inst].ty);
         match parts {
-            [Part { place: Place::Reg(register), .. }, ..] if class.kind != Kind::Memory => {
+            [Part { location: Location::Reg(register), .. }, ..] if class.kind != Kind::Memory => {
                 self.define(inst, *register, false)
             }
             _ => self.receive_in_memory(inst, parts),
@@ -180,14 +180,14 @@ impl<T: FastTarget> Selector<'_, T> {
             // In memory, the bits above an odd width are zero.
             let is_odd = bits % 8 != 0;
             let scratch = T::REGISTERS.int_scratch;
-            match part.place {
-                Place::Reg(register) => {
+            match part.location {
+                Location::Reg(register) => {
                     if is_odd {
                         T::extend(self, register, Source::Reg(register), Class::int(bits), false, 8);
                     }
                     self.store_register(to, size, register);
                 }
-                Place::Stack(offset) => {
+                Location::Stack(offset) => {
                     let from = T::INCOMING_OFFSET + offset as i32;
                     if is_odd {
                         T::extend(self, scratch, Source::Frame(from), Class::int(bits), false, 8);
@@ -196,7 +196,7 @@ impl<T: FastTarget> Selector<'_, T> {
                         self.copy_bytes(to, Self::frame_address(from), size);
                     }
                 }
-                Place::X87(_) => T::receive_special(self, part, to),
+                Location::X87(_) => T::receive_special(self, part, to),
             }
         }
     }

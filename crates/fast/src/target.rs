@@ -6,7 +6,7 @@
 
 use super::{Address, Callee, Class, Selected, Selector, Source};
 use limpid_ir::{Align, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
-use limpid_lowering::abi::{Abi, Part, Places};
+use limpid_lowering::abi::{Abi, Part, Assignment};
 use limpid_mc::PhysReg;
 use limpid_mc::code::Label;
 use limpid_object::constant::Base;
@@ -114,7 +114,7 @@ pub trait FastTarget: Sized {
     /// Emits the prologue, after the body, when the frame is known. It leaves the argument registers alone.
     fn prologue(s: &mut Selector<Self>);
     /// Saves the argument registers that `va_arg` may read. The named arguments are still in theirs.
-    fn save_variadic(s: &mut Selector<Self>, places: &Places);
+    fn save_variadic(s: &mut Selector<Self>, assignment: &Assignment);
     /// Takes `size` bytes of stack below the frame, and leaves their address in the same register. The
     /// `outgoing` bytes at the stack pointer move down with it.
     fn grow_stack(s: &mut Selector<Self>, size: PhysReg, align: Align, outgoing: i32);

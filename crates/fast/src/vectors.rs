@@ -3,7 +3,7 @@
 //! They are of kind `Memory`, so all that works on a value's bytes works on them. But one that its own block alone uses
 //! starts in a register, and moves to a home only when something asks for its bytes. It is never in both.
 
-use limpid_lowering::abi::{Part, Place};
+use limpid_lowering::abi::{Part, Location};
 use limpid_mc::PhysReg;
 
 use super::values::Flags;
@@ -33,7 +33,7 @@ impl<T: FastTarget> Selector<'_, T> {
 
     /// The register in which a value of type `ty` is passed, if it is a vector that fills it.
     pub(super) fn passing_register(&self, ty: Type, parts: &[Part]) -> Option<PhysReg> {
-        let &[Part { place: Place::Reg(register), .. }] = parts else { return None };
+        let &[Part { location: Location::Reg(register), .. }] = parts else { return None };
         self.fills_vector_register(ty).then_some(register)
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use limpid_observe::events::fast::SourceLocation;
-use limpid_reader::Place;
+use limpid_reader::TextPosition;
 
 /// Whose fault an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ struct Details {
     kind: ErrorKind,
     message: String,
     file: Option<String>,
-    place: Option<Place>,
+    place: Option<TextPosition>,
     function: Option<String>,
     instruction: Option<String>,
     /// Where that instruction comes from, according to the debug info.
@@ -145,8 +145,8 @@ impl fmt::Display for Error {
         let Details { kind, message, file, place, function, instruction, origin, .. } = &*self.0;
         match (file, place) {
             _ if let Some(SourceLocation { file, line, column }) = origin => write!(f, "{file}:{line}:{column}: ")?,
-            (Some(file), Some(Place { line, column, .. })) => write!(f, "{file}:{line}:{column}: ")?,
-            (None, Some(Place { line, column, .. })) => write!(f, "{line}:{column}: ")?,
+            (Some(file), Some(TextPosition { line, column, .. })) => write!(f, "{file}:{line}:{column}: ")?,
+            (None, Some(TextPosition { line, column, .. })) => write!(f, "{line}:{column}: ")?,
             (Some(file), None) => write!(f, "{file}: ")?,
             (None, None) => {}
         }
@@ -157,7 +157,7 @@ impl fmt::Display for Error {
             f.write_str("internal error: ")?;
         }
         f.write_str(message)?;
-        if let Some(Place { excerpt, caret, .. }) = place {
+        if let Some(TextPosition { excerpt, caret, .. }) = place {
             write!(f, "\n{excerpt}\n{:caret$}^", "")?;
         }
         instruction.iter().try_for_each(|text| write!(f, "\n  {text}"))

@@ -60,7 +60,7 @@ pub struct Frame {
     pub objects: PrimaryMap<FrameObject, ObjectData>,
     /// The registers that the function's calling convention makes it preserve. Selection sets it.
     pub preserved: RegSet,
-    /// See [`limpid_lowering::abi::Places::preserves_upper_halves`].
+    /// See [`limpid_lowering::abi::Assignment::preserves_upper_halves`].
     pub preserves_upper_halves: bool,
     /// The code reads the frame pointer (`llvm.frameaddress`). Attributes and dynamic allocas need not set it.
     pub needs_frame_pointer: bool,

@@ -5,7 +5,7 @@ use std::fmt;
 
 /// A place in textual IR.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct TextPosition {
     /// From 1.
     pub line: usize,
     /// From 1, in characters.
@@ -16,18 +16,18 @@ pub struct Place {
     pub caret: usize,
 }
 
-impl Place {
+impl TextPosition {
     /// How many bytes of a line are shown on each side of the place.
     const CONTEXT: usize = 80;
 
     /// The place `offset` bytes into `text`.
-    pub fn new(text: &[u8], offset: usize) -> Place {
+    pub fn new(text: &[u8], offset: usize) -> TextPosition {
         let (before, after) = text.split_at(offset.min(text.len()));
         let left = &before[memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1)..];
         let right = &after[..memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())];
         let shown = |bytes| String::from_utf8_lossy(bytes).replace(char::is_control, " ");
         let lead = shown(&left[left.len().saturating_sub(Self::CONTEXT)..]);
-        Place {
+        TextPosition {
             line: memchr::memchr_iter(b'\n', before).count() + 1,
             column: String::from_utf8_lossy(left).chars().count() + 1,
             caret: lead.chars().count(),
@@ -39,7 +39,7 @@ impl Place {
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
     message: String,
-    place: Option<Place>,
+    place: Option<TextPosition>,
 }
 
 /// One pointer wide, so that results on hot paths stay in registers.
@@ -55,7 +55,7 @@ impl Error {
     /// An error `offset` bytes into the textual IR `text`.
     #[cold]
     pub fn at(text: &[u8], offset: usize, message: impl Into<String>) -> Error {
-        Error(Box::new(Details { message: message.into(), place: Some(Place::new(text, offset)) }))
+        Error(Box::new(Details { message: message.into(), place: Some(TextPosition::new(text, offset)) }))
     }
 
     /// The cause, without the place.
@@ -63,7 +63,7 @@ impl Error {
         &self.0.message
     }
 
-    pub fn place(&self) -> Option<&Place> {
+    pub fn place(&self) -> Option<&TextPosition> {
         self.0.place.as_ref()
     }
 }
@@ -79,7 +79,7 @@ impl From<Invalid> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.place() {
-            Some(Place { line, column, excerpt, caret }) => {
+            Some(TextPosition { line, column, excerpt, caret }) => {
                 write!(formatter, "{line}:{column}: {}\n{excerpt}\n{:caret$}^", self.message(), "")
             }
             None => formatter.write_str(self.message()),

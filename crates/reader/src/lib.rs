@@ -12,7 +12,7 @@ mod text;
 mod upgrade;
 
 pub use bitcode::{NEWEST_LLVM, OLDEST_LLVM, format};
-pub use error::{Error, Place};
+pub use error::{Error, TextPosition};
 
 use limpid_ir::limits::MAX_INPUT;
 use limpid_ir::{Bodies, Module};

@@ -1,7 +1,7 @@
 //! Gives each argument its registers or stack slots.
 
 use limpid_ir::{Align, AttrKind, CallingConv, Span, Type, TypeKind, Types};
-use limpid_lowering::abi::{Argument, Extension, Param, PartKind, Piece, Place, Places, Signature, pieces};
+use limpid_lowering::abi::{Argument, Extension, Param, PartKind, Piece, Location, Assignment, Signature, pieces};
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::Error;
 use smallvec::SmallVec;
@@ -17,34 +17,34 @@ const DOUBLE_WORD: Align = Align::from_log2(4);
 pub(super) struct Assigner<'a> {
     abi: &'a AArch64Abi,
     types: &'a Types,
-    places: &'a mut Places,
+    assignment: &'a mut Assignment,
     /// The registers that `preserve_none` has left for integers. It tries them before any other rule.
     spare: RegSet,
     preserves_none: bool,
 }
 
 impl<'a> Assigner<'a> {
-    pub fn new(abi: &'a AArch64Abi, types: &'a Types, signature: &Signature, places: &'a mut Places) -> Self {
+    pub fn new(abi: &'a AArch64Abi, types: &'a Types, signature: &Signature, assignment: &'a mut Assignment) -> Self {
         let mut spare = RegSet::EMPTY;
         let preserves_none = signature.conv == CallingConv::PRESERVE_NONE && !signature.variadic;
         if preserves_none {
             spare = PRESERVE_NONE_ARGUMENTS.into_iter().map(x).collect();
-            places.int_regs = ARGUMENT_REGISTERS;
+            assignment.int_regs = ARGUMENT_REGISTERS;
         }
-        Assigner { abi, types, places, spare, preserves_none }
+        Assigner { abi, types, assignment, spare, preserves_none }
     }
 
     pub fn assign_result_pointer(&mut self) {
-        self.places.result_pointer = self.take_spare(Type::PTR).or(Some(X8));
+        self.assignment.result_pointer = self.take_spare(Type::PTR).or(Some(X8));
     }
 
     pub fn assign(&mut self, param: &Param) -> Result<(), Error> {
-        let start = self.places.parts.len();
-        let byval = param.byval.map(|(size, align)| self.places.take_stack_copy(size, align)).transpose()?;
+        let start = self.assignment.parts.len();
+        let byval = param.byval.map(|(size, align)| self.assignment.take_stack_copy(size, align)).transpose()?;
         if byval.is_none() {
             self.assign_value(param)?;
         }
-        self.places.args.push(Argument { parts: Span::since(&self.places.parts, start), byval, is_indirect: false });
+        self.assignment.args.push(Argument { parts: Span::since(&self.assignment.parts, start), byval, is_indirect: false });
         Ok(())
     }
 
@@ -69,9 +69,9 @@ impl<'a> Assigner<'a> {
             }
             let spare = if piece.kind == PartKind::Int { self.take_spare(param.ty) } else { None };
             if let Some(register) = spare {
-                self.places.parts.push(part(piece, Place::Reg(register), param));
+                self.assignment.parts.push(part(piece, Location::Reg(register), param));
             } else if is_block && (piece.kind != PartKind::Int || piece.register_size == 8) {
-                Places::check_part_count(block.len())?;
+                Assignment::check_part_count(block.len())?;
                 block.push(piece);
             } else {
                 self.assign_piece(piece, param)?;
@@ -82,48 +82,48 @@ impl<'a> Assigner<'a> {
     }
 
     fn assign_piece(&mut self, piece: Piece, param: &Param) -> Result<(), Error> {
-        let places = &mut *self.places;
+        let assignment = &mut *self.assignment;
         // A value of several words starts at an even register, or at a multiple of 16 on the stack.
         let starts_pair = piece.kind == PartKind::Int
             && piece.register_size == 8
             && piece.starts_leaf()
             && self.types.bits(piece.leaf_type) > piece.bits.into();
-        places.int_regs += u8::from(starts_pair) & places.int_regs;
-        let register = dedicated_register(param, places.int_regs)
+        assignment.int_regs += u8::from(starts_pair) & assignment.int_regs;
+        let register = dedicated_register(param, assignment.int_regs)
             .filter(|&register| register == X8 || !self.preserves_none)
-            .or_else(|| next_register(piece, &mut places.int_regs, &mut places.vector_regs));
-        let place = match register {
-            Some(register) => Place::Reg(register),
-            None if piece.register_size > 8 => Place::Stack(places.take_stack(16, DOUBLE_WORD)?),
-            None => Place::Stack(places.take_stack(8, if starts_pair { DOUBLE_WORD } else { WORD })?),
+            .or_else(|| next_register(piece, &mut assignment.int_regs, &mut assignment.vector_regs));
+        let location = match register {
+            Some(register) => Location::Reg(register),
+            None if piece.register_size > 8 => Location::Stack(assignment.take_stack(16, DOUBLE_WORD)?),
+            None => Location::Stack(assignment.take_stack(8, if starts_pair { DOUBLE_WORD } else { WORD })?),
         };
-        let mut part = part(piece, place, param);
+        let mut part = part(piece, location, param);
         if register.is_none() && is_narrow(piece.leaf_type) {
             // Only the value's own bytes are stored.
             part.extended_size = piece.size;
             part.extension = if piece.leaf_type == Type::I1 { part.extension } else { Extension::None };
         }
-        places.parts.push(part);
+        assignment.parts.push(part);
         Ok(())
     }
 
     /// All of a block goes in registers, or all of it on the stack, after which no register of its file is used.
     fn assign_block(&mut self, block: &[Piece], param: &Param) -> Result<(), Error> {
-        let places = &mut *self.places;
-        let used = if block[0].kind == PartKind::Int { &mut places.int_regs } else { &mut places.vector_regs };
+        let assignment = &mut *self.assignment;
+        let used = if block[0].kind == PartKind::Int { &mut assignment.int_regs } else { &mut assignment.vector_regs };
         if usize::from(*used) + block.len() > ARGUMENT_REGISTERS.into() {
             *used = ARGUMENT_REGISTERS;
             let align = param.stack_align.unwrap_or(self.types.align(block[0].leaf_type));
-            places.take_stack(0, align.clamp(WORD, DOUBLE_WORD))?;
+            assignment.take_stack(0, align.clamp(WORD, DOUBLE_WORD))?;
         }
         for &piece in block {
-            let place = match next_register(piece, &mut places.int_regs, &mut places.vector_regs) {
-                Some(register) => Place::Reg(register),
-                None => Place::Stack(places.take_stack(piece.register_size.into(), Align::ONE)?),
+            let location = match next_register(piece, &mut assignment.int_regs, &mut assignment.vector_regs) {
+                Some(register) => Location::Reg(register),
+                None => Location::Stack(assignment.take_stack(piece.register_size.into(), Align::ONE)?),
             };
-            places.parts.push(part(piece, place, param));
+            assignment.parts.push(part(piece, location, param));
         }
-        places.take_stack(0, WORD).map(drop)
+        assignment.take_stack(0, WORD).map(drop)
     }
 }
 

@@ -5,7 +5,7 @@ mod varargs;
 
 use limpid_ir::{CallingConv, Type, Types};
 use limpid_lowering::abi::{
-    Abi, Breakdown, Extension, Param, Part, PartKind, Piece, Place, Places, Signature, VectorRules, VectorShape, pieces,
+    Abi, Breakdown, Extension, Param, Part, PartKind, Piece, Location, Assignment, Signature, VectorRules, VectorShape, pieces,
 };
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::{Error, Options};
@@ -21,7 +21,7 @@ pub const ARGUMENT_REGISTERS: u8 = 8;
 pub const CALLEE_SAVED: RegSet = RegSet::range(x(19), FP).with(SP);
 
 /// The registers whose low 64 bits a callee preserves, given those that it preserves whole. As a set of registers
-/// cannot say so, `Places::preserved` lacks them; a function that changes one must save it all the same.
+/// cannot say so, `Assignment::preserved` lacks them; a function that changes one must save it all the same.
 pub fn kept_halves(preserved: RegSet) -> RegSet {
     if preserved.contains(x(19)) { RegSet::range(v(8), v(15)) } else { RegSet::EMPTY }
 }
@@ -48,14 +48,14 @@ impl AArch64Abi {
     }
 
     /// Fills `places.result`, or returns `false` if the registers do not suffice.
-    fn assign_result(&self, types: &Types, result: &Param, places: &mut Places) -> bool {
+    fn assign_result(&self, types: &Types, result: &Param, assignment: &mut Assignment) -> bool {
         let (mut ints, mut vectors) = (0, 0);
         let assigned = pieces(types, result.ty, self, |piece| {
             let register = next_register(piece, &mut ints, &mut vectors).filter(|_| piece.kind != PartKind::X87);
-            register.map(|register| places.result.push(part(piece, Place::Reg(register), result))).ok_or(())
+            register.map(|register| assignment.result.push(part(piece, Location::Reg(register), result))).ok_or(())
         });
         if assigned.is_err() {
-            places.result.clear();
+            assignment.result.clear();
         }
         assigned.is_ok()
     }
@@ -79,9 +79,9 @@ impl VectorRules for AArch64Abi {
 }
 
 impl Abi for AArch64Abi {
-    fn assign(&self, types: &Types, signature: &Signature, places: &mut Places) -> Result<(), Error> {
+    fn assign(&self, types: &Types, signature: &Signature, assignment: &mut Assignment) -> Result<(), Error> {
         let most = CALLEE_SAVED | RegSet::range(x(9), x(15));
-        places.preserved = match signature.conv {
+        assignment.preserved = match signature.conv {
             CallingConv::C | CallingConv::FAST | CallingConv::COLD | CallingConv::TAIL => CALLEE_SAVED,
             CallingConv::PRESERVE_MOST => most,
             CallingConv::PRESERVE_ALL => most | RegSet::range(v(8), v(31)),
@@ -89,8 +89,8 @@ impl Abi for AArch64Abi {
             CallingConv::AARCH64_VECTOR_PCS => CALLEE_SAVED | RegSet::range(v(8), v(23)),
             conv => return Err(Error::unsupported(format!("the calling convention {conv}"))),
         };
-        let is_in_memory = !self.assign_result(types, &signature.result, places);
-        let mut assigner = Assigner::new(self, types, signature, places);
+        let is_in_memory = !self.assign_result(types, &signature.result, assignment);
+        let mut assigner = Assigner::new(self, types, signature, assignment);
         if is_in_memory {
             assigner.assign_result_pointer();
         }
@@ -98,8 +98,8 @@ impl Abi for AArch64Abi {
         let pops =
             signature.conv == CallingConv::TAIL || signature.conv == CallingConv::FAST && self.guaranteed_tail_calls;
         if pops && !signature.variadic {
-            places.stack_size = places.stack_size.next_multiple_of(16);
-            places.callee_pops = places.stack_size;
+            assignment.stack_size = assignment.stack_size.next_multiple_of(16);
+            assignment.callee_pops = assignment.stack_size;
         }
         Ok(())
     }
@@ -110,9 +110,9 @@ fn next_register(piece: Piece, ints: &mut u8, vectors: &mut u8) -> Option<PhysRe
     (*used < ARGUMENT_REGISTERS).then(|| PhysReg(first.0 + std::mem::replace(used, *used + 1)))
 }
 
-fn part(piece: Piece, place: Place, param: &Param) -> Part {
+fn part(piece: Piece, location: Location, param: &Param) -> Part {
     match param.extension() {
-        Extension::None if piece.leaf_type == Type::I1 => Part::new(piece, place, Extension::Bool, 1),
-        extension => Part::new(piece, place, extension, 4),
+        Extension::None if piece.leaf_type == Type::I1 => Part::new(piece, location, Extension::Bool, 1),
+        extension => Part::new(piece, location, extension, 4),
     }
 }

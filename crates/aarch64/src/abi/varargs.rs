@@ -4,7 +4,7 @@
 //! negative offset from there of the next one. Both tiers save the integer registers and then the vector registers.
 
 use limpid_dag::{Cond, Conventions, Dag, MemRef, Op, SaveArea, UnnamedArguments, Val, Vt};
-use limpid_lowering::abi::{CallLayout, Places};
+use limpid_lowering::abi::{CallLayout, Assignment};
 use limpid_target::Error;
 
 use super::{AArch64Abi, ARGUMENT_REGISTERS};
@@ -36,8 +36,8 @@ impl VaList {
     pub const VECTORS: RegisterFile = RegisterFile { top_field: 16, offset_field: 28, step: 16, end: 192 };
 
     /// Each file, with how many of its registers the named arguments take.
-    pub fn files(places: &Places) -> [(RegisterFile, u8); 2] {
-        [(VaList::INTS, places.int_regs), (VaList::VECTORS, places.vector_regs)]
+    pub fn files(assignment: &Assignment) -> [(RegisterFile, u8); 2] {
+        [(VaList::INTS, assignment.int_regs), (VaList::VECTORS, assignment.vector_regs)]
     }
 }
 
@@ -55,10 +55,10 @@ fn write(dag: &mut Dag, chain: &mut Val, value: Val, list: Val, field: u32) {
 
 impl Conventions for AArch64Abi {
     fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> Result<SaveArea, Error> {
-        let place = |file: RegisterFile, number| (file.end + file.offset_of(number)) as u64;
-        let ints = (layout.places.int_regs..ARGUMENT_REGISTERS).map(|n| (x(n), Vt::I64, place(VaList::INTS, n)));
+        let location = |file: RegisterFile, number| (file.end + file.offset_of(number)) as u64;
+        let ints = (layout.assignment.int_regs..ARGUMENT_REGISTERS).map(|n| (x(n), Vt::I64, location(VaList::INTS, n)));
         let whole = if has_vectors { Vt::V4F32 } else { Vt::F128 };
-        let vectors = (layout.places.vector_regs..ARGUMENT_REGISTERS).map(|n| (v(n), whole, place(VaList::VECTORS, n)));
+        let vectors = (layout.assignment.vector_regs..ARGUMENT_REGISTERS).map(|n| (v(n), whole, location(VaList::VECTORS, n)));
         let registers = ints.chain(vectors).collect();
         Ok(SaveArea { size: VaList::VECTORS.end as u64, incoming_offset: None, registers })
     }
@@ -69,7 +69,7 @@ impl Conventions for AArch64Abi {
 
     fn va_start(&self, dag: &mut Dag, chain: &mut Val, layout: &CallLayout, list: Val, arguments: UnnamedArguments) {
         write(dag, chain, arguments.stack, list, 0);
-        for (file, used) in VaList::files(&layout.places) {
+        for (file, used) in VaList::files(&layout.assignment) {
             let top = dag.offset_address(arguments.saved, file.end.into());
             let offset = dag.constant(Vt::I32, (file.offset_of(used) as u32).into());
             write(dag, chain, top, list, file.top_field);

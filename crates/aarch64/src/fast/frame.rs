@@ -5,7 +5,7 @@
 
 use limpid_fast::{Callee, FastTarget};
 use limpid_ir::{Align, Value};
-use limpid_lowering::abi::Places;
+use limpid_lowering::abi::Assignment;
 use limpid_mc::PhysReg;
 use limpid_object::{Cfi, CfiOp, Target};
 use limpid_platform::StackGuard;
@@ -197,16 +197,16 @@ fn transfer(s: &mut Selector, callee: Callee, tail: bool) {
     }
 }
 
-pub fn save_variadic(s: &mut Selector, places: &Places) {
+pub fn save_variadic(s: &mut Selector, assignment: &Assignment) {
     let save_area = s.frame().reserve(VaList::VECTORS.end as u64, Align::from_log2(4));
-    for ((file, used), register) in VaList::files(places).into_iter().zip([x, v]) {
+    for ((file, used), register) in VaList::files(assignment).into_iter().zip([x, v]) {
         for number in used..ARGUMENT_REGISTERS {
             let to = Selector::frame_address(save_area + file.end + file.offset_of(number));
             store(s, to, file.step as u8, register(number));
         }
     }
-    let next_on_stack = AArch64Fast::INCOMING_OFFSET + places.stack_size as i32;
-    s.target.variadic = VariadicArea { used: [places.int_regs, places.vector_regs], next_on_stack, save_area };
+    let next_on_stack = AArch64Fast::INCOMING_OFFSET + assignment.stack_size as i32;
+    s.target.variadic = VariadicArea { used: [assignment.int_regs, assignment.vector_regs], next_on_stack, save_area };
 }
 
 pub fn start_variadic(s: &mut Selector, list: Value) {

@@ -16,7 +16,7 @@ use branch::Test;
 use frame::{FarBase, VariadicArea};
 use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
 use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
-use limpid_lowering::abi::{Abi, Part, Places};
+use limpid_lowering::abi::{Abi, Part, Assignment};
 use limpid_mc::code::Label;
 use limpid_mc::{self as mc, PhysReg, RegSet};
 use limpid_object::constant::Base;
@@ -181,7 +181,7 @@ impl FastTarget for AArch64Fast {
         ret => frame::ret, ();
         prologue => frame::prologue, ();
         finish_function => frame::finish, ();
-        save_variadic => frame::save_variadic, (places: &Places);
+        save_variadic => frame::save_variadic, (assignment: &Assignment);
         grow_stack => frame::grow_stack, (size: PhysReg, align: Align, outgoing: i32);
         load_stack_guard => frame::load_stack_guard, (to: PhysReg);
         stack_guard_differs => frame::stack_guard_differs, (offset: i32) -> Test;

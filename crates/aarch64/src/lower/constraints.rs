@@ -1,6 +1,6 @@
 //! The constraints of inline assembly, as GCC defines them for AArch64.
 
-use limpid_dag::{AsmConstraint, AsmPlace, Vt};
+use limpid_dag::{AsmConstraint, AsmRegisters, Vt};
 use limpid_mc::{PhysReg, RegSet};
 
 use super::LEGAL_TYPES;
@@ -34,7 +34,7 @@ fn carrier(is_integer: bool, vt: Vt) -> Option<Vt> {
 
 pub fn parse(code: &str, vt: Vt) -> Option<AsmConstraint> {
     let range = |min, max| Some(AsmConstraint::Immediate { min, max });
-    let any = |set| Some(AsmConstraint::Register(AsmPlace::Any(set), carrier(set == INTEGER, vt)?));
+    let any = |set| Some(AsmConstraint::Register(AsmRegisters::Any(set), carrier(set == INTEGER, vt)?));
     match code {
         "r" | "p" => any(INTEGER),
         "w" => any(RegSet::range(v(0), v(31))),
@@ -49,7 +49,7 @@ pub fn parse(code: &str, vt: Vt) -> Option<AsmConstraint> {
         _ if flag_condition(code).is_some() => Some(AsmConstraint::Flags),
         _ => {
             let register = named_register(code.strip_prefix('{')?)?;
-            Some(AsmConstraint::Register(AsmPlace::Fixed(register), carrier(!reg::is_vector(register), vt)?))
+            Some(AsmConstraint::Register(AsmRegisters::Fixed(register), carrier(!reg::is_vector(register), vt)?))
         }
     }
 }

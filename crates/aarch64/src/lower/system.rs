@@ -1,7 +1,7 @@
 //! Jump tables, frames, thread-locals, compare-and-exchange, and system registers.
 
 use limpid_dag::{
-    AsmOperand, AsmPlace, Cond, Dag, InlineAsm, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val, Vals, Vt,
+    AsmOperand, AsmRegisters, Cond, Dag, InlineAsm, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val, Vals, Vt,
 };
 use limpid_mc::RegSet;
 use limpid_target::Error;
@@ -98,9 +98,9 @@ fn load_pair(dag: &mut Dag, node: NodeId) -> Vals {
         Ordering::Acquire => "ldp $0, $1, [$2]\ndmb ishld",
         _ => "ldp $0, $1, [$2]",
     };
-    let place = AsmPlace::Any(INTEGER);
-    let [low, high] = [0, 1].map(|result| AsmOperand::Output { result, place, early_clobber: false });
-    let asm = pair_access(template, [low, high, AsmOperand::Input { operand: 1, place }]);
+    let allowed = AsmRegisters::Any(INTEGER);
+    let [low, high] = [0, 1].map(|result| AsmOperand::Output { result, allowed, early_clobber: false });
+    let asm = pair_access(template, [low, high, AsmOperand::Input { operand: 1, allowed }]);
     let load = dag.asm_node(&[Vt::I64, Vt::I64, Vt::CHAIN], &dag.args::<2>(node), asm);
     smallvec![dag.node(Op::BUILD_PAIR, Vt::I128, &[load.result(0), load.result(1)]), load.result(2)]
 }
@@ -113,7 +113,7 @@ fn store_pair(dag: &mut Dag, node: NodeId) -> Val {
     };
     let [chain, value, address] = dag.args(node);
     let [low, high] = [0, 1].map(|half| dag.node_with(Op::EXTRACT_ELEMENT, Vt::I64, &[value], half));
-    let inputs = [1, 2, 3].map(|operand| AsmOperand::Input { operand, place: AsmPlace::Any(INTEGER) });
+    let inputs = [1, 2, 3].map(|operand| AsmOperand::Input { operand, allowed: AsmRegisters::Any(INTEGER) });
     dag.asm_node(&[Vt::CHAIN], &[chain, low, high, address], pair_access(template, inputs)).value()
 }
 
@@ -122,10 +122,10 @@ pub fn register_access(name: &str, writes: bool) -> Option<InlineAsm> {
     let names = Names::SystemRegister;
     let number =
         names.parse(name.as_bytes()).or_else(|| names.parse(format!("s{}", name.replace(':', "_")).as_bytes()));
-    let (name, place) = (names.spell(number?)?, AsmPlace::Any(INTEGER));
+    let (name, allowed) = (names.spell(number?)?, AsmRegisters::Any(INTEGER));
     let (template, operand) = match writes {
-        true => (format!("msr {name}, $0"), AsmOperand::Input { operand: 1, place }),
-        false => (format!("mrs $0, {name}"), AsmOperand::Output { result: 0, place, early_clobber: false }),
+        true => (format!("msr {name}, $0"), AsmOperand::Input { operand: 1, allowed }),
+        false => (format!("mrs $0, {name}"), AsmOperand::Output { result: 0, allowed, early_clobber: false }),
     };
     let (template, operands, types) = (template.into_bytes(), vec![operand], vec![Vt::I64]);
     Some(InlineAsm { template, operands, types, has_side_effects: true, ..InlineAsm::default() })

@@ -1,7 +1,7 @@
 //! The function's own side of the calling convention: arguments, variable argument lists and returns.
 
 use limpid_ir::{AttrKind, Inst, InstData, Type, Value};
-use limpid_lowering::abi::{Part, PartKind, Place};
+use limpid_lowering::abi::{Part, PartKind, Location};
 use limpid_mc::PhysReg;
 use limpid_mir::Reg;
 use limpid_target::Error;
@@ -43,38 +43,38 @@ impl Builder<'_> {
 
     fn receive_part(&mut self, part: &Part) -> Result<Val> {
         let vt = self.carrier_type(part)?;
-        match part.place {
-            Place::Reg(register) => Ok(self.read_physical(register, vt)),
-            Place::Stack(offset) => {
-                let immutable = !self.plan.has_musttail && self.layout.places.callee_pops == 0;
+        match part.location {
+            Location::Reg(register) => Ok(self.read_physical(register, vt)),
+            Location::Stack(offset) => {
+                let immutable = !self.plan.has_musttail && self.layout.assignment.callee_pops == 0;
                 let slot = self.incoming_slot(offset.into(), vt.bytes().into(), immutable);
                 let mut mem = MemRef::slot(vt, 1 << (offset | 16).trailing_zeros(), slot);
                 mem.flags.set(MemFlags::INVARIANT, immutable);
                 let address = self.dag.frame_index(slot);
                 Ok(self.read(address, mem))
             }
-            Place::X87(_) => Err(Error::internal("an argument is on the x87 stack")),
+            Location::X87(_) => Err(Error::internal("an argument is on the x87 stack")),
         }
     }
 
     pub(super) fn receive_arguments(&mut self) -> Result<()> {
-        let (layout, places) = (self.layout, &self.layout.places);
-        if let Some(register) = places.result_pointer {
+        let (layout, assignment) = (self.layout, &self.layout.assignment);
+        if let Some(register) = assignment.result_pointer {
             let pointer = self.read_physical(register, Vt::PTR);
             self.entry.result_pointer = Some(self.export(pointer));
         }
         for (index, argument) in self.function.args().enumerate() {
             let is_returned =
-                places.returned_pointer.is_some() && layout.signature.params[index].has(AttrKind::StructRet);
+                assignment.returned_pointer.is_some() && layout.signature.params[index].has(AttrKind::StructRet);
             if !is_returned && !self.plan[argument].fate.contains(Fate::BUILT) {
                 continue;
             }
-            if let Some(copy) = places.args[index].byval {
+            if let Some(copy) = assignment.args[index].byval {
                 let slot = self.incoming_slot(copy.offset.into(), copy.size.into(), false);
                 self.tables.bindings[index].home = Home::SlotAddress(slot);
                 continue;
             }
-            let parts = places.parts_of(index);
+            let parts = assignment.parts_of(index);
             let carriers: Carriers = parts.iter().map(|part| self.receive_part(part)).collect::<Result<_>>()?;
             self.define_from_parts(argument, parts, &carriers)?;
             if is_returned {
@@ -111,7 +111,7 @@ impl Builder<'_> {
                 let address = self.add_offset(start, offset as i64);
                 self.write(value, address, MemRef::slot(vt, 16, saved).part(vt, offset));
             }
-            let stack = self.incoming_slot(self.layout.places.stack_size.next_multiple_of(8).into(), 8, false);
+            let stack = self.incoming_slot(self.layout.assignment.stack_size.next_multiple_of(8).into(), 8, false);
             self.entry.unnamed = Some([saved, stack]);
         }
         Ok(())
@@ -145,7 +145,7 @@ impl Builder<'_> {
         }
         let layout = &mut self.tables.call_layout;
         layout.of_library_call(self.lowering.conventions(), self.types, Type::VOID, &[ty])?;
-        match layout.places.parts[..] {
+        match layout.assignment.parts[..] {
             [Part { piece, .. }] if piece.is_image && piece.kind == PartKind::Vector => {
                 Ok(Vt::I8.vector(piece.register_size.into()))
             }
@@ -166,26 +166,26 @@ impl Builder<'_> {
 
     pub(super) fn return_from_function(&mut self, value: Option<Value>) -> Result<()> {
         self.call_hook(self.exit_hook)?;
-        let places = &self.layout.places;
+        let assignment = &self.layout.assignment;
         let pointer = self.entry.result_pointer.map(|register| self.read_registers(register, Vt::PTR, 0));
         let mut carriers = Carriers::new();
-        match (value, pointer.filter(|_| places.result_pointer.is_some())) {
+        match (value, pointer.filter(|_| assignment.result_pointer.is_some())) {
             (Some(value), Some(pointer)) => self.store_value(value, (pointer, MemRef::new(Vt::I8, 1)), 0)?,
-            (Some(value), None) => self.split_into_parts(value, &places.result, &mut carriers)?,
+            (Some(value), None) => self.split_into_parts(value, &assignment.result, &mut carriers)?,
             (None, _) => {}
         }
-        let mut site = Site { popped_bytes: places.callee_pops, ..Site::default() };
+        let mut site = Site { popped_bytes: assignment.callee_pops, ..Site::default() };
         let mut operands = Carriers::from_slice(&[self.final_chain()]);
-        for (part, &carrier) in places.result.iter().zip(&carriers).rev() {
-            match part.place {
-                Place::Reg(register) => {
+        for (part, &carrier) in assignment.result.iter().zip(&carriers).rev() {
+            match part.location {
+                Location::Reg(register) => {
                     site.inputs.insert(0, register);
                     operands.insert(1, carrier);
                 }
                 _ => self.lowering.push_x87(self.dag, &mut operands[0], carrier)?,
             }
         }
-        if let Some((register, pointer)) = places.returned_pointer.zip(pointer).filter(|_| places.result.is_empty()) {
+        if let Some((register, pointer)) = assignment.returned_pointer.zip(pointer).filter(|_| assignment.result.is_empty()) {
             site.inputs.push(register);
             operands.push(pointer);
         }

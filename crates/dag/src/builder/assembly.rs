@@ -6,7 +6,7 @@ use limpid_target::Error;
 use super::constraints::{self, Constraint, Role};
 use super::{Builder, Result};
 use crate::{
-    AsmConstraint, AsmOperand, AsmPlace, InlineAsm, MemRef, Op, StackOperand, Val, Vals, Vt, low_bits, sign_extend,
+    AsmConstraint, AsmOperand, AsmRegisters, InlineAsm, MemRef, Op, StackOperand, Val, Vals, Vt, low_bits, sign_extend,
 };
 
 use limpid_ir::limits::assembly::OPERANDS as MAX_OPERANDS;
@@ -22,14 +22,14 @@ struct Wanted<'a> {
 
 #[derive(Clone, Copy)]
 enum Choice<'a> {
-    Register(AsmPlace, Vt),
+    Register(AsmRegisters, Vt),
     Tied(usize),
     Memory,
     /// In memory, from or to which the target moves it at this depth of its floating-point stack.
     Stack(Option<u8>),
     Immediate(Val),
     /// A condition of the flags, by its code, and the register that it is put in.
-    Flags(&'a str, AsmPlace, Vt),
+    Flags(&'a str, AsmRegisters, Vt),
     Label,
 }
 
@@ -107,10 +107,10 @@ impl Builder<'_> {
         match code {
             "X" | "g" | "p" => any(),
             _ => match self.lowering.asm_constraint(code, vt)? {
-                AsmConstraint::Register(place, carrier) => Some(Choice::Register(place, carrier)),
+                AsmConstraint::Register(allowed, carrier) => Some(Choice::Register(allowed, carrier)),
                 AsmConstraint::Stack(depth) => Some(Choice::Stack(depth)),
                 AsmConstraint::Flags => match self.asm_register("r", self.dag.bool_type)? {
-                    Choice::Register(place, carrier) => Some(Choice::Flags(code, place, carrier)),
+                    Choice::Register(allowed, carrier) => Some(Choice::Flags(code, allowed, carrier)),
                     _ => None,
                 },
                 _ => None,
@@ -225,7 +225,7 @@ impl Builder<'_> {
             let is_output = wanted.constraint.role == Role::Output;
             asm.types.push(wanted.vt.unwrap_or(Vt::PTR));
             asm.operands.push(match choice {
-                Choice::Register(place, carrier) | Choice::Flags(_, place, carrier) if is_output => {
+                Choice::Register(allowed, carrier) | Choice::Flags(_, allowed, carrier) if is_output => {
                     types.push(carrier);
                     outcomes.push((wanted, Outcome::Result(result)));
                     if let Choice::Flags(code, ..) = choice {
@@ -237,13 +237,13 @@ impl Builder<'_> {
                     }
                     AsmOperand::Output {
                         result: result as u8,
-                        place,
+                        allowed,
                         early_clobber: wanted.constraint.is_early_clobber,
                     }
                 }
-                Choice::Register(place, carrier) | Choice::Flags(_, place, carrier) => {
+                Choice::Register(allowed, carrier) | Choice::Flags(_, allowed, carrier) => {
                     operands.push(self.asm_input(wanted, carrier)?);
-                    AsmOperand::Input { operand, place }
+                    AsmOperand::Input { operand, allowed }
                 }
                 Choice::Tied(output) => {
                     let (Choice::Register(_, carrier), AsmOperand::Output { .. }) =

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use limpid_ir::{Align, AttrKind, Call, CallingConv, Constant, Inst, InstData, Opcode, TailKind, Type, Types, Value};
 use limpid_lowering::Hook;
-use limpid_lowering::abi::{CallLayout, Part, Place, Places};
+use limpid_lowering::abi::{CallLayout, Part, Location, Assignment};
 use limpid_mir::MBlock;
 use limpid_target::demands::{self, Verdict};
 use limpid_target::{CallAccess, Error};
@@ -17,9 +17,9 @@ use crate::{Dag, Kind, Lowering, MemBase, MemFlags, MemRef, Op, Site, Val, Vals,
 
 /// A call, with its arguments cut into carriers.
 pub(super) struct Outgoing<'a> {
-    pub places: &'a Places,
+    pub assignment: &'a Assignment,
     callee: Val,
-    /// One for each of `places.parts`, then one for each register in `site.inputs`.
+    /// One for each of `assignment.parts`, then one for each register in `site.inputs`.
     pub carriers: &'a [Val],
     site: Site,
 }
@@ -34,34 +34,34 @@ fn outgoing_place(dag: &mut Dag, chain: Val, vt: Vt, offset: u32) -> (Val, MemRe
 impl Outgoing<'_> {
     /// The node's operands, and its site with their registers.
     pub fn operands(mut self, chain: Val) -> (Carriers, Site) {
-        let (parts, extra) = self.carriers.split_at(self.places.parts.len());
+        let (parts, extra) = self.carriers.split_at(self.assignment.parts.len());
         let mut operands = Carriers::from_slice(&[chain, self.callee]);
         operands.extend_from_slice(extra);
-        for (part, &carrier) in self.places.parts.iter().zip(parts) {
-            if let Place::Reg(register) = part.place {
+        for (part, &carrier) in self.assignment.parts.iter().zip(parts) {
+            if let Location::Reg(register) = part.location {
                 self.site.inputs.push(register);
                 operands.push(carrier);
             }
         }
-        self.site.preserved = self.places.preserved;
+        self.site.preserved = self.assignment.preserved;
         (operands, self.site)
     }
 
     /// Stores the stack arguments, calls, and gives the carrier of each part of the result.
     fn call(self, dag: &mut Dag, lowering: &dyn Lowering, chain: &mut Val, results: &[Vt]) -> Result<Vals> {
-        let places = self.places;
+        let assignment = self.assignment;
         let start = *chain;
-        for (part, &carrier) in places.parts.iter().zip(self.carriers).filter(|_| places.stack_size != 0) {
-            if let Place::Stack(offset) = part.place {
+        for (part, &carrier) in assignment.parts.iter().zip(self.carriers).filter(|_| assignment.stack_size != 0) {
+            if let Location::Stack(offset) = part.location {
                 let (address, mem) = outgoing_place(dag, start, dag.vt(carrier), offset);
                 *chain = dag.store(*chain, carrier, address, mem);
             }
         }
         let (operands, mut site) = self.operands(*chain);
-        (site.stack_bytes, site.popped_bytes) = (places.stack_size, places.callee_pops);
+        (site.stack_bytes, site.popped_bytes) = (assignment.stack_size, assignment.callee_pops);
         let mut types: SmallVec<[Vt; 4]> = SmallVec::new();
-        for (part, &vt) in places.result.iter().zip(results) {
-            if let Place::Reg(register) = part.place {
+        for (part, &vt) in assignment.result.iter().zip(results) {
+            if let Location::Reg(register) = part.location {
                 site.outputs.push(register);
                 types.push(vt);
             }
@@ -70,11 +70,11 @@ impl Outgoing<'_> {
         let node = dag.site_node(Op::CALL, &types, &operands, site);
         *chain = dag.chain_of(node);
         let mut in_registers = (0..).map(|number| node.result(number));
-        let receive = |part: &Part| match part.place {
-            Place::Reg(_) => Ok(in_registers.next().unwrap_or(Val::NONE)),
+        let receive = |part: &Part| match part.location {
+            Location::Reg(_) => Ok(in_registers.next().unwrap_or(Val::NONE)),
             _ => lowering.pop_x87(dag, chain),
         };
-        places.result.iter().map(receive).collect()
+        assignment.result.iter().map(receive).collect()
     }
 }
 
@@ -125,12 +125,12 @@ pub fn library_call(
     let mut layout = CallLayout::default();
     lay_out_library_call(&mut layout, dag, lowering, arguments, results)?;
     let mut current = chain.unwrap_or(Val::ENTRY);
-    if layout.places.stack_size != 0 {
+    if layout.assignment.stack_size != 0 {
         let operands = [&[current], arguments].concat();
-        current = dag.effect(Op::CALLSEQ_START, &operands, layout.places.stack_size.into(), 0);
+        current = dag.effect(Op::CALLSEQ_START, &operands, layout.assignment.stack_size.into(), 0);
     }
     let callee = dag.external_symbol(name);
-    let outgoing = Outgoing { places: &layout.places, callee, carriers: arguments, site: Site::default() };
+    let outgoing = Outgoing { assignment: &layout.assignment, callee, carriers: arguments, site: Site::default() };
     let mut values = outgoing.call(dag, lowering, &mut current, results)?;
     values.extend(chain.map(|_| current));
     Ok(values)
@@ -147,7 +147,7 @@ impl Builder<'_> {
         let (callee, mut chain) = (self.dag.external_symbol(name), self.ordered_chain());
         let layout = &mut self.tables.call_layout;
         lay_out_library_call(layout, self.dag, self.lowering, arguments, results)?;
-        let outgoing = Outgoing { places: &layout.places, callee, carriers: arguments, site: Site::default() };
+        let outgoing = Outgoing { assignment: &layout.assignment, callee, carriers: arguments, site: Site::default() };
         let values = outgoing.call(self.dag, self.lowering, &mut chain, results)?;
         self.chain = chain;
         Ok(values)
@@ -158,10 +158,10 @@ impl Builder<'_> {
         if self.returned_by_tail_call(inst) == Some(false) {
             let mut layout = std::mem::take(&mut self.tables.call_layout);
             lay_out_library_call(&mut layout, self.dag, self.lowering, arguments, &[])?;
-            if self.layout.places.can_hand_return_to(&layout.places, false) {
+            if self.layout.assignment.can_hand_return_to(&layout.assignment, false) {
                 let callee = self.dag.external_symbol(name);
                 self.tail_call(
-                    Outgoing { places: &layout.places, callee, carriers: arguments, site: Site::default() },
+                    Outgoing { assignment: &layout.assignment, callee, carriers: arguments, site: Site::default() },
                     &[],
                 )?;
             }
@@ -210,7 +210,7 @@ impl Builder<'_> {
             // The unwinder restores only what the C convention preserves.
             let unwinder = &mut self.tables.call_layout;
             unwinder.of_library_call(self.lowering.conventions(), self.types, Type::VOID, &[])?;
-            layout.places.preserved &= unwinder.places.preserved;
+            layout.assignment.preserved &= unwinder.assignment.preserved;
         }
         self.call_with(&layout, call, data, landing_pad)?;
         self.tables.call_layout = layout;
@@ -218,26 +218,26 @@ impl Builder<'_> {
     }
 
     fn call_with(&mut self, layout: &CallLayout, call: Call, data: &InstData, pad: Option<MBlock>) -> Result<()> {
-        let places = &layout.places;
+        let assignment = &layout.assignment;
         let is_musttail = data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail;
         let is_tail = is_musttail
             || self.returned_by_tail_call(call.inst).is_some_and(|is_returned| {
-                self.layout.places.can_hand_return_to(places, is_returned) && !call.has_attr(AttrKind::ReturnsTwice)
+                self.layout.assignment.can_hand_return_to(assignment, is_returned) && !call.has_attr(AttrKind::ReturnsTwice)
             });
         if is_musttail {
-            self.check_musttail(call, places)?;
+            self.check_musttail(call, assignment)?;
             self.call_hook(self.exit_hook)?;
         }
         let (callee, mut carriers, mut site) = (self.callee(call)?, Carriers::new(), Site::default());
         for (index, &argument) in call.args().iter().enumerate() {
-            if let Some(pointee) = layout.signature.params[index].byval.filter(|_| places.args[index].is_indirect) {
+            if let Some(pointee) = layout.signature.params[index].byval.filter(|_| assignment.args[index].is_indirect) {
                 carriers.push(self.copy_for_callee(argument, pointee)?);
-            } else if places.args[index].byval.is_none() {
-                self.split_into_parts(argument, places.parts_of(index), &mut carriers)?;
+            } else if assignment.args[index].byval.is_none() {
+                self.split_into_parts(argument, assignment.parts_of(index), &mut carriers)?;
             }
         }
         let mut result_place = None;
-        if let Some(register) = places.result_pointer {
+        if let Some(register) = assignment.result_pointer {
             let pointer = match self.entry.result_pointer.filter(|_| is_tail) {
                 Some(own) => self.read_registers(own, Vt::PTR, 0),
                 None => {
@@ -255,27 +255,27 @@ impl Builder<'_> {
             }
         } else if let Some(register) = self.lowering.conventions().vector_count_register(layout) {
             site.inputs.push(register);
-            carriers.push(self.dag.constant(Vt::I32, places.vector_regs.into()));
+            carriers.push(self.dag.constant(Vt::I32, assignment.vector_regs.into()));
         }
         if is_tail {
-            return self.tail_call(Outgoing { places, callee, carriers: &carriers, site }, call.args());
+            return self.tail_call(Outgoing { assignment, callee, carriers: &carriers, site }, call.args());
         }
 
-        if places.stack_size != 0 {
-            self.open_call_sequence(call, places)?;
+        if assignment.stack_size != 0 {
+            self.open_call_sequence(call, assignment)?;
         }
         site.landing_pad = pad.map(MBlock::as_u32);
         site.returns_twice = call.has_attr(AttrKind::ReturnsTwice);
         let types: SmallVec<[Vt; 4]> =
-            places.result.iter().map(|part| self.carrier_type(part)).collect::<Result<_>>()?;
+            assignment.result.iter().map(|part| self.carrier_type(part)).collect::<Result<_>>()?;
         let mut chain = self.ordered_chain();
         let results =
-            Outgoing { places, callee, carriers: &carriers, site }.call(self.dag, self.lowering, &mut chain, &types)?;
+            Outgoing { assignment, callee, carriers: &carriers, site }.call(self.dag, self.lowering, &mut chain, &types)?;
         self.chain = chain;
         match result_place {
             _ if self.plan[call.inst].uses == 0 => Ok(()),
             Some(place) => self.load_aggregate(call.inst, place, 0),
-            None => self.define_from_parts(call.inst, &places.result, &results),
+            None => self.define_from_parts(call.inst, &assignment.result, &results),
         }
     }
 
@@ -288,29 +288,29 @@ impl Builder<'_> {
     }
 
     /// Refuses a `musttail` call whose arguments would not outlive the epilogue.
-    fn check_musttail(&self, call: Call, places: &Places) -> Result<()> {
-        if places.has_indirect_arguments() {
+    fn check_musttail(&self, call: Call, assignment: &Assignment) -> Result<()> {
+        if assignment.has_indirect_arguments() {
             return Err(Error::unsupported("a musttail call with an argument that is passed by reference"));
         }
-        let own = &self.layout.places;
+        let own = &self.layout.assignment;
         let is_restored = |part: &Part| part.register().is_some_and(|register| own.preserved.contains(register));
         let mut incoming = self.function.args().map(Value::from);
         for (index, &argument) in call.args().iter().enumerate() {
-            if incoming.next() != Some(argument) && places.parts_of(index).iter().any(is_restored) {
+            if incoming.next() != Some(argument) && assignment.parts_of(index).iter().any(is_restored) {
                 return Err(Error::unsupported("a musttail call that changes an argument in a callee-saved register"));
             }
         }
         Ok(())
     }
 
-    fn open_call_sequence(&mut self, call: Call, places: &Places) -> Result<()> {
-        if places.stack_align.bytes() > 16 {
+    fn open_call_sequence(&mut self, call: Call, assignment: &Assignment) -> Result<()> {
+        if assignment.stack_align.bytes() > 16 {
             // An object that is as aligned makes the frame realign the stack pointer.
-            self.new_slot(1, places.stack_align.log2())?;
+            self.new_slot(1, assignment.stack_align.log2())?;
         }
-        self.effect(Op::CALLSEQ_START, None, places.stack_size.into(), 0);
+        self.effect(Op::CALLSEQ_START, None, assignment.stack_size.into(), 0);
         let start = self.chain;
-        for (argument, &pointer) in places.args.iter().zip(call.args()) {
+        for (argument, &pointer) in assignment.args.iter().zip(call.args()) {
             if let Some(copy) = argument.byval {
                 let (to, from) = (outgoing_place(self.dag, start, Vt::I8, copy.offset), self.place(pointer, 1)?);
                 self.copy_bytes(to, from, copy.size.into())?;

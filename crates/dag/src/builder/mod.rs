@@ -221,8 +221,8 @@ impl Builder<'_> {
         for block in self.function.blocks() {
             self.machine.add_block(Some(block));
         }
-        self.machine.frame.preserved = self.layout.places.preserved;
-        self.machine.frame.preserves_upper_halves = self.layout.places.preserves_upper_halves;
+        self.machine.frame.preserved = self.layout.assignment.preserved;
+        self.machine.frame.preserves_upper_halves = self.layout.assignment.preserves_upper_halves;
         self.dag.origin = Node::NO_ORIGIN;
         self.tables.first_multiple = self.machine.reg_count() as u32;
         self.plan.multiples.iter().for_each(|_| _ = self.new_registers(Vt::I64));

@@ -4,7 +4,7 @@
 //! indirect part is its address.
 
 use limpid_ir::{Inst, Type, Value};
-use limpid_lowering::abi::{Extension, Part, PartKind, Place};
+use limpid_lowering::abi::{Extension, Part, PartKind, Location};
 use limpid_target::Error;
 use smallvec::SmallVec;
 
@@ -48,12 +48,12 @@ impl Builder<'_> {
         let piece = self.travelling_type(part)?;
         let wide =
             |element: Vt, bytes: u32| element.vector(piece.bytes().next_power_of_two().max(bytes) / element.bytes());
-        let candidates = match part.place {
+        let candidates = match part.location {
             // A slot may be smaller than any register that would do.
-            Place::Stack(_) if piece.bytes() <= 8 && !self.legal_types.contains(piece) => {
+            Location::Stack(_) if piece.bytes() <= 8 && !self.legal_types.contains(piece) => {
                 [Vt::int(piece.bytes().next_power_of_two() * 8); 4]
             }
-            Place::X87(_) => [Vt::F80; 4],
+            Location::X87(_) => [Vt::F80; 4],
             _ if piece.is_vector() => [
                 wide(piece.element(), 8),
                 wide(piece.element(), 16),
@@ -120,14 +120,14 @@ impl Builder<'_> {
         if part.piece.has_promoted_lanes() {
             value = self.dag.anyext_or_trunc(value, self.travelling_type(part)?);
         }
-        Ok(match (part.place, part.extension) {
+        Ok(match (part.location, part.extension) {
             _ if part.is_indirect => {
                 let size = u64::from(part.piece.register_size);
                 let (address, mem) = self.temporary(size, size)?;
                 self.write(value, address, mem.part(self.dag.vt(value), 0));
                 address
             }
-            (Place::X87(_), _) if piece != Vt::F80 => self.dag.node(Op::FP_EXTEND, carrier, &[value]),
+            (Location::X87(_), _) if piece != Vt::F80 => self.dag.node(Op::FP_EXTEND, carrier, &[value]),
             (_, Extension::Zero) => self.dag.zext_or_trunc(value, carrier),
             (_, Extension::Sign) => self.dag.sext_or_trunc(value, carrier),
             _ => self.reinterpret(value, carrier),
@@ -164,7 +164,7 @@ impl Builder<'_> {
         if vt == piece {
             return Ok(carrier);
         }
-        if matches!(part.place, Place::X87(_)) {
+        if matches!(part.location, Location::X87(_)) {
             return Ok(self.dag.node(Op::FP_ROUND, piece, &[carrier]));
         }
         if part.piece.has_promoted_lanes() {

@@ -2,7 +2,7 @@
 //! or the calling convention demands.
 
 use limpid_ir::{Constant, Inst, Opcode, TailKind, Value};
-use limpid_lowering::abi::{Place, Places};
+use limpid_lowering::abi::{Location, Assignment};
 use limpid_mir::Operand;
 use limpid_target::Error;
 
@@ -24,7 +24,7 @@ impl Builder<'_> {
             (last, successor) =
                 (self.scope.next_with_code(function.block_range(to.to_block()).start), Some(to.to_block()));
         }
-        let is_guaranteed = self.layout.places.callee_pops != 0;
+        let is_guaranteed = self.layout.assignment.callee_pops != 0;
         let is_disabled = || self.scope.attrs().function().string("disable-tail-calls") == Some(b"true");
         if function[last].opcode != Opcode::Ret
             || self.machine.frame.guard.is_some() && !limpid_lowering::stack_protector::may_leave_by(self.scope, inst)
@@ -46,9 +46,9 @@ impl Builder<'_> {
     }
 
     /// Puts a tail call's `byval` arguments where the function's own were, by way of copies: they may overlap.
-    fn copy_byvals_over_own(&mut self, pointers: &[Value], places: &Places, shift: i64) -> Result<()> {
+    fn copy_byvals_over_own(&mut self, pointers: &[Value], assignment: &Assignment, shift: i64) -> Result<()> {
         let mut staged = Vec::new();
-        for (copy, &pointer) in places.args.iter().zip(pointers).filter_map(|(it, pointer)| Some((it.byval?, pointer)))
+        for (copy, &pointer) in assignment.args.iter().zip(pointers).filter_map(|(it, pointer)| Some((it.byval?, pointer)))
         {
             let (temporary, from) = (self.temporary(copy.size.into(), 8)?, self.place(pointer, 1)?);
             self.copy_bytes(temporary, from, copy.size.into())?;
@@ -74,16 +74,16 @@ impl Builder<'_> {
     /// Leaves the function by a jump. `byvals` are the pointers of the callee's arguments, if it has `byval` ones.
     pub(super) fn tail_call(&mut self, outgoing: Outgoing, byvals: &[Value]) -> Result<()> {
         let differs = || Error::unsupported("a musttail call whose stack arguments differ in size from its caller's");
-        let shift = self.layout.places.stack_shift(outgoing.places).ok_or_else(differs)?;
+        let shift = self.layout.assignment.stack_shift(outgoing.assignment).ok_or_else(differs)?;
         let moved = Some(self.lowering.conventions().return_address_size()).filter(|&size| shift != 0 && size != 0);
         let return_address = moved.map(|size| {
             let slot = self.incoming_slot(-i64::from(size), size.into(), false);
             let address = self.dag.frame_index(slot);
             (self.read(address, MemRef { flags: MemFlags::VOLATILE, ..MemRef::new(Vt::PTR, 8) }), size)
         });
-        self.copy_byvals_over_own(byvals, outgoing.places, shift)?;
-        for (part, &carrier) in outgoing.places.parts.iter().zip(outgoing.carriers) {
-            if let Place::Stack(offset) = part.place {
+        self.copy_byvals_over_own(byvals, outgoing.assignment, shift)?;
+        for (part, &carrier) in outgoing.assignment.parts.iter().zip(outgoing.carriers) {
+            if let Location::Stack(offset) = part.location {
                 self.overwrite_incoming(carrier, i64::from(offset) + shift);
             }
         }

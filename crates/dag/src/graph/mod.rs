@@ -27,7 +27,7 @@ pub use cond::Cond;
 pub use memory::{Extension, MemBase, MemFlags, MemRef, Ordering, Temporary};
 pub use node::{Node, NodeFlags, NodeId, TlsModel, Val};
 pub use op::Op;
-pub use site::{AsmOperand, AsmPlace, InlineAsm, Site};
+pub use site::{AsmOperand, AsmRegisters, InlineAsm, Site};
 pub use vt::{Kind, Vt, VtSet, low_bits, sign_extend};
 
 /// A short list of values.

@@ -23,9 +23,9 @@ pub struct Site {
     pub returns_twice: bool,
 }
 
-/// Where an operand of inline assembly lives.
+/// The registers that an operand of inline assembly may have.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum AsmPlace {
+pub enum AsmRegisters {
     Fixed(PhysReg),
     /// Any register of this set.
     Any(RegSet),
@@ -36,12 +36,12 @@ pub enum AsmPlace {
 pub enum AsmOperand {
     Output {
         result: u8,
-        place: AsmPlace,
+        allowed: AsmRegisters,
         early_clobber: bool,
     },
     Input {
         operand: u16,
-        place: AsmPlace,
+        allowed: AsmRegisters,
     },
     /// An input in the register of the output that is `$output`.
     Tied {

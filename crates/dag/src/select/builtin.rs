@@ -6,7 +6,7 @@ use limpid_target::Error;
 
 use super::emit::Results;
 use super::{Run, class_of, operand, size_of};
-use crate::graph::{AsmOperand, AsmPlace, Dag, InlineAsm, NodeId, Op, Val};
+use crate::graph::{AsmOperand, AsmRegisters, Dag, InlineAsm, NodeId, Op, Val};
 
 /// Whether `value` is a leaf that an instruction can make from nothing.
 #[inline]
@@ -20,22 +20,22 @@ const WHOLE_CLASS: usize = 8;
 /// The operands, with a fixed register of its own for each one that only a few registers suit.
 fn settle_small_sets(asm: &InlineAsm) -> Option<Vec<AsmOperand>> {
     let mut operands = asm.operands.clone();
-    let mut places: Vec<&mut AsmPlace> = Vec::new();
+    let mut places: Vec<&mut AsmRegisters> = Vec::new();
     for operand in &mut operands {
-        if let AsmOperand::Output { place, .. } | AsmOperand::Input { place, .. } = operand {
-            places.push(place);
+        if let AsmOperand::Output { allowed, .. } | AsmOperand::Input { allowed, .. } = operand {
+            places.push(allowed);
         }
     }
     let fixed =
-        places.iter().filter_map(|place| if let AsmPlace::Fixed(register) = place { Some(*register) } else { None });
+        places.iter().filter_map(|allowed| if let AsmRegisters::Fixed(register) = allowed { Some(*register) } else { None });
     let mut taken = asm.clobbers | fixed.collect();
-    for place in places {
-        if let AsmPlace::Any(set) = *place
+    for allowed in places {
+        if let AsmRegisters::Any(set) = *allowed
             && set.len() < WHOLE_CLASS
         {
             let register = (set - taken).first()?;
             taken.insert(register);
-            *place = AsmPlace::Fixed(register);
+            *allowed = AsmRegisters::Fixed(register);
         }
     }
     Some(operands)
@@ -217,15 +217,15 @@ impl<'a> Run<'a> {
                 register
             };
             operands.push(match argument {
-                AsmOperand::Output { result, place, early_clobber } => {
+                AsmOperand::Output { result, allowed, early_clobber } => {
                     let vt = dag.vt(node.result(result.into()));
-                    let register = match place {
-                        AsmPlace::Fixed(register) => register.into(),
-                        AsmPlace::Any(_) => self.function.add_reg(class_of(vt), size_of(vt)),
+                    let register = match allowed {
+                        AsmRegisters::Fixed(register) => register.into(),
+                        AsmRegisters::Any(_) => self.function.add_reg(class_of(vt), size_of(vt)),
                     };
                     if early_clobber { Operand::EarlyDef(register) } else { Operand::Def(register) }
                 }
-                AsmOperand::Input { place: AsmPlace::Fixed(register), .. } => {
+                AsmOperand::Input { allowed: AsmRegisters::Fixed(register), .. } => {
                     Operand::Use(fixed_input(self, register.into()))
                 }
                 AsmOperand::Tied { output, .. } => match operands[usize::from(output)].def() {

@@ -10,7 +10,7 @@ use limpid_ir::{
     Access, Align, Const, ConstExpr, Constant, Function, Inst, InstData, InstFlags, Opcode, Scope, Type, Types, Value,
     ValueKind,
 };
-use limpid_lowering::abi::{Abi, CallLayout, Part, Place, check_value_type};
+use limpid_lowering::abi::{Abi, CallLayout, Part, Location, check_value_type};
 use limpid_target::Error;
 use rustc_hash::FxHashMap;
 
@@ -90,14 +90,14 @@ impl Wrapper<'_> {
         let mut layout = CallLayout::default();
         layout.of_snippet(abi, Scope::new(scope.module, &self.function))?;
         let register = |parts: &[Part]| match parts {
-            &[Part { place: Place::Reg(register), .. }] => register,
+            &[Part { location: Location::Reg(register), .. }] => register,
             _ => unreachable!("a value of this type is passed in one register"),
         };
-        let registers = (1..).zip(classes).map(|(index, class)| (register(layout.places.parts_of(index)), class));
+        let registers = (1..).zip(classes).map(|(index, class)| (register(layout.assignment.parts_of(index)), class));
         let constants = &self.function.constants;
         Ok(Snippet {
             registers: registers.collect(),
-            result: is_returned.then(|| register(&layout.places.result)),
+            result: is_returned.then(|| register(&layout.assignment.result)),
             names_blocks: constants.handles().any(|it| matches!(constants.get(it), Constant::BlockAddress(..))),
             ..snippet
         })

@@ -1,7 +1,7 @@
 //! Where arguments and results go. Both tiers ask here, so they cannot disagree.
 //!
 //! A value is cut into [`Part`]s, each with one register or stack slot. The cutting is LLVM's and is shared
-//! ([`pieces`]); a target's [`Abi`] then assigns the places.
+//! ([`pieces`]); a target's [`Abi`] then assigns the locations.
 
 mod breakdown;
 mod pieces;
@@ -28,8 +28,9 @@ pub enum PartKind {
     X87,
 }
 
+/// Where one part is passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Location {
     Reg(PhysReg),
     /// An offset from the stack pointer as it is just before the call.
     Stack(u32),
@@ -51,27 +52,27 @@ pub enum Extension {
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
     pub piece: Piece,
-    pub place: Place,
+    pub location: Location,
     /// The sender extends `piece.bits` to `extended_size` bytes, and the receiver may rely on no more than that.
     pub extension: Extension,
     pub extended_size: u8,
-    /// The place holds the address of a copy of the piece, which the caller makes.
+    /// The location holds the address of a copy of the piece, which the caller makes.
     pub is_indirect: bool,
 }
 
 impl Part {
     /// An integer is extended to fill its register's type, and to at least `least_size` bytes.
     #[inline]
-    pub fn new(piece: Piece, place: Place, extension: Extension, least_size: u8) -> Part {
+    pub fn new(piece: Piece, location: Location, extension: Extension, least_size: u8) -> Part {
         let extended_size = piece.register_size.max(least_size);
         let has_spare_bits = piece.kind == PartKind::Int && piece.bits < extended_size * 8;
         let extension = if has_spare_bits { extension } else { Extension::None };
-        Part { piece, place, extension, extended_size, is_indirect: false }
+        Part { piece, location, extension, extended_size, is_indirect: false }
     }
 
     #[inline]
     pub fn register(&self) -> Option<PhysReg> {
-        if let Place::Reg(register) = self.place { Some(register) } else { None }
+        if let Location::Reg(register) = self.location { Some(register) } else { None }
     }
 }
 
@@ -171,16 +172,16 @@ pub struct StackCopy {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Argument {
-    /// In [`Places::parts`]. A `byval` argument has none. Two parts may hold the same bytes: both must be filled.
+    /// In [`Assignment::parts`]. A `byval` argument has none. Two parts may hold the same bytes: both must be filled.
     pub parts: Span,
     pub byval: Option<StackCopy>,
     /// It is a `byval` whose one part is the address of the copy, which the caller makes.
     pub is_indirect: bool,
 }
 
-/// An [`Abi`]'s answer.
+/// An [`Abi`]'s answer: what LLVM's `CCState` holds once a call is analysed.
 #[derive(Clone, Debug, Default)]
-pub struct Places {
+pub struct Assignment {
     pub args: Vec<Argument>,
     /// The parts of all arguments, in order.
     pub parts: Vec<Part>,
@@ -207,7 +208,7 @@ pub struct Places {
     pub preserves_upper_halves: bool,
 }
 
-impl Places {
+impl Assignment {
     #[inline]
     pub fn parts_of(&self, argument: usize) -> &[Part] {
         &self.parts[self.args[argument].parts.range()]
@@ -224,7 +225,7 @@ impl Places {
             let limit = limits::MAX_FRAME_SIZE;
             return Err(Error::limit(format!("arguments take more stack than the limit of {limit} bytes")));
         }
-        Places::check_part_count(self.parts.len())?;
+        Assignment::check_part_count(self.parts.len())?;
         self.stack_size = (offset + size) as u32;
         self.stack_align = self.stack_align.max(align);
         Ok(offset as u32)
@@ -259,15 +260,15 @@ impl Places {
 
 /// A target's calling conventions, for one subtarget.
 pub trait Abi {
-    /// Fills `places`, which is empty.
-    fn assign(&self, types: &Types, signature: &Signature, places: &mut Places) -> Result<(), Error>;
+    /// Fills `assignment`, which is empty.
+    fn assign(&self, types: &Types, signature: &Signature, assignment: &mut Assignment) -> Result<(), Error>;
 }
 
-/// A signature with its places. One is reused for call after call.
+/// A signature with its assignment. One is reused for call after call.
 #[derive(Clone, Debug, Default)]
 pub struct CallLayout {
     pub signature: Signature,
-    pub places: Places,
+    pub assignment: Assignment,
 }
 
 impl CallLayout {
@@ -317,7 +318,7 @@ impl CallLayout {
         self.signature.params.clear();
     }
 
-    /// Fills `places` from `signature`.
+    /// Fills `assignment` from `signature`.
     pub fn compute(&mut self, abi: &dyn Abi, types: &Types) -> Result<(), Error> {
         for param in self.signature.params.iter().chain([&self.signature.result]) {
             check_value_type(types, param.ty)?;
@@ -326,8 +327,8 @@ impl CallLayout {
         if self.signature.conv == CallingConv::PRESERVE_NONE && self.signature.params.iter().any(is_swift) {
             return Err(Error::unsupported("a swiftself or swiftasync argument under preserve_nonecc"));
         }
-        self.places.clear();
-        abi.assign(types, &self.signature, &mut self.places)
+        self.assignment.clear();
+        abi.assign(types, &self.signature, &mut self.assignment)
     }
 }
 

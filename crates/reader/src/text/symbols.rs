@@ -39,7 +39,7 @@ impl<'a> Name<'a> {
 
 /// Where a global is in the input.
 #[derive(Default)]
-pub(super) struct Place {
+pub(super) struct DefinitionSpan {
     /// Where its definition starts.
     pub start: usize,
     /// A function's body, with its braces.
@@ -48,9 +48,9 @@ pub(super) struct Place {
     labels: OnceLock<FxHashMap<Name<'static>, Block>>,
 }
 
-impl Place {
-    pub fn new(start: usize, body: Range<usize>) -> Place {
-        Place { start, body, labels: OnceLock::new() }
+impl DefinitionSpan {
+    pub fn new(start: usize, body: Range<usize>) -> DefinitionSpan {
+        DefinitionSpan { start, body, labels: OnceLock::new() }
     }
 }
 
@@ -61,7 +61,7 @@ pub(super) struct Symbols<'a> {
     pub types: Vec<OnceLock<Type>>,
     pub globals: FxHashMap<Name<'a>, GlobalId>,
     /// By global.
-    pub places: Vec<Place>,
+    pub places: Vec<DefinitionSpan>,
     /// For an intrinsic that is not declared, and a type that its first call did not have: the declaration that serves.
     pub overloads: FxHashMap<(Value, Type), Value>,
     pub comdats: FxHashMap<Cow<'a, [u8]>, ComdatId>,

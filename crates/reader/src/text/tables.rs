@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::{Kind, Lexer, Token};
 use super::outline::{self, Entity, EntityKind, Outline};
 use super::parser::{Parser, Result, Stage, fault, redefined};
-use super::symbols::{Name, Place, Symbols};
+use super::symbols::{Name, DefinitionSpan, Symbols};
 
 pub(super) fn read(input: &[u8]) -> Result<(Module, Symbols<'_>)> {
     let mut outline = outline::scan(input)?;
@@ -45,7 +45,7 @@ pub(super) fn read(input: &[u8]) -> Result<(Module, Symbols<'_>)> {
             let name = [module.name(first), format!(".{}", module.globals.len()).as_bytes()].concat();
             let global = Global::new(module.add_text(&name), ty, GlobalKind::Function(FunctionDecl::default()));
             let id = module.add_global(global, Type::PTR);
-            symbols.places.push(Place::new(offset, 0..0));
+            symbols.places.push(DefinitionSpan::new(offset, 0..0));
             module[id].address.into()
         });
     }
@@ -81,7 +81,7 @@ fn declare_entities<'a>(
                 }
                 let space = u32::try_from(entity.address_space).unwrap_or(u32::MAX);
                 let pointer = module.types.pointer(space).map_err(|invalid| fault(name.offset, invalid))?;
-                declare_global(module, symbols, name, pointer, Place::new(entity.range.start, entity.body.clone()))
+                declare_global(module, symbols, name, pointer, DefinitionSpan::new(entity.range.start, entity.body.clone()))
             }
             EntityKind::Directive | EntityKind::NamedMetadata | EntityKind::Ignored => true,
         };
@@ -105,7 +105,7 @@ fn declare_global<'a>(
     symbols: &mut Symbols<'a>,
     name: &Token<'a>,
     pointer: Type,
-    place: Place,
+    place: DefinitionSpan,
 ) -> bool {
     let name = Name::of(name);
     let global = Global::new(module.add_text(name.text()), Type::VOID, GlobalKind::Function(FunctionDecl::default()));
@@ -137,7 +137,7 @@ fn declare_body_needs<'a>(
         let name = Lexer::new(input, offset).next_token();
         if !symbols.globals.contains_key(&Name::of(&name)) {
             implicit.push(module.globals.next_key());
-            declare_global(module, symbols, &name, Type::PTR, Place::new(offset, 0..0));
+            declare_global(module, symbols, &name, Type::PTR, DefinitionSpan::new(offset, 0..0));
         }
     }
     Ok(implicit)

@@ -23,7 +23,7 @@ pub struct Memory {
 
 /// A range that may be accessed.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct ByteRange {
     object: usize,
     offset: usize,
     size: usize,
@@ -72,28 +72,28 @@ impl Memory {
         self.objects[object].is_live && (0..=self.objects[object].bytes.len() as i128).contains(&offset)
     }
 
-    pub fn place(&self, pointer: Lane, size: usize, writes: bool) -> Result<Place, Undefined> {
+    pub fn place(&self, pointer: Lane, size: usize, writes: bool) -> Result<ByteRange, Undefined> {
         let (object, offset) = parts(pointer).ok_or(Undefined)?;
         let is_allowed = self.is_in_bounds(object, offset.into())
             && self.is_in_bounds(object, i128::from(offset) + size as i128)
             && !(writes && object == Global::Table as usize)
             && !(Global::ALL.len()..self.floor).contains(&object);
         let align = 1 << (self.objects[object].align | offset as usize).trailing_zeros();
-        is_allowed.then_some(Place { object, offset: offset as usize, size, align }).ok_or(Undefined)
+        is_allowed.then_some(ByteRange { object, offset: offset as usize, size, align }).ok_or(Undefined)
     }
 
-    pub fn read(&self, place: Place) -> &[Option<u8>] {
+    pub fn read(&self, place: ByteRange) -> &[Option<u8>] {
         &self.objects[place.object].bytes[place.offset..][..place.size]
     }
 
-    pub fn write(&mut self, place: Place, bytes: impl IntoIterator<Item = Option<u8>>) {
+    pub fn write(&mut self, place: ByteRange, bytes: impl IntoIterator<Item = Option<u8>>) {
         let object = &mut self.objects[place.object];
         object.wholes.retain(|&(at, ty, _)| at + ty.bytes() <= place.offset || at >= place.offset + place.size);
         object.bytes[place.offset..][..place.size].iter_mut().zip(bytes).for_each(|(old, new)| *old = new);
     }
 
     /// A type without plain bytes may only be read back as it was stored.
-    pub fn load(&self, place: Place, ty: Type) -> Result<Value, Undefined> {
+    pub fn load(&self, place: ByteRange, ty: Type) -> Result<Value, Undefined> {
         let wholes = &self.objects[place.object].wholes;
         if let Some(whole) = wholes.iter().find(|whole| (whole.0, whole.1) == (place.offset, ty)) {
             return Ok(whole.2.clone());
@@ -106,7 +106,7 @@ impl Memory {
         ty.has_plain_bytes().then(lanes).ok_or(Undefined)
     }
 
-    pub fn store(&mut self, place: Place, ty: Type, value: &Value) {
+    pub fn store(&mut self, place: ByteRange, ty: Type, value: &Value) {
         let bytes = |lane: &Lane| {
             let bytes = lane.known().filter(|_| ty.has_plain_bytes()).map(U256::to_le_bytes);
             (0..ty.element().bytes()).map(move |at| bytes.map(|bytes| bytes[at]))
@@ -125,8 +125,8 @@ impl Memory {
     }
 }
 
-impl Place {
-    pub fn overlaps(self, other: Place) -> bool {
+impl ByteRange {
+    pub fn overlaps(self, other: ByteRange) -> bool {
         self.object == other.object && self.offset.abs_diff(other.offset) < self.size
     }
 }

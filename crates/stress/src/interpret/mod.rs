@@ -12,7 +12,7 @@ mod memory;
 use std::collections::HashMap;
 
 use ethnum::U256;
-use memory::{Memory, Place, parts, pointer};
+use memory::{Memory, ByteRange, parts, pointer};
 
 use crate::program::{Flags, Function, Initial, Instruction, Op, Passing, Program, Statement, Variable};
 use crate::value::{Lane, Type, Value, signed};
@@ -152,7 +152,7 @@ impl Machine {
         })
     }
 
-    fn access(&self, align: &mut usize, pointer: Lane, size: usize, writes: bool) -> Result<Place, Undefined> {
+    fn access(&self, align: &mut usize, pointer: Lane, size: usize, writes: bool) -> Result<ByteRange, Undefined> {
         let place = self.memory.place(pointer, size, writes)?;
         *align = place.align.min(*align);
         Ok(place)

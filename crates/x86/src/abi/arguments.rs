@@ -1,7 +1,7 @@
 //! Gives each argument its registers or stack slots, by System V's rules or by Windows'.
 
 use limpid_ir::{Align, AttrKind, CallingConv, Span, Type, Types};
-use limpid_lowering::abi::{Argument, Extension, Param, Part, PartKind, Piece, Place, Places, Signature, pieces};
+use limpid_lowering::abi::{Argument, Extension, Param, Part, PartKind, Piece, Location, Assignment, Signature, pieces};
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::Error;
 
@@ -15,7 +15,7 @@ pub(super) struct Assigner<'a> {
     pub abi: &'a X86Abi,
     pub types: &'a Types,
     pub signature: &'a Signature,
-    pub places: &'a mut Places,
+    pub assignment: &'a mut Assignment,
     /// The integer registers that have an argument.
     pub taken: RegSet,
 }
@@ -25,23 +25,23 @@ impl Assigner<'_> {
     pub fn assign_all(&mut self, has_result_pointer: bool) -> Result<(), Error> {
         let is_windows = self.signature.conv == CallingConv::WIN64;
         if has_result_pointer {
-            self.places.result_pointer = self.take_register(self.word_registers());
+            self.assignment.result_pointer = self.take_register(self.word_registers());
         }
         if is_windows {
             // The callee may save the four register arguments here.
-            self.places.take_stack(32, WORD)?;
+            self.assignment.take_stack(32, WORD)?;
         }
         for param in &self.signature.params {
-            let start = self.places.parts.len();
+            let start = self.assignment.parts.len();
             let is_indirect = param.byval.is_some() && (is_windows || self.passes_byval_in_register());
             let passed = if is_indirect { &Param::plain(Type::PTR) } else { param };
             let mut byval = None;
             match passed.byval {
-                Some((size, align)) => byval = Some(self.places.take_stack_copy(size, align)?),
+                Some((size, align)) => byval = Some(self.assignment.take_stack_copy(size, align)?),
                 None if is_windows => self.assign_windows(passed)?,
                 None => self.assign_system_v(passed)?,
             }
-            self.places.args.push(Argument { parts: Span::since(&self.places.parts, start), byval, is_indirect });
+            self.assignment.args.push(Argument { parts: Span::since(&self.assignment.parts, start), byval, is_indirect });
         }
         Ok(())
     }
@@ -67,7 +67,7 @@ impl Assigner<'_> {
     fn take_register(&mut self, order: &[PhysReg]) -> Option<PhysReg> {
         let register = order.iter().copied().find(|&register| !self.taken.contains(register))?;
         self.taken.insert(register);
-        self.places.int_regs += 1;
+        self.assignment.int_regs += 1;
         Some(register)
     }
 
@@ -76,9 +76,9 @@ impl Assigner<'_> {
         // An `i128` is never split between a register and the stack.
         let needed = if self.preserves_none() { 1 } else { 2 };
         let is_pair_on_stack =
-            param.ty == Type::I128 && usize::from(self.places.int_regs) + needed > self.word_registers().len();
+            param.ty == Type::I128 && usize::from(self.assignment.int_regs) + needed > self.word_registers().len();
         if is_pair_on_stack {
-            self.places.take_stack(0, Align::from_log2(4))?;
+            self.assignment.take_stack(0, Align::from_log2(4))?;
         }
         pieces(self.types, param.ty, self.abi, |piece| {
             let register = match piece.kind {
@@ -87,21 +87,21 @@ impl Assigner<'_> {
                 PartKind::Int if self.preserves_none() => self.take_register(&PRESERVE_NONE_INT_ARGS).or(dedicated),
                 PartKind::Int => dedicated.or_else(|| self.take_register(&INT_ARGS)),
                 PartKind::X87 => None,
-                _ if self.places.vector_regs == VECTOR_ARG_COUNT => None,
+                _ if self.assignment.vector_regs == VECTOR_ARG_COUNT => None,
                 _ if self.signature.variadic && piece.register_size > 16 => None,
                 _ => {
-                    self.places.vector_regs += 1;
-                    Some(xmm(self.places.vector_regs - 1))
+                    self.assignment.vector_regs += 1;
+                    Some(xmm(self.assignment.vector_regs - 1))
                 }
             };
-            let place = match register {
-                Some(register) => Place::Reg(register),
+            let location = match register {
+                Some(register) => Location::Reg(register),
                 None => {
                     let size = piece.register_size.max(8);
-                    Place::Stack(self.places.take_stack(size.into(), Align::from_log2(size.ilog2() as u8))?)
+                    Location::Stack(self.assignment.take_stack(size.into(), Align::from_log2(size.ilog2() as u8))?)
                 }
             };
-            push_parts(&mut self.places.parts, Part::new(piece, place, param.extension(), 4));
+            push_parts(&mut self.assignment.parts, Part::new(piece, location, param.extension(), 4));
             Ok(())
         })
     }
@@ -112,21 +112,21 @@ impl Assigner<'_> {
         let dedicated = dedicated_register(param);
         pieces(self.types, param.ty, self.abi, |piece| {
             let is_indirect = piece.kind == PartKind::Vector || piece.register_size > 8;
-            let position = self.places.int_regs;
-            let place = match dedicated.or_else(|| self.take_register(&WIN64_INT_ARGS)) {
-                Some(register) => Place::Reg(register),
-                None => Place::Stack(self.places.take_stack(8, WORD)?),
+            let position = self.assignment.int_regs;
+            let location = match dedicated.or_else(|| self.take_register(&WIN64_INT_ARGS)) {
+                Some(register) => Location::Reg(register),
+                None => Location::Stack(self.assignment.take_stack(8, WORD)?),
             };
-            let parts = &mut self.places.parts;
-            if piece.kind != PartKind::Float || is_indirect || matches!(place, Place::Stack(_)) {
-                parts.push(Part { is_indirect, ..Part::new(piece, place, param.extension(), 1) });
+            let parts = &mut self.assignment.parts;
+            if piece.kind != PartKind::Float || is_indirect || matches!(location, Location::Stack(_)) {
+                parts.push(Part { is_indirect, ..Part::new(piece, location, param.extension(), 1) });
                 return Ok(());
             }
-            parts.push(Part::new(piece, Place::Reg(xmm(position)), Extension::None, 1));
+            parts.push(Part::new(piece, Location::Reg(xmm(position)), Extension::None, 1));
             // A variadic callee looks for floats in the integer registers.
             if self.signature.variadic {
                 let bits = Piece { kind: PartKind::Int, bits: piece.size * 8, ..piece };
-                parts.push(Part::new(bits, place, Extension::None, 1));
+                parts.push(Part::new(bits, location, Extension::None, 1));
             }
             Ok(())
         })

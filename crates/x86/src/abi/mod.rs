@@ -5,7 +5,7 @@ mod varargs;
 mod vectors;
 
 use limpid_ir::{AttrKind, CallingConv, Types};
-use limpid_lowering::abi::{Abi, Part, PartKind, Piece, Place, Places, Signature, pieces};
+use limpid_lowering::abi::{Abi, Part, PartKind, Piece, Location, Assignment, Signature, pieces};
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::{Error, Options};
 pub use vectors::uses_zmm;
@@ -54,7 +54,7 @@ impl X86Abi {
     }
 
     /// Fills `places.result`, or returns `false` if the registers do not suffice.
-    fn assign_result(&self, types: &Types, signature: &Signature, places: &mut Places) -> bool {
+    fn assign_result(&self, types: &Types, signature: &Signature, assignment: &mut Assignment) -> bool {
         let result = &signature.result;
         let is_fast = matches!(signature.conv, CallingConv::FAST | CallingConv::TAIL) || result.has(AttrKind::InReg);
         // Past two floats, LLVM falls back on its rules for 32-bit code.
@@ -65,51 +65,51 @@ impl X86Abi {
             if piece.kind == PartKind::Float && matches!(piece.size, 4 | 8) && vectors >= float_registers(piece.size) {
                 piece.kind = PartKind::X87;
             }
-            let place = match piece.kind {
-                PartKind::Int if ints < 3 => Place::Reg(INT_RESULTS[usize::from(next(&mut ints))]),
-                PartKind::Float if vectors < float_registers(piece.size) => Place::Reg(xmm(next(&mut vectors))),
-                PartKind::Vector if vectors < 4 => Place::Reg(xmm(next(&mut vectors))),
-                PartKind::X87 if x87 < 2 => Place::X87(next(&mut x87)),
+            let location = match piece.kind {
+                PartKind::Int if ints < 3 => Location::Reg(INT_RESULTS[usize::from(next(&mut ints))]),
+                PartKind::Float if vectors < float_registers(piece.size) => Location::Reg(xmm(next(&mut vectors))),
+                PartKind::Vector if vectors < 4 => Location::Reg(xmm(next(&mut vectors))),
+                PartKind::X87 if x87 < 2 => Location::X87(next(&mut x87)),
                 _ => return Err(()),
             };
             // Unlike an argument, a narrow result is not extended to 32 bits.
-            push_parts(&mut places.result, Part::new(piece, place, result.extension(), 1));
+            push_parts(&mut assignment.result, Part::new(piece, location, result.extension(), 1));
             Ok(())
         });
         if assigned.is_err() {
-            places.result.clear();
+            assignment.result.clear();
         }
         assigned.is_ok()
     }
 }
 
 impl Abi for X86Abi {
-    fn assign(&self, types: &Types, signature: &Signature, places: &mut Places) -> Result<(), Error> {
+    fn assign(&self, types: &Types, signature: &Signature, assignment: &mut Assignment) -> Result<(), Error> {
         let conv = signature.conv;
-        places.preserved = callee_saved(conv)?;
-        places.preserves_upper_halves = conv == CallingConv::PRESERVE_ALL && self.features.contains(Features::AVX);
-        let is_in_memory = !self.assign_result(types, signature, places);
-        let mut assigner = Assigner { abi: self, types, signature, places, taken: RegSet::EMPTY };
+        assignment.preserved = callee_saved(conv)?;
+        assignment.preserves_upper_halves = conv == CallingConv::PRESERVE_ALL && self.features.contains(Features::AVX);
+        let is_in_memory = !self.assign_result(types, signature, assignment);
+        let mut assigner = Assigner { abi: self, types, signature, assignment, taken: RegSet::EMPTY };
         assigner.assign_all(is_in_memory)?;
         if signature.variadic && assigner.taken.contains(RAX) {
             return Err(Error::unsupported("a variadic preserve_nonecc function with twelve integer arguments"));
         }
         let has_sret = is_in_memory || signature.params.iter().any(|param| param.has(AttrKind::StructRet));
-        places.returned_pointer = (has_sret && !places.preserved.contains(RAX)).then_some(RAX);
+        assignment.returned_pointer = (has_sret && !assignment.preserved.contains(RAX)).then_some(RAX);
         let pops = conv == CallingConv::TAIL || conv == CallingConv::FAST && self.guaranteed_tail_calls;
         if pops && !signature.variadic {
             // With the return address, the arguments fill a multiple of 16 bytes, so tail calls keep the alignment.
-            places.stack_size = (places.stack_size + 8).next_multiple_of(16) - 8;
-            places.callee_pops = places.stack_size;
+            assignment.stack_size = (assignment.stack_size + 8).next_multiple_of(16) - 8;
+            assignment.callee_pops = assignment.stack_size;
         }
         if self.features.contains(Features::ZMM) {
-            let registers = places.parts.iter().chain(&places.result).filter_map(Part::register);
-            places.joins_registers = registers.collect::<RegSet>().intersects(HIGH_HALVES);
-            if places.joins_registers && places.preserved.intersects(HIGH_HALVES) {
+            let registers = assignment.parts.iter().chain(&assignment.result).filter_map(Part::register);
+            assignment.joins_registers = registers.collect::<RegSet>().intersects(HIGH_HALVES);
+            if assignment.joins_registers && assignment.preserved.intersects(HIGH_HALVES) {
                 return Err(Error::unsupported(format!("a 512-bit register as an argument or result of {conv}")));
             }
         }
-        places.preserved -= places.result.iter().filter_map(Part::register).collect();
+        assignment.preserved -= assignment.result.iter().filter_map(Part::register).collect();
         Ok(())
     }
 }
@@ -121,10 +121,10 @@ fn push_parts(parts: &mut Vec<Part>, part: Part) {
         return parts.push(part);
     }
     let [low, high]: [Piece; 2] = vectors::halves(part.piece);
-    let place = match part.place {
-        Place::Reg(register) => Place::Reg(PhysReg(register.0 + 8)),
-        Place::Stack(offset) => Place::Stack(offset + 32),
-        Place::X87(_) => unreachable!("no vector is on the x87 stack"),
+    let location = match part.location {
+        Location::Reg(register) => Location::Reg(PhysReg(register.0 + 8)),
+        Location::Stack(offset) => Location::Stack(offset + 32),
+        Location::X87(_) => unreachable!("no vector is on the x87 stack"),
     };
-    parts.extend([Part { piece: low, ..part }, Part { piece: high, place, ..part }]);
+    parts.extend([Part { piece: low, ..part }, Part { piece: high, location, ..part }]);
 }

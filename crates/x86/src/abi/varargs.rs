@@ -50,13 +50,13 @@ impl Conventions for X86Abi {
         let ints = |all: &'static [PhysReg]| {
             all.iter()
                 .zip(0..)
-                .skip(layout.places.int_regs.into())
+                .skip(layout.assignment.int_regs.into())
                 .map(|(&register, index)| (register, Vt::I64, 8 * index))
         };
         if is_windows(layout) {
             return Ok(SaveArea { size: 32, incoming_offset: Some(0), registers: ints(&WIN64_INT_ARGS).collect() });
         }
-        let vectors = (layout.places.vector_regs..VECTOR_ARG_COUNT).filter(|_| has_vectors);
+        let vectors = (layout.assignment.vector_regs..VECTOR_ARG_COUNT).filter(|_| has_vectors);
         let vectors = vectors.map(|number| (xmm(number), Vt::V4F32, INT_AREA + 16 * u64::from(number)));
         Ok(SaveArea { size: WHOLE_AREA, incoming_offset: None, registers: ints(&INT_ARGS).chain(vectors).collect() })
     }
@@ -66,7 +66,7 @@ impl Conventions for X86Abi {
     }
 
     fn va_start(&self, dag: &mut Dag, chain: &mut Val, layout: &CallLayout, list: Val, arguments: UnnamedArguments) {
-        let (ints, vectors) = (u64::from(layout.places.int_regs), u64::from(layout.places.vector_regs));
+        let (ints, vectors) = (u64::from(layout.assignment.int_regs), u64::from(layout.assignment.vector_regs));
         if is_windows(layout) {
             let first = if ints < 4 { dag.offset_address(arguments.saved, 8 * ints as i64) } else { arguments.stack };
             return write(dag, chain, first, list, 0);

@@ -10,7 +10,7 @@ use crate::isa::reg::{RAX, RBP, RSP, dwarf_number, xmm};
 use crate::isa::{Cond, op::*};
 use limpid_fast::{Callee, FastTarget};
 use limpid_ir::{Align, Value};
-use limpid_lowering::abi::Places;
+use limpid_lowering::abi::Assignment;
 use limpid_mc::PhysReg;
 use limpid_object::{Cfi, CfiOp, Target};
 use limpid_platform::StackGuard;
@@ -174,23 +174,23 @@ fn transfer(s: &mut Selector, callee: Callee, tail: bool) {
     }
 }
 
-pub fn save_variadic(s: &mut Selector, places: &Places) {
+pub fn save_variadic(s: &mut Selector, assignment: &Assignment) {
     let size = INT_SAVE_SIZE as u64 + u64::from(VECTOR_ARG_COUNT) * 16;
     let save_area = s.frame().reserve(size, Align::from_log2(4));
-    for (index, &register) in (0..).zip(&INT_ARGS).skip(places.int_regs.into()) {
+    for (index, &register) in (0..).zip(&INT_ARGS).skip(assignment.int_regs.into()) {
         s.code.mr(MOV64mr, frame(save_area + index * 8), register);
     }
     // The caller says in `al` how many vector registers it filled.
     s.code.rr(TEST8rr, RAX, RAX);
     s.only_if(Test::Flag(Cond::Ne), |s| {
-        for index in places.vector_regs..VECTOR_ARG_COUNT {
+        for index in assignment.vector_regs..VECTOR_ARG_COUNT {
             s.code.mr(MOVAPSmr, frame(save_area + INT_SAVE_SIZE + i32::from(index) * 16), xmm(index));
         }
     });
     s.target.variadic = VariadicArea {
-        next_int: i32::from(places.int_regs) * 8,
-        next_vector: INT_SAVE_SIZE + i32::from(places.vector_regs) * 16,
-        next_on_stack: X86Fast::INCOMING_OFFSET + places.stack_size as i32,
+        next_int: i32::from(assignment.int_regs) * 8,
+        next_vector: INT_SAVE_SIZE + i32::from(assignment.vector_regs) * 16,
+        next_on_stack: X86Fast::INCOMING_OFFSET + assignment.stack_size as i32,
         save_area,
     };
 }

@@ -21,7 +21,7 @@ use branch::Test;
 use frame::VariadicArea;
 use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
 use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
-use limpid_lowering::abi::{Abi, Part, Places};
+use limpid_lowering::abi::{Abi, Part, Assignment};
 use limpid_mc::code::Label;
 use limpid_mc::{PhysReg, RegSet};
 use limpid_object::constant::Base;
@@ -164,7 +164,7 @@ impl FastTarget for X86Fast {
         call => frame::call, (callee: Callee, vector_args: Option<u8>, tail: bool);
         ret => frame::ret, ();
         prologue => frame::prologue, ();
-        save_variadic => frame::save_variadic, (places: &Places);
+        save_variadic => frame::save_variadic, (assignment: &Assignment);
         grow_stack => frame::grow_stack, (size: PhysReg, align: Align, outgoing: i32);
         load_stack_guard => frame::load_stack_guard, (to: PhysReg);
         stack_guard_differs => frame::stack_guard_differs, (offset: i32) -> Test;

@@ -1,6 +1,6 @@
 //! The constraints of inline assembly, as GCC defines them for x86-64.
 
-use limpid_dag::{AsmConstraint, AsmPlace, StackOperand, Vt};
+use limpid_dag::{AsmConstraint, AsmRegisters, StackOperand, Vt};
 use limpid_mc::{PhysReg, RegSet};
 
 use super::X86Lowering;
@@ -38,9 +38,9 @@ fn carrier(x86: &X86Lowering, is_integer: bool, vt: Vt) -> Option<Vt> {
 
 pub fn parse(x86: &X86Lowering, code: &str, vt: Vt) -> Option<AsmConstraint> {
     let range = |min, max| Some(AsmConstraint::Immediate { min, max });
-    let any = |set| Some(AsmConstraint::Register(AsmPlace::Any(set), carrier(x86, set != VECTOR, vt)?));
+    let any = |set| Some(AsmConstraint::Register(AsmRegisters::Any(set), carrier(x86, set != VECTOR, vt)?));
     let fixed =
-        |register| Some(AsmConstraint::Register(AsmPlace::Fixed(register), carrier(x86, reg::is_gpr(register), vt)?));
+        |register| Some(AsmConstraint::Register(AsmRegisters::Fixed(register), carrier(x86, reg::is_gpr(register), vt)?));
     let stack = |depth| matches!(vt, Vt::F32 | Vt::F64 | Vt::F80).then_some(AsmConstraint::Stack(depth));
     match code {
         "t" | "{st}" | "{st(0)}" => stack(Some(0)),

@@ -1,6 +1,6 @@
 //! Jump tables, and the operations that walk or swap stack frames.
 
-use limpid_dag::{AsmOperand, AsmPlace, Dag, InlineAsm, MemRef, NodeId, Op, Val, Vals, Vt};
+use limpid_dag::{AsmOperand, AsmRegisters, Dag, InlineAsm, MemRef, NodeId, Op, Val, Vals, Vt};
 use limpid_mc::RegSet;
 use smallvec::smallvec;
 
@@ -55,12 +55,12 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Vals {
 /// `__builtin_setjmp` and `__builtin_longjmp`. The buffer holds the frame pointer, where to go on, the stack pointer
 /// and the shadow stack's, of which the front end stores the first and the third. Nothing else survives the jump.
 fn non_local_jump(dag: &mut Dag, node: NodeId) -> Vals {
-    let buffer = AsmOperand::Input { operand: 1, place: AsmPlace::Fixed(reg::RDI) };
+    let buffer = AsmOperand::Input { operand: 1, allowed: AsmRegisters::Fixed(reg::RDI) };
     let mut asm = InlineAsm { has_side_effects: true, clobbers_memory: true, ..InlineAsm::default() };
     if dag.op(node) == Op::EH_SJLJ_SETJMP {
         asm.template = SET_JUMP.into();
         asm.operands =
-            vec![AsmOperand::Output { result: 0, place: AsmPlace::Fixed(reg::RAX), early_clobber: false }, buffer];
+            vec![AsmOperand::Output { result: 0, allowed: AsmRegisters::Fixed(reg::RAX), early_clobber: false }, buffer];
         asm.clobbers = RegSet::range(reg::RCX, reg::XMM15).without(reg::RSP).without(reg::RBP);
     } else {
         asm.template = LONG_JUMP.into();

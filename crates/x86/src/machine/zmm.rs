@@ -3,7 +3,7 @@
 //! To everything else, the value in `zmmN` is two: in `ymmN`, and in the register eight further on. They are joined
 //! right before a call or a return, and split right after a call and at the function's entry.
 
-use limpid_lowering::abi::{CallLayout, Place};
+use limpid_lowering::abi::{CallLayout, Location};
 use limpid_machine::passes::Context;
 use limpid_mc::PhysReg;
 use limpid_mc::code::CodeBuffer;
@@ -49,8 +49,8 @@ pub(super) fn split_arguments(abi: X86Abi, cx: &mut Context) {
     let mut layout = CallLayout::default();
     layout.of_function(&abi, cx.scope).expect("selection has laid it out before");
     cx.function.origin = None;
-    for part in &layout.places.parts {
-        if let Place::Reg(high) = part.place
+    for part in &layout.assignment.parts {
+        if let Location::Reg(high) = part.location
             && HIGH_HALVES.contains(high)
         {
             let operands = [Operand::Def(high.into()), Operand::Use(xmm(high.0 & 7).into())];

@@ -14,7 +14,7 @@ use limpid_target::Error;
 use super::intrinsics::{bad_call, plain_op};
 use super::{Builder, Result};
 use crate::legalize::as_library_call;
-use crate::{AsmOperand, AsmPlace, Cond, InlineAsm, Op, Val, Vals, Vt};
+use crate::{AsmOperand, AsmRegisters, Cond, InlineAsm, Op, Val, Vals, Vt};
 
 const PREFIX: &[u8] = b"llvm.experimental.constrained.";
 
@@ -164,9 +164,9 @@ impl Builder<'_> {
 
     /// Passes a value through empty inline assembly, which the passes over machine IR cannot see through either.
     fn pin_register(&mut self, value: Val) -> Val {
-        let (vt, place) = (self.dag.vt(value), AsmPlace::Any(self.lowering.selection().all_registers()));
+        let (vt, allowed) = (self.dag.vt(value), AsmRegisters::Any(self.lowering.selection().all_registers()));
         let operands = vec![
-            AsmOperand::Output { result: 0, place, early_clobber: false },
+            AsmOperand::Output { result: 0, allowed, early_clobber: false },
             AsmOperand::Tied { operand: 1, output: 0 },
         ];
         let asm = InlineAsm { operands, types: vec![vt; 2], has_side_effects: true, ..InlineAsm::default() };
