@@ -17,7 +17,7 @@ mod stages;
 mod verify;
 
 pub use builder::{DagSelector, library_call};
-pub use conventions::{Conventions, SaveArea, UnnamedArguments};
+pub use conventions::{Conventions, VaList};
 pub use graph::*;
 pub use known::KnownBits;
 pub use lowering::*;

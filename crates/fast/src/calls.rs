@@ -4,6 +4,7 @@ use super::call_attrs::{CallAttrs, Summaries};
 use super::layouts::{Layout, Layouts};
 use super::selector::{Assumptions, Stop};
 use super::{FastTarget, Selected, Selector, Source};
+use limpid_lowering::libcalls::Libcall;
 use limpid_ir::{AttrKind, AttrListId, Call, GlobalId, Inst, InstData, InstFlags, Opcode, TailKind, Type, Value};
 use limpid_lowering::abi::{CallLayout, Assignment};
 use limpid_object::{CallSite, PadId};
@@ -13,7 +14,7 @@ use smallvec::SmallVec;
 #[derive(Clone, Copy, Debug)]
 pub enum Callee {
     Global(GlobalId),
-    Library(&'static str),
+    Library(Libcall),
     /// The address is in the target's `call_target` register.
     Indirect,
 }
@@ -174,10 +175,10 @@ impl<'a, T: FastTarget> Selector<'a, T> {
     }
 
     /// Calls a C function with operands as its arguments.
-    pub fn call_library(&mut self, name: &'static str, result: Option<Inst>, args: &[Value]) {
+    pub fn call_library(&mut self, libcall: Libcall, result: Option<Inst>, args: &[Value]) {
         let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.scope.ty(arg)).collect();
         let result_type = result.map_or(Type::VOID, |inst| self.scope.function[inst].ty);
-        let callee = Callee::Library(name);
+        let callee = Callee::Library(libcall);
         let request = Request { callee, pointer: None, args, variadic: false, result, pad: None, tail: None };
         self.with_layout(
             None,

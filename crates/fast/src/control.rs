@@ -3,6 +3,7 @@
 use super::blocks::NOWHERE;
 use super::selector::{Assumptions, Stop};
 use super::{Callee, Class, FastTarget, Kind, Selector, Source};
+use limpid_lowering::libcalls::Libcall;
 use limpid_ir::{Block, Constant, Inst, InstData, IntPredicate, Opcode, Value, limits};
 use limpid_lowering::switch::{Case, Cluster, ClusterKind, Clusters, Strategy};
 use limpid_mc::PhysReg;
@@ -257,6 +258,6 @@ impl<T: FastTarget> Selector<'_, T> {
         };
         self.load_source(T::REGISTERS.first_argument, source, Class::WORD);
         self.state.frame.has_calls = true;
-        T::call(self, Callee::Library("_Unwind_Resume"), None, false);
+        T::call(self, Callee::Library(Libcall::UnwindResume), None, false);
     }
 }

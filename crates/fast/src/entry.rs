@@ -1,5 +1,6 @@
 //! Entering and leaving a function: its arguments, allocas, stack guard and result.
 
+use limpid_lowering::libcalls::Libcall;
 use limpid_lowering::abi::{Location, Assignment};
 use limpid_lowering::stack_protector;
 use limpid_mc::PhysReg;
@@ -56,7 +57,7 @@ impl<T: FastTarget> Selector<'_, T> {
 
     fn receive_arguments(&mut self, assignment: &Assignment) {
         if self.scope.signature().variadic {
-            T::save_variadic(self, assignment);
+            self.save_unnamed_arguments(assignment);
         }
         if let Some(register) = assignment.result_pointer.or_else(|| self.sret_register(assignment)) {
             let slot = self.state.frame.new_slot(8);
@@ -178,7 +179,7 @@ impl<T: FastTarget> Selector<'_, T> {
         if let Some(slot) = self.state.frame.stack_guard {
             self.state.frame.has_calls = true;
             let cond = T::stack_guard_differs(self, slot);
-            self.only_if(cond, |s| T::call(s, Callee::Library("__stack_chk_fail"), None, false));
+            self.only_if(cond, |s| T::call(s, Callee::Library(Libcall::StackCheckFail), None, false));
         }
     }
 

@@ -5,6 +5,9 @@
 
 use limpid_ir::{Align, limits};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Source;
 
 const STACK_ALIGN: Align = Align::from_log2(4);
 /// Slots of up to this many words are reused through a plain array.
@@ -25,6 +28,8 @@ pub struct Frame {
     /// Where the pointer is kept that the result is stored through, or that must be returned.
     pub(super) result_pointer: Option<i32>,
     pub(super) stack_guard: Option<i32>,
+    /// In a variadic function: the offset and the value of each field that `va_start` writes.
+    pub(super) va_list: SmallVec<[(u32, Source); 5]>,
     shares_slots: bool,
     free_small: [Vec<i32>; SMALL_WORDS + 1],
     free_large: FxHashMap<u32, Vec<i32>>,

@@ -1,6 +1,7 @@
 //! The intrinsics that need no instruction of a particular machine.
 
 use super::{Address, Class, FastTarget, Kind, Selected, Selector};
+use limpid_lowering::libcalls::Libcall;
 use limpid_ir::{Inst, Intrinsic, Type, Value};
 use smallvec::SmallVec;
 
@@ -22,23 +23,6 @@ pub(super) fn computes(intrinsic: Intrinsic) -> bool {
     !(intrinsic.is_marker() || needs_frame(intrinsic) || matches!(intrinsic, VaEnd | VaCopy | InvariantStart))
 }
 
-/// The C functions for `float` and `double`.
-fn math_function(intrinsic: Intrinsic) -> Option<[&'static str; 2]> {
-    macro_rules! names {
-        ($($variant:ident $name:literal),*) => {
-            match intrinsic {
-                $(Intrinsic::$variant => Some([concat!($name, "f"), $name]),)*
-                _ => None,
-            }
-        };
-    }
-    names! {
-        Floor "floor", Ceil "ceil", Trunc "trunc", Rint "rint", Nearbyint "nearbyint", Round "round", Fma "fma",
-        Roundeven "roundeven", Sin "sin", Cos "cos", Tan "tan", Asin "asin", Acos "acos", Atan "atan", Atan2 "atan2",
-        Sinh "sinh", Cosh "cosh", Tanh "tanh", Pow "pow", Exp "exp", Exp2 "exp2", Exp10 "exp10", Log "log",
-        Log2 "log2", Log10 "log10"
-    }
-}
 
 /// The bit patterns of `float` or `double` that a mask of `llvm.is.fpclass` admits, as ranges with both ends included.
 pub fn class_ranges(class: Class, mask: u64) -> SmallVec<[(u64, u64); 6]> {
@@ -83,9 +67,13 @@ impl<T: FastTarget> Selector<'_, T> {
             (Expect | ExpectWithProbability | SsaCopy | Annotation | PtrAnnotation, [value, ..])
             | (LaunderInvariantGroup | StripInvariantGroup | ArithmeticFence, [value, ..]) => self.rename(inst, *value),
             (VaEnd, _) => self.discard(args),
-            (VaCopy, &[to, from]) => {
-                let (to, from) = (self.take_address(to), self.take_address(from));
-                self.copy_bytes(to, from, T::VA_LIST_SIZE);
+            (VaStart, &[list]) if self.scope.signature().variadic => self.va_start(list),
+            (VaCopy, &[to, from]) => self.va_copy(to, from),
+            (SAddWithOverflow | UAddWithOverflow | SSubWithOverflow | USubWithOverflow, &[left, right])
+            | (SMulWithOverflow | UMulWithOverflow, &[left, right])
+                if self.class_of(left).kind == Kind::Int && self.class_of(left).is_native() =>
+            {
+                self.with_overflow(inst, intrinsic, left, right)
             }
             (InvariantStart, _) => self.define_imm(inst, 0),
             (IsConstant, [value]) => {
@@ -121,8 +109,9 @@ impl<T: FastTarget> Selector<'_, T> {
             _ => {
                 let selected = T::intrinsic(self, inst, intrinsic, args);
                 let needs_library = selected.is_err() && class.kind == Kind::Float && !self.target.inlines(intrinsic);
-                let Some(names) = math_function(intrinsic).filter(|_| needs_library) else { return selected };
-                self.call_library(names[usize::from(class.size == 8)], Some(inst), args);
+                let libcall = Libcall::of_intrinsic(intrinsic, self.scope.function[inst].ty).filter(|_| needs_library);
+                let Some(libcall) = libcall else { return selected };
+                self.call_library(libcall, Some(inst), args);
             }
         }
         Ok(())
@@ -153,8 +142,8 @@ impl<T: FastTarget> Selector<'_, T> {
             }
             _ if must_inline => return Err("intrinsic"),
             _ if self.scope.ty(size) != Type::I64 => return Err("narrow-size"),
-            _ if fills => self.call_library("memset", None, &args),
-            _ => self.call_library(if intrinsic == Memmove { "memmove" } else { "memcpy" }, None, &args),
+            _ if fills => self.call_library(Libcall::Memset, None, &args),
+            _ => self.call_library(if intrinsic == Memmove { Libcall::Memmove } else { Libcall::Memcpy }, None, &args),
         }
         Ok(())
     }

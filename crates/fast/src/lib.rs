@@ -30,6 +30,8 @@ mod selector;
 mod snippet;
 mod target;
 mod values;
+mod varargs;
+mod wide;
 mod variables;
 mod vectors;
 
@@ -40,6 +42,7 @@ pub use memory::{Address, Anchor};
 pub use selector::{Cause, Selected, Selector};
 pub use snippet::SnippetCompiler;
 pub use target::{FastTarget, Registers};
+pub use wide::WordOp;
 pub use values::{Class, Kind, Source};
 
 use limpid_ir::{Constant, GlobalId, Inst, Intrinsic, Module, Opcode, Scope};

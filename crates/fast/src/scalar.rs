@@ -17,19 +17,13 @@ impl<T: FastTarget> Selector<'_, T> {
         }
     }
 
-    /// An operation in which `ty`, which fits no register, takes part.
-    fn wide(&mut self, inst: Inst, ty: Type) -> Selected {
-        if self.scope.types().is_vector(ty) { Err("vector-type") } else { T::wide(self, inst) }
-    }
 
     #[inline]
     pub(super) fn binary(&mut self, inst: Inst, data: &InstData, left: Value, right: Value) -> Selected {
         let class = self.class(data.ty);
         match class.kind {
             Kind::Int => T::int_binary(self, inst, data.opcode, class, left, right),
-            Kind::Float if data.opcode == Opcode::FRem => {
-                self.call_library(if class.size == 4 { "fmodf" } else { "fmod" }, Some(inst), &[left, right])
-            }
+            Kind::Float if data.opcode == Opcode::FRem => return self.wide(inst, data.ty),
             Kind::Float => T::float_binary(self, inst, data.opcode, class, left, right),
             Kind::Memory => return self.wide(inst, data.ty),
         }

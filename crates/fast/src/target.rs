@@ -4,9 +4,9 @@
 //! otherwise. The *selections* take their operands and define their results through the [`Selector`]; one that misses
 //! must do so before it takes or emits anything.
 
-use super::{Address, Callee, Class, Selected, Selector, Source};
+use super::{Address, Callee, Class, Selected, Selector, Source, WordOp};
 use limpid_ir::{Align, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
-use limpid_lowering::abi::{Abi, Part, Assignment};
+use limpid_lowering::abi::{Abi, Part, SavedRegister};
 use limpid_mc::PhysReg;
 use limpid_mc::code::Label;
 use limpid_object::constant::Base;
@@ -44,13 +44,14 @@ macro_rules! delegate_fast_target {
 pub trait FastTarget: Sized {
     /// A test of the flags.
     type Cond: Copy;
+    /// Where the second operand of a [`WordOp`] may be.
+    type WordOperand: Copy;
 
     const REGISTERS: Registers;
     /// From the frame pointer up to the arguments on the stack.
     const INCOMING_OFFSET: i32;
     /// Whether a load or store can name a global that is reached directly.
     const ADDRESSES_GLOBALS: bool;
-    const VA_LIST_SIZE: u32;
     const PADDING: limpid_mc::code::Padding;
 
     fn abi(&self) -> &dyn Abi;
@@ -94,6 +95,10 @@ pub trait FastTarget: Sized {
     fn compare_imm(s: &mut Selector<Self>, predicate: IntPredicate, left: PhysReg, size: u8, right: i64) -> Self::Cond;
     /// Sets all 64 bits of `to` to 0 or 1.
     fn set(s: &mut Selector<Self>, cond: Self::Cond, to: PhysReg);
+    /// As `set`, for the lowest byte alone.
+    fn set_byte(s: &mut Selector<Self>, cond: Self::Cond, to: PhysReg) {
+        Self::set(s, cond, to);
+    }
     /// Copies an integer register if `cond` holds.
     fn copy_if(s: &mut Selector<Self>, cond: Self::Cond, to: PhysReg, from: PhysReg);
     fn branch(s: &mut Selector<Self>, cond: Self::Cond, label: Label);
@@ -113,8 +118,12 @@ pub trait FastTarget: Sized {
     fn ret(s: &mut Selector<Self>);
     /// Emits the prologue, after the body, when the frame is known. It leaves the argument registers alone.
     fn prologue(s: &mut Selector<Self>);
-    /// Saves the argument registers that `va_arg` may read. The named arguments are still in theirs.
-    fn save_variadic(s: &mut Selector<Self>, assignment: &Assignment);
+    /// Saves the vector registers that `va_arg` may read, at `save_area` from the frame pointer.
+    fn save_vector_arguments(s: &mut Selector<Self>, save_area: i32, registers: &[SavedRegister]) {
+        for saved in registers {
+            Self::store(s, Address::at(Self::REGISTERS.frame, save_area).plus(saved.offset), 16, saved.register);
+        }
+    }
     /// Takes `size` bytes of stack below the frame, and leaves their address in the same register. The
     /// `outgoing` bytes at the stack pointer move down with it.
     fn grow_stack(s: &mut Selector<Self>, size: PhysReg, align: Align, outgoing: i32);
@@ -146,8 +155,35 @@ pub trait FastTarget: Sized {
     ) -> Self::Cond;
     /// Holds if the `i1` is true.
     fn test(s: &mut Selector<Self>, value: Value) -> Self::Cond;
-    /// Arithmetic, a compare or a conversion with a scalar that is too wide for a register, such as `i128`.
-    fn wide(s: &mut Selector<Self>, inst: Inst) -> Selected;
+    /// `add`, `sub` or `mul` on the machine's own integers. Gives the result, and the test for its overflow.
+    fn overflowing(
+        s: &mut Selector<Self>,
+        opcode: Opcode,
+        signed: bool,
+        class: Class,
+        operands: [Value; 2],
+    ) -> (PhysReg, Self::Cond);
+
+    /// Takes two `i128`s, the first in registers that may be changed. Each pair of words has the low one first.
+    fn take_word_operands(s: &mut Selector<Self>, left: Value, right: Value) -> ([PhysReg; 2], [Self::WordOperand; 2]);
+    /// `left op= right` on one word.
+    fn word_op(s: &mut Selector<Self>, op: WordOp, left: PhysReg, right: Self::WordOperand);
+    /// A register in which every bit is the sign of `word`.
+    fn sign_word(s: &mut Selector<Self>, word: PhysReg) -> PhysReg;
+    /// The predicate is an equality, a "less than" or a "greater or equal".
+    fn compare_words(
+        s: &mut Selector<Self>,
+        predicate: IntPredicate,
+        left: [PhysReg; 2],
+        right: [Self::WordOperand; 2],
+    ) -> Self::Cond;
+    fn multiply_words(s: &mut Selector<Self>, left: Value, right: Value) -> [PhysReg; 2];
+    fn shift_words(s: &mut Selector<Self>, opcode: Opcode, value: Value, count: Value) -> [PhysReg; 2];
+    /// An operation on a float that is too wide for a register, if the machine has instructions for its format.
+    fn wide_float(_s: &mut Selector<Self>, _inst: Inst) -> Option<Selected> {
+        None
+    }
+
     /// A fence, `cmpxchg` or `atomicrmw`, or an atomic load or store.
     fn atomic(s: &mut Selector<Self>, inst: Inst) -> Selected;
     /// An intrinsic that the shared code left, or one that it would turn into a library call.

@@ -3,6 +3,7 @@
 //! Internal to limpid: this interface changes without notice.
 
 pub mod abi;
+pub mod libcalls;
 pub mod stack_protector;
 pub mod switch;
 

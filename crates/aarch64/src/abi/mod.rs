@@ -4,12 +4,11 @@ mod arguments;
 mod varargs;
 
 use limpid_ir::{CallingConv, Type, Types};
-use limpid_lowering::abi::{
+use limpid_lowering::abi::{VarArgs, 
     Abi, Breakdown, Extension, Param, Part, PartKind, Piece, Location, Assignment, Signature, VectorRules, VectorShape, pieces,
 };
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::{Error, Options};
-pub(crate) use varargs::VaList;
 
 use crate::isa::Features;
 use crate::isa::reg::{FP, SP, v, x};
@@ -79,6 +78,14 @@ impl VectorRules for AArch64Abi {
 }
 
 impl Abi for AArch64Abi {
+    fn varargs(&self, _: CallingConv, named: &Assignment) -> Result<VarArgs, Error> {
+        Ok(varargs::describe(named))
+    }
+
+    fn va_list_size(&self, _: CallingConv) -> u32 {
+        varargs::VA_LIST_SIZE
+    }
+
     fn assign(&self, types: &Types, signature: &Signature, assignment: &mut Assignment) -> Result<(), Error> {
         let most = CALLEE_SAVED | RegSet::range(x(9), x(15));
         assignment.preserved = match signature.conv {

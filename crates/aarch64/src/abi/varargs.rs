@@ -1,84 +1,70 @@
 //! Variable argument lists.
 //!
 //! A `va_list` has the next argument on the stack and, for each register file, the end of its saved registers and the
-//! negative offset from there of the next one. Both tiers save the integer registers and then the vector registers.
+//! negative offset from there of the next one. The integer registers are saved first.
 
-use limpid_dag::{Cond, Conventions, Dag, MemRef, Op, SaveArea, UnnamedArguments, Val, Vt};
-use limpid_lowering::abi::{CallLayout, Assignment};
+use smallvec::{SmallVec, smallvec};
+use limpid_ir::CallingConv;
+use limpid_mc::PhysReg;
+use limpid_dag::{Cond, Conventions, Dag, Op, VaList, Val, Vt};
+use limpid_lowering::abi::{Assignment, SavedRegister, VaListField, VarArgs};
 use limpid_target::Error;
 
 use super::{AArch64Abi, ARGUMENT_REGISTERS};
 use crate::isa::reg::{v, x};
 
 /// What the list has for one register file.
-pub(crate) struct RegisterFile {
+struct RegisterFile {
     /// The offsets of its two fields.
-    pub top_field: u32,
-    pub offset_field: u32,
+    top_field: u32,
+    offset_field: u32,
     /// The bytes for each register, and where they end in the save area.
-    pub step: i32,
-    pub end: i32,
+    step: u32,
+    end: u32,
+    register: fn(u8) -> PhysReg,
 }
+
+pub(super) const VA_LIST_SIZE: u32 = 32;
+const STACK_FIELD: u32 = 0;
+const INTS: RegisterFile = RegisterFile { top_field: 8, offset_field: 24, step: 8, end: 64, register: x };
+const VECTORS: RegisterFile = RegisterFile { top_field: 16, offset_field: 28, step: 16, end: 192, register: v };
 
 impl RegisterFile {
-    /// From the end of the saved registers back to that with this number.
-    pub fn offset_of(&self, number: u8) -> i32 {
-        -self.step * i32::from(ARGUMENT_REGISTERS - number)
+    /// The bytes that the registers from this number on take.
+    fn size_from(&self, number: u8) -> u32 {
+        self.step * u32::from(ARGUMENT_REGISTERS - number)
+    }
+
+    fn saved(&self, used: u8) -> impl Iterator<Item = SavedRegister> {
+        let saved = |number| SavedRegister { register: (self.register)(number), offset: self.end - self.size_from(number) };
+        (used..ARGUMENT_REGISTERS).map(saved)
     }
 }
 
-/// The layout of a `va_list`, whose first field is the stack's, and of the save area.
-pub(crate) struct VaList;
-
-impl VaList {
-    pub const SIZE: u32 = 32;
-    pub const INTS: RegisterFile = RegisterFile { top_field: 8, offset_field: 24, step: 8, end: 64 };
-    pub const VECTORS: RegisterFile = RegisterFile { top_field: 16, offset_field: 28, step: 16, end: 192 };
-
-    /// Each file, with how many of its registers the named arguments take.
-    pub fn files(assignment: &Assignment) -> [(RegisterFile, u8); 2] {
-        [(VaList::INTS, assignment.int_regs), (VaList::VECTORS, assignment.vector_regs)]
+pub(super) fn describe(named: &Assignment) -> VarArgs {
+    let mut fields: SmallVec<_> = smallvec![(STACK_FIELD, VaListField::StackArguments)];
+    for (file, used) in [(INTS, named.int_regs), (VECTORS, named.vector_regs)] {
+        fields.push((file.top_field, VaListField::InSaveArea(file.end)));
+        fields.push((file.offset_field, VaListField::I32(-(file.size_from(used) as i32))));
     }
-}
-
-fn read(dag: &mut Dag, chain: &mut Val, vt: Vt, list: Val, field: u32) -> Val {
-    let address = dag.offset_address(list, field.into());
-    let value = dag.load(*chain, address, MemRef::new(vt, vt.bytes()));
-    *chain = dag.chain_of(value);
-    value
-}
-
-fn write(dag: &mut Dag, chain: &mut Val, value: Val, list: Val, field: u32) {
-    let (address, vt) = (dag.offset_address(list, field.into()), dag.vt(value));
-    *chain = dag.store(*chain, value, address, MemRef::new(vt, vt.bytes()));
+    VarArgs {
+        save_area_size: VECTORS.end,
+        incoming_offset: None,
+        int_registers: INTS.saved(named.int_regs).collect(),
+        vector_registers: VECTORS.saved(named.vector_regs).collect(),
+        fields,
+    }
 }
 
 impl Conventions for AArch64Abi {
-    fn save_area(&self, layout: &CallLayout, has_vectors: bool) -> Result<SaveArea, Error> {
-        let location = |file: RegisterFile, number| (file.end + file.offset_of(number)) as u64;
-        let ints = (layout.assignment.int_regs..ARGUMENT_REGISTERS).map(|n| (x(n), Vt::I64, location(VaList::INTS, n)));
-        let whole = if has_vectors { Vt::V4F32 } else { Vt::F128 };
-        let vectors = (layout.assignment.vector_regs..ARGUMENT_REGISTERS).map(|n| (v(n), whole, location(VaList::VECTORS, n)));
-        let registers = ints.chain(vectors).collect();
-        Ok(SaveArea { size: VaList::VECTORS.end as u64, incoming_offset: None, registers })
+    fn scalar_save_type(&self) -> Option<Vt> {
+        Some(Vt::F128)
     }
 
-    fn va_list_size(&self, _: &CallLayout) -> u64 {
-        VaList::SIZE.into()
-    }
 
-    fn va_start(&self, dag: &mut Dag, chain: &mut Val, layout: &CallLayout, list: Val, arguments: UnnamedArguments) {
-        write(dag, chain, arguments.stack, list, 0);
-        for (file, used) in VaList::files(&layout.assignment) {
-            let top = dag.offset_address(arguments.saved, file.end.into());
-            let offset = dag.constant(Vt::I32, (file.offset_of(used) as u32).into());
-            write(dag, chain, top, list, file.top_field);
-            write(dag, chain, offset, list, file.offset_field);
-        }
-    }
 
-    fn va_arg(&self, dag: &mut Dag, chain: &mut Val, _: &CallLayout, list: Val, vt: Vt) -> Result<Val, Error> {
-        let file = if vt.is_scalar_int() { VaList::INTS } else { VaList::VECTORS };
+    fn va_arg(&self, dag: &mut Dag, _: CallingConv, mut list: VaList, vt: Vt) -> Result<Val, Error> {
+        let file = if vt.is_scalar_int() { INTS } else { VECTORS };
         let size = u64::from(vt.bytes().next_power_of_two().max(8));
         if size > 16 {
             return Err(Error::unsupported(format!("va_arg of the type {vt}")));
@@ -87,15 +73,15 @@ impl Conventions for AArch64Abi {
             let padded = dag.binary_imm(Op::ADD, value, size - 1);
             dag.binary_imm(Op::AND, padded, !(size - 1))
         };
-        let step = size.max(file.step as u64);
-        let (stack, top) = (read(dag, chain, Vt::PTR, list, 0), read(dag, chain, Vt::PTR, list, file.top_field));
-        let offset = read(dag, chain, Vt::I32, list, file.offset_field);
+        let step = size.max(file.step.into());
+        let (stack, top) = (list.read(dag, Vt::PTR, STACK_FIELD), list.read(dag, Vt::PTR, file.top_field));
+        let offset = list.read(dag, Vt::I32, file.offset_field);
         let (offset, on_stack) = (round_up(dag, offset, step), round_up(dag, stack, size));
         let is_saved = dag.setcc_imm(offset, 0, Cond::Lt);
         let (stepped, after) = (dag.binary_imm(Op::ADD, offset, step), dag.binary_imm(Op::ADD, on_stack, size));
         let (next_offset, next_on_stack) = (dag.select(is_saved, stepped, offset), dag.select(is_saved, stack, after));
-        write(dag, chain, next_offset, list, file.offset_field);
-        write(dag, chain, next_on_stack, list, 0);
+        list.write(dag, next_offset, file.offset_field);
+        list.write(dag, next_on_stack, STACK_FIELD);
         let wide = dag.sext_or_trunc(offset, Vt::PTR);
         let in_area = dag.binary(Op::ADD, top, wide);
         Ok(dag.select(is_saved, in_area, on_stack))

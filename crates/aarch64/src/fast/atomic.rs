@@ -4,7 +4,7 @@ use limpid_fast::{Class, Kind, Selected, Source};
 use limpid_ir::{Access, AtomicOrdering, Inst, Opcode, RmwOp, Value};
 use limpid_mc::{self as mc, PhysReg};
 
-use super::intrinsics::define_with_flag;
+use super::branch::Test;
 use super::moves::{extend, load, load_address, sized, store};
 use super::{SCRATCH, SPARE, Selector};
 use crate::encode::{Emit, Mem, encode_written};
@@ -94,7 +94,7 @@ fn compare_exchange(s: &mut Selector, inst: Inst, class: Class, [pointer, expect
         s.code.branch_on(CBNZW, SPARE, again);
         s.code.bind(done);
     }
-    define_with_flag(s, inst, class, old, Cond::Eq);
+    s.define_with_flag(inst, class, old, Test::Flag(Cond::Eq));
 }
 
 fn read_modify_write(s: &mut Selector, inst: Inst, op: RmwOp, class: Class, pointer: Value, value: Value) -> Selected {

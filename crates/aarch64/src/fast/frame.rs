@@ -3,20 +3,19 @@
 //! A load reaches only 256 bytes below the frame pointer, but far above any base. So a function that has slots further
 //! down keeps a second base, a page below the first.
 
+use limpid_lowering::libcalls::Libcall;
 use limpid_fast::{Callee, FastTarget};
-use limpid_ir::{Align, Value};
-use limpid_lowering::abi::Assignment;
+use limpid_ir::{Align, };
 use limpid_mc::PhysReg;
 use limpid_object::{Cfi, CfiOp, Target};
 use limpid_platform::StackGuard;
 use limpid_target::{CallAccess, Landing};
 
 use super::branch::Test;
-use super::moves::{load, store, store_imm};
+use super::moves::{load, };
 use super::{AArch64Fast, SCRATCH, SPARE, Selector};
-use crate::abi::{ARGUMENT_REGISTERS, VaList};
 use crate::encode::{Emit, Mem, Modifier, Symbol, reach_all_labels};
-use crate::isa::reg::{FP, LR, SP, X16, ZR, dwarf_number, v, x};
+use crate::isa::reg::{FP, LR, SP, X16, ZR, dwarf_number, x};
 use crate::isa::{Cond, op::*};
 
 const PAGE: i64 = 4096;
@@ -34,15 +33,6 @@ pub enum FarBase {
     TooLate,
 }
 
-/// What `va_start` writes into a `va_list`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct VariadicArea {
-    /// How many integer and vector registers the named arguments take.
-    used: [u8; 2],
-    /// These two are offsets from the frame pointer.
-    next_on_stack: i32,
-    save_area: i32,
-}
 
 /// The operand for `size` bytes at `offset` from the frame pointer.
 #[inline(always)]
@@ -184,7 +174,7 @@ fn transfer(s: &mut Selector, callee: Callee, tail: bool) {
     };
     let (target, access) = match callee {
         Callee::Global(global) => (Target::Global(global), s.options.call_access(s.scope.module, global)),
-        Callee::Library(name) => (s.code.code.external(name), s.options.libcall_access()),
+        Callee::Library(libcall) => (s.code.code.external(libcall.name()), s.options.libcall_access()),
         Callee::Indirect => return through(s, AArch64Fast::REGISTERS.call_target),
     };
     match access {
@@ -197,37 +187,14 @@ fn transfer(s: &mut Selector, callee: Callee, tail: bool) {
     }
 }
 
-pub fn save_variadic(s: &mut Selector, assignment: &Assignment) {
-    let save_area = s.frame().reserve(VaList::VECTORS.end as u64, Align::from_log2(4));
-    for ((file, used), register) in VaList::files(assignment).into_iter().zip([x, v]) {
-        for number in used..ARGUMENT_REGISTERS {
-            let to = Selector::frame_address(save_area + file.end + file.offset_of(number));
-            store(s, to, file.step as u8, register(number));
-        }
-    }
-    let next_on_stack = AArch64Fast::INCOMING_OFFSET + assignment.stack_size as i32;
-    s.target.variadic = VariadicArea { used: [assignment.int_regs, assignment.vector_regs], next_on_stack, save_area };
-}
 
-pub fn start_variadic(s: &mut Selector, list: Value) {
-    let (list, area) = (s.take_address(list), s.target.variadic);
-    let point = |s: &mut Selector, field, offset: i32| {
-        s.code.add_imm(SCRATCH, FP, offset.into());
-        store(s, list.plus(field), 8, SCRATCH);
-    };
-    point(s, 0, area.next_on_stack);
-    for (file, used) in [VaList::INTS, VaList::VECTORS].into_iter().zip(area.used) {
-        point(s, file.top_field, area.save_area + file.end);
-        store_imm(s, list.plus(file.offset_field), 4, (file.offset_of(used) as u32).into());
-    }
-}
 
 pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
     if let StackGuard::ThreadLocal(offset) = s.options.platform.stack_guard {
         s.code.regs(MOVbaseTLS, [to]);
         return s.code.access(LDRXui, to, Mem::at(to, offset));
     }
-    let guard = s.code.code.external("__stack_chk_guard");
+    let guard = s.code.code.external(Libcall::StackCheckGuard.name());
     s.code.load_entry(to, Symbol::new(guard, Modifier::Got));
     s.code.access(LDRXui, to, Mem::at(to, 0));
 }

@@ -5,9 +5,10 @@ use limpid_ir::{GlobalId, Inst, Intrinsic, Opcode, Type, Value};
 use limpid_mc::PhysReg;
 use limpid_object::Target;
 
+use super::branch::Test;
 use super::float::{convert, operate};
 use super::integer::take_whole;
-use super::moves::{add_thread_pointer, extend, load_imm, store};
+use super::moves::{add_thread_pointer, extend, load_imm, };
 use super::{SCRATCH, SPARE, Selector, VECTOR_SCRATCH, pick};
 use crate::encode::Emit;
 use crate::isa::reg::{X0, X1, ZR};
@@ -20,7 +21,6 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
     let ty = args.first().map_or(Type::VOID, |&first| s.scope.ty(first));
     let class = s.class(ty);
     match (intrinsic, args) {
-        (Intrinsic::VaStart, &[list]) if s.scope.signature().variadic => super::frame::start_variadic(s, list),
         (Intrinsic::DebugTrap, _) => s.code.with(BRK, [], [BREAKPOINT]),
         (Intrinsic::AddressOfReturnAddress, _) => s.define_frame_address(inst, 8),
         (Intrinsic::Sponentry, _) => s.define_frame_address(inst, 16),
@@ -87,26 +87,14 @@ fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, a
 fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected {
     use Intrinsic::*;
     let (size, spare_bits) = (class.working_size(), i64::from(class.working_size() * 8 - class.bits));
-    let signed = matches!(intrinsic, SAddWithOverflow | SSubWithOverflow | SMulWithOverflow | SMin | SMax | SCmp | Abs);
+    let signed = matches!(intrinsic, SMin | SMax | SCmp | Abs);
     let result;
     match (intrinsic, args) {
-        (
-            SAddWithOverflow | UAddWithOverflow | SSubWithOverflow | USubWithOverflow | UAddSat | USubSat,
-            &[left, right],
-        ) => {
-            let adds = matches!(intrinsic, SAddWithOverflow | UAddWithOverflow | UAddSat);
-            let (sum, overflow) = add_or_subtract(s, (adds, signed), class, left, right);
-            if !matches!(intrinsic, UAddSat | USubSat) {
-                define_with_flag(s, inst, class, sum, overflow);
-                return Ok(());
-            }
+        (UAddSat | USubSat, &[left, right]) => {
+            let adds = intrinsic == UAddSat;
+            let (sum, overflow) = add_or_subtract(s, (adds, false), class, left, right);
             s.code.with(if adds { CSINVXr } else { CSELXr }, [sum, sum, ZR], [overflow.inverted() as i64]);
             result = sum;
-        }
-        (SMulWithOverflow | UMulWithOverflow, &[left, right]) => {
-            let product = multiply(s, signed, class, left, right);
-            define_with_flag(s, inst, class, product, Cond::Ne);
-            return Ok(());
         }
         (SMin | SMax | UMin | UMax | SCmp | UCmp, &[left, right])
             if s.class(s.scope.function[inst].ty).kind == Kind::Int =>
@@ -168,6 +156,14 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
     }
     s.define(inst, result, false);
     Ok(())
+}
+
+pub fn overflowing(s: &mut Selector, opcode: Opcode, signed: bool, class: Class, [left, right]: [Value; 2]) -> (PhysReg, Test) {
+    if opcode == Opcode::Mul {
+        return (multiply(s, signed, class, left, right), Test::Flag(Cond::Ne));
+    }
+    let (result, overflow) = add_or_subtract(s, (opcode == Opcode::Add, signed), class, left, right);
+    (result, Test::Flag(overflow))
 }
 
 /// Sets the flags to whether `register`, which is right in all `size` bytes, holds more than `class` can.
@@ -235,10 +231,3 @@ fn funnel(s: &mut Selector, leftwards: bool, class: Class, operands: [Value; 3])
     result
 }
 
-/// Defines a `{ iN, i1 }` from a register and the flags.
-pub fn define_with_flag(s: &mut Selector, inst: Inst, class: Class, value: PhysReg, cond: Cond) {
-    let home = Selector::frame_address(s.define_memory(inst));
-    store(s, home, class.size, value);
-    s.code.with(CSETWr, [SCRATCH], [cond as i64]);
-    store(s, home.plus(class.size.into()), 1, SCRATCH);
-}

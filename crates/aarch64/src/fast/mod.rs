@@ -13,16 +13,16 @@ mod moves;
 mod wide;
 
 use branch::Test;
-use frame::{FarBase, VariadicArea};
-use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
+use frame::{FarBase};
+use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source, WordOp};
 use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
-use limpid_lowering::abi::{Abi, Part, Assignment};
+use limpid_lowering::abi::{Abi, Part, };
 use limpid_mc::code::Label;
 use limpid_mc::{self as mc, PhysReg, RegSet};
 use limpid_object::constant::Base;
 use limpid_target::{Landing, Options, ReturnSigning};
 
-use crate::abi::{AArch64Abi, VaList};
+use crate::abi::{AArch64Abi};
 use crate::encode::Emit;
 use crate::isa::reg::{self, v, x};
 use crate::isa::{Features, op};
@@ -50,7 +50,6 @@ pub struct AArch64Fast {
     marks_landings: bool,
     /// Every frame saves it, so it is signed in all or in none.
     signs_return_address: bool,
-    variadic: VariadicArea,
     far_base: FarBase,
 }
 
@@ -70,7 +69,6 @@ impl AArch64Fast {
             probe_interval: options.probe_interval(attrs),
             marks_landings: options.marks_landings(attrs),
             signs_return_address: options.signs_returns(attrs) != ReturnSigning::Never,
-            variadic: VariadicArea::default(),
             far_base: FarBase::Possible,
         }
     }
@@ -78,6 +76,7 @@ impl AArch64Fast {
 
 impl FastTarget for AArch64Fast {
     type Cond = Test;
+    type WordOperand = PhysReg;
 
     const PADDING: limpid_mc::code::Padding = crate::encode::PADDING;
     const REGISTERS: Registers = Registers {
@@ -94,7 +93,6 @@ impl FastTarget for AArch64Fast {
     };
     const INCOMING_OFFSET: i32 = 16;
     const ADDRESSES_GLOBALS: bool = false;
-    const VA_LIST_SIZE: u32 = VaList::SIZE;
 
     fn abi(&self) -> &dyn Abi {
         &self.abi
@@ -181,7 +179,6 @@ impl FastTarget for AArch64Fast {
         ret => frame::ret, ();
         prologue => frame::prologue, ();
         finish_function => frame::finish, ();
-        save_variadic => frame::save_variadic, (assignment: &Assignment);
         grow_stack => frame::grow_stack, (size: PhysReg, align: Align, outgoing: i32);
         load_stack_guard => frame::load_stack_guard, (to: PhysReg);
         stack_guard_differs => frame::stack_guard_differs, (offset: i32) -> Test;
@@ -193,8 +190,16 @@ impl FastTarget for AArch64Fast {
         compare_int => branch::compare_int, (predicate: IntPredicate, class: Class, left: Value, right: Value) -> Test;
         compare_float => float::compare, (predicate: FloatPredicate, class: Class, left: Value, right: Value) -> Test;
         test => branch::test, (value: Value) -> Test;
-        wide => wide::select, (inst: Inst) -> Selected;
         atomic => atomic::select, (inst: Inst) -> Selected;
         intrinsic => intrinsics::select, (inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected;
+        overflowing => intrinsics::overflowing,
+            (opcode: Opcode, signed: bool, class: Class, operands: [Value; 2]) -> (PhysReg, Test);
+
+        take_word_operands => wide::take_operands, (left: Value, right: Value) -> ([PhysReg; 2], [PhysReg; 2]);
+        word_op => wide::word_op, (op: WordOp, left: PhysReg, right: PhysReg);
+        sign_word => wide::sign_word, (word: PhysReg) -> PhysReg;
+        compare_words => wide::compare, (predicate: IntPredicate, left: [PhysReg; 2], right: [PhysReg; 2]) -> Test;
+        multiply_words => wide::multiply, (left: Value, right: Value) -> [PhysReg; 2];
+        shift_words => wide::shift, (opcode: Opcode, value: Value, count: Value) -> [PhysReg; 2];
     }
 }

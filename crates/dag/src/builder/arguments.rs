@@ -1,7 +1,7 @@
 //! The function's own side of the calling convention: arguments, variable argument lists and returns.
 
 use limpid_ir::{AttrKind, Inst, InstData, Type, Value};
-use limpid_lowering::abi::{Part, PartKind, Location};
+use limpid_lowering::abi::{SavedRegister, VaListField, VarArgs, Part, PartKind, Location};
 use limpid_mc::PhysReg;
 use limpid_mir::Reg;
 use limpid_target::Error;
@@ -12,15 +12,15 @@ use super::plan::Fate;
 use super::values::Home;
 use super::{Builder, Result};
 use crate::stages::adopt_temporaries;
-use crate::{MemFlags, MemRef, Op, Site, UnnamedArguments, Val, Vt};
+use crate::{MemFlags, MemRef, Op, Site, VaList, Val, Vt};
 
 /// What the entry block keeps for later.
 #[derive(Default)]
 pub struct Entry {
     /// The register that holds the address of a result in memory, or of an `sret` argument that must be returned.
     pub result_pointer: Option<u32>,
-    /// The slots of the register save area and of the first unnamed stack argument.
-    unnamed: Option<[u32; 2]>,
+    /// What `va_start` writes, with the slots of the save area and of the first unnamed stack argument.
+    unnamed: Option<(VarArgs, [u32; 2])>,
     /// What a variadic function's `musttail` call passes on, and the virtual registers that keep it.
     pub forwarded: SmallVec<[(PhysReg, Vt, u32); 2]>,
 }
@@ -89,52 +89,59 @@ impl Builder<'_> {
 
     fn keep_unnamed_arguments(&mut self) -> Result<()> {
         let conventions = self.lowering.conventions();
+        let varargs = conventions.varargs(self.layout.signature.conv, &self.layout.assignment)?;
         // Even under `noimplicitfloat`, since `va_arg` may ask for a float.
-        let has_vectors = self.legal_types.has_vectors();
-        let area = conventions.save_area(self.layout, has_vectors)?;
-        let values: Carriers =
-            area.registers.iter().map(|&(register, vt, _)| self.read_physical(register, vt)).collect();
+        let vector_type = if self.legal_types.has_vectors() { Some(Vt::V4F32) } else { conventions.scalar_save_type() };
+        let ints = varargs.int_registers.iter().map(|&saved| (saved, Vt::I64));
+        let vectors = varargs.vector_registers.iter().filter_map(|&saved| Some((saved, vector_type?)));
+        let values: SmallVec<[(SavedRegister, Val); 16]> =
+            ints.chain(vectors).map(|(saved, vt)| (saved, self.read_physical(saved.register, vt))).collect();
         if self.plan.has_musttail {
             let count = conventions.vector_count_register(self.layout).map(|it| (it, self.read_physical(it, Vt::I32)));
-            for (register, value) in area.registers.iter().map(|it| it.0).zip(values.iter().copied()).chain(count) {
+            for (register, value) in values.iter().map(|&(saved, value)| (saved.register, value)).chain(count) {
                 let kept = (register, self.dag.vt(value), self.export(value));
                 self.entry.forwarded.push(kept);
             }
         }
         if self.plan.has_va_start {
-            let saved = match area.incoming_offset {
-                Some(offset) => self.incoming_slot(offset, area.size, false),
-                None => self.new_slot(area.size.max(1), 4)?,
+            let save_area = match varargs.incoming_offset {
+                Some(offset) => self.incoming_slot(offset.into(), varargs.save_area_size.into(), false),
+                None => self.new_slot(varargs.save_area_size.max(1).into(), 4)?,
             };
-            let start = self.dag.frame_index(saved);
-            for (&(_, vt, offset), value) in area.registers.iter().zip(values) {
-                let address = self.add_offset(start, offset as i64);
-                self.write(value, address, MemRef::slot(vt, 16, saved).part(vt, offset));
+            let start = self.dag.frame_index(save_area);
+            for (saved, value) in values {
+                let vt = self.dag.vt(value);
+                let address = self.add_offset(start, saved.offset.into());
+                self.write(value, address, MemRef::slot(vt, 16, save_area).part(vt, saved.offset.into()));
             }
-            let stack = self.incoming_slot(self.layout.assignment.stack_size.next_multiple_of(8).into(), 8, false);
-            self.entry.unnamed = Some([saved, stack]);
+            let stack = self.incoming_slot(self.layout.assignment.unnamed_stack_offset().into(), 8, false);
+            self.entry.unnamed = Some((varargs, [save_area, stack]));
         }
         Ok(())
     }
 
     pub(super) fn va_start(&mut self, list: Value) -> Result<()> {
-        let slots = self.entry.unnamed.ok_or_else(|| Error::invalid("va_start in a function that is not variadic"))?;
-        let [saved, stack] = slots.map(|slot| self.dag.frame_index(slot));
-        let (list, mut chain) = (self.value(list)?, self.ordered_chain());
-        self.lowering.conventions().va_start(
-            self.dag,
-            &mut chain,
-            self.layout,
-            list,
-            UnnamedArguments { saved, stack },
-        );
+        let not_variadic = || Error::invalid("va_start in a function that is not variadic");
+        let (varargs, slots) = self.entry.unnamed.clone().ok_or_else(not_variadic)?;
+        let [save_area, stack] = slots.map(|slot| self.dag.frame_index(slot));
+        let address = self.value(list)?;
+        let mut chain = self.ordered_chain();
+        let mut list = VaList { address, chain: &mut chain };
+        for &(offset, field) in &varargs.fields {
+            let value = match field {
+                VaListField::I32(number) => self.dag.constant(Vt::I32, (number as u32).into()),
+                VaListField::InSaveArea(offset) => self.dag.offset_address(save_area, offset.into()),
+                VaListField::StackArguments => stack,
+            };
+            list.write(self.dag, value, offset);
+        }
         self.chain = chain;
         Ok(())
     }
 
     pub(super) fn va_copy(&mut self, to: Value, from: Value) -> Result<()> {
         let (to, from) = (self.place(to, 8)?, self.place(from, 8)?);
-        self.copy_bytes(to, from, self.lowering.conventions().va_list_size(self.layout))
+        self.copy_bytes(to, from, self.lowering.conventions().va_list_size(self.layout.signature.conv).into())
     }
 
     /// The type whose register or stack slot an unnamed argument of type `ty` has.
@@ -159,7 +166,8 @@ impl Builder<'_> {
             return Err(Error::unsupported("va_arg of a structure or an array"));
         }
         let (list, vt, mut chain) = (self.value(list)?, self.unnamed_type(data.ty)?, self.ordered_chain());
-        let address = self.lowering.conventions().va_arg(self.dag, &mut chain, self.layout, list, vt)?;
+        let list = VaList { address: list, chain: &mut chain };
+        let address = self.lowering.conventions().va_arg(self.dag, self.layout.signature.conv, list, vt)?;
         self.chain = chain;
         self.load_aggregate(inst, (address, MemRef::new(Vt::I8, 8)), 0)
     }

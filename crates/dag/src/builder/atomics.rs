@@ -1,5 +1,6 @@
 //! Atomic accesses. What the target lacks becomes a loop around compare-and-exchange, or a call to `libatomic`.
 
+use limpid_lowering::libcalls::Libcall;
 use limpid_ir::{Access, AtomicOrdering, AttrKind, Inst, InstData, RmwOp, Value};
 
 use super::{Builder, Result};
@@ -73,7 +74,7 @@ impl Builder<'_> {
     }
 
     /// Calls one of `libatomic`'s functions that take a size, an address, `buffers` and `orderings` memory orders.
-    fn call_libatomic(&mut self, name: &'static str, (address, mem): (Val, MemRef), buffers: &[Val]) -> Result<Val> {
+    fn call_libatomic(&mut self, name: Libcall, (address, mem): (Val, MemRef), buffers: &[Val]) -> Result<Val> {
         const SEQ_CST: u64 = 5;
         let (size, order) = (self.dag.constant(Vt::I64, mem.vt.bytes().into()), self.dag.constant(Vt::I32, SEQ_CST));
         let orders = [order; 2];
@@ -99,7 +100,7 @@ impl Builder<'_> {
             return Ok((node.result(0), node.result(1)));
         }
         let (seen, wanted) = (self.buffer(mem.vt, Some(expected))?, self.buffer(mem.vt, Some(new))?);
-        let success = self.call_libatomic("__atomic_compare_exchange", (address, mem), &[seen.0, wanted.0])?;
+        let success = self.call_libatomic(Libcall::AtomicCompareExchange, (address, mem), &[seen.0, wanted.0])?;
         Ok((self.read(seen.0, seen.1), self.low_bit(success)))
     }
 
@@ -116,7 +117,7 @@ impl Builder<'_> {
             self.compare_exchange((address, mem), zero, zero)?.0
         } else {
             let result = self.buffer(mem.vt, None)?;
-            self.call_libatomic("__atomic_load", (address, mem), &[result.0])?;
+            self.call_libatomic(Libcall::AtomicLoad, (address, mem), &[result.0])?;
             self.read(result.0, result.1)
         };
         let value = self.bits_as(bits, vt);
@@ -135,7 +136,7 @@ impl Builder<'_> {
             self.exchange_loop(RmwOp::Xchg, (address, mem), bits)?;
         } else {
             let source = self.buffer(mem.vt, Some(bits))?;
-            self.call_libatomic("__atomic_store", (address, mem), &[source.0])?;
+            self.call_libatomic(Libcall::AtomicStore, (address, mem), &[source.0])?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Copying and filling memory: short runs inline, the rest by the C library.
 
+use limpid_lowering::libcalls::Libcall;
 use limpid_ir::{AttrKind, Call, Intrinsic};
 use smallvec::SmallVec;
 
@@ -54,7 +55,7 @@ impl Builder<'_> {
             return Ok(());
         }
         let size = self.dag.constant(Vt::I64, size);
-        self.call_library("memcpy", &[to.0, from.0, size], &[]).map(drop)
+        self.call_library(Libcall::Memcpy, &[to.0, from.0, size], &[]).map(drop)
     }
 
     pub(super) fn clear_bytes(&mut self, to: (Val, MemRef), size: u64) -> Result<()> {
@@ -64,7 +65,7 @@ impl Builder<'_> {
             return Ok(());
         }
         let size = self.dag.constant(Vt::I64, size);
-        self.call_library("memset", &[to.0, zero, size], &[]).map(drop)
+        self.call_library(Libcall::Memset, &[to.0, zero, size], &[]).map(drop)
     }
 
     fn copy_inline(&mut self, to: (Val, MemRef), from: (Val, MemRef), size: u64, places_overlap: bool) {
@@ -148,9 +149,9 @@ impl Builder<'_> {
                 let length = self.value(length)?;
                 let length = self.dag.zext_or_trunc(length, Vt::I64);
                 let (name, second) = match intrinsic {
-                    Intrinsic::Memset => ("memset", self.dag.zext_or_trunc(from.0, Vt::I32)),
-                    Intrinsic::Memmove => ("memmove", from.0),
-                    _ => ("memcpy", from.0),
+                    Intrinsic::Memset => (Libcall::Memset, self.dag.zext_or_trunc(from.0, Vt::I32)),
+                    Intrinsic::Memmove => (Libcall::Memmove, from.0),
+                    _ => (Libcall::Memcpy, from.0),
                 };
                 self.call_library_as(call.inst, name, &[to.0, second, length])?;
             }

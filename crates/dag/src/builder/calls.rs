@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use limpid_lowering::libcalls::Libcall;
 use limpid_ir::{Align, AttrKind, Call, CallingConv, Constant, Inst, InstData, Opcode, TailKind, Type, Types, Value};
 use limpid_lowering::Hook;
 use limpid_lowering::abi::{CallLayout, Part, Location, Assignment};
@@ -117,7 +118,7 @@ fn lay_out_library_call(
 pub fn library_call(
     dag: &mut Dag,
     lowering: &dyn Lowering,
-    name: &'static str,
+    name: Libcall,
     chain: Option<Val>,
     arguments: &[Val],
     results: &[Vt],
@@ -154,7 +155,7 @@ impl Builder<'_> {
     }
 
     /// As [`Builder::call_library`], in place of the `void` call `inst`, which may be in tail position.
-    pub(super) fn call_library_as(&mut self, inst: Inst, name: &'static str, arguments: &[Val]) -> Result<()> {
+    pub(super) fn call_library_as(&mut self, inst: Inst, name: Libcall, arguments: &[Val]) -> Result<()> {
         if self.returned_by_tail_call(inst) == Some(false) {
             let mut layout = std::mem::take(&mut self.tables.call_layout);
             lay_out_library_call(&mut layout, self.dag, self.lowering, arguments, &[])?;

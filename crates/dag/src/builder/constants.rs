@@ -1,5 +1,6 @@
 //! IR constants as nodes.
 
+use limpid_lowering::libcalls::Libcall;
 use limpid_ir::{Const, Constant, GlobalId, InstData, Type, Value};
 use limpid_target::{Error, GlobalAccess, is_bound_locally};
 use smallvec::SmallVec;
@@ -71,7 +72,7 @@ impl Builder<'_> {
             GlobalAccess::EmulatedThreadLocal => {
                 let op = if is_bound_locally(&module[global]) { Op::GLOBAL_ADDRESS } else { Op::GLOBAL_GOT_ADDRESS };
                 let control = self.dag.leaf(op, Vt::PTR, 0, global.0);
-                library_call(self.dag, self.lowering, "__emutls_get_address", None, &[control], &[Vt::PTR])?[0]
+                library_call(self.dag, self.lowering, Libcall::EmutlsGetAddress, None, &[control], &[Vt::PTR])?[0]
             }
         })
     }

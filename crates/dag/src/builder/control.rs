@@ -1,5 +1,6 @@
 //! Terminators and landing pads. Each function here that ends a machine block also finishes its DAG.
 
+use limpid_lowering::libcalls::Libcall;
 use limpid_ir::metadata::kinds;
 use limpid_ir::{Block, Inst, InstData, Opcode, Value};
 use limpid_mir::MBlock;
@@ -81,7 +82,7 @@ impl Builder<'_> {
             (Opcode::Resume, &[exception]) => {
                 let pointer =
                     *self.leaves(exception)?.first().ok_or_else(|| Error::invalid("resume of an empty value"))?;
-                self.call_library("_Unwind_Resume", &[pointer], &[])?;
+                self.call_library(Libcall::UnwindResume, &[pointer], &[])?;
                 self.finish_dag()
             }
             (Opcode::CallBr, _) => {

@@ -1,5 +1,6 @@
 //! Calls of intrinsics. Most are one node; those on whole vectors are in `vector_intrinsics`.
 
+use limpid_lowering::libcalls::Libcall;
 use limpid_ir::{AttrKind, Call, Constant, InstData, Intrinsic, Type, Value, verify};
 use limpid_target::Error;
 use smallvec::SmallVec;
@@ -119,7 +120,7 @@ impl Builder<'_> {
             (ClearCache, _) if self.lowering.trampoline().flushed_bytes == 0 => self.effect(Op::MEMBARRIER, None, 0, 0),
             (ClearCache, _) => {
                 let range = self.exact_all(arguments)?;
-                self.call_library("__clear_cache", &range, &[])?;
+                self.call_library(Libcall::ClearCache, &range, &[])?;
             }
             (InitTrampoline, &[place, function, nest]) => self.init_trampoline(place, function, nest)?,
             (Target, _) => self.target_intrinsic(call, data)?,
@@ -147,7 +148,7 @@ impl Builder<'_> {
         }
         if trampoline.flushed_bytes != 0 {
             let end = self.add_offset(place.0, trampoline.flushed_bytes);
-            self.call_library("__clear_cache", &[place.0, end], &[])?;
+            self.call_library(Libcall::ClearCache, &[place.0, end], &[])?;
         }
         Ok(())
     }

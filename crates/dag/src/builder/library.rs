@@ -1,5 +1,6 @@
 //! Calls of C library functions that are better done inline.
 
+use limpid_lowering::libcalls::{FloatFormat, FloatFunction, Libcall};
 use limpid_ir::{AttrKind, Call, InstData, Scope, Type};
 
 use super::bytes::pieces;
@@ -97,13 +98,14 @@ impl Builder<'_> {
         let (slow, fast, done) = (self.new_block(), self.new_block(), self.new_block());
         self.branch(is_negative, [slow, fast], [1, 2000])?;
 
+        let libcall = Libcall::Float(FloatFunction::Sqrt, if vt == Vt::F64 { FloatFormat::F64 } else { FloatFormat::F32 });
         let mut inputs = [(0, fast), (0, slow)];
         for (register, block) in &mut inputs {
             self.start_block(*block);
             let operand = self.read_registers(operand, vt, 0);
             let root = match *block == fast {
                 true => self.dag.unary(Op::FSQRT, operand),
-                false => self.call_library(if vt == Vt::F64 { "sqrt" } else { "sqrtf" }, &[operand], &[vt])?[0],
+                false => self.call_library(libcall, &[operand], &[vt])?[0],
             };
             *register = self.export(root);
             self.jump(done)?;

@@ -1,5 +1,6 @@
 //! The stack protector: a guard value above the locals, set on entry and checked before each return or throw.
 
+use limpid_lowering::libcalls::Libcall;
 use limpid_lowering::stack_protector;
 use limpid_mir::FrameObject;
 use limpid_platform::StackGuard;
@@ -15,8 +16,8 @@ impl Builder<'_> {
 
     pub(super) fn reference_guard(&mut self) -> Val {
         let address = match self.options.platform.stack_guard {
-            StackGuard::Global => self.dag.external_symbol("__stack_chk_guard"),
-            StackGuard::OpenBsd => self.dag.external_symbol("__guard_local"),
+            StackGuard::Global => self.dag.external_symbol(Libcall::StackCheckGuard),
+            StackGuard::OpenBsd => self.dag.external_symbol(Libcall::GuardLocal),
             StackGuard::ThreadLocal(offset) => {
                 let thread = self.dag.node(Op::THREAD_POINTER, Vt::PTR, &[]);
                 self.dag.offset_address(thread, offset.into())
@@ -45,9 +46,9 @@ impl Builder<'_> {
         self.start_block(smashed);
         if self.options.platform.stack_guard == StackGuard::OpenBsd {
             let name = self.dag.constant_pool(&[self.scope.name(), &[0]].concat(), 1);
-            self.call_library("__stack_smash_handler", &[name], &[])?;
+            self.call_library(Libcall::StackSmashHandler, &[name], &[])?;
         } else {
-            self.call_library("__stack_chk_fail", &[], &[])?;
+            self.call_library(Libcall::StackCheckFail, &[], &[])?;
         }
         self.finish_dag()?;
         self.start_block(intact);

@@ -6,9 +6,11 @@
 mod breakdown;
 mod pieces;
 mod sibling;
+mod varargs;
 
 pub use breakdown::{Breakdown, VectorRules, VectorShape};
 pub use pieces::{Piece, pieces};
+pub use varargs::{SavedRegister, VaListField, VarArgs};
 
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::Error;
@@ -191,7 +193,7 @@ pub struct Assignment {
     pub result_pointer: Option<PhysReg>,
     /// Where the callee hands back `result_pointer` or its `sret` argument, if it must.
     pub returned_pointer: Option<PhysReg>,
-    /// The bytes of stack that arguments take, not rounded up. Unnamed arguments would start here.
+    /// The bytes of stack that arguments take, not rounded up.
     pub stack_size: u32,
     /// The strictest alignment of anything passed on the stack. Above 16, the caller realigns its frame.
     pub stack_align: Align,
@@ -212,6 +214,11 @@ impl Assignment {
     #[inline]
     pub fn parts_of(&self, argument: usize) -> &[Part] {
         &self.parts[self.args[argument].parts.range()]
+    }
+
+    /// The offset of the first unnamed argument on the stack.
+    pub fn unnamed_stack_offset(&self) -> u32 {
+        self.stack_size.next_multiple_of(8)
     }
 
     pub fn has_indirect_arguments(&self) -> bool {
@@ -262,6 +269,11 @@ impl Assignment {
 pub trait Abi {
     /// Fills `assignment`, which is empty.
     fn assign(&self, types: &Types, signature: &Signature, assignment: &mut Assignment) -> Result<(), Error>;
+
+    /// How a variadic function finds its unnamed arguments, given where its named ones are.
+    fn varargs(&self, conv: CallingConv, named: &Assignment) -> Result<VarArgs, Error>;
+
+    fn va_list_size(&self, conv: CallingConv) -> u32;
 }
 
 /// A signature with its assignment. One is reused for call after call.

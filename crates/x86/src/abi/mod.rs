@@ -5,7 +5,7 @@ mod varargs;
 mod vectors;
 
 use limpid_ir::{AttrKind, CallingConv, Types};
-use limpid_lowering::abi::{Abi, Part, PartKind, Piece, Location, Assignment, Signature, pieces};
+use limpid_lowering::abi::{VarArgs, Abi, Part, PartKind, Piece, Location, Assignment, Signature, pieces};
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::{Error, Options};
 pub use vectors::uses_zmm;
@@ -84,6 +84,14 @@ impl X86Abi {
 }
 
 impl Abi for X86Abi {
+    fn varargs(&self, conv: CallingConv, named: &Assignment) -> Result<VarArgs, Error> {
+        varargs::describe(conv, named)
+    }
+
+    fn va_list_size(&self, conv: CallingConv) -> u32 {
+        varargs::va_list_size(conv)
+    }
+
     fn assign(&self, types: &Types, signature: &Signature, assignment: &mut Assignment) -> Result<(), Error> {
         let conv = signature.conv;
         assignment.preserved = callee_saved(conv)?;

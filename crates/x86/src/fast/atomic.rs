@@ -1,5 +1,6 @@
 //! Atomic operations on values that fit a register. Plain loads and stores already acquire and release.
 
+use super::branch::Test;
 use super::moves::{copy, load, store};
 use super::operand::{AND, BySize, OR, XOR, mem, sized};
 use super::{SCRATCH, Selector};
@@ -47,7 +48,7 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
             s.take_into(expected, class, RAX);
             let (address, new) = (s.take_address(pointer), s.take_reg(new, class));
             s.code.mr(sized(COMPARE_EXCHANGE, class.size), mem(address), new);
-            super::intrinsics::define_with_flag(s, inst, class, RAX, Cond::E);
+            s.define_with_flag(inst, class, RAX, Test::Flag(Cond::E));
         }
         _ => return read_modify_write(s, inst, data, class, operands[0], operands[1]),
     }

@@ -89,6 +89,12 @@ pub fn test(s: &mut Selector, value: Value) -> Test {
 }
 
 pub fn set(s: &mut Selector, test: Test, to: PhysReg) {
+    set_byte(s, test, to);
+    s.code.rr(MOVZX32rr8, to, to);
+}
+
+#[inline]
+pub fn set_byte(s: &mut Selector, test: Test, to: PhysReg) {
     let mut combine = |zero: Cond, parity: Cond, opcode| {
         s.code.setcc(zero, to);
         s.code.setcc(parity, SCRATCH);
@@ -99,7 +105,6 @@ pub fn set(s: &mut Selector, test: Test, to: PhysReg) {
         Test::OrderedEqual => combine(Cond::E, Cond::Np, AND8rr),
         Test::UnorderedOrNotEqual => combine(Cond::Ne, Cond::P, OR8rr),
     }
-    s.code.rr(MOVZX32rr8, to, to);
 }
 
 pub fn copy_if(s: &mut Selector, test: Test, to: PhysReg, from: PhysReg) {

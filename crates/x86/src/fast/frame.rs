@@ -1,16 +1,16 @@
 //! Prologue, epilogue, calls, and what else moves the stack pointer.
 
 use super::branch::Test;
-use super::moves::{align_down, store, store_imm};
+use super::moves::{align_down, };
 use super::operand::frame;
 use super::{SCRATCH, Selector, X86Fast};
-use crate::abi::{INT_ARGS, VECTOR_ARG_COUNT};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
-use crate::isa::reg::{RAX, RBP, RSP, dwarf_number, xmm};
+use crate::isa::reg::{RAX, RBP, RSP, dwarf_number, };
 use crate::isa::{Cond, op::*};
+use limpid_lowering::abi::SavedRegister;
+use limpid_lowering::libcalls::Libcall;
 use limpid_fast::{Callee, FastTarget};
-use limpid_ir::{Align, Value};
-use limpid_lowering::abi::Assignment;
+use limpid_ir::{Align, };
 use limpid_mc::PhysReg;
 use limpid_object::{Cfi, CfiOp, Target};
 use limpid_platform::StackGuard;
@@ -18,22 +18,11 @@ use limpid_target::CallAccess;
 
 /// A function that calls nothing may use this much below the stack pointer.
 pub const RED_ZONE: u64 = 128;
-const INT_SAVE_SIZE: i32 = INT_ARGS.len() as i32 * 8;
 /// Two instructions of one length, without their last four bytes.
 const ADD_TO_RSP: [u8; 3] = [0x48, 0x81, 0xc4];
 const LEA_RSP_FROM_RBP: [u8; 3] = [0x48, 0x8d, 0xa5];
 const PINNABLE: &[PhysReg] = X86Fast::REGISTERS.pinnable;
 
-/// What `va_start` writes into a `va_list`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct VariadicArea {
-    /// The offsets in the save area of the first unnamed integer and vector register.
-    next_int: i32,
-    next_vector: i32,
-    /// These two are offsets from the frame pointer.
-    next_on_stack: i32,
-    save_area: i32,
-}
 
 #[inline(always)]
 fn cfi(s: &mut Selector, op: CfiOp) {
@@ -162,7 +151,7 @@ fn tail_call(s: &mut Selector, callee: Callee) {
 fn transfer(s: &mut Selector, callee: Callee, tail: bool) {
     let (target, access) = match callee {
         Callee::Global(global) => (Target::Global(global), s.options.call_access(s.scope.module, global)),
-        Callee::Library(name) => (s.code.code.external(name), s.options.libcall_access()),
+        Callee::Library(libcall) => (s.code.code.external(libcall.name()), s.options.libcall_access()),
         Callee::Indirect => return s.code.r(if tail { JMP64r } else { CALL64r }, X86Fast::REGISTERS.call_target),
     };
     match access {
@@ -174,42 +163,22 @@ fn transfer(s: &mut Selector, callee: Callee, tail: bool) {
     }
 }
 
-pub fn save_variadic(s: &mut Selector, assignment: &Assignment) {
-    let size = INT_SAVE_SIZE as u64 + u64::from(VECTOR_ARG_COUNT) * 16;
-    let save_area = s.frame().reserve(size, Align::from_log2(4));
-    for (index, &register) in (0..).zip(&INT_ARGS).skip(assignment.int_regs.into()) {
-        s.code.mr(MOV64mr, frame(save_area + index * 8), register);
-    }
+pub fn save_vector_arguments(s: &mut Selector, save_area: i32, registers: &[SavedRegister]) {
     // The caller says in `al` how many vector registers it filled.
     s.code.rr(TEST8rr, RAX, RAX);
     s.only_if(Test::Flag(Cond::Ne), |s| {
-        for index in assignment.vector_regs..VECTOR_ARG_COUNT {
-            s.code.mr(MOVAPSmr, frame(save_area + INT_SAVE_SIZE + i32::from(index) * 16), xmm(index));
+        for saved in registers {
+            s.code.mr(MOVAPSmr, frame(save_area + saved.offset as i32), saved.register);
         }
     });
-    s.target.variadic = VariadicArea {
-        next_int: i32::from(assignment.int_regs) * 8,
-        next_vector: INT_SAVE_SIZE + i32::from(assignment.vector_regs) * 16,
-        next_on_stack: X86Fast::INCOMING_OFFSET + assignment.stack_size as i32,
-        save_area,
-    };
 }
 
-pub fn start_variadic(s: &mut Selector, list: Value) {
-    let (list, area) = (s.take_address(list), s.target.variadic);
-    store_imm(s, list, 4, area.next_int as u64);
-    store_imm(s, list.plus(4), 4, area.next_vector as u64);
-    for (field, offset) in [(8, area.next_on_stack), (16, area.save_area)] {
-        s.code.rm(LEA64r, SCRATCH, frame(offset));
-        store(s, list.plus(field), 8, SCRATCH);
-    }
-}
 
 pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
     if let StackGuard::ThreadLocal(offset) = s.options.platform.stack_guard {
         return s.code.rm(MOV64rm, to, Mem::thread(offset));
     }
-    let guard = s.code.code.external("__stack_chk_guard");
+    let guard = s.code.code.external(Libcall::StackCheckGuard.name());
     s.code.rm(MOV64rm, to, Mem::rip(Symbol::new(guard, Modifier::GotPcRel), 0));
     s.code.rm(MOV64rm, to, Mem::at(to, 0));
 }

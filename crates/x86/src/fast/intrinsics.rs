@@ -1,14 +1,15 @@
 //! The intrinsics that unoptimized C, C++ and Rust use most, on values that fit a register.
 
-use super::branch::condition;
-use super::moves::{copy, store};
+use super::branch::{Test, condition};
+use super::moves::{copy, };
 use super::operand::{ADD, CMP, SUB, apply, in_register, mem, pick, sized};
 use super::{SCRATCH, Selector, float, x87};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
 use crate::isa::reg::{RAX, RCX, RDI, RDX};
 use crate::isa::{Cond, Features, op::*};
+use limpid_lowering::libcalls::Libcall;
 use limpid_fast::{Class, Kind, Selected, Source};
-use limpid_ir::{GlobalId, Inst, IntPredicate, Intrinsic, Type, Value};
+use limpid_ir::{GlobalId, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
 use limpid_mc::PhysReg;
 use limpid_object::Target;
 use limpid_target::CallAccess;
@@ -17,7 +18,6 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
     let ty = args.first().map_or(Type::VOID, |&first| s.scope.ty(first));
     let class = s.class(ty);
     match (intrinsic, args) {
-        (Intrinsic::VaStart, &[list]) if s.scope.signature().variadic => super::frame::start_variadic(s, list),
         (Intrinsic::Prefetch, &[pointer, writes, locality, is_data])
             if ty == Type::PTR && [writes, is_data].map(|flag| s.scope.as_int(flag)) == [Some(0), Some(1)] =>
         {
@@ -54,7 +54,7 @@ fn dynamic_thread_local(s: &mut Selector, inst: Inst, global: GlobalId) {
     }
     s.code.put_bytes(&[0x66]);
     s.code.rm(LEA64r, RDI, Mem::rip(Symbol::new(Target::Global(global), Modifier::TlsGd), 0));
-    let lookup = s.code.code.external("__tls_get_addr");
+    let lookup = s.code.code.external(Libcall::TlsGetAddr.name());
     if s.options.libcall_access() == CallAccess::Got {
         s.code.put_bytes(&[0x66, 0x48]);
         s.code.m(CALL64m, Mem::rip(Symbol::new(lookup, Modifier::GotPcRel), 0));
@@ -104,26 +104,6 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
     use Intrinsic::*;
     let size = class.working_size();
     let result = match (intrinsic, args) {
-        (SAddWithOverflow | UAddWithOverflow | SSubWithOverflow | USubWithOverflow, &[left, right]) => {
-            let result =
-                add_or_subtract(s, matches!(intrinsic, SAddWithOverflow | UAddWithOverflow), class, left, right);
-            let signed = matches!(intrinsic, SAddWithOverflow | SSubWithOverflow);
-            define_with_flag(s, inst, class, result, if signed { Cond::O } else { Cond::B });
-            return Ok(());
-        }
-        (SMulWithOverflow | UMulWithOverflow, &[left, right]) => {
-            s.take_into(left, class, RAX);
-            s.claim(RDX);
-            let right = s.take(right);
-            let right = in_register(s, right, class);
-            let opcodes = match intrinsic {
-                SMulWithOverflow => [IMUL8r, IMUL16r, IMUL32r, IMUL64r],
-                _ => [MUL8r, MUL16r, MUL32r, MUL64r],
-            };
-            s.code.r(sized(opcodes, class.size), right);
-            define_with_flag(s, inst, class, RAX, Cond::O);
-            return Ok(());
-        }
         (UAddSat | USubSat, &[left, right]) => {
             let result = add_or_subtract(s, intrinsic == UAddSat, class, left, right);
             s.code.mov_imm(SCRATCH, if intrinsic == UAddSat { -1 } else { 0 });
@@ -176,6 +156,20 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
     Ok(())
 }
 
+pub fn overflowing(s: &mut Selector, opcode: Opcode, signed: bool, class: Class, [left, right]: [Value; 2]) -> (PhysReg, Test) {
+    if opcode != Opcode::Mul {
+        let result = add_or_subtract(s, opcode == Opcode::Add, class, left, right);
+        return (result, Test::Flag(if signed { Cond::O } else { Cond::B }));
+    }
+    s.take_into(left, class, RAX);
+    s.claim(RDX);
+    let right = s.take(right);
+    let right = in_register(s, right, class);
+    let opcodes = if signed { [IMUL8r, IMUL16r, IMUL32r, IMUL64r] } else { [MUL8r, MUL16r, MUL32r, MUL64r] };
+    s.code.r(sized(opcodes, class.size), right);
+    (RAX, Test::Flag(Cond::O))
+}
+
 /// At the value's own size, so that the flags are right.
 fn add_or_subtract(s: &mut Selector, adds: bool, class: Class, left: Value, right: Value) -> PhysReg {
     let (right, result) = (s.take(right), s.take_scratch(left, class));
@@ -183,13 +177,6 @@ fn add_or_subtract(s: &mut Selector, adds: bool, class: Class, left: Value, righ
     result
 }
 
-/// Defines a `{ iN, i1 }` from a register and the flags.
-pub fn define_with_flag(s: &mut Selector, inst: Inst, class: Class, value: PhysReg, cond: Cond) {
-    let home = Selector::frame_address(s.define_memory(inst));
-    store(s, home, class.size, value);
-    s.code.setcc(cond, SCRATCH);
-    store(s, home.plus(class.size.into()), 1, SCRATCH);
-}
 
 /// `left`, unless it compares so with `right`.
 fn extremum(s: &mut Selector, loses: IntPredicate, class: Class, left: Value, right: Value) -> PhysReg {

@@ -18,10 +18,9 @@ use crate::abi::X86Abi;
 use crate::encode::Emit;
 use crate::isa::{Features, op, reg::*};
 use branch::Test;
-use frame::VariadicArea;
-use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source};
+use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source, WordOp};
 use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
-use limpid_lowering::abi::{Abi, Part, Assignment};
+use limpid_lowering::abi::{SavedRegister, Abi, Part, };
 use limpid_mc::code::Label;
 use limpid_mc::{PhysReg, RegSet};
 use limpid_object::constant::Base;
@@ -41,7 +40,6 @@ pub struct X86Fast {
     probe_interval: Option<u64>,
     marks_entry: bool,
     has_red_zone: bool,
-    variadic: VariadicArea,
     /// The offsets of the epilogues that wait for the size of the frame.
     releases: Vec<u32>,
 }
@@ -63,7 +61,6 @@ impl X86Fast {
             marks_entry: options.marks_entry(attrs),
             has_red_zone: !attrs.has(AttrKind::NoRedZone)
                 && options.probe_interval(attrs).is_none_or(|it| it > frame::RED_ZONE),
-            variadic: VariadicArea::default(),
             releases: Vec::new(),
         }
     }
@@ -71,6 +68,7 @@ impl X86Fast {
 
 impl FastTarget for X86Fast {
     type Cond = Test;
+    type WordOperand = Source;
 
     const PADDING: limpid_mc::code::Padding = crate::encode::PADDING;
     const REGISTERS: Registers = Registers {
@@ -87,7 +85,6 @@ impl FastTarget for X86Fast {
     };
     const INCOMING_OFFSET: i32 = 16;
     const ADDRESSES_GLOBALS: bool = true;
-    const VA_LIST_SIZE: u32 = 24;
 
     fn abi(&self) -> &dyn Abi {
         &self.abi
@@ -134,9 +131,9 @@ impl FastTarget for X86Fast {
         s.code.op(op::TRAP);
     }
 
-    fn wide(s: &mut Selector, inst: Inst) -> Selected {
-        let (result, operand) = (s.scope.function[inst].ty, s.scope.ty(s.scope.function.operands(inst)[0]));
-        if result == Type::X86_FP80 || operand == Type::X86_FP80 { x87::select(s, inst) } else { wide::select(s, inst) }
+    fn wide_float(s: &mut Selector, inst: Inst) -> Option<Selected> {
+        let types = [s.scope.function[inst].ty, s.scope.ty(s.scope.function.operands(inst)[0])];
+        types.contains(&Type::X86_FP80).then(|| x87::select(s, inst))
     }
 
     limpid_fast::delegate_fast_target! {
@@ -156,6 +153,7 @@ impl FastTarget for X86Fast {
 
         compare_imm => branch::compare_imm, (predicate: IntPredicate, left: PhysReg, size: u8, right: i64) -> Test;
         set => branch::set, (cond: Test, to: PhysReg);
+        set_byte => branch::set_byte, (cond: Test, to: PhysReg);
         copy_if => branch::copy_if, (cond: Test, to: PhysReg, from: PhysReg);
         branch => branch::branch, (cond: Test, label: Label);
         jump_table => branch::jump_table, (value: PhysReg, size: u8, low: i64, labels: &[Label], otherwise: Label);
@@ -164,7 +162,7 @@ impl FastTarget for X86Fast {
         call => frame::call, (callee: Callee, vector_args: Option<u8>, tail: bool);
         ret => frame::ret, ();
         prologue => frame::prologue, ();
-        save_variadic => frame::save_variadic, (assignment: &Assignment);
+        save_vector_arguments => frame::save_vector_arguments, (save_area: i32, registers: &[SavedRegister]);
         grow_stack => frame::grow_stack, (size: PhysReg, align: Align, outgoing: i32);
         load_stack_guard => frame::load_stack_guard, (to: PhysReg);
         stack_guard_differs => frame::stack_guard_differs, (offset: i32) -> Test;
@@ -178,5 +176,14 @@ impl FastTarget for X86Fast {
         test => branch::test, (value: Value) -> Test;
         atomic => atomic::select, (inst: Inst) -> Selected;
         intrinsic => intrinsics::select, (inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected;
+        overflowing => intrinsics::overflowing,
+            (opcode: Opcode, signed: bool, class: Class, operands: [Value; 2]) -> (PhysReg, Test);
+
+        take_word_operands => wide::take_operands, (left: Value, right: Value) -> ([PhysReg; 2], [Source; 2]);
+        word_op => wide::word_op, (op: WordOp, left: PhysReg, right: Source);
+        sign_word => wide::sign_word, (word: PhysReg) -> PhysReg;
+        compare_words => wide::compare, (predicate: IntPredicate, left: [PhysReg; 2], right: [Source; 2]) -> Test;
+        multiply_words => wide::multiply, (left: Value, right: Value) -> [PhysReg; 2];
+        shift_words => wide::shift, (opcode: Opcode, value: Value, count: Value) -> [PhysReg; 2];
     }
 }

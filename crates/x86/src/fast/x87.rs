@@ -23,7 +23,6 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
         (Opcode::FSub, _) => operate(s, inst, SUB_FPrST0, operands),
         (Opcode::FMul, _) => operate(s, inst, MUL_FPrST0, operands),
         (Opcode::FDiv, _) => operate(s, inst, DIV_FPrST0, operands),
-        (Opcode::FRem, _) => s.call_library("fmodl", Some(inst), operands),
         (Opcode::FNeg, _) => operate(s, inst, CHS_F, operands),
         (Opcode::FCmp, &[left, right])
             if !matches!(data.float_predicate(), FloatPredicate::True | FloatPredicate::False) =>

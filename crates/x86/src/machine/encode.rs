@@ -1,5 +1,6 @@
 //! From machine instructions to bytes, the pseudo-instructions that are fixed sequences among them.
 
+use limpid_lowering::libcalls::Libcall;
 use limpid_ir::AttrKind;
 use limpid_machine::passes::{Emitter, FromMachine};
 use limpid_mc::{InstrFlags, Opcode, PhysReg};
@@ -157,7 +158,7 @@ fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), E
             emitter.buffer.put_bytes(if is_general { &[0x66] } else { &[] });
             emitter.buffer.rm(op::LEA64r, RDI, argument);
             emitter.buffer.put_bytes(if is_general { &[0x66, 0x66, 0x48] } else { &[] });
-            let helper = emitter.buffer.code.external("__tls_get_addr");
+            let helper = emitter.buffer.code.external(Libcall::TlsGetAddr.name());
             emitter.buffer.call(helper);
         }
         (op::TLS_desc64, &[Mem(address), ..]) => {
