@@ -3,11 +3,14 @@
 //! Every block comes after one of its predecessors, and therefore after its dominators. Unreachable blocks are left
 //! out. A *loop* here is just a run of positions that a backward edge spans; runs that overlap are made to nest.
 
-use limpid_ir::{Block, Function, Inst, Opcode};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
-pub(super) const NOWHERE: u32 = u32::MAX;
+use std::collections::{BinaryHeap};
+use std::cmp::{Reverse};
+
+use limpid_ir::{Block, Function, Opcode, Inst};
+
+pub const NOWHERE: u32 = u32::MAX;
+
 /// A value that is used more deeply in loops than this, counted from its definition, lives to the function's end.
 const MAX_LOOP_CLIMB: usize = 16;
 
@@ -23,12 +26,12 @@ struct Position {
 }
 
 #[derive(Default)]
-pub(super) struct Blocks {
-    pub order: Vec<Block>,
+pub struct BlockOrder {
+    order: Vec<Block>,
     /// Each block's index in `order`, or `NOWHERE`.
-    pub positions: Vec<u32>,
+    positions: Vec<u32>,
     /// How many of the blocks end in an `indirectbr`.
-    pub indirect_branches: usize,
+    indirect_branches: usize,
     /// Pairs of target and source positions.
     back_edges: Vec<(u32, u32)>,
     /// Empty until `find_loops`, and if there are none.
@@ -36,12 +39,38 @@ pub(super) struct Blocks {
     open: Vec<u32>,
 }
 
-impl Blocks {
+impl BlockOrder {
     pub fn arrange(&mut self, function: &Function) {
         self.loops.clear();
         if !self.try_file_order(function) {
             self.order_by_reach(function);
         }
+    }
+
+    #[inline]
+    pub fn all(&self) -> &[Block] {
+        &self.order
+    }
+
+    #[inline]
+    pub fn count(&self) -> u32 {
+        self.order.len() as u32
+    }
+
+    #[inline]
+    pub fn at(&self, position: u32) -> Block {
+        self.order[position as usize]
+    }
+
+    /// `NOWHERE` for a block that is unreachable.
+    #[inline]
+    pub fn position(&self, block: Block) -> u32 {
+        self.positions[block.0 as usize]
+    }
+
+    #[inline]
+    pub fn indirect_branches(&self) -> usize {
+        self.indirect_branches
     }
 
     fn restart(&mut self, function: &Function) {
@@ -173,8 +202,11 @@ impl Blocks {
                 return end;
             }
             let entry = &self.loops[header as usize];
-            (end, header) = (entry.loop_end, entry.parent);
+            end = entry.loop_end;
+header = entry.parent;
         }
         self.order.len() as u32 - 1
     }
 }
+
+

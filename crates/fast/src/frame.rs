@@ -3,11 +3,12 @@
 //! From the frame pointer down: the callee-saved registers, the allocas, the values' homes, and at the stack pointer
 //! the arguments of calls. Offsets are handed out as the body is emitted; the prologue is written last.
 
-use limpid_ir::{Align, limits};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::Source;
+use limpid_ir::{Align, limits};
+use smallvec::{SmallVec};
+use rustc_hash::{FxHashMap};
+
+use crate::values::{Source};
 
 const STACK_ALIGN: Align = Align::from_log2(4);
 /// Slots of up to this many words are reused through a plain array.
@@ -26,10 +27,10 @@ pub struct Frame {
     pub has_calls: bool,
     pub has_dynamic_allocas: bool,
     /// Where the pointer is kept that the result is stored through, or that must be returned.
-    pub(super) result_pointer: Option<i32>,
-    pub(super) stack_guard: Option<i32>,
+    pub(crate) result_pointer: Option<i32>,
+    pub(crate) stack_guard: Option<i32>,
     /// In a variadic function: the offset and the value of each field that `va_start` writes.
-    pub(super) va_list: SmallVec<[(u32, Source); 5]>,
+    pub(crate) va_list: SmallVec<[(u32, Source); 5]>,
     shares_slots: bool,
     free_small: [Vec<i32>; SMALL_WORDS + 1],
     free_large: FxHashMap<u32, Vec<i32>>,
@@ -38,7 +39,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub(super) fn start(&mut self, saved_registers: usize, shares_slots: bool) {
+    pub(crate) fn start(&mut self, saved_registers: usize, shares_slots: bool) {
         (self.saved_registers, self.used) = (saved_registers, saved_registers as u64 * 8);
         (self.outgoing, self.outgoing_align) = (0, Align::ONE);
         (self.has_calls, self.has_dynamic_allocas, self.shares_slots) = (false, false, shares_slots);
@@ -68,7 +69,7 @@ impl Frame {
     }
 
     /// A slot of whole words, so that its last bytes may be read or written a word at a time.
-    pub(super) fn new_slot(&mut self, size: u32) -> i32 {
+    pub(crate) fn new_slot(&mut self, size: u32) -> i32 {
         let words = size.div_ceil(8);
         let free = match self.free_small.get_mut(words as usize) {
             Some(free) => free.pop(),
@@ -77,20 +78,20 @@ impl Frame {
         free.unwrap_or_else(|| self.reserve(u64::from(words) * 8, Align::from_log2(3)))
     }
 
-    pub(super) fn temp_slot(&mut self, size: u32) -> i32 {
+    pub(crate) fn temp_slot(&mut self, size: u32) -> i32 {
         let slot = self.new_slot(size);
         self.free_later(slot, size);
         slot
     }
 
-    pub(super) fn free_later(&mut self, slot: i32, size: u32) {
+    pub(crate) fn free_later(&mut self, slot: i32, size: u32) {
         if self.shares_slots {
             self.pending.push((slot, size));
         }
     }
 
     #[inline]
-    pub(super) fn free_pending(&mut self) {
+    pub(crate) fn free_pending(&mut self) {
         if !self.pending.is_empty() {
             self.free_all_pending();
         }
@@ -107,3 +108,5 @@ impl Frame {
         }
     }
 }
+
+

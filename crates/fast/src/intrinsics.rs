@@ -1,9 +1,16 @@
 //! The intrinsics that need no instruction of a particular machine.
 
-use super::{Address, Class, FastTarget, Kind, Selected, Selector};
-use limpid_lowering::libcalls::Libcall;
-use limpid_ir::{Inst, Intrinsic, Type, Value};
-use smallvec::SmallVec;
+
+use limpid_ir::{Intrinsic, Inst, Value, Type};
+use smallvec::{SmallVec};
+use limpid_lowering::libcalls::{Libcall};
+
+use crate::class::{Class, Kind};
+use crate::target::{FastTarget};
+use crate::selector::{Selector, Selected};
+use crate::calls::{CallLowering, varargs};
+use crate::{scalar, wide, address, memory};
+use crate::address::{Address};
 
 /// Longer copies and fills of a known size call the library.
 const MAX_INLINE_BYTES: u64 = 96;
@@ -18,11 +25,10 @@ fn needs_frame(intrinsic: Intrinsic) -> bool {
 }
 
 /// Whether `-fast-isel-skip` may force the intrinsic through the DAG.
-pub(super) fn computes(intrinsic: Intrinsic) -> bool {
+pub fn computes(intrinsic: Intrinsic) -> bool {
     use Intrinsic::*;
     !(intrinsic.is_marker() || needs_frame(intrinsic) || matches!(intrinsic, VaEnd | VaCopy | InvariantStart))
 }
-
 
 /// The bit patterns of `float` or `double` that a mask of `llvm.is.fpclass` admits, as ranges with both ends included.
 pub fn class_ranges(class: Class, mask: u64) -> SmallVec<[(u64, u64); 6]> {
@@ -43,122 +49,122 @@ pub fn class_ranges(class: Class, mask: u64) -> SmallVec<[(u64, u64); 6]> {
     ranges
 }
 
-impl<T: FastTarget> Selector<'_, T> {
-    #[inline]
-    pub(super) fn intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
-        if intrinsic.is_marker() {
-            return Ok(());
-        }
-        let selected = self.portable_intrinsic(inst, intrinsic, args);
-        if selected.is_err() && needs_frame(intrinsic) {
-            self.hand_over("frame-intrinsic");
-            return Ok(());
-        }
-        selected
+#[inline]
+pub fn select<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
+    if intrinsic.is_marker() {
+        return Ok(());
     }
-
-    fn portable_intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
-        use Intrinsic::*;
-        let class = self.class(self.scope.function[inst].ty);
-        match (intrinsic, args) {
-            (Memcpy | MemcpyInline | Memmove | Memset | MemsetInline, &[to, from, size, _]) => {
-                return self.memory_intrinsic(inst, intrinsic, [to, from, size]);
-            }
-            (Expect | ExpectWithProbability | SsaCopy | Annotation | PtrAnnotation, [value, ..])
-            | (LaunderInvariantGroup | StripInvariantGroup | ArithmeticFence, [value, ..]) => self.rename(inst, *value),
-            (VaEnd, _) => self.discard(args),
-            (VaStart, &[list]) if self.scope.signature().variadic => self.va_start(list),
-            (VaCopy, &[to, from]) => self.va_copy(to, from),
-            (SAddWithOverflow | UAddWithOverflow | SSubWithOverflow | USubWithOverflow, &[left, right])
-            | (SMulWithOverflow | UMulWithOverflow, &[left, right])
-                if self.class_of(left).kind == Kind::Int && self.class_of(left).is_native() =>
-            {
-                self.with_overflow(inst, intrinsic, left, right)
-            }
-            (InvariantStart, _) => self.define_imm(inst, 0),
-            (IsConstant, [value]) => {
-                let is_number = value.as_const().is_some() && self.scope.as_global(*value).is_none();
-                self.discard(args);
-                self.define_imm(inst, is_number.into());
-            }
-            (ObjectSize, &[_, minimum, ..]) if class.kind == Kind::Int => {
-                self.discard(args);
-                let unknown = if self.scope.as_int(minimum) == Some(0) { u64::MAX >> (64 - class.bits) } else { 0 };
-                self.define_imm(inst, unknown);
-            }
-            (EhTypeIdFor, [value]) if let Some(constant) = value.as_const() => {
-                let id = self.code.code.exceptions.type_id_of(self.scope, constant);
-                self.define_imm(inst, id.into());
-            }
-            (ThreadLocalAddress, _) if self.options.platform.emulated_tls => return Err("emulated-thread-local"),
-            (Trap | DebugTrap, _) if self.scope.call(inst).trap_function().is_some() => return Err("trap-function"),
-            (Trap, _) => T::trap(self),
-            (StackSave, _) => {
-                let register = self.temp(Kind::Int);
-                T::load_address(self, register, Address::at(T::REGISTERS.stack, 0));
-                self.define(inst, register, false);
-            }
-            (StackRestore, &[pointer]) => {
-                let register = self.take_reg(pointer, Class::WORD);
-                (self.state.frame.has_dynamic_allocas, self.state.frame.has_calls) = (true, true);
-                T::load_address(self, T::REGISTERS.stack, Address::at(register, 0));
-            }
-            (FrameAddress | ReturnAddress, &[depth]) if let Some(depth @ 0..64) = self.scope.as_int(depth) => {
-                self.walk_frames(inst, depth, intrinsic == ReturnAddress)
-            }
-            _ => {
-                let selected = T::intrinsic(self, inst, intrinsic, args);
-                let needs_library = selected.is_err() && class.kind == Kind::Float && !self.target.inlines(intrinsic);
-                let libcall = Libcall::of_intrinsic(intrinsic, self.scope.function[inst].ty).filter(|_| needs_library);
-                let Some(libcall) = libcall else { return selected };
-                self.call_library(libcall, Some(inst), args);
-            }
-        }
-        Ok(())
+    let selected = portable_intrinsic(s, calls, inst, intrinsic, args);
+    if selected.is_err() && needs_frame(intrinsic) {
+        s.hand_over("frame-intrinsic");
+        return Ok(());
     }
-
-    fn memory_intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic, args: [Value; 3]) -> Selected {
-        use Intrinsic::*;
-        let ([to, from, size], fills) = (args, matches!(intrinsic, Memset | MemsetInline));
-        if self.scope.ty(to) != Type::PTR || !(fills || self.scope.ty(from) == Type::PTR) {
-            return Err("address-space");
-        }
-        let must_inline = matches!(intrinsic, MemcpyInline | MemsetInline);
-        let limit = if must_inline { 1 << 30 } else { MAX_INLINE_BYTES };
-        match self.scope.as_int(size).filter(|&size| size <= limit) {
-            Some(size) if fills && self.scope.as_int(from) == Some(0) => {
-                let to = self.take_address(to);
-                self.zero_bytes(to, size as u32);
-            }
-            Some(size) if !fills && intrinsic != Memmove => {
-                let (to, from) = (self.take_address(to), self.take_address(from));
-                // What is as aligned as a vector most likely is one.
-                let align = || self.scope.call(inst).site_attrs().param(0).align();
-                if size.is_multiple_of(16) && align().is_some_and(|align| align.bytes() >= size) {
-                    self.copy_vectors(to, from, size as u32);
-                } else {
-                    self.copy_bytes(to, from, size as u32);
-                }
-            }
-            _ if must_inline => return Err("intrinsic"),
-            _ if self.scope.ty(size) != Type::I64 => return Err("narrow-size"),
-            _ if fills => self.call_library(Libcall::Memset, None, &args),
-            _ => self.call_library(if intrinsic == Memmove { Libcall::Memmove } else { Libcall::Memcpy }, None, &args),
-        }
-        Ok(())
-    }
-
-    /// The frame pointer points at its caller's, which has the return address above it.
-    fn walk_frames(&mut self, inst: Inst, depth: u64, return_address: bool) {
-        let register = self.temp(Kind::Int);
-        T::copy(self, register, T::REGISTERS.frame);
-        for _ in 0..depth {
-            T::load(self, register, 8, Address::at(register, 0));
-        }
-        if return_address {
-            T::load(self, register, 8, Address::at(register, 8));
-            T::strip_return_address(self, register);
-        }
-        self.define(inst, register, false);
-    }
+    selected
 }
+
+fn portable_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
+    use Intrinsic::*;
+    let class = s.class(s.scope.function[inst].ty);
+    match (intrinsic, args) {
+        (Memcpy | MemcpyInline | Memmove | Memset | MemsetInline, &[to, from, size, _]) => {
+            return memory_intrinsic(s, calls, inst, intrinsic, [to, from, size]);
+        }
+        (Expect | ExpectWithProbability | SsaCopy | Annotation | PtrAnnotation, [value, ..])
+        | (LaunderInvariantGroup | StripInvariantGroup | ArithmeticFence, [value, ..]) => scalar::rename(s, inst, *value),
+        (VaEnd, _) => s.discard(args),
+        (VaStart, &[list]) if s.scope.signature().variadic => varargs::va_start(s, list),
+        (VaCopy, &[to, from]) => varargs::va_copy(s, to, from),
+        (SAddWithOverflow | UAddWithOverflow | SSubWithOverflow | USubWithOverflow, &[left, right])
+        | (SMulWithOverflow | UMulWithOverflow, &[left, right])
+            if s.class_of(left).kind == Kind::Int && s.class_of(left).is_native() =>
+        {
+            wide::with_overflow(s, inst, intrinsic, left, right)
+        }
+        (InvariantStart, _) => s.define_imm(inst, 0),
+        (IsConstant, [value]) => {
+            let is_number = value.as_const().is_some() && s.scope.as_global(*value).is_none();
+            s.discard(args);
+            s.define_imm(inst, is_number.into());
+        }
+        (ObjectSize, &[_, minimum, ..]) if class.kind == Kind::Int => {
+            s.discard(args);
+            let unknown = if s.scope.as_int(minimum) == Some(0) { u64::MAX >> (64 - class.bits) } else { 0 };
+            s.define_imm(inst, unknown);
+        }
+        (EhTypeIdFor, [value]) if let Some(constant) = value.as_const() => {
+            let id = s.code.code.exceptions.type_id_of(s.scope, constant);
+            s.define_imm(inst, id.into());
+        }
+        (ThreadLocalAddress, _) if s.options.platform.emulated_tls => return Err("emulated-thread-local"),
+        (Trap | DebugTrap, _) if s.scope.call(inst).trap_function().is_some() => return Err("trap-function"),
+        (Trap, _) => T::trap(s),
+        (StackSave, _) => {
+            let register = s.temp(Kind::Int);
+            T::load_address(s, register, Address::at(T::REGISTERS.stack, 0));
+            s.define(inst, register, false);
+        }
+        (StackRestore, &[pointer]) => {
+            let register = s.take_reg(pointer, Class::WORD);
+            (s.state.frame.has_dynamic_allocas, s.state.frame.has_calls) = (true, true);
+            T::load_address(s, T::REGISTERS.stack, Address::at(register, 0));
+        }
+        (FrameAddress | ReturnAddress, &[depth]) if let Some(depth @ 0..64) = s.scope.as_int(depth) => {
+            walk_frames(s, inst, depth, intrinsic == ReturnAddress)
+        }
+        _ => {
+            let selected = T::intrinsic(s, inst, intrinsic, args);
+            let needs_library = selected.is_err() && class.kind == Kind::Float && !s.target.inlines(intrinsic);
+            let libcall = Libcall::of_intrinsic(intrinsic, s.scope.function[inst].ty).filter(|_| needs_library);
+            let Some(libcall) = libcall else { return selected };
+            calls.call_library(s, libcall, Some(inst), args);
+        }
+    }
+    Ok(())
+}
+
+fn memory_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, intrinsic: Intrinsic, args: [Value; 3]) -> Selected {
+    use Intrinsic::*;
+    let ([to, from, size], fills) = (args, matches!(intrinsic, Memset | MemsetInline));
+    if s.scope.ty(to) != Type::PTR || !(fills || s.scope.ty(from) == Type::PTR) {
+        return Err("address-space");
+    }
+    let must_inline = matches!(intrinsic, MemcpyInline | MemsetInline);
+    let limit = if must_inline { 1 << 30 } else { MAX_INLINE_BYTES };
+    match s.scope.as_int(size).filter(|&size| size <= limit) {
+        Some(size) if fills && s.scope.as_int(from) == Some(0) => {
+            let to = address::take_address(s, to);
+            memory::zero_bytes(s, to, size as u32);
+        }
+        Some(size) if !fills && intrinsic != Memmove => {
+            let (to, from) = (address::take_address(s, to), address::take_address(s, from));
+            // What is as aligned as a vector most likely is one.
+            let align = || s.scope.call(inst).site_attrs().param(0).align();
+            if size.is_multiple_of(16) && align().is_some_and(|align| align.bytes() >= size) {
+                memory::copy_vectors(s, to, from, size as u32);
+            } else {
+                memory::copy_bytes(s, to, from, size as u32);
+            }
+        }
+        _ if must_inline => return Err("intrinsic"),
+        _ if s.scope.ty(size) != Type::I64 => return Err("narrow-size"),
+        _ if fills => calls.call_library(s, Libcall::Memset, None, &args),
+        _ => calls.call_library(s, if intrinsic == Memmove { Libcall::Memmove } else { Libcall::Memcpy }, None, &args),
+    }
+    Ok(())
+}
+
+/// The frame pointer points at its caller's, which has the return address above it.
+fn walk_frames<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, depth: u64, return_address: bool) {
+    let register = s.temp(Kind::Int);
+    T::copy(s, register, T::REGISTERS.frame);
+    for _ in 0..depth {
+        T::load(s, register, 8, Address::at(register, 0));
+    }
+    if return_address {
+        T::load(s, register, 8, Address::at(register, 8));
+        T::strip_return_address(s, register);
+    }
+    s.define(inst, register, false);
+}
+
+

@@ -9,48 +9,58 @@
 //! - At a block's boundary each live value is in its home, or in a callee-saved register that it keeps for its life.
 //! - An instruction that cannot be selected is a *miss*: it alone goes through the DAG ([`fallback`]).
 //! - A function that needs something rare of its frame or convention is *handed over* whole to the DAG.
+//!
+//! A [`Selector`] knows where each value is, and is all that a target sees. The walk in [`function`] owns the parts that
+//! lower calls, edges, switches and the rest, and lends each the selector in turn.
 
+mod address;
 mod aggregate;
+mod allocas;
+mod block_addresses;
 mod blocks;
-mod call_attrs;
 mod calls;
-mod control;
+mod class;
+mod debug_values;
 mod edges;
-mod entry;
+mod exceptions;
 mod fallback;
 mod frame;
+mod function;
 mod intrinsics;
-mod layouts;
 mod liveness;
 mod memory;
-mod passing;
 mod registers;
 mod scalar;
 mod selector;
-mod snippet;
+mod protector;
+mod switches;
 mod target;
 mod values;
-mod varargs;
-mod wide;
-mod variables;
 mod vectors;
+mod wide;
 
+use limpid_target::{Options, Error};
+use limpid_mc::code::{CodeBuffer};
+use limpid_ir::{GlobalId, Opcode, Scope, Inst, Intrinsic, Module, Constant};
+use limpid_object::{FunctionCode};
+use limpid_observe::{Observer, Counter};
+
+use selector::{State, Assumptions, Stop};
+use function::{FunctionSelector};
+
+
+pub use address::{Address, Anchor, take_address};
 pub use calls::Callee;
+pub use class::{Class, Kind};
+pub use fallback::SnippetCompiler;
 pub use frame::Frame;
 pub use intrinsics::class_ranges;
-pub use memory::{Address, Anchor};
+pub use memory::{load_value, store_value, take_memory};
+pub use scalar::rename;
 pub use selector::{Cause, Selected, Selector};
-pub use snippet::SnippetCompiler;
 pub use target::{FastTarget, Registers};
-pub use wide::WordOp;
-pub use values::{Class, Kind, Source};
-
-use limpid_ir::{Constant, GlobalId, Inst, Intrinsic, Module, Opcode, Scope};
-use limpid_mc::code::CodeBuffer;
-use limpid_object::FunctionCode;
-use limpid_observe::{Counter, Observer};
-use limpid_target::{Error, Options};
-use selector::{Assumptions, State, Stop};
+pub use values::Source;
+pub use wide::{WordOp, take_word_registers, take_words};
 
 /// What became of a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +77,7 @@ pub struct FastTier<'a> {
     skipped: u128,
     code: CodeBuffer,
     state: State,
+    function: FunctionSelector,
     facts: Option<ModuleFacts>,
 }
 
@@ -82,7 +93,7 @@ impl<'a> FastTier<'a> {
     pub fn new(options: &'a Options) -> FastTier<'a> {
         let skipped = Opcode::ALL.iter().filter(|opcode| options.fast_isel_skip.contains(opcode.name()));
         let skipped = skipped.fold(0, |mask, &opcode| mask | 1 << opcode as u8);
-        FastTier { options, skipped, code: CodeBuffer::new(), state: State::default(), facts: None }
+        FastTier { options, skipped, code: CodeBuffer::new(), state: State::default(), function: FunctionSelector::default(), facts: None }
     }
 
     pub fn compile<T: FastTarget>(
@@ -107,12 +118,13 @@ impl<'a> FastTier<'a> {
                 snippets,
                 observer,
                 skipped: self.skipped,
-                facts,
+has_markers: facts.has_markers,
+position: 0,
                 assumed,
                 blocks_named,
                 stop: None,
             };
-            match selector.compile_function() {
+            match self.function.select_function(&mut selector) {
                 Ok(()) => break,
                 Err(Stop::Restart(corrected)) => assumed = corrected,
                 Err(Stop::Error(error)) => return Err(error),
@@ -129,11 +141,11 @@ impl<'a> FastTier<'a> {
 
     /// After assembly has defined something, the same statement may mean other code.
     pub fn forget_assembly(&mut self) {
-        self.state.snippets.forget_assembly();
+        self.function.forget_assembly();
     }
 
     fn book_success(&self, scope: Scope, observer: &mut Observer) {
-        let (function, misses) = (scope.function, &self.state.misses);
+        let (function, misses) = (scope.function, self.function.misses());
         let blocks_missed = misses.chunk_by(|a, b| function.block_of(a.0) == function.block_of(b.0)).count();
         observer.count(Counter::NumEntryBlocks);
         observer.add(Counter::NumFastIselSuccess, (function.body().len() - misses.len()) as u64);
@@ -173,3 +185,5 @@ impl ModuleFacts {
         ModuleFacts { address_taken, has_markers: intrinsics.any(Intrinsic::is_marker) }
     }
 }
+
+

@@ -3,13 +3,122 @@
 //! A value that only its own block uses dies when its count runs out. Any other lives for an interval of positions in
 //! the block order, so nothing here is a set for each block. A phi uses its input at the end of the predecessor.
 
-use super::blocks::{Blocks, NOWHERE};
-use super::edges::PhiInput;
-use super::values::{Flags, ValueState};
-use super::{Class, FastTarget, Kind, Selector};
-use limpid_ir::{Block, Function, Inst, InstData, Opcode, Scope};
-use std::hint::select_unpredictable;
-use std::ops::Range;
+
+use std::ops::{Range};
+use std::hint::{select_unpredictable};
+
+use limpid_ir::{Inst, Value, Scope, Block, InstData, Opcode, Call, Function};
+
+use crate::blocks::{BlockOrder, NOWHERE};
+use crate::values::{ValueMap, ValueState};
+use crate::class::{Class, Kind};
+
+/// What a phi takes on the edge from the block at position `from`.
+#[derive(Clone, Copy, Debug)]
+pub struct PhiInput {
+    pub from: u32,
+    pub phi: Inst,
+    pub value: Value,
+}
+
+#[derive(Default)]
+pub struct Liveness {
+    /// Sorted by predecessor, then by phi.
+    phi_inputs: Vec<PhiInput>,
+    /// By position: the first, in `deaths`, of the values that die with that block.
+    first_deaths: Vec<Option<u32>>,
+    /// Linked lists of values.
+    deaths: Vec<(Inst, Option<u32>)>,
+}
+
+impl Liveness {
+    /// Starts `values` anew with the function's uses. `has_markers` says that some calls may make no code.
+    pub fn compute(&mut self, scope: Scope, has_markers: bool, blocks: &BlockOrder, values: &mut ValueMap) {
+        let function = scope.function;
+        values.reset(function);
+        self.phi_inputs.clear();
+        self.deaths.clear();
+        self.first_deaths.clear();
+        self.first_deaths.resize(blocks.count() as usize, None);
+        for run in blocks.all().chunk_by(|block, next| block.0 + 1 == next.0) {
+            let (mut next, end) = (function.block_range(run[0]).start, function.block_range(run[run.len() - 1]).end);
+            // The arguments count as the entry block's.
+            let mut walk = Walk { block_start: if run[0] == Block::ENTRY { 0 } else { next }, last_write: 0 };
+            let is_static = |data: &&InstData| {
+                data.opcode == Opcode::Alloca && function.operand_pool[data.operands.start as usize].as_inst().is_none()
+            };
+            next += function.insts[next as usize..end as usize].iter().take_while(is_static).count() as u32;
+            loop {
+                next = match has_markers {
+                    true => walk.count_uses(function, values.as_mut_slice(), next..end, |data| {
+                        data.opcode == Opcode::PHI || data.opcode == Opcode::Call && is_marker(scope, data)
+                    }),
+                    false => walk.count_uses(function, values.as_mut_slice(), next..end, |data| data.opcode == Opcode::PHI),
+                };
+                if next == end {
+                    break;
+                }
+                if function[Inst(next)].opcode == Opcode::PHI {
+                    note_phi(function, Inst(next), values, blocks, &mut self.phi_inputs);
+                }
+                next += 1;
+            }
+        }
+        self.phi_inputs.sort_unstable_by_key(|input| (input.from, input.phi));
+        for input in &self.phi_inputs {
+            // The phi is written at each predecessor, so it is needed until the last.
+            for inst in [Some(input.phi), input.value.as_inst()].into_iter().flatten() {
+                let value = &mut values[inst];
+                if blocks.position_near(function, value.last_use(), input.from) < input.from {
+                    value.set_last_use(function.terminator(blocks.at(input.from)));
+                }
+                value.mark_non_local();
+            }
+        }
+    }
+
+    #[inline]
+    pub fn has_phis(&self) -> bool {
+        !self.phi_inputs.is_empty()
+    }
+
+    /// What the phis among `insts` take from the block at position `from`.
+    #[inline]
+    pub fn phi_inputs(&self, from: u32, insts: Range<u32>) -> impl Iterator<Item = &PhiInput> {
+        let first = self.phi_inputs.partition_point(|input| (input.from, input.phi.0) < (from, insts.start));
+        self.phi_inputs[first..].iter().take_while(move |input| input.from == from && input.phi.0 < insts.end)
+    }
+
+    /// The phis that are worth a callee-saved register. There are no more such registers than this to save.
+    pub fn count_hot_phis(&self, scope: Scope, blocks: &BlockOrder) -> usize {
+        if !self.has_phis() || !blocks.has_loops() {
+            return 0;
+        }
+        let hot_blocks = (0..).zip(blocks.all()).filter(|&(position, _)| blocks.is_hot(position));
+        let phis = hot_blocks.flat_map(|(_, &block)| scope.function.phis(block));
+        phis.filter(|&phi| Class::of(scope.types(), scope.function[phi].ty).kind == Kind::Int).count()
+    }
+
+    /// Has a value die with the block at `position`.
+    #[inline]
+    pub fn schedule_death(&mut self, inst: Inst, position: u32) {
+        let next = self.first_deaths[position as usize].replace(self.deaths.len() as u32);
+        self.deaths.push((inst, next));
+    }
+
+    #[inline]
+    pub fn has_deaths(&self, position: u32) -> bool {
+        self.first_deaths[position as usize].is_some()
+    }
+
+    #[inline]
+    pub fn pop_death(&mut self, position: u32) -> Option<Inst> {
+        let first = &mut self.first_deaths[position as usize];
+        let (inst, next) = self.deaths[(*first)? as usize];
+        *first = next;
+        Some(inst)
+    }
+}
 
 /// What sets an opcode apart in this pass.
 #[derive(Clone, Copy)]
@@ -42,66 +151,6 @@ static TRAITS: [Traits; 256] = {
     traits
 };
 
-impl<T: FastTarget> Selector<'_, T> {
-    pub(super) fn find_uses(&mut self) {
-        let (scope, function, state) = (self.scope, self.scope.function, &mut *self.state);
-        state.values.clear();
-        state.values.resize(function.insts.len() + 1, ValueState::default());
-        state.phi_inputs.clear();
-        let has_markers = self.facts.has_markers;
-        for run in state.blocks.order.chunk_by(|block, next| block.0 + 1 == next.0) {
-            let (mut next, end) = (function.block_range(run[0]).start, function.block_range(run[run.len() - 1]).end);
-            // The arguments count as the entry block's.
-            let mut walk = Walk { block_start: if run[0] == Block::ENTRY { 0 } else { next }, last_write: 0 };
-            let is_static = |data: &&InstData| {
-                data.opcode == Opcode::Alloca && function.operand_pool[data.operands.start as usize].as_inst().is_none()
-            };
-            next += function.insts[next as usize..end as usize].iter().take_while(is_static).count() as u32;
-            loop {
-                next = match has_markers {
-                    true => walk.count_uses(function, &mut state.values, next..end, |data| {
-                        data.opcode == Opcode::PHI || data.opcode == Opcode::Call && is_marker(scope, data)
-                    }),
-                    false => walk.count_uses(function, &mut state.values, next..end, |data| data.opcode == Opcode::PHI),
-                };
-                if next == end {
-                    break;
-                }
-                if function[Inst(next)].opcode == Opcode::PHI {
-                    note_phi(function, Inst(next), &mut state.values, &state.blocks, &mut state.phi_inputs);
-                }
-                next += 1;
-            }
-        }
-        state.phi_inputs.sort_unstable_by_key(|input| (input.from, input.phi));
-        for input in &state.phi_inputs {
-            // The phi's place is written at each predecessor, so it is needed until the last.
-            for inst in [Some(input.phi), input.value.as_inst()].into_iter().flatten() {
-                let value = &mut state.values[inst.0 as usize];
-                if state.blocks.position_near(function, Inst(value.last), input.from) < input.from {
-                    value.last = function.terminator(state.blocks.order[input.from as usize]).0;
-                }
-                value.flags |= Flags::NON_LOCAL;
-            }
-        }
-        state.blocks.find_loops();
-        let pins = if self.assumed.returns_twice { 0 } else { self.count_hot_phis().min(T::REGISTERS.pinnable.len()) };
-        self.state.registers.offer_pins(&T::REGISTERS.pinnable[..pins]);
-        self.state.frame.start(pins, !self.assumed.returns_twice);
-    }
-
-    /// The phis that are worth a callee-saved register. There are no more such registers than this to save.
-    fn count_hot_phis(&self) -> usize {
-        let (function, blocks) = (self.scope.function, &self.state.blocks);
-        if self.state.phi_inputs.is_empty() || !blocks.has_loops() {
-            return 0;
-        }
-        let hot_blocks = (0..).zip(&blocks.order).filter(|&(position, _)| blocks.is_hot(position));
-        let phis = hot_blocks.flat_map(|(_, &block)| function.phis(block));
-        phis.filter(|&phi| Class::of(self.scope.types(), function[phi].ty).kind == Kind::Int).count()
-    }
-}
-
 /// A walk over blocks that follow one another in the file.
 struct Walk {
     block_start: u32,
@@ -126,12 +175,8 @@ impl Walk {
         let mut index = insts.start;
         for data in &function.insts[insts.start as usize..insts.end as usize] {
             let mut count = |operand: u32| {
-                let is_far = operand.wrapping_sub(block_start) >= index - block_start;
-                let flags = u8::from(is_far) * Flags::NON_LOCAL.bits()
-                    + u8::from(last_write > operand) * Flags::CROSSES_WRITE.bits();
-                let value = &mut values[spare.min(operand as usize)];
-                (value.uses, value.last) = (value.uses.wrapping_add(1), index);
-                value.flags |= Flags::from_bits_retain(flags);
+                let is_non_local = operand.wrapping_sub(block_start) >= index - block_start;
+values[spare.min(operand as usize)].count_use(Inst(index), is_non_local, last_write > operand);
             };
             let (traits, start) = (&TRAITS[data.opcode as usize], data.operands.start as usize);
             match pool.get(start..start + 2) {
@@ -152,14 +197,14 @@ impl Walk {
 }
 
 #[inline(never)]
-fn note_phi(function: &Function, phi: Inst, values: &mut [ValueState], blocks: &Blocks, inputs: &mut Vec<PhiInput>) {
-    values[phi.0 as usize].flags |= Flags::NON_LOCAL;
+fn note_phi(function: &Function, phi: Inst, values: &mut ValueMap, blocks: &BlockOrder, inputs: &mut Vec<PhiInput>) {
+values[phi].mark_non_local();
     for (value, predecessor) in function.incoming(phi) {
-        let from = blocks.positions[predecessor.0 as usize];
+        let from = blocks.position(predecessor);
         if from != NOWHERE {
             inputs.push(PhiInput { from, phi, value });
             if let Some(input) = value.as_inst() {
-                values[input.0 as usize].uses += 1;
+                values[input].count_phi_use();
             }
         }
     }
@@ -170,3 +215,5 @@ fn is_marker(scope: Scope, call: &InstData) -> bool {
     let intrinsic = callee.and_then(|callee| scope.module[callee].as_function()?.intrinsic);
     intrinsic.is_some_and(|intrinsic| intrinsic.is_marker())
 }
+
+

@@ -1,204 +1,176 @@
 //! Arithmetic, casts, compares and selects: the part of each that is the same on every machine.
 
-use super::values::Flags;
-use super::{Cause, Class, FastTarget, Kind, Selected, Selector, Source};
-use limpid_ir::{FloatPredicate, Inst, InstData, Opcode, Type, TypeKind, Value};
 
-impl<T: FastTarget> Selector<'_, T> {
-    /// Why an operation on this type misses.
-    pub fn type_cause(&self, ty: Type) -> Cause {
-        match self.scope.types().kind(ty) {
-            TypeKind::Vector { .. } => "vector-type",
-            TypeKind::Int(65..) => "wide-integer",
-            TypeKind::Int(_) => "odd-integer",
-            TypeKind::Pointer { .. } => "address-space",
-            TypeKind::Float(_) => "float-type",
-            _ => "aggregate-type",
-        }
+use limpid_ir::{Inst, InstData, Value, Opcode, Type, FloatPredicate};
+
+use crate::target::{FastTarget};
+use crate::selector::{Selector, Selected};
+use crate::calls::{CallLowering};
+use crate::class::{Kind, Class};
+use crate::{wide, vectors, aggregate, memory};
+use crate::values::{Source};
+
+#[inline]
+pub fn binary<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, data: &InstData, left: Value, right: Value) -> Selected {
+    let class = s.class(data.ty);
+    match class.kind {
+        Kind::Int => T::int_binary(s, inst, data.opcode, class, left, right),
+        Kind::Float if data.opcode == Opcode::FRem => return wide::select(s, calls, inst, data.ty),
+        Kind::Float => T::float_binary(s, inst, data.opcode, class, left, right),
+        Kind::Memory => return wide::select(s, calls, inst, data.ty),
     }
+    Ok(())
+}
 
-
-    #[inline]
-    pub(super) fn binary(&mut self, inst: Inst, data: &InstData, left: Value, right: Value) -> Selected {
-        let class = self.class(data.ty);
-        match class.kind {
-            Kind::Int => T::int_binary(self, inst, data.opcode, class, left, right),
-            Kind::Float if data.opcode == Opcode::FRem => return self.wide(inst, data.ty),
-            Kind::Float => T::float_binary(self, inst, data.opcode, class, left, right),
-            Kind::Memory => return self.wide(inst, data.ty),
-        }
-        Ok(())
+pub fn negate<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, data: &InstData, value: Value) -> Selected {
+    let class = s.class(data.ty);
+    if class.kind != Kind::Float {
+        return wide::select(s, calls, inst, data.ty);
     }
+    T::float_negate(s, inst, class, value);
+    Ok(())
+}
 
-    pub(super) fn negate(&mut self, inst: Inst, data: &InstData, value: Value) -> Selected {
-        let class = self.class(data.ty);
-        if class.kind != Kind::Float {
-            return self.wide(inst, data.ty);
+/// Defines `inst` as the same bits as `value`, which is held the same way.
+pub fn rename<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, value: Value) {
+    let class = s.class_of(value);
+    if class.kind == Kind::Memory {
+        if vectors::vector_register(s, value).is_some() && vectors::fills_vector_register(s, s.scope.function[inst].ty) {
+            let register = s.take_scratch(value, Class::VECTOR);
+            return vectors::define_vector(s, inst, register);
         }
-        T::float_negate(self, inst, class, value);
-        Ok(())
-    }
-
-    /// Defines `inst` as the same bits as `value`, which is held the same way.
-    pub fn rename(&mut self, inst: Inst, value: Value) {
-        let class = self.class_of(value);
-        if class.kind == Kind::Memory {
-            if self.vector_register(value).is_some() && self.fills_vector_register(self.scope.function[inst].ty) {
-                let register = self.take_scratch(value, Class::VECTOR);
-                return self.define_vector(inst, register);
-            }
-            self.define_copy(inst, value);
-        } else if let Source::FrameAddress(offset) = self.peek(value) {
-            self.define_frame_address(inst, offset);
-        } else {
-            let clean = self.is_clean(value);
-            let register = self.take_scratch(value, class);
-            self.define(inst, register, clean);
-        }
-    }
-
-    #[inline]
-    pub(super) fn cast(&mut self, inst: Inst, data: &InstData, value: Value) -> Selected {
-        use Opcode::*;
-        let from_type = self.scope.ty(value);
-        let (to, from) = (self.class(data.ty), self.class(from_type));
-        match (data.opcode, to.kind, from.kind) {
-            (AddrSpaceCast, ..) if to != Class::WORD || from != Class::WORD => return Err("address-space"),
-            (BitCast, ..) if to != from => self.reinterpret(inst, to, value),
-            (BitCast, ..) => self.rename(inst, value),
-            (_, Kind::Int, Kind::Int) if to.bits == from.bits => self.rename(inst, value),
-            (_, Kind::Int, Kind::Int) if to.bits < from.bits => {
-                let register = self.take_scratch(value, from);
-                self.define(inst, register, false);
-            }
-            (opcode, Kind::Int, Kind::Int) => {
-                let signed = opcode == SExt;
-                let register = self.take_extended(value, from, signed, to.working_size());
-                self.define(inst, register, !signed || to.bits == 32);
-            }
-            (Trunc, Kind::Int, _) => {
-                let (low_word, register) = (self.take_memory(value), self.temp(Kind::Int));
-                T::load(self, register, to.size, Self::frame_address(low_word));
-                self.define(inst, register, to.is_native());
-            }
-            (ZExt, _, Kind::Int) if data.ty == Type::I128 => {
-                let low = self.take_extended(value, from, false, 8);
-                let home = Self::frame_address(self.define_memory(inst));
-                T::store(self, home, 8, low);
-                T::store_imm(self, home.plus(8), 8, 0);
-            }
-            (_, Kind::Memory, _) => return self.wide(inst, data.ty),
-            (_, _, Kind::Memory) => return self.wide(inst, from_type),
-            (opcode, ..) => return T::convert(self, inst, opcode, to, from, value),
-        }
-        Ok(())
-    }
-
-    /// A `bitcast` between types that are held in different ways.
-    fn reinterpret(&mut self, inst: Inst, to: Class, value: Value) {
-        let from = self.class_of(value);
-        if from.kind == Kind::Memory {
-            let address = Self::frame_address(self.take_memory(value));
-            self.load_value(inst, to, address);
-        } else if to.kind == Kind::Memory {
-            let home = Self::frame_address(self.define_memory(inst));
-            self.store_value(home, value);
-        } else {
-            let (source, register) = (self.take_reg(value, from), self.temp(to.kind));
-            T::copy(self, register, source);
-            self.define(inst, register, false);
-        }
-    }
-
-    #[inline]
-    pub(super) fn compare(&mut self, inst: Inst, data: &InstData, operands: &[Value]) -> Selected {
-        let ty = self.scope.ty(operands[0]);
-        let class = self.class(ty);
-        if class.kind == Kind::Memory {
-            return self.wide(inst, ty);
-        }
-        if class.kind == Kind::Float && matches!(data.float_predicate(), FloatPredicate::True | FloatPredicate::False) {
-            self.discard(operands);
-            self.define_imm(inst, (data.float_predicate() == FloatPredicate::True).into());
-            return Ok(());
-        }
-        let function = self.scope.function;
-        let tests_it = |user: &InstData| {
-            user.opcode == Opcode::Br || user.opcode == Opcode::Select && function.operands_of(user)[0] == inst.into()
-        };
-        if self.folding_user(inst).is_some_and(tests_it) {
-            self.value(inst).flags |= Flags::DEFERRED;
-        } else {
-            let cond = self.emit_compare(data, class, operands);
-            self.define_cond(inst, cond);
-        }
-        Ok(())
-    }
-
-    pub fn define_imm(&mut self, inst: Inst, bits: u64) {
-        let register = self.temp(Kind::Int);
-        T::load_imm(self, register, bits);
-        self.define(inst, register, true);
-    }
-
-    /// Defines an `i1` from the flags.
-    pub fn define_cond(&mut self, inst: Inst, cond: T::Cond) {
-        let register = self.late_temp(Kind::Int);
-        T::set(self, cond, register);
-        self.define(inst, register, true);
-    }
-
-    #[inline]
-    fn emit_compare(&mut self, data: &InstData, class: Class, operands: &[Value]) -> T::Cond {
-        if data.opcode == Opcode::ICmp {
-            T::compare_int(self, data.int_predicate(), class, operands[0], operands[1])
-        } else {
-            T::compare_float(self, data.float_predicate(), class, operands[0], operands[1])
-        }
-    }
-
-    /// Takes an `i1` as flags, together with the compare that waited for this.
-    #[inline]
-    pub(super) fn take_cond(&mut self, value: Value) -> T::Cond {
-        match value.as_inst() {
-            Some(inst) if self.value(inst).flags.contains(Flags::DEFERRED) => {
-                let (data, operands) = (&self.scope.function[inst], self.scope.function.operands(inst));
-                self.emit_compare(data, self.class_of(operands[0]), operands)
-            }
-            _ => T::test(self, value),
-        }
-    }
-
-    /// `select`.
-    pub(super) fn choose(&mut self, inst: Inst, data: &InstData, operands: &[Value]) -> Selected {
-        let (condition, if_true, if_false) = (operands[0], operands[1], operands[2]);
-        if self.scope.ty(condition) != Type::I1 {
-            return Err("vector-type");
-        }
-        let class = self.class(data.ty);
-        if class.kind == Kind::Memory {
-            let from = Self::frame_address(self.take_memory(if_true));
-            let home = self.define_copy(inst, if_false);
-            let cond = self.take_cond(condition);
-            self.only_if(cond, |s| s.copy_value(Self::frame_address(home), from, data.ty));
-            return Ok(());
-        }
-        let (other, result) = (self.take_reg(if_true, class), self.take_scratch(if_false, class));
-        let cond = self.take_cond(condition);
-        if class.kind == Kind::Int {
-            T::copy_if(self, cond, result, other);
-        } else {
-            self.only_if(cond, |s| T::copy(s, result, other));
-        }
-        self.define(inst, result, false);
-        Ok(())
-    }
-
-    /// Emits code that runs if `cond` holds. It must not take or define anything.
-    pub fn only_if(&mut self, cond: T::Cond, emit: impl FnOnce(&mut Self)) {
-        let done = self.code.new_label();
-        T::branch(self, T::invert(cond), done);
-        emit(self);
-        self.code.bind(done);
+        aggregate::define_copy(s, inst, value);
+    } else if let Source::FrameAddress(offset) = s.peek(value) {
+        s.define_frame_address(inst, offset);
+    } else {
+        let clean = s.is_clean(value);
+        let register = s.take_scratch(value, class);
+        s.define(inst, register, clean);
     }
 }
+
+#[inline]
+pub fn cast<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, data: &InstData, value: Value) -> Selected {
+    use Opcode::*;
+    let from_type = s.scope.ty(value);
+    let (to, from) = (s.class(data.ty), s.class(from_type));
+    match (data.opcode, to.kind, from.kind) {
+        (AddrSpaceCast, ..) if to != Class::WORD || from != Class::WORD => return Err("address-space"),
+        (BitCast, ..) if to != from => reinterpret(s, inst, to, value),
+        (BitCast, ..) => rename(s, inst, value),
+        (_, Kind::Int, Kind::Int) if to.bits == from.bits => rename(s, inst, value),
+        (_, Kind::Int, Kind::Int) if to.bits < from.bits => {
+            let register = s.take_scratch(value, from);
+            s.define(inst, register, false);
+        }
+        (opcode, Kind::Int, Kind::Int) => {
+            let signed = opcode == SExt;
+            let register = s.take_extended(value, from, signed, to.working_size());
+            s.define(inst, register, !signed || to.bits == 32);
+        }
+        (Trunc, Kind::Int, _) => {
+            let (low_word, register) = (memory::take_memory(s, value), s.temp(Kind::Int));
+            T::load(s, register, to.size, T::frame_address(low_word));
+            s.define(inst, register, to.is_native());
+        }
+        (ZExt, _, Kind::Int) if data.ty == Type::I128 => {
+            let low = s.take_extended(value, from, false, 8);
+            let home = T::frame_address(s.define_memory(inst));
+            T::store(s, home, 8, low);
+            T::store_imm(s, home.plus(8), 8, 0);
+        }
+        (_, Kind::Memory, _) => return wide::select(s, calls, inst, data.ty),
+        (_, _, Kind::Memory) => return wide::select(s, calls, inst, from_type),
+        (opcode, ..) => return T::convert(s, inst, opcode, to, from, value),
+    }
+    Ok(())
+}
+
+/// A `bitcast` between types that are held in different ways.
+fn reinterpret<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, to: Class, value: Value) {
+    let from = s.class_of(value);
+    if from.kind == Kind::Memory {
+        let address = T::frame_address(memory::take_memory(s, value));
+        memory::load_value(s, inst, to, address);
+    } else if to.kind == Kind::Memory {
+        let home = T::frame_address(s.define_memory(inst));
+        memory::store_value(s, home, value);
+    } else {
+        let (source, register) = (s.take_reg(value, from), s.temp(to.kind));
+        T::copy(s, register, source);
+        s.define(inst, register, false);
+    }
+}
+
+#[inline]
+pub fn compare<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, data: &InstData, operands: &[Value]) -> Selected {
+    let ty = s.scope.ty(operands[0]);
+    let class = s.class(ty);
+    if class.kind == Kind::Memory {
+        return wide::select(s, calls, inst, ty);
+    }
+    if class.kind == Kind::Float && matches!(data.float_predicate(), FloatPredicate::True | FloatPredicate::False) {
+        s.discard(operands);
+        s.define_imm(inst, (data.float_predicate() == FloatPredicate::True).into());
+        return Ok(());
+    }
+    let function = s.scope.function;
+    let tests_it = |user: &InstData| {
+        user.opcode == Opcode::Br || user.opcode == Opcode::Select && function.operands_of(user)[0] == inst.into()
+    };
+    if s.folding_user(inst).is_some_and(tests_it) {
+        s.value(inst).defer();
+    } else {
+        let cond = emit_compare(s, data, class, operands);
+        s.define_cond(inst, cond);
+    }
+    Ok(())
+}
+
+#[inline]
+fn emit_compare<T: FastTarget>(s: &mut Selector<T>,  data: &InstData, class: Class, operands: &[Value]) -> T::Cond {
+    if data.opcode == Opcode::ICmp {
+        T::compare_int(s, data.int_predicate(), class, operands[0], operands[1])
+    } else {
+        T::compare_float(s, data.float_predicate(), class, operands[0], operands[1])
+    }
+}
+
+/// Takes an `i1` as flags, together with the compare that waited for this.
+#[inline]
+pub fn take_cond<T: FastTarget>(s: &mut Selector<T>,  value: Value) -> T::Cond {
+    match value.as_inst() {
+        Some(inst) if s.value(inst).is_deferred() => {
+            let (data, operands) = (&s.scope.function[inst], s.scope.function.operands(inst));
+            emit_compare(s, data, s.class_of(operands[0]), operands)
+        }
+        _ => T::test(s, value),
+    }
+}
+
+/// `select`.
+pub fn select<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData, operands: &[Value]) -> Selected {
+    let (condition, if_true, if_false) = (operands[0], operands[1], operands[2]);
+    if s.scope.ty(condition) != Type::I1 {
+        return Err("vector-type");
+    }
+    let class = s.class(data.ty);
+    if class.kind == Kind::Memory {
+        let from = T::frame_address(memory::take_memory(s, if_true));
+        let home = aggregate::define_copy(s, inst, if_false);
+        let cond = take_cond(s, condition);
+        s.only_if(cond, |s| memory::copy_value(s, T::frame_address(home), from, data.ty));
+        return Ok(());
+    }
+    let (other, result) = (s.take_reg(if_true, class), s.take_scratch(if_false, class));
+    let cond = take_cond(s, condition);
+    if class.kind == Kind::Int {
+        T::copy_if(s, cond, result, other);
+    } else {
+        s.only_if(cond, |s| T::copy(s, result, other));
+    }
+    s.define(inst, result, false);
+    Ok(())
+}
+
+

@@ -4,12 +4,19 @@
 //! otherwise. The *selections* take their operands and define their results through the [`Selector`]; one that misses
 //! must do so before it takes or emits anything.
 
-use super::{Address, Callee, Class, Selected, Selector, Source, WordOp};
-use limpid_ir::{Align, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
+
+use limpid_mc::{PhysReg};
 use limpid_lowering::abi::{Abi, Part, SavedRegister};
-use limpid_mc::PhysReg;
-use limpid_mc::code::Label;
-use limpid_object::constant::Base;
+use limpid_ir::{Intrinsic, Align, IntPredicate, Inst, Opcode, Value, FloatPredicate};
+use limpid_object::constant::{Base};
+use limpid_mc::code::{Label};
+
+use crate::address::{Address};
+use crate::selector::{Selector, Selected};
+use crate::values::{Source};
+use crate::class::{Class};
+use crate::calls::{Callee};
+use crate::wide::{WordOp};
 
 /// The roles of a machine's registers. Bit `n` of a mask stands for `PhysReg(n)`.
 pub struct Registers {
@@ -53,6 +60,11 @@ pub trait FastTarget: Sized {
     /// Whether a load or store can name a global that is reached directly.
     const ADDRESSES_GLOBALS: bool;
     const PADDING: limpid_mc::code::Padding;
+
+    #[inline]
+    fn frame_address(offset: i32) -> Address {
+        Address::at(Self::REGISTERS.frame, offset)
+    }
 
     fn abi(&self) -> &dyn Abi;
     /// Differs between any two subtargets that could give different code.
@@ -121,7 +133,7 @@ pub trait FastTarget: Sized {
     /// Saves the vector registers that `va_arg` may read, at `save_area` from the frame pointer.
     fn save_vector_arguments(s: &mut Selector<Self>, save_area: i32, registers: &[SavedRegister]) {
         for saved in registers {
-            Self::store(s, Address::at(Self::REGISTERS.frame, save_area).plus(saved.offset), 16, saved.register);
+            Self::store(s, Self::frame_address(save_area).plus(saved.offset), 16, saved.register);
         }
     }
     /// Takes `size` bytes of stack below the frame, and leaves their address in the same register. The
@@ -189,3 +201,5 @@ pub trait FastTarget: Sized {
     /// An intrinsic that the shared code left, or one that it would turn into a library call.
     fn intrinsic(s: &mut Selector<Self>, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected;
 }
+
+

@@ -1,6 +1,6 @@
 //! Atomic operations on integers that fit a register. Whatever reads and writes both acquires and releases.
 
-use limpid_fast::{Class, Kind, Selected, Source};
+use limpid_fast::{Class, Kind, Selected, Source, take_address};
 use limpid_ir::{Access, AtomicOrdering, Inst, Opcode, RmwOp, Value};
 use limpid_mc::{self as mc, PhysReg};
 
@@ -42,7 +42,7 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
     let is_relaxed = matches!(access.ordering, AtomicOrdering::Unordered | AtomicOrdering::Monotonic);
     match (data.opcode, operands) {
         (Opcode::Load, &[pointer]) if is_relaxed => {
-            let (address, result) = (s.take_address(pointer), s.temp(Kind::Int));
+            let (address, result) = (take_address(s, pointer), s.temp(Kind::Int));
             load(s, result, class.size, address);
             s.define(inst, result, true);
         }
@@ -52,7 +52,7 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
             s.define(inst, result, true);
         }
         (Opcode::Store, &[value, pointer]) if is_relaxed => {
-            let (address, value) = (s.take_address(pointer), s.take_reg(value, class));
+            let (address, value) = (take_address(s, pointer), s.take_reg(value, class));
             store(s, address, class.size, value);
         }
         (Opcode::Store, &[value, pointer]) => {
@@ -68,7 +68,7 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
 }
 
 fn take_pointer(s: &mut Selector, pointer: Value) -> PhysReg {
-    let (address, register) = (s.take_address(pointer), s.temp(Kind::Int));
+    let (address, register) = (take_address(s, pointer), s.temp(Kind::Int));
     load_address(s, register, address);
     register
 }

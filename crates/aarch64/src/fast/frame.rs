@@ -130,7 +130,7 @@ pub fn grow_stack(s: &mut Selector, size: PhysReg, align: Align, outgoing: i32) 
 #[inline]
 fn leave(s: &mut Selector, exit: impl FnOnce(&mut Selector)) {
     match s.target.far_base {
-        FarBase::Saved(offset) => load(s, FAR_BASE, 8, Selector::frame_address(offset)),
+        FarBase::Saved(offset) => load(s, FAR_BASE, 8, AArch64Fast::frame_address(offset)),
         _ => s.target.far_base = FarBase::TooLate,
     }
     for (index, &register) in (1..).zip(&PINNABLE[..s.frame().saved_registers]) {
@@ -201,7 +201,7 @@ pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
 
 pub fn stack_guard_differs(s: &mut Selector, offset: i32) -> Test {
     load_stack_guard(s, SCRATCH);
-    load(s, SPARE, 8, Selector::frame_address(offset));
+    load(s, SPARE, 8, AArch64Fast::frame_address(offset));
     s.code.regs(SUBSXrr, [SCRATCH, SCRATCH, SPARE]);
     Test::Flag(Cond::Ne)
 }

@@ -1,6 +1,6 @@
 //! The intrinsics that unoptimized C, C++ and Rust use most, on values that fit a register.
 
-use limpid_fast::{Class, Kind, Selected, Source};
+use limpid_fast::{Class, Kind, Selected, Source, rename};
 use limpid_ir::{GlobalId, Inst, Intrinsic, Opcode, Type, Value};
 use limpid_mc::PhysReg;
 use limpid_object::Target;
@@ -29,7 +29,7 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
             Some(global) if s.options.access(s.scope.module, global).is_dynamic() => {
                 dynamic_thread_local(s, inst, global)
             }
-            _ => s.rename(inst, variable),
+            _ => rename(s, inst, variable),
         },
         (Intrinsic::Target, _) => return Err("target-intrinsic"),
         _ if class.kind == Kind::Float => return on_floats(s, inst, intrinsic, class, args),

@@ -1,13 +1,13 @@
 //! Moving bits: copies, loads, stores, constants, addresses and extensions.
 
-use limpid_fast::{Address, Anchor, Class, Selected, Source};
+use limpid_fast::{Address, Anchor, Class, Selected, Source, FastTarget};
 use limpid_ir::TlsModel;
 use limpid_mc::{Opcode, PhysReg};
 use limpid_object::constant::Base;
 use limpid_target::GlobalAccess;
 
 use super::frame::slot;
-use super::{SCRATCH, SPARE, Selector, VECTOR_SCRATCH, pick};
+use super::{SCRATCH, SPARE, Selector, AArch64Fast, VECTOR_SCRATCH, pick};
 use crate::encode::{Emit, Mem, Modifier, Symbol, encode_written};
 use crate::isa::op::*;
 use crate::isa::reg::{FP, X16, ZR, is_gpr};
@@ -164,7 +164,7 @@ pub fn extend(s: &mut Selector, to: PhysReg, from: Source, class: Class, signed:
             return s.code.access(opcode, to, from);
         }
         Source::Frame(offset) => {
-            load(s, to, class.size, Selector::frame_address(offset));
+            load(s, to, class.size, AArch64Fast::frame_address(offset));
             if class.is_native() {
                 return;
             }

@@ -1,6 +1,6 @@
 //! The steps of `i128` arithmetic.
 
-use limpid_fast::WordOp;
+use limpid_fast::{WordOp, take_word_registers};
 use limpid_ir::{IntPredicate, Opcode, Value};
 use limpid_mc::PhysReg;
 
@@ -11,7 +11,7 @@ use crate::isa::reg::ZR;
 use crate::isa::{Cond, op::*};
 
 pub fn take_operands(s: &mut Selector, left: Value, right: Value) -> ([PhysReg; 2], [PhysReg; 2]) {
-    (s.take_word_registers(left), s.take_word_registers(right))
+    (take_word_registers(s, left), take_word_registers(s, right))
 }
 
 pub fn word_op(s: &mut Selector, op: WordOp, left: PhysReg, right: PhysReg) {

@@ -7,7 +7,7 @@ use super::{SCRATCH, Selector};
 use crate::encode::{Emit, Mem};
 use crate::isa::reg::{RAX, RSP};
 use crate::isa::{Cond, op::*};
-use limpid_fast::{Class, Kind, Selected};
+use limpid_fast::{Class, Kind, Selected, take_address, load_value};
 use limpid_ir::{Access, AtomicOrdering, Inst, InstData, Opcode, RmwOp, Value};
 
 const EXCHANGE: BySize = [XCHG8rm, XCHG16rm, XCHG32rm, XCHG64rm];
@@ -33,11 +33,11 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
     }
     match (data.opcode, operands) {
         (Opcode::Load, &[pointer]) => {
-            let address = s.take_address(pointer);
-            s.load_value(inst, class, address);
+            let address = take_address(s, pointer);
+            load_value(s, inst, class, address);
         }
         (Opcode::Store, &[value, pointer]) => {
-            let (address, value) = (s.take_address(pointer), s.take_scratch(value, class));
+            let (address, value) = (take_address(s, pointer), s.take_scratch(value, class));
             if access.ordering == AtomicOrdering::SeqCst {
                 s.code.rm(sized(EXCHANGE, class.size), value, mem(address));
             } else {
@@ -46,7 +46,7 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
         }
         (Opcode::AtomicCmpXchg, &[pointer, expected, new]) => {
             s.take_into(expected, class, RAX);
-            let (address, new) = (s.take_address(pointer), s.take_reg(new, class));
+            let (address, new) = (take_address(s, pointer), s.take_reg(new, class));
             s.code.mr(sized(COMPARE_EXCHANGE, class.size), mem(address), new);
             s.define_with_flag(inst, class, RAX, Test::Flag(Cond::E));
         }
@@ -68,7 +68,7 @@ fn read_modify_write(
         RmwOp::Or => &OR,
         RmwOp::Xor => &XOR,
         operation @ (RmwOp::Xchg | RmwOp::Add | RmwOp::Sub) => {
-            let (address, value) = (mem(s.take_address(pointer)), s.take_scratch(value, class));
+            let (address, value) = (mem(take_address(s, pointer)), s.take_scratch(value, class));
             if operation == RmwOp::Sub {
                 s.code.r(NEG64r, value);
             }
@@ -83,7 +83,7 @@ fn read_modify_write(
         _ => return Err("atomic-operation"),
     };
     s.claim(RAX);
-    let (address, value) = (s.take_address(pointer), s.take_reg(value, class));
+    let (address, value) = (take_address(s, pointer), s.take_reg(value, class));
     load(s, RAX, class.size, address);
     let again = s.code.here();
     copy(s, SCRATCH, RAX);

@@ -8,7 +8,7 @@ use crate::encode::{Emit, Mem, Modifier, Symbol};
 use crate::isa::reg::{RAX, RCX, RDI, RDX};
 use crate::isa::{Cond, Features, op::*};
 use limpid_lowering::libcalls::Libcall;
-use limpid_fast::{Class, Kind, Selected, Source};
+use limpid_fast::{Class, Kind, Selected, Source, take_address, rename};
 use limpid_ir::{GlobalId, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
 use limpid_mc::PhysReg;
 use limpid_object::Target;
@@ -21,7 +21,7 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
         (Intrinsic::Prefetch, &[pointer, writes, locality, is_data])
             if ty == Type::PTR && [writes, is_data].map(|flag| s.scope.as_int(flag)) == [Some(0), Some(1)] =>
         {
-            let (address, locality) = (s.take_address(pointer), s.scope.as_int(locality).unwrap_or(0) as usize);
+            let (address, locality) = (take_address(s, pointer), s.scope.as_int(locality).unwrap_or(0) as usize);
             s.code.m([PREFETCHNTA, PREFETCHT2, PREFETCHT1, PREFETCHT0][locality & 3], mem(address));
         }
         (Intrinsic::DebugTrap, _) => s.code.op(INT3),
@@ -30,7 +30,7 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
             Some(global) if s.options.access(s.scope.module, global).is_dynamic() => {
                 dynamic_thread_local(s, inst, global)
             }
-            _ => s.rename(inst, variable),
+            _ => rename(s, inst, variable),
         },
         (Intrinsic::Fabs, [_]) if ty == Type::X86_FP80 => x87::operate(s, inst, ABS_F, args),
         (Intrinsic::Sqrt, [_]) if ty == Type::X86_FP80 => x87::operate(s, inst, SQRT_F, args),

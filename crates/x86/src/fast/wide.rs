@@ -1,6 +1,6 @@
 //! The steps of `i128` arithmetic.
 
-use limpid_fast::{Class, Kind, Source, WordOp};
+use limpid_fast::{Class, Kind, Source, WordOp, take_word_registers, take_words};
 use limpid_ir::{IntPredicate, Opcode, Value};
 use limpid_mc::PhysReg;
 
@@ -15,8 +15,8 @@ use crate::isa::{Cond, op::*};
 const WORD: Class = Class::WORD;
 
 pub fn take_operands(s: &mut Selector, left: Value, right: Value) -> ([PhysReg; 2], [Source; 2]) {
-    let right = s.take_words(right);
-    (s.take_word_registers(left), right)
+    let right = take_words(s, right);
+    (take_word_registers(s, left), right)
 }
 
 pub fn word_op(s: &mut Selector, op: WordOp, left: PhysReg, right: Source) {
@@ -68,8 +68,8 @@ pub fn multiply(s: &mut Selector, left: Value, right: Value) -> [PhysReg; 2] {
 /// Shifts both words by the count modulo 64, and then moves them over if it is 64 or more.
 pub fn shift(s: &mut Selector, opcode: Opcode, value: Value, count: Value) -> [PhysReg; 2] {
     s.claim(RCX);
-    let [count, _] = s.take_words(count);
-    let [low, high] = s.take_word_registers(value);
+    let [count, _] = take_words(s, count);
+    let [low, high] = take_word_registers(s, value);
     let (double, single, receiver, giver) = match opcode {
         Opcode::Shl => (SHLD64rrCL, SHL64rCL, high, low),
         Opcode::LShr => (SHRD64rrCL, SHR64rCL, low, high),

@@ -3,11 +3,11 @@
 use super::float::test_for;
 use super::moves::store;
 use super::operand::{frame, mem, pick};
-use super::{SCRATCH, Selector};
+use super::{SCRATCH, Selector, X86Fast};
 use crate::encode::Emit;
 use crate::isa::op::*;
 use crate::isa::reg::{ST0, ST1};
-use limpid_fast::{Address, Class, Kind, Selected};
+use limpid_fast::{Address, Class, Kind, Selected, take_memory, FastTarget, store_value, load_value};
 use limpid_ir::{FloatPredicate, Inst, Opcode, Type, Value};
 use limpid_lowering::abi::Part;
 use limpid_mc as mc;
@@ -35,7 +35,7 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
         }
         (Opcode::FPExt, &[value]) if from.kind == Kind::Float => {
             let slot = s.temp_slot(Type::DOUBLE);
-            s.store_value(Selector::frame_address(slot), value);
+            store_value(s, X86Fast::frame_address(slot), value);
             s.code.m(pick(from.size, LD_F32m, LD_F64m), frame(slot));
             define(s, inst);
         }
@@ -43,11 +43,11 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
             let slot = s.temp_slot(Type::DOUBLE);
             load_all(s, operands);
             s.code.m(pick(to.size, ST_FP32m, ST_FP64m), frame(slot));
-            s.load_value(inst, to, Selector::frame_address(slot));
+            load_value(s, inst, to, X86Fast::frame_address(slot));
         }
         (opcode @ (Opcode::SIToFP | Opcode::UIToFP), &[value]) if fits_signed_word(opcode, from) => {
             let (integer, slot) = (s.take_extended(value, from, opcode == Opcode::SIToFP, 8), s.temp_slot(Type::I64));
-            store(s, Selector::frame_address(slot), 8, integer);
+            store(s, X86Fast::frame_address(slot), 8, integer);
             s.code.m(ILD_F64m, frame(slot));
             define(s, inst);
         }
@@ -63,7 +63,7 @@ fn fits_signed_word(opcode: Opcode, class: Class) -> bool {
 
 fn load_all(s: &mut Selector, values: &[Value]) {
     for &value in values {
-        let home = s.take_memory(value);
+        let home = take_memory(s, value);
         s.code.m(LD_F80m, frame(home));
     }
 }

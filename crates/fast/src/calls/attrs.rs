@@ -3,9 +3,9 @@
 //! Most attributes are facts for the optimizer, and nearly every callee has a list of its own. Calls that differ only in
 //! those get the same word, and so share a memoised layout.
 
-use limpid_lowering::abi::ABI_ATTRS;
 
-use limpid_ir::{AttrKind, AttrList, AttrListId, Attributes};
+use limpid_ir::{AttrKind, Attributes, AttrListId, AttrList};
+use limpid_lowering::abi::{ABI_ATTRS};
 
 /// Each of these has a field in the word, with a bit for the result and one for each of the first parameters.
 const COMMON: [AttrKind; 3] = [AttrKind::ZExt, AttrKind::SExt, AttrKind::StructRet];
@@ -15,7 +15,7 @@ const IS_KNOWN: u64 = 1 << 62;
 /// The fields do not say all that matters.
 const IS_RARE: u64 = 1 << 63;
 
-pub(super) struct CallAttrs {
+pub struct CallAttrs {
     /// Equal only for attributes that put arguments and results in the same places.
     pub layout: u64,
     pub returns_twice: bool,
@@ -23,7 +23,7 @@ pub(super) struct CallAttrs {
 
 /// By list: its word, or zero until that is needed.
 #[derive(Default)]
-pub(super) struct Summaries(Vec<u64>);
+pub struct Summaries(Vec<u64>);
 
 impl Summaries {
     /// `lists` are the call's own and its callee's.
@@ -71,3 +71,5 @@ fn fields(list: AttrList) -> u64 {
     }
     word
 }
+
+

@@ -3,16 +3,19 @@
 //! The code depends only on the subtarget and on the instruction apart from the identities of its variable operands, so
 //! it is memoised under exactly that.
 
-mod wrapper;
 
-use super::{Class, FastTarget};
-use limpid_ir::{Const, Constant, Inst, Opcode, Scope, ValueKind};
-use limpid_mc::PhysReg;
-use limpid_object::FunctionCode;
-use limpid_observe::Observer;
-use limpid_observe::events::Topic;
-use limpid_target::Error;
-use rustc_hash::FxHashMap;
+use limpid_ir::{Scope, Inst, Opcode, Const, ValueKind, Constant};
+use limpid_object::{FunctionCode};
+use limpid_observe::{Observer};
+use limpid_target::{Error};
+use limpid_mc::{PhysReg};
+use rustc_hash::{FxHashMap};
+use limpid_observe::events::{Topic};
+
+use crate::class::{Class};
+use crate::target::{FastTarget};
+use super::{wrapper};
+
 use std::hash::{Hash, Hasher};
 
 /// The optimizing pipeline in its snippet mode.
@@ -22,7 +25,7 @@ pub trait SnippetCompiler {
 }
 
 #[derive(Default)]
-pub(super) struct Snippet {
+pub struct Snippet {
     pub code: FunctionCode,
     /// Its bytes in all sections, if it is inline assembly.
     pub assembled: usize,
@@ -35,7 +38,7 @@ pub(super) struct Snippet {
 }
 
 #[derive(Default)]
-pub(super) struct SnippetCache {
+pub struct SnippetCache {
     known: FxHashMap<Vec<u8>, Snippet>,
     /// The keys of those that are inline assembly.
     assembly: Vec<Vec<u8>>,
@@ -147,3 +150,5 @@ impl Key {
         constant.operands().iter().for_each(|&operand| self.describe_constant(scope, operand));
     }
 }
+
+

@@ -3,16 +3,14 @@
 //! Variable operands and a result that fit a register are its arguments and its result. The others are in an area that
 //! its first argument points at, the result first.
 
-use super::Snippet;
-use crate::Class;
-use crate::vectors::is_vector_of;
-use limpid_ir::{
-    Access, Align, Const, ConstExpr, Constant, Function, Inst, InstData, InstFlags, Opcode, Scope, Type, Types, Value,
-    ValueKind,
-};
-use limpid_lowering::abi::{Abi, CallLayout, Part, Location, check_value_type};
-use limpid_target::Error;
-use rustc_hash::FxHashMap;
+
+use limpid_ir::{Types, Type, Scope, Inst, Function, Const, Value, ValueKind, InstFlags, Opcode, InstData, Access, Align, Constant, ConstExpr};
+use limpid_lowering::abi::{Abi, check_value_type, CallLayout, Part, Location};
+use limpid_target::{Error};
+use rustc_hash::{FxHashMap};
+
+use crate::class::{Class, is_vector_of};
+use super::snippet::{Snippet};
 
 /// Every target has registers for this many arguments of any one kind, and the area's address.
 const MAX_REGISTER_INPUTS: usize = 4;
@@ -26,7 +24,7 @@ fn register_class(types: &Types, ty: Type) -> Option<Class> {
 }
 
 /// The function around one instruction, and a snippet that lacks only its code.
-pub(super) fn wrap(scope: Scope, inst: Inst, abi: &dyn Abi) -> Result<(Function, Snippet), Error> {
+pub fn wrap(scope: Scope, inst: Inst, abi: &dyn Abi) -> Result<(Function, Snippet), Error> {
     let mut wrapper = Wrapper { scope, function: Function::default(), imported: FxHashMap::default() };
     wrapper.build(inst, abi).map(|snippet| (wrapper.function, snippet))
 }
@@ -148,3 +146,5 @@ impl Wrapper<'_> {
         copy
     }
 }
+
+

@@ -1,0 +1,84 @@
+//! Landing pads and `resume`.
+
+
+use limpid_object::{PadId};
+use limpid_mc::code::{Label, CodeBuffer};
+use limpid_ir::{Block, Opcode, Inst, InstData, Value};
+use limpid_target::{Error};
+use limpid_lowering::libcalls::{Libcall};
+
+use crate::target::{FastTarget};
+use crate::selector::{Selector};
+use crate::edges::{Edges};
+use crate::{edges, memory};
+use crate::class::{Kind, Class};
+use crate::values::{Source};
+use crate::calls::{Callee};
+
+#[derive(Default)]
+pub struct LandingPads {
+    labels: Vec<(PadId, Label)>,
+    /// By block, once the function has an `invoke`: the pad that all edges to it share, as they feed no phi.
+    shared: Vec<Option<PadId>>,
+}
+
+impl LandingPads {
+    pub fn clear(&mut self) {
+        self.labels.clear();
+        self.shared.clear();
+    }
+
+/// The pad at which exceptions of the current `invoke` land: the block, or the stub of its edge.
+pub fn pad_for<T: FastTarget>(&mut self, s: &mut Selector<T>, edges: &mut Edges,  block: Block) -> PadId {
+    if self.shared.is_empty() {
+self.shared.resize(s.scope.function.block_count(), None);
+}
+if let Some(pad) = self.shared[block.0 as usize] {
+        return pad;
+    }
+    let function = s.scope.function;
+    let first = function.block_insts(block).find(|&inst| function[inst].opcode != Opcode::PHI);
+    let Some(landing_pad) = first.filter(|&inst| function[inst].opcode == Opcode::LandingPad) else {
+        s.fail(Error::unsupported("unwinding to anything but a landingpad, as Windows exceptions do"));
+        return 0;
+    };
+    let (pad, label) =
+        (s.code.code.exceptions.add_landing_pad(s.scope, landing_pad, 0), edges.edge_label(s, block));
+    self.labels.push((pad, label));
+    if !edges::has_phis(s, block) {
+        self.shared[block.0 as usize] = Some(pad);
+    }
+    pad
+}
+
+    /// Turns the pads' labels into the offsets that the exception table holds.
+    pub fn finish(&self, code: &mut CodeBuffer) {
+        for &(pad, label) in &self.labels {
+            code.code.exceptions.pads[pad as usize].offset = code.label_offset(label).unwrap_or_default();
+        }
+    }
+}
+
+pub fn landing_pad<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData) {
+    T::mark_landing(s);
+    let types = s.scope.types();
+    if s.class(data.ty).kind != Kind::Memory {
+        return s.define(inst, T::REGISTERS.exception[0], false);
+    }
+    let home = T::frame_address(s.define_memory(inst));
+    for (leaf, register) in types.leaves(data.ty).zip(T::REGISTERS.exception) {
+        memory::store_register(s, home.plus(leaf.offset as u32), types.store_size(leaf.ty).min(8) as u32, register);
+    }
+}
+
+pub fn resume<T: FastTarget>(s: &mut Selector<T>,  exception: Value) {
+    let source = match s.class_of(exception).kind {
+        Kind::Memory => Source::Frame(memory::take_memory(s, exception)),
+        _ => s.take(exception),
+    };
+    s.load_source(T::REGISTERS.first_argument, source, Class::WORD);
+    s.state.frame.has_calls = true;
+    T::call(s, Callee::Library(Libcall::UnwindResume), None, false);
+}
+
+
