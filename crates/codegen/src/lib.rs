@@ -7,3 +7,8 @@ mod tiers;
 
 pub use backend::Backend;
 pub use tiers::{Subtarget, Tiers};
+
+/// The code generator's passes, in order, as `-print-after` names them.
+pub fn pass_names() -> impl Iterator<Item = &'static str> {
+    limpid_dag::pass_names().chain(limpid_machine::pass_names())
+}

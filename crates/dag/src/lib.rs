@@ -5,6 +5,7 @@
 //! virtual registers of legal types.
 
 mod builder;
+mod call;
 mod combine;
 mod conventions;
 mod dump;
@@ -12,12 +13,15 @@ pub mod graph;
 mod known;
 pub mod legalize;
 mod lowering;
+mod prepare;
 pub mod select;
 mod stages;
 mod verify;
 
-pub use builder::{DagSelector, library_call};
+pub use builder::DagSelector;
+pub use call::library_call;
 pub use conventions::{Conventions, VaList};
 pub use graph::*;
 pub use known::KnownBits;
 pub use lowering::*;
+pub use prepare::pass_names;

@@ -1,7 +1,8 @@
 //! The blocks that `blockaddress` constants name, whether or not an `indirectbr` can reach them.
 
-use limpid_ir::{Block, ConstPool, Constant, GlobalId, Scope};
-use limpid_object::FunctionCode;
+
+use limpid_ir::{GlobalId, Block, ConstPool, Constant, Scope};
+use limpid_object::{FunctionCode};
 
 #[derive(Default)]
 pub struct NamedBlocks {
@@ -45,3 +46,5 @@ impl NamedBlocks {
         }
     }
 }
+
+

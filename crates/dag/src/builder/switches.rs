@@ -1,14 +1,15 @@
 //! Switches: a binary search down to a few clusters, which are then tested in turn, the likeliest first.
 
-use std::ops::Range;
 
-use limpid_ir::{Block, Inst, Opcode, Value};
-use limpid_lowering::switch::{BitTest, Case, Cluster, ClusterKind, Clusters, Strategy};
-use limpid_mir::MBlock;
-use smallvec::SmallVec;
+use std::ops::{Range};
 
-use super::{Builder, Result};
-use crate::{Cond, Op, Val, Vt, sign_extend};
+use limpid_lowering::switch::{Clusters, Case, Strategy, Cluster, ClusterKind, BitTest};
+use limpid_ir::{Block, Inst, Value, Opcode};
+use limpid_mir::{MBlock};
+use smallvec::{SmallVec};
+
+use crate::{Vt, Val, sign_extend, Cond, Op};
+use super::{Builder, Result, control};
 
 /// The most clusters that are tested one after another.
 const MAX_IN_TURN: usize = 3;
@@ -40,218 +41,225 @@ fn scaled(weights: [u64; 2]) -> [u32; 2] {
     weights.map(|weight| (weight >> excess).max(1) as u32)
 }
 
-impl Builder<'_> {
-    pub(super) fn switch(&mut self, inst: Inst, operands: &[Value]) -> Result<()> {
-        let (value, default, cases) = (self.value(operands[0])?, operands[1].to_block(), &operands[2..]);
-        let own = self.dag.vt(value);
-        if !own.is_small_int() {
-            return self.wide_switch(value, default, cases);
-        }
-        // A narrow value is widened once, unless there are too few cases to index anything by it.
-        let vt = if self.legal_types.contains(own) && (own.bits() >= 32 || cases.len() <= 4) {
-            own
-        } else {
-            Vt::int(own.bits().next_power_of_two().max(32))
-        };
-        let value = self.dag.zext_or_trunc(value, vt);
-        let weights = self.branch_weights(inst, cases.len() / 2 + 1);
-        let weight = |index: usize| weights.as_ref().map_or(16, |weights| u64::from(weights[index]));
-        let case = |(pair, index): (&[Value], usize)| Case {
-            value: sign_extend(self.scope.as_int(pair[0]).unwrap_or(0), vt.bits()),
-            target: pair[1].to_block(),
-            weight: weight(index),
-        };
-        let jump_tables = self.scope.attrs().function().string("no-jump-tables") != Some(b"true");
-        let mut clusters = std::mem::take(&mut self.tables.clusters);
-        clusters.build(cases.chunks_exact(2).zip(1..).map(case), default, Strategy { jump_tables, bit_tests: true });
+#[derive(Default)]
+pub struct SwitchLowering {
+    clusters: Clusters,
+}
 
-        let is_one_test = matches!(clusters.clusters[..], [] | [Cluster { kind: ClusterKind::Range(_), .. }]);
-        let first_instruction = self.function.block_insts(default).find(|&it| self.function[it].opcode != Opcode::PHI);
-        let switch = Switch {
-            clusters: &clusters,
-            register: if is_one_test { 0 } else { self.export(value) },
-            vt,
-            known_zero: self.known_zero(value),
-            first: (value, self.epoch),
-            default,
-            default_is_unreachable: first_instruction.is_some_and(|it| self.function[it].opcode == Opcode::Unreachable),
-        };
-        let (largest, sign) = (vt.mask() & !switch.known_zero, 1 << (vt.bits() - 1));
-        let low = if largest & sign == 0 { 0 } else { sign_extend(sign, vt.bits()) };
-        let default_weight = if switch.default_is_unreachable { 0 } else { weight(0) };
-        let all = 0..clusters.clusters.len();
-        let mut work =
-            vec![Search { block: self.mblock, clusters: all, low, high: (largest & !sign) as i64, default_weight }];
-        while let Some(search) = work.pop() {
-            self.start_block(search.block);
-            match search.clusters.len() {
-                0 => self.jump_to(default)?,
-                1..=MAX_IN_TURN => self.test_in_turn(&switch, &search)?,
-                _ => work.extend(self.halve(&switch, &search)?),
-            }
-        }
-        self.tables.clusters = clusters;
-        Ok(())
+impl SwitchLowering {
+pub fn lower(&mut self, cx: &mut Builder,  inst: Inst, operands: &[Value]) -> Result<()> {
+    let (value, default, cases) = (cx.value(operands[0])?, operands[1].to_block(), &operands[2..]);
+    let own = cx.dag.vt(value);
+    if !own.is_small_int() {
+        return wide_switch(cx, value, default, cases);
     }
+    // A narrow value is widened once, unless there are too few cases to index anything by it.
+    let vt = if cx.legal_types.contains(own) && (own.bits() >= 32 || cases.len() <= 4) {
+        own
+    } else {
+        Vt::int(own.bits().next_power_of_two().max(32))
+    };
+    let value = cx.dag.zext_or_trunc(value, vt);
+    let weights = control::branch_weights(cx, inst, cases.len() / 2 + 1);
+    let weight = |index: usize| weights.as_ref().map_or(16, |weights| u64::from(weights[index]));
+    let case = |(pair, index): (&[Value], usize)| Case {
+        value: sign_extend(cx.scope.as_int(pair[0]).unwrap_or(0), vt.bits()),
+        target: pair[1].to_block(),
+        weight: weight(index),
+    };
+    let jump_tables = cx.scope.attrs().function().string("no-jump-tables") != Some(b"true");
+    let clusters = &mut self.clusters;
+    clusters.build(cases.chunks_exact(2).zip(1..).map(case), default, Strategy { jump_tables, bit_tests: true });
 
-    fn jump_to(&mut self, block: Block) -> Result<()> {
-        let target = self.target(block);
-        self.jump(target)
-    }
-
-    fn switched_value(&mut self, switch: &Switch) -> Val {
-        match switch.first {
-            (value, epoch) if epoch == self.epoch => value,
-            _ => self.read_registers(switch.register, switch.vt, switch.known_zero),
+    let is_one_test = matches!(clusters.clusters[..], [] | [Cluster { kind: ClusterKind::Range(_), .. }]);
+    let first_instruction = cx.function.block_insts(default).find(|&it| cx.function[it].opcode != Opcode::PHI);
+    let switch = Switch {
+        clusters,
+        register: if is_one_test { 0 } else { cx.export(value) },
+        vt,
+        known_zero: cx.known_zero(value),
+        first: (value, cx.values.epoch()),
+        default,
+        default_is_unreachable: first_instruction.is_some_and(|it| cx.function[it].opcode == Opcode::Unreachable),
+    };
+    let (largest, sign) = (vt.mask() & !switch.known_zero, 1 << (vt.bits() - 1));
+    let low = if largest & sign == 0 { 0 } else { sign_extend(sign, vt.bits()) };
+    let default_weight = if switch.default_is_unreachable { 0 } else { weight(0) };
+    let all = 0..clusters.clusters.len();
+    let mut work =
+        vec![Search { block: cx.mblock, clusters: all, low, high: (largest & !sign) as i64, default_weight }];
+    while let Some(search) = work.pop() {
+        cx.start_block(search.block);
+        match search.clusters.len() {
+            0 => jump_to(cx, default)?,
+            1..=MAX_IN_TURN => test_in_turn(cx, &switch, &search)?,
+            _ => work.extend(split_at_pivot(cx, &switch, &search)?),
         }
     }
+            Ok(())
+}
 
-    /// Splits a search where its weight is even, and gives the halves, the upper first.
-    fn halve(&mut self, switch: &Switch, search: &Search) -> Result<[Search; 2]> {
-        let clusters = &switch.clusters.clusters[search.clusters.clone()];
-        let total: u64 = clusters.iter().map(|cluster| cluster.weight).sum();
-        let (mut count, mut below) = (1, clusters[0].weight);
-        while count + 1 < clusters.len() && 2 * below + clusters[count].weight <= total {
-            (count, below) = (count + 1, below + clusters[count].weight);
-        }
-        let (pivot, middle) = (clusters[count].low, search.clusters.start + count);
-        let default_weight = search.default_weight / 2;
-        let lower = Search {
-            block: self.new_block(),
-            clusters: search.clusters.start..middle,
-            high: pivot - 1,
-            default_weight,
-            ..*search
-        };
-        let upper = Search {
-            block: self.new_block(),
-            clusters: middle..search.clusters.end,
-            low: pivot,
-            default_weight,
-            ..*search
-        };
-        let value = self.switched_value(switch);
-        let is_lower = self.dag.setcc_imm(value, pivot as u64, Cond::Lt);
-        self.branch(
-            is_lower,
-            [lower.block, upper.block],
-            scaled([below + default_weight, total - below + default_weight]),
-        )?;
-        Ok([upper, lower])
-    }
+}
 
-    fn test_in_turn(&mut self, switch: &Switch, search: &Search) -> Result<()> {
-        let mut clusters: SmallVec<[Cluster; MAX_IN_TURN]> = switch.clusters.clusters[search.clusters.clone()].into();
-        let is_gapless = clusters.windows(2).all(|pair| pair[0].high + 1 == pair[1].low);
-        let covers_all =
-            is_gapless && clusters[0].low <= search.low && search.high <= clusters[clusters.len() - 1].high;
-        clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.weight));
-        let mut rest = clusters.iter().map(|cluster| cluster.weight).sum::<u64>() + search.default_weight;
-        for (index, cluster) in clusters.iter().enumerate() {
-            rest -= cluster.weight;
-            let is_last = index + 1 == clusters.len();
-            let miss = match is_last {
-                true => (!covers_all && !switch.default_is_unreachable).then(|| self.target(switch.default)),
-                false => Some(self.new_block()),
-            };
-            self.test_cluster(switch, cluster, miss.map(|miss| (miss, scaled([cluster.weight, rest]))))?;
-            if let Some(next) = miss.filter(|_| !is_last) {
-                self.start_block(next);
-            }
-        }
-        Ok(())
-    }
+fn jump_to(cx: &mut Builder,  block: Block) -> Result<()> {
+    let target = cx.target(block);
+    cx.jump(target)
+}
 
-    /// Dispatches the values of one cluster. Any other goes to `miss`, if there can be another.
-    fn test_cluster(&mut self, switch: &Switch, cluster: &Cluster, miss: Option<(MBlock, [u32; 2])>) -> Result<()> {
-        let value = self.switched_value(switch);
-        // Bit tests that fit a word as they are need no subtraction, if the values below them go to the default too.
-        let is_last = miss.is_none_or(|(miss, _)| miss == self.target(switch.default));
-        let is_low = cluster.low > 0 && cluster.high < 64;
-        let starts_at_zero = matches!(cluster.kind, ClusterKind::Bits(_)) && is_low && is_last;
-        let base = if starts_at_zero { 0 } else { cluster.low };
-        let extent = cluster.high.wrapping_sub(base) as u64;
-        let offset = |builder: &mut Self| builder.dag.binary_imm(Op::ADD, value, base.wrapping_neg() as u64);
-        if let ClusterKind::Range(target) = cluster.kind {
-            let Some((miss, weights)) = miss else { return self.jump_to(target) };
-            let is_inside = if extent == 0 {
-                self.dag.setcc_imm(value, base as u64, Cond::Eq)
-            } else {
-                let offset = offset(self);
-                self.dag.setcc_imm(offset, extent, Cond::Ule)
-            };
-            let target = self.target(target);
-            return self.branch(is_inside, [target, miss], weights);
-        }
-        let offset = offset(self);
-        let mut index = self.dag.zext_or_trunc(offset, Vt::I64);
-        if let Some((miss, weights)) = miss {
-            let (register, inside) = (self.export(index), self.new_block());
-            let is_inside = self.dag.setcc_imm(offset, extent, Cond::Ule);
-            self.branch(is_inside, [inside, miss], weights)?;
-            self.start_block(inside);
-            index = self.read_registers(register, Vt::I64, 0);
-        }
-        match cluster.kind {
-            ClusterKind::Table(entries) => {
-                self.jump_through_table(index, &switch.clusters.table_entries[entries.range()])
-            }
-            ClusterKind::Bits(tests) => {
-                let shift = cluster.low.wrapping_sub(base) as u32;
-                let other = self.target(switch.default);
-                self.test_bits(index, &switch.clusters.bit_tests[tests.range()], shift, other)
-            }
-            ClusterKind::Range(_) => unreachable!("ranges are done above"),
-        }
-    }
-
-    fn jump_through_table(&mut self, index: Val, entries: &[Block]) -> Result<()> {
-        let table: Vec<MBlock> = entries.iter().map(|&entry| self.target(entry)).collect();
-        let mut targets = table.clone();
-        targets.sort_unstable();
-        targets.dedup();
-        targets.into_iter().for_each(|target| self.add_edge(target, 1));
-        self.machine.add_jump_table(table);
-        self.end_with(Op::BR_JT, Some(index), self.machine.jump_tables.len() as u32 - 1)
-    }
-
-    fn test_bits(&mut self, mut index: Val, tests: &[BitTest], shift: u32, other: MBlock) -> Result<()> {
-        let register = self.export(index);
-        let mut rest: u64 = tests.iter().map(|test| test.weight).sum::<u64>() + 16;
-        for (number, test) in tests.iter().enumerate() {
-            rest -= test.weight;
-            let mask = test.mask << shift;
-            let passes = if mask.is_power_of_two() {
-                self.dag.setcc_imm(index, mask.ilog2().into(), Cond::Eq)
-            } else {
-                let mask = self.dag.constant(Vt::I64, mask);
-                let shifted = self.dag.shift(Op::SRL, mask, index);
-                let bit = self.dag.binary_imm(Op::AND, shifted, 1);
-                self.dag.setcc_imm(bit, 0, Cond::Ne)
-            };
-            let next = if number + 1 == tests.len() { other } else { self.new_block() };
-            let target = self.target(test.target);
-            self.branch(passes, [target, next], scaled([test.weight, rest]))?;
-            if next != other {
-                self.start_block(next);
-                index = self.read_registers(register, Vt::I64, 0);
-            }
-        }
-        Ok(())
-    }
-
-    /// A switch on more than 64 bits compares with each case in turn.
-    fn wide_switch(&mut self, value: Val, default: Block, cases: &[Value]) -> Result<()> {
-        let (vt, register) = (self.dag.vt(value), self.export(value));
-        let mut value = value;
-        for pair in cases.chunks_exact(2) {
-            let (case, next) = (self.value(pair[0])?, self.new_block());
-            let is_equal = self.dag.setcc(value, case, Cond::Eq);
-            let target = self.target(pair[1].to_block());
-            self.branch(is_equal, [target, next], [0; 2])?;
-            self.start_block(next);
-            value = self.read_registers(register, vt, 0);
-        }
-        self.jump_to(default)
+fn switched_value(cx: &mut Builder,  switch: &Switch) -> Val {
+    match switch.first {
+        (value, epoch) if epoch == cx.values.epoch() => value,
+        _ => cx.read_registers(switch.register, switch.vt, switch.known_zero),
     }
 }
+
+/// Splits a search where its weight is even, and gives the halves, the upper first.
+fn split_at_pivot(cx: &mut Builder,  switch: &Switch, search: &Search) -> Result<[Search; 2]> {
+    let clusters = &switch.clusters.clusters[search.clusters.clone()];
+    let total: u64 = clusters.iter().map(|cluster| cluster.weight).sum();
+    let (mut count, mut below) = (1, clusters[0].weight);
+    while count + 1 < clusters.len() && 2 * below + clusters[count].weight <= total {
+        (count, below) = (count + 1, below + clusters[count].weight);
+    }
+    let (pivot, middle) = (clusters[count].low, search.clusters.start + count);
+    let default_weight = search.default_weight / 2;
+    let lower = Search {
+        block: cx.new_block(),
+        clusters: search.clusters.start..middle,
+        high: pivot - 1,
+        default_weight,
+        ..*search
+    };
+    let upper = Search {
+        block: cx.new_block(),
+        clusters: middle..search.clusters.end,
+        low: pivot,
+        default_weight,
+        ..*search
+    };
+    let value = switched_value(cx, switch);
+    let is_lower = cx.dag.setcc_imm(value, pivot as u64, Cond::Lt);
+    cx.branch(
+        is_lower,
+        [lower.block, upper.block],
+        scaled([below + default_weight, total - below + default_weight]),
+    )?;
+    Ok([upper, lower])
+}
+
+fn test_in_turn(cx: &mut Builder,  switch: &Switch, search: &Search) -> Result<()> {
+    let mut clusters: SmallVec<[Cluster; MAX_IN_TURN]> = switch.clusters.clusters[search.clusters.clone()].into();
+    let is_gapless = clusters.windows(2).all(|pair| pair[0].high + 1 == pair[1].low);
+    let covers_all =
+        is_gapless && clusters[0].low <= search.low && search.high <= clusters[clusters.len() - 1].high;
+    clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.weight));
+    let mut rest = clusters.iter().map(|cluster| cluster.weight).sum::<u64>() + search.default_weight;
+    for (index, cluster) in clusters.iter().enumerate() {
+        rest -= cluster.weight;
+        let is_last = index + 1 == clusters.len();
+        let miss = match is_last {
+            true => (!covers_all && !switch.default_is_unreachable).then(|| cx.target(switch.default)),
+            false => Some(cx.new_block()),
+        };
+        test_cluster(cx, switch, cluster, miss.map(|miss| (miss, scaled([cluster.weight, rest]))))?;
+        if let Some(next) = miss.filter(|_| !is_last) {
+            cx.start_block(next);
+        }
+    }
+    Ok(())
+}
+
+/// Dispatches the values of one cluster. Any other goes to `miss`, if there can be another.
+fn test_cluster(cx: &mut Builder,  switch: &Switch, cluster: &Cluster, miss: Option<(MBlock, [u32; 2])>) -> Result<()> {
+    let value = switched_value(cx, switch);
+    // Bit tests that fit a word as they are need no subtraction, if the values below them go to the default too.
+    let is_last = miss.is_none_or(|(miss, _)| miss == cx.target(switch.default));
+    let is_low = cluster.low > 0 && cluster.high < 64;
+    let starts_at_zero = matches!(cluster.kind, ClusterKind::Bits(_)) && is_low && is_last;
+    let base = if starts_at_zero { 0 } else { cluster.low };
+    let extent = cluster.high.wrapping_sub(base) as u64;
+    let offset = |builder: &mut Builder| builder.dag.binary_imm(Op::ADD, value, base.wrapping_neg() as u64);
+    if let ClusterKind::Range(target) = cluster.kind {
+        let Some((miss, weights)) = miss else { return jump_to(cx, target) };
+        let is_inside = if extent == 0 {
+            cx.dag.setcc_imm(value, base as u64, Cond::Eq)
+        } else {
+            let offset = offset(cx);
+            cx.dag.setcc_imm(offset, extent, Cond::Ule)
+        };
+        let target = cx.target(target);
+        return cx.branch(is_inside, [target, miss], weights);
+    }
+    let offset = offset(cx);
+    let mut index = cx.dag.zext_or_trunc(offset, Vt::I64);
+    if let Some((miss, weights)) = miss {
+        let (register, inside) = (cx.export(index), cx.new_block());
+        let is_inside = cx.dag.setcc_imm(offset, extent, Cond::Ule);
+        cx.branch(is_inside, [inside, miss], weights)?;
+        cx.start_block(inside);
+        index = cx.read_registers(register, Vt::I64, 0);
+    }
+    match cluster.kind {
+        ClusterKind::Table(entries) => {
+            jump_through_table(cx, index, &switch.clusters.table_entries[entries.range()])
+        }
+        ClusterKind::Bits(tests) => {
+            let shift = cluster.low.wrapping_sub(base) as u32;
+            let other = cx.target(switch.default);
+            test_bits(cx, index, &switch.clusters.bit_tests[tests.range()], shift, other)
+        }
+        ClusterKind::Range(_) => unreachable!("ranges are done above"),
+    }
+}
+
+fn jump_through_table(cx: &mut Builder,  index: Val, entries: &[Block]) -> Result<()> {
+    let table: Vec<MBlock> = entries.iter().map(|&entry| cx.target(entry)).collect();
+    let mut targets = table.clone();
+    targets.sort_unstable();
+    targets.dedup();
+    targets.into_iter().for_each(|target| cx.add_edge(target, 1));
+    cx.machine.add_jump_table(table);
+    cx.end_with(Op::BR_JT, Some(index), cx.machine.jump_tables.len() as u32 - 1)
+}
+
+fn test_bits(cx: &mut Builder,  mut index: Val, tests: &[BitTest], shift: u32, other: MBlock) -> Result<()> {
+    let register = cx.export(index);
+    let mut rest: u64 = tests.iter().map(|test| test.weight).sum::<u64>() + 16;
+    for (number, test) in tests.iter().enumerate() {
+        rest -= test.weight;
+        let mask = test.mask << shift;
+        let passes = if mask.is_power_of_two() {
+            cx.dag.setcc_imm(index, mask.ilog2().into(), Cond::Eq)
+        } else {
+            let mask = cx.dag.constant(Vt::I64, mask);
+            let shifted = cx.dag.shift(Op::SRL, mask, index);
+            let bit = cx.dag.binary_imm(Op::AND, shifted, 1);
+            cx.dag.setcc_imm(bit, 0, Cond::Ne)
+        };
+        let next = if number + 1 == tests.len() { other } else { cx.new_block() };
+        let target = cx.target(test.target);
+        cx.branch(passes, [target, next], scaled([test.weight, rest]))?;
+        if next != other {
+            cx.start_block(next);
+            index = cx.read_registers(register, Vt::I64, 0);
+        }
+    }
+    Ok(())
+}
+
+/// A switch on more than 64 bits compares with each case in turn.
+fn wide_switch(cx: &mut Builder,  value: Val, default: Block, cases: &[Value]) -> Result<()> {
+    let (vt, register) = (cx.dag.vt(value), cx.export(value));
+    let mut value = value;
+    for pair in cases.chunks_exact(2) {
+        let (case, next) = (cx.value(pair[0])?, cx.new_block());
+        let is_equal = cx.dag.setcc(value, case, Cond::Eq);
+        let target = cx.target(pair[1].to_block());
+        cx.branch(is_equal, [target, next], [0; 2])?;
+        cx.start_block(next);
+        value = cx.read_registers(register, vt, 0);
+    }
+    jump_to(cx, default)
+}
+
+

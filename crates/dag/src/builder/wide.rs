@@ -1,30 +1,18 @@
 //! Loops for the division and multiplication of very wide integers. No library has these, and in straight-line code
 //! they would grow with the square of the width.
 
-use limpid_ir::{Inst, InstData, Intrinsic, Opcode, Scope, Type, Value, limits};
-use limpid_target::Error;
 
-use super::{Builder, Result};
-use crate::legalize::{Term, Terms};
-use crate::{Cond, Op, Val, Vt};
+use limpid_ir::{Scope, Inst, InstData, Type, limits, Intrinsic, Opcode, Value};
+use limpid_target::{Error};
 
-const WIDEST_LIBRARY_DIVISION: u32 = 128;
-const WIDEST_STRAIGHT_PRODUCT: u32 = 1024;
-
-/// Whether this instruction is built as a loop.
-#[inline]
-pub(super) fn needs_loop(scope: Scope, data: &InstData) -> bool {
-    let widest = match data.opcode {
-        Opcode::Mul => WIDEST_STRAIGHT_PRODUCT,
-        Opcode::UDiv | Opcode::URem | Opcode::SDiv | Opcode::SRem => WIDEST_LIBRARY_DIVISION,
-        _ => return false,
-    };
-    scope.types().int_bits(data.ty).is_some_and(|bits| bits > widest)
-}
+use super::{Result, Builder, phis};
+use crate::prepare::{WIDEST_LIBRARY_DIVISION, needs_loop};
+use crate::{Op, Val, Vt, Cond};
+use crate::legalize::{Terms, Term};
 
 /// Refuses a multiplication or division that would take too long to write out.
 #[inline]
-pub(super) fn check_effort(scope: Scope, inst: Inst, data: &InstData) -> Result<()> {
+pub fn check_effort(scope: Scope, inst: Inst, data: &InstData) -> Result<()> {
     // The types that every module starts with are narrow.
     if data.ty > Type::X86_AMX && steps(scope, inst, data) > limits::MAX_ARITHMETIC_STEPS {
         let limit = limits::MAX_ARITHMETIC_STEPS;
@@ -61,87 +49,85 @@ fn steps(scope: Scope, inst: Inst, data: &InstData) -> u64 {
     each.saturating_mul(types.bits(ty) / bits)
 }
 
-impl Builder<'_> {
-    pub(super) fn wide_arithmetic(&mut self, inst: Inst, data: &InstData, [a, b]: [Value; 2]) -> Result<()> {
-        let (a, b) = (self.value(a)?, self.value(b)?);
-        let is_small = self.dag.op(b) == Op::WIDE_CONSTANT
-            && matches!(self.dag.limbs(b), [low, rest @ ..] if low >> 32 == 0 && rest.iter().all(|&limb| limb == 0));
-        let result = match data.opcode {
-            Opcode::Mul if is_small => self.dag.binary(Op::MUL, a, b),
-            Opcode::UDiv if is_small => self.dag.binary(Op::UDIV, a, b),
-            Opcode::URem if is_small => self.dag.binary(Op::UREM, a, b),
-            Opcode::Mul => self.product(a, b)?,
-            opcode => {
-                let is_signed = matches!(opcode, Opcode::SDiv | Opcode::SRem);
-                self.division(a, b, is_signed, matches!(opcode, Opcode::SDiv | Opcode::UDiv))?
-            }
-        };
-        self.define(inst, result);
-        Ok(())
-    }
-
-    /// Adds up the product with one limb of `b` at a time.
-    fn product(&mut self, a: Val, b: Val) -> Result<Val> {
-        let vt = self.dag.vt(a);
-        let (zero, limbs) = (self.dag.zero(vt), self.dag.constant(Vt::I32, vt.bits().div_ceil(64).into()));
-        let [total, ..] = self
-            .repeat(limbs, [zero, a, b], |[total, a, b]| [total + a * b.low(64).zext(vt.bits()), a << 64, b >> 64])?;
-        Ok(total)
-    }
-
-    /// Finds one bit of the quotient at a time, from the dividend's highest set bit down.
-    fn division(&mut self, a: Val, b: Val, is_signed: bool, wants_quotient: bool) -> Result<Val> {
-        let bits = self.dag.vt(a).bits();
-        let terms = Terms::new(&mut *self.dag);
-        let (a, b) = (terms.of(a), terms.of(b));
-        let signs = if wants_quotient { a ^ b } else { a };
-        let is_negative = signs.compare_imm(Cond::Lt, 0);
-        let [a, b] = [a, b].map(|x| if is_signed { x.unary(Op::ABS) } else { x });
-        let zeros = (a | 1).unary(Op::CTLZ_ZERO_UNDEF).low(32);
-        let steps = (zeros.constant(bits.into()) - zeros).val;
-        let start = [a.shift(Op::SHL, zeros), a.constant(0), b, is_negative].map(|term| term.val);
-        let [quotient, remainder, _, is_negative] =
-            self.repeat(steps, start, |[digits, remainder, divisor, sign]| {
-                let remainder = (remainder << 1) | (digits >> (bits - 1));
-                let fits = remainder.compare(Cond::Uge, divisor);
-                [(digits << 1) | fits.zext(bits), fits.select(remainder - divisor, remainder), divisor, sign]
-            })?;
-        let magnitude = if wants_quotient { quotient } else { remainder };
-        let negated = self.dag.neg(magnitude);
-        Ok(if is_signed { self.dag.select(is_negative, negated, magnitude) } else { magnitude })
-    }
-
-    /// Applies `step` to `start` `count` times, which is at least once, and gives the outcome in a new block.
-    fn repeat<const N: usize>(
-        &mut self,
-        count: Val,
-        start: [Val; N],
-        step: impl Fn([Term; N]) -> [Term; N],
-    ) -> Result<[Val; N]> {
-        let start: Vec<_> =
-            start.into_iter().chain([count]).map(|value| (self.dag.vt(value), self.export(value))).collect();
-        let (before, body, done) = (self.mblock, self.new_block(), self.new_block());
-        self.jump(body)?;
-
-        self.start_block(body);
-        let (mut values, mut results) = (Vec::new(), Vec::new());
-        for &(vt, initial) in &start {
-            let (current, next) = (self.new_registers(vt), self.new_registers(vt));
-            self.join(current, vt, [(initial, before), (next, body)]);
-            values.push(self.read_registers(current, vt, 0));
-            results.push(next);
+pub fn lower(cx: &mut Builder,  inst: Inst, data: &InstData, [a, b]: [Value; 2]) -> Result<()> {
+    let (a, b) = (cx.value(a)?, cx.value(b)?);
+    let is_small = cx.dag.op(b) == Op::WIDE_CONSTANT
+        && matches!(cx.dag.limbs(b), [low, rest @ ..] if low >> 32 == 0 && rest.iter().all(|&limb| limb == 0));
+    let result = match data.opcode {
+        Opcode::Mul if is_small => cx.dag.binary(Op::MUL, a, b),
+        Opcode::UDiv if is_small => cx.dag.binary(Op::UDIV, a, b),
+        Opcode::URem if is_small => cx.dag.binary(Op::UREM, a, b),
+        Opcode::Mul => product(cx, a, b)?,
+        opcode => {
+            let is_signed = matches!(opcode, Opcode::SDiv | Opcode::SRem);
+            division(cx, a, b, is_signed, matches!(opcode, Opcode::SDiv | Opcode::UDiv))?
         }
-        let terms = Terms::new(&mut *self.dag);
-        let left = terms.of(values[N]) - 1;
-        let is_unfinished = left.compare_imm(Cond::Ne, 0).val;
-        let stepped = step(std::array::from_fn(|index| terms.of(values[index])));
-        let stepped: Vec<Val> = stepped.into_iter().chain([left]).map(|term| term.val).collect();
-        for (&next, value) in results.iter().zip(stepped) {
-            self.write_registers(next, value);
-        }
-        self.branch(is_unfinished, [body, done], [31, 1])?;
-
-        self.start_block(done);
-        Ok(std::array::from_fn(|index| self.read_registers(results[index], start[index].0, 0)))
-    }
+    };
+    cx.define(inst, result);
+    Ok(())
 }
+
+/// Adds up the product with one limb of `b` at a time.
+fn product(cx: &mut Builder,  a: Val, b: Val) -> Result<Val> {
+    let vt = cx.dag.vt(a);
+    let (zero, limbs) = (cx.dag.zero(vt), cx.dag.constant(Vt::I32, vt.bits().div_ceil(64).into()));
+    let [total, ..] = build_loop(cx, limbs, [zero, a, b], |[total, a, b]| [total + a * b.low(64).zext(vt.bits()), a << 64, b >> 64])?;
+    Ok(total)
+}
+
+/// Finds one bit of the quotient at a time, from the dividend's highest set bit down.
+fn division(cx: &mut Builder,  a: Val, b: Val, is_signed: bool, wants_quotient: bool) -> Result<Val> {
+    let bits = cx.dag.vt(a).bits();
+    let terms = Terms::new(&mut *cx.dag);
+    let (a, b) = (terms.of(a), terms.of(b));
+    let signs = if wants_quotient { a ^ b } else { a };
+    let is_negative = signs.compare_imm(Cond::Lt, 0);
+    let [a, b] = [a, b].map(|x| if is_signed { x.unary(Op::ABS) } else { x });
+    let zeros = (a | 1).unary(Op::CTLZ_ZERO_UNDEF).low(32);
+    let steps = (zeros.constant(bits.into()) - zeros).val;
+    let start = [a.shift(Op::SHL, zeros), a.constant(0), b, is_negative].map(|term| term.val);
+    let [quotient, remainder, _, is_negative] =
+        build_loop(cx, steps, start, |[digits, remainder, divisor, sign]| {
+            let remainder = (remainder << 1) | (digits >> (bits - 1));
+            let fits = remainder.compare(Cond::Uge, divisor);
+            [(digits << 1) | fits.zext(bits), fits.select(remainder - divisor, remainder), divisor, sign]
+        })?;
+    let magnitude = if wants_quotient { quotient } else { remainder };
+    let negated = cx.dag.neg(magnitude);
+    Ok(if is_signed { cx.dag.select(is_negative, negated, magnitude) } else { magnitude })
+}
+
+/// Applies `step` to `start` `count` times, which is at least once, and gives the outcome in a new block.
+fn build_loop<const N: usize>(cx: &mut Builder, 
+    count: Val,
+    start: [Val; N],
+    step: impl Fn([Term; N]) -> [Term; N],
+) -> Result<[Val; N]> {
+    let start: Vec<_> =
+        start.into_iter().chain([count]).map(|value| (cx.dag.vt(value), cx.export(value))).collect();
+    let (before, body, done) = (cx.mblock, cx.new_block(), cx.new_block());
+    cx.jump(body)?;
+
+    cx.start_block(body);
+    let (mut values, mut results) = (Vec::new(), Vec::new());
+    for &(vt, initial) in &start {
+        let (current, next) = (cx.new_registers(vt), cx.new_registers(vt));
+        phis::join_values(cx, current, vt, [(initial, before), (next, body)]);
+        values.push(cx.read_registers(current, vt, 0));
+        results.push(next);
+    }
+    let terms = Terms::new(&mut *cx.dag);
+    let left = terms.of(values[N]) - 1;
+    let is_unfinished = left.compare_imm(Cond::Ne, 0).val;
+    let stepped = step(std::array::from_fn(|index| terms.of(values[index])));
+    let stepped: Vec<Val> = stepped.into_iter().chain([left]).map(|term| term.val).collect();
+    for (&next, value) in results.iter().zip(stepped) {
+        cx.write_registers(next, value);
+    }
+    cx.branch(is_unfinished, [body, done], [31, 1])?;
+
+    cx.start_block(done);
+    Ok(std::array::from_fn(|index| cx.read_registers(results[index], start[index].0, 0)))
+}
+
+

@@ -200,6 +200,6 @@ fn pattern(value: &OsStr) -> Result<regex_lite::Regex, Refusal> {
 fn pass_names(value: &OsStr) -> Result<Vec<String>, Refusal> {
     let optimizer =
         limpid_opt::pipeline::PASSES.iter().flat_map(|pass| pass.names.iter().map(|&name| (name, pass.name())));
-    let known: Vec<(&str, &str)> = limpid_machine::pass_names().map(|name| (name, name)).chain(optimizer).collect();
+    let known: Vec<(&str, &str)> = limpid_codegen::pass_names().map(|name| (name, name)).chain(optimizer).collect();
     list(value).iter().map(|name| choice(name.as_ref(), &known).map(str::to_owned)).collect()
 }

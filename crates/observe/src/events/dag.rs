@@ -129,3 +129,51 @@ impl Event for FunctionStart {
         json!({"event": "isel"})
     }
 }
+
+/// A function's IR after a pass that comes before the DAG, with that pass's decisions as notes.
+#[derive(Clone, Debug)]
+pub struct AnnotatedIr {
+    pub pass: &'static str,
+    pub arguments: Vec<AnnotatedLine>,
+    /// Each with its label.
+    pub blocks: Vec<(String, Vec<AnnotatedLine>)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AnnotatedLine {
+    /// The index of the instruction or argument.
+    pub inst: u32,
+    pub text: String,
+    pub notes: Vec<String>,
+}
+
+impl Event for AnnotatedIr {
+    fn write_text(&self, style: TextStyle, out: &mut String) {
+        if !style.topics.contains(Topic::MACHINE) {
+            return;
+        }
+        let _ = writeln!(out, "; *** IR Dump After {} on {} ***", self.pass, style.function);
+        for argument in self.arguments.iter().filter(|argument| !argument.notes.is_empty()) {
+            let _ = writeln!(out, "; argument {}: {}", argument.text, argument.notes.join(", "));
+        }
+        for (label, lines) in &self.blocks {
+            let _ = writeln!(out, "{label}:");
+            for line in lines {
+                let separator = if line.notes.is_empty() { "" } else { "  ; " };
+                let _ = writeln!(out, "  {}{separator}{}", line.text, line.notes.join(", "));
+            }
+        }
+        out.push('\n');
+    }
+
+    fn to_json(&self) -> Value {
+        let lines = self.arguments.iter().chain(self.blocks.iter().flat_map(|block| &block.1));
+        let noted = lines.filter(|line| !line.notes.is_empty());
+        let insts: Vec<_> = noted.map(|line| json!({"inst": line.inst, "text": line.text, "notes": line.notes})).collect();
+        json!({"event": "prepare", "pass": self.pass, "insts": insts})
+    }
+
+    fn after_pass(&self) -> Option<&str> {
+        Some(self.pass)
+    }
+}

@@ -7,14 +7,16 @@
 mod bfloat;
 mod convert;
 mod scalar;
+pub mod steps;
 
-use limpid_ir::{Call, FloatPredicate, InstData, Intrinsic, Type};
-use limpid_target::Error;
+use limpid_ir::{Intrinsic, Call, InstData, Type, FloatPredicate};
+use limpid_target::{Error};
 
-use super::intrinsics::{bad_call, plain_op};
-use super::{Builder, Result};
-use crate::legalize::as_library_call;
-use crate::{AsmOperand, AsmRegisters, Cond, InlineAsm, Op, Val, Vals, Vt};
+use crate::builder::intrinsics::bad_call;
+use crate::{Node, Op, Cond, Vt, Val, Vals};
+use super::intrinsics::{plain_op};
+use super::{Builder, Result, intrinsics};
+
 
 const PREFIX: &[u8] = b"llvm.experimental.constrained.";
 
@@ -47,132 +49,64 @@ fn node_named(name: &[u8]) -> Option<Op> {
     })
 }
 
-impl Builder<'_> {
-    pub(super) fn constrained(&mut self, call: Call, data: &InstData) -> Result<()> {
-        let operation = self.constrained_operation(call)?;
-        let count = call.args().iter().take_while(|&&it| self.scope.ty(it) != Type::METADATA).count();
-        let operands = self.exact_all(&call.args()[..count])?;
-        let result = self.in_steps(operation, self.vt(data.ty)?, &operands)?;
-        self.define_exact(call.inst, result);
-        Ok(())
-    }
+pub fn lower(cx: &mut Builder,  call: Call, data: &InstData) -> Result<()> {
+    let operation = constrained_operation(cx, call)?;
+    let count = call.args().iter().take_while(|&&it| cx.scope.ty(it) != Type::METADATA).count();
+    let operands = cx.exact_all(&call.args()[..count])?;
+    let result = in_steps(cx, operation, cx.vt(data.ty)?, &operands)?;
+    cx.define_exact(call.inst, result);
+    Ok(())
+}
 
-    /// For what has no constrained intrinsic, but is constrained by its function: an `atomicrmw`.
-    pub(super) fn constrained_node(&mut self, op: Op, vt: Vt, operands: &[Val]) -> Result<Val> {
-        self.in_steps(Operation::Node(op), vt, operands)
-    }
+/// For what has no constrained intrinsic, but is constrained by its function: an `atomicrmw`.
+pub fn constrained_node(cx: &mut Builder,  op: Op, vt: Vt, operands: &[Val]) -> Result<Val> {
+    in_steps(cx, Operation::Node(op), vt, operands)
+}
 
-    fn in_steps(&mut self, operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
-        match operation {
-            _ if !vt.is_vector() => self.strict_scalar(operation, vt, operands),
-            Operation::Node(op) if self.fills_instructions(op, vt, operands) => Ok(self.step(op, vt, operands)),
-            _ => self.lane_by_lane(operation, vt, operands),
-        }
-    }
-
-    fn constrained_operation(&self, call: Call) -> Result<Operation> {
-        let full_name = call.global.map_or(&[][..], |global| self.scope.module.name(global));
-        let name = full_name.strip_prefix(PREFIX).and_then(|rest| rest.split(|&byte| byte == b'.').next());
-        match name.ok_or_else(bad_call)? {
-            name @ (b"fcmp" | b"fcmps") => {
-                let predicate = self.metadata_text(*call.args().get(2).ok_or_else(bad_call)?)?;
-                let predicate = FloatPredicate::from_spelling(predicate.as_bytes());
-                let predicate = predicate.filter(|it| !matches!(it, FloatPredicate::False | FloatPredicate::True));
-                let cond = Cond::from_bits(predicate.ok_or_else(bad_call)? as u8);
-                Ok(Operation::Compare { cond, is_signalling: name == b"fcmps" })
-            }
-            b"fmuladd" => Ok(Operation::MultiplyAdd),
-            name => {
-                let unsupported = || Error::unsupported(format!("the intrinsic {}", full_name.escape_ascii()));
-                node_named(name).map(Operation::Node).ok_or_else(unsupported)
-            }
-        }
-    }
-
-    /// Whether the target does `op` on whole registers of this vector type, with no lane to spare.
-    fn fills_instructions(&self, op: Op, vt: Vt, operands: &[Val]) -> bool {
-        let (part, count) = self.shape(vt);
-        operands.iter().all(|&operand| self.dag.vt(operand) == vt)
-            && part.element() == vt.element()
-            && part.lanes() * count == vt.lanes()
-            && self.lowering.is_legal(op, part)
-    }
-
-    fn lane_by_lane(&mut self, operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
-        let mut lanes = Vals::new();
-        for lane in 0..vt.lanes() {
-            let scalar = |&it: &Val| if self.dag.vt(it).is_vector() { self.dag.extract_lane(it, lane) } else { it };
-            let scalars: Vals = operands.iter().map(scalar).collect();
-            lanes.push(self.strict_scalar(operation, vt.element(), &scalars)?);
-        }
-        Ok(self.dag.node(Op::BUILD_VECTOR, vt, &lanes))
-    }
-
-    /// One operation, which the target has or else the library.
-    fn step(&mut self, op: Op, vt: Vt, operands: &[Val]) -> Val {
-        let operands = self.pin_all(operands);
-        let result = self.dag.node(op, vt, &operands);
-        let result = self.pin(result);
-        // The x87 traps at its next instruction, and the store that converts a value is the last.
-        if self.dag.vt(operands[0]) == Vt::F80 && vt != Vt::F80 {
-            let wait = InlineAsm { template: b"fwait".into(), has_side_effects: true, ..InlineAsm::default() };
-            self.chain = self.dag.asm_node(&[Vt::CHAIN], &[self.chain], wait).value();
-        }
-        result
-    }
-
-    /// A step for which the library is right, and what the legalizer would do in its place is not.
-    fn library_step(&mut self, op: Op, vt: Vt, operands: &[Val]) -> Result<Val> {
-        let operands = self.pin_all(operands);
-        let node = self.dag.node(op, vt, &operands).node();
-        let results = as_library_call(self.dag, self.lowering, node)?.ok_or_else(bad_call)?;
-        Ok(self.pin(results[0]))
-    }
-
-    /// Raises "invalid" if a boolean holds, by subtracting infinity from itself.
-    fn raise_invalid_if(&mut self, condition: Val) {
-        let infinity = self.dag.float(Vt::F32, f64::INFINITY);
-        let chosen = self.or_zero(condition, infinity);
-        self.step(Op::FSUB, Vt::F32, &[chosen, chosen]);
-    }
-
-    /// `value` if a boolean holds, and else a zero, on which no step raises anything.
-    fn or_zero(&mut self, condition: Val, value: Val) -> Val {
-        let zero = self.dag.zero(self.dag.vt(value));
-        self.dag.select(condition, value, zero)
-    }
-
-    pub(super) fn pin_all(&mut self, values: &[Val]) -> Vals {
-        values.iter().map(|&value| self.pin(value)).collect()
-    }
-
-    /// Hides a value from folding, and has it computed by this point of the chain. One of an illegal type is pinned
-    /// in the registers that would carry it between blocks.
-    pub(super) fn pin(&mut self, value: Val) -> Val {
-        let vt = self.dag.vt(value);
-        let (part, count) = self.shape(vt);
-        if part == vt {
-            return self.pin_register(value);
-        }
-        let pin_part = |index: u32| {
-            let register = self.dag.node_with(Op::REG_PART, part, &[value], index.into());
-            self.pin_register(register)
-        };
-        let parts: Vals = (0..count).map(pin_part).collect();
-        self.dag.node(Op::FROM_REG_PARTS, vt, &parts)
-    }
-
-    /// Passes a value through empty inline assembly, which the passes over machine IR cannot see through either.
-    fn pin_register(&mut self, value: Val) -> Val {
-        let (vt, allowed) = (self.dag.vt(value), AsmRegisters::Any(self.lowering.selection().all_registers()));
-        let operands = vec![
-            AsmOperand::Output { result: 0, allowed, early_clobber: false },
-            AsmOperand::Tied { operand: 1, output: 0 },
-        ];
-        let asm = InlineAsm { operands, types: vec![vt; 2], has_side_effects: true, ..InlineAsm::default() };
-        let chain = self.ordered_chain();
-        let node = self.dag.asm_node(&[vt, Vt::CHAIN], &[chain, value], asm);
-        self.chain = node.result(1);
-        node.value()
+fn in_steps(cx: &mut Builder,  operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
+    match operation {
+        _ if !vt.is_vector() => scalar::strict_scalar(cx, operation, vt, operands),
+        Operation::Node(op) if fills_instructions(cx, op, vt, operands) => Ok(steps::step(cx, op, vt, operands)),
+        _ => lane_by_lane(cx, operation, vt, operands),
     }
 }
+
+fn constrained_operation(cx: &Builder,  call: Call) -> Result<Operation> {
+    let full_name = call.global.map_or(&[][..], |global| cx.scope.module.name(global));
+    let name = full_name.strip_prefix(PREFIX).and_then(|rest| rest.split(|&byte| byte == b'.').next());
+    match name.ok_or_else(bad_call)? {
+        name @ (b"fcmp" | b"fcmps") => {
+            let predicate = intrinsics::metadata_text(cx, *call.args().get(2).ok_or_else(bad_call)?)?;
+            let predicate = FloatPredicate::from_spelling(predicate.as_bytes());
+            let predicate = predicate.filter(|it| !matches!(it, FloatPredicate::False | FloatPredicate::True));
+            let cond = Cond::from_bits(predicate.ok_or_else(bad_call)? as u8);
+            Ok(Operation::Compare { cond, is_signalling: name == b"fcmps" })
+        }
+        b"fmuladd" => Ok(Operation::MultiplyAdd),
+        name => {
+            let unsupported = || Error::unsupported(format!("the intrinsic {}", full_name.escape_ascii()));
+            node_named(name).map(Operation::Node).ok_or_else(unsupported)
+        }
+    }
+}
+
+/// Whether the target does `op` on whole registers of this vector type, with no lane to spare.
+fn fills_instructions(cx: &Builder,  op: Op, vt: Vt, operands: &[Val]) -> bool {
+    let (part, count) = cx.shape(vt);
+    operands.iter().all(|&operand| cx.dag.vt(operand) == vt)
+        && part.element() == vt.element()
+        && part.lanes() * count == vt.lanes()
+        && cx.lowering.is_legal(op, part)
+}
+
+fn lane_by_lane(cx: &mut Builder,  operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
+    let mut lanes = Vals::new();
+    for lane in 0..vt.lanes() {
+        let scalar = |&it: &Val| if cx.dag.vt(it).is_vector() { cx.dag.extract_lane(it, lane) } else { it };
+        let scalars: Vals = operands.iter().map(scalar).collect();
+        lanes.push(scalar::strict_scalar(cx, operation, vt.element(), &scalars)?);
+    }
+    Ok(cx.dag.node(Op::BUILD_VECTOR, vt, &lanes))
+}
+
+

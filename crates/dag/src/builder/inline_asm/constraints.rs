@@ -1,8 +1,9 @@
 //! Parses the constraint string of inline assembly, such as `=&r,=*m,0,ir,~{memory}`.
 
-use limpid_target::Error;
 
-use super::Result;
+use limpid_target::{Error};
+
+use crate::builder::{Result};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Role {
@@ -97,3 +98,5 @@ mod tests {
         }
     }
 }
+
+
