@@ -4,12 +4,14 @@
 //! allocate. None recurses, and none is worse than O(m log n).
 
 mod cfg;
+mod counting_sort;
 mod dominators;
 mod loops;
 #[cfg(test)]
 mod tests;
 
 pub use cfg::Cfg;
+pub use counting_sort::CountingSort;
 pub use dominators::Dominators;
 pub use loops::{Loop, Loops};
 
@@ -41,39 +43,19 @@ impl Lists {
 
     /// Lists for each key the keys in whose lists `other` has it, in ascending order.
     fn invert(&mut self, other: &Lists) {
-        let (starts, items) = self.make_room(other.starts.len() - 1, other.items.iter().copied());
+        let mut sort = CountingSort::for_keys(&mut self.starts, &mut self.items, other.starts.len() - 1, other.items.iter().copied());
         for (owner, range) in (0..).zip(other.starts.windows(2)) {
             for &key in &other.items[range[0] as usize..range[1] as usize] {
-                append(starts, items, key, owner);
+                sort.push(key, owner);
             }
         }
     }
 
     /// Groups `(key, item)` pairs by key, keeping their order.
     fn group(&mut self, keys: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) {
-        let (starts, items) = self.make_room(keys, pairs.clone().map(|(key, _)| key));
-        pairs.for_each(|(key, item)| append(starts, items, key, item));
+        let mut sort = CountingSort::for_keys(&mut self.starts, &mut self.items, keys, pairs.clone().map(|(key, _)| key));
+        pairs.for_each(|(key, item)| sort.push(key, item));
     }
 
-    /// Returns a cursor for each key, and room for an item for each of `used`.
-    #[inline]
-    fn make_room(&mut self, keys: usize, used: impl Iterator<Item = u32>) -> (&mut [u32], &mut [u32]) {
-        // Counts sit two places up, so that filling moves each list's cursor onto the next list's start.
-        reset(&mut self.starts, keys + 2, 0);
-        let (counts, mut total) = (&mut self.starts[2..], 0);
-        used.for_each(|key| counts[key as usize] += 1);
-        for count in counts {
-            total += *count;
-            *count = total;
-        }
-        self.items.resize(total as usize, 0);
-        (&mut self.starts[1..], &mut self.items)
-    }
 }
 
-#[inline]
-fn append(cursors: &mut [u32], items: &mut [u32], key: u32, item: u32) {
-    let cursor = &mut cursors[key as usize];
-    items[*cursor as usize] = item;
-    *cursor += 1;
-}

@@ -1,5 +1,6 @@
 //! Walks a function once: numbers its instructions, and lists what each does with which register.
 
+use limpid_ir::analysis::CountingSort;
 use limpid_ir::analysis::Cfg;
 use limpid_mc::{InstrFlags, Opcode, RegMask, members};
 use limpid_mir::{MBlock, MInst, MachineFunction, Operand, Reg, Touched};
@@ -181,20 +182,10 @@ impl Liveness {
     /// Groups the occurrences by register, keeping their order: `LIVE_OUT` ones come last.
     fn group_occurrences(&mut self) {
         let Found { entries, tallies } = &self.found;
-        // Each start sits one place up, so that filling moves it onto the next register's.
-        self.first_occurrence.clear();
-        self.first_occurrence.push(0);
-        let mut total = 0;
-        self.first_occurrence.extend(tallies.iter().map(|tally| {
-            total += tally.count;
-            total - tally.count
-        }));
-        self.occurrences.resize(entries.len(), Occurrence::default());
-        let (next, occurrences) = (&mut self.first_occurrence[1..], &mut self.occurrences[..]);
+        let counts = tallies.iter().map(|tally| tally.count);
+        let mut sort = CountingSort::for_counts(&mut self.first_occurrence, &mut self.occurrences, counts);
         for &(reg, occurrence) in entries {
-            let next = &mut next[reg as usize];
-            occurrences[*next as usize] = occurrence;
-            *next += 1;
+            sort.push(reg, occurrence);
         }
     }
 }

@@ -4,6 +4,8 @@
 //! that merely carry it. Nodes follow the weighted vote of their bias and neighbours until none changes. The network
 //! grows outward from the nodes that want the register, so distant parts of a long range cost next to nothing.
 
+use limpid_ir::analysis::CountingSort;
+
 /// What a block wants of the value at its entry or exit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wish {
@@ -70,27 +72,15 @@ pub struct Placement {
 impl Placement {
     /// Indexes `passages`, for any number of solutions.
     pub fn prepare(&mut self, node_count: usize) {
-        self.first_adjacent.clear();
-        self.first_adjacent.resize(node_count + 2, 0);
-        let (counts, mut total) = (&mut self.first_adjacent[2..], 0);
-        for &Passage { nodes: [entry, exit], .. } in &self.passages {
-            counts[entry as usize] += 1;
-            counts[exit as usize] += u32::from(entry != exit);
-        }
-        for count in counts {
-            total += *count;
-            *count = total;
-        }
-        self.adjacent.resize(total as usize, 0);
-        self.links.resize(total as usize, Link::default());
-        for (index, &Passage { nodes: [entry, exit], .. }) in (0..).zip(&self.passages) {
-            for node in [entry, exit].into_iter().take(1 + usize::from(entry != exit)) {
-                let next = &mut self.first_adjacent[node as usize + 1];
-                self.adjacent[*next as usize] = index;
-                *next += 1;
+        let ends = |[entry, exit]: [u32; 2]| [entry, exit].into_iter().take(1 + usize::from(entry != exit));
+        let keys = self.passages.iter().flat_map(|it| ends(it.nodes));
+        let mut sort = CountingSort::for_keys(&mut self.first_adjacent, &mut self.adjacent, node_count, keys);
+        for (index, it) in (0..).zip(&self.passages) {
+            for node in ends(it.nodes) {
+                sort.push(node, index);
             }
         }
-        self.first_adjacent.pop();
+        self.links.resize(self.adjacent.len(), Link::default());
     }
 
     /// Forgets the last solution.
