@@ -114,7 +114,7 @@ fn portable_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLoweri
         _ => {
             let selected = T::intrinsic(s, inst, intrinsic, args);
             let needs_library = selected.is_err() && class.kind == Kind::Float && !s.target.inlines(intrinsic);
-            let libcall = Libcall::of_intrinsic(intrinsic, s.scope.function[inst].ty).filter(|_| needs_library);
+            let libcall = Libcall::of_intrinsic(intrinsic, s.scope.function[inst].ty, &s.options.platform).filter(|_| needs_library);
             let Some(libcall) = libcall else { return selected };
             calls.call_library(s, libcall, Some(inst), args);
         }

@@ -33,7 +33,7 @@ pub fn select<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  ins
     let data = &s.scope.function[inst];
     let operands = s.scope.function.operands_of(data);
     let from = s.scope.ty(operands[0]);
-    if let Some(libcall) = Libcall::of_instruction(data.opcode, from, data.ty) {
+    if let Some(libcall) = Libcall::of_instruction(data.opcode, from, data.ty, &s.options.platform) {
         calls.call_library(s, libcall, Some(inst), operands);
         return Ok(());
     }

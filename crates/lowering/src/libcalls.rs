@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use limpid_platform::{LongDouble, Platform};
 use limpid_ir::{Intrinsic, Opcode, Type};
 
 /// The formats that the library computes in.
@@ -12,15 +13,18 @@ pub enum FloatFormat {
     F64,
     F80,
     F128,
+    /// `fp128` where it is C's `long double`. Only glibc also has the names that end in `f128`.
+    F128LongDouble,
 }
 
 impl FloatFormat {
-    pub fn of(ty: Type) -> Option<FloatFormat> {
+    pub fn of(ty: Type, platform: &Platform) -> Option<FloatFormat> {
         match ty {
             Type::FLOAT => Some(FloatFormat::F32),
             Type::DOUBLE => Some(FloatFormat::F64),
             Type::X86_FP80 => Some(FloatFormat::F80),
-            Type::FP128 => Some(FloatFormat::F128),
+            Type::FP128 if platform.long_double() == LongDouble::Quad => Some(FloatFormat::F128LongDouble),
+Type::FP128 => Some(FloatFormat::F128),
             _ => None,
         }
     }
@@ -29,7 +33,7 @@ impl FloatFormat {
 /// A C library function's name in each format.
 macro_rules! libm {
     ($name:literal) => {
-        [concat!($name, "f"), $name, concat!($name, "l"), concat!($name, "f128")]
+        [concat!($name, "f"), $name, concat!($name, "l"), concat!($name, "f128"), concat!($name, "l")]
     };
 }
 
@@ -40,6 +44,7 @@ macro_rules! libgcc {
             concat!("__", $before, "sf", $after),
             concat!("__", $before, "df", $after),
             concat!("__", $before, "xf", $after),
+            concat!("__", $before, "tf", $after),
             concat!("__", $before, "tf", $after),
         ]
     };
@@ -165,8 +170,8 @@ impl From<Libcall> for Cow<'static, str> {
 
 impl Libcall {
     /// The function that an instruction is on every target, given its first operand's type and its own.
-    pub fn of_instruction(opcode: Opcode, from: Type, to: Type) -> Option<Libcall> {
-        let float = |function, ty| Some(Libcall::Float(function, FloatFormat::of(ty)?));
+    pub fn of_instruction(opcode: Opcode, from: Type, to: Type, platform: &Platform) -> Option<Libcall> {
+        let float = |function, ty| Some(Libcall::Float(function, FloatFormat::of(ty, platform)?));
         match (opcode, from, to) {
             (Opcode::SDiv, Type::I128, _) => Some(Libcall::SDivI128),
             (Opcode::UDiv, Type::I128, _) => Some(Libcall::UDivI128),
@@ -184,7 +189,7 @@ impl Libcall {
     }
 
     /// The C function that takes and returns just what an intrinsic on `ty` does.
-    pub fn of_intrinsic(intrinsic: Intrinsic, ty: Type) -> Option<Libcall> {
+    pub fn of_intrinsic(intrinsic: Intrinsic, ty: Type, platform: &Platform) -> Option<Libcall> {
         macro_rules! namesake {
             ($($name:ident)*) => {
                 match intrinsic {
@@ -197,6 +202,6 @@ impl Libcall {
             Floor Ceil Trunc Rint Nearbyint Round Roundeven Fma Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Pow Exp
             Exp2 Exp10 Log Log2 Log10
         };
-        Some(Libcall::Float(function, FloatFormat::of(ty)?))
+        Some(Libcall::Float(function, FloatFormat::of(ty, platform)?))
     }
 }

@@ -70,6 +70,7 @@ observer.enter("dag-build");
         }
         self.dag.clear();
         (self.dag.bool_type, self.dag.shift_amount_type) = (lowering.bool_type(), lowering.shift_amount_type());
+        self.dag.platform = options.platform;
         adopt_temporaries(&mut self.dag, machine);
         self.chain.clear();
 self.values.reset(scope.function);

@@ -21,6 +21,7 @@ mod op;
 mod site;
 mod vt;
 
+use limpid_platform::Platform;
 use smallvec::SmallVec;
 
 pub use cond::Cond;
@@ -79,6 +80,8 @@ pub struct Dag {
     pub bool_type: Vt,
     /// The type of scalar shift amounts, where it is wide enough.
     pub shift_amount_type: Vt,
+    /// It decides which library functions there are.
+    pub platform: Platform,
     /// The slot number of the first of `temporaries`.
     pub first_temporary: u32,
     pub temporaries: Vec<Temporary>,
@@ -106,6 +109,7 @@ impl Default for Dag {
             order: 0,
             bool_type: Vt::I8,
             shift_amount_type: Vt::I8,
+platform: Platform::default(),
             first_temporary: 0,
             temporaries: Vec::new(),
         };

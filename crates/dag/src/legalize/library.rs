@@ -1,5 +1,7 @@
 //! Turns a scalar operation into a call of libgcc or the C library.
 
+use limpid_platform::Platform;
+use limpid_ir::Type;
 use limpid_lowering::libcalls::{FloatFormat, FloatFunction, Libcall};
 use limpid_target::Error;
 use smallvec::smallvec;
@@ -8,15 +10,15 @@ use super::Terms;
 use crate::{Cond, Dag, Lowering, NodeId, Op, Val, Vals, Vt, library_call};
 
 /// A function in the format of `vt`, if the library has that.
-fn in_format(function: FloatFunction, vt: Vt) -> Option<Libcall> {
-    let format = match vt {
-        Vt::F32 => FloatFormat::F32,
-        Vt::F64 => FloatFormat::F64,
-        Vt::F80 => FloatFormat::F80,
-        Vt::F128 => FloatFormat::F128,
+fn in_format(function: FloatFunction, vt: Vt, platform: &Platform) -> Option<Libcall> {
+    let ty = match vt {
+        Vt::F32 => Type::FLOAT,
+        Vt::F64 => Type::DOUBLE,
+        Vt::F80 => Type::X86_FP80,
+        Vt::F128 => Type::FP128,
         _ => return None,
     };
-    Some(Libcall::Float(function, format))
+    Some(Libcall::Float(function, FloatFormat::of(ty, platform)?))
 }
 
 /// The function that takes and returns just what the node does, by the format of the first operand.
@@ -60,7 +62,7 @@ fn float_function(op: Op) -> Option<FloatFunction> {
     })
 }
 
-fn conversion(op: Op, from: Vt, to: Vt) -> Option<Libcall> {
+fn conversion(op: Op, from: Vt, to: Vt, platform: &Platform) -> Option<Libcall> {
     let (integer, float) = if from.is_int() { (from, to) } else { (to, from) };
     let function = match (op, integer) {
         (Op::SINT_TO_FP, Vt::I32) => FloatFunction::FromI32,
@@ -76,10 +78,10 @@ fn conversion(op: Op, from: Vt, to: Vt) -> Option<Libcall> {
         (Op::FP_TO_UINT, Vt::I64) => FloatFunction::ToU64,
         (Op::FP_TO_UINT, Vt::I128) => FloatFunction::ToU128,
         (Op::FP_EXTEND, Vt::F128) => FloatFunction::ToF128,
-        (Op::FP_ROUND, _) if from == Vt::F128 => return in_format(FloatFunction::FromF128, to),
+        (Op::FP_ROUND, _) if from == Vt::F128 => return in_format(FloatFunction::FromF128, to, platform),
         _ => return None,
     };
-    in_format(function, float)
+    in_format(function, float, platform)
 }
 
 struct Caller<'a> {
@@ -127,6 +129,7 @@ impl Caller<'_> {
         let operands = Vals::from_slice(self.dag.operands(node));
         let x = *operands.first()?;
         let from = self.dag.vt(x);
+        let platform = &{ self.dag.platform };
         let value = match op {
             Op::SDIV if vt == Vt::I128 => self.pure(Libcall::SDivI128, &operands, vt),
             Op::UDIV if vt == Vt::I128 => self.pure(Libcall::UDivI128, &operands, vt),
@@ -136,7 +139,7 @@ impl Caller<'_> {
                 self.compare(&operands, self.dag[node].cond()).map(|holds| self.dag.zext_or_trunc(holds, vt))
             }
             Op::LRINT | Op::LROUND => {
-                let libcall = in_format(if op == Op::LRINT { FloatFunction::Lrint } else { FloatFunction::Lround }, from)?;
+                let libcall = in_format(if op == Op::LRINT { FloatFunction::Lrint } else { FloatFunction::Lround }, from, platform)?;
                 self.pure(libcall, &operands, Vt::I64).map(|long| self.dag.sext_or_trunc(long, vt))
             }
             Op::FLDEXP => {
@@ -146,30 +149,35 @@ impl Caller<'_> {
                     exponent = exponent.binary_imm(Op::SMIN, 1 << 30).binary(Op::SMAX, -exponent.constant(1 << 30));
                 }
                 let exponent = exponent.sext(32).val;
-                self.pure(in_format(FloatFunction::Ldexp, from)?, &[x, exponent], vt)
+                self.pure(in_format(FloatFunction::Ldexp, from, platform)?, &[x, exponent], vt)
             }
             // A half is passed in the low bits of the register that a float would have.
             Op::FP16_TO_FP => {
                 let bits = self.dag.anyext_or_trunc(x, Vt::I32);
                 let half = self.dag.bitcast(bits, Vt::F32);
-                self.pure(in_format(FloatFunction::FromF16, vt)?, &[half], vt)
+                self.pure(in_format(FloatFunction::FromF16, vt, platform)?, &[half], vt)
             }
-            Op::FP_TO_FP16 => self.pure(in_format(FloatFunction::ToF16, from)?, &[x], Vt::F32).map(|half| {
+            Op::FP_TO_FP16 => self.pure(in_format(FloatFunction::ToF16, from, platform)?, &[x], Vt::F32).map(|half| {
                 let bits = self.dag.bitcast(half, Vt::I32);
                 self.dag.anyext_or_trunc(bits, vt)
             }),
             Op::FFREXP => {
                 let exponent = self.dag.types(node)[1];
-                let results = self.with_outputs(in_format(FloatFunction::Frexp, from)?, x, &[vt], &[Vt::I32]);
+                let results = self.with_outputs(in_format(FloatFunction::Frexp, from, platform)?, x, &[vt], &[Vt::I32]);
                 return Some(
                     results.map(|results| smallvec![results[0], self.dag.sext_or_trunc(results[1], exponent)]),
                 );
             }
-            Op::FMODF => return Some(self.with_outputs(in_format(FloatFunction::Modf, from)?, x, &[vt], &[vt])),
-            Op::FSINCOS => return Some(self.with_outputs(in_format(FloatFunction::Sincos, from)?, x, &[], &[vt, vt])),
+            Op::FMODF => return Some(self.with_outputs(in_format(FloatFunction::Modf, from, platform)?, x, &[vt], &[vt])),
+            Op::FSINCOS if !platform.has_sincos() => {
+                let sin = in_format(FloatFunction::Sin, from, platform)?;
+                let cos = in_format(FloatFunction::Cos, from, platform)?;
+                return Some([sin, cos].into_iter().map(|libcall| self.pure(libcall, &[x], vt)).collect());
+            }
+            Op::FSINCOS => return Some(self.with_outputs(in_format(FloatFunction::Sincos, from, platform)?, x, &[], &[vt, vt])),
             _ => {
                 let libcall =
-                    float_function(op).map_or_else(|| conversion(op, from, vt), |function| in_format(function, from))?;
+                    float_function(op).map_or_else(|| conversion(op, from, vt, platform), |function| in_format(function, from, platform))?;
                 self.pure(libcall, &operands, vt)
             }
         };
