@@ -58,7 +58,8 @@ impl Outgoing<'_> {
             }
         }
         let (operands, mut site) = self.operands(*chain);
-        (site.stack_bytes, site.popped_bytes) = (assignment.stack_size, assignment.callee_pops);
+        site.stack_bytes = assignment.stack_size;
+        site.popped_bytes = assignment.callee_pops;
         let mut types: SmallVec<[Vt; 4]> = SmallVec::new();
         for (part, &vt) in assignment.result.iter().zip(results) {
             if let Location::Reg(register) = part.location {

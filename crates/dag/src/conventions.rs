@@ -7,7 +7,6 @@ use limpid_target::Error;
 
 use super::{Dag, MemRef, Val, Vt};
 
-
 /// A `va_list` in memory, whose fields are read and written in order.
 pub struct VaList<'a> {
     pub address: Val,
@@ -44,8 +43,6 @@ pub trait Conventions: Abi {
     fn scalar_save_type(&self) -> Option<Vt> {
         None
     }
-
-
 
     /// Steps `list` over an argument of type `vt`, and gives the argument's address.
     fn va_arg(&self, dag: &mut Dag, conv: CallingConv, list: VaList, vt: Vt) -> Result<Val, Error>;

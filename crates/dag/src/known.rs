@@ -56,8 +56,10 @@ impl Dag {
     }
 
     fn known_at(&self, lowering: &dyn Lowering, value: Val, depth: u32) -> KnownBits {
-        let (node, vt) = (&self[value], self.vt(value));
-        let (bits, mask) = (vt.element_bits(), vt.mask());
+        let node = &self[value];
+        let vt = self.vt(value);
+        let bits = vt.element_bits();
+        let mask = vt.mask();
         if !vt.is_int() || bits > 64 {
             return KnownBits::default();
         }
@@ -83,15 +85,18 @@ impl Dag {
             Op::SIGN_BITS => KnownBits::zeros(!low_bits(self.vt(self.operand(value, 0)).lanes())),
             _ if depth == MAX_DEPTH => KnownBits::default(),
             Op::AND => {
-                let (a, b) = (of(0), of(1));
+                let a = of(0);
+                let b = of(1);
                 KnownBits { zero: a.zero | b.zero, one: a.one & b.one }
             }
             Op::OR => {
-                let (a, b) = (of(0), of(1));
+                let a = of(0);
+                let b = of(1);
                 KnownBits { zero: a.zero & b.zero, one: a.one | b.one }
             }
             Op::XOR => {
-                let (a, b) = (of(0), of(1));
+                let a = of(0);
+                let b = of(1);
                 KnownBits { zero: a.zero & b.zero | a.one & b.one, one: a.zero & b.one | a.one & b.zero }
             }
             Op::SHL => match amount() {
@@ -151,7 +156,8 @@ impl Dag {
     }
 
     fn sign_bits_at(&self, lowering: &dyn Lowering, value: Val, depth: u32) -> u32 {
-        let (node, vt) = (&self[value], self.vt(value));
+        let node = &self[value];
+        let vt = self.vt(value);
         let bits = vt.element_bits();
         let of = |index: usize| self.sign_bits_at(lowering, self.operand(value, index), depth + 1);
         let source_bits = || self.vt(self.operand(value, 0)).element_bits();

@@ -48,7 +48,8 @@ pub fn check(dag: &Dag, lowering: &dyn Lowering, level: Level) -> Result<(), Str
 }
 
 fn is_well_typed(dag: &Dag, node: NodeId) -> bool {
-    let (op, vt) = (dag.op(node), dag[node].vt);
+    let op = dag.op(node);
+    let vt = dag[node].vt;
     let types: Vec<Vt> = dag.operands(node).iter().map(|&operand| dag.vt(operand)).collect();
     let is_wider = |wide: Vt, narrow: Vt| wide.lanes() == narrow.lanes() && wide.element_bits() > narrow.element_bits();
     let fits_lane = |scalar: Vt, vector: Vt| {

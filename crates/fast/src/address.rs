@@ -1,17 +1,16 @@
 //! Addresses, and the `getelementptr`s that fold into them.
 
+use limpid_ir::{Const, GepStep, GepWalk, GlobalId, Inst, InstData, Opcode, Type, Value};
+use limpid_mc::PhysReg;
+use limpid_object::constant::global_offset;
+use limpid_target::{Error, GlobalAccess};
 
-use limpid_mc::{PhysReg};
-use limpid_ir::{GlobalId, Value, Const, InstData, GepWalk, GepStep, Inst, Type, Opcode};
-use limpid_object::constant::{global_offset};
-use limpid_target::{GlobalAccess, Error};
-
-use crate::target::{FastTarget};
-use crate::selector::{Selector, Selected};
-use crate::values::{Source};
 use crate::class::{Class, Kind};
-use crate::registers::{Locks};
-use crate::{memory};
+use crate::memory;
+use crate::registers::Locks;
+use crate::selector::{Selected, Selector};
+use crate::target::FastTarget;
+use crate::values::Source;
 
 /// An offset from a global that surely stays within a relative field's reach.
 const MAX_GLOBAL_OFFSET: i64 = 1 << 24;
@@ -56,11 +55,11 @@ impl Address {
 
 /// Takes a pointer as an address, together with the `getelementptr` that waited for this.
 #[inline(always)]
-pub fn take_address<T: FastTarget>(s: &mut Selector<T>,  pointer: Value) -> Address {
+pub fn take_address<T: FastTarget>(s: &mut Selector<T>, pointer: Value) -> Address {
     if let Some(inst) = pointer.as_inst() {
         let value = s.value(inst);
         if let Some(offset) = value.frame_address() {
-return T::frame_address(offset);
+            return T::frame_address(offset);
         }
         if value.is_deferred() {
             let data = &s.scope.function[inst];
@@ -71,12 +70,12 @@ return T::frame_address(offset);
 }
 
 #[inline(never)]
-fn take_plain_pointer<T: FastTarget>(s: &mut Selector<T>,  pointer: Value) -> Address {
+fn take_plain_pointer<T: FastTarget>(s: &mut Selector<T>, pointer: Value) -> Address {
     take_base(s, pointer)
 }
 
 #[inline(always)]
-fn take_base<T: FastTarget>(s: &mut Selector<T>,  pointer: Value) -> Address {
+fn take_base<T: FastTarget>(s: &mut Selector<T>, pointer: Value) -> Address {
     match s.peek(pointer) {
         Source::FrameAddress(offset) => T::frame_address(offset),
         Source::Symbolic(constant) if let Some(address) = global_address(s, constant) => address,
@@ -84,7 +83,7 @@ fn take_base<T: FastTarget>(s: &mut Selector<T>,  pointer: Value) -> Address {
     }
 }
 
-fn global_address<T: FastTarget>(s: &Selector<T>,  constant: Const) -> Option<Address> {
+fn global_address<T: FastTarget>(s: &Selector<T>, constant: Const) -> Option<Address> {
     let (global, offset) = global_offset(s.scope.constants(), constant).filter(|_| T::ADDRESSES_GLOBALS)?;
     let direct = s.options.access(s.scope.module, global) == GlobalAccess::Direct;
     (direct && offset.unsigned_abs() < MAX_GLOBAL_OFFSET as u64).then_some(Address {
@@ -96,7 +95,7 @@ fn global_address<T: FastTarget>(s: &Selector<T>,  constant: Const) -> Option<Ad
 }
 
 /// Computes an address into one register. Of the locks since `locked`, only that register's remains.
-pub fn flatten<T: FastTarget>(s: &mut Selector<T>,  address: Address, locked: Locks) -> Address {
+pub fn flatten<T: FastTarget>(s: &mut Selector<T>, address: Address, locked: Locks) -> Address {
     s.state.registers.restore_locks(locked);
     let register = s.temp(Kind::Int);
     T::load_address(s, register, address);
@@ -104,11 +103,11 @@ pub fn flatten<T: FastTarget>(s: &mut Selector<T>,  address: Address, locked: Lo
 }
 
 /// The same address as a register and an offset.
-pub fn to_plain<T: FastTarget>(s: &mut Selector<T>,  address: Address) -> Address {
+pub fn to_plain<T: FastTarget>(s: &mut Selector<T>, address: Address) -> Address {
     if address.is_plain() { address } else { flatten(s, address, s.state.registers.locks()) }
 }
 
-fn element_address<T: FastTarget>(s: &mut Selector<T>,  data: &InstData, operands: &[Value]) -> Address {
+fn element_address<T: FastTarget>(s: &mut Selector<T>, data: &InstData, operands: &[Value]) -> Address {
     let locked = s.state.registers.locks();
     let base = take_base(s, operands[0]);
     match s.scope.constants().field_offset(data.source_type, &operands[1..]) {
@@ -119,14 +118,19 @@ fn element_address<T: FastTarget>(s: &mut Selector<T>,  data: &InstData, operand
 
 /// `locked` is as it was before the base was taken.
 #[inline(never)]
-fn add_indices<T: FastTarget>(s: &mut Selector<T>,  mut address: Address, data: &InstData, operands: &[Value], locked: Locks) -> Address {
+fn add_indices<T: FastTarget>(
+    s: &mut Selector<T>,
+    mut address: Address,
+    data: &InstData,
+    operands: &[Value],
+    locked: Locks,
+) -> Address {
     let constants = s.scope.constants();
     let mut offset = i64::from(std::mem::take(&mut address.offset));
     let mut walk = GepWalk::new(constants, data.source_type);
     for &index in &operands[1..] {
         // A field's offset is in its step, and most other indices are zero.
-        let count =
-            |index: Const| if constants.as_int(index) == Some(0) { Some(0) } else { constants.as_index(index) };
+        let count = |index: Const| if constants.as_int(index) == Some(0) { Some(0) } else { constants.as_index(index) };
         match walk.step(index) {
             Some(GepStep::Field(field)) => offset = offset.wrapping_add(field as i64),
             Some(GepStep::Scaled(size)) if let Some(count) = index.as_const().and_then(count) => {
@@ -137,7 +141,8 @@ fn add_indices<T: FastTarget>(s: &mut Selector<T>,  mut address: Address, data: 
                     address = flatten(s, address, locked);
                 }
                 let (index, scale) = take_index(s, index, size);
-                (address.index, address.scale) = (Some(index), scale);
+                address.index = Some(index);
+                address.scale = scale;
             }
             None => s.fail(Error::invalid("an index does not fit the type that it indexes")),
         }
@@ -153,14 +158,15 @@ fn add_indices<T: FastTarget>(s: &mut Selector<T>,  mut address: Address, data: 
 }
 
 /// A register and a scale whose product is the index times `size`.
-fn take_index<T: FastTarget>(s: &mut Selector<T>,  index: Value, size: u64) -> (PhysReg, u8) {
+fn take_index<T: FastTarget>(s: &mut Selector<T>, index: Value, size: u64) -> (PhysReg, u8) {
     let class = s.class_of(index);
     let scale = 1 << size.trailing_zeros().min(3);
     if class == Class::WORD && size == scale {
         return (s.take_reg(index, class), scale as u8);
     }
     let register = if class.kind == Kind::Memory {
-        let (low_word, register) = (memory::take_memory(s, index), s.temp(Kind::Int));
+        let low_word = memory::take_memory(s, index);
+        let register = s.temp(Kind::Int);
         T::load(s, register, 8, T::frame_address(low_word));
         register
     } else {
@@ -173,7 +179,12 @@ fn take_index<T: FastTarget>(s: &mut Selector<T>,  index: Value, size: u64) -> (
 }
 
 #[inline]
-pub fn element_pointer<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData, operands: &[Value]) -> Selected {
+pub fn element_pointer<T: FastTarget>(
+    s: &mut Selector<T>,
+    inst: Inst,
+    data: &InstData,
+    operands: &[Value],
+) -> Selected {
     if data.ty != Type::PTR && s.class(data.ty) != Class::WORD {
         return Err(s.type_cause(data.ty));
     }
@@ -203,5 +214,3 @@ pub fn element_pointer<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &I
     }
     Ok(())
 }
-
-

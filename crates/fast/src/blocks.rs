@@ -3,11 +3,10 @@
 //! Every block comes after one of its predecessors, and therefore after its dominators. Unreachable blocks are left
 //! out. A *loop* here is just a run of positions that a backward edge spans; runs that overlap are made to nest.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
-use std::collections::{BinaryHeap};
-use std::cmp::{Reverse};
-
-use limpid_ir::{Block, Function, Opcode, Inst};
+use limpid_ir::{Block, Function, Inst, Opcode};
 
 pub const NOWHERE: u32 = u32::MAX;
 
@@ -125,7 +124,8 @@ impl BlockOrder {
     /// Returns the block's position and its successors.
     #[inline(always)]
     fn location<'f>(&mut self, function: &'f Function, block: Block) -> (u32, impl Iterator<Item = Block> + use<'f>) {
-        let (position, terminator) = (self.order.len() as u32, &function[function.terminator(block)]);
+        let position = self.order.len() as u32;
+        let terminator = &function[function.terminator(block)];
         self.indirect_branches += usize::from(terminator.opcode == Opcode::IndirectBr);
         self.positions[block.0 as usize] = position;
         self.order.push(block);
@@ -196,17 +196,16 @@ impl BlockOrder {
 
     /// The last position at which a value is live: every loop that holds its last use but not its definition runs on.
     pub fn live_until(&self, definition: u32, last_use: u32) -> u32 {
-        let (mut end, mut header) = (last_use.max(definition), self.innermost(last_use));
+        let mut end = last_use.max(definition);
+        let mut header = self.innermost(last_use);
         for _ in 0..MAX_LOOP_CLIMB {
             if header == NOWHERE || header <= definition {
                 return end;
             }
             let entry = &self.loops[header as usize];
             end = entry.loop_end;
-header = entry.parent;
+            header = entry.parent;
         }
         self.order.len() as u32 - 1
     }
 }
-
-

@@ -1,7 +1,6 @@
 //! How values of each type are held.
 
-
-use limpid_ir::{Types, Type, TypeKind};
+use limpid_ir::{Type, TypeKind, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -82,5 +81,3 @@ pub fn is_vector_of(types: &Types, ty: Type, size: u8) -> bool {
     matches!(*types.kind(ty), TypeKind::Vector { element, scalable: false, .. } if Class::is_native_type(element))
         && types.store_size(ty) == u64::from(size)
 }
-
-

@@ -3,14 +3,13 @@
 //! An alloca is in one place for good. Any other value is watched from its definition to its death, and its place is
 //! noted between instructions.
 
-
-use limpid_ir::{Inst, Span, Scope};
+use limpid_ir::{Inst, Scope, Span};
+use limpid_mc::PhysReg;
+use limpid_mc::code::CodeBuffer;
 use limpid_object::{Place, VariableLocation};
-use limpid_mc::code::{CodeBuffer};
-use limpid_mc::{PhysReg};
 
-use crate::values::{ValueMap, keeps_home};
 use crate::class::{Class, Kind};
+use crate::values::{ValueMap, keeps_home};
 
 /// More values than this at once go unreported, so that watching stays linear.
 const MAX_WATCHED: usize = 64;
@@ -51,14 +50,13 @@ pub struct Tracker<'a> {
 }
 
 impl Tracker<'_> {
-
     /// Comes after the arguments have been received.
     pub fn start(&mut self) {
         let debug = &self.scope.function.debug;
         for (record, data) in (0..).zip(&debug.records) {
             let Some(inst) = debug.values_of(data).first().and_then(|value| value.as_inst()) else { continue };
             if let Some(offset) = self.values[inst].frame_address() {
-let place = Place::Frame(offset);
+                let place = Place::Frame(offset);
                 self.code.code.variables.push(VariableLocation { record, start: 0, end: u32::MAX, place });
             } else {
                 self.state.named.push((inst, record));
@@ -86,7 +84,8 @@ let place = Place::Frame(offset);
         let start = named.partition_point(|entry| entry.0 < value);
         let len = named[start..].iter().take_while(|entry| entry.0 == value).count() as u32;
         if let Some(place) = (len != 0 && live.len() < MAX_WATCHED).then(|| self.place_of(value)).flatten() {
-            let (records, since) = (Span { start: start as u32, len }, self.code.offset());
+            let records = Span { start: start as u32, len };
+            let since = self.code.offset();
             self.state.live.push(Watched { value, records, place, since });
         }
     }
@@ -116,7 +115,8 @@ let place = Place::Frame(offset);
     }
 
     fn note_move(&mut self, index: usize, place: Option<Place>) {
-        let (watched, now) = (self.state.live[index], self.code.offset());
+        let watched = self.state.live[index];
+        let now = self.code.offset();
         if place == Some(watched.place) {
             return;
         }
@@ -141,4 +141,3 @@ let place = Place::Frame(offset);
         }
     }
 }
-

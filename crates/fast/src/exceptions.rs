@@ -1,19 +1,18 @@
 //! Landing pads and `resume`.
 
+use limpid_ir::{Block, Inst, InstData, Opcode, Value};
+use limpid_lowering::libcalls::Libcall;
+use limpid_mc::code::{CodeBuffer, Label};
+use limpid_object::PadId;
+use limpid_target::Error;
 
-use limpid_object::{PadId};
-use limpid_mc::code::{Label, CodeBuffer};
-use limpid_ir::{Block, Opcode, Inst, InstData, Value};
-use limpid_target::{Error};
-use limpid_lowering::libcalls::{Libcall};
-
-use crate::target::{FastTarget};
-use crate::selector::{Selector};
-use crate::edges::{Edges};
+use crate::calls::Callee;
+use crate::class::{Class, Kind};
+use crate::edges::Edges;
+use crate::selector::Selector;
+use crate::target::FastTarget;
+use crate::values::Source;
 use crate::{edges, memory};
-use crate::class::{Kind, Class};
-use crate::values::{Source};
-use crate::calls::{Callee};
 
 #[derive(Default)]
 pub struct LandingPads {
@@ -28,28 +27,28 @@ impl LandingPads {
         self.shared.clear();
     }
 
-/// The pad at which exceptions of the current `invoke` land: the block, or the stub of its edge.
-pub fn pad_for<T: FastTarget>(&mut self, s: &mut Selector<T>, edges: &mut Edges,  block: Block) -> PadId {
-    if self.shared.is_empty() {
-self.shared.resize(s.scope.function.block_count(), None);
-}
-if let Some(pad) = self.shared[block.0 as usize] {
-        return pad;
+    /// The pad at which exceptions of the current `invoke` land: the block, or the stub of its edge.
+    pub fn pad_for<T: FastTarget>(&mut self, s: &mut Selector<T>, edges: &mut Edges, block: Block) -> PadId {
+        if self.shared.is_empty() {
+            self.shared.resize(s.scope.function.block_count(), None);
+        }
+        if let Some(pad) = self.shared[block.0 as usize] {
+            return pad;
+        }
+        let function = s.scope.function;
+        let first = function.block_insts(block).find(|&inst| function[inst].opcode != Opcode::PHI);
+        let Some(landing_pad) = first.filter(|&inst| function[inst].opcode == Opcode::LandingPad) else {
+            s.fail(Error::unsupported("unwinding to anything but a landingpad, as Windows exceptions do"));
+            return 0;
+        };
+        let pad = s.code.code.exceptions.add_landing_pad(s.scope, landing_pad, 0);
+        let label = edges.edge_label(s, block);
+        self.labels.push((pad, label));
+        if !edges::has_phis(s, block) {
+            self.shared[block.0 as usize] = Some(pad);
+        }
+        pad
     }
-    let function = s.scope.function;
-    let first = function.block_insts(block).find(|&inst| function[inst].opcode != Opcode::PHI);
-    let Some(landing_pad) = first.filter(|&inst| function[inst].opcode == Opcode::LandingPad) else {
-        s.fail(Error::unsupported("unwinding to anything but a landingpad, as Windows exceptions do"));
-        return 0;
-    };
-    let (pad, label) =
-        (s.code.code.exceptions.add_landing_pad(s.scope, landing_pad, 0), edges.edge_label(s, block));
-    self.labels.push((pad, label));
-    if !edges::has_phis(s, block) {
-        self.shared[block.0 as usize] = Some(pad);
-    }
-    pad
-}
 
     /// Turns the pads' labels into the offsets that the exception table holds.
     pub fn finish(&self, code: &mut CodeBuffer) {
@@ -59,7 +58,7 @@ if let Some(pad) = self.shared[block.0 as usize] {
     }
 }
 
-pub fn landing_pad<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData) {
+pub fn landing_pad<T: FastTarget>(s: &mut Selector<T>, inst: Inst, data: &InstData) {
     T::mark_landing(s);
     let types = s.scope.types();
     if s.class(data.ty).kind != Kind::Memory {
@@ -71,7 +70,7 @@ pub fn landing_pad<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstD
     }
 }
 
-pub fn resume<T: FastTarget>(s: &mut Selector<T>,  exception: Value) {
+pub fn resume<T: FastTarget>(s: &mut Selector<T>, exception: Value) {
     let source = match s.class_of(exception).kind {
         Kind::Memory => Source::Frame(memory::take_memory(s, exception)),
         _ => s.take(exception),
@@ -80,5 +79,3 @@ pub fn resume<T: FastTarget>(s: &mut Selector<T>,  exception: Value) {
     s.state.frame.has_calls = true;
     T::call(s, Callee::Library(Libcall::UnwindResume), None, false);
 }
-
-

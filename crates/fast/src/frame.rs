@@ -3,12 +3,11 @@
 //! From the frame pointer down: the callee-saved registers, the allocas, the values' homes, and at the stack pointer
 //! the arguments of calls. Offsets are handed out as the body is emitted; the prologue is written last.
 
-
 use limpid_ir::{Align, limits};
-use smallvec::{SmallVec};
-use rustc_hash::{FxHashMap};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use crate::values::{Source};
+use crate::values::Source;
 
 const STACK_ALIGN: Align = Align::from_log2(4);
 /// Slots of up to this many words are reused through a plain array.
@@ -40,10 +39,15 @@ pub struct Frame {
 
 impl Frame {
     pub(crate) fn start(&mut self, saved_registers: usize, shares_slots: bool) {
-        (self.saved_registers, self.used) = (saved_registers, saved_registers as u64 * 8);
-        (self.outgoing, self.outgoing_align) = (0, Align::ONE);
-        (self.has_calls, self.has_dynamic_allocas, self.shares_slots) = (false, false, shares_slots);
-        (self.result_pointer, self.stack_guard) = (None, None);
+        self.saved_registers = saved_registers;
+        self.used = saved_registers as u64 * 8;
+        self.outgoing = 0;
+        self.outgoing_align = Align::ONE;
+        self.has_calls = false;
+        self.has_dynamic_allocas = false;
+        self.shares_slots = shares_slots;
+        self.result_pointer = None;
+        self.stack_guard = None;
         self.free_small.iter_mut().for_each(Vec::clear);
         if !self.free_large.is_empty() {
             self.free_large = FxHashMap::default();
@@ -108,5 +112,3 @@ impl Frame {
         }
     }
 }
-
-

@@ -1,16 +1,15 @@
 //! The intrinsics that need no instruction of a particular machine.
 
+use limpid_ir::{Inst, Intrinsic, Type, Value};
+use limpid_lowering::libcalls::Libcall;
+use smallvec::SmallVec;
 
-use limpid_ir::{Intrinsic, Inst, Value, Type};
-use smallvec::{SmallVec};
-use limpid_lowering::libcalls::{Libcall};
-
-use crate::class::{Class, Kind};
-use crate::target::{FastTarget};
-use crate::selector::{Selector, Selected};
+use crate::address::Address;
 use crate::calls::{CallLowering, varargs};
-use crate::{scalar, wide, address, memory};
-use crate::address::{Address};
+use crate::class::{Class, Kind};
+use crate::selector::{Selected, Selector};
+use crate::target::FastTarget;
+use crate::{address, memory, scalar, wide};
 
 /// Longer copies and fills of a known size call the library.
 const MAX_INLINE_BYTES: u64 = 96;
@@ -32,14 +31,16 @@ pub fn computes(intrinsic: Intrinsic) -> bool {
 
 /// The bit patterns of `float` or `double` that a mask of `llvm.is.fpclass` admits, as ranges with both ends included.
 pub fn class_ranges(class: Class, mask: u64) -> SmallVec<[(u64, u64); 6]> {
-    let (sign, least_normal) = (1u64 << (class.bits - 1), 1u64 << if class.size == 4 { 23 } else { 52 });
+    let sign = 1u64 << (class.bits - 1);
+    let least_normal = 1u64 << if class.size == 4 { 23 } else { 52 };
     let infinity = sign - least_normal;
     // Zero, subnormal, normal, infinite, signalling and quiet; and each one's bit in the mask, for either sign.
     let starts = [0, 1, least_normal, infinity, infinity + 1, infinity + least_normal / 2, sign];
     let mut ranges = SmallVec::<[(u64, u64); 6]>::new();
     for (sign, bits) in [(0, [6, 7, 8, 9, 0, 1]), (sign, [5, 4, 3, 2, 0, 1])] {
         for (bounds, _) in starts.windows(2).zip(bits).filter(|(_, bit)| mask >> bit & 1 != 0) {
-            let (low, high) = (sign + bounds[0], sign + (bounds[1] - 1));
+            let low = sign + bounds[0];
+            let high = sign + (bounds[1] - 1);
             match ranges.last_mut() {
                 Some(last) if last.1 + 1 == low => last.1 = high,
                 _ => ranges.push((low, high)),
@@ -50,7 +51,13 @@ pub fn class_ranges(class: Class, mask: u64) -> SmallVec<[(u64, u64); 6]> {
 }
 
 #[inline]
-pub fn select<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
+pub fn select<T: FastTarget>(
+    s: &mut Selector<T>,
+    calls: &mut CallLowering,
+    inst: Inst,
+    intrinsic: Intrinsic,
+    args: &[Value],
+) -> Selected {
     if intrinsic.is_marker() {
         return Ok(());
     }
@@ -62,7 +69,13 @@ pub fn select<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  ins
     selected
 }
 
-fn portable_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
+fn portable_intrinsic<T: FastTarget>(
+    s: &mut Selector<T>,
+    calls: &mut CallLowering,
+    inst: Inst,
+    intrinsic: Intrinsic,
+    args: &[Value],
+) -> Selected {
     use Intrinsic::*;
     let class = s.class(s.scope.function[inst].ty);
     match (intrinsic, args) {
@@ -70,7 +83,9 @@ fn portable_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLoweri
             return memory_intrinsic(s, calls, inst, intrinsic, [to, from, size]);
         }
         (Expect | ExpectWithProbability | SsaCopy | Annotation | PtrAnnotation, [value, ..])
-        | (LaunderInvariantGroup | StripInvariantGroup | ArithmeticFence, [value, ..]) => scalar::rename(s, inst, *value),
+        | (LaunderInvariantGroup | StripInvariantGroup | ArithmeticFence, [value, ..]) => {
+            scalar::rename(s, inst, *value)
+        }
         (VaEnd, _) => s.discard(args),
         (VaStart, &[list]) if s.scope.signature().variadic => varargs::va_start(s, list),
         (VaCopy, &[to, from]) => varargs::va_copy(s, to, from),
@@ -105,7 +120,8 @@ fn portable_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLoweri
         }
         (StackRestore, &[pointer]) => {
             let register = s.take_reg(pointer, Class::WORD);
-            (s.state.frame.has_dynamic_allocas, s.state.frame.has_calls) = (true, true);
+            s.state.frame.has_dynamic_allocas = true;
+            s.state.frame.has_calls = true;
             T::load_address(s, T::REGISTERS.stack, Address::at(register, 0));
         }
         (FrameAddress | ReturnAddress, &[depth]) if let Some(depth @ 0..64) = s.scope.as_int(depth) => {
@@ -114,7 +130,8 @@ fn portable_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLoweri
         _ => {
             let selected = T::intrinsic(s, inst, intrinsic, args);
             let needs_library = selected.is_err() && class.kind == Kind::Float && !s.target.inlines(intrinsic);
-            let libcall = Libcall::of_intrinsic(intrinsic, s.scope.function[inst].ty, &s.options.platform).filter(|_| needs_library);
+            let libcall = Libcall::of_intrinsic(intrinsic, s.scope.function[inst].ty, &s.options.platform)
+                .filter(|_| needs_library);
             let Some(libcall) = libcall else { return selected };
             calls.call_library(s, libcall, Some(inst), args);
         }
@@ -122,9 +139,16 @@ fn portable_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLoweri
     Ok(())
 }
 
-fn memory_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, intrinsic: Intrinsic, args: [Value; 3]) -> Selected {
+fn memory_intrinsic<T: FastTarget>(
+    s: &mut Selector<T>,
+    calls: &mut CallLowering,
+    inst: Inst,
+    intrinsic: Intrinsic,
+    args: [Value; 3],
+) -> Selected {
     use Intrinsic::*;
-    let ([to, from, size], fills) = (args, matches!(intrinsic, Memset | MemsetInline));
+    let [to, from, size] = args;
+    let fills = matches!(intrinsic, Memset | MemsetInline);
     if s.scope.ty(to) != Type::PTR || !(fills || s.scope.ty(from) == Type::PTR) {
         return Err("address-space");
     }
@@ -136,7 +160,8 @@ fn memory_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering
             memory::zero_bytes(s, to, size as u32);
         }
         Some(size) if !fills && intrinsic != Memmove => {
-            let (to, from) = (address::take_address(s, to), address::take_address(s, from));
+            let to = address::take_address(s, to);
+            let from = address::take_address(s, from);
             // What is as aligned as a vector most likely is one.
             let align = || s.scope.call(inst).site_attrs().param(0).align();
             if size.is_multiple_of(16) && align().is_some_and(|align| align.bytes() >= size) {
@@ -154,7 +179,7 @@ fn memory_intrinsic<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering
 }
 
 /// The frame pointer points at its caller's, which has the return address above it.
-fn walk_frames<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, depth: u64, return_address: bool) {
+fn walk_frames<T: FastTarget>(s: &mut Selector<T>, inst: Inst, depth: u64, return_address: bool) {
     let register = s.temp(Kind::Int);
     T::copy(s, register, T::REGISTERS.frame);
     for _ in 0..depth {
@@ -166,5 +191,3 @@ fn walk_frames<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, depth: u64, retu
     }
     s.define(inst, register, false);
 }
-
-

@@ -29,25 +29,24 @@ mod function;
 mod intrinsics;
 mod liveness;
 mod memory;
+mod protector;
 mod registers;
 mod scalar;
 mod selector;
-mod protector;
 mod switches;
 mod target;
 mod values;
 mod vectors;
 mod wide;
 
-use limpid_target::{Options, Error};
-use limpid_mc::code::{CodeBuffer};
-use limpid_ir::{GlobalId, Opcode, Scope, Inst, Intrinsic, Module, Constant};
-use limpid_object::{FunctionCode};
-use limpid_observe::{Observer, Counter};
+use limpid_ir::{Constant, GlobalId, Inst, Intrinsic, Module, Opcode, Scope};
+use limpid_mc::code::CodeBuffer;
+use limpid_object::FunctionCode;
+use limpid_observe::{Counter, Observer};
+use limpid_target::{Error, Options};
 
-use selector::{State, Assumptions, Stop};
-use function::{FunctionSelector};
-
+use function::FunctionSelector;
+use selector::{Assumptions, State, Stop};
 
 pub use address::{Address, Anchor, take_address};
 pub use calls::Callee;
@@ -93,7 +92,14 @@ impl<'a> FastTier<'a> {
     pub fn new(options: &'a Options) -> FastTier<'a> {
         let skipped = Opcode::ALL.iter().filter(|opcode| options.fast_isel_skip.contains(opcode.name()));
         let skipped = skipped.fold(0, |mask, &opcode| mask | 1 << opcode as u8);
-        FastTier { options, skipped, code: CodeBuffer::new(), state: State::default(), function: FunctionSelector::default(), facts: None }
+        FastTier {
+            options,
+            skipped,
+            code: CodeBuffer::new(),
+            state: State::default(),
+            function: FunctionSelector::default(),
+            facts: None,
+        }
     }
 
     pub fn compile<T: FastTarget>(
@@ -118,8 +124,8 @@ impl<'a> FastTier<'a> {
                 snippets,
                 observer,
                 skipped: self.skipped,
-has_markers: facts.has_markers,
-position: 0,
+                has_markers: facts.has_markers,
+                position: 0,
                 assumed,
                 blocks_named,
                 stop: None,
@@ -145,7 +151,8 @@ position: 0,
     }
 
     fn book_success(&self, scope: Scope, observer: &mut Observer) {
-        let (function, misses) = (scope.function, self.function.misses());
+        let function = scope.function;
+        let misses = self.function.misses();
         let blocks_missed = misses.chunk_by(|a, b| function.block_of(a.0) == function.block_of(b.0)).count();
         observer.count(Counter::NumEntryBlocks);
         observer.add(Counter::NumFastIselSuccess, (function.body().len() - misses.len()) as u64);
@@ -185,5 +192,3 @@ impl ModuleFacts {
         ModuleFacts { address_taken, has_markers: intrinsics.any(Intrinsic::is_marker) }
     }
 }
-
-

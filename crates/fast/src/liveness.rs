@@ -3,15 +3,14 @@
 //! A value that only its own block uses dies when its count runs out. Any other lives for an interval of positions in
 //! the block order, so nothing here is a set for each block. A phi uses its input at the end of the predecessor.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
 
-use std::ops::{Range};
-use std::hint::{select_unpredictable};
-
-use limpid_ir::{Inst, Value, Scope, Block, InstData, Opcode, Call, Function};
+use limpid_ir::{Block, Function, Inst, InstData, Opcode, Scope, Value};
 
 use crate::blocks::{BlockOrder, NOWHERE};
-use crate::values::{ValueMap, ValueState};
 use crate::class::{Class, Kind};
+use crate::values::{ValueMap, ValueState};
 
 /// What a phi takes on the edge from the block at position `from`.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +40,8 @@ impl Liveness {
         self.first_deaths.clear();
         self.first_deaths.resize(blocks.count() as usize, None);
         for run in blocks.all().chunk_by(|block, next| block.0 + 1 == next.0) {
-            let (mut next, end) = (function.block_range(run[0]).start, function.block_range(run[run.len() - 1]).end);
+            let mut next = function.block_range(run[0]).start;
+            let end = function.block_range(run[run.len() - 1]).end;
             // The arguments count as the entry block's.
             let mut walk = Walk { block_start: if run[0] == Block::ENTRY { 0 } else { next }, last_write: 0 };
             let is_static = |data: &&InstData| {
@@ -53,7 +53,9 @@ impl Liveness {
                     true => walk.count_uses(function, values.as_mut_slice(), next..end, |data| {
                         data.opcode == Opcode::PHI || data.opcode == Opcode::Call && is_marker(scope, data)
                     }),
-                    false => walk.count_uses(function, values.as_mut_slice(), next..end, |data| data.opcode == Opcode::PHI),
+                    false => {
+                        walk.count_uses(function, values.as_mut_slice(), next..end, |data| data.opcode == Opcode::PHI)
+                    }
                 };
                 if next == end {
                     break;
@@ -176,9 +178,10 @@ impl Walk {
         for data in &function.insts[insts.start as usize..insts.end as usize] {
             let mut count = |operand: u32| {
                 let is_non_local = operand.wrapping_sub(block_start) >= index - block_start;
-values[spare.min(operand as usize)].count_use(Inst(index), is_non_local, last_write > operand);
+                values[spare.min(operand as usize)].count_use(Inst(index), is_non_local, last_write > operand);
             };
-            let (traits, start) = (&TRAITS[data.opcode as usize], data.operands.start as usize);
+            let traits = &TRAITS[data.opcode as usize];
+            let start = data.operands.start as usize;
             match pool.get(start..start + 2) {
                 Some(&[first, second]) if traits.has_few => {
                     count(first.bits());
@@ -191,14 +194,15 @@ values[spare.min(operand as usize)].count_use(Inst(index), is_non_local, last_wr
             index += 1;
             block_start = select_unpredictable(traits.ends_block, index, block_start);
         }
-        (self.block_start, self.last_write) = (block_start, last_write);
+        self.block_start = block_start;
+        self.last_write = last_write;
         index
     }
 }
 
 #[inline(never)]
 fn note_phi(function: &Function, phi: Inst, values: &mut ValueMap, blocks: &BlockOrder, inputs: &mut Vec<PhiInput>) {
-values[phi].mark_non_local();
+    values[phi].mark_non_local();
     for (value, predecessor) in function.incoming(phi) {
         let from = blocks.position(predecessor);
         if from != NOWHERE {
@@ -215,5 +219,3 @@ fn is_marker(scope: Scope, call: &InstData) -> bool {
     let intrinsic = callee.and_then(|callee| scope.module[callee].as_function()?.intrinsic);
     intrinsic.is_some_and(|intrinsic| intrinsic.is_marker())
 }
-
-

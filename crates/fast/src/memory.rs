@@ -1,23 +1,22 @@
 //! Loads, stores, and copies of bytes.
 
+use limpid_ir::{Const, Constant, Inst, InstData, Type, TypeKind, Value};
+use limpid_mc::PhysReg;
+use limpid_object::constant::{encode, is_zero};
 
-use limpid_ir::{Value, Type, Inst, InstData, TypeKind, Const, Constant};
-use limpid_mc::{PhysReg};
-use limpid_object::constant::{is_zero, encode};
-
-use crate::target::{FastTarget, Registers};
-use crate::selector::{Selector, Selected};
-use crate::{vectors, address};
-use crate::values::{Source};
+use crate::address::Address;
 use crate::class::{Class, Kind};
-use crate::address::{Address};
+use crate::selector::{Selected, Selector};
+use crate::target::{FastTarget, Registers};
+use crate::values::Source;
+use crate::{address, vectors};
 
 /// Longer copies are loops.
 const MAX_UNROLLED_COPY: u32 = 128;
 const MAX_WORDWISE_COPY: u32 = 32;
 
 /// Takes an operand of kind `Memory`, and returns the offset of its bytes, which must not be changed.
-pub fn take_memory<T: FastTarget>(s: &mut Selector<T>,  value: Value) -> i32 {
+pub fn take_memory<T: FastTarget>(s: &mut Selector<T>, value: Value) -> i32 {
     if let Some(constant) = value.as_const() {
         let slot = s.temp_slot(s.scope.ty(value));
         store_constant(s, T::frame_address(slot), constant);
@@ -31,22 +30,23 @@ pub fn take_memory<T: FastTarget>(s: &mut Selector<T>,  value: Value) -> i32 {
 
 /// Other address spaces may stand for segments or narrow pointers.
 #[inline]
-pub fn check_address_space<T: FastTarget>(s: &Selector<T>,  pointer: Value) -> Selected {
+pub fn check_address_space<T: FastTarget>(s: &Selector<T>, pointer: Value) -> Selected {
     let is_foreign = s.scope.types().has_address_spaces() && s.scope.ty(pointer) != Type::PTR;
     if is_foreign { Err("address-space") } else { Ok(()) }
 }
 
-pub fn atomic<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, operands: &[Value]) -> Selected {
+pub fn atomic<T: FastTarget>(s: &mut Selector<T>, inst: Inst, operands: &[Value]) -> Selected {
     operands.first().map_or(Ok(()), |&pointer| check_address_space(s, pointer))?;
     T::atomic(s, inst)
 }
 
 #[inline(always)]
-pub fn load<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData, pointer: Value) -> Selected {
+pub fn load<T: FastTarget>(s: &mut Selector<T>, inst: Inst, data: &InstData, pointer: Value) -> Selected {
     if data.is_atomic() {
         return T::atomic(s, inst);
     }
-    let (class, address) = (s.class(data.ty), address::take_address(s, pointer));
+    let class = s.class(data.ty);
+    let address = address::take_address(s, pointer);
     if address == T::frame_address(address.offset) && leave_in_frame(s, inst, data, address.offset) {
         return Ok(());
     }
@@ -56,33 +56,31 @@ pub fn load<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData, po
 
 /// Lets a load from the frame wait for its user, to whom the slot looks like the value's home. False if it cannot.
 #[inline(always)]
-fn leave_in_frame<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData, offset: i32) -> bool {
+fn leave_in_frame<T: FastTarget>(s: &mut Selector<T>, inst: Inst, data: &InstData, offset: i32) -> bool {
     let value = s.value(inst);
-    let can_wait = Class::is_native_type(data.ty)
-        & data.is_simple_access()
-        & value.is_used_before_any_write();
-if can_wait {
-value.borrow_home(offset, true);
+    let can_wait = Class::is_native_type(data.ty) & data.is_simple_access() & value.is_used_before_any_write();
+    if can_wait {
+        value.borrow_home(offset, true);
     }
     can_wait
 }
 
 /// All that [`load`] does for most loads of a local variable, which are a third of unoptimized code.
 #[inline(always)]
-pub fn leave_variable_in_frame<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData) -> bool {
+pub fn leave_variable_in_frame<T: FastTarget>(s: &mut Selector<T>, inst: Inst, data: &InstData) -> bool {
     let pointer = s.scope.function.operand_pool[data.operands.start as usize];
     variable(s, pointer).is_some_and(|offset| leave_in_frame(s, inst, data, offset))
 }
 
 /// The offset in the frame that `pointer` is, if it is one.
 #[inline(always)]
-fn variable<T: FastTarget>(s: &Selector<T>,  pointer: Value) -> Option<i32> {
+fn variable<T: FastTarget>(s: &Selector<T>, pointer: Value) -> Option<i32> {
     s.state.values.get(pointer)?.frame_address()
 }
 
 /// Defines `inst` as the value whose memory image is at `address`.
 #[inline]
-pub fn load_value<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, class: Class, address: Address) {
+pub fn load_value<T: FastTarget>(s: &mut Selector<T>, inst: Inst, class: Class, address: Address) {
     if class.kind == Kind::Memory || class.bits.div_ceil(8) != class.size {
         return load_bytes(s, inst, address);
     }
@@ -92,7 +90,7 @@ pub fn load_value<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, class: Class,
 }
 
 #[inline(never)]
-fn load_bytes<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, address: Address) {
+fn load_bytes<T: FastTarget>(s: &mut Selector<T>, inst: Inst, address: Address) {
     let ty = s.scope.function[inst].ty;
     if vectors::fills_vector_register(s, ty) {
         let register = s.late_temp(Kind::Float);
@@ -104,7 +102,13 @@ fn load_bytes<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, address: Address)
 }
 
 #[inline(always)]
-pub fn store<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData, value: Value, pointer: Value) -> Selected {
+pub fn store<T: FastTarget>(
+    s: &mut Selector<T>,
+    inst: Inst,
+    data: &InstData,
+    value: Value,
+    pointer: Value,
+) -> Selected {
     if data.is_atomic() {
         return T::atomic(s, inst);
     }
@@ -121,7 +125,7 @@ pub fn store<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData, v
 
 /// Takes an operand, and writes its memory image.
 #[inline(always)]
-pub fn store_value<T: FastTarget>(s: &mut Selector<T>,  to: Address, value: Value) {
+pub fn store_value<T: FastTarget>(s: &mut Selector<T>, to: Address, value: Value) {
     let class = s.class_of(value);
     if class.bits == 0 || !class.is_native() {
         return store_bytes(s, to, value, class);
@@ -139,7 +143,7 @@ pub fn store_value<T: FastTarget>(s: &mut Selector<T>,  to: Address, value: Valu
 }
 
 #[inline(never)]
-fn store_bytes<T: FastTarget>(s: &mut Selector<T>,  to: Address, value: Value, class: Class) {
+fn store_bytes<T: FastTarget>(s: &mut Selector<T>, to: Address, value: Value, class: Class) {
     let size = s.value_size(s.scope.ty(value));
     if let Some(constant) = value.as_const() {
         return store_constant(s, to, constant);
@@ -157,7 +161,7 @@ fn store_bytes<T: FastTarget>(s: &mut Selector<T>,  to: Address, value: Value, c
 }
 
 /// Writes exactly `size` bytes of a register, even if the machine has no such store.
-pub fn store_register<T: FastTarget>(s: &mut Selector<T>,  to: Address, size: u32, register: PhysReg) {
+pub fn store_register<T: FastTarget>(s: &mut Selector<T>, to: Address, size: u32, register: PhysReg) {
     let is_int = T::REGISTERS.vector >> register.0 & 1 == 0;
     let whole = size.next_power_of_two().max(if is_int { 1 } else { 4 });
     if whole == size {
@@ -172,12 +176,12 @@ pub fn store_register<T: FastTarget>(s: &mut Selector<T>,  to: Address, size: u3
 ///
 /// A load that spans several recent stores waits for them. A small structure was likely written word by word, so
 /// it is copied that way.
-pub fn copy_bytes<T: FastTarget>(s: &mut Selector<T>,  to: Address, from: Address, size: u32) {
+pub fn copy_bytes<T: FastTarget>(s: &mut Selector<T>, to: Address, from: Address, size: u32) {
     transfer(s, to, Some(from), size, if size <= MAX_WORDWISE_COPY { 8 } else { 16 });
 }
 
 /// As [`copy_bytes`], but a vector stays whole, since it will be read whole.
-pub fn copy_value<T: FastTarget>(s: &mut Selector<T>,  to: Address, from: Address, ty: Type) {
+pub fn copy_value<T: FastTarget>(s: &mut Selector<T>, to: Address, from: Address, ty: Type) {
     let size = s.value_size(ty);
     match s.scope.types().kind(ty) {
         TypeKind::Vector { .. } | TypeKind::Float(_) if size >= 16 => copy_vectors(s, to, from, size),
@@ -185,19 +189,21 @@ pub fn copy_value<T: FastTarget>(s: &mut Selector<T>,  to: Address, from: Addres
     }
 }
 
-pub fn copy_vectors<T: FastTarget>(s: &mut Selector<T>,  to: Address, from: Address, size: u32) {
+pub fn copy_vectors<T: FastTarget>(s: &mut Selector<T>, to: Address, from: Address, size: u32) {
     transfer(s, to, Some(from), size, 16);
 }
 
-pub fn zero_bytes<T: FastTarget>(s: &mut Selector<T>,  to: Address, size: u32) {
+pub fn zero_bytes<T: FastTarget>(s: &mut Selector<T>, to: Address, size: u32) {
     transfer(s, to, None, size, 16);
 }
 
-fn transfer<T: FastTarget>(s: &mut Selector<T>,  mut to: Address, mut from: Option<Address>, size: u32, widest: u8) {
+fn transfer<T: FastTarget>(s: &mut Selector<T>, mut to: Address, mut from: Option<Address>, size: u32, widest: u8) {
     let Registers { int_scratch, vector_scratch, .. } = T::REGISTERS;
     let mut done = 0;
     if size > MAX_UNROLLED_COPY {
-        (to, from, done) = (address::to_plain(s, to), from.map(|from| address::to_plain(s, from)), size & !15);
+        to = address::to_plain(s, to);
+        from = from.map(|from| address::to_plain(s, from));
+        done = size & !15;
         T::copy_loop(s, to, from, done);
     }
     if from.is_none() && size - done >= 16 {
@@ -219,7 +225,7 @@ fn transfer<T: FastTarget>(s: &mut Selector<T>,  mut to: Address, mut from: Opti
 }
 
 /// Writes the memory image of a constant of any type. With a plain address it takes no register.
-pub fn store_constant<T: FastTarget>(s: &mut Selector<T>,  to: Address, constant: Const) {
+pub fn store_constant<T: FastTarget>(s: &mut Selector<T>, to: Address, constant: Const) {
     let constants = s.scope.constants();
     let size = s.value_size(constants.ty(constant));
     if size == 0 || matches!(constants.get(constant), Constant::Undef | Constant::Poison) {
@@ -228,7 +234,8 @@ pub fn store_constant<T: FastTarget>(s: &mut Selector<T>,  to: Address, constant
     if is_zero(constants, constant) {
         return zero_bytes(s, to, size);
     }
-    let (mut bytes, mut fields) = (std::mem::take(&mut s.state.constant_bytes), Vec::new());
+    let mut bytes = std::mem::take(&mut s.state.constant_bytes);
+    let mut fields = Vec::new();
     bytes.clear();
     bytes.resize(size as usize, 0);
     if encode(constants, constant, &mut bytes, &mut fields).is_err() {
@@ -245,11 +252,12 @@ pub fn store_constant<T: FastTarget>(s: &mut Selector<T>,  to: Address, constant
     }
 }
 
-fn store_image<T: FastTarget>(s: &mut Selector<T>,  to: Address, bytes: &[u8]) {
+fn store_image<T: FastTarget>(s: &mut Selector<T>, to: Address, bytes: &[u8]) {
     let to = if bytes.len() > MAX_UNROLLED_COPY as usize { address::to_plain(s, to) } else { to };
     let mut done = 0;
     while done < bytes.len() {
-        let (rest, at) = (&bytes[done..], to.plus(done as u32));
+        let rest = &bytes[done..];
+        let at = to.plus(done as u32);
         let zeros = rest.iter().take_while(|&&byte| byte == 0).count() & !15;
         if zeros != 0 {
             zero_bytes(s, at, zeros as u32);
@@ -262,5 +270,3 @@ fn store_image<T: FastTarget>(s: &mut Selector<T>,  to: Address, bytes: &[u8]) {
         done += chunk;
     }
 }
-
-

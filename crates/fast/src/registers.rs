@@ -3,9 +3,8 @@
 //! A register is *occupied* while it holds a live value, and *locked* while the current instruction needs it. An
 //! occupied register that is not locked may be taken at any time; its value then goes to its home.
 
-
-use limpid_ir::{Inst};
-use limpid_mc::{PhysReg};
+use limpid_ir::Inst;
+use limpid_mc::PhysReg;
 
 /// Bit `n` of a mask stands for `PhysReg(n)`.
 pub struct RegisterFile {
@@ -24,11 +23,10 @@ pub struct RegisterFile {
 pub struct Locks(u64);
 
 impl Locks {
-#[inline(always)]
-pub fn with(self, register: PhysReg) -> Locks {
-Locks(self.0 | 1 << register.0)
-}
-
+    #[inline(always)]
+    pub fn with(self, register: PhysReg) -> Locks {
+        Locks(self.0 | 1 << register.0)
+    }
 }
 
 impl Default for RegisterFile {
@@ -46,78 +44,79 @@ impl RegisterFile {
         self.free_pins = pins.iter().fold(0, |mask, register| mask | 1 << register.0);
     }
 
-#[inline(always)]
-pub fn lock(&mut self, register: PhysReg) {
-self.locked |= 1 << register.0;
-}
+    #[inline(always)]
+    pub fn lock(&mut self, register: PhysReg) {
+        self.locked |= 1 << register.0;
+    }
 
-#[inline(always)]
-pub fn is_locked(&self, register: PhysReg) -> bool {
-self.locked >> register.0 & 1 != 0
-}
+    #[inline(always)]
+    pub fn is_locked(&self, register: PhysReg) -> bool {
+        self.locked >> register.0 & 1 != 0
+    }
 
-#[inline(always)]
-pub fn unlock_all(&mut self) {
-self.locked = 0;
-}
+    #[inline(always)]
+    pub fn unlock_all(&mut self) {
+        self.locked = 0;
+    }
 
-#[inline(always)]
-pub fn locks(&self) -> Locks {
-Locks(self.locked)
-}
+    #[inline(always)]
+    pub fn locks(&self) -> Locks {
+        Locks(self.locked)
+    }
 
-#[inline(always)]
-pub fn restore_locks(&mut self, locks: Locks) {
-self.locked = locks.0;
-}
+    #[inline(always)]
+    pub fn restore_locks(&mut self, locks: Locks) {
+        self.locked = locks.0;
+    }
 
-#[inline(always)]
-pub fn occupy(&mut self, register: PhysReg, inst: Inst) {
-self.occupants[register.index() & 63] = inst; self.occupied |= 1 << register.0;
-}
+    #[inline(always)]
+    pub fn occupy(&mut self, register: PhysReg, inst: Inst) {
+        self.occupants[register.index() & 63] = inst;
+        self.occupied |= 1 << register.0;
+    }
 
-#[inline(always)]
-pub fn vacate(&mut self, register: PhysReg) {
-self.occupied &= !(1 << register.0);
-}
+    #[inline(always)]
+    pub fn vacate(&mut self, register: PhysReg) {
+        self.occupied &= !(1 << register.0);
+    }
 
-/// Gives the registers that were occupied, whose occupants can still be asked for.
-#[inline(always)]
-pub fn vacate_all(&mut self) -> impl Iterator<Item = PhysReg> + use<> {
-members(std::mem::take(&mut self.occupied))
-}
+    /// Gives the registers that were occupied, whose occupants can still be asked for.
+    #[inline(always)]
+    pub fn vacate_all(&mut self) -> impl Iterator<Item = PhysReg> + use<> {
+        members(std::mem::take(&mut self.occupied))
+    }
 
-#[inline(always)]
-pub fn occupant(&self, register: PhysReg) -> Inst {
-self.occupants[register.index() & 63]
-}
+    #[inline(always)]
+    pub fn occupant(&self, register: PhysReg) -> Inst {
+        self.occupants[register.index() & 63]
+    }
 
-#[inline(always)]
-pub fn is_occupied(&self, register: PhysReg) -> bool {
-self.occupied >> register.0 & 1 != 0
-}
+    #[inline(always)]
+    pub fn is_occupied(&self, register: PhysReg) -> bool {
+        self.occupied >> register.0 & 1 != 0
+    }
 
-#[inline(always)]
-pub fn occupied(&self) -> impl Iterator<Item = PhysReg> + use<> {
-members(self.occupied)
-}
+    #[inline(always)]
+    pub fn occupied(&self) -> impl Iterator<Item = PhysReg> + use<> {
+        members(self.occupied)
+    }
 
-#[inline(always)]
-pub fn is_empty(&self) -> bool {
-self.occupied == 0
-}
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.occupied == 0
+    }
 
-/// Those of `pool` that are neither occupied nor locked, the lowest first.
-#[inline(always)]
-pub fn free_in(&self, pool: u64) -> impl Iterator<Item = PhysReg> + use<> {
-members(pool & !self.occupied & !self.locked)
-}
+    /// Those of `pool` that are neither occupied nor locked, the lowest first.
+    #[inline(always)]
+    pub fn free_in(&self, pool: u64) -> impl Iterator<Item = PhysReg> + use<> {
+        members(pool & !self.occupied & !self.locked)
+    }
 
-/// Whether an operand's register may be written: no value has it now, and no `earlier` operand needs it.
-#[inline(always)]
-pub fn is_reusable(&self, register: PhysReg, pool: u64, earlier: Locks) -> bool {
-(pool & !self.occupied & !earlier.0) >> register.0 & 1 != 0
-}
+    /// Whether an operand's register may be written: no value has it now, and no `earlier` operand needs it.
+    #[inline(always)]
+    pub fn is_reusable(&self, register: PhysReg, pool: u64, earlier: Locks) -> bool {
+        (pool & !self.occupied & !earlier.0) >> register.0 & 1 != 0
+    }
 
     /// The register of `pool` whose turn it is to be evicted.
     pub fn next_victim(&mut self, pool: u64) -> PhysReg {
@@ -147,5 +146,3 @@ pub fn members(mut mask: u64) -> impl Iterator<Item = PhysReg> {
         lowest
     })
 }
-
-

@@ -1,17 +1,23 @@
 //! Arithmetic, casts, compares and selects: the part of each that is the same on every machine.
 
+use limpid_ir::{FloatPredicate, Inst, InstData, Opcode, Type, Value};
 
-use limpid_ir::{Inst, InstData, Value, Opcode, Type, FloatPredicate};
-
-use crate::target::{FastTarget};
-use crate::selector::{Selector, Selected};
-use crate::calls::{CallLowering};
-use crate::class::{Kind, Class};
-use crate::{wide, vectors, aggregate, memory};
-use crate::values::{Source};
+use crate::calls::CallLowering;
+use crate::class::{Class, Kind};
+use crate::selector::{Selected, Selector};
+use crate::target::FastTarget;
+use crate::values::Source;
+use crate::{aggregate, memory, vectors, wide};
 
 #[inline]
-pub fn binary<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, data: &InstData, left: Value, right: Value) -> Selected {
+pub fn binary<T: FastTarget>(
+    s: &mut Selector<T>,
+    calls: &mut CallLowering,
+    inst: Inst,
+    data: &InstData,
+    left: Value,
+    right: Value,
+) -> Selected {
     let class = s.class(data.ty);
     match class.kind {
         Kind::Int => T::int_binary(s, inst, data.opcode, class, left, right),
@@ -22,7 +28,13 @@ pub fn binary<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  ins
     Ok(())
 }
 
-pub fn negate<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, data: &InstData, value: Value) -> Selected {
+pub fn negate<T: FastTarget>(
+    s: &mut Selector<T>,
+    calls: &mut CallLowering,
+    inst: Inst,
+    data: &InstData,
+    value: Value,
+) -> Selected {
     let class = s.class(data.ty);
     if class.kind != Kind::Float {
         return wide::select(s, calls, inst, data.ty);
@@ -32,10 +44,11 @@ pub fn negate<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  ins
 }
 
 /// Defines `inst` as the same bits as `value`, which is held the same way.
-pub fn rename<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, value: Value) {
+pub fn rename<T: FastTarget>(s: &mut Selector<T>, inst: Inst, value: Value) {
     let class = s.class_of(value);
     if class.kind == Kind::Memory {
-        if vectors::vector_register(s, value).is_some() && vectors::fills_vector_register(s, s.scope.function[inst].ty) {
+        if vectors::vector_register(s, value).is_some() && vectors::fills_vector_register(s, s.scope.function[inst].ty)
+        {
             let register = s.take_scratch(value, Class::VECTOR);
             return vectors::define_vector(s, inst, register);
         }
@@ -50,10 +63,17 @@ pub fn rename<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, value: Value) {
 }
 
 #[inline]
-pub fn cast<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, data: &InstData, value: Value) -> Selected {
+pub fn cast<T: FastTarget>(
+    s: &mut Selector<T>,
+    calls: &mut CallLowering,
+    inst: Inst,
+    data: &InstData,
+    value: Value,
+) -> Selected {
     use Opcode::*;
     let from_type = s.scope.ty(value);
-    let (to, from) = (s.class(data.ty), s.class(from_type));
+    let to = s.class(data.ty);
+    let from = s.class(from_type);
     match (data.opcode, to.kind, from.kind) {
         (AddrSpaceCast, ..) if to != Class::WORD || from != Class::WORD => return Err("address-space"),
         (BitCast, ..) if to != from => reinterpret(s, inst, to, value),
@@ -69,7 +89,8 @@ pub fn cast<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst:
             s.define(inst, register, !signed || to.bits == 32);
         }
         (Trunc, Kind::Int, _) => {
-            let (low_word, register) = (memory::take_memory(s, value), s.temp(Kind::Int));
+            let low_word = memory::take_memory(s, value);
+            let register = s.temp(Kind::Int);
             T::load(s, register, to.size, T::frame_address(low_word));
             s.define(inst, register, to.is_native());
         }
@@ -87,7 +108,7 @@ pub fn cast<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst:
 }
 
 /// A `bitcast` between types that are held in different ways.
-fn reinterpret<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, to: Class, value: Value) {
+fn reinterpret<T: FastTarget>(s: &mut Selector<T>, inst: Inst, to: Class, value: Value) {
     let from = s.class_of(value);
     if from.kind == Kind::Memory {
         let address = T::frame_address(memory::take_memory(s, value));
@@ -96,14 +117,21 @@ fn reinterpret<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, to: Class, value
         let home = T::frame_address(s.define_memory(inst));
         memory::store_value(s, home, value);
     } else {
-        let (source, register) = (s.take_reg(value, from), s.temp(to.kind));
+        let source = s.take_reg(value, from);
+        let register = s.temp(to.kind);
         T::copy(s, register, source);
         s.define(inst, register, false);
     }
 }
 
 #[inline]
-pub fn compare<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, data: &InstData, operands: &[Value]) -> Selected {
+pub fn compare<T: FastTarget>(
+    s: &mut Selector<T>,
+    calls: &mut CallLowering,
+    inst: Inst,
+    data: &InstData,
+    operands: &[Value],
+) -> Selected {
     let ty = s.scope.ty(operands[0]);
     let class = s.class(ty);
     if class.kind == Kind::Memory {
@@ -128,7 +156,7 @@ pub fn compare<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  in
 }
 
 #[inline]
-fn emit_compare<T: FastTarget>(s: &mut Selector<T>,  data: &InstData, class: Class, operands: &[Value]) -> T::Cond {
+fn emit_compare<T: FastTarget>(s: &mut Selector<T>, data: &InstData, class: Class, operands: &[Value]) -> T::Cond {
     if data.opcode == Opcode::ICmp {
         T::compare_int(s, data.int_predicate(), class, operands[0], operands[1])
     } else {
@@ -138,10 +166,11 @@ fn emit_compare<T: FastTarget>(s: &mut Selector<T>,  data: &InstData, class: Cla
 
 /// Takes an `i1` as flags, together with the compare that waited for this.
 #[inline]
-pub fn take_cond<T: FastTarget>(s: &mut Selector<T>,  value: Value) -> T::Cond {
+pub fn take_cond<T: FastTarget>(s: &mut Selector<T>, value: Value) -> T::Cond {
     match value.as_inst() {
         Some(inst) if s.value(inst).is_deferred() => {
-            let (data, operands) = (&s.scope.function[inst], s.scope.function.operands(inst));
+            let data = &s.scope.function[inst];
+            let operands = s.scope.function.operands(inst);
             emit_compare(s, data, s.class_of(operands[0]), operands)
         }
         _ => T::test(s, value),
@@ -149,8 +178,10 @@ pub fn take_cond<T: FastTarget>(s: &mut Selector<T>,  value: Value) -> T::Cond {
 }
 
 /// `select`.
-pub fn select<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData, operands: &[Value]) -> Selected {
-    let (condition, if_true, if_false) = (operands[0], operands[1], operands[2]);
+pub fn select<T: FastTarget>(s: &mut Selector<T>, inst: Inst, data: &InstData, operands: &[Value]) -> Selected {
+    let condition = operands[0];
+    let if_true = operands[1];
+    let if_false = operands[2];
     if s.scope.ty(condition) != Type::I1 {
         return Err("vector-type");
     }
@@ -162,7 +193,8 @@ pub fn select<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData, 
         s.only_if(cond, |s| memory::copy_value(s, T::frame_address(home), from, data.ty));
         return Ok(());
     }
-    let (other, result) = (s.take_reg(if_true, class), s.take_scratch(if_false, class));
+    let other = s.take_reg(if_true, class);
+    let result = s.take_scratch(if_false, class);
     let cond = take_cond(s, condition);
     if class.kind == Kind::Int {
         T::copy_if(s, cond, result, other);
@@ -172,5 +204,3 @@ pub fn select<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, data: &InstData, 
     s.define(inst, result, false);
     Ok(())
 }
-
-

@@ -4,19 +4,18 @@
 //! otherwise. The *selections* take their operands and define their results through the [`Selector`]; one that misses
 //! must do so before it takes or emits anything.
 
-
-use limpid_mc::{PhysReg};
+use limpid_ir::{Align, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
 use limpid_lowering::abi::{Abi, Part, SavedRegister};
-use limpid_ir::{Intrinsic, Align, IntPredicate, Inst, Opcode, Value, FloatPredicate};
-use limpid_object::constant::{Base};
-use limpid_mc::code::{Label};
+use limpid_mc::PhysReg;
+use limpid_mc::code::Label;
+use limpid_object::constant::Base;
 
-use crate::address::{Address};
-use crate::selector::{Selector, Selected};
-use crate::values::{Source};
-use crate::class::{Class};
-use crate::calls::{Callee};
-use crate::wide::{WordOp};
+use crate::address::Address;
+use crate::calls::Callee;
+use crate::class::Class;
+use crate::selector::{Selected, Selector};
+use crate::values::Source;
+use crate::wide::WordOp;
 
 /// The roles of a machine's registers. Bit `n` of a mask stands for `PhysReg(n)`.
 pub struct Registers {
@@ -201,5 +200,3 @@ pub trait FastTarget: Sized {
     /// An intrinsic that the shared code left, or one that it would turn into a library call.
     fn intrinsic(s: &mut Selector<Self>, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected;
 }
-
-

@@ -1,17 +1,16 @@
 //! Results that one register cannot hold: an `i128`, which is two words in its home, a result with its overflow, and
 //! what the runtime library computes. A target only gives the steps that go through its carry flag.
 
+use limpid_ir::{Constant, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
+use limpid_lowering::libcalls::Libcall;
+use limpid_mc::PhysReg;
 
-use limpid_ir::{Inst, Type, Opcode, Value, IntPredicate, Constant, Intrinsic};
-use limpid_lowering::libcalls::{Libcall};
-use limpid_mc::{PhysReg};
-
-use crate::target::{FastTarget};
-use crate::selector::{Selector, Selected};
-use crate::calls::{CallLowering};
-use crate::class::{Kind, Class};
-use crate::values::{Source};
-use crate::{memory};
+use crate::calls::CallLowering;
+use crate::class::{Class, Kind};
+use crate::memory;
+use crate::selector::{Selected, Selector};
+use crate::target::FastTarget;
+use crate::values::Source;
 
 /// An operation on one word of a wide integer. `Add` and `Sub` leave their carry to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +25,7 @@ pub enum WordOp {
 }
 
 /// Arithmetic, a compare or a conversion that no one instruction does. `ty` is the type that makes it so.
-pub fn select<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  inst: Inst, ty: Type) -> Selected {
+pub fn select<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering, inst: Inst, ty: Type) -> Selected {
     if s.scope.types().is_vector(ty) {
         return Err("vector-type");
     }
@@ -58,7 +57,7 @@ pub fn select<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  ins
     Ok(())
 }
 
-fn binary_i128<T: FastTarget>(s: &mut Selector<T>,  opcode: Opcode, left: Value, right: Value) -> [PhysReg; 2] {
+fn binary_i128<T: FastTarget>(s: &mut Selector<T>, opcode: Opcode, left: Value, right: Value) -> [PhysReg; 2] {
     let steps = match opcode {
         Opcode::Add => [WordOp::Add, WordOp::AddWithCarry],
         Opcode::Sub => [WordOp::Sub, WordOp::SubWithBorrow],
@@ -75,7 +74,13 @@ fn binary_i128<T: FastTarget>(s: &mut Selector<T>,  opcode: Opcode, left: Value,
     left
 }
 
-fn compare_i128<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, mut predicate: IntPredicate, mut left: Value, mut right: Value) {
+fn compare_i128<T: FastTarget>(
+    s: &mut Selector<T>,
+    inst: Inst,
+    mut predicate: IntPredicate,
+    mut left: Value,
+    mut right: Value,
+) {
     use IntPredicate::*;
     // After a subtraction with borrow, the zero flag speaks of the high word alone.
     if matches!(predicate, Ugt | Ule | Sgt | Sle) {
@@ -88,7 +93,7 @@ fn compare_i128<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, mut predicate: 
 }
 
 /// Takes the low and the high word of an `i128` where they are.
-pub fn take_words<T: FastTarget>(s: &mut Selector<T>,  value: Value) -> [Source; 2] {
+pub fn take_words<T: FastTarget>(s: &mut Selector<T>, value: Value) -> [Source; 2] {
     if let Some(Constant::WideInt(&[low, high])) = value.as_const().map(|constant| s.scope.constant(constant)) {
         return [Source::Imm(low), Source::Imm(high)];
     }
@@ -97,7 +102,7 @@ pub fn take_words<T: FastTarget>(s: &mut Selector<T>,  value: Value) -> [Source;
 }
 
 /// Takes the low and the high word of an `i128` in registers that may be changed.
-pub fn take_word_registers<T: FastTarget>(s: &mut Selector<T>,  value: Value) -> [PhysReg; 2] {
+pub fn take_word_registers<T: FastTarget>(s: &mut Selector<T>, value: Value) -> [PhysReg; 2] {
     take_words(s, value).map(|word| {
         let register = s.temp(Kind::Int);
         s.load_source(register, word, Class::WORD);
@@ -105,14 +110,14 @@ pub fn take_word_registers<T: FastTarget>(s: &mut Selector<T>,  value: Value) ->
     })
 }
 
-fn define_words<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, [low, high]: [PhysReg; 2]) {
+fn define_words<T: FastTarget>(s: &mut Selector<T>, inst: Inst, [low, high]: [PhysReg; 2]) {
     let home = T::frame_address(s.define_memory(inst));
     T::store(s, home, 8, low);
     T::store(s, home.plus(8), 8, high);
 }
 
 /// `llvm.sadd.with.overflow` and its like, on the machine's own integers.
-pub fn with_overflow<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, intrinsic: Intrinsic, left: Value, right: Value) {
+pub fn with_overflow<T: FastTarget>(s: &mut Selector<T>, inst: Inst, intrinsic: Intrinsic, left: Value, right: Value) {
     use Intrinsic::*;
     let opcode = match intrinsic {
         SAddWithOverflow | UAddWithOverflow => Opcode::Add,
@@ -124,5 +129,3 @@ pub fn with_overflow<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, intrinsic:
     let (result, overflow) = T::overflowing(s, opcode, signed, class, [left, right]);
     s.define_with_flag(inst, class, result, overflow);
 }
-
-

@@ -3,8 +3,8 @@
 
 use std::borrow::Cow;
 
-use limpid_platform::{LongDouble, Platform};
 use limpid_ir::{Intrinsic, Opcode, Type};
+use limpid_platform::{LongDouble, Platform};
 
 /// The formats that the library computes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ impl FloatFormat {
             Type::DOUBLE => Some(FloatFormat::F64),
             Type::X86_FP80 => Some(FloatFormat::F80),
             Type::FP128 if platform.long_double() == LongDouble::Quad => Some(FloatFormat::F128LongDouble),
-Type::FP128 => Some(FloatFormat::F128),
+            Type::FP128 => Some(FloatFormat::F128),
             _ => None,
         }
     }

@@ -60,7 +60,8 @@ pub fn is_needed(scope: Scope) -> bool {
 
 /// Gives `out` an entry for each instruction up to the end of the entry block. Only those of allocas mean anything.
 pub fn find_exposures(scope: Scope, out: &mut Vec<Exposure>) {
-    let (function, size) = (scope.function, buffer_size(scope));
+    let function = scope.function;
+    let size = buffer_size(scope);
     let entry = &function.insts[..function.block_range(Block::ENTRY).end as usize];
     out.clear();
     out.extend(entry.iter().map(|data| match data.opcode {

@@ -1,7 +1,7 @@
 //! Gives each argument its registers or stack slots.
 
 use limpid_ir::{Align, AttrKind, CallingConv, Span, Type, TypeKind, Types};
-use limpid_lowering::abi::{Argument, Extension, Param, PartKind, Piece, Location, Assignment, Signature, pieces};
+use limpid_lowering::abi::{Argument, Assignment, Extension, Location, Param, PartKind, Piece, Signature, pieces};
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::Error;
 use smallvec::SmallVec;
@@ -44,7 +44,11 @@ impl<'a> Assigner<'a> {
         if byval.is_none() {
             self.assign_value(param)?;
         }
-        self.assignment.args.push(Argument { parts: Span::since(&self.assignment.parts, start), byval, is_indirect: false });
+        self.assignment.args.push(Argument {
+            parts: Span::since(&self.assignment.parts, start),
+            byval,
+            is_indirect: false,
+        });
         Ok(())
     }
 

@@ -4,8 +4,9 @@ mod arguments;
 mod varargs;
 
 use limpid_ir::{CallingConv, Type, Types};
-use limpid_lowering::abi::{VarArgs, 
-    Abi, Breakdown, Extension, Param, Part, PartKind, Piece, Location, Assignment, Signature, VectorRules, VectorShape, pieces,
+use limpid_lowering::abi::{
+    Abi, Assignment, Breakdown, Extension, Location, Param, Part, PartKind, Piece, Signature, VarArgs, VectorRules,
+    VectorShape, pieces,
 };
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::{Error, Options};
@@ -48,7 +49,8 @@ impl AArch64Abi {
 
     /// Fills `places.result`, or returns `false` if the registers do not suffice.
     fn assign_result(&self, types: &Types, result: &Param, assignment: &mut Assignment) -> bool {
-        let (mut ints, mut vectors) = (0, 0);
+        let mut ints = 0;
+        let mut vectors = 0;
         let assigned = pieces(types, result.ty, self, |piece| {
             let register = next_register(piece, &mut ints, &mut vectors).filter(|_| piece.kind != PartKind::X87);
             register.map(|register| assignment.result.push(part(piece, Location::Reg(register), result))).ok_or(())

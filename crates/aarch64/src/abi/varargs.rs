@@ -3,12 +3,12 @@
 //! A `va_list` has the next argument on the stack and, for each register file, the end of its saved registers and the
 //! negative offset from there of the next one. The integer registers are saved first.
 
-use smallvec::{SmallVec, smallvec};
-use limpid_ir::CallingConv;
-use limpid_mc::PhysReg;
 use limpid_dag::{Cond, Conventions, Dag, Op, VaList, Val, Vt};
+use limpid_ir::CallingConv;
 use limpid_lowering::abi::{Assignment, SavedRegister, VaListField, VarArgs};
+use limpid_mc::PhysReg;
 use limpid_target::Error;
+use smallvec::{SmallVec, smallvec};
 
 use super::{AArch64Abi, ARGUMENT_REGISTERS};
 use crate::isa::reg::{v, x};
@@ -36,7 +36,8 @@ impl RegisterFile {
     }
 
     fn saved(&self, used: u8) -> impl Iterator<Item = SavedRegister> {
-        let saved = |number| SavedRegister { register: (self.register)(number), offset: self.end - self.size_from(number) };
+        let saved =
+            |number| SavedRegister { register: (self.register)(number), offset: self.end - self.size_from(number) };
         (used..ARGUMENT_REGISTERS).map(saved)
     }
 }
@@ -61,8 +62,6 @@ impl Conventions for AArch64Abi {
         Some(Vt::F128)
     }
 
-
-
     fn va_arg(&self, dag: &mut Dag, _: CallingConv, mut list: VaList, vt: Vt) -> Result<Val, Error> {
         let file = if vt.is_scalar_int() { INTS } else { VECTORS };
         let size = u64::from(vt.bytes().next_power_of_two().max(8));
@@ -74,12 +73,16 @@ impl Conventions for AArch64Abi {
             dag.binary_imm(Op::AND, padded, !(size - 1))
         };
         let step = size.max(file.step.into());
-        let (stack, top) = (list.read(dag, Vt::PTR, STACK_FIELD), list.read(dag, Vt::PTR, file.top_field));
+        let stack = list.read(dag, Vt::PTR, STACK_FIELD);
+        let top = list.read(dag, Vt::PTR, file.top_field);
         let offset = list.read(dag, Vt::I32, file.offset_field);
-        let (offset, on_stack) = (round_up(dag, offset, step), round_up(dag, stack, size));
+        let offset = round_up(dag, offset, step);
+        let on_stack = round_up(dag, stack, size);
         let is_saved = dag.setcc_imm(offset, 0, Cond::Lt);
-        let (stepped, after) = (dag.binary_imm(Op::ADD, offset, step), dag.binary_imm(Op::ADD, on_stack, size));
-        let (next_offset, next_on_stack) = (dag.select(is_saved, stepped, offset), dag.select(is_saved, stack, after));
+        let stepped = dag.binary_imm(Op::ADD, offset, step);
+        let after = dag.binary_imm(Op::ADD, on_stack, size);
+        let next_offset = dag.select(is_saved, stepped, offset);
+        let next_on_stack = dag.select(is_saved, stack, after);
         list.write(dag, next_offset, file.offset_field);
         list.write(dag, next_on_stack, STACK_FIELD);
         let wide = dag.sext_or_trunc(offset, Vt::PTR);

@@ -19,7 +19,8 @@ const AFTER_LOADS: i64 = 9;
 const AFTER_ALL: i64 = 11;
 
 pub fn select(s: &mut Selector, inst: Inst) -> Selected {
-    let (data, operands) = (&s.scope.function[inst], s.scope.function.operands(inst));
+    let data = &s.scope.function[inst];
+    let operands = s.scope.function.operands(inst);
     let access = data.access();
     let class = match (data.opcode, operands) {
         (Opcode::Fence, _) => {
@@ -42,21 +43,25 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
     let is_relaxed = matches!(access.ordering, AtomicOrdering::Unordered | AtomicOrdering::Monotonic);
     match (data.opcode, operands) {
         (Opcode::Load, &[pointer]) if is_relaxed => {
-            let (address, result) = (take_address(s, pointer), s.temp(Kind::Int));
+            let address = take_address(s, pointer);
+            let result = s.temp(Kind::Int);
             load(s, result, class.size, address);
             s.define(inst, result, true);
         }
         (Opcode::Load, &[pointer]) => {
-            let (address, result) = (take_pointer(s, pointer), s.temp(Kind::Int));
+            let address = take_pointer(s, pointer);
+            let result = s.temp(Kind::Int);
             emit(s, [LDARB, LDARH, LDARW, LDARX], class, &[result], address);
             s.define(inst, result, true);
         }
         (Opcode::Store, &[value, pointer]) if is_relaxed => {
-            let (address, value) = (take_address(s, pointer), s.take_reg(value, class));
+            let address = take_address(s, pointer);
+            let value = s.take_reg(value, class);
             store(s, address, class.size, value);
         }
         (Opcode::Store, &[value, pointer]) => {
-            let (address, value) = (take_pointer(s, pointer), s.take_reg(value, class));
+            let address = take_pointer(s, pointer);
+            let value = s.take_reg(value, class);
             emit(s, [STLRB, STLRH, STLRW, STLRX], class, &[value], address);
         }
         (Opcode::AtomicCmpXchg, &[pointer, expected, new]) => {
@@ -68,7 +73,8 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
 }
 
 fn take_pointer(s: &mut Selector, pointer: Value) -> PhysReg {
-    let (address, register) = (take_address(s, pointer), s.temp(Kind::Int));
+    let address = take_address(s, pointer);
+    let register = s.temp(Kind::Int);
     load_address(s, register, address);
     register
 }
@@ -79,14 +85,17 @@ fn emit(s: &mut Selector, opcodes: BySize, class: Class, registers: &[PhysReg], 
 }
 
 fn compare_exchange(s: &mut Selector, inst: Inst, class: Class, [pointer, expected, new]: [Value; 3]) {
-    let (address, new) = (take_pointer(s, pointer), s.take_reg(new, class));
-    let (expected, old) = (s.take_extended(expected, class, false, 8), s.temp(Kind::Int));
+    let address = take_pointer(s, pointer);
+    let new = s.take_reg(new, class);
+    let expected = s.take_extended(expected, class, false, 8);
+    let old = s.temp(Kind::Int);
     if s.target.features.contains(Features::LSE) {
         s.code.mov(old, expected);
         emit(s, [CASALB, CASALH, CASALW, CASALX], class, &[old, new], address);
         s.code.regs(CMPXrr, [old, expected]);
     } else {
-        let (again, done) = (s.code.here(), s.code.new_label());
+        let again = s.code.here();
+        let done = s.code.new_label();
         emit(s, LOAD_EXCLUSIVE, class, &[old], address);
         s.code.regs(CMPXrr, [old, expected]);
         s.code.branch_if(Cond::Ne, done);
@@ -113,7 +122,9 @@ fn read_modify_write(s: &mut Selector, inst: Inst, op: RmwOp, class: Class, poin
         _ => return Err("atomic-operation"),
     };
     let signed = matches!(op, RmwOp::Max | RmwOp::Min);
-    let (address, value, old) = (take_pointer(s, pointer), s.take_extended(value, class, signed, 8), s.temp(Kind::Int));
+    let address = take_pointer(s, pointer);
+    let value = s.take_extended(value, class, signed, 8);
+    let old = s.temp(Kind::Int);
     if let Some(single) = single.filter(|_| s.target.features.contains(Features::LSE)) {
         emit(s, single, class, &[value, old], address);
     } else {

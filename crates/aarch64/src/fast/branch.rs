@@ -55,7 +55,8 @@ pub fn condition(predicate: IntPredicate) -> Cond {
 pub fn compare_int(s: &mut Selector, predicate: IntPredicate, class: Class, left: Value, right: Value) -> Test {
     let swap = left.as_inst().is_none();
     let (predicate, left, right) = if swap { (predicate.swapped(), right, left) } else { (predicate, left, right) };
-    let (signed, size) = (predicate.is_signed(), class.working_size());
+    let signed = predicate.is_signed();
+    let size = class.working_size();
     let left = take_whole(s, left, class, signed);
     if let Source::Imm(bits) = s.peek(right) {
         let value = sign_extend(bits, if signed { class.bits } else { size * 8 }.into());

@@ -3,16 +3,16 @@
 //! A load reaches only 256 bytes below the frame pointer, but far above any base. So a function that has slots further
 //! down keeps a second base, a page below the first.
 
-use limpid_lowering::libcalls::Libcall;
 use limpid_fast::{Callee, FastTarget};
-use limpid_ir::{Align, };
+use limpid_ir::Align;
+use limpid_lowering::libcalls::Libcall;
 use limpid_mc::PhysReg;
 use limpid_object::{Cfi, CfiOp, Target};
 use limpid_platform::StackGuard;
 use limpid_target::{CallAccess, Landing};
 
 use super::branch::Test;
-use super::moves::{load, };
+use super::moves::load;
 use super::{AArch64Fast, SCRATCH, SPARE, Selector};
 use crate::encode::{Emit, Mem, Modifier, Symbol, reach_all_labels};
 use crate::isa::reg::{FP, LR, SP, X16, ZR, dwarf_number, x};
@@ -32,7 +32,6 @@ pub enum FarBase {
     /// An epilogue that does not restore it has been emitted.
     TooLate,
 }
-
 
 /// The operand for `size` bytes at `offset` from the frame pointer.
 #[inline(always)]
@@ -82,7 +81,8 @@ pub fn prologue(s: &mut Selector) {
     for (index, &register) in (1..).zip(saved) {
         note_saved(s, register, -8 * index);
     }
-    let (size, align) = (s.frame().size() - saved.len().next_multiple_of(2) as u64 * 8, s.frame().outgoing_align);
+    let size = s.frame().size() - saved.len().next_multiple_of(2) as u64 * 8;
+    let align = s.frame().outgoing_align;
     s.code.code.stack.bytes += 16 + s.frame().size() + align.bytes().saturating_sub(16);
     if s.target.probe_interval.is_some_and(|interval| size > UNPROBED.min(interval)) || align.bytes() > 16 {
         s.code.add_imm(SCRATCH, SP, -(size as i64));
@@ -186,8 +186,6 @@ fn transfer(s: &mut Selector, callee: Callee, tail: bool) {
         }
     }
 }
-
-
 
 pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
     if let StackGuard::ThreadLocal(offset) = s.options.platform.stack_guard {

@@ -20,9 +20,10 @@ pub fn take_whole(s: &mut Selector, value: Value, class: Class, signed: bool) ->
 pub fn binary(s: &mut Selector, inst: Inst, opcode: Opcode, class: Class, mut left: Value, mut right: Value) {
     use Opcode::*;
     if left.as_inst().is_none() && matches!(opcode, Add | Mul | And | Or | Xor) {
-        (left, right) = (right, left);
+        std::mem::swap(&mut left, &mut right);
     }
-    let (size, signed) = (class.working_size(), matches!(opcode, AShr | SDiv | SRem));
+    let size = class.working_size();
+    let signed = matches!(opcode, AShr | SDiv | SRem);
     let divides = matches!(opcode, UDiv | SDiv | URem | SRem);
     // Only these let the bits above a value reach its own.
     let left = if divides || matches!(opcode, LShr | AShr) {
@@ -64,8 +65,10 @@ pub fn binary(s: &mut Selector, inst: Inst, opcode: Opcode, class: Class, mut le
 /// The one instruction that does the operation with a constant, and its immediate.
 #[inline]
 fn with_immediate(opcode: Opcode, class: Class, bits: u64) -> Option<(limpid_mc::Opcode, i64)> {
-    let (size, value) = (class.working_size(), sign_extend(bits, class.bits.into()));
-    let (count, log2) = (bits as i64 & i64::from(size * 8 - 1), bits.is_power_of_two().then(|| bits.ilog2().into()));
+    let size = class.working_size();
+    let value = sign_extend(bits, class.bits.into());
+    let count = bits as i64 & i64::from(size * 8 - 1);
+    let log2 = bits.is_power_of_two().then(|| bits.ilog2().into());
     let logical = |value: i64| logical_immediate(value, size).map(|_| value);
     Some(match opcode {
         Opcode::Add | Opcode::Sub => {

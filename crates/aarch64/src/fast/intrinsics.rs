@@ -8,7 +8,7 @@ use limpid_object::Target;
 use super::branch::Test;
 use super::float::{convert, operate};
 use super::integer::take_whole;
-use super::moves::{add_thread_pointer, extend, load_imm, };
+use super::moves::{add_thread_pointer, extend, load_imm};
 use super::{SCRATCH, SPARE, Selector, VECTOR_SCRATCH, pick};
 use crate::encode::Emit;
 use crate::isa::reg::{X0, X1, ZR};
@@ -71,7 +71,8 @@ fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, a
             return convert(s, inst, opcode, result, class, value);
         }
         (Copysign, &[magnitude, signed]) if s.class_of(signed) == class => {
-            let (signed, result) = (s.take_reg(signed, class), s.take_scratch(magnitude, class));
+            let signed = s.take_reg(signed, class);
+            let result = s.take_scratch(magnitude, class);
             load_imm(s, VECTOR_SCRATCH, 1 << (class.bits - 1));
             s.code.regs(BITv8i8, [result, signed, VECTOR_SCRATCH]);
             s.define(inst, result, false);
@@ -86,7 +87,8 @@ fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, a
 
 fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected {
     use Intrinsic::*;
-    let (size, spare_bits) = (class.working_size(), i64::from(class.working_size() * 8 - class.bits));
+    let size = class.working_size();
+    let spare_bits = i64::from(class.working_size() * 8 - class.bits);
     let signed = matches!(intrinsic, SMin | SMax | SCmp | Abs);
     let result;
     match (intrinsic, args) {
@@ -158,7 +160,13 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
     Ok(())
 }
 
-pub fn overflowing(s: &mut Selector, opcode: Opcode, signed: bool, class: Class, [left, right]: [Value; 2]) -> (PhysReg, Test) {
+pub fn overflowing(
+    s: &mut Selector,
+    opcode: Opcode,
+    signed: bool,
+    class: Class,
+    [left, right]: [Value; 2],
+) -> (PhysReg, Test) {
     if opcode == Opcode::Mul {
         return (multiply(s, signed, class, left, right), Test::Flag(Cond::Ne));
     }
@@ -181,7 +189,8 @@ fn add_or_subtract(
     right: Value,
 ) -> (PhysReg, Cond) {
     let [left, right] = [left, right].map(|value| take_whole(s, value, class, signed));
-    let (result, size) = (s.late_temp(Kind::Int), class.working_size());
+    let result = s.late_temp(Kind::Int);
+    let size = class.working_size();
     s.code.regs(if adds { pick(size, ADDSWrr, ADDSXrr) } else { pick(size, SUBSWrr, SUBSXrr) }, [result, left, right]);
     if class.size < size {
         compare_with_narrowed(s, result, class, signed, size);
@@ -209,17 +218,17 @@ fn funnel(s: &mut Selector, leftwards: bool, class: Class, operands: [Value; 3])
     let size = class.size;
     let [high, low] = [operands[0], operands[1]].map(|value| s.take_reg(value, class));
     if let Source::Imm(count) = s.peek(operands[2]) {
-        let (count, result) = (count as i64 & i64::from(class.bits - 1), s.late_temp(Kind::Int));
+        let count = count as i64 & i64::from(class.bits - 1);
+        let result = s.late_temp(Kind::Int);
         let (low, count) = if leftwards && count == 0 { (high, 0) } else { (low, count) };
         let count = if leftwards { -count & i64::from(class.bits - 1) } else { count };
         s.code.with(pick(size, EXTRWrri, EXTRXrri), [result, high, low], [count]);
         return result;
     }
-    let (count, result) = (s.take_reg(operands[2], class), s.late_temp(Kind::Int));
-    let (left, right) = (
-        (pick(size, LSLVWr, LSLVXr), pick(size, LSLWri, LSLXri)),
-        (pick(size, LSRVWr, LSRVXr), pick(size, LSRWri, LSRXri)),
-    );
+    let count = s.take_reg(operands[2], class);
+    let result = s.late_temp(Kind::Int);
+    let left = (pick(size, LSLVWr, LSLVXr), pick(size, LSLWri, LSLXri));
+    let right = (pick(size, LSRVWr, LSRVXr), pick(size, LSRWri, LSRXri));
     let (forward, backward, shifted, filler) =
         if leftwards { (left, right, high, low) } else { (right, left, low, high) };
     // By one and then by the rest, so that a count of 0 brings nothing in.
@@ -230,4 +239,3 @@ fn funnel(s: &mut Selector, leftwards: bool, class: Class, operands: [Value; 3])
     s.code.regs(ORRXrr, [result, result, SCRATCH]);
     result
 }
-

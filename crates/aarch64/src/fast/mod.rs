@@ -13,16 +13,16 @@ mod moves;
 mod wide;
 
 use branch::Test;
-use frame::{FarBase};
+use frame::FarBase;
 use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source, WordOp};
 use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
-use limpid_lowering::abi::{Abi, Part, };
+use limpid_lowering::abi::{Abi, Part};
 use limpid_mc::code::Label;
 use limpid_mc::{self as mc, PhysReg, RegSet};
 use limpid_object::constant::Base;
 use limpid_target::{Landing, Options, ReturnSigning};
 
-use crate::abi::{AArch64Abi};
+use crate::abi::AArch64Abi;
 use crate::encode::Emit;
 use crate::isa::reg::{self, v, x};
 use crate::isa::{Features, op};

@@ -1,13 +1,13 @@
 //! Moving bits: copies, loads, stores, constants, addresses and extensions.
 
-use limpid_fast::{Address, Anchor, Class, Selected, Source, FastTarget};
+use limpid_fast::{Address, Anchor, Class, FastTarget, Selected, Source};
 use limpid_ir::TlsModel;
 use limpid_mc::{Opcode, PhysReg};
 use limpid_object::constant::Base;
 use limpid_target::GlobalAccess;
 
 use super::frame::slot;
-use super::{SCRATCH, SPARE, Selector, AArch64Fast, VECTOR_SCRATCH, pick};
+use super::{AArch64Fast, SCRATCH, SPARE, Selector, VECTOR_SCRATCH, pick};
 use crate::encode::{Emit, Mem, Modifier, Symbol, encode_written};
 use crate::isa::op::*;
 use crate::isa::reg::{FP, X16, ZR, is_gpr};
@@ -109,7 +109,8 @@ pub fn load_imm(s: &mut Selector, to: PhysReg, bits: u64) {
 }
 
 pub fn load_address(s: &mut Selector, to: PhysReg, address: Address) {
-    let (mut base, offset) = (base_of(address), i64::from(address.offset));
+    let mut base = base_of(address);
+    let offset = i64::from(address.offset);
     let Some(index) = address.index else { return s.code.add_imm(to, base, offset) };
     if offset != 0 {
         s.code.add_imm(X16, base, offset);

@@ -66,8 +66,10 @@ pub fn of_place(context: &mut Context, value: Val) -> Option<Address> {
 
 /// The address through which the context's access reaches `pointer`.
 pub fn of_access(context: &mut Context, pointer: Val) -> Address {
-    let (dag, access) = (context.dag, context.access.expect("the address belongs to an access"));
-    let (size, (base, offset)) = (access.vt.bytes().next_power_of_two(), split(dag, pointer));
+    let dag = context.dag;
+    let access = context.access.expect("the address belongs to an access");
+    let size = access.vt.bytes().next_power_of_two();
+    let (base, offset) = split(dag, pointer);
     // The low bits of a symbol fit an access only if it is aligned. The access's own word for that will not do: one
     // that never runs may be wrong, and the program must still link.
     let is_named = match dag.op(base) {
@@ -102,7 +104,8 @@ pub fn of_prefetch(dag: &Dag, pointer: Val) -> Address {
 fn indexed(dag: &Dag, base: Val, mut index: Val, size: u32) -> Address {
     let mut scale = 1;
     if dag.op(index) == Op::SHL && dag.as_constant(dag.operand(index, 1)) == Some(size.ilog2().into()) {
-        (index, scale) = (dag.operand(index, 0), size as u8);
+        index = dag.operand(index, 0);
+        scale = size as u8;
     }
     let mode = match dag.op(index) {
         Op::SIGN_EXTEND if dag.vt(dag.operand(index, 0)) == Vt::I32 => IndexMode::Signed,

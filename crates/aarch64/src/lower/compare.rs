@@ -141,7 +141,8 @@ fn compare_integers(dag: &mut Dag, a: Val, b: Val, cond: dag::Cond) -> Test {
             _ => (0, cond),
         };
         if is_add_immediate(bound.wrapping_add(step).wrapping_abs()) {
-            (b, cond) = (dag.signed_constant(dag.vt(a), bound + step), other);
+            b = dag.signed_constant(dag.vt(a), bound + step);
+            cond = other;
         }
     }
     Test { flags: flags_node(dag, nodes::CMP, &[a, b]), cond: integer_condition(cond) }
@@ -149,7 +150,10 @@ fn compare_integers(dag: &mut Dag, a: Val, b: Val, cond: dag::Cond) -> Test {
 
 /// Values of NZCV under which `cond` holds.
 fn flags_for(cond: Cond) -> u64 {
-    let (negative, zero, carry, overflow) = (8, 4, 2, 1);
+    let negative = 8;
+    let zero = 4;
+    let carry = 2;
+    let overflow = 1;
     match cond {
         Cond::Eq | Cond::Le => zero,
         Cond::Hs | Cond::Hi => carry,
@@ -173,7 +177,8 @@ fn chained(dag: &mut Dag, value: Val, depth: u32) -> Option<Test> {
     if !is_comparison(dag, last) || !dag.has_one_use(earlier) || !dag.has_one_use(last) {
         return None;
     }
-    let (earlier, last) = (chained(dag, earlier, depth + 1)?, compare(dag, last));
+    let earlier = chained(dag, earlier, depth + 1)?;
+    let last = compare(dag, last);
     let [a, b] = (dag.op(last.flags) == nodes::CMP).then(|| dag.args(last.flags))?;
     let (is_open, settled) = if is_and { (earlier, last.inverted()) } else { (earlier.inverted(), last) };
     let bits = dag.target_constant(Vt::I32, flags_for(settled.cond));
@@ -187,9 +192,11 @@ fn test(dag: &mut Dag, value: Val) -> (Test, Option<Test>) {
         return (test, None);
     }
     if dag.op(value) == Op::SETCC {
-        let ([a, b], cond) = (dag.args(value), dag[value].cond());
+        let [a, b] = dag.args(value);
+        let cond = dag[value].cond();
         if matches!(dag.vt(a), Vt::F32 | Vt::F64) {
-            let (flags, (cond, other)) = (flags_node(dag, nodes::FCMP, &[a, b]), float_condition(cond));
+            let flags = flags_node(dag, nodes::FCMP, &[a, b]);
+            let (cond, other) = float_condition(cond);
             return (Test { flags, cond }, other.map(|cond| Test { flags, cond }));
         }
     }
@@ -199,8 +206,10 @@ fn test(dag: &mut Dag, value: Val) -> (Test, Option<Test>) {
 }
 
 pub fn set(dag: &mut Dag, node: NodeId) -> Val {
-    let (vt, (test, other)) = (dag[node].vt, test(dag, node.value()));
-    let (first, second) = (test.boolean(dag, vt), other.map(|other| other.boolean(dag, vt)));
+    let vt = dag[node].vt;
+    let (test, other) = test(dag, node.value());
+    let first = test.boolean(dag, vt);
+    let second = other.map(|other| other.boolean(dag, vt));
     second.map_or(first, |second| dag.binary(Op::OR, first, second))
 }
 
@@ -216,7 +225,8 @@ fn direct_branch(dag: &mut Dag, condition: Val) -> Option<(Op, Val, u64)> {
     if dag.op(condition) != Op::SETCC {
         return Some((nodes::TBNZ, condition, 0));
     }
-    let ([a, b], cond) = (dag.args(condition), dag[condition].cond());
+    let [a, b] = dag.args(condition);
+    let cond = dag[condition].cond();
     let sign_bit = u64::from(dag.vt(a).bits() - 1);
     match (cond, dag.as_signed(b)?) {
         (dag::Cond::Lt, 0) | (dag::Cond::Le, -1) => Some((nodes::TBNZ, a, sign_bit)),
@@ -232,7 +242,8 @@ fn direct_branch(dag: &mut Dag, condition: Val) -> Option<(Op, Val, u64)> {
 }
 
 pub fn branch(dag: &mut Dag, node: NodeId) -> Val {
-    let ([chain, condition], taken) = (dag.args(node), dag[node].aux);
+    let [chain, condition] = dag.args(node);
+    let taken = dag[node].aux;
     if let Some((op, value, bit)) = direct_branch(dag, condition) {
         return dag.effect(op, &[chain, value], bit, taken);
     }

@@ -73,7 +73,8 @@ fn as_extended(dag: &Dag, value: Val) -> Option<i64> {
 
 /// Of a narrow constant only the low bits count, so they may be extended either way.
 fn as_logical(dag: &Dag, value: Val) -> Option<i64> {
-    let (choices, size) = ([dag.as_constant(value)? as i64, dag.as_signed(value)?], dag.vt(value).bytes().max(4) as u8);
+    let choices = [dag.as_constant(value)? as i64, dag.as_signed(value)?];
+    let size = dag.vt(value).bytes().max(4) as u8;
     choices.into_iter().find(|&bits| logical_immediate(bits, size).is_some())
 }
 
@@ -86,7 +87,9 @@ fn field_width(dag: &Dag, masked: Val) -> Option<i64> {
 
 /// `prfm`'s operand: the kind of access, the cache level, and whether the data is used only once.
 fn prefetch_operand(data: u64) -> i64 {
-    let (locality, writes, is_data) = (data & 3, data & 4 != 0, data & 8 != 0);
+    let locality = data & 3;
+    let writes = data & 4 != 0;
+    let is_data = data & 8 != 0;
     let kind = if writes { 2 } else { u64::from(!is_data) };
     (kind << 3 | if locality == 0 { 1 } else { (3 - locality) << 1 }) as i64
 }

@@ -8,11 +8,14 @@ use crate::isa::{Cond, Shift, float_immediate, op, shifted};
 
 /// `None` leaves the node to the generic expansion.
 pub fn lower(dag: &mut Dag, node: NodeId) -> Option<Val> {
-    let (op, vt, itself) = (dag.op(node), dag[node].vt, Some(node.value()));
+    let op = dag.op(node);
+    let vt = dag[node].vt;
+    let itself = Some(node.value());
     if op == Op::CONSTANT_FP {
         return itself.filter(|&value| dag.is_zero(value) || fmov_operand(dag, value).is_some());
     }
-    let (a, pick) = (dag.operand(node, 0), |narrow, wide| if vt.bits() == 64 { wide } else { narrow });
+    let a = dag.operand(node, 0);
+    let pick = |narrow, wide| if vt.bits() == 64 { wide } else { narrow };
     match op {
         Op::MUL => multiply_by_shifts(dag, a, dag.operand(node, 1)).or(itself),
         Op::SIGN_EXTEND_INREG => match dag[node].inner_type() {
@@ -31,7 +34,8 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Option<Val> {
             Some(dag.zext_or_trunc(high, vt))
         }
         Op::ABS => {
-            let (zero, negated) = (dag.zero(vt), dag.neg(a));
+            let zero = dag.zero(vt);
+            let negated = dag.neg(a);
             Some(Test { flags: flags_node(dag, nodes::CMP, &[a, zero]), cond: Cond::Lt }.choose(dag, negated, a))
         }
         Op::ROTL => {
@@ -86,7 +90,8 @@ pub fn fmov_operand(dag: &Dag, constant: Val) -> Option<i64> {
 
 /// A factor of `2^n + 1` or `1 - 2^n` is one instruction, and quicker than a multiplication.
 fn multiply_by_shifts(dag: &mut Dag, x: Val, factor: Val) -> Option<Val> {
-    let (factor, vt) = (dag.as_signed(factor)?, dag.vt(x));
+    let factor = dag.as_signed(factor)?;
+    let vt = dag.vt(x);
     let step = factor.wrapping_sub(1).unsigned_abs();
     let opcodes = if factor > 0 { [op::ADDWrs, op::ADDXrs] } else { [op::SUBWrs, op::SUBXrs] };
     let how = shifted(Shift::Lsl, step.checked_ilog2()?);

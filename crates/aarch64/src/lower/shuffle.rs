@@ -34,7 +34,8 @@ fn widened(mask: &[i32]) -> Option<Mask> {
 }
 
 fn find(mask: &[i32]) -> Option<Permutation> {
-    let (lanes, bits) = (mask.len(), 128 / mask.len() as u32);
+    let lanes = mask.len();
+    let bits = 128 / mask.len() as u32;
     let defined = || mask.iter().enumerate().filter(|&(_, &from)| from >= 0).map(|(lane, &from)| (lane, from as usize));
     // The inputs for which a permutation of two gives the mask.
     let inputs_for = |source: &dyn Fn(usize) -> usize| {
@@ -98,7 +99,9 @@ pub fn is_one_instruction(vt: Vt, mask: &[i32]) -> bool {
 }
 
 pub fn lower(dag: &mut Dag, node: NodeId) -> Val {
-    let (vt, inputs, mask) = (dag[node].vt, dag.args::<2>(node), Mask::from_slice(dag.shuffle_mask(node)));
+    let vt = dag[node].vt;
+    let inputs = dag.args::<2>(node);
+    let mask = Mask::from_slice(dag.shuffle_mask(node));
     // An undefined register would tie the instruction to whatever wrote it last.
     let inputs = if dag.is_undef(inputs[1]) { [inputs[0]; 2] } else { inputs };
     match find_at_any_width(&mask) {
@@ -121,7 +124,8 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Val {
 
 /// An index past the table gives zero in `tbl`, and leaves the lane alone in `tbx`.
 fn look_up(dag: &mut Dag, vt: Vt, inputs: [Val; 2], mask: &[i32]) -> Val {
-    let (size, mut result) = (16 / mask.len(), None);
+    let size = 16 / mask.len();
+    let mut result = None;
     for (input, table) in (0..).zip(inputs) {
         let source = |byte: usize| (mask[byte / size] * size as i32 + (byte % size) as i32 - input * 16) as u8;
         let index = |byte: usize| if mask[byte / size] >= 0 && source(byte) < 16 { source(byte) } else { u8::MAX };

@@ -1,7 +1,8 @@
 //! Jump tables, frames, thread-locals, compare-and-exchange, and system registers.
 
 use limpid_dag::{
-    AsmOperand, AsmRegisters, Cond, Dag, InlineAsm, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val, Vals, Vt,
+    AsmOperand, AsmRegisters, Cond, Dag, InlineAsm, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val, Vals,
+    Vt,
 };
 use limpid_mc::RegSet;
 use limpid_target::Error;
@@ -47,7 +48,8 @@ pub fn lower(dag: &mut Dag, node: NodeId) -> Result<Vals, Error> {
 }
 
 fn thread_local(dag: &mut Dag, node: NodeId) -> Val {
-    let (global, thread) = (dag[node].aux, dag.node(Op::THREAD_POINTER, Vt::PTR, &[]));
+    let global = dag[node].aux;
+    let thread = dag.node(Op::THREAD_POINTER, Vt::PTR, &[]);
     let about_global = |dag: &mut Dag, op, operands: &[Val]| {
         dag.intern(op, &[Vt::PTR], operands, 0, global, NodeFlags::empty()).value()
     };
@@ -65,7 +67,9 @@ fn thread_local(dag: &mut Dag, node: NodeId) -> Val {
 }
 
 fn compare_and_swap(dag: &mut Dag, node: NodeId) -> Vals {
-    let ([chain, address, expected, new], vt, memory) = (dag.args(node), dag[node].vt, *dag.mem(node));
+    let [chain, address, expected, new] = dag.args(node);
+    let vt = dag[node].vt;
+    let memory = *dag.mem(node);
     let (old, chain) = if vt == Vt::I128 {
         let mut halves = |value| [0, 1].map(|half| dag.node_with(Op::EXTRACT_ELEMENT, Vt::I64, &[value], half));
         let operands = [[chain, address], halves(expected), halves(new)].concat();
@@ -122,12 +126,15 @@ pub fn register_access(name: &str, writes: bool) -> Option<InlineAsm> {
     let names = Names::SystemRegister;
     let number =
         names.parse(name.as_bytes()).or_else(|| names.parse(format!("s{}", name.replace(':', "_")).as_bytes()));
-    let (name, allowed) = (names.spell(number?)?, AsmRegisters::Any(INTEGER));
+    let name = names.spell(number?)?;
+    let allowed = AsmRegisters::Any(INTEGER);
     let (template, operand) = match writes {
         true => (format!("msr {name}, $0"), AsmOperand::Input { operand: 1, allowed }),
         false => (format!("mrs $0, {name}"), AsmOperand::Output { result: 0, allowed, early_clobber: false }),
     };
-    let (template, operands, types) = (template.into_bytes(), vec![operand], vec![Vt::I64]);
+    let template = template.into_bytes();
+    let operands = vec![operand];
+    let types = vec![Vt::I64];
     Some(InlineAsm { template, operands, types, has_side_effects: true, ..InlineAsm::default() })
 }
 
@@ -142,8 +149,8 @@ fn set_rounding(dag: &mut Dag, node: NodeId) -> Val {
     let mode = dag.zext_or_trunc(dag.operand(node, 1), Vt::I64);
     let mode = dag.binary_imm(Op::ADD, mode, 3);
     let mode = dag.binary_imm(Op::AND, mode, 3);
-    let (mode, rest) =
-        (dag.binary_imm(Op::SHL, mode, ROUNDING_SHIFT), dag.binary_imm(Op::AND, control, !(3 << ROUNDING_SHIFT)));
+    let mode = dag.binary_imm(Op::SHL, mode, ROUNDING_SHIFT);
+    let rest = dag.binary_imm(Op::AND, control, !(3 << ROUNDING_SHIFT));
     let control = dag.binary(Op::OR, rest, mode);
     dag.asm_node(&[Vt::CHAIN], &[chain, control], register_access("fpcr", true).expect("the name is known")).value()
 }

@@ -16,7 +16,9 @@ pub fn lanes_of(bits: u32) -> Vt {
 
 /// `None` asks for the generic expansion.
 pub fn lower(dag: &mut Dag, node: NodeId) -> Option<Val> {
-    let (op, vt, a) = (dag.op(node), dag[node].vt, dag.operand(node, 0));
+    let op = dag.op(node);
+    let vt = dag[node].vt;
+    let a = dag.operand(node, 0);
     let bits = vt.element_bits();
     Some(match op {
         Op::BUILD_VECTOR => return build(dag, node),
@@ -86,7 +88,8 @@ fn insert(dag: &mut Dag, vector: Val, scalar: Val, lane: u64) -> Val {
 }
 
 fn build(dag: &mut Dag, node: NodeId) -> Option<Val> {
-    let (vt, value) = (dag[node].vt, node.value());
+    let vt = dag[node].vt;
+    let value = node.value();
     if dag.is_zero(value) || dag.is_all_ones(value) {
         return Some(value);
     }
@@ -162,7 +165,8 @@ fn compare_floats(dag: &mut Dag, vt: Vt, a: Val, b: Val, cond: Cond) -> Val {
 
 /// By a register, a negative amount shifts right.
 fn shift(dag: &mut Dag, op: Op, x: Val, amounts: Val) -> Val {
-    let (vt, bits) = (dag.vt(x), dag.vt(x).element_bits());
+    let vt = dag.vt(x);
+    let bits = dag.vt(x).element_bits();
     if let Some(amount) = dag.as_splat_constant(amounts).map(|amount| amount % u64::from(bits)) {
         let opcodes = match op {
             _ if amount == 0 => return x,
@@ -182,7 +186,8 @@ fn shift(dag: &mut Dag, op: Op, x: Val, amounts: Val) -> Val {
 
 /// The odd halves of the double-width products.
 fn high_product(dag: &mut Dag, signed: bool, operands: [Val; 2]) -> Val {
-    let (vt, bits) = (dag.vt(operands[0]), dag.vt(operands[0]).element_bits());
+    let vt = dag.vt(operands[0]);
+    let bits = dag.vt(operands[0]).element_bits();
     let halves = match signed {
         true => [
             [SMULLv8i8_v8i16, SMULLv4i16_v4i32, SMULLv2i32_v2i64],
@@ -198,7 +203,8 @@ fn high_product(dag: &mut Dag, signed: bool, operands: [Val; 2]) -> Val {
 }
 
 fn reduce(dag: &mut Dag, op: Op, vector: Val, vt: Vt) -> Option<Val> {
-    let (from, bits) = (dag.vt(vector), dag.vt(vector).element_bits());
+    let from = dag.vt(vector);
+    let bits = dag.vt(vector).element_bits();
     let opcode = match op {
         Op::VECREDUCE_ADD => by_width(bits, [ADDVv16i8v, ADDVv8i16v, ADDVv4i32v, ADDPv2i64p]),
         Op::VECREDUCE_SMAX => by_width(bits, [SMAXVv16i8v, SMAXVv8i16v, SMAXVv4i32v]),
@@ -214,7 +220,8 @@ fn reduce(dag: &mut Dag, op: Op, vector: Val, vt: Vt) -> Option<Val> {
 /// Each negative lane gives its own bit, and the lanes are added up. Sixteen bytes are first paired into words.
 fn sign_bits(dag: &mut Dag, vector: Val, vt: Vt) -> Val {
     let lanes = dag.vt(vector).to_int();
-    let (vector, zero) = (dag.bitcast(vector, lanes), dag.zero(lanes));
+    let vector = dag.bitcast(vector, lanes);
+    let zero = dag.zero(lanes);
     let negative = compare_integers(dag, lanes, vector, zero, Cond::Lt);
     let weights: Vec<Val> = (0..lanes.lanes()).map(|lane| dag.constant(lanes.element(), 1 << (lane % 8))).collect();
     let weights = dag.node(Op::BUILD_VECTOR, lanes, &weights);
@@ -228,7 +235,8 @@ fn sign_bits(dag: &mut Dag, vector: Val, vt: Vt) -> Val {
 
 /// `fcopysign` of any type, and `fneg` and `fabs` of `fp128`, as operations on bits.
 pub fn change_sign(dag: &mut Dag, node: NodeId) -> Val {
-    let (vt, x) = (dag[node].vt, dag.operand(node, 0));
+    let vt = dag[node].vt;
+    let x = dag.operand(node, 0);
     let sign = match vt.element_bits() {
         32 => dag.constant(Vt::V4I32, 1 << 31),
         64 => dag.constant(Vt::V2I64, 1 << 63),

@@ -3,27 +3,25 @@
 //! A small one is the list of its leaves, each a held value. A large one lives in a stack slot of its own, which only
 //! the instruction that defines it writes.
 
-
-use limpid_ir::{Value, ValueKind, Const, Constant, Type, Inst, InstData, Opcode};
-use limpid_target::{Error};
+use limpid_ir::{Const, Constant, Inst, InstData, Opcode, Type, Value, ValueKind};
+use limpid_target::Error;
 
 use super::MAX_LEAVES;
-use super::{Builder, Result, undefined_use, constants, MemOperand, bytes, memory, operations};
-use crate::{Vals, Val, MemRef, Vt};
-use super::values::{Storage};
-use crate::prepare::{Placement};
-
+use super::values::Storage;
+use super::{Builder, MemOperand, Result, bytes, constants, memory, operations, undefined_use};
+use crate::prepare::Placement;
+use crate::{MemRef, Val, Vals, Vt};
 
 /// The leaves of any value but a large aggregate.
-pub fn leaves_of(cx: &mut Builder,  value: Value) -> Result<Vals> {
+pub fn leaves_of(cx: &mut Builder, value: Value) -> Result<Vals> {
     let ty = cx.scope.ty(value);
     let mut leaves = Vals::new();
     match value.kind() {
         _ if !cx.is_aggregate(ty) => leaves.push(cx.value(value)?),
         ValueKind::Inst(inst) => {
             if let Some(own) = cx.values.leaves(inst) {
-return Ok(own[..cx.types.leaves(ty).count()].into());
-}
+                return Ok(own[..cx.types.leaves(ty).count()].into());
+            }
             let Storage::Registers(mut register) = cx.values.storage(inst) else { return Err(undefined_use()) };
             for vt in cx.leaf_types(ty)? {
                 leaves.push(cx.read_registers(register, vt, 0));
@@ -35,7 +33,7 @@ return Ok(own[..cx.types.leaves(ty).count()].into());
     Ok(leaves)
 }
 
-fn constant_leaves(cx: &mut Builder,  constant: Const, leaves: &mut Vals) -> Result<()> {
+fn constant_leaves(cx: &mut Builder, constant: Const, leaves: &mut Vals) -> Result<()> {
     let ty = cx.scope.constants().ty(constant);
     match cx.scope.constant(constant) {
         _ if !cx.is_aggregate(ty) => leaves.push(constants::lower(cx, constant)?),
@@ -55,7 +53,7 @@ fn constant_leaves(cx: &mut Builder,  constant: Const, leaves: &mut Vals) -> Res
 }
 
 /// Defines any value but a large aggregate from its held leaves.
-pub fn define_leaves(cx: &mut Builder,  inst: Inst, leaves: &[Val]) {
+pub fn define_leaves(cx: &mut Builder, inst: Inst, leaves: &[Val]) {
     if !cx.is_aggregate(cx.function[inst].ty) {
         return leaves.iter().for_each(|&only| cx.define(inst, only));
     }
@@ -67,7 +65,7 @@ pub fn define_leaves(cx: &mut Builder,  inst: Inst, leaves: &[Val]) {
 }
 
 /// Makes consecutive registers for all leaves, and defines those of the leaves in `wanted`.
-pub fn export_leaves(cx: &mut Builder,  leaves: &[Val], wanted: u16) -> u32 {
+pub fn export_leaves(cx: &mut Builder, leaves: &[Val], wanted: u16) -> u32 {
     let first = cx.machine.reg_count() as u32;
     for (index, &leaf) in leaves.iter().enumerate() {
         let registers = cx.new_registers(cx.dag.vt(leaf));
@@ -79,16 +77,16 @@ pub fn export_leaves(cx: &mut Builder,  leaves: &[Val], wanted: u16) -> u32 {
 }
 
 /// A new slot for a value of type `ty`.
-pub fn slot_for(cx: &mut Builder,  ty: Type) -> Result<u32> {
+pub fn slot_for(cx: &mut Builder, ty: Type) -> Result<u32> {
     cx.new_slot(cx.types.alloc_size(ty), cx.types.align(ty).log2())
 }
 
-pub fn slot_memory(cx: &mut Builder,  slot: u32, ty: Type) -> MemOperand {
+pub fn slot_memory(cx: &mut Builder, slot: u32, ty: Type) -> MemOperand {
     (cx.dag.frame_index(slot), MemRef::slot(Vt::I8, cx.types.align(ty).bytes().min(1 << 30) as u32, slot))
 }
 
 /// Gives a large aggregate its slot.
-pub fn new_storage(cx: &mut Builder,  inst: Inst) -> Result<MemOperand> {
+pub fn new_storage(cx: &mut Builder, inst: Inst) -> Result<MemOperand> {
     let ty = cx.function[inst].ty;
     let slot = slot_for(cx, ty)?;
     cx.values.set_storage(inst, Storage::Slot(slot));
@@ -96,7 +94,7 @@ pub fn new_storage(cx: &mut Builder,  inst: Inst) -> Result<MemOperand> {
 }
 
 /// Memory that holds a value of any type, and must not be written.
-pub fn in_memory(cx: &mut Builder,  value: Value) -> Result<MemOperand> {
+pub fn in_memory(cx: &mut Builder, value: Value) -> Result<MemOperand> {
     let ty = cx.scope.ty(value);
     match value.as_inst().map(|inst| cx.values.storage(inst)) {
         Some(Storage::Slot(slot)) => Ok(slot_memory(cx, slot, ty)),
@@ -110,15 +108,16 @@ pub fn in_memory(cx: &mut Builder,  value: Value) -> Result<MemOperand> {
     }
 }
 
-fn at_offset(cx: &mut Builder,  (address, mem): MemOperand, offset: u64) -> MemOperand {
+fn at_offset(cx: &mut Builder, (address, mem): MemOperand, offset: u64) -> MemOperand {
     (cx.add_offset(address, offset as i64), mem.part(Vt::I8, offset))
 }
 
 /// Defines `inst`, of any type, as what is `offset` bytes into `memory`.
-pub fn load_aggregate(cx: &mut Builder,  inst: Inst, memory: MemOperand, offset: u64) -> Result<()> {
+pub fn load_aggregate(cx: &mut Builder, inst: Inst, memory: MemOperand, offset: u64) -> Result<()> {
     let ty = cx.function[inst].ty;
     if cx.is_large(ty) {
-        let (to, from) = (new_storage(cx, inst)?, at_offset(cx, memory, offset));
+        let to = new_storage(cx, inst)?;
+        let from = at_offset(cx, memory, offset);
         return bytes::copy_bytes(cx, to, from, cx.types.store_size(ty));
     }
     let leaves: Result<Vals> =
@@ -129,7 +128,7 @@ pub fn load_aggregate(cx: &mut Builder,  inst: Inst, memory: MemOperand, offset:
 
 /// Stores a value of any type, `offset` bytes into `memory`.
 #[inline]
-pub fn store_value(cx: &mut Builder,  value: Value, memory: MemOperand, offset: u64) -> Result<()> {
+pub fn store_value(cx: &mut Builder, value: Value, memory: MemOperand, offset: u64) -> Result<()> {
     let ty = cx.scope.ty(value);
     if cx.is_aggregate(ty) {
         return store_aggregate(cx, value, ty, memory, offset);
@@ -139,14 +138,15 @@ pub fn store_value(cx: &mut Builder,  value: Value, memory: MemOperand, offset: 
     Ok(())
 }
 
-fn store_aggregate(cx: &mut Builder,  value: Value, ty: Type, memory: MemOperand, offset: u64) -> Result<()> {
+fn store_aggregate(cx: &mut Builder, value: Value, ty: Type, memory: MemOperand, offset: u64) -> Result<()> {
     if !cx.is_large(ty) {
         for (value, leaf) in leaves_of(cx, value)?.into_iter().zip(cx.types.leaves(ty)) {
             memory::write_typed(cx, value, leaf.ty, memory, offset + leaf.offset);
         }
         return Ok(());
     }
-    let (to, size) = (at_offset(cx, memory, offset), cx.types.store_size(ty));
+    let to = at_offset(cx, memory, offset);
+    let size = cx.types.store_size(ty);
     match value.as_const().map(|constant| cx.scope.constant(constant)) {
         None => {
             let from = in_memory(cx, value)?;
@@ -166,14 +166,14 @@ fn store_aggregate(cx: &mut Builder,  value: Value, ty: Type, memory: MemOperand
 }
 
 /// The byte offset of a member, and the range of the aggregate's leaves that it is, if that is small.
-fn member_span(cx: &Builder,  aggregate: Type, indices: &[Value]) -> Result<(u64, std::ops::Range<usize>)> {
+fn member_span(cx: &Builder, aggregate: Type, indices: &[Value]) -> Result<(u64, std::ops::Range<usize>)> {
     let bad_index = || Error::invalid("an index is outside its aggregate");
     let (member, offset) = cx.scope.member_at(aggregate, indices).ok_or_else(bad_index)?;
     let first = cx.types.leaves(aggregate).take(MAX_LEAVES).take_while(|leaf| leaf.offset < offset).count();
     Ok((offset, first..first + cx.types.leaves(member).take(MAX_LEAVES).count()))
 }
 
-pub fn extract_value(cx: &mut Builder,  inst: Inst, aggregate: Value, indices: &[Value]) -> Result<()> {
+pub fn extract_value(cx: &mut Builder, inst: Inst, aggregate: Value, indices: &[Value]) -> Result<()> {
     let ty = cx.scope.ty(aggregate);
     let (offset, span) = member_span(cx, ty, indices)?;
     if cx.is_large(ty) {
@@ -185,12 +185,7 @@ pub fn extract_value(cx: &mut Builder,  inst: Inst, aggregate: Value, indices: &
     Ok(())
 }
 
-pub fn insert_value(cx: &mut Builder, 
-    inst: Inst,
-    aggregate: Value,
-    member: Value,
-    indices: &[Value],
-) -> Result<()> {
+pub fn insert_value(cx: &mut Builder, inst: Inst, aggregate: Value, member: Value, indices: &[Value]) -> Result<()> {
     let ty = cx.scope.ty(aggregate);
     let (offset, span) = member_span(cx, ty, indices)?;
     if !cx.is_large(ty) {
@@ -201,28 +196,30 @@ pub fn insert_value(cx: &mut Builder,
     }
     // The only user of a value of the same block can change it where it is.
     let here = cx.function.block_range(cx.block);
-    let memory = match aggregate.as_inst().filter(|&source| cx.prepared.info.uses(source) == 1 && here.contains(&source.0))
-    {
-        Some(source) => {
-            cx.values.set_storage(inst, cx.values.storage(source));
-            in_memory(cx, aggregate)?
-        }
-        None => {
-            let memory = new_storage(cx, inst)?;
-            store_value(cx, aggregate, memory, 0)?;
-            memory
-        }
-    };
+    let memory =
+        match aggregate.as_inst().filter(|&source| cx.prepared.info.uses(source) == 1 && here.contains(&source.0)) {
+            Some(source) => {
+                cx.values.set_storage(inst, cx.values.storage(source));
+                in_memory(cx, aggregate)?
+            }
+            None => {
+                let memory = new_storage(cx, inst)?;
+                store_value(cx, aggregate, memory, 0)?;
+                memory
+            }
+        };
     store_value(cx, member, memory, offset)
 }
 
 /// A `select` or `freeze` of aggregates.
-pub fn select_or_freeze(cx: &mut Builder,  inst: Inst, data: &InstData, operands: &[Value]) -> Result<()> {
+pub fn select_or_freeze(cx: &mut Builder, inst: Inst, data: &InstData, operands: &[Value]) -> Result<()> {
     let is_select = data.opcode == Opcode::Select;
     let condition = if is_select { Some(cx.value(operands[0])?) } else { None };
-    let (first, second) = (operands[usize::from(is_select)], operands[operands.len() - 1]);
+    let first = operands[usize::from(is_select)];
+    let second = operands[operands.len() - 1];
     if cx.is_large(data.ty) {
-        let (mut from, other) = (in_memory(cx, first)?, in_memory(cx, second)?);
+        let mut from = in_memory(cx, first)?;
+        let other = in_memory(cx, second)?;
         if let Some(condition) = condition {
             from = (cx.dag.select(condition, from.0, other.0), MemRef::new(Vt::I8, from.1.align));
         }
@@ -237,5 +234,3 @@ pub fn select_or_freeze(cx: &mut Builder,  inst: Inst, data: &InstData, operands
     define_leaves(cx, inst, &leaves);
     Ok(())
 }
-
-

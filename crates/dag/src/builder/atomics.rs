@@ -1,12 +1,11 @@
 //! Atomic accesses. What the target lacks becomes a loop around compare-and-exchange, or a call to `libatomic`.
 
+use limpid_ir::{Access, AtomicOrdering, AttrKind, Inst, InstData, RmwOp, Value};
+use limpid_lowering::libcalls::Libcall;
 
-use limpid_ir::{AtomicOrdering, RmwOp, InstData, Value, Inst, AttrKind, Access};
-use limpid_lowering::libcalls::{Libcall};
-
-use crate::{Ordering, Op, Vt, MemRef, MemFlags, Val, Cond};
-use super::{Builder, Result, MemOperand, memory, aggregates, phis, constrained};
-use super::calls::{libcalls};
+use super::calls::libcalls;
+use super::{Builder, MemOperand, Result, aggregates, constrained, memory, phis};
+use crate::{Cond, MemFlags, MemRef, Op, Ordering, Val, Vt};
 
 fn ordering(ordering: AtomicOrdering) -> Ordering {
     use Ordering::*;
@@ -43,48 +42,47 @@ fn float_op(operation: RmwOp) -> Option<Op> {
 }
 
 /// The memory operand of an atomic access to a `vt`, typed as the integer of its size.
-fn atomic_memory(cx: &mut Builder,  data: &InstData, pointer: Value, vt: Vt) -> Result<MemOperand> {
+fn atomic_memory(cx: &mut Builder, data: &InstData, pointer: Value, vt: Vt) -> Result<MemOperand> {
     let (address, mem) = memory::accessed_memory(cx, data, pointer)?;
     let access = data.access();
     let strongest = match (access.ordering, access.failure_ordering) {
         (AtomicOrdering::Release, AtomicOrdering::Acquire) => AtomicOrdering::AcqRel,
         (success, failure) => success.max(failure),
     };
-    let (vt, align) = (Vt::int(vt.bytes() * 8), data.align().bytes().min(1 << 30) as u32);
-    Ok((
-        address,
-        MemRef { vt, align, ordering: ordering(strongest), flags: mem.flags - MemFlags::INVARIANT, ..mem },
-    ))
+    let vt = Vt::int(vt.bytes() * 8);
+    let align = data.align().bytes().min(1 << 30) as u32;
+    Ok((address, MemRef { vt, align, ordering: ordering(strongest), flags: mem.flags - MemFlags::INVARIANT, ..mem }))
 }
 
-fn is_native(cx: &Builder,  op: Op, mem: &MemRef, result_is_used: bool) -> bool {
+fn is_native(cx: &Builder, op: Op, mem: &MemRef, result_is_used: bool) -> bool {
     let bytes = mem.vt.bytes();
     bytes.is_power_of_two() && mem.align >= bytes && cx.lowering.has_atomic(op, mem.vt, result_is_used)
 }
 
 /// A value's bits, in an integer type that is at least as wide.
-fn bits_of(cx: &mut Builder,  value: Val, vt: Vt) -> Val {
+fn bits_of(cx: &mut Builder, value: Val, vt: Vt) -> Val {
     let bits = cx.dag.bitcast(value, Vt::int(cx.dag.vt(value).bits()));
     cx.dag.zext_or_trunc(bits, vt)
 }
 
 /// The value of type `vt` that the low bits of an integer are.
-fn bits_as(cx: &mut Builder,  bits: Val, vt: Vt) -> Val {
+fn bits_as(cx: &mut Builder, bits: Val, vt: Vt) -> Val {
     let bits = cx.dag.zext_or_trunc(bits, Vt::int(vt.bits()));
     cx.dag.bitcast(bits, vt)
 }
 
 /// Calls one of `libatomic`'s functions that take a size, an address, `buffers` and `orderings` memory orders.
-fn call_libatomic(cx: &mut Builder,  name: Libcall, (address, mem): MemOperand, buffers: &[Val]) -> Result<Val> {
+fn call_libatomic(cx: &mut Builder, name: Libcall, (address, mem): MemOperand, buffers: &[Val]) -> Result<Val> {
     const SEQ_CST: u64 = 5;
-    let (size, order) = (cx.dag.constant(Vt::I64, mem.vt.bytes().into()), cx.dag.constant(Vt::I32, SEQ_CST));
+    let size = cx.dag.constant(Vt::I64, mem.vt.bytes().into());
+    let order = cx.dag.constant(Vt::I32, SEQ_CST);
     let orders = [order; 2];
     let arguments = [&[size, address], buffers, &orders[..buffers.len()]].concat();
     Ok(libcalls::call(cx, name, &arguments, &[Vt::I32])?[0])
 }
 
 /// A stack slot that holds `value`, or room for a `vt`.
-fn buffer(cx: &mut Builder,  vt: Vt, value: Option<Val>) -> Result<MemOperand> {
+fn buffer(cx: &mut Builder, vt: Vt, value: Option<Val>) -> Result<MemOperand> {
     let (address, mem) = cx.temporary(vt.bytes().into(), 16)?;
     if let Some(value) = value {
         cx.write(value, address, mem.part(vt, 0));
@@ -93,19 +91,21 @@ fn buffer(cx: &mut Builder,  vt: Vt, value: Option<Val>) -> Result<MemOperand> {
 }
 
 /// Gives the old value, and whether it was `expected`.
-fn compare_exchange(cx: &mut Builder,  (address, mem): MemOperand, expected: Val, new: Val) -> Result<(Val, Val)> {
+fn compare_exchange(cx: &mut Builder, (address, mem): MemOperand, expected: Val, new: Val) -> Result<(Val, Val)> {
     if is_native(cx, Op::ATOMIC_CMP_SWAP, &mem, true) {
-        let (types, chain) = ([mem.vt, cx.dag.bool_type, Vt::CHAIN], cx.ordered_chain());
+        let types = [mem.vt, cx.dag.bool_type, Vt::CHAIN];
+        let chain = cx.ordered_chain();
         let node = cx.dag.memory_node(Op::ATOMIC_CMP_SWAP, &types, &[chain, address, expected, new], mem, 0);
         cx.chain.set_root(node.result(2));
         return Ok((node.result(0), node.result(1)));
     }
-    let (seen, wanted) = (buffer(cx, mem.vt, Some(expected))?, buffer(cx, mem.vt, Some(new))?);
+    let seen = buffer(cx, mem.vt, Some(expected))?;
+    let wanted = buffer(cx, mem.vt, Some(new))?;
     let success = call_libatomic(cx, Libcall::AtomicCompareExchange, (address, mem), &[seen.0, wanted.0])?;
     Ok((cx.read(seen.0, seen.1), cx.low_bit(success)))
 }
 
-pub fn atomic_load(cx: &mut Builder,  inst: Inst, data: &InstData, pointer: Value) -> Result<()> {
+pub fn atomic_load(cx: &mut Builder, inst: Inst, data: &InstData, pointer: Value) -> Result<()> {
     let vt = cx.vt(data.ty)?;
     let (address, mem) = atomic_memory(cx, data, pointer, vt)?;
     let bits = if is_native(cx, Op::ATOMIC_LOAD, &mem, true) {
@@ -126,7 +126,7 @@ pub fn atomic_load(cx: &mut Builder,  inst: Inst, data: &InstData, pointer: Valu
     Ok(())
 }
 
-pub fn atomic_store(cx: &mut Builder,  data: &InstData, value: Value, pointer: Value) -> Result<()> {
+pub fn atomic_store(cx: &mut Builder, data: &InstData, value: Value, pointer: Value) -> Result<()> {
     let value = cx.exact(value)?;
     let (address, mem) = atomic_memory(cx, data, pointer, cx.dag.vt(value))?;
     let bits = bits_of(cx, value, mem.vt);
@@ -142,8 +142,9 @@ pub fn atomic_store(cx: &mut Builder,  data: &InstData, value: Value, pointer: V
     Ok(())
 }
 
-pub fn cmpxchg(cx: &mut Builder,  inst: Inst, data: &InstData, [pointer, expected, new]: [Value; 3]) -> Result<()> {
-    let (expected, new) = (cx.exact(expected)?, cx.exact(new)?);
+pub fn cmpxchg(cx: &mut Builder, inst: Inst, data: &InstData, [pointer, expected, new]: [Value; 3]) -> Result<()> {
+    let expected = cx.exact(expected)?;
+    let new = cx.exact(new)?;
     let vt = cx.dag.vt(new);
     let memory = atomic_memory(cx, data, pointer, vt)?;
     let [expected, new] = [expected, new].map(|value| bits_of(cx, value, memory.1.vt));
@@ -153,7 +154,7 @@ pub fn cmpxchg(cx: &mut Builder,  inst: Inst, data: &InstData, [pointer, expecte
     Ok(())
 }
 
-pub fn atomicrmw(cx: &mut Builder,  inst: Inst, data: &InstData, pointer: Value, operand: Value) -> Result<()> {
+pub fn atomicrmw(cx: &mut Builder, inst: Inst, data: &InstData, pointer: Value, operand: Value) -> Result<()> {
     let operand = cx.exact(operand)?;
     let vt = cx.dag.vt(operand);
     let (address, mem) = atomic_memory(cx, data, pointer, vt)?;
@@ -172,17 +173,21 @@ pub fn atomicrmw(cx: &mut Builder,  inst: Inst, data: &InstData, pointer: Value,
 }
 
 /// Does a read-modify-write by retrying, and gives the old bits in a new block.
-fn exchange_loop(cx: &mut Builder,  operation: RmwOp, (address, mem): MemOperand, operand: Val) -> Result<Val> {
+fn exchange_loop(cx: &mut Builder, operation: RmwOp, (address, mem): MemOperand, operand: Val) -> Result<Val> {
     let vt = cx.dag.vt(operand);
     let guess = cx.read(address, MemRef { ordering: Ordering::NotAtomic, ..mem });
     let [address, operand, guess] = [address, operand, guess].map(|value| cx.export(value));
-    let (before, retry, done) = (cx.mblock, cx.new_block(), cx.new_block());
+    let before = cx.mblock;
+    let retry = cx.new_block();
+    let done = cx.new_block();
     cx.jump(retry)?;
 
     cx.start_block(retry);
-    let (old, seen) = (cx.new_registers(mem.vt), cx.new_registers(mem.vt));
+    let old = cx.new_registers(mem.vt);
+    let seen = cx.new_registers(mem.vt);
     phis::join_values(cx, old, mem.vt, [(guess, before), (seen, retry)]);
-    let (address, operand) = (cx.read_registers(address, Vt::PTR, 0), cx.read_registers(operand, vt, 0));
+    let address = cx.read_registers(address, Vt::PTR, 0);
+    let operand = cx.read_registers(operand, vt, 0);
     let expected = cx.read_registers(old, mem.vt, 0);
     let current = bits_as(cx, expected, vt);
     let new = match float_op(operation).filter(|_| cx.scope.attrs().function().has(AttrKind::StrictFP)) {
@@ -199,7 +204,7 @@ fn exchange_loop(cx: &mut Builder,  operation: RmwOp, (address, mem): MemOperand
 }
 
 /// What an `atomicrmw` writes.
-fn modify(cx: &mut Builder,  operation: RmwOp, old: Val, operand: Val) -> Val {
+fn modify(cx: &mut Builder, operation: RmwOp, old: Val, operand: Val) -> Val {
     let dag = &mut *cx.dag;
     let op = match operation {
         RmwOp::Xchg => return operand,
@@ -208,7 +213,8 @@ fn modify(cx: &mut Builder,  operation: RmwOp, old: Val, operand: Val) -> Val {
             return dag.not(both);
         }
         RmwOp::UIncWrap => {
-            let (wraps, next) = (dag.setcc(old, operand, Cond::Uge), dag.binary_imm(Op::ADD, old, 1));
+            let wraps = dag.setcc(old, operand, Cond::Uge);
+            let next = dag.binary_imm(Op::ADD, old, 1);
             let zero = dag.zero(dag.vt(old));
             return dag.select(wraps, zero, next);
         }
@@ -218,7 +224,8 @@ fn modify(cx: &mut Builder,  operation: RmwOp, old: Val, operand: Val) -> Val {
             return dag.binary(Op::UMIN, previous, operand);
         }
         RmwOp::USubCond => {
-            let (fits, rest) = (dag.setcc(old, operand, Cond::Uge), dag.binary(Op::SUB, old, operand));
+            let fits = dag.setcc(old, operand, Cond::Uge);
+            let rest = dag.binary(Op::SUB, old, operand);
             return dag.select(fits, rest, old);
         }
         RmwOp::Add => Op::ADD,
@@ -236,10 +243,8 @@ fn modify(cx: &mut Builder,  operation: RmwOp, old: Val, operand: Val) -> Val {
     dag.binary(op, old, operand)
 }
 
-pub fn fence(cx: &mut Builder,  data: &InstData) {
+pub fn fence(cx: &mut Builder, data: &InstData) {
     let access = data.access();
     let op = if access.sync_scope == Access::SINGLE_THREAD { Op::MEMBARRIER } else { Op::ATOMIC_FENCE };
     cx.effect(op, None, ordering(access.ordering) as u64, 0);
 }
-
-

@@ -3,8 +3,7 @@
 //! Machine block `n` is IR block `n`. The blocks that switches, merged conditions and retry loops add come after those
 //! in number, and beside their IR block in the layout.
 
-
-use std::ops::{Range};
+use std::ops::Range;
 
 use limpid_ir::{Block, Function};
 use limpid_mir::{MBlock, MachineFunction};
@@ -87,4 +86,3 @@ impl BlockMap {
         }
     }
 }
-

@@ -1,15 +1,14 @@
 //! Copying and filling memory: short runs inline, the rest by the C library.
 
+use limpid_ir::{AttrKind, Call, Constant, GlobalId, Intrinsic};
+use limpid_lowering::libcalls::Libcall;
+use limpid_target::Error;
+use smallvec::SmallVec;
 
-use smallvec::{SmallVec};
-use limpid_ir::{AttrKind, GlobalId, Constant, Call, Intrinsic};
-use limpid_lowering::libcalls::{Libcall};
-use limpid_target::{Error};
-
-use crate::{Vt, MemRef, MemFlags, Val, Op};
+use super::calls::libcalls;
+use super::intrinsics::bad_call;
 use super::{Builder, MemOperand, Result, constants, memory};
-use super::calls::{libcalls};
-use super::intrinsics::{bad_call};
+use crate::{MemFlags, MemRef, Op, Val, Vt};
 
 /// The most accesses that replace a call of `memcpy` or `memmove`; a fill may have twice as many.
 const MAX_PIECES: u64 = 8;
@@ -21,7 +20,8 @@ pub fn pieces(size: u64, widest: Vt, may_overlap: bool) -> Pieces {
     let of_size = |bytes: u64| {
         if bytes > 8 { widest.vector(bytes as u32 / widest.element().bytes()) } else { Vt::int(bytes as u32 * 8) }
     };
-    let (mut pieces, mut done) = (Pieces::new(), 0);
+    let mut pieces = Pieces::new();
+    let mut done = 0;
     while done < size {
         let rest = size - done;
         let mut bytes = (1 << rest.ilog2()).min(widest.bytes().into());
@@ -35,24 +35,23 @@ pub fn pieces(size: u64, widest: Vt, may_overlap: bool) -> Pieces {
 }
 
 /// The widest type for copying or filling memory that is aligned to `align` bytes.
-fn widest_piece(cx: &Builder,  align: u32) -> Vt {
+fn widest_piece(cx: &Builder, align: u32) -> Vt {
     let widest = cx.lowering.widest_memory_type();
     if cx.lowering.allows_access(&MemRef::new(widest, align)) { widest } else { Vt::int(align * 8) }
 }
 
-fn pieces_of(cx: &Builder,  size: u64, align: u32, flags: MemFlags) -> Pieces {
+fn pieces_of(cx: &Builder, size: u64, align: u32, flags: MemFlags) -> Pieces {
     let may_overlap = !flags.contains(MemFlags::VOLATILE) && !cx.lowering.has_strict_alignment();
     pieces(size, widest_piece(cx, align), may_overlap)
 }
 
-fn inline_limit(cx: &Builder,  align: u32) -> u64 {
-    let pieces =
-        if cx.scope.attrs().function().has(AttrKind::OptimizeForSize) { MAX_PIECES / 2 } else { MAX_PIECES };
+fn inline_limit(cx: &Builder, align: u32) -> u64 {
+    let pieces = if cx.scope.attrs().function().has(AttrKind::OptimizeForSize) { MAX_PIECES / 2 } else { MAX_PIECES };
     pieces * u64::from(widest_piece(cx, align).bytes())
 }
 
 /// Copies between ranges that are the same or do not overlap.
-pub fn copy_bytes(cx: &mut Builder,  to: MemOperand, from: MemOperand, size: u64) -> Result<()> {
+pub fn copy_bytes(cx: &mut Builder, to: MemOperand, from: MemOperand, size: u64) -> Result<()> {
     if size <= inline_limit(cx, to.1.align.min(from.1.align)) {
         copy_inline(cx, to, from, size, false);
         return Ok(());
@@ -61,7 +60,7 @@ pub fn copy_bytes(cx: &mut Builder,  to: MemOperand, from: MemOperand, size: u64
     libcalls::call(cx, Libcall::Memcpy, &[to.0, from.0, size], &[]).map(drop)
 }
 
-pub fn clear_bytes(cx: &mut Builder,  to: MemOperand, size: u64) -> Result<()> {
+pub fn clear_bytes(cx: &mut Builder, to: MemOperand, size: u64) -> Result<()> {
     let zero = cx.dag.zero(Vt::I32);
     if size <= 2 * inline_limit(cx, to.1.align) {
         fill_inline(cx, to, zero, size);
@@ -71,7 +70,7 @@ pub fn clear_bytes(cx: &mut Builder,  to: MemOperand, size: u64) -> Result<()> {
     libcalls::call(cx, Libcall::Memset, &[to.0, zero, size], &[]).map(drop)
 }
 
-fn copy_inline(cx: &mut Builder,  to: MemOperand, from: MemOperand, size: u64, may_overlap: bool) {
+fn copy_inline(cx: &mut Builder, to: MemOperand, from: MemOperand, size: u64, may_overlap: bool) {
     let pieces = pieces_of(cx, size, to.1.align.min(from.1.align), to.1.flags | from.1.flags);
     let batch = if may_overlap { pieces.len().max(1) } else { 2 };
     for batch in pieces.chunks(batch) {
@@ -88,7 +87,7 @@ fn copy_inline(cx: &mut Builder,  to: MemOperand, from: MemOperand, size: u64, m
 }
 
 /// The integer at an address, if that is within a constant array of bytes.
-pub fn constant_at(cx: &mut Builder,  address: Val, vt: Vt) -> Option<Val> {
+pub fn constant_at(cx: &mut Builder, address: Val, vt: Vt) -> Option<Val> {
     let node = &cx.dag[address];
     if node.op != Op::GLOBAL_ADDRESS || !vt.is_small_int() || !cx.optimize {
         return None;
@@ -103,7 +102,7 @@ pub fn constant_at(cx: &mut Builder,  address: Val, vt: Vt) -> Option<Val> {
     Some(constants::from_bytes(cx, vt, bytes))
 }
 
-fn fill_inline(cx: &mut Builder,  to: MemOperand, byte: Val, size: u64) {
+fn fill_inline(cx: &mut Builder, to: MemOperand, byte: Val, size: u64) {
     const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
     let byte = cx.dag.zext_or_trunc(byte, Vt::I8);
     let word = cx.dag.zext_or_trunc(byte, Vt::I64);
@@ -123,7 +122,7 @@ fn fill_inline(cx: &mut Builder,  to: MemOperand, byte: Val, size: u64) {
 }
 
 /// `llvm.memcpy`, `llvm.memmove`, `llvm.memset` and their inline forms.
-pub fn memory_intrinsic(cx: &mut Builder,  call: Call, intrinsic: Intrinsic) -> Result<()> {
+pub fn memory_intrinsic(cx: &mut Builder, call: Call, intrinsic: Intrinsic) -> Result<()> {
     let &[destination, source, length, volatile] = call.args() else { return Err(bad_call()) };
     let is_fill = matches!(intrinsic, Intrinsic::Memset | Intrinsic::MemsetInline);
     let mut operand = |index, pointer| -> Result<_> {
@@ -144,9 +143,7 @@ pub fn memory_intrinsic(cx: &mut Builder,  call: Call, intrinsic: Intrinsic) -> 
         Some(size) if is_fill => fill_inline(cx, to, from.0, size),
         Some(size) => copy_inline(cx, to, from, size, intrinsic == Intrinsic::Memmove),
         None if must_inline => {
-            return Err(Error::unsupported(
-                "a copy or fill of variable or huge size that cannot be a call",
-            ));
+            return Err(Error::unsupported("a copy or fill of variable or huge size that cannot be a call"));
         }
         None => {
             let length = cx.value(length)?;
@@ -161,5 +158,3 @@ pub fn memory_intrinsic(cx: &mut Builder,  call: Call, intrinsic: Intrinsic) -> 
     }
     Ok(())
 }
-
-

@@ -2,8 +2,7 @@
 //!
 //! Plain loads hang on the last side effect, side by side. The next side effect waits for all of them.
 
-
-use crate::{Val, Dag};
+use crate::{Dag, Val};
 
 pub struct Chain {
     /// The last side effect.
@@ -75,4 +74,3 @@ impl Chain {
         self.root
     }
 }
-

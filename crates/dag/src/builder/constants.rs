@@ -1,17 +1,16 @@
 //! IR constants as nodes.
 
-
-use limpid_ir::{Const, Constant, Type, InstData, Value, GlobalId};
-use smallvec::{SmallVec};
+use limpid_ir::{Const, Constant, GlobalId, InstData, Type, Value};
+use limpid_lowering::libcalls::Libcall;
 use limpid_target::{Error, GlobalAccess, is_bound_locally};
-use limpid_lowering::libcalls::{Libcall};
+use smallvec::SmallVec;
 
 use super::{Builder, Result, operations};
-use crate::{Val, Op, Vt};
-use crate::call::{library_call};
+use crate::call::library_call;
+use crate::{Op, Val, Vt};
 
 /// A scalar or vector constant, as it is held.
-pub fn lower(cx: &mut Builder,  constant: Const) -> Result<Val> {
+pub fn lower(cx: &mut Builder, constant: Const) -> Result<Val> {
     let constants = cx.scope.constants();
     let ty = constants.ty(constant);
     let vt = cx.held_vt(ty)?;
@@ -50,7 +49,7 @@ pub fn lower(cx: &mut Builder,  constant: Const) -> Result<Val> {
 }
 
 /// A scalar or vector whose elements are whole bytes, at most eight, from its memory image.
-pub fn from_bytes(cx: &mut Builder,  vt: Vt, bytes: &[u8]) -> Val {
+pub fn from_bytes(cx: &mut Builder, vt: Vt, bytes: &[u8]) -> Val {
     let element = vt.element();
     let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
     let lanes = bytes.chunks_exact(element.bytes() as usize).take(vt.lanes() as usize);
@@ -58,13 +57,11 @@ pub fn from_bytes(cx: &mut Builder,  vt: Vt, bytes: &[u8]) -> Val {
     if vt.is_vector() { cx.dag.node(Op::BUILD_VECTOR, vt, &lanes) } else { lanes[0] }
 }
 
-pub fn global_address(cx: &mut Builder,  global: GlobalId) -> Result<Val> {
+pub fn global_address(cx: &mut Builder, global: GlobalId) -> Result<Val> {
     let module = cx.scope.module;
     Ok(match cx.options.access(module, global) {
         GlobalAccess::Direct => cx.dag.global_address(global.0, 0),
-        GlobalAccess::Large => {
-            cx.dag.leaf(Op::GLOBAL_LARGE_ADDRESS, Vt::PTR, cx.options.is_pic().into(), global.0)
-        }
+        GlobalAccess::Large => cx.dag.leaf(Op::GLOBAL_LARGE_ADDRESS, Vt::PTR, cx.options.is_pic().into(), global.0),
         GlobalAccess::Got => cx.dag.leaf(Op::GLOBAL_GOT_ADDRESS, Vt::PTR, 0, global.0),
         GlobalAccess::ThreadLocal(model) => cx.dag.leaf(Op::GLOBAL_TLS_ADDRESS, Vt::PTR, model as u64, global.0),
         GlobalAccess::EmulatedThreadLocal => {
@@ -74,5 +71,3 @@ pub fn global_address(cx: &mut Builder,  global: GlobalId) -> Result<Val> {
         }
     })
 }
-
-

@@ -1,19 +1,18 @@
 //! Branches and landing pads.
 
+use limpid_ir::metadata::kinds;
+use limpid_ir::{Block, Inst, InstData, Value};
+use limpid_mir::MBlock;
+use limpid_target::Error;
+use smallvec::SmallVec;
 
-use limpid_ir::{Inst, Value, Block, InstData};
-use smallvec::{SmallVec};
-use limpid_ir::metadata::{kinds};
-use limpid_mir::{MBlock};
-use limpid_target::{Error};
-
+use super::blocks::start_of;
 use super::{Builder, Result, aggregates};
-use crate::prepare::{Placement, Logic};
-use super::blocks::{start_of};
-use crate::{Op, Vt, Vals};
+use crate::prepare::{Logic, Placement};
+use crate::{Op, Vals, Vt};
 
 /// The `!prof` weights of a terminator, one for each of its `count` successors and none of them 0.
-pub fn branch_weights(cx: &Builder,  inst: Inst, count: usize) -> Option<SmallVec<[u32; 2]>> {
+pub fn branch_weights(cx: &Builder, inst: Inst, count: usize) -> Option<SmallVec<[u32; 2]>> {
     let module = cx.scope.module;
     let attachment = cx.function.attachments_of(inst).iter().find(|it| it.kind == kinds::PROF)?;
     let mut elements = module.metadata.node(attachment.node).elements();
@@ -24,7 +23,12 @@ pub fn branch_weights(cx: &Builder,  inst: Inst, count: usize) -> Option<SmallVe
 }
 
 /// Branches on a condition, with a branch for each test that is merged into it.
-pub fn branch_on(cx: &mut Builder,  condition: Value, [if_true, if_false]: [MBlock; 2], [yes, no]: [u32; 2]) -> Result<()> {
+pub fn branch_on(
+    cx: &mut Builder,
+    condition: Value,
+    [if_true, if_false]: [MBlock; 2],
+    [yes, no]: [u32; 2],
+) -> Result<()> {
     let merged = condition.as_inst().filter(|&inst| cx.prepared.placement(inst).contains(Placement::MERGED));
     // Each of two tests is taken to decide half of the cases that one test alone can.
     let (first, second, rest) = match merged.and_then(|inst| Logic::of(cx.scope, inst)) {
@@ -34,11 +38,13 @@ pub fn branch_on(cx: &mut Builder,  condition: Value, [if_true, if_false]: [MBlo
         }
         Some(Logic::Not(inner)) => return branch_on(cx, inner, [if_false, if_true], [no, yes]),
         Some(Logic::Or(first, second)) => {
-            let (rest, half) = (cx.new_block(), yes.div_ceil(2));
+            let rest = cx.new_block();
+            let half = yes.div_ceil(2);
             ((first, [if_true, rest], [half, half.saturating_add(no)]), (second, [half, no]), rest)
         }
         Some(Logic::And(first, second)) => {
-            let (rest, half) = (cx.new_block(), no.div_ceil(2));
+            let rest = cx.new_block();
+            let half = no.div_ceil(2);
             ((first, [rest, if_false], [half.saturating_add(yes), half]), (second, [yes, half]), rest)
         }
     };
@@ -47,7 +53,7 @@ pub fn branch_on(cx: &mut Builder,  condition: Value, [if_true, if_false]: [MBlo
     branch_on(cx, second.0, [if_true, if_false], second.1)
 }
 
-pub fn indirect_branch(cx: &mut Builder,  address: Value, targets: &[Value]) -> Result<()> {
+pub fn indirect_branch(cx: &mut Builder, address: Value, targets: &[Value]) -> Result<()> {
     let mut targets: Vec<Block> = targets.iter().map(|target| target.to_block()).collect();
     targets.sort_unstable();
     targets.dedup();
@@ -59,7 +65,7 @@ pub fn indirect_branch(cx: &mut Builder,  address: Value, targets: &[Value]) -> 
     cx.end_with(Op::BRIND, Some(address), 0)
 }
 
-pub fn landing_pad(cx: &mut Builder,  inst: Inst, data: &InstData) -> Result<()> {
+pub fn landing_pad(cx: &mut Builder, inst: Inst, data: &InstData) -> Result<()> {
     cx.machine[cx.mblock].landing_pad = Some(cx.machine.exceptions.add_landing_pad(cx.scope, inst, 0));
     if !cx.prepared.is_used(inst) {
         return Ok(());
@@ -77,5 +83,3 @@ pub fn landing_pad(cx: &mut Builder,  inst: Inst, data: &InstData) -> Result<()>
     aggregates::define_leaves(cx, inst, &leaves);
     Ok(())
 }
-
-

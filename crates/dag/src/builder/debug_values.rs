@@ -1,14 +1,13 @@
 //! Tells the machine function which registers and stack slots the debug records name. It only looks, so debug info
 //! cannot change the code; a value whose node was combined or folded away goes unreported.
 
+use std::ops::RangeInclusive;
 
-use std::ops::{RangeInclusive};
+use limpid_ir::{Function, Inst, Scope, Type};
+use limpid_mir::{FrameObject, MachineFunction, Reg, Variable, VariableValue};
 
-use limpid_ir::{Inst, Function, Scope, Type};
-use limpid_mir::{MachineFunction, VariableValue, Reg, FrameObject, Variable};
-
-use super::values::{ValueMap, Storage};
-use crate::select::{Selector};
+use super::values::{Storage, ValueMap};
+use crate::select::Selector;
 
 #[derive(Default)]
 pub struct DebugValues {
@@ -26,7 +25,14 @@ impl DebugValues {
     }
 
     /// Names those of `insts` that stay within the DAG that has just been selected.
-    pub fn name_selected(&self, scope: Scope, insts: RangeInclusive<u32>, values: &ValueMap, selector: &Selector, machine: &mut MachineFunction) {
+    pub fn name_selected(
+        &self,
+        scope: Scope,
+        insts: RangeInclusive<u32>,
+        values: &ValueMap,
+        selector: &Selector,
+        machine: &mut MachineFunction,
+    ) {
         let end = self.named.partition_point(|named| named.0.0 <= *insts.end());
         for &(inst, record) in self.named[..end].iter().rev() {
             if inst.0 < *insts.start() || values.is_from_earlier_dag(inst) {
@@ -65,4 +71,3 @@ fn fits_register(scope: Scope, inst: Inst) -> bool {
 fn variable(scope: Scope, inst: Inst, record: u32, value: VariableValue) -> Variable {
     Variable { record, size: scope.types().store_size(scope.function[inst].ty) as u8, value }
 }
-

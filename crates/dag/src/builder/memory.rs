@@ -1,21 +1,20 @@
 //! Loads, stores and allocas.
 
+use limpid_ir::{Block, GlobalId, Inst, InstData, InstFlags, Type, Value};
+use limpid_mir::FrameObject;
 
-use limpid_ir::{Value, Type, GlobalId, InstData, InstFlags, Inst, Block};
-use limpid_mir::{FrameObject};
-
-use super::{Builder, Result, MemOperand, atomics, aggregates};
-use crate::{MemRef, Vt, Op, Val, MemBase, MemFlags};
-use super::protector::{StackProtector};
-use super::values::{Storage};
-use crate::prepare::{lifetime_subject};
+use super::protector::StackProtector;
+use super::values::Storage;
+use super::{Builder, MemOperand, Result, aggregates, atomics};
+use crate::prepare::lifetime_subject;
+use crate::{MemBase, MemFlags, MemRef, Op, Val, Vt};
 
 /// The alignment of the stack pointer, and so of every variable-sized `alloca`.
 const STACK_ALIGN: u64 = 16;
 
 /// The address that a pointer operand holds, and what is known of the memory there.
 #[inline]
-pub fn mem_operand(cx: &mut Builder,  pointer: Value, align: u64) -> Result<MemOperand> {
+pub fn mem_operand(cx: &mut Builder, pointer: Value, align: u64) -> Result<MemOperand> {
     let mut address = cx.value(pointer)?;
     let mut mem = MemRef::new(Vt::I8, align.min(1 << 30) as u32);
     let ty = cx.scope.ty(pointer);
@@ -31,7 +30,7 @@ pub fn mem_operand(cx: &mut Builder,  pointer: Value, align: u64) -> Result<MemO
 }
 
 /// Finds the stack slot or global that `address` points into.
-fn describe(cx: &Builder,  address: Val, mem: &mut MemRef) {
+fn describe(cx: &Builder, address: Val, mem: &mut MemRef) {
     let (mut base, offset) = cx.dag.split_address(address);
     let is_indexed = cx.dag.op(base) == Op::ADD;
     if is_indexed {
@@ -42,13 +41,15 @@ fn describe(cx: &Builder,  address: Val, mem: &mut MemRef) {
     let node = &cx.dag[base];
     let align = match node.op {
         Op::FRAME_INDEX => {
-            (mem.base, mem.offset) = (MemBase::Slot(node.aux), offset);
+            mem.base = MemBase::Slot(node.aux);
+            mem.offset = offset;
             1 << cx.machine.frame.objects[FrameObject::from_u32(node.aux)].align_log2.min(30)
         }
         Op::GLOBAL_ADDRESS | Op::GLOBAL_GOT_ADDRESS => {
             let global = &cx.scope.module[GlobalId(node.aux)];
             let Some(variable) = global.as_variable() else { return };
-            (mem.base, mem.offset) = (MemBase::Global(node.aux), offset.wrapping_add(node.data as i64));
+            mem.base = MemBase::Global(node.aux);
+            mem.offset = offset.wrapping_add(node.data as i64);
             mem.flags.set(MemFlags::INVARIANT, variable.is_constant);
             1
         }
@@ -62,7 +63,7 @@ fn describe(cx: &Builder,  address: Val, mem: &mut MemRef) {
 
 /// The memory operand of a load or store, with its volatility.
 #[inline]
-pub fn accessed_memory(cx: &mut Builder,  data: &InstData, pointer: Value) -> Result<MemOperand> {
+pub fn accessed_memory(cx: &mut Builder, data: &InstData, pointer: Value) -> Result<MemOperand> {
     let (address, mut mem) = mem_operand(cx, pointer, data.align().bytes())?;
     if data.flags.contains(InstFlags::VOLATILE) {
         mem.flags = (mem.flags | MemFlags::VOLATILE) - MemFlags::INVARIANT;
@@ -72,7 +73,7 @@ pub fn accessed_memory(cx: &mut Builder,  data: &InstData, pointer: Value) -> Re
 
 /// Loads a scalar or vector of type `ty`, `offset` bytes into `memory`, and gives it as it is held.
 #[inline]
-pub fn read_typed(cx: &mut Builder,  ty: Type, (address, mem): MemOperand, offset: u64) -> Result<Val> {
+pub fn read_typed(cx: &mut Builder, ty: Type, (address, mem): MemOperand, offset: u64) -> Result<Val> {
     let address = cx.add_offset(address, offset as i64);
     if ty == Type::I1 {
         let byte = cx.read(address, mem.part(Vt::I8, offset));
@@ -83,13 +84,13 @@ pub fn read_typed(cx: &mut Builder,  ty: Type, (address, mem): MemOperand, offse
 
 /// Stores a held scalar or vector of type `ty`, `offset` bytes into `memory`.
 #[inline]
-pub fn write_typed(cx: &mut Builder,  value: Val, ty: Type, (address, mem): MemOperand, offset: u64) {
+pub fn write_typed(cx: &mut Builder, value: Val, ty: Type, (address, mem): MemOperand, offset: u64) {
     let address = cx.add_offset(address, offset as i64);
     let vt = if ty == Type::I1 { Vt::I8 } else { cx.dag.vt(value) };
     cx.write(value, address, mem.part(vt, offset));
 }
 
-pub fn load(cx: &mut Builder,  inst: Inst, data: &InstData, pointer: Value) -> Result<()> {
+pub fn load(cx: &mut Builder, inst: Inst, data: &InstData, pointer: Value) -> Result<()> {
     if data.is_atomic() {
         return atomics::atomic_load(cx, inst, data, pointer);
     }
@@ -102,7 +103,7 @@ pub fn load(cx: &mut Builder,  inst: Inst, data: &InstData, pointer: Value) -> R
     Ok(())
 }
 
-pub fn store(cx: &mut Builder,  data: &InstData, value: Value, pointer: Value) -> Result<()> {
+pub fn store(cx: &mut Builder, data: &InstData, value: Value, pointer: Value) -> Result<()> {
     if data.is_atomic() {
         return atomics::atomic_store(cx, data, value, pointer);
     }
@@ -110,16 +111,22 @@ pub fn store(cx: &mut Builder,  data: &InstData, value: Value, pointer: Value) -
     aggregates::store_value(cx, value, memory, 0)
 }
 
-pub fn alloca(cx: &mut Builder, protector: &mut StackProtector,  inst: Inst, data: &InstData, count: Value) -> Result<()> {
-    let (element, align) = (cx.types.alloc_size(data.source_type), data.align());
+pub fn alloca(
+    cx: &mut Builder,
+    protector: &mut StackProtector,
+    inst: Inst,
+    data: &InstData,
+    count: Value,
+) -> Result<()> {
+    let element = cx.types.alloc_size(data.source_type);
+    let align = data.align();
     if let Some(count) = cx.scope.as_int(count).filter(|_| cx.block == Block::ENTRY) {
         let size = element.saturating_mul(count).max(1);
         // As in LLVM, an object gets its type's alignment where that costs nothing.
         let natural = cx.types.align(data.source_type).log2().min(STACK_ALIGN.ilog2() as u8);
         let slot = cx.new_slot(size, align.log2().max(natural))?;
         if cx.machine.frame.guard.is_some() {
-            cx.machine.frame.objects[FrameObject::from_u32(slot)].exposure =
-                protector.exposure(inst);
+            cx.machine.frame.objects[FrameObject::from_u32(slot)].exposure = protector.exposure(inst);
         }
         cx.values.set_storage(inst, Storage::SlotAddress(slot));
         return Ok(());
@@ -134,11 +141,9 @@ pub fn alloca(cx: &mut Builder, protector: &mut StackProtector,  inst: Inst, dat
     Ok(())
 }
 
-pub fn lifetime_marker(cx: &mut Builder,  op: Op, call: Inst) {
+pub fn lifetime_marker(cx: &mut Builder, op: Op, call: Inst) {
     let subject = lifetime_subject(cx.scope, call).and_then(Value::as_inst);
     if let Some(Storage::SlotAddress(slot)) = subject.map(|alloca| cx.values.storage(alloca)) {
         cx.effect(op, None, 0, slot);
     }
 }
-
-

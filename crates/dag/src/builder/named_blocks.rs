@@ -1,8 +1,7 @@
 //! The blocks that `blockaddress` constants name, whether or not an `indirectbr` can reach them.
 
-
-use limpid_ir::{GlobalId, Block, ConstPool, Constant, Scope};
-use limpid_object::{FunctionCode};
+use limpid_ir::{Block, ConstPool, Constant, GlobalId, Scope};
+use limpid_object::FunctionCode;
 
 #[derive(Default)]
 pub struct NamedBlocks {
@@ -46,5 +45,3 @@ impl NamedBlocks {
         }
     }
 }
-
-

@@ -1,13 +1,12 @@
 //! Instructions that only compute a scalar or a vector from their operands.
 
+use limpid_ir::{Constant, FloatPredicate, GepStep, GepWalk, InstData, InstFlags, IntPredicate, Opcode, Type, Value};
+use limpid_target::Error;
+use smallvec::SmallVec;
 
-use limpid_ir::{InstFlags, Opcode, IntPredicate, InstData, Value, Type, FloatPredicate, GepWalk, GepStep, Constant};
-use smallvec::{SmallVec};
-use limpid_target::{Error};
-
-use crate::{NodeFlags, Op, Cond, Val, Vt};
 use super::{Builder, Result, inductions};
-use crate::prepare::{Factor};
+use crate::prepare::Factor;
+use crate::{Cond, NodeFlags, Op, Val, Vt};
 
 /// The promises of an instruction, as a node keeps them.
 #[inline]
@@ -47,7 +46,7 @@ fn integer_cond(predicate: IntPredicate) -> Cond {
 }
 
 /// The held value of a pure instruction or a constant expression.
-pub fn lower(cx: &mut Builder,  data: &InstData, operands: &[Value]) -> Result<Val> {
+pub fn lower(cx: &mut Builder, data: &InstData, operands: &[Value]) -> Result<Val> {
     let flags = node_flags(data.flags);
     match (data.opcode, operands) {
         (Opcode::GetElementPtr, _) => element_pointer(cx, data, operands),
@@ -55,24 +54,24 @@ pub fn lower(cx: &mut Builder,  data: &InstData, operands: &[Value]) -> Result<V
             let cond = integer_cond(data.int_predicate());
             // A held `true` is 1, but a signed `i1` is -1.
             let is_reversed = cond.is_signed() && cx.scope.ty(a) == Type::I1;
-            let (a, b) = (cx.value(a)?, cx.value(b)?);
+            let a = cx.value(a)?;
+            let b = cx.value(b)?;
             let vt = cx.held_vt(data.ty)?;
             Ok(cx.dag.setcc_as(vt, a, b, if is_reversed { cond.swapped() } else { cond }))
         }
         (opcode, &[a, amount]) if opcode.is_binary() => {
-            let (a, mut b) = (cx.value(a)?, cx.value(amount)?);
+            let a = cx.value(a)?;
+            let mut b = cx.value(amount)?;
             if matches!(opcode, Opcode::Shl | Opcode::LShr | Opcode::AShr) {
                 b = splat_if_uniform(cx, amount, b);
             }
-            Ok(if data.ty == Type::I1 {
-                boolean_binary(cx, opcode, a, b)
-            } else {
-                binary(cx, opcode, a, b, flags)
-            })
+            Ok(if data.ty == Type::I1 { boolean_binary(cx, opcode, a, b) } else { binary(cx, opcode, a, b, flags) })
         }
         (opcode, &[source]) if opcode.is_cast() => cast(cx, data, source),
         (Opcode::Select, &[condition, a, b]) => {
-            let (condition, a, b) = (cx.value(condition)?, cx.value(a)?, cx.value(b)?);
+            let condition = cx.value(condition)?;
+            let a = cx.value(a)?;
+            let b = cx.value(b)?;
             Ok(match (cx.dag.as_constant(a), cx.dag.as_constant(b)) {
                 (_, Some(0)) if data.ty == Type::I1 => cx.dag.binary(Op::AND, condition, a),
                 (Some(1), _) if data.ty == Type::I1 => cx.dag.binary(Op::OR, condition, b),
@@ -83,7 +82,8 @@ pub fn lower(cx: &mut Builder,  data: &InstData, operands: &[Value]) -> Result<V
             })
         }
         (Opcode::FCmp, &[a, b]) => {
-            let (a, b) = (cx.value(a)?, cx.value(b)?);
+            let a = cx.value(a)?;
+            let b = cx.value(b)?;
             float_compare(cx, data.ty, data.float_predicate(), a, b, flags)
         }
         (Opcode::FNeg, &[x]) => {
@@ -95,7 +95,8 @@ pub fn lower(cx: &mut Builder,  data: &InstData, operands: &[Value]) -> Result<V
             Ok(freeze(cx, x))
         }
         (Opcode::ExtractElement, &[vector, index]) => {
-            let (vector, index) = (cx.value(vector)?, lane_index(cx, index)?);
+            let vector = cx.value(vector)?;
+            let index = lane_index(cx, index)?;
             let lane = cx.dag.node(Op::EXTRACT_VECTOR_ELT, cx.dag.vt(vector).element(), &[vector, index]);
             Ok(cx.hold(lane))
         }
@@ -104,7 +105,9 @@ pub fn lower(cx: &mut Builder,  data: &InstData, operands: &[Value]) -> Result<V
             Ok(cx.dag.node(Op::INSERT_VECTOR_ELT, cx.vt(data.ty)?, &operands))
         }
         (Opcode::ShuffleVector, &[a, b, mask]) => {
-            let (a, b, constants) = (cx.value(a)?, cx.value(b)?, cx.scope.constants());
+            let a = cx.value(a)?;
+            let b = cx.value(b)?;
+            let constants = cx.scope.constants();
             let lane = |index| constants.int_lane(mask.to_const(), index as usize).map_or(-1, |lane| lane as i32);
             let mask: SmallVec<[i32; 32]> = (0..cx.vt(data.ty)?.lanes()).map(lane).collect();
             Ok(shuffle(cx, a, b, &mask))
@@ -115,7 +118,7 @@ pub fn lower(cx: &mut Builder,  data: &InstData, operands: &[Value]) -> Result<V
 
 /// `value`, which `source` is, as a splat if another block made it one: a shift by one amount is cheaper.
 #[inline]
-pub fn splat_if_uniform(cx: &mut Builder,  source: Value, value: Val) -> Val {
+pub fn splat_if_uniform(cx: &mut Builder, source: Value, value: Val) -> Val {
     let vt = cx.dag.vt(value);
     if !vt.is_vector() || !matches!(cx.dag.op(value), Op::COPY_FROM_REG | Op::FROM_REG_PARTS) {
         return value;
@@ -129,7 +132,7 @@ pub fn splat_if_uniform(cx: &mut Builder,  source: Value, value: Val) -> Val {
 }
 
 #[inline]
-fn binary(cx: &mut Builder,  opcode: Opcode, a: Val, mut b: Val, flags: NodeFlags) -> Val {
+fn binary(cx: &mut Builder, opcode: Opcode, a: Val, mut b: Val, flags: NodeFlags) -> Val {
     let vt = cx.dag.vt(a);
     if matches!(opcode, Opcode::Shl | Opcode::LShr | Opcode::AShr) {
         b = cx.dag.zext_or_trunc(b, cx.dag.shift_type(vt));
@@ -138,7 +141,7 @@ fn binary(cx: &mut Builder,  opcode: Opcode, a: Val, mut b: Val, flags: NodeFlag
 }
 
 /// With one bit, the only defined divisor is 1 and the only defined shift is by 0.
-fn boolean_binary(cx: &mut Builder,  opcode: Opcode, a: Val, b: Val) -> Val {
+fn boolean_binary(cx: &mut Builder, opcode: Opcode, a: Val, b: Val) -> Val {
     match opcode {
         Opcode::And | Opcode::Mul => cx.dag.binary(Op::AND, a, b),
         Opcode::Or => cx.dag.binary(Op::OR, a, b),
@@ -148,7 +151,8 @@ fn boolean_binary(cx: &mut Builder,  opcode: Opcode, a: Val, b: Val) -> Val {
     }
 }
 
-fn float_compare(cx: &mut Builder, 
+fn float_compare(
+    cx: &mut Builder,
     ty: Type,
     predicate: FloatPredicate,
     a: Val,
@@ -163,7 +167,7 @@ fn float_compare(cx: &mut Builder,
     })
 }
 
-pub fn freeze(cx: &mut Builder,  x: Val) -> Val {
+pub fn freeze(cx: &mut Builder, x: Val) -> Val {
     let vt = cx.dag.vt(x);
     cx.machine.has_freeze = true;
     match cx.dag.op(x) {
@@ -174,13 +178,14 @@ pub fn freeze(cx: &mut Builder,  x: Val) -> Val {
     }
 }
 
-fn lane_index(cx: &mut Builder,  index: Value) -> Result<Val> {
+fn lane_index(cx: &mut Builder, index: Value) -> Result<Val> {
     let index = cx.value(index)?;
     Ok(cx.dag.zext_or_trunc(index, Vt::I64))
 }
 
-fn cast(cx: &mut Builder,  data: &InstData, source: Value) -> Result<Val> {
-    let (x, vt) = (cx.value(source)?, cx.vt(data.ty)?);
+fn cast(cx: &mut Builder, data: &InstData, source: Value) -> Result<Val> {
+    let x = cx.value(source)?;
+    let vt = cx.vt(data.ty)?;
     let from = cx.scope.ty(source);
     let op = match data.opcode {
         Opcode::Trunc | Opcode::PtrToInt | Opcode::PtrToAddr if vt == Vt::I1 => return Ok(cx.low_bit(x)),
@@ -216,10 +221,13 @@ fn cast(cx: &mut Builder,  data: &InstData, source: Value) -> Result<Val> {
 }
 
 /// The constant offset is added last, where an address can take it.
-fn element_pointer(cx: &mut Builder,  data: &InstData, operands: &[Value]) -> Result<Val> {
-    let (vt, constants) = (cx.vt(data.ty)?, cx.scope.constants());
+fn element_pointer(cx: &mut Builder, data: &InstData, operands: &[Value]) -> Result<Val> {
+    let vt = cx.vt(data.ty)?;
+    let constants = cx.scope.constants();
     let base = cx.value(operands[0])?;
-    let (mut address, mut offset, mut is_indexed) = (broadcast(cx, base, vt), 0i64, false);
+    let mut address = broadcast(cx, base, vt);
+    let mut offset = 0i64;
+    let mut is_indexed = false;
     let mut walk = GepWalk::new(constants, data.source_type);
     for &index in &operands[1..] {
         let size = match walk.step(index).ok_or_else(|| Error::invalid("a getelementptr has a bad index"))? {
@@ -263,13 +271,14 @@ fn element_pointer(cx: &mut Builder,  data: &InstData, operands: &[Value]) -> Re
     Ok(cx.add_offset(address, offset))
 }
 
-fn broadcast(cx: &mut Builder,  value: Val, vt: Vt) -> Val {
+fn broadcast(cx: &mut Builder, value: Val, vt: Vt) -> Val {
     if vt.is_vector() && !cx.dag.vt(value).is_vector() { cx.dag.splat(vt, value) } else { value }
 }
 
 /// A shuffle whose result may have any number of lanes.
-pub fn shuffle(cx: &mut Builder,  a: Val, b: Val, mask: &[i32]) -> Val {
-    let (from, to) = (cx.dag.vt(a).lanes() as i32, mask.len() as i32);
+pub fn shuffle(cx: &mut Builder, a: Val, b: Val, mask: &[i32]) -> Val {
+    let from = cx.dag.vt(a).lanes() as i32;
+    let to = mask.len() as i32;
     if from == to {
         return cx.dag.shuffle(a, b, mask);
     }
@@ -311,7 +320,7 @@ pub fn shuffle(cx: &mut Builder,  a: Val, b: Val, mask: &[i32]) -> Val {
 }
 
 /// The same low bytes as another type, which may be larger or smaller.
-pub fn reinterpret(cx: &mut Builder,  value: Val, to: Vt) -> Val {
+pub fn reinterpret(cx: &mut Builder, value: Val, to: Vt) -> Val {
     let from = cx.dag.vt(value);
     if from.bits() == to.bits() {
         cx.dag.bitcast(value, to)
@@ -327,5 +336,3 @@ pub fn reinterpret(cx: &mut Builder,  value: Val, to: Vt) -> Val {
         cx.dag.bitcast(bits, to)
     }
 }
-
-

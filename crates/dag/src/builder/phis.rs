@@ -3,16 +3,15 @@
 //! One IR edge may be several machine edges (a switch, a split condition) or none (a return that became a tail call).
 //! A large aggregate has two slots: predecessors write the second, and the phi's block copies it to the first.
 
-
 use limpid_ir::{Block, Inst, Value};
-use limpid_mir::{MBlock, Reg, Operand, MachineFunction};
-use limpid_mc::{Opcode};
+use limpid_mc::Opcode;
+use limpid_mir::{MBlock, MachineFunction, Operand, Reg};
 
-use super::{Builder, Result, aggregates, inductions, bytes};
-use super::values::{Storage};
-use super::blocks::{BlockMap};
-use crate::prepare::{Placement};
-use crate::{Vt};
+use super::blocks::BlockMap;
+use super::values::Storage;
+use super::{Builder, Result, aggregates, bytes, inductions};
+use crate::Vt;
+use crate::prepare::Placement;
 
 /// `count` consecutive registers from `source` on are what a phi takes from the current IR block.
 #[derive(Clone, Copy)]
@@ -50,36 +49,39 @@ impl Phis {
         self.inputs.clear();
     }
 
-/// Computes what the current block hands to the phis of each successor that is `wanted`, unless the edge is split.
-pub fn feed_successors(&mut self, cx: &mut Builder,  wanted: impl Fn(Block) -> bool) -> Result<()> {
-    let prepared = cx.prepared;
-    for input in prepared.info.phi_inputs(cx.block) {
-        if prepared.is_used(input.phi) && wanted(input.block) && prepared.split_edges.on(cx.block, input.block).is_none() {
-            self.feed(cx, input.phi, input.block, input.value)?;
+    /// Computes what the current block hands to the phis of each successor that is `wanted`, unless the edge is split.
+    pub fn feed_successors(&mut self, cx: &mut Builder, wanted: impl Fn(Block) -> bool) -> Result<()> {
+        let prepared = cx.prepared;
+        for input in prepared.info.phi_inputs(cx.block) {
+            if prepared.is_used(input.phi)
+                && wanted(input.block)
+                && prepared.split_edges.on(cx.block, input.block).is_none()
+            {
+                self.feed(cx, input.phi, input.block, input.value)?;
+            }
         }
+        Ok(())
     }
-    Ok(())
-}
 
-pub fn feed(&mut self, cx: &mut Builder,  phi: Inst, block: Block, value: Value) -> Result<()> {
-    let ty = cx.function[phi].ty;
-    let first = match phi_storage(cx, phi)? {
-        Storage::Registers(first) => first,
-        Storage::Slot(slot) => {
-            let incoming = aggregates::slot_memory(cx, slot + 1, ty);
-            return aggregates::store_value(cx, value, incoming, 0);
+    pub fn feed(&mut self, cx: &mut Builder, phi: Inst, block: Block, value: Value) -> Result<()> {
+        let ty = cx.function[phi].ty;
+        let first = match phi_storage(cx, phi)? {
+            Storage::Registers(first) => first,
+            Storage::Slot(slot) => {
+                let incoming = aggregates::slot_memory(cx, slot + 1, ty);
+                return aggregates::store_value(cx, value, incoming, 0);
+            }
+            _ => unreachable!("a phi is in registers or in a slot"),
+        };
+        let (source, count, known_zero) = export_input(cx, phi, value)?;
+        cx.values.set_known_zero(phi, cx.values.known_zero(phi) & known_zero);
+        self.pending.push(PendingInput { block, phi: first, source, count });
+        for number in cx.prepared.loop_reduce.derived_from(phi) {
+            let source = inductions::export_next_value(cx, number, value)?;
+            self.pending.push(PendingInput { block, phi: inductions::register(cx, number), source, count: 1 });
         }
-        _ => unreachable!("a phi is in registers or in a slot"),
-    };
-    let (source, count, known_zero) = export_input(cx, phi, value)?;
-    cx.values.set_known_zero(phi, cx.values.known_zero(phi) & known_zero);
-    self.pending.push(PendingInput { block, phi: first, source, count });
-    for number in cx.prepared.loop_reduce.derived_from(phi) {
-        let source = inductions::export_next_value(cx, number, value)?;
-        self.pending.push(PendingInput { block, phi: inductions::register(cx, number), source, count: 1 });
+        Ok(())
     }
-    Ok(())
-}
 
     /// Pairs what the finished IR block hands over with its machine edges.
     pub fn connect(&mut self, blocks: &mut BlockMap) {
@@ -87,7 +89,12 @@ pub fn feed(&mut self, cx: &mut Builder,  phi: Inst, block: Block, value: Value)
         for PendingInput { block, phi, source, count } in self.pending.drain(..) {
             let first = edges.partition_point(|&(to, _)| to < block);
             for &(_, from) in edges[first..].iter().take_while(|&&(to, _)| to == block) {
-                self.inputs.extend((0..count).map(|part| Input { phi: phi + part, from, source: source + part, block }));
+                self.inputs.extend((0..count).map(|part| Input {
+                    phi: phi + part,
+                    from,
+                    source: source + part,
+                    block,
+                }));
             }
         }
         blocks.forget_edges();
@@ -109,7 +116,7 @@ pub fn feed(&mut self, cx: &mut Builder,  phi: Inst, block: Block, value: Value)
 }
 
 /// A phi's storage, which its first predecessor makes.
-fn phi_storage(cx: &mut Builder,  phi: Inst) -> Result<Storage> {
+fn phi_storage(cx: &mut Builder, phi: Inst) -> Result<Storage> {
     let ty = cx.function[phi].ty;
     if cx.values.storage(phi) == Storage::None {
         let first = cx.machine.reg_count() as u32;
@@ -124,16 +131,17 @@ fn phi_storage(cx: &mut Builder,  phi: Inst) -> Result<Storage> {
             Storage::Registers(first)
         };
         cx.values.set_storage(phi, storage);
-cx.values.set_known_zero(phi, !0);
+        cx.values.set_known_zero(phi, !0);
     }
     Ok(cx.values.storage(phi))
 }
 
 /// Makes a phi usable in its block and after.
-pub fn enter(cx: &mut Builder,  phi: Inst) -> Result<()> {
+pub fn enter(cx: &mut Builder, phi: Inst) -> Result<()> {
     let ty = cx.function[phi].ty;
     if let Storage::Slot(slot) = phi_storage(cx, phi)? {
-        let (own, incoming) = (aggregates::slot_memory(cx, slot, ty), aggregates::slot_memory(cx, slot + 1, ty));
+        let own = aggregates::slot_memory(cx, slot, ty);
+        let incoming = aggregates::slot_memory(cx, slot + 1, ty);
         return bytes::copy_bytes(cx, own, incoming, cx.types.store_size(ty));
     }
     // What is known holds only if every predecessor has had its say.
@@ -146,7 +154,7 @@ pub fn enter(cx: &mut Builder,  phi: Inst) -> Result<()> {
 }
 
 /// Puts a phi's input in registers. Gives the first, their number, and the bits that are known to be zero.
-fn export_input(cx: &mut Builder,  phi: Inst, value: Value) -> Result<(u32, u32, u64)> {
+fn export_input(cx: &mut Builder, phi: Inst, value: Value) -> Result<(u32, u32, u64)> {
     let ty = cx.function[phi].ty;
     if cx.is_aggregate(ty) {
         let leaves = aggregates::leaves_of(cx, value)?;
@@ -173,18 +181,11 @@ fn export_input(cx: &mut Builder,  phi: Inst, value: Value) -> Result<(u32, u32,
 }
 
 /// Opens the current machine block, which is empty, with `PHI`s that join two values of type `vt`.
-pub fn join_values(cx: &mut Builder,  result: u32, vt: Vt, [(a, from_a), (b, from_b)]: [(u32, MBlock); 2]) {
+pub fn join_values(cx: &mut Builder, result: u32, vt: Vt, [(a, from_a), (b, from_b)]: [(u32, MBlock); 2]) {
     for part in 0..cx.shape(vt).1 {
         let [result, a, b] = [result, a, b].map(|first| Reg::from_index((first + part) as usize));
-        let operands = [
-            Operand::Def(result),
-            Operand::Use(a),
-            Operand::Block(from_a),
-            Operand::Use(b),
-            Operand::Block(from_b),
-        ];
+        let operands =
+            [Operand::Def(result), Operand::Use(a), Operand::Block(from_a), Operand::Use(b), Operand::Block(from_b)];
         cx.machine.push(cx.mblock, Opcode::PHI, &operands);
     }
 }
-
-

@@ -1,15 +1,14 @@
 //! Switches: a binary search down to a few clusters, which are then tested in turn, the likeliest first.
 
+use std::ops::Range;
 
-use std::ops::{Range};
+use limpid_ir::{Block, Inst, Opcode, Value};
+use limpid_lowering::switch::{BitTest, Case, Cluster, ClusterKind, Clusters, Strategy};
+use limpid_mir::MBlock;
+use smallvec::SmallVec;
 
-use limpid_lowering::switch::{Clusters, Case, Strategy, Cluster, ClusterKind, BitTest};
-use limpid_ir::{Block, Inst, Value, Opcode};
-use limpid_mir::{MBlock};
-use smallvec::{SmallVec};
-
-use crate::{Vt, Val, sign_extend, Cond, Op};
 use super::{Builder, Result, control};
+use crate::{Cond, Op, Val, Vt, sign_extend};
 
 /// The most clusters that are tested one after another.
 const MAX_IN_TURN: usize = 3;
@@ -47,66 +46,68 @@ pub struct SwitchLowering {
 }
 
 impl SwitchLowering {
-pub fn lower(&mut self, cx: &mut Builder,  inst: Inst, operands: &[Value]) -> Result<()> {
-    let (value, default, cases) = (cx.value(operands[0])?, operands[1].to_block(), &operands[2..]);
-    let own = cx.dag.vt(value);
-    if !own.is_small_int() {
-        return wide_switch(cx, value, default, cases);
-    }
-    // A narrow value is widened once, unless there are too few cases to index anything by it.
-    let vt = if cx.legal_types.contains(own) && (own.bits() >= 32 || cases.len() <= 4) {
-        own
-    } else {
-        Vt::int(own.bits().next_power_of_two().max(32))
-    };
-    let value = cx.dag.zext_or_trunc(value, vt);
-    let weights = control::branch_weights(cx, inst, cases.len() / 2 + 1);
-    let weight = |index: usize| weights.as_ref().map_or(16, |weights| u64::from(weights[index]));
-    let case = |(pair, index): (&[Value], usize)| Case {
-        value: sign_extend(cx.scope.as_int(pair[0]).unwrap_or(0), vt.bits()),
-        target: pair[1].to_block(),
-        weight: weight(index),
-    };
-    let jump_tables = cx.scope.attrs().function().string("no-jump-tables") != Some(b"true");
-    let clusters = &mut self.clusters;
-    clusters.build(cases.chunks_exact(2).zip(1..).map(case), default, Strategy { jump_tables, bit_tests: true });
-
-    let is_one_test = matches!(clusters.clusters[..], [] | [Cluster { kind: ClusterKind::Range(_), .. }]);
-    let first_instruction = cx.function.block_insts(default).find(|&it| cx.function[it].opcode != Opcode::PHI);
-    let switch = Switch {
-        clusters,
-        register: if is_one_test { 0 } else { cx.export(value) },
-        vt,
-        known_zero: cx.known_zero(value),
-        first: (value, cx.values.epoch()),
-        default,
-        default_is_unreachable: first_instruction.is_some_and(|it| cx.function[it].opcode == Opcode::Unreachable),
-    };
-    let (largest, sign) = (vt.mask() & !switch.known_zero, 1 << (vt.bits() - 1));
-    let low = if largest & sign == 0 { 0 } else { sign_extend(sign, vt.bits()) };
-    let default_weight = if switch.default_is_unreachable { 0 } else { weight(0) };
-    let all = 0..clusters.clusters.len();
-    let mut work =
-        vec![Search { block: cx.mblock, clusters: all, low, high: (largest & !sign) as i64, default_weight }];
-    while let Some(search) = work.pop() {
-        cx.start_block(search.block);
-        match search.clusters.len() {
-            0 => jump_to(cx, default)?,
-            1..=MAX_IN_TURN => test_in_turn(cx, &switch, &search)?,
-            _ => work.extend(split_at_pivot(cx, &switch, &search)?),
+    pub fn lower(&mut self, cx: &mut Builder, inst: Inst, operands: &[Value]) -> Result<()> {
+        let value = cx.value(operands[0])?;
+        let default = operands[1].to_block();
+        let cases = &operands[2..];
+        let own = cx.dag.vt(value);
+        if !own.is_small_int() {
+            return wide_switch(cx, value, default, cases);
         }
+        // A narrow value is widened once, unless there are too few cases to index anything by it.
+        let vt = if cx.legal_types.contains(own) && (own.bits() >= 32 || cases.len() <= 4) {
+            own
+        } else {
+            Vt::int(own.bits().next_power_of_two().max(32))
+        };
+        let value = cx.dag.zext_or_trunc(value, vt);
+        let weights = control::branch_weights(cx, inst, cases.len() / 2 + 1);
+        let weight = |index: usize| weights.as_ref().map_or(16, |weights| u64::from(weights[index]));
+        let case = |(pair, index): (&[Value], usize)| Case {
+            value: sign_extend(cx.scope.as_int(pair[0]).unwrap_or(0), vt.bits()),
+            target: pair[1].to_block(),
+            weight: weight(index),
+        };
+        let jump_tables = cx.scope.attrs().function().string("no-jump-tables") != Some(b"true");
+        let clusters = &mut self.clusters;
+        clusters.build(cases.chunks_exact(2).zip(1..).map(case), default, Strategy { jump_tables, bit_tests: true });
+
+        let is_one_test = matches!(clusters.clusters[..], [] | [Cluster { kind: ClusterKind::Range(_), .. }]);
+        let first_instruction = cx.function.block_insts(default).find(|&it| cx.function[it].opcode != Opcode::PHI);
+        let switch = Switch {
+            clusters,
+            register: if is_one_test { 0 } else { cx.export(value) },
+            vt,
+            known_zero: cx.known_zero(value),
+            first: (value, cx.values.epoch()),
+            default,
+            default_is_unreachable: first_instruction.is_some_and(|it| cx.function[it].opcode == Opcode::Unreachable),
+        };
+        let largest = vt.mask() & !switch.known_zero;
+        let sign = 1 << (vt.bits() - 1);
+        let low = if largest & sign == 0 { 0 } else { sign_extend(sign, vt.bits()) };
+        let default_weight = if switch.default_is_unreachable { 0 } else { weight(0) };
+        let all = 0..clusters.clusters.len();
+        let mut work =
+            vec![Search { block: cx.mblock, clusters: all, low, high: (largest & !sign) as i64, default_weight }];
+        while let Some(search) = work.pop() {
+            cx.start_block(search.block);
+            match search.clusters.len() {
+                0 => jump_to(cx, default)?,
+                1..=MAX_IN_TURN => test_in_turn(cx, &switch, &search)?,
+                _ => work.extend(split_at_pivot(cx, &switch, &search)?),
+            }
+        }
+        Ok(())
     }
-            Ok(())
 }
 
-}
-
-fn jump_to(cx: &mut Builder,  block: Block) -> Result<()> {
+fn jump_to(cx: &mut Builder, block: Block) -> Result<()> {
     let target = cx.target(block);
     cx.jump(target)
 }
 
-fn switched_value(cx: &mut Builder,  switch: &Switch) -> Val {
+fn switched_value(cx: &mut Builder, switch: &Switch) -> Val {
     match switch.first {
         (value, epoch) if epoch == cx.values.epoch() => value,
         _ => cx.read_registers(switch.register, switch.vt, switch.known_zero),
@@ -114,14 +115,17 @@ fn switched_value(cx: &mut Builder,  switch: &Switch) -> Val {
 }
 
 /// Splits a search where its weight is even, and gives the halves, the upper first.
-fn split_at_pivot(cx: &mut Builder,  switch: &Switch, search: &Search) -> Result<[Search; 2]> {
+fn split_at_pivot(cx: &mut Builder, switch: &Switch, search: &Search) -> Result<[Search; 2]> {
     let clusters = &switch.clusters.clusters[search.clusters.clone()];
     let total: u64 = clusters.iter().map(|cluster| cluster.weight).sum();
-    let (mut count, mut below) = (1, clusters[0].weight);
+    let mut count = 1;
+    let mut below = clusters[0].weight;
     while count + 1 < clusters.len() && 2 * below + clusters[count].weight <= total {
-        (count, below) = (count + 1, below + clusters[count].weight);
+        below += clusters[count].weight;
+        count += 1;
     }
-    let (pivot, middle) = (clusters[count].low, search.clusters.start + count);
+    let pivot = clusters[count].low;
+    let middle = search.clusters.start + count;
     let default_weight = search.default_weight / 2;
     let lower = Search {
         block: cx.new_block(),
@@ -130,28 +134,18 @@ fn split_at_pivot(cx: &mut Builder,  switch: &Switch, search: &Search) -> Result
         default_weight,
         ..*search
     };
-    let upper = Search {
-        block: cx.new_block(),
-        clusters: middle..search.clusters.end,
-        low: pivot,
-        default_weight,
-        ..*search
-    };
+    let upper =
+        Search { block: cx.new_block(), clusters: middle..search.clusters.end, low: pivot, default_weight, ..*search };
     let value = switched_value(cx, switch);
     let is_lower = cx.dag.setcc_imm(value, pivot as u64, Cond::Lt);
-    cx.branch(
-        is_lower,
-        [lower.block, upper.block],
-        scaled([below + default_weight, total - below + default_weight]),
-    )?;
+    cx.branch(is_lower, [lower.block, upper.block], scaled([below + default_weight, total - below + default_weight]))?;
     Ok([upper, lower])
 }
 
-fn test_in_turn(cx: &mut Builder,  switch: &Switch, search: &Search) -> Result<()> {
+fn test_in_turn(cx: &mut Builder, switch: &Switch, search: &Search) -> Result<()> {
     let mut clusters: SmallVec<[Cluster; MAX_IN_TURN]> = switch.clusters.clusters[search.clusters.clone()].into();
     let is_gapless = clusters.windows(2).all(|pair| pair[0].high + 1 == pair[1].low);
-    let covers_all =
-        is_gapless && clusters[0].low <= search.low && search.high <= clusters[clusters.len() - 1].high;
+    let covers_all = is_gapless && clusters[0].low <= search.low && search.high <= clusters[clusters.len() - 1].high;
     clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.weight));
     let mut rest = clusters.iter().map(|cluster| cluster.weight).sum::<u64>() + search.default_weight;
     for (index, cluster) in clusters.iter().enumerate() {
@@ -170,7 +164,7 @@ fn test_in_turn(cx: &mut Builder,  switch: &Switch, search: &Search) -> Result<(
 }
 
 /// Dispatches the values of one cluster. Any other goes to `miss`, if there can be another.
-fn test_cluster(cx: &mut Builder,  switch: &Switch, cluster: &Cluster, miss: Option<(MBlock, [u32; 2])>) -> Result<()> {
+fn test_cluster(cx: &mut Builder, switch: &Switch, cluster: &Cluster, miss: Option<(MBlock, [u32; 2])>) -> Result<()> {
     let value = switched_value(cx, switch);
     // Bit tests that fit a word as they are need no subtraction, if the values below them go to the default too.
     let is_last = miss.is_none_or(|(miss, _)| miss == cx.target(switch.default));
@@ -193,16 +187,15 @@ fn test_cluster(cx: &mut Builder,  switch: &Switch, cluster: &Cluster, miss: Opt
     let offset = offset(cx);
     let mut index = cx.dag.zext_or_trunc(offset, Vt::I64);
     if let Some((miss, weights)) = miss {
-        let (register, inside) = (cx.export(index), cx.new_block());
+        let register = cx.export(index);
+        let inside = cx.new_block();
         let is_inside = cx.dag.setcc_imm(offset, extent, Cond::Ule);
         cx.branch(is_inside, [inside, miss], weights)?;
         cx.start_block(inside);
         index = cx.read_registers(register, Vt::I64, 0);
     }
     match cluster.kind {
-        ClusterKind::Table(entries) => {
-            jump_through_table(cx, index, &switch.clusters.table_entries[entries.range()])
-        }
+        ClusterKind::Table(entries) => jump_through_table(cx, index, &switch.clusters.table_entries[entries.range()]),
         ClusterKind::Bits(tests) => {
             let shift = cluster.low.wrapping_sub(base) as u32;
             let other = cx.target(switch.default);
@@ -212,7 +205,7 @@ fn test_cluster(cx: &mut Builder,  switch: &Switch, cluster: &Cluster, miss: Opt
     }
 }
 
-fn jump_through_table(cx: &mut Builder,  index: Val, entries: &[Block]) -> Result<()> {
+fn jump_through_table(cx: &mut Builder, index: Val, entries: &[Block]) -> Result<()> {
     let table: Vec<MBlock> = entries.iter().map(|&entry| cx.target(entry)).collect();
     let mut targets = table.clone();
     targets.sort_unstable();
@@ -222,7 +215,7 @@ fn jump_through_table(cx: &mut Builder,  index: Val, entries: &[Block]) -> Resul
     cx.end_with(Op::BR_JT, Some(index), cx.machine.jump_tables.len() as u32 - 1)
 }
 
-fn test_bits(cx: &mut Builder,  mut index: Val, tests: &[BitTest], shift: u32, other: MBlock) -> Result<()> {
+fn test_bits(cx: &mut Builder, mut index: Val, tests: &[BitTest], shift: u32, other: MBlock) -> Result<()> {
     let register = cx.export(index);
     let mut rest: u64 = tests.iter().map(|test| test.weight).sum::<u64>() + 16;
     for (number, test) in tests.iter().enumerate() {
@@ -248,11 +241,13 @@ fn test_bits(cx: &mut Builder,  mut index: Val, tests: &[BitTest], shift: u32, o
 }
 
 /// A switch on more than 64 bits compares with each case in turn.
-fn wide_switch(cx: &mut Builder,  value: Val, default: Block, cases: &[Value]) -> Result<()> {
-    let (vt, register) = (cx.dag.vt(value), cx.export(value));
+fn wide_switch(cx: &mut Builder, value: Val, default: Block, cases: &[Value]) -> Result<()> {
+    let vt = cx.dag.vt(value);
+    let register = cx.export(value);
     let mut value = value;
     for pair in cases.chunks_exact(2) {
-        let (case, next) = (cx.value(pair[0])?, cx.new_block());
+        let case = cx.value(pair[0])?;
+        let next = cx.new_block();
         let is_equal = cx.dag.setcc(value, case, Cond::Eq);
         let target = cx.target(pair[1].to_block());
         cx.branch(is_equal, [target, next], [0; 2])?;
@@ -261,5 +256,3 @@ fn wide_switch(cx: &mut Builder,  value: Val, default: Block, cases: &[Value]) -
     }
     jump_to(cx, default)
 }
-
-

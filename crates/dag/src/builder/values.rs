@@ -1,9 +1,8 @@
 //! The value map: where each IR value is. That is a node of the current DAG, virtual registers, or a stack slot.
 
-
 use limpid_ir::{Function, Inst};
 
-use crate::{Val};
+use crate::Val;
 
 /// Where a value is for the DAGs that did not compute it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,4 +114,3 @@ impl ValueMap {
         self.entries[inst.0 as usize].known_zero = bits;
     }
 }
-

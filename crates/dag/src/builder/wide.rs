@@ -1,14 +1,13 @@
 //! Loops for the division and multiplication of very wide integers. No library has these, and in straight-line code
 //! they would grow with the square of the width.
 
+use limpid_ir::{Inst, InstData, Intrinsic, Opcode, Scope, Type, Value, limits};
+use limpid_target::Error;
 
-use limpid_ir::{Scope, Inst, InstData, Type, limits, Intrinsic, Opcode, Value};
-use limpid_target::{Error};
-
-use super::{Result, Builder, phis};
+use super::{Builder, Result, phis};
+use crate::legalize::{Term, Terms};
 use crate::prepare::{WIDEST_LIBRARY_DIVISION, needs_loop};
-use crate::{Op, Val, Vt, Cond};
-use crate::legalize::{Terms, Term};
+use crate::{Cond, Op, Val, Vt};
 
 /// Refuses a multiplication or division that would take too long to write out.
 #[inline]
@@ -49,8 +48,9 @@ fn steps(scope: Scope, inst: Inst, data: &InstData) -> u64 {
     each.saturating_mul(types.bits(ty) / bits)
 }
 
-pub fn lower(cx: &mut Builder,  inst: Inst, data: &InstData, [a, b]: [Value; 2]) -> Result<()> {
-    let (a, b) = (cx.value(a)?, cx.value(b)?);
+pub fn lower(cx: &mut Builder, inst: Inst, data: &InstData, [a, b]: [Value; 2]) -> Result<()> {
+    let a = cx.value(a)?;
+    let b = cx.value(b)?;
     let is_small = cx.dag.op(b) == Op::WIDE_CONSTANT
         && matches!(cx.dag.limbs(b), [low, rest @ ..] if low >> 32 == 0 && rest.iter().all(|&limb| limb == 0));
     let result = match data.opcode {
@@ -68,50 +68,56 @@ pub fn lower(cx: &mut Builder,  inst: Inst, data: &InstData, [a, b]: [Value; 2])
 }
 
 /// Adds up the product with one limb of `b` at a time.
-fn product(cx: &mut Builder,  a: Val, b: Val) -> Result<Val> {
+fn product(cx: &mut Builder, a: Val, b: Val) -> Result<Val> {
     let vt = cx.dag.vt(a);
-    let (zero, limbs) = (cx.dag.zero(vt), cx.dag.constant(Vt::I32, vt.bits().div_ceil(64).into()));
-    let [total, ..] = build_loop(cx, limbs, [zero, a, b], |[total, a, b]| [total + a * b.low(64).zext(vt.bits()), a << 64, b >> 64])?;
+    let zero = cx.dag.zero(vt);
+    let limbs = cx.dag.constant(Vt::I32, vt.bits().div_ceil(64).into());
+    let [total, ..] =
+        build_loop(cx, limbs, [zero, a, b], |[total, a, b]| [total + a * b.low(64).zext(vt.bits()), a << 64, b >> 64])?;
     Ok(total)
 }
 
 /// Finds one bit of the quotient at a time, from the dividend's highest set bit down.
-fn division(cx: &mut Builder,  a: Val, b: Val, is_signed: bool, wants_quotient: bool) -> Result<Val> {
+fn division(cx: &mut Builder, a: Val, b: Val, is_signed: bool, wants_quotient: bool) -> Result<Val> {
     let bits = cx.dag.vt(a).bits();
     let terms = Terms::new(&mut *cx.dag);
-    let (a, b) = (terms.of(a), terms.of(b));
+    let a = terms.of(a);
+    let b = terms.of(b);
     let signs = if wants_quotient { a ^ b } else { a };
     let is_negative = signs.compare_imm(Cond::Lt, 0);
     let [a, b] = [a, b].map(|x| if is_signed { x.unary(Op::ABS) } else { x });
     let zeros = (a | 1).unary(Op::CTLZ_ZERO_UNDEF).low(32);
     let steps = (zeros.constant(bits.into()) - zeros).val;
     let start = [a.shift(Op::SHL, zeros), a.constant(0), b, is_negative].map(|term| term.val);
-    let [quotient, remainder, _, is_negative] =
-        build_loop(cx, steps, start, |[digits, remainder, divisor, sign]| {
-            let remainder = (remainder << 1) | (digits >> (bits - 1));
-            let fits = remainder.compare(Cond::Uge, divisor);
-            [(digits << 1) | fits.zext(bits), fits.select(remainder - divisor, remainder), divisor, sign]
-        })?;
+    let [quotient, remainder, _, is_negative] = build_loop(cx, steps, start, |[digits, remainder, divisor, sign]| {
+        let remainder = (remainder << 1) | (digits >> (bits - 1));
+        let fits = remainder.compare(Cond::Uge, divisor);
+        [(digits << 1) | fits.zext(bits), fits.select(remainder - divisor, remainder), divisor, sign]
+    })?;
     let magnitude = if wants_quotient { quotient } else { remainder };
     let negated = cx.dag.neg(magnitude);
     Ok(if is_signed { cx.dag.select(is_negative, negated, magnitude) } else { magnitude })
 }
 
 /// Applies `step` to `start` `count` times, which is at least once, and gives the outcome in a new block.
-fn build_loop<const N: usize>(cx: &mut Builder, 
+fn build_loop<const N: usize>(
+    cx: &mut Builder,
     count: Val,
     start: [Val; N],
     step: impl Fn([Term; N]) -> [Term; N],
 ) -> Result<[Val; N]> {
-    let start: Vec<_> =
-        start.into_iter().chain([count]).map(|value| (cx.dag.vt(value), cx.export(value))).collect();
-    let (before, body, done) = (cx.mblock, cx.new_block(), cx.new_block());
+    let start: Vec<_> = start.into_iter().chain([count]).map(|value| (cx.dag.vt(value), cx.export(value))).collect();
+    let before = cx.mblock;
+    let body = cx.new_block();
+    let done = cx.new_block();
     cx.jump(body)?;
 
     cx.start_block(body);
-    let (mut values, mut results) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut results = Vec::new();
     for &(vt, initial) in &start {
-        let (current, next) = (cx.new_registers(vt), cx.new_registers(vt));
+        let current = cx.new_registers(vt);
+        let next = cx.new_registers(vt);
         phis::join_values(cx, current, vt, [(initial, before), (next, body)]);
         values.push(cx.read_registers(current, vt, 0));
         results.push(next);
@@ -129,5 +135,3 @@ fn build_loop<const N: usize>(cx: &mut Builder,
     cx.start_block(done);
     Ok(std::array::from_fn(|index| cx.read_registers(results[index], start[index].0, 0)))
 }
-
-

@@ -11,7 +11,8 @@ impl Combine<'_> {
     }
 
     pub(super) fn add(&mut self, node: NodeId) -> Rewrite {
-        let ([a, b], vt) = (self.dag.args(node), self.dag[node].vt);
+        let [a, b] = self.dag.args(node);
+        let vt = self.dag[node].vt;
         if let Some(constant) = self.dag.as_splat_constant(b) {
             if let Some((x, inner)) = self.with_constant(Op::ADD, a) {
                 // If the inner sum is needed anyway, adding to it keeps `x` from living on.
@@ -47,7 +48,8 @@ impl Combine<'_> {
     }
 
     pub(super) fn subtract(&mut self, node: NodeId) -> Rewrite {
-        let ([a, b], vt) = (self.dag.args(node), self.dag[node].vt);
+        let [a, b] = self.dag.args(node);
+        let vt = self.dag[node].vt;
         if !self.can(Op::ADD, vt) {
             return None;
         }
@@ -61,7 +63,8 @@ impl Combine<'_> {
             let [x, y] = self.dag.args(a);
             return (x == b || y == b).then_some(("subtract-addend", if x == b { y } else { x }));
         }
-        let (minuend, (x, addend)) = (self.dag.as_constant(a)?, self.with_constant(Op::ADD, b)?);
+        let minuend = self.dag.as_constant(a)?;
+        let (x, addend) = self.with_constant(Op::ADD, b)?;
         self.dag.has_one_use(b).then(|| {
             let difference = self.dag.constant(vt, minuend.wrapping_sub(addend));
             ("subtract-constants", self.dag.binary(Op::SUB, difference, x))
@@ -69,7 +72,8 @@ impl Combine<'_> {
     }
 
     pub(super) fn multiply(&mut self, node: NodeId) -> Rewrite {
-        let ((x, factor), vt) = (self.with_constant(Op::MUL, node.value())?, self.dag[node].vt);
+        let (x, factor) = self.with_constant(Op::MUL, node.value())?;
+        let vt = self.dag[node].vt;
         let opposite = factor.wrapping_neg() & vt.mask();
         if factor.is_power_of_two() && self.can(Op::SHL, vt) {
             return Some(("multiply-by-power-of-two", self.dag.binary_imm(Op::SHL, x, factor.ilog2().into())));
@@ -98,7 +102,9 @@ impl Combine<'_> {
 
     /// An operation with a second result: a high half, a carry or an overflow.
     pub(super) fn two_results(&mut self, node: NodeId, op: Op) -> Rewrite {
-        let ([a, b], vt, second) = (self.dag.args(node), self.dag[node].vt, node.result(1));
+        let [a, b] = self.dag.args(node);
+        let vt = self.dag[node].vt;
+        let second = node.result(1);
         let types = [vt, self.dag.vt(second)];
         if matches!(op, Op::UADDO_CARRY | Op::USUBO_CARRY) && self.dag.as_constant(self.dag.operand(node, 2)) == Some(0)
         {

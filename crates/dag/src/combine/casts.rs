@@ -5,7 +5,8 @@ use crate::{Extension, Level, NodeFlags, NodeId, Op, Val, Vt, low_bits};
 
 impl Combine<'_> {
     pub(super) fn extend(&mut self, node: NodeId, op: Op) -> Rewrite {
-        let (x, vt) = (self.dag.operand(node, 0), self.dag[node].vt);
+        let x = self.dag.operand(node, 0);
+        let vt = self.dag[node].vt;
         let narrow = self.dag.vt(x);
         match self.dag.op(x) {
             Op::LOAD => self.extend_load(node, op, x),
@@ -38,7 +39,8 @@ impl Combine<'_> {
 
     /// `ext (x + c)` to `ext x + c`, for an index whose sum cannot wrap.
     fn extend_sum(&mut self, node: NodeId, op: Op, sum: Val) -> Rewrite {
-        let ([x, constant], vt) = (self.dag.args(sum), self.dag[node].vt);
+        let [x, constant] = self.dag.args(sum);
+        let vt = self.dag[node].vt;
         let promise = if op == Op::SIGN_EXTEND { NodeFlags::NSW } else { NodeFlags::NUW };
         let cannot_wrap = self.dag[sum].flags.intersects(promise | NodeFlags::DISJOINT);
         let is_small = self
@@ -78,7 +80,9 @@ impl Combine<'_> {
     }
 
     pub(super) fn sign_extend_in_reg(&mut self, node: NodeId) -> Rewrite {
-        let (x, vt, narrow) = (self.dag.operand(node, 0), self.dag[node].vt, self.dag[node].inner_type());
+        let x = self.dag.operand(node, 0);
+        let vt = self.dag[node].vt;
+        let narrow = self.dag[node].inner_type();
         if self.dag.sign_bit_count(self.lowering, x) > vt.element_bits() - narrow.bits() {
             return Some(("already-extended", x));
         }
@@ -93,7 +97,8 @@ impl Combine<'_> {
     }
 
     pub(super) fn truncate(&mut self, node: NodeId) -> Rewrite {
-        let (x, vt) = (self.dag.operand(node, 0), self.dag[node].vt);
+        let x = self.dag.operand(node, 0);
+        let vt = self.dag[node].vt;
         if !vt.is_small_int() {
             return None;
         }
@@ -124,7 +129,8 @@ impl Combine<'_> {
     }
 
     pub(super) fn bitcast(&mut self, node: NodeId) -> Rewrite {
-        let (x, vt) = (self.dag.operand(node, 0), self.dag[node].vt);
+        let x = self.dag.operand(node, 0);
+        let vt = self.dag[node].vt;
         if self.level == Level::Legal || !self.lowering.is_legal_type(vt) {
             return None;
         }

@@ -12,13 +12,16 @@ impl Combine<'_> {
     }
 
     pub(super) fn setcc(&mut self, node: NodeId) -> Rewrite {
-        let ([a, b], vt, cond) = (self.dag.args(node), self.dag[node].vt, self.dag[node].cond());
+        let [a, b] = self.dag.args(node);
+        let vt = self.dag[node].vt;
+        let cond = self.dag[node].cond();
         let operand_type = self.dag.vt(a);
         if self.level == Level::Legal || !operand_type.is_small_int() {
             return None;
         }
         let Some(constant) = self.dag.as_constant(b) else { return self.compare_extended(vt, a, b, cond) };
-        let (bits, mask) = (operand_type.bits(), operand_type.mask());
+        let bits = operand_type.bits();
+        let mask = operand_type.mask();
         let (rule, left, right, cond) = match (cond, constant) {
             (Cond::Ult, 1) | (Cond::Ule, 0) => ("compare-with-zero", a, 0, Cond::Eq),
             (Cond::Ugt, 0) | (Cond::Uge, 1) => ("compare-with-zero", a, 0, Cond::Ne),
@@ -128,7 +131,8 @@ impl Combine<'_> {
             return None;
         }
         let narrow = self.dag.operand(x, 0);
-        let (wide_type, narrow_type) = (self.dag.vt(x), self.dag.vt(narrow));
+        let wide_type = self.dag.vt(x);
+        let narrow_type = self.dag.vt(narrow);
         let (fits, cond) = match op {
             Op::ZERO_EXTEND => (constant <= narrow_type.mask(), cond.to_unsigned()),
             _ => (sign_extend(constant, wide_type.bits()) == sign_extend(constant, narrow_type.bits()), cond),
@@ -142,7 +146,8 @@ impl Combine<'_> {
         if !matches!(op, Op::ZERO_EXTEND | Op::SIGN_EXTEND) || !self.is_single(op, b) || !self.dag.has_one_use(a) {
             return None;
         }
-        let (x, y) = (self.dag.operand(a, 0), self.dag.operand(b, 0));
+        let x = self.dag.operand(a, 0);
+        let y = self.dag.operand(b, 0);
         let cond = if op == Op::ZERO_EXTEND { cond.to_unsigned() } else { cond };
         (self.dag.vt(x) == self.dag.vt(y) && self.lowering.is_legal_type(self.dag.vt(x)))
             .then(|| ("compare-unextended", self.dag.setcc_as(vt, x, y, cond)))
@@ -173,7 +178,8 @@ impl Combine<'_> {
     }
 
     pub(super) fn select(&mut self, node: NodeId) -> Rewrite {
-        let ([condition, a, b], vt) = (self.dag.args(node), self.dag[node].vt);
+        let [condition, a, b] = self.dag.args(node);
+        let vt = self.dag[node].vt;
         if self.level == Level::Legal {
             return None;
         }
@@ -184,7 +190,8 @@ impl Combine<'_> {
             return Some(("select-undefined", if self.dag.is_undef(a) { b } else { a }));
         }
         if let (Some(yes), Some(no)) = (self.dag.as_constant(a), self.dag.as_constant(b)) {
-            let (up, down) = (yes.wrapping_sub(no) & vt.mask(), no.wrapping_sub(yes) & vt.mask());
+            let up = yes.wrapping_sub(no) & vt.mask();
+            let down = no.wrapping_sub(yes) & vt.mask();
             let is_cheap = |step: u64, base: u64| step.is_power_of_two() && (base == 0 || step <= 8);
             let can_invert = self.is_single(Op::SETCC, condition) || !self.is_test(condition);
             let (chosen, step, base) = match () {

@@ -14,7 +14,8 @@ impl Combine<'_> {
 
     fn simplify_at(&mut self, value: Val, demanded: u64, depth: u32) -> Option<Val> {
         let node = self.dag[value];
-        let (op, vt) = (node.op, node.vt);
+        let op = node.op;
+        let vt = node.vt;
         if op.is_leaf()
             || node.result_count() != 1
             || !vt.is_small_int()

@@ -22,7 +22,8 @@ fn inverse(odd: u64) -> u64 {
 
 impl Combine<'_> {
     pub(super) fn divide(&mut self, node: NodeId, op: Op) -> Rewrite {
-        let ([x, y], vt) = (self.dag.args(node), self.dag[node].vt);
+        let [x, y] = self.dag.args(node);
+        let vt = self.dag[node].vt;
         let is_remainder = matches!(op, Op::UREM | Op::SREM);
         if self.level != Level::Initial || vt.element_bits() > 64 || vt.element_bits() < 2 {
             return None;
@@ -49,7 +50,8 @@ impl Combine<'_> {
     }
 
     fn exact_quotient(&mut self, x: Val, divisor: u64, is_signed: bool) -> Val {
-        let (vt, shift) = (self.dag.vt(x), divisor.trailing_zeros());
+        let vt = self.dag.vt(x);
+        let shift = divisor.trailing_zeros();
         let odd = if is_signed { (sign_extend(divisor, vt.element_bits()) >> shift) as u64 } else { divisor >> shift };
         let shifted = self.dag.binary_imm(if is_signed { Op::SRA } else { Op::SRL }, x, shift.into());
         self.dag.binary_imm(Op::MUL, shifted, inverse(odd))
@@ -64,7 +66,8 @@ impl Combine<'_> {
             let product = self.dag.binary_imm(high, x, factor);
             return self.dag.binary_imm(down, product, shift.into());
         }
-        let (wide, factor) = (if vt.bits() > 16 { Vt::I64 } else { Vt::I32 }, self.dag.constant(vt, factor));
+        let wide = if vt.bits() > 16 { Vt::I64 } else { Vt::I32 };
+        let factor = self.dag.constant(vt, factor);
         let [x, factor] = [x, factor].map(|operand| self.dag.node(extend, wide, &[operand]));
         let product = self.dag.binary(Op::MUL, x, factor);
         let shifted = self.dag.binary_imm(down, product, (vt.bits() + shift).into());
@@ -101,7 +104,8 @@ impl Combine<'_> {
     }
 
     fn signed_quotient(&mut self, x: Val, divisor: i64) -> Val {
-        let (bits, magnitude) = (self.dag.vt(x).element_bits(), divisor.unsigned_abs());
+        let bits = self.dag.vt(x).element_bits();
+        let magnitude = divisor.unsigned_abs();
         let sign = self.dag.binary_imm(Op::SRA, x, (bits - 1).into());
         let quotient = if magnitude == 1 {
             x

@@ -15,7 +15,8 @@ impl Combine<'_> {
     }
 
     pub(super) fn float(&mut self, node: NodeId, op: Op) -> Rewrite {
-        let (vt, flags) = (self.dag[node].vt, self.dag[node].flags);
+        let vt = self.dag[node].vt;
+        let flags = self.dag[node].flags;
         if self.level != Level::Initial {
             return None;
         }

@@ -11,13 +11,16 @@ type Piece = (Val, u64);
 impl Combine<'_> {
     pub(super) fn load(&mut self, node: NodeId) -> Rewrite {
         let [chain, address] = self.dag.args(node);
-        let (is_used, follows_store) = (self.dag.is_used(node.value()), self.dag.op(chain) == Op::STORE);
+        let is_used = self.dag.is_used(node.value());
+        let follows_store = self.dag.op(chain) == Op::STORE;
         if is_used && !follows_store || !self.dag.mem(node).is_simple() {
             return None;
         }
-        let (vt, mem) = (self.dag[node].vt, self.dag.mem(node));
+        let vt = self.dag[node].vt;
+        let mem = self.dag.mem(node);
         let rewrite = if is_used {
-            let ([_, stored, place], written) = (self.dag.args(chain), self.dag.mem(chain));
+            let [_, stored, place] = self.dag.args(chain);
+            let written = self.dag.mem(chain);
             let is_same = place == address && written.vt == mem.vt && written.address_space == mem.address_space;
             (is_same && written.is_simple() && self.dag.vt(stored) == vt && mem.vt == vt)
                 .then_some(("forward-store", stored))?
@@ -30,7 +33,8 @@ impl Combine<'_> {
 
     /// A load of `memory` at `offset` bytes into what `load` reads, which takes its place in the chain and the source.
     pub(super) fn reload(&mut self, load: Val, offset: u64, memory: Vt, extension: Extension, vt: Vt) -> Val {
-        let ([chain, address], mem) = (self.dag.args(load), self.dag.mem(load).part(memory, offset));
+        let [chain, address] = self.dag.args(load);
+        let mem = self.dag.mem(load).part(memory, offset);
         let standing = (self.dag.origin, self.dag.order);
         self.dag.stand_at(load.node());
         let address = self.dag.offset_address(address, offset as i64);
@@ -42,7 +46,9 @@ impl Combine<'_> {
 
     /// The extension `node` of a load, as one load. The load's other users truncate that.
     pub(super) fn extend_load(&mut self, node: NodeId, op: Op, load: Val) -> Rewrite {
-        let (vt, narrow, memory) = (self.dag[node].vt, self.dag.vt(load), self.dag.mem(load).vt);
+        let vt = self.dag[node].vt;
+        let narrow = self.dag.vt(load);
+        let memory = self.dag.mem(load).vt;
         let extension = match (op, self.dag[load].extension()) {
             (Op::SIGN_EXTEND, Extension::None | Extension::Any | Extension::Sign) => Extension::Sign,
             (Op::ZERO_EXTEND, Extension::Sign) => return None,
@@ -74,7 +80,8 @@ impl Combine<'_> {
         if !self.is_single(Op::LOAD, value) || !matches!(bits, 8 | 16 | 32 | 64) || !start.is_multiple_of(8) {
             return None;
         }
-        let (mem, memory) = (self.dag.mem(value), Vt::int(bits));
+        let mem = self.dag.mem(value);
+        let memory = Vt::int(bits);
         let is_loadable = self.lowering.is_legal_type(vt)
             && (vt == memory || self.lowering.has_extending_load(extension, vt, memory))
             && self.lowering.allows_access(&mem.part(memory, (start / 8).into()));
@@ -123,9 +130,12 @@ impl Combine<'_> {
         self.gather(node.value(), 0, 0, &mut pieces)?;
         let place = |load: Val| self.dag.split_address(self.dag.operand(load, 1));
         pieces.sort_unstable_by_key(|&(load, _)| place(load).1);
-        let (first, count) = (pieces[0].0, pieces.len() as u64);
-        let (mem, (base, start)) = (*self.dag.mem(first), place(first));
-        let (size, chain) = (u64::from(mem.vt.bytes()), self.dag.operand(first, 0));
+        let first = pieces[0].0;
+        let count = pieces.len() as u64;
+        let mem = *self.dag.mem(first);
+        let (base, start) = place(first);
+        let size = u64::from(mem.vt.bytes());
+        let chain = self.dag.operand(first, 0);
         let is_run = pieces.iter().zip(0..).all(|(&(load, _), index)| {
             let other = self.dag.mem(load);
             let is_alike =

@@ -39,7 +39,8 @@ impl Combine<'_> {
 
     /// `ext a op ext b` to `ext (a op b)`.
     fn hoist_extensions(&mut self, node: NodeId, op: Op) -> Rewrite {
-        let ([a, b], vt) = (self.dag.args(node), self.dag[node].vt);
+        let [a, b] = self.dag.args(node);
+        let vt = self.dag[node].vt;
         let extension = self.dag.op(a);
         if !matches!(extension, Op::ZERO_EXTEND | Op::SIGN_EXTEND)
             || !self.is_single(extension, b)
@@ -47,7 +48,8 @@ impl Combine<'_> {
         {
             return None;
         }
-        let (x, y) = (self.dag.operand(a, 0), self.dag.operand(b, 0));
+        let x = self.dag.operand(a, 0);
+        let y = self.dag.operand(b, 0);
         let narrow = self.dag.vt(x);
         (narrow == self.dag.vt(y) && self.lowering.is_legal(op, narrow) && !vt.is_vector()).then(|| {
             let inner = self.dag.binary(op, x, y);
@@ -78,7 +80,8 @@ impl Combine<'_> {
     }
 
     fn rotate(&mut self, left: Val, right: Val) -> Rewrite {
-        let ((high, up), (low, down)) = (self.with_constant(Op::SHL, left)?, self.with_constant(Op::SRL, right)?);
+        let (high, up) = self.with_constant(Op::SHL, left)?;
+        let (low, down) = self.with_constant(Op::SRL, right)?;
         let vt = self.dag.vt(left);
         (high == low && up + down == u64::from(vt.element_bits()) && self.lowering.is_legal(Op::ROTL, vt))
             .then(|| ("rotate", self.dag.binary_imm(Op::ROTL, high, up)))
@@ -100,7 +103,8 @@ impl Combine<'_> {
 
     /// The opposite of a `SETCC`.
     pub(super) fn inverted(&mut self, compare: Val) -> Val {
-        let (node, operands) = (self.dag[compare], self.dag.args::<2>(compare));
+        let node = self.dag[compare];
+        let operands = self.dag.args::<2>(compare);
         let cond: Cond = node.cond().inverse(self.dag.vt(operands[0]).is_float());
         self.dag.make(Op::SETCC, node.vt, &operands, cond as u64, node.flags)
     }

@@ -68,7 +68,8 @@ impl Combiner {
             let users = ahead.clone().flat_map(|node| dag.uses(NodeId(node))).map(|slot| slot.user);
             self.work.extend(users.filter(|user| user.index() < first));
         }
-        let (mut budget, mut combined) = (VISITS_PER_NODE * dag.node_count(), 0);
+        let mut budget = VISITS_PER_NODE * dag.node_count();
+        let mut combined = 0;
         let target_ops = lowering.combined_ops();
         let mut combine = Combine { dag, lowering, level, work: &mut self.work, ahead };
         while let Some(node) = combine.work.pop().or_else(|| combine.ahead.next().map(NodeId)) {
@@ -94,7 +95,8 @@ impl Combiner {
 impl Combine<'_> {
     #[inline]
     fn visit(&mut self, node: NodeId, target_ops: &[Op]) -> Rewrite {
-        let (first_new, op) = (self.dag.node_count(), self.dag.op(node));
+        let first_new = self.dag.node_count();
+        let op = self.dag.op(node);
         self.dag.stand_at(node);
         let mut rewrite = self.refresh(node).or_else(|| self.generic(node, op));
         if let Some((_, value)) = rewrite {
@@ -190,7 +192,8 @@ impl Combine<'_> {
 
     /// Removes `node` if it is dead. A value that is left with one user, or with none, may now combine further.
     fn release(&mut self, node: NodeId) {
-        let (work, ahead) = (&mut *self.work, &self.ahead);
+        let work = &mut *self.work;
+        let ahead = &self.ahead;
         self.dag.remove_if_dead_with(node, |dag, operand| {
             let next = match dag.use_count(operand.value()) {
                 0 => Some(operand),

@@ -41,14 +41,17 @@ impl Combine<'_> {
         let [a, b, _] = [[first, second, last], [first, last, second]]
             .into_iter()
             .find(|terms| self.dag.as_splat_constant(terms[2]) == Some(1))?;
-        let (a, b) = (self.before_extension(a, Op::ZERO_EXTEND, vt)?, self.before_extension(b, Op::ZERO_EXTEND, vt)?);
+        let a = self.before_extension(a, Op::ZERO_EXTEND, vt)?;
+        let b = self.before_extension(b, Op::ZERO_EXTEND, vt)?;
         Some(("narrow-average", self.dag.binary(Op::AVGCEILU, a, b)))
     }
 
     /// `(a * b) >> n`, where `n` is at least the narrow width.
     fn product_high_half(&mut self, node: NodeId) -> Rewrite {
-        let (vt, shifted) = (self.dag[node].vt, self.dag.operand(node, 0));
-        let (shift, bits) = (self.dag.op(shifted), u64::from(vt.element_bits()));
+        let vt = self.dag[node].vt;
+        let shifted = self.dag.operand(node, 0);
+        let shift = self.dag.op(shifted);
+        let bits = u64::from(vt.element_bits());
         let (product, amount) = [Op::SRL, Op::SRA].into_iter().find_map(|op| self.with_constant(op, shifted))?;
         let is_double = self.dag.vt(shifted).element_bits() == 2 * vt.element_bits();
         let [a, b] =
@@ -58,7 +61,8 @@ impl Combine<'_> {
         if !matches!(extend, Op::SIGN_EXTEND | Op::ZERO_EXTEND) || !self.has_for_lanes(op, vt) {
             return None;
         }
-        let (a, b) = (self.before_extension(a, extend, vt)?, self.before_extension(b, extend, vt)?);
+        let a = self.before_extension(a, extend, vt)?;
+        let b = self.before_extension(b, extend, vt)?;
         let high = self.dag.binary(op, a, b);
         Some(("narrow-high-product", self.dag.binary_imm(shift, high, amount - bits)))
     }
@@ -70,13 +74,15 @@ impl Combine<'_> {
             self.with_constant(Op::UMIN, self.dag.operand(node, 0)).filter(|&(_, most)| most == vt.mask())?;
         let [a, b] =
             (self.dag.op(sum) == Op::ADD && self.has_for_lanes(Op::UADDSAT, vt)).then(|| self.dag.args(sum))?;
-        let (a, b) = (self.before_extension(a, Op::ZERO_EXTEND, vt)?, self.before_extension(b, Op::ZERO_EXTEND, vt)?);
+        let a = self.before_extension(a, Op::ZERO_EXTEND, vt)?;
+        let b = self.before_extension(b, Op::ZERO_EXTEND, vt)?;
         Some(("narrow-saturating-sum", self.dag.binary(Op::UADDSAT, a, b)))
     }
 
     /// `max(a - b, 0)`, where `b` may be wide: beyond the largest narrow value, it gives zero all the same.
     fn saturating_difference(&mut self, node: NodeId) -> Rewrite {
-        let (vt, difference) = (self.dag[node].vt, self.dag.operand(node, 0));
+        let vt = self.dag[node].vt;
+        let difference = self.dag.operand(node, 0);
         let is_wanted = self.is_single(Op::USUBSAT, difference) && self.has_for_lanes(Op::USUBSAT, vt);
         let [a, b] = is_wanted.then(|| self.dag.args(difference))?;
         let a = self.before_extension(a, Op::ZERO_EXTEND, vt)?;

@@ -5,7 +5,8 @@ use crate::{Extension, Level, NodeFlags, NodeId, Op, Val, Vt};
 
 impl Combine<'_> {
     pub(super) fn shift(&mut self, node: NodeId, op: Op) -> Rewrite {
-        let ((x, by), vt) = (self.with_constant(op, node.value())?, self.dag[node].vt);
+        let (x, by) = self.with_constant(op, node.value())?;
+        let vt = self.dag[node].vt;
         let bits = u64::from(vt.element_bits());
         if by >= bits {
             return None;
@@ -39,7 +40,8 @@ impl Combine<'_> {
     }
 
     fn shift_left(&mut self, node: NodeId, x: Val, by: u64) -> Rewrite {
-        let (vt, inner_op) = (self.dag.vt(x), self.dag.op(x));
+        let vt = self.dag.vt(x);
+        let inner_op = self.dag.op(x);
         if matches!(inner_op, Op::SRL | Op::SRA) {
             let (source, down) = self.with_constant(inner_op, x)?;
             if self.dag[x].flags.contains(NodeFlags::EXACT) && (down == by || self.dag.has_one_use(x)) {

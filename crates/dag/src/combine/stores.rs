@@ -8,8 +8,10 @@ const MERGE_WINDOW: usize = 6;
 
 impl Combine<'_> {
     pub(super) fn store(&mut self, node: NodeId) -> Rewrite {
-        let ([chain, value, address], mem) = (self.dag.args(node), *self.dag.mem(node));
-        let (op, vt) = (self.dag.op(value), self.dag.vt(value));
+        let [chain, value, address] = self.dag.args(node);
+        let mem = *self.dag.mem(node);
+        let op = self.dag.op(value);
+        let vt = self.dag.vt(value);
         if !mem.is_simple() || self.level == Level::Legal {
             return None;
         }
@@ -65,7 +67,7 @@ impl Combine<'_> {
                     Op::BSWAP if self.dag.vt(value) == half => Some(self.dag.operand(value, 0)),
                     _ => (half == Vt::I8).then_some(value),
                 };
-                let (low, high) = (unswapped(high)?, unswapped(low)?);
+                let [low, high] = [unswapped(high)?, unswapped(low)?];
                 let reversed = self.adjacent_slices(low, high, half)?;
                 Some(self.dag.unary(Op::BSWAP, reversed))
             }),
@@ -74,7 +76,9 @@ impl Combine<'_> {
 
     /// The run of bits that `low` and `high` are the halves of, if they are neighbours in one integer.
     fn adjacent_slices(&mut self, low: Val, high: Val, half: Vt) -> Option<Val> {
-        let ((source, start), upper, whole) = (self.slice_of(low), self.slice_of(high), Vt::int(half.bits() * 2));
+        let (source, start) = self.slice_of(low);
+        let upper = self.slice_of(high);
+        let whole = Vt::int(half.bits() * 2);
         let fits = start + u64::from(whole.bits()) <= self.dag.vt(source).bits().into();
         (upper == (source, start + u64::from(half.bits())) && fits).then(|| {
             let shifted = self.dag.binary_imm(Op::SRL, source, start);
@@ -84,18 +88,22 @@ impl Combine<'_> {
 
     /// Merges a store with an earlier one of the same size beside it, across stores to other parts of the object.
     fn merge_stores(&mut self, node: NodeId) -> Rewrite {
-        let (mut earlier, mem) = (self.dag.operand(node, 0), *self.dag.mem(node));
+        let mut earlier = self.dag.operand(node, 0);
+        let mem = *self.dag.mem(node);
         if !self.is_single(Op::STORE, earlier) || !matches!(mem.vt, Vt::I8 | Vt::I16 | Vt::I32 | Vt::I64) {
             return None;
         }
-        let ((base, offset), size) = (self.stored_place(node.value()), i64::from(mem.vt.bytes()));
+        let (base, offset) = self.stored_place(node.value());
+        let size = i64::from(mem.vt.bytes());
         // The neighbour moves down to this store, so nothing between may touch its bytes: these two say which can.
-        let (mut below_is_free, mut above_is_free) = (true, true);
+        let mut below_is_free = true;
+        let mut above_is_free = true;
         for _ in 0..MERGE_WINDOW {
             if !self.is_single(Op::STORE, earlier) {
                 break;
             }
-            let (other, (other_base, other_offset)) = (*self.dag.mem(earlier), self.stored_place(earlier));
+            let other = *self.dag.mem(earlier);
+            let (other_base, other_offset) = self.stored_place(earlier);
             if other_base != base || !other.is_simple() || other.address_space != mem.address_space {
                 break;
             }
@@ -106,8 +114,8 @@ impl Combine<'_> {
                 if self.lowering.allows_access(&wider)
                     && let Some(value) = self.joined(self.dag.operand(low, 1), self.dag.operand(high, 1), mem.vt)
                 {
-                    let (address, whole) =
-                        (self.dag.operand(low, 2), MemRef { vt: self.dag.vt(value), ..*self.dag.mem(low) });
+                    let address = self.dag.operand(low, 2);
+                    let whole = MemRef { vt: self.dag.vt(value), ..*self.dag.mem(low) };
                     self.replace(earlier, self.dag.operand(earlier, 0));
                     let merged = self.dag.store(self.dag.operand(node, 0), value, address, whole);
                     self.release(earlier.node());

@@ -31,7 +31,8 @@ impl Combine<'_> {
 
     /// An integer operation on constant vectors, lane by lane.
     fn fold_lanes(&mut self, node: NodeId, op: Op) -> Rewrite {
-        let (vt, operands) = (self.dag[node].vt, Lanes::from_slice(self.dag.operands(node)));
+        let vt = self.dag[node].vt;
+        let operands = Lanes::from_slice(self.dag.operands(node));
         let folds =
             matches!(op, Op::ADD | Op::SUB | Op::MUL | Op::AND | Op::OR | Op::XOR | Op::SHL | Op::SRL | Op::SRA)
                 || matches!(op, Op::ZERO_EXTEND | Op::SIGN_EXTEND | Op::ANY_EXTEND | Op::TRUNCATE);
@@ -52,7 +53,8 @@ impl Combine<'_> {
         if !matches!(op, Op::SIGN_EXTEND | Op::ZERO_EXTEND) || self.level != Level::Initial {
             return None;
         }
-        let (compare, vt) = (self.dag.operand(node, 0), self.dag[node].vt);
+        let compare = self.dag.operand(node, 0);
+        let vt = self.dag[node].vt;
         let [a, b] = (self.dag.op(compare) == Op::SETCC && self.dag.vt(compare).element() == Vt::I1)
             .then(|| self.dag.args(compare))?;
         (self.dag.vt(a).to_int() == vt).then(|| {
@@ -64,7 +66,8 @@ impl Combine<'_> {
     /// Follows a lane back through whatever only moves lanes: to the scalar, or to a vector and its lane.
     fn trace(&self, mut vector: Val, mut lane: u32) -> Result<Val, (Val, u32)> {
         for _ in 0..MAX_TRACE {
-            let (node, operands) = (&self.dag[vector], self.dag.operands(vector));
+            let node = &self.dag[vector];
+            let operands = self.dag.operands(vector);
             (vector, lane) = match node.op {
                 Op::BUILD_VECTOR => return Ok(operands[lane as usize]),
                 Op::SCALAR_TO_VECTOR if lane == 0 => return Ok(operands[0]),
@@ -88,7 +91,8 @@ impl Combine<'_> {
     }
 
     pub(super) fn extract_lane(&mut self, node: NodeId) -> Rewrite {
-        let ([vector, index], vt) = (self.dag.args(node), self.dag[node].vt);
+        let [vector, index] = self.dag.args(node);
+        let vt = self.dag[node].vt;
         let element = self.dag.vt(vector).element();
         let lane = self.dag.as_constant(index).filter(|&lane| lane < self.dag.vt(vector).lanes().into())? as u32;
         match self.trace(vector, lane) {
@@ -117,7 +121,8 @@ impl Combine<'_> {
         if self.level != Level::Initial || is_continued {
             return None;
         }
-        let (mut vector, mut inserted) = (node.value(), SmallVec::<[(usize, Val); 16]>::new());
+        let mut vector = node.value();
+        let mut inserted = SmallVec::<[(usize, Val); 16]>::new();
         while self.is_single(Op::INSERT_VECTOR_ELT, vector) || vector == node.value() {
             let [below, scalar, index] = self.dag.args(vector);
             inserted.push((self.dag.as_constant(index).filter(|&it| it < vt.lanes().into())? as usize, scalar));
@@ -140,7 +145,8 @@ impl Combine<'_> {
     /// A list of lanes of at most two vectors of its own type, as a shuffle.
     fn rebuild(&mut self, node: NodeId) -> Rewrite {
         let vt = self.dag[node].vt;
-        let (mut sources, mut mask) = (SmallVec::<[Val; 2]>::new(), SmallVec::<[i32; 32]>::new());
+        let mut sources = SmallVec::<[Val; 2]>::new();
+        let mut mask = SmallVec::<[i32; 32]>::new();
         for &lane in self.dag.operands(node) {
             if self.dag.is_undef(lane) {
                 mask.push(-1);
@@ -160,7 +166,8 @@ impl Combine<'_> {
     }
 
     fn shuffle(&mut self, node: NodeId) -> Rewrite {
-        let (operands, vt) = (self.dag.args::<2>(node), self.dag[node].vt);
+        let operands = self.dag.args::<2>(node);
+        let vt = self.dag[node].vt;
         let mask: SmallVec<[i32; 32]> = self.dag.shuffle_mask(node).into();
         let count = vt.lanes() as i32;
         if self.level == Level::Initial {
@@ -181,14 +188,16 @@ impl Combine<'_> {
         if is_inner == [false; 2] {
             return None;
         }
-        let (mut sources, mut merged) = (SmallVec::<[Val; 2]>::new(), SmallVec::<[i32; 32]>::new());
+        let mut sources = SmallVec::<[Val; 2]>::new();
+        let mut merged = SmallVec::<[i32; 32]>::new();
         for &lane in &mask {
             let side = usize::from(lane >= count);
-            let (mut source, mut lane) = (operands[side], if lane < 0 { -1 } else { lane % count });
+            let mut source = operands[side];
+            let mut lane = if lane < 0 { -1 } else { lane % count };
             if is_inner[side] && lane >= 0 {
                 let inner = self.dag.shuffle_mask(source)[lane as usize];
-                (source, lane) =
-                    (self.dag.operand(source, usize::from(inner >= count)), if inner < 0 { -1 } else { inner % count });
+                source = self.dag.operand(source, usize::from(inner >= count));
+                lane = if inner < 0 { -1 } else { inner % count };
             }
             if lane >= 0 && !sources.contains(&source) {
                 sources.push(source);
@@ -202,7 +211,9 @@ impl Combine<'_> {
     }
 
     fn extract_subvector(&mut self, node: NodeId) -> Rewrite {
-        let (source, vt, first) = (self.dag.operand(node, 0), self.dag[node].vt, self.dag[node].data);
+        let source = self.dag.operand(node, 0);
+        let vt = self.dag[node].vt;
+        let first = self.dag[node].data;
         match self.dag.op(source) {
             Op::BUILD_VECTOR if self.dag.has_one_use(source) || self.dag.is_constant(source) => {
                 let lanes = Lanes::from_slice(&self.dag.operands(source)[first as usize..][..vt.lanes() as usize]);
@@ -217,7 +228,8 @@ impl Combine<'_> {
     }
 
     fn concat(&mut self, node: NodeId) -> Rewrite {
-        let (parts, vt) = (self.dag.operands(node), self.dag[node].vt);
+        let parts = self.dag.operands(node);
+        let vt = self.dag[node].vt;
         let whole = (self.dag.op(parts[0]) == Op::EXTRACT_SUBVECTOR).then(|| self.dag.operand(parts[0], 0))?;
         let is_piece = |(&part, index): (&Val, u64)| {
             self.dag.op(part) == Op::EXTRACT_SUBVECTOR

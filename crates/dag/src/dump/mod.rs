@@ -29,7 +29,8 @@ pub(super) fn selected(job: &mut Job, selector: &Selector) {
 #[cold]
 pub(super) fn combines(job: &mut Job, log: &[Fired]) {
     for fired in log {
-        let (block, op) = (job.block.as_u32(), text::op_name(job.lowering, fired.op).to_owned());
+        let block = job.block.as_u32();
+        let op = text::op_name(job.lowering, fired.op).to_owned();
         job.observer.emit(Combined {
             block,
             rule: fired.rule,

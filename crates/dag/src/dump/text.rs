@@ -114,7 +114,8 @@ impl Speller<'_> {
 
     /// `(volatile load (s8) from @g + 4), zext from i8`.
     fn access(&self, id: NodeId) -> String {
-        let (node, mem) = (&self.dag[id], self.dag.mem(id));
+        let node = &self.dag[id];
+        let mem = self.dag.mem(id);
         let is_store = node.result_count() == 1;
         let mut text = String::from("(");
         for (flag, word) in [(MemFlags::VOLATILE, "volatile "), (MemFlags::INVARIANT, "invariant ")] {

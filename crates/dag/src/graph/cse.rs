@@ -97,7 +97,8 @@ impl Dag {
                 let node = &mut self.nodes[id.index()];
                 node.flags &= flags;
                 if self.order < node.order {
-                    (node.order, node.origin) = (self.order, self.origin);
+                    node.order = self.order;
+                    node.origin = self.origin;
                 }
                 self.types_seen.insert(types[0]);
                 id

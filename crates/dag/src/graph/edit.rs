@@ -32,7 +32,8 @@ impl Dag {
         }
         self.operands[slot as usize] = value;
         let link = &mut self.links[slot as usize];
-        (link.previous, link.next) = (NO_USE, next);
+        link.previous = NO_USE;
+        link.next = next;
         self.nodes[link.user.index()].marks |= Node::STALE;
     }
 
@@ -131,7 +132,8 @@ impl Dag {
         order.clear();
         let mut seen: SmallVec<[u64; 16]> = SmallVec::from_elem(0, self.nodes.len().div_ceil(64));
         let mut first_visit = |node: NodeId| {
-            let (word, bit) = (&mut seen[node.index() / 64], 1 << (node.0 % 64));
+            let word = &mut seen[node.index() / 64];
+            let bit = 1 << (node.0 % 64);
             std::mem::replace(word, *word | bit) & bit == 0
         };
         let mut path: SmallVec<[(NodeId, u32); 64]> = SmallVec::new();

@@ -7,7 +7,8 @@ use super::{Cond, Dag, NodeFlags, Op, Val, Vt, low_bits, sign_extend};
 
 /// `a op b` on zero-extended integers of `bits` bits, if it is defined. Bits above the width are left dirty.
 fn evaluate(op: Op, a: u64, b: u64, bits: u32) -> Option<u64> {
-    let (sa, sb) = (sign_extend(a, bits), sign_extend(b, bits));
+    let sa = sign_extend(a, bits);
+    let sb = sign_extend(b, bits);
     let in_range = b < bits.into();
     let rotate_left = |by: u64| if by == 0 { a } else { a << by | a >> (u64::from(bits) - by) };
     Some(match op {
@@ -157,7 +158,8 @@ impl Dag {
             }
             (Op::FREEZE, &[x]) => matches!(self.op(x), Op::CONSTANT | Op::CONSTANT_FP | Op::FREEZE).then_some(x),
             (Op::BSWAP | Op::BITREVERSE | Op::CTPOP | Op::CTLZ | Op::CTTZ | Op::ABS, &[x]) => {
-                let (value, bits) = (self.as_constant(x)?, vt.bits());
+                let value = self.as_constant(x)?;
+                let bits = vt.bits();
                 let result = match op {
                     Op::BSWAP => value.swap_bytes() >> (64 - bits),
                     Op::BITREVERSE => value.reverse_bits() >> (64 - bits),

@@ -68,7 +68,8 @@ pub struct MemRef {
 impl MemRef {
     /// A plain access to an unknown place.
     pub fn new(vt: Vt, align: u32) -> MemRef {
-        let (flags, ordering) = (MemFlags::empty(), Ordering::NotAtomic);
+        let flags = MemFlags::empty();
+        let ordering = Ordering::NotAtomic;
         MemRef { vt, align, flags, ordering, address_space: 0, base: MemBase::Unknown, offset: 0 }
     }
 

@@ -109,7 +109,7 @@ impl Default for Dag {
             order: 0,
             bool_type: Vt::I8,
             shift_amount_type: Vt::I8,
-platform: Platform::default(),
+            platform: Platform::default(),
             first_temporary: 0,
             temporaries: Vec::new(),
         };
@@ -178,7 +178,8 @@ impl Dag {
     /// Makes new nodes take `node`'s place in the source.
     #[inline]
     pub fn stand_at(&mut self, node: NodeId) {
-        (self.origin, self.order) = (self[node].origin, self[node].order);
+        self.origin = self[node].origin;
+        self.order = self[node].order;
     }
 
     #[inline]

@@ -246,7 +246,8 @@ impl VtSet {
     const SCALARS: u64 = 0x0101_0101_0101_0101;
 
     pub const fn of(types: &[Vt]) -> VtSet {
-        let (mut set, mut index) = (VtSet::EMPTY, 0);
+        let mut set = VtSet::EMPTY;
+        let mut index = 0;
         while index < types.len() {
             set.insert(types[index]);
             index += 1;

@@ -1,8 +1,8 @@
 //! Turns a scalar operation into a call of libgcc or the C library.
 
-use limpid_platform::Platform;
 use limpid_ir::Type;
 use limpid_lowering::libcalls::{FloatFormat, FloatFunction, Libcall};
+use limpid_platform::Platform;
 use limpid_target::Error;
 use smallvec::smallvec;
 
@@ -125,7 +125,8 @@ impl Caller<'_> {
     }
 
     fn node(&mut self, node: NodeId) -> Option<Result<Vals, Error>> {
-        let (op, vt) = (self.dag[node].op, self.dag[node].vt);
+        let op = self.dag[node].op;
+        let vt = self.dag[node].vt;
         let operands = Vals::from_slice(self.dag.operands(node));
         let x = *operands.first()?;
         let from = self.dag.vt(x);
@@ -139,7 +140,11 @@ impl Caller<'_> {
                 self.compare(&operands, self.dag[node].cond()).map(|holds| self.dag.zext_or_trunc(holds, vt))
             }
             Op::LRINT | Op::LROUND => {
-                let libcall = in_format(if op == Op::LRINT { FloatFunction::Lrint } else { FloatFunction::Lround }, from, platform)?;
+                let libcall = in_format(
+                    if op == Op::LRINT { FloatFunction::Lrint } else { FloatFunction::Lround },
+                    from,
+                    platform,
+                )?;
                 self.pure(libcall, &operands, Vt::I64).map(|long| self.dag.sext_or_trunc(long, vt))
             }
             Op::FLDEXP => {
@@ -168,16 +173,22 @@ impl Caller<'_> {
                     results.map(|results| smallvec![results[0], self.dag.sext_or_trunc(results[1], exponent)]),
                 );
             }
-            Op::FMODF => return Some(self.with_outputs(in_format(FloatFunction::Modf, from, platform)?, x, &[vt], &[vt])),
+            Op::FMODF => {
+                return Some(self.with_outputs(in_format(FloatFunction::Modf, from, platform)?, x, &[vt], &[vt]));
+            }
             Op::FSINCOS if !platform.has_sincos() => {
                 let sin = in_format(FloatFunction::Sin, from, platform)?;
                 let cos = in_format(FloatFunction::Cos, from, platform)?;
                 return Some([sin, cos].into_iter().map(|libcall| self.pure(libcall, &[x], vt)).collect());
             }
-            Op::FSINCOS => return Some(self.with_outputs(in_format(FloatFunction::Sincos, from, platform)?, x, &[], &[vt, vt])),
+            Op::FSINCOS => {
+                return Some(self.with_outputs(in_format(FloatFunction::Sincos, from, platform)?, x, &[], &[vt, vt]));
+            }
             _ => {
-                let libcall =
-                    float_function(op).map_or_else(|| conversion(op, from, vt, platform), |function| in_format(function, from, platform))?;
+                let libcall = float_function(op).map_or_else(
+                    || conversion(op, from, vt, platform),
+                    |function| in_format(function, from, platform),
+                )?;
                 self.pure(libcall, &operands, vt)
             }
         };
@@ -194,7 +205,8 @@ impl Caller<'_> {
             Cond::Ole => (Libcall::OleF128, Cond::Le),
             Cond::Uno => (Libcall::UnoF128, Cond::Ne),
             Cond::Ueq => {
-                let (unordered, equal) = (self.compare(operands, Cond::Uno)?, self.compare(operands, Cond::Oeq)?);
+                let unordered = self.compare(operands, Cond::Uno)?;
+                let equal = self.compare(operands, Cond::Oeq)?;
                 return Ok(self.dag.binary(Op::OR, unordered, equal));
             }
             _ => {

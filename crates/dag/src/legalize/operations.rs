@@ -41,7 +41,8 @@ pub(super) fn legalize(dag: &mut Dag, target: &dyn Lowering, tables: &mut Tables
     }
     // Lowering one constant may bring another back into use, so the list is gone through until it is at rest.
     loop {
-        let (before, mut next) = (walk.dag.node_count(), 0);
+        let before = walk.dag.node_count();
+        let mut next = 0;
         while let Some(&node) = walk.deferred.get(next) {
             next += 1;
             if walk.dag.is_live(node) {
@@ -57,7 +58,8 @@ pub(super) fn legalize(dag: &mut Dag, target: &dyn Lowering, tables: &mut Tables
 /// The type that the target's action for `node` goes by.
 #[inline(always)]
 fn action_type(dag: &Dag, node: NodeId) -> Vt {
-    let (op, result) = (dag[node].op, dag[node].vt);
+    let op = dag[node].op;
+    let result = dag[node].vt;
     let operand = |index| dag.vt(dag.operand(node, index));
     match op {
         Op::STORE | Op::MSTORE | Op::MSCATTER | Op::COMPRESS_STORE | Op::ATOMIC_STORE => operand(1),
@@ -79,7 +81,8 @@ fn action_type(dag: &Dag, node: NodeId) -> Vt {
 
 #[inline(always)]
 fn action(dag: &Dag, target: &dyn Lowering, node: NodeId) -> Action {
-    let (op, vt) = (dag[node].op, action_type(dag, node));
+    let op = dag[node].op;
+    let vt = action_type(dag, node);
     match op {
         Op::LOAD if dag[node].extension() != Extension::None => {
             let is_legal = target.has_extending_load(dag[node].extension(), vt, dag.mem(node).vt);
@@ -151,7 +154,8 @@ impl Walk<'_> {
 }
 
 fn replacement(dag: &mut Dag, target: &dyn Lowering, node: NodeId, action: Action) -> Result<Option<Vals>, Error> {
-    let (op, vt) = (dag[node].op, action_type(dag, node));
+    let op = dag[node].op;
+    let vt = action_type(dag, node);
     let chosen = match action {
         Action::Custom => target.lower(dag, node)?,
         Action::LibCall => library::call(dag, target, node)?,

@@ -12,10 +12,12 @@ use crate::{Cond, Dag, NodeId, Op, Vals, Vt};
 pub(super) fn integer(dag: &mut Dag, node: NodeId, wide: u32) -> Option<Vals> {
     let terms = Terms::new(dag);
     let Rewrite { node: old, second, a, b, c, .. } = Rewrite::of(&terms, node)?;
-    let (op, bits) = (old.op, old.vt.element_bits());
+    let op = old.op;
+    let bits = old.vt.element_bits();
     let spare = wide.saturating_sub(bits);
     let extend = extension(op, old.data);
-    let (x, y) = (|| a.resize(extend, wide), || b.resize(extend, wide));
+    let x = || a.resize(extend, wide);
+    let y = || b.resize(extend, wide);
     let result = match op {
         Op::ADD | Op::SUB | Op::MUL | Op::AND | Op::OR | Op::XOR => x().binary(op, y()),
         Op::SDIV | Op::UDIV | Op::SREM | Op::UREM | Op::SMIN | Op::SMAX | Op::UMIN | Op::UMAX => x().binary(op, y()),

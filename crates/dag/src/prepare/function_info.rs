@@ -82,9 +82,13 @@ impl FunctionInfo {
 
     /// Numbers the regions, counts uses, and files each phi's inputs under their predecessors.
     fn count_uses(&mut self, context: &Context) {
-        let (scope, function) = (context.scope, context.scope.function);
-        (self.has_musttail, self.has_va_start) = (false, false);
-        let (mut region, mut lifetimes, mut has_odd_lifetime) = (0, 0, false);
+        let scope = context.scope;
+        let function = context.scope.function;
+        self.has_musttail = false;
+        self.has_va_start = false;
+        let mut region = 0;
+        let mut lifetimes = 0;
+        let mut has_odd_lifetime = false;
         for block in function.blocks().filter(|block| self.cfg.is_reachable(block.0)) {
             let mut length = 0;
             for inst in function.block_insts(block) {
@@ -104,12 +108,10 @@ impl FunctionInfo {
                 }
                 let is_musttail = data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail;
                 self.has_musttail |= is_musttail;
-                if length > MAX_REGION
-                    || context.checks_guard && stack_protector::may_leave_by(scope, inst)
-                {
+                if length > MAX_REGION || context.checks_guard && stack_protector::may_leave_by(scope, inst) {
                     self.region_starts.push(inst);
                     region += 1;
-length = 0;
+                    length = 0;
                 }
                 region += u32::from(may_branch_inside(scope, data));
                 self.insts[inst.0 as usize].region = region;
@@ -182,8 +184,9 @@ length = 0;
     }
 
     pub fn phi_edges(&self, from: Block) -> impl Iterator<Item = PhiEdge> {
-        let edge_at =
-            move |first_input| Some(PhiEdge { from, to: self.phi_inputs.get(first_input as usize)?.block, first_input });
+        let edge_at = move |first_input| {
+            Some(PhiEdge { from, to: self.phi_inputs.get(first_input as usize)?.block, first_input })
+        };
         let next = move |edge: &PhiEdge| edge_at(self.edge_inputs(*edge).last()?.next);
         std::iter::successors(edge_at(self.last_phi_input[from.0 as usize]), next)
     }

@@ -71,7 +71,6 @@ pub fn products(scope: Scope, operands: &[Value]) -> impl Iterator<Item = (Value
     [(0, 1), (1, 0)].into_iter().filter_map(move |(x, by)| Some((operands[x], factor(operands[by])?)))
 }
 
-
 impl DerivedIv {
     /// What it is computed from, on the way into its loop and at each step.
     pub fn invariants(&self) -> impl Iterator<Item = Value> {
@@ -102,53 +101,57 @@ impl LoopReduce {
         self.ivs.sort_by_key(|derived| derived.iv);
     }
 
-/// Adds the loop's variables, or gives `None` if it has a call or another loop inside.
-fn search_loop(&mut self, context: &Context, loops: &Loops, cycle: Loop) -> Option<()> {
-    let (scope, function) = (context.scope, context.scope.function);
-    let blocks = loops.nodes(cycle);
-    blocks.iter().all(|&block| loops.innermost(block) == Some(cycle)).then_some(())?;
-    let insts = || blocks.iter().flat_map(|&block| function.block_insts(Block(block)));
-    let first_pointer = self.ivs.len();
-    for inst in insts().take_while(|_| context.lowering.steps_pointers()) {
-        let own = &self.ivs[first_pointer..];
-        let is_wanted = |pointer: &DerivedIv| own.len() < MAX_POINTERS_PER_LOOP && !own.contains(pointer);
-        if let Some(pointer) = pointer_for(context, loops, cycle, inst).filter(is_wanted) {
-            self.ivs.push(pointer);
+    /// Adds the loop's variables, or gives `None` if it has a call or another loop inside.
+    fn search_loop(&mut self, context: &Context, loops: &Loops, cycle: Loop) -> Option<()> {
+        let scope = context.scope;
+        let function = context.scope.function;
+        let blocks = loops.nodes(cycle);
+        blocks.iter().all(|&block| loops.innermost(block) == Some(cycle)).then_some(())?;
+        let insts = || blocks.iter().flat_map(|&block| function.block_insts(Block(block)));
+        let first_pointer = self.ivs.len();
+        for inst in insts().take_while(|_| context.lowering.steps_pointers()) {
+            let own = &self.ivs[first_pointer..];
+            let is_wanted = |pointer: &DerivedIv| own.len() < MAX_POINTERS_PER_LOOP && !own.contains(pointer);
+            if let Some(pointer) = pointer_for(context, loops, cycle, inst).filter(is_wanted) {
+                self.ivs.push(pointer);
+            }
         }
-    }
-    let first = self.ivs.len();
-    for inst in insts() {
-        let (data, mut found) = (&function[inst], None);
-        let operands = function.operands_of(data);
-        match data.opcode {
-            Opcode::Call | Opcode::Invoke => _ = scope.call(inst).intrinsic()?,
-            Opcode::Mul => found = products(scope, operands).find_map(|(x, by)| derived_iv(scope, loops, cycle, x, by)),
-            Opcode::GetElementPtr if data.ty == Type::PTR => {
-                let mut walk = GepWalk::new(scope.constants(), data.source_type);
-                for &index in &operands[1..] {
-                    let Some(GepStep::Scaled(size @ 2..)) = walk.step(index) else { continue };
-                    let mode = AddressMode { has_base: true, scale: size as i64, ..AddressMode::default() };
-                    if index.as_inst().is_some()
-                        && !context.lowering.is_legal_address(mode, Vt::int(size.min(8) as u32 * 8))
-                    {
-                        found = found.or(derived_iv(scope, loops, cycle, index, Factor::Constant(size)));
+        let first = self.ivs.len();
+        for inst in insts() {
+            let data = &function[inst];
+            let mut found = None;
+            let operands = function.operands_of(data);
+            match data.opcode {
+                Opcode::Call | Opcode::Invoke => _ = scope.call(inst).intrinsic()?,
+                Opcode::Mul => {
+                    found = products(scope, operands).find_map(|(x, by)| derived_iv(scope, loops, cycle, x, by))
+                }
+                Opcode::GetElementPtr if data.ty == Type::PTR => {
+                    let mut walk = GepWalk::new(scope.constants(), data.source_type);
+                    for &index in &operands[1..] {
+                        let Some(GepStep::Scaled(size @ 2..)) = walk.step(index) else { continue };
+                        let mode = AddressMode { has_base: true, scale: size as i64, ..AddressMode::default() };
+                        if index.as_inst().is_some()
+                            && !context.lowering.is_legal_address(mode, Vt::int(size.min(8) as u32 * 8))
+                        {
+                            found = found.or(derived_iv(scope, loops, cycle, index, Factor::Constant(size)));
+                        }
                     }
                 }
+                _ => {}
             }
-            _ => {}
+            let own = &self.ivs[first..];
+            let has_pointer = |derived: DerivedIv| {
+                self.ivs[first_pointer..first].contains(&DerivedIv { base: Some(operands[0]), ..derived })
+            };
+            let is_wanted =
+                |derived: &DerivedIv| own.len() < MAX_PER_LOOP && !own.contains(derived) && !has_pointer(*derived);
+            if let Some(derived) = found.filter(is_wanted) {
+                self.ivs.push(derived);
+            }
         }
-        let own = &self.ivs[first..];
-        let has_pointer = |derived: DerivedIv| {
-            self.ivs[first_pointer..first].contains(&DerivedIv { base: Some(operands[0]), ..derived })
-        };
-        let is_wanted =
-            |derived: &DerivedIv| own.len() < MAX_PER_LOOP && !own.contains(derived) && !has_pointer(*derived);
-        if let Some(derived) = found.filter(is_wanted) {
-            self.ivs.push(derived);
-        }
+        Some(())
     }
-    Some(())
-}
 
     #[inline]
     pub fn ivs(&self) -> &[DerivedIv] {
@@ -213,13 +216,15 @@ fn search_loop(&mut self, context: &Context, loops: &Loops, cycle: Loop) -> Opti
 
 /// The pointer to step for `access`, if it is a load or store of an array's element that no one address reaches.
 fn pointer_for(context: &Context, loops: &Loops, cycle: Loop, access: Inst) -> Option<DerivedIv> {
-    let (scope, function) = (context.scope, context.scope.function);
+    let scope = context.scope;
+    let function = context.scope.function;
     let (mut address, ty) = match (function[access].opcode, function.operands(access)) {
         (Opcode::Load, &[address]) => (address, function[access].ty),
         (Opcode::Store, &[value, address]) => (address, scope.ty(value)),
         _ => return None,
     };
-    let (mut has_offset, mut element) = (false, None);
+    let mut has_offset = false;
+    let mut element = None;
     for _ in 0..MAX_ADDRESS_DEPTH {
         let gep = address.as_inst().filter(|&it| function[it].opcode == Opcode::GetElementPtr)?;
         let (&base, indices) = function.operands(gep).split_first()?;
@@ -237,9 +242,8 @@ fn pointer_for(context: &Context, loops: &Loops, cycle: Loop, access: Inst) -> O
         }
     }
     let (index, size) = element?;
-    let varies = |inst: Inst| {
-        function[inst].opcode != Opcode::Argument && loops.contains(cycle, function.block_of(inst).0)
-    };
+    let varies =
+        |inst: Inst| function[inst].opcode != Opcode::Argument && loops.contains(cycle, function.block_of(inst).0);
     let (derived, is_ahead) = sums(scope, index).find_map(|(iv, offset, start)| {
         let derived = derived_iv(scope, loops, cycle, iv.into(), Factor::Constant(size))?;
         let is_steady = !start.into_iter().chain(address.as_inst()).any(varies);
@@ -256,8 +260,7 @@ fn derived_iv(scope: Scope, loops: &Loops, cycle: Loop, value: Value, factor: Fa
     let function = scope.function;
     let (iv, _) = phi_and_offset(scope, value)?;
     let is_inside = |block: Block| loops.contains(cycle, block.0);
-    let steps =
-        |(input, from)| !is_inside(from) || phi_and_offset(scope, input).is_some_and(|it| it.0 == iv);
+    let steps = |(input, from)| !is_inside(from) || phi_and_offset(scope, input).is_some_and(|it| it.0 == iv);
     let is_iv = function.block_range(Block(loops.header(cycle))).contains(&iv.0)
         && function.incoming(iv).len() <= 4
         && function.incoming(iv).all(steps);

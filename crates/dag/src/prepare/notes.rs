@@ -32,7 +32,8 @@ impl<'a> Notes<'a> {
 
     pub fn into_event(self, pass: &'static str) -> AnnotatedIr {
         let function = self.scope.function;
-        let line = |inst: Inst, text| AnnotatedLine { inst: inst.0, text, notes: self.by_inst[inst.0 as usize].clone() };
+        let line =
+            |inst: Inst, text| AnnotatedLine { inst: inst.0, text, notes: self.by_inst[inst.0 as usize].clone() };
         let arguments = function.args().map(|argument| line(argument, self.printer.typed_value(argument.into())));
         let blocks = function.blocks().map(|block| {
             let lines = function.block_insts(block).map(|inst| line(inst, self.printer.instruction(inst)));

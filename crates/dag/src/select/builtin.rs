@@ -26,8 +26,9 @@ fn settle_small_sets(asm: &InlineAsm) -> Option<Vec<AsmOperand>> {
             places.push(allowed);
         }
     }
-    let fixed =
-        places.iter().filter_map(|allowed| if let AsmRegisters::Fixed(register) = allowed { Some(*register) } else { None });
+    let fixed = places
+        .iter()
+        .filter_map(|allowed| if let AsmRegisters::Fixed(register) = allowed { Some(*register) } else { None });
     let mut taken = asm.clobbers | fixed.collect();
     for allowed in places {
         if let AsmRegisters::Any(set) = *allowed
@@ -131,7 +132,8 @@ impl<'a> Run<'a> {
 
     /// Fills the registers of a call or return. Constants go last, when no other value needs a register any more.
     pub(super) fn pass_arguments(&mut self, node: NodeId) -> Result<(), Error> {
-        let (dag, arguments) = (self.dag, self.register_arguments(node));
+        let dag = self.dag;
+        let arguments = self.register_arguments(node);
         for constants in [false, true] {
             for (&register, &value) in dag.site(node).inputs.iter().zip(arguments) {
                 if is_constant(dag, value) == constants && !dag.is_undef(value) {
@@ -175,7 +177,8 @@ impl<'a> Run<'a> {
 
     /// One input for each `$N`.
     fn asm_inputs(&mut self, node: NodeId) -> Result<(), Error> {
-        let (dag, target) = (self.dag, self.target);
+        let dag = self.dag;
+        let target = self.target;
         for &argument in &dag.asm(node).operands {
             let value = |index: u16| dag.operand(node, index.into());
             let input = match argument {

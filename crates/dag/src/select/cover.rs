@@ -71,7 +71,8 @@ impl Run<'_> {
             self.find_rule(node).ok_or_else(|| self.cannot_select(node))?
         };
         let state = &mut self.selector.states[node.index()];
-        (state.choice, state.first_input) = (choice, first_input as u32);
+        state.choice = choice;
+        state.first_input = first_input as u32;
         state.input_count = (self.selector.inputs.len() - first_input) as u16;
         if found.load.is_none() && found.plain_inputs != 0 {
             found.load = self.fold_a_load(node, found.plain_inputs);
@@ -85,13 +86,15 @@ impl Run<'_> {
             input.for_each_use(|register| {
                 if register.is_virtual() {
                     let state = &mut selector.states[value_of(register).node().index()];
-                    (state.needed, state.is_read) = (true, true);
+                    state.needed = true;
+                    state.is_read = true;
                 }
             });
         }
         for &argument in self.register_arguments(node) {
             let state = self.state(argument);
-            (state.needed, state.is_read) = (true, true);
+            state.needed = true;
+            state.is_read = true;
         }
         if let Some(&source) = self.dag.operands(node).last().filter(|&&last| self.dag.vt(last) == Vt::FLAGS) {
             self.state(node).reads_flags = true;
@@ -104,7 +107,8 @@ impl Run<'_> {
 
     /// The operands of a node that names its instruction are that instruction's, in order.
     fn machine_inputs(&mut self, node: NodeId) -> Result<Match, Error> {
-        let (dag, target) = (self.dag, self.target);
+        let dag = self.dag;
+        let target = self.target;
         let desc = self.function.table().get(Opcode(dag.op(node).0 - Op::FIRST_MACHINE));
         let roles = desc.operands.iter().filter(|role| !matches!(role, Role::Def(_) | Role::EarlyDef(_)));
         let mut found = Match::default();
@@ -161,7 +165,8 @@ impl Run<'_> {
                 _ => self.memory_twin(&machine_actions(self.dag.op(node), state.input_count), input, load),
             };
             if folded.is_some() {
-                let (dag, target) = (self.dag, self.target);
+                let dag = self.dag;
+                let target = self.target;
                 let address = target.match_address(&mut self.context(Some(dag.mem(load))), dag.operand(load, 1));
                 self.selector.inputs[index] = Operand::Mem(address);
                 self.state(node).folded_input = folded;
@@ -185,13 +190,15 @@ impl Run<'_> {
         else {
             return None;
         };
-        let (table, memory) = (self.function.table(), self.dag.mem(load));
+        let table = self.function.table();
+        let memory = self.dag.mem(load);
         let desc = table.get(self.target.encoding(opcode));
         let definitions =
             desc.operands.iter().take_while(|role| matches!(role, Role::Def(_) | Role::EarlyDef(_))).count();
         let twin = |argument: usize, commuted| {
             let fold = desc.folds.iter().find(|fold| usize::from(fold.operand) == definitions + argument)?;
-            let (twin, bytes) = (table.get(fold.opcode), memory.vt.bytes());
+            let twin = table.get(fold.opcode);
+            let bytes = memory.vt.bytes();
             let size = u32::from(twin.mem_size);
             let fits = size == bytes || (size < bytes && memory.is_simple() && memory.vt == self.dag[load].vt);
             let usable = fits && !twin.is(InstrFlags::MAY_STORE) && !twin.is(InstrFlags::RETURN);

@@ -230,7 +230,8 @@ impl Run<'_> {
         arguments: &[Operand],
         mut choose: impl FnMut(&mut Self, usize) -> (Option<Reg>, Vt),
     ) -> Option<Reg> {
-        let (mut results, mut count) = ([Reg::from_index(0); MAX_RESULTS], 0);
+        let mut results = [Reg::from_index(0); MAX_RESULTS];
+        let mut count = 0;
         for role in self.function.table().get(opcode).operands {
             let (Role::Def(class) | Role::EarlyDef(class)) = *role else { break };
             let (register, vt) = choose(self, count);
@@ -302,7 +303,8 @@ impl Run<'_> {
         let data = self.function[inst];
         if data.is(InstrFlags::WRITES_FLAGS) || matches!(data.opcode, Opcode::CALL_FRAME_SETUP | Opcode::STACK_RESTORE)
         {
-            (self.flags, self.flags_writer) = (None, Some(inst));
+            self.flags = None;
+            self.flags_writer = Some(inst);
         }
         if data.is(InstrFlags::MAY_LOAD.union(InstrFlags::MAY_STORE)) && !data.is(InstrFlags::CALL) {
             self.describe_access(node, inst);

@@ -66,7 +66,9 @@ impl<'a> Run<'a> {
     /// Finds the best rule for `node`, and appends its inputs.
     #[inline]
     pub(super) fn find_rule(&mut self, node: NodeId) -> Option<(Choice, Match)> {
-        let (rules, vt, shape) = (self.rules, key_type(self.dag, node), shape(self.dag, node));
+        let rules = self.rules;
+        let vt = key_type(self.dag, node);
+        let shape = shape(self.dag, node);
         self.selector.slots.values[0] = node.value();
         for group in &rules.groups[self.selector.groups[self.dag.op(node).index()].range()] {
             if group.ty.is_some_and(|ty| ty != vt) {
@@ -103,7 +105,10 @@ impl<'a> Run<'a> {
     #[inline]
     fn try_rule(&mut self, rule: &Rule, root: NodeId) -> Option<Match> {
         let dag = self.dag;
-        let (mut found, mut shared, mut kept, mut captured) = (Match::default(), false, 0, 0u16);
+        let mut found = Match::default();
+        let mut shared = false;
+        let mut kept = 0;
+        let mut captured = 0u16;
         for step in &self.rules.steps[rule.steps.range()] {
             let slots = &mut self.selector.slots;
             let at = |slot: u8| -> Val { slots.values[usize::from(slot) % SLOTS] };
@@ -145,7 +150,8 @@ impl<'a> Run<'a> {
                 }
                 Step::Matcher(slot, matcher) => {
                     let accessor = found.load.or(dag[root].has_memory().then_some(root));
-                    let (target, value) = (self.target, at(slot));
+                    let target = self.target;
+                    let value = at(slot);
                     let context = &mut self.context(accessor.map(|node| dag.mem(node)));
                     let answer = target.match_operand(matcher, context, value)?;
                     if !matches!(answer, Operand::Use(same) if same == register(value)) {

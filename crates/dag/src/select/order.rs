@@ -42,7 +42,9 @@ impl Selector {
     fn append(&mut self, node: NodeId) {
         self.order.push(node);
         let state = &mut self.states[node.index()];
-        (state.position, state.limit, state.lacks_place) = (self.order.len() as u32, u32::MAX, false);
+        state.position = self.order.len() as u32;
+        state.limit = u32::MAX;
+        state.lacks_place = false;
     }
 
     /// Places `node` after its values, then its chain, then its flags: whatever comes last is beside the node.
@@ -65,12 +67,14 @@ impl Selector {
             };
             if let Some(at) = next {
                 self.path.push((node, at as u32 + 1));
-                (node, from) = (operands[at].node(), 0);
+                node = operands[at].node();
+                from = 0;
                 continue;
             }
             self.append(node);
             let Some((user, at)) = self.path.pop() else { return };
-            (node, from) = (user, at as usize);
+            node = user;
+            from = at as usize;
         }
     }
 }

@@ -28,7 +28,8 @@ impl Selector {
             Builder { dag: Dag::default(), function, types, values: FxHashMap::default(), pending: Vec::new() };
         let mut rules = Vec::new();
         for emitted in &self.log {
-            (builder.dag.origin, builder.dag.order) = (source[emitted.node].origin, source[emitted.node].order);
+            builder.dag.origin = source[emitted.node].origin;
+            builder.dag.order = source[emitted.node].order;
             // A call leaves its results in physical registers, which have no types of their own.
             let is_call = source.op(emitted.node) == Op::CALL;
             let outputs = if is_call { &source.site(emitted.node).outputs[..] } else { &[] };
@@ -116,8 +117,11 @@ impl Builder<'_> {
 
     fn add(&mut self, emitted: &Emitted) -> Val {
         let function = self.function;
-        let (data, desc, flags) = (function[emitted.inst], function.desc(emitted.inst), function.flags_register());
-        let (mut operands, mut written) = (Vals::new(), Vec::new());
+        let data = function[emitted.inst];
+        let desc = function.desc(emitted.inst);
+        let flags = function.flags_register();
+        let mut operands = Vals::new();
+        let mut written = Vec::new();
         // Every node is on the chain, because only other blocks may read its result.
         if data.has_effects() {
             self.close_chain();

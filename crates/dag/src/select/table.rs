@@ -48,15 +48,19 @@ impl Rule {
     /// A mask and the bits under it, which turn most rules away before their first step: the operations of the root's
     /// first two operands, and its kind of access. Target constants count as constants.
     pub const fn guard(first: Option<Op>, second: Option<Op>, access: Option<Access>) -> (u32, u32) {
-        let (mut mask, mut bits) = (0, 0);
+        let mut mask = 0;
+        let mut bits = 0;
         if let Some(op) = first {
-            (mask, bits) = (Rule::OP_MASK, Rule::op_bits(op));
+            mask = Rule::OP_MASK;
+            bits = Rule::op_bits(op);
         }
         if let Some(op) = second {
-            (mask, bits) = (mask | Rule::OP_MASK << Rule::OP_BITS, bits | Rule::op_bits(op) << Rule::OP_BITS);
+            mask = mask | Rule::OP_MASK << Rule::OP_BITS;
+            bits = bits | Rule::op_bits(op) << Rule::OP_BITS;
         }
         if let Some(access) = access {
-            (mask, bits) = (mask | 3 << (2 * Rule::OP_BITS), bits | (access as u32) << (2 * Rule::OP_BITS));
+            mask = mask | 3 << (2 * Rule::OP_BITS);
+            bits = bits | (access as u32) << (2 * Rule::OP_BITS);
         }
         (mask, bits)
     }

@@ -1,19 +1,18 @@
 //! The function's own side of the calling convention: its arguments and its result.
 
-
-use limpid_lowering::abi::{Assignment, Location};
-use limpid_mc::{PhysReg};
 use limpid_ir::{AttrKind, Value};
+use limpid_lowering::abi::{Assignment, Location};
+use limpid_mc::PhysReg;
 
-use crate::target::{FastTarget};
-use crate::selector::{Selector};
-use super::{varargs, passing, CallLowering};
-use crate::class::{Kind, Class};
-use crate::{protector, memory};
-use crate::values::{Source};
-use crate::address::{Address};
+use super::{CallLowering, passing, varargs};
+use crate::address::Address;
+use crate::class::{Class, Kind};
+use crate::selector::Selector;
+use crate::target::FastTarget;
+use crate::values::Source;
+use crate::{memory, protector};
 
-pub fn receive_arguments<T: FastTarget>(s: &mut Selector<T>,  assignment: &Assignment) {
+pub fn receive_arguments<T: FastTarget>(s: &mut Selector<T>, assignment: &Assignment) {
     if s.scope.signature().variadic {
         varargs::save_unnamed_arguments(s, assignment);
     }
@@ -31,7 +30,7 @@ pub fn receive_arguments<T: FastTarget>(s: &mut Selector<T>,  assignment: &Assig
                 if let Location::Stack(offset) = part.location
                     && s.class_of(arg.into()).kind != Kind::Memory =>
             {
-s.value(arg).borrow_home(T::INCOMING_OFFSET + offset as i32, false);
+                s.value(arg).borrow_home(T::INCOMING_OFFSET + offset as i32, false);
             }
             (None, _) => passing::receive(s, arg, parts),
         }
@@ -39,7 +38,7 @@ s.value(arg).borrow_home(T::INCOMING_OFFSET + offset as i32, false);
 }
 
 /// The register of the `sret` argument, if the function must return it.
-fn sret_register<T: FastTarget>(s: &mut Selector<T>,  assignment: &Assignment) -> Option<PhysReg> {
+fn sret_register<T: FastTarget>(s: &mut Selector<T>, assignment: &Assignment) -> Option<PhysReg> {
     assignment.returned_pointer?;
     let attrs = s.scope.attrs();
     let index = (0..assignment.args.len()).find(|&index| attrs.param(index).has(AttrKind::StructRet))?;
@@ -50,18 +49,18 @@ fn sret_register<T: FastTarget>(s: &mut Selector<T>,  assignment: &Assignment) -
     Some(register)
 }
 
-pub fn ret<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering,  value: Option<Value>) {
+pub fn ret<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering, value: Option<Value>) {
     if calls.has_left(s.position) {
         return;
     }
     if value.is_some() || s.state.frame.result_pointer.is_some() {
         calls.with_own_layout(s, |s, assignment| send_result(s, value, assignment));
     }
-    protector::check(s, );
+    protector::check(s);
     T::ret(s);
 }
 
-fn send_result<T: FastTarget>(s: &mut Selector<T>,  value: Option<Value>, assignment: &Assignment) {
+fn send_result<T: FastTarget>(s: &mut Selector<T>, value: Option<Value>, assignment: &Assignment) {
     let pointer = s.state.frame.result_pointer.map(Source::Frame);
     match (value, pointer.filter(|_| assignment.result_pointer.is_some())) {
         (Some(value), Some(pointer)) => {
@@ -86,5 +85,3 @@ fn send_result<T: FastTarget>(s: &mut Selector<T>,  value: Option<Value>, assign
         s.load_source(register, pointer, Class::WORD);
     }
 }
-
-

@@ -3,9 +3,8 @@
 //! Most attributes are facts for the optimizer, and nearly every callee has a list of its own. Calls that differ only in
 //! those get the same word, and so share a memoised layout.
 
-
-use limpid_ir::{AttrKind, Attributes, AttrListId, AttrList};
-use limpid_lowering::abi::{ABI_ATTRS};
+use limpid_ir::{AttrKind, AttrList, AttrListId, Attributes};
+use limpid_lowering::abi::ABI_ATTRS;
 
 /// Each of these has a field in the word, with a bit for the result and one for each of the first parameters.
 const COMMON: [AttrKind; 3] = [AttrKind::ZExt, AttrKind::SExt, AttrKind::StructRet];
@@ -44,7 +43,8 @@ impl Summaries {
 
     #[inline(never)]
     fn learn(&mut self, attributes: &Attributes, id: AttrListId) -> u64 {
-        let (list, index) = (attributes.list(id), id.0 as usize);
+        let list = attributes.list(id);
+        let index = id.0 as usize;
         self.0.resize(self.0.len().max(index + 1), 0);
         self.0[index] =
             IS_KNOWN | fields(list) | if list.function().has(AttrKind::ReturnsTwice) { RETURNS_TWICE } else { 0 };
@@ -71,5 +71,3 @@ fn fields(list: AttrList) -> u64 {
     }
     word
 }
-
-

@@ -1,16 +1,15 @@
 //! The memo of where each signature's arguments and result go.
 
+use limpid_ir::{CallingConv, InstData, Type, Types};
+use limpid_lowering::abi::{Assignment, CallLayout, Extension, Location, Param, Part, Signature};
+use limpid_mc::PhysReg;
+use limpid_target::Error;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use limpid_ir::{Type, CallingConv, InstData, Types};
-use limpid_lowering::abi::{Assignment, Signature, Param, Part, Location, Extension, CallLayout};
-use smallvec::{SmallVec};
-use limpid_mc::{PhysReg};
-use rustc_hash::{FxHashMap};
-use limpid_target::{Error};
-
-use crate::target::{FastTarget};
 use crate::class::{Class, Kind};
-use crate::selector::{Selector};
+use crate::selector::Selector;
+use crate::target::FastTarget;
 
 use std::hash::{Hash, Hasher};
 
@@ -52,7 +51,8 @@ pub const MAX_PLAIN_ARGUMENTS: usize = 8;
 
 impl Layout {
     fn new(types: &Types, signature: &Signature, assignment: Assignment) -> Layout {
-        let register = |(index, param): (usize, &Param)| match (assignment.parts_of(index), Class::of(types, param.ty)) {
+        let register = |(index, param): (usize, &Param)| match (assignment.parts_of(index), Class::of(types, param.ty))
+        {
             (&[Part { location: Location::Reg(register), extension: Extension::None, .. }], class)
                 if class.kind != Kind::Memory && index < MAX_PLAIN_ARGUMENTS =>
             {
@@ -61,8 +61,10 @@ impl Layout {
             _ => None,
         };
         let registers: Option<SmallVec<_>> = signature.params.iter().enumerate().map(register).collect();
-        let is_plain =
-            registers.is_some() && !signature.variadic && assignment.stack_size == 0 && assignment.result_pointer.is_none();
+        let is_plain = registers.is_some()
+            && !signature.variadic
+            && assignment.stack_size == 0
+            && assignment.result_pointer.is_none();
         Layout { assignment, registers, is_plain }
     }
 }
@@ -82,44 +84,47 @@ impl LayoutCache {
         self.known.get(key)
     }
 
-/// Runs `emit` with the layout that is memoised under `key`, or else that `compute` gives.
-#[inline(always)]
-pub fn with_layout<T: FastTarget>(&mut self, s: &mut Selector<T>, 
-    key: Option<LayoutKey>,
-    compute: impl FnOnce(&mut CallLayout, &Selector<T>) -> Result<(), Error>,
-    emit: impl FnOnce(&mut Selector<T>, &Layout),
-) {
-            let layout = match key.and_then(|key| self.known.get(&key)) {
-        None => self.add_layout(s, key, compute),
-        known => known,
-    };
-    if let Some(layout) = layout {
-        emit(s, layout);
-    }
+    /// Runs `emit` with the layout that is memoised under `key`, or else that `compute` gives.
+    #[inline(always)]
+    pub fn with_layout<T: FastTarget>(
+        &mut self,
+        s: &mut Selector<T>,
+        key: Option<LayoutKey>,
+        compute: impl FnOnce(&mut CallLayout, &Selector<T>) -> Result<(), Error>,
+        emit: impl FnOnce(&mut Selector<T>, &Layout),
+    ) {
+        let layout = match key.and_then(|key| self.known.get(&key)) {
+            None => self.add_layout(s, key, compute),
+            known => known,
+        };
+        if let Some(layout) = layout {
+            emit(s, layout);
         }
-
-#[inline(never)]
-fn add_layout<T: FastTarget>(&mut self, s: &mut Selector<T>, 
-    
-    key: Option<LayoutKey>,
-    compute: impl FnOnce(&mut CallLayout, &Selector<T>) -> Result<(), Error>,
-) -> Option<&Layout> {
-    if let Some(old) = self.unkeyed.take() {
-        self.latest.assignment = old.assignment;
     }
-    compute(&mut self.latest, s).map_err(|error| s.fail(error)).ok()?;
-    if !is_ordinary::<T>(&self.latest.assignment) {
-        s.hand_over("calling-convention");
-        return None;
-    }
-    let CallLayout { signature, assignment } = &mut self.latest;
-    let layout = Layout::new(s.scope.types(), signature, std::mem::take(assignment));
-    Some(match key {
-        Some(key) => self.known.entry(key).or_insert(layout),
-        None => self.unkeyed.insert(layout),
-    })
-}
 
+    #[inline(never)]
+    fn add_layout<T: FastTarget>(
+        &mut self,
+        s: &mut Selector<T>,
+
+        key: Option<LayoutKey>,
+        compute: impl FnOnce(&mut CallLayout, &Selector<T>) -> Result<(), Error>,
+    ) -> Option<&Layout> {
+        if let Some(old) = self.unkeyed.take() {
+            self.latest.assignment = old.assignment;
+        }
+        compute(&mut self.latest, s).map_err(|error| s.fail(error)).ok()?;
+        if !is_ordinary::<T>(&self.latest.assignment) {
+            s.hand_over("calling-convention");
+            return None;
+        }
+        let CallLayout { signature, assignment } = &mut self.latest;
+        let layout = Layout::new(s.scope.types(), signature, std::mem::take(assignment));
+        Some(match key {
+            Some(key) => self.known.entry(key).or_insert(layout),
+            None => self.unkeyed.insert(layout),
+        })
+    }
 }
 
 /// Whether only the usual registers are used or changed, and the caller removes the arguments.
@@ -132,5 +137,3 @@ fn is_ordinary<T: FastTarget>(assignment: &Assignment) -> bool {
         && assignment.parts.iter().chain(&assignment.result).all(|part| is_usual(part) && part.piece.is_image)
         && T::REGISTERS.pinnable.iter().all(|&register| assignment.preserved.contains(register))
 }
-
-

@@ -1,20 +1,19 @@
 //! Arguments and results on their way to and from the places that a layout gives them.
 
+use limpid_ir::{Inst, Value};
+use limpid_lowering::abi::{Assignment, Extension, Location, Part, PartKind};
+use limpid_mc::PhysReg;
 
-use limpid_ir::{Value, Inst};
-use limpid_lowering::abi::{Assignment, Location, Part, PartKind, Extension};
-use limpid_mc::{PhysReg};
-
-use crate::target::{FastTarget};
-use crate::selector::{Selector};
-use crate::{address, memory, vectors};
-use crate::address::{Address};
+use super::layouts::MAX_PLAIN_ARGUMENTS;
+use crate::address::Address;
 use crate::class::{Class, Kind};
-use crate::values::{Source};
-use super::layouts::{MAX_PLAIN_ARGUMENTS};
-use crate::registers::{members};
+use crate::registers::members;
+use crate::selector::Selector;
+use crate::target::FastTarget;
+use crate::values::Source;
+use crate::{address, memory, vectors};
 
-pub fn copy_byval_arguments<T: FastTarget>(s: &mut Selector<T>,  args: &[Value], assignment: &Assignment) {
+pub fn copy_byval_arguments<T: FastTarget>(s: &mut Selector<T>, args: &[Value], assignment: &Assignment) {
     for (&arg, copy) in args.iter().zip(&assignment.args).filter_map(|(arg, location)| Some((arg, location.byval?))) {
         let from = address::take_address(s, arg);
         memory::copy_bytes(s, Address::at(T::REGISTERS.stack, copy.offset as i32), from, copy.size);
@@ -24,7 +23,7 @@ pub fn copy_byval_arguments<T: FastTarget>(s: &mut Selector<T>,  args: &[Value],
 
 /// What [`pass_arguments`] comes to for most calls.
 #[inline(always)]
-pub fn pass_in_registers<T: FastTarget>(s: &mut Selector<T>,  args: &[Value], registers: &[(PhysReg, Class)]) {
+pub fn pass_in_registers<T: FastTarget>(s: &mut Selector<T>, args: &[Value], registers: &[(PhysReg, Class)]) {
     // With no value in a register that a call changes, each argument can go straight to its own.
     if s.state.registers.is_empty() {
         for (&arg, &(to, class)) in args.iter().zip(registers) {
@@ -37,8 +36,9 @@ pub fn pass_in_registers<T: FastTarget>(s: &mut Selector<T>,  args: &[Value], re
 }
 
 #[inline(never)]
-fn shuffle_into_registers<T: FastTarget>(s: &mut Selector<T>,  args: &[Value], registers: &[(PhysReg, Class)]) {
-    let (mut sources, mut moves) = ([Source::Imm(0); MAX_PLAIN_ARGUMENTS], Moves::default());
+fn shuffle_into_registers<T: FastTarget>(s: &mut Selector<T>, args: &[Value], registers: &[(PhysReg, Class)]) {
+    let mut sources = [Source::Imm(0); MAX_PLAIN_ARGUMENTS];
+    let mut moves = Moves::default();
     for ((&arg, &(to, _)), source) in args.iter().zip(registers).zip(&mut sources) {
         *source = s.take(arg);
         if let Source::Reg(from) = source {
@@ -55,7 +55,13 @@ fn shuffle_into_registers<T: FastTarget>(s: &mut Selector<T>,  args: &[Value], r
 /// Takes the arguments, saves what outlives the call, and fills the argument registers and slots.
 /// `pointer` is the callee's address, if the call is indirect.
 #[inline(never)]
-pub fn pass_arguments<T: FastTarget>(s: &mut Selector<T>,  sources: &mut Vec<Source>, args: &[Value], pointer: Option<Value>, assignment: &Assignment) {
+pub fn pass_arguments<T: FastTarget>(
+    s: &mut Selector<T>,
+    sources: &mut Vec<Source>,
+    args: &[Value],
+    pointer: Option<Value>,
+    assignment: &Assignment,
+) {
     sources.clear();
     let mut moves = Moves::default();
     for (&arg, location) in args.iter().zip(&assignment.args) {
@@ -98,14 +104,16 @@ pub fn pass_arguments<T: FastTarget>(s: &mut Selector<T>,  sources: &mut Vec<Sou
 
 /// Whether the parts of an argument or result are to be read from its home.
 #[inline]
-pub fn is_passed_as_bytes<T: FastTarget>(s: &mut Selector<T>,  value: Value, parts: &[Part]) -> bool {
+pub fn is_passed_as_bytes<T: FastTarget>(s: &mut Selector<T>, value: Value, parts: &[Part]) -> bool {
     s.class_of(value).kind == Kind::Memory
-        && vectors::vector_register(s, value).and_then(|_| vectors::passing_register(s, s.scope.ty(value), parts)).is_none()
+        && vectors::vector_register(s, value)
+            .and_then(|_| vectors::passing_register(s, s.scope.ty(value), parts))
+            .is_none()
 }
 
 /// Performs register copies as if at once.
 #[inline(always)]
-fn emit_moves<T: FastTarget>(s: &mut Selector<T>,  moves: &mut Moves) {
+fn emit_moves<T: FastTarget>(s: &mut Selector<T>, moves: &mut Moves) {
     match members(moves.pending).next() {
         None => {}
         Some(only) if moves.pending == 1 << only.0 => T::copy(s, only, moves.from[only.index()]),
@@ -113,7 +121,7 @@ fn emit_moves<T: FastTarget>(s: &mut Selector<T>,  moves: &mut Moves) {
     }
 }
 
-fn emit_several_moves<T: FastTarget>(s: &mut Selector<T>,  moves: &mut Moves) {
+fn emit_several_moves<T: FastTarget>(s: &mut Selector<T>, moves: &mut Moves) {
     while moves.pending != 0 {
         let read = members(moves.pending).fold(0u64, |read, to| read | 1 << moves.from[to.index()].0);
         let ready = moves.pending & !read;
@@ -133,19 +141,19 @@ fn emit_several_moves<T: FastTarget>(s: &mut Selector<T>,  moves: &mut Moves) {
 
 /// Puts one part in its place, using no other register than the scratch ones.
 #[inline]
-pub fn send<T: FastTarget>(s: &mut Selector<T>,  part: &Part, source: Source) {
+pub fn send<T: FastTarget>(s: &mut Selector<T>, part: &Part, source: Source) {
     let size = part.piece.size.next_power_of_two();
     let is_int = part.piece.kind == PartKind::Int;
     let class = Class { kind: if is_int { Kind::Int } else { Kind::Float }, size, bits: part.piece.bits };
     let extension = part.extension != Extension::None;
-    let (signed, extended_size) = (part.extension == Extension::Sign, part.extended_size.max(4));
+    let signed = part.extension == Extension::Sign;
+    let extended_size = part.extended_size.max(4);
     match (part.location, source) {
         (Location::Reg(to), _) if extension => s.load_extended(to, source, class, signed, extended_size),
-        (Location::Reg(to), _) => {
-            s.load_source(to, source, Class { size: size.max(2 - u8::from(is_int)), ..class })
-        }
+        (Location::Reg(to), _) => s.load_source(to, source, Class { size: size.max(2 - u8::from(is_int)), ..class }),
         (Location::Stack(offset), _) => {
-            let (to, scratch) = (Address::at(T::REGISTERS.stack, offset as i32), T::REGISTERS.int_scratch);
+            let to = Address::at(T::REGISTERS.stack, offset as i32);
+            let scratch = T::REGISTERS.int_scratch;
             match source {
                 _ if extension => {
                     s.load_extended(scratch, source, class, signed, extended_size);
@@ -162,7 +170,7 @@ pub fn send<T: FastTarget>(s: &mut Selector<T>,  part: &Part, source: Source) {
 
 /// Defines an argument or a call's result from its parts.
 #[inline(always)]
-pub fn receive<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, parts: &[Part]) {
+pub fn receive<T: FastTarget>(s: &mut Selector<T>, inst: Inst, parts: &[Part]) {
     let class = s.class(s.scope.function[inst].ty);
     match parts {
         [Part { location: Location::Reg(register), .. }, ..] if class.kind != Kind::Memory => {
@@ -173,13 +181,15 @@ pub fn receive<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, parts: &[Part]) 
 }
 
 #[inline(never)]
-fn receive_in_memory<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, parts: &[Part]) {
+fn receive_in_memory<T: FastTarget>(s: &mut Selector<T>, inst: Inst, parts: &[Part]) {
     if let Some(register) = vectors::passing_register(s, s.scope.function[inst].ty, parts) {
         return vectors::define_vector(s, inst, register);
     }
     let home = T::frame_address(s.define_memory(inst));
     for part in parts {
-        let (to, size, bits) = (home.plus(part.piece.offset), u32::from(part.piece.size), part.piece.bits);
+        let to = home.plus(part.piece.offset);
+        let size = u32::from(part.piece.size);
+        let bits = part.piece.bits;
         // In memory, the bits above an odd width are zero.
         let is_odd = bits % 8 != 0;
         let scratch = T::REGISTERS.int_scratch;
@@ -224,5 +234,3 @@ impl Moves {
         self.from[to.index()] = from;
     }
 }
-
-

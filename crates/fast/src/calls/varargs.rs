@@ -1,17 +1,16 @@
 //! A variadic function's side of its unnamed arguments. `va_arg` is a miss, since clang expands it itself.
 
-
-use limpid_lowering::abi::{Assignment, VaListField};
 use limpid_ir::{Align, Value};
+use limpid_lowering::abi::{Assignment, VaListField};
 
-use crate::target::{FastTarget};
-use crate::selector::{Selector};
-use crate::values::{Source};
+use crate::class::Class;
+use crate::selector::Selector;
+use crate::target::FastTarget;
+use crate::values::Source;
 use crate::{address, memory};
-use crate::class::{Class};
 
 /// Saves the argument registers that `va_arg` may read. The named arguments are still in theirs.
-pub fn save_unnamed_arguments<T: FastTarget>(s: &mut Selector<T>,  named: &Assignment) {
+pub fn save_unnamed_arguments<T: FastTarget>(s: &mut Selector<T>, named: &Assignment) {
     let varargs = match s.target.abi().varargs(s.scope.decl().calling_conv, named) {
         Ok(varargs) => varargs,
         Err(error) => return s.fail(error),
@@ -33,7 +32,7 @@ pub fn save_unnamed_arguments<T: FastTarget>(s: &mut Selector<T>,  named: &Assig
     s.state.frame.va_list = varargs.fields.iter().map(|&(offset, field)| (offset, source(field))).collect();
 }
 
-pub fn va_start<T: FastTarget>(s: &mut Selector<T>,  list: Value) {
+pub fn va_start<T: FastTarget>(s: &mut Selector<T>, list: Value) {
     let list = address::take_address(s, list);
     for (offset, source) in s.state.frame.va_list.clone() {
         let class = if matches!(source, Source::Imm(_)) { Class::int(32) } else { Class::WORD };
@@ -41,10 +40,8 @@ pub fn va_start<T: FastTarget>(s: &mut Selector<T>,  list: Value) {
     }
 }
 
-pub fn va_copy<T: FastTarget>(s: &mut Selector<T>,  to: Value, from: Value) {
+pub fn va_copy<T: FastTarget>(s: &mut Selector<T>, to: Value, from: Value) {
     let to = address::take_address(s, to);
     let from = address::take_address(s, from);
     memory::copy_bytes(s, to, from, s.target.abi().va_list_size(s.scope.decl().calling_conv));
 }
-
-

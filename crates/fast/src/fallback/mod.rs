@@ -3,18 +3,17 @@
 mod snippet;
 mod wrapper;
 
-use limpid_ir::{Inst, Value, Type};
-use limpid_ir::limits::assembly::{OUTPUT_BYTES};
-use limpid_target::{Error};
-use smallvec::{SmallVec};
+use limpid_ir::limits::assembly::OUTPUT_BYTES;
+use limpid_ir::{Inst, Type, Value};
+use limpid_target::Error;
+use smallvec::SmallVec;
 
-use snippet::{SnippetCache, Snippet};
+use crate::calls::passing;
+use crate::class::Kind;
 use crate::selector::{Cause, Selector};
-use crate::target::{FastTarget};
+use crate::target::FastTarget;
 use crate::{memory, vectors};
-use crate::calls::{passing};
-use crate::class::{Kind};
-
+use snippet::{Snippet, SnippetCache};
 
 pub use snippet::SnippetCompiler;
 
@@ -38,24 +37,23 @@ impl Fallback {
         self.cache.forget_assembly();
     }
 
-#[cold]
-pub fn select<T: FastTarget>(&mut self, s: &mut Selector<T>,  inst: Inst, cause: Cause) {
-    self.misses.push((inst, cause));
-            match self.cache.find(s.scope, inst, s.target, s.snippets, s.observer) {
-        Err(error) => s.fail(error),
-        Ok(snippet) if s.code.assembled + snippet.assembled > OUTPUT_BYTES => {
-            s.fail(Error::limit(format!("inline assembly makes more than {} MiB", OUTPUT_BYTES >> 20)))
+    #[cold]
+    pub fn select<T: FastTarget>(&mut self, s: &mut Selector<T>, inst: Inst, cause: Cause) {
+        self.misses.push((inst, cause));
+        match self.cache.find(s.scope, inst, s.target, s.snippets, s.observer) {
+            Err(error) => s.fail(error),
+            Ok(snippet) if s.code.assembled + snippet.assembled > OUTPUT_BYTES => {
+                s.fail(Error::limit(format!("inline assembly makes more than {} MiB", OUTPUT_BYTES >> 20)))
+            }
+            // A snippet has a frame of its own, and may be used many times.
+            Ok(snippet) if !snippet.code.cfi.is_empty() => s.hand_over("asm-unwind-rules"),
+            Ok(snippet) if snippet.code.defines_for_assembler => s.hand_over("asm-definitions"),
+            Ok(snippet) => run_snippet(s, inst, snippet),
         }
-        // A snippet has a frame of its own, and may be used many times.
-        Ok(snippet) if !snippet.code.cfi.is_empty() => s.hand_over("asm-unwind-rules"),
-        Ok(snippet) if snippet.code.defines_for_assembler => s.hand_over("asm-definitions"),
-        Ok(snippet) => run_snippet(s, inst, snippet),
     }
-        }
-
 }
 
-fn run_snippet<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, snippet: &Snippet) {
+fn run_snippet<T: FastTarget>(s: &mut Selector<T>, inst: Inst, snippet: &Snippet) {
     let area = T::frame_address(s.state.frame.temp_slot(snippet.area_size));
     let inputs = s.scope.function.operands(inst).iter().filter(|operand| operand.as_inst().is_some());
     let mut arguments = SmallVec::<[Value; 4]>::new();
@@ -86,5 +84,3 @@ fn run_snippet<T: FastTarget>(s: &mut Selector<T>,  inst: Inst, snippet: &Snippe
         None => {}
     }
 }
-
-

@@ -3,18 +3,17 @@
 //! The code depends only on the subtarget and on the instruction apart from the identities of its variable operands, so
 //! it is memoised under exactly that.
 
+use limpid_ir::{Const, Constant, Inst, Opcode, Scope, ValueKind};
+use limpid_mc::PhysReg;
+use limpid_object::FunctionCode;
+use limpid_observe::Observer;
+use limpid_observe::events::Topic;
+use limpid_target::Error;
+use rustc_hash::FxHashMap;
 
-use limpid_ir::{Scope, Inst, Opcode, Const, ValueKind, Constant};
-use limpid_object::{FunctionCode};
-use limpid_observe::{Observer};
-use limpid_target::{Error};
-use limpid_mc::{PhysReg};
-use rustc_hash::{FxHashMap};
-use limpid_observe::events::{Topic};
-
-use crate::class::{Class};
-use crate::target::{FastTarget};
-use super::{wrapper};
+use super::wrapper;
+use crate::class::Class;
+use crate::target::FastTarget;
 
 use std::hash::{Hash, Hasher};
 
@@ -68,7 +67,8 @@ impl SnippetCache {
             let statistics = std::mem::take(&mut observer.statistics);
             let wanted_origins = std::mem::take(&mut observer.interest.origins);
             let compiled = compiler.compile_snippet(Scope::new(scope.module, &function), &mut snippet.code, observer);
-            (observer.statistics, observer.interest.origins) = (statistics, wanted_origins);
+            observer.statistics = statistics;
+            observer.interest.origins = wanted_origins;
             compiled?;
             if scope.function[inst].opcode == Opcode::Call && scope.call(inst).inline_asm().is_some() {
                 snippet.assembled = snippet.code.total_size();
@@ -150,5 +150,3 @@ impl Key {
         constant.operands().iter().for_each(|&operand| self.describe_constant(scope, operand));
     }
 }
-
-

@@ -3,14 +3,16 @@
 //! Variable operands and a result that fit a register are its arguments and its result. The others are in an area that
 //! its first argument points at, the result first.
 
+use limpid_ir::{
+    Access, Align, Const, ConstExpr, Constant, Function, Inst, InstData, InstFlags, Opcode, Scope, Type, Types, Value,
+    ValueKind,
+};
+use limpid_lowering::abi::{Abi, CallLayout, Location, Part, check_value_type};
+use limpid_target::Error;
+use rustc_hash::FxHashMap;
 
-use limpid_ir::{Types, Type, Scope, Inst, Function, Const, Value, ValueKind, InstFlags, Opcode, InstData, Access, Align, Constant, ConstExpr};
-use limpid_lowering::abi::{Abi, check_value_type, CallLayout, Part, Location};
-use limpid_target::{Error};
-use rustc_hash::{FxHashMap};
-
+use super::snippet::Snippet;
 use crate::class::{Class, is_vector_of};
-use super::snippet::{Snippet};
 
 /// Every target has registers for this many arguments of any one kind, and the area's address.
 const MAX_REGISTER_INPUTS: usize = 4;
@@ -39,11 +41,14 @@ impl Wrapper<'_> {
     const AREA: Value = Value::inst(Inst(0));
 
     fn build(&mut self, inst: Inst, abi: &dyn Abi) -> Result<Snippet, Error> {
-        let (scope, types, mut data) = (self.scope, self.scope.types(), self.scope.function[inst]);
+        let scope = self.scope;
+        let types = self.scope.types();
+        let mut data = self.scope.function[inst];
         let mut snippet = Snippet::default();
         let mut reserve = |ty: Type| {
             check_value_type(types, ty)?;
-            let (offset, size) = (snippet.area_size, types.store_size(ty).next_multiple_of(8) as u32);
+            let offset = snippet.area_size;
+            let size = types.store_size(ty).next_multiple_of(8) as u32;
             let end = offset.checked_add(size).filter(|&end| end < 1 << 30);
             snippet.area_size = end.ok_or_else(|| Error::limit("an instruction's operands take more than 1 GiB"))?;
             Ok::<_, Error>(offset)
@@ -52,7 +57,8 @@ impl Wrapper<'_> {
         if !is_returned {
             reserve(data.ty)?;
         }
-        let (mut params, mut classes) = (vec![Type::PTR], Vec::new());
+        let mut params = vec![Type::PTR];
+        let mut classes = Vec::new();
         for input in scope.function.operands(inst).iter().filter_map(|operand| operand.as_inst()) {
             let ty = scope.function[input].ty;
             let class = register_class(types, ty).filter(|_| classes.len() < MAX_REGISTER_INPUTS);
@@ -61,7 +67,8 @@ impl Wrapper<'_> {
             snippet.input_offsets.push(if class.is_some() { None } else { Some(reserve(ty)?) });
         }
         self.function.reset(scope.function.id, &params);
-        let (mut offsets, mut arguments) = (snippet.input_offsets.iter(), self.function.args().skip(1));
+        let mut offsets = snippet.input_offsets.iter();
+        let mut arguments = self.function.args().skip(1);
         let mut operands = Vec::new();
         for &operand in scope.function.operands(inst) {
             operands.push(match operand.kind() {
@@ -109,7 +116,8 @@ impl Wrapper<'_> {
         }
         let lanes = types.member_count(ty) as u32;
         let vector = |element, len| types.vector(element, len).map_err(|error| Error::limit(error.to_string()));
-        let (half, mask_type) = (vector(types.scalar(ty), lanes / 2)?, vector(Type::I32, lanes)?);
+        let half = vector(types.scalar(ty), lanes / 2)?;
+        let mask_type = vector(Type::I32, lanes)?;
         let mask: Vec<u8> = (0..lanes).flat_map(u32::to_le_bytes).collect();
         let mask = self.function.constants.push(mask_type, Constant::Data(&mask));
         let halves = [self.load(half, offset), self.load(half, offset + u32::from(Class::VECTOR.size)), mask.into()];
@@ -131,7 +139,8 @@ impl Wrapper<'_> {
         if let Some(&copy) = self.imported.get(&handle) {
             return copy;
         }
-        let (ty, constant) = (self.scope.constants().ty(handle), self.scope.constant(handle));
+        let ty = self.scope.constants().ty(handle);
+        let constant = self.scope.constant(handle);
         let operands: Vec<Const> = constant.operands().iter().map(|&operand| self.import(operand)).collect();
         let constant = match constant {
             Constant::Aggregate(_) => Constant::Aggregate(&operands),
@@ -146,5 +155,3 @@ impl Wrapper<'_> {
         copy
     }
 }
-
-

@@ -11,7 +11,12 @@ pub struct CountingSort<'a, T> {
 impl<'a, T: Clone + Default> CountingSort<'a, T> {
     /// Makes room for an item for each of `keys`, which are below `key_count`.
     #[inline]
-    pub fn for_keys(starts: &'a mut Vec<u32>, items: &'a mut Vec<T>, key_count: usize, keys: impl Iterator<Item = u32>) -> Self {
+    pub fn for_keys(
+        starts: &'a mut Vec<u32>,
+        items: &'a mut Vec<T>,
+        key_count: usize,
+        keys: impl Iterator<Item = u32>,
+    ) -> Self {
         starts.clear();
         starts.resize(key_count + 1, 0);
         let counts = &mut starts[1..];

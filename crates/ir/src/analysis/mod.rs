@@ -43,7 +43,12 @@ impl Lists {
 
     /// Lists for each key the keys in whose lists `other` has it, in ascending order.
     fn invert(&mut self, other: &Lists) {
-        let mut sort = CountingSort::for_keys(&mut self.starts, &mut self.items, other.starts.len() - 1, other.items.iter().copied());
+        let mut sort = CountingSort::for_keys(
+            &mut self.starts,
+            &mut self.items,
+            other.starts.len() - 1,
+            other.items.iter().copied(),
+        );
         for (owner, range) in (0..).zip(other.starts.windows(2)) {
             for &key in &other.items[range[0] as usize..range[1] as usize] {
                 sort.push(key, owner);
@@ -53,9 +58,8 @@ impl Lists {
 
     /// Groups `(key, item)` pairs by key, keeping their order.
     fn group(&mut self, keys: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) {
-        let mut sort = CountingSort::for_keys(&mut self.starts, &mut self.items, keys, pairs.clone().map(|(key, _)| key));
+        let mut sort =
+            CountingSort::for_keys(&mut self.starts, &mut self.items, keys, pairs.clone().map(|(key, _)| key));
         pairs.for_each(|(key, item)| sort.push(key, item));
     }
-
 }
-

@@ -259,9 +259,13 @@ impl Assignment {
         self.args.clear();
         self.parts.clear();
         self.result.clear();
-        (self.result_pointer, self.returned_pointer) = (None, None);
-        (self.stack_size, self.stack_align, self.callee_pops) = (0, Align::ONE, 0);
-        (self.int_regs, self.vector_regs) = (0, 0);
+        self.result_pointer = None;
+        self.returned_pointer = None;
+        self.stack_size = 0;
+        self.stack_align = Align::ONE;
+        self.callee_pops = 0;
+        self.int_regs = 0;
+        self.vector_regs = 0;
     }
 }
 
@@ -286,9 +290,11 @@ pub struct CallLayout {
 impl CallLayout {
     /// Lays out the arguments and result of the function in `scope`.
     pub fn of_function(&mut self, abi: &dyn Abi, scope: Scope) -> Result<(), Error> {
-        let (ty, attrs) = (scope.signature(), scope.attrs());
+        let ty = scope.signature();
+        let attrs = scope.attrs();
         self.start(scope.decl().calling_conv, ty.result, attrs.result().kinds());
-        (self.signature.variadic, self.signature.named) = (ty.variadic, ty.params.len());
+        self.signature.variadic = ty.variadic;
+        self.signature.named = ty.params.len();
         for (index, &param) in ty.params.iter().enumerate() {
             self.signature.params.push(Param::with_attrs(scope.types(), param, index, &[attrs])?);
         }
@@ -298,10 +304,12 @@ impl CallLayout {
     /// Lays out a `call` or `invoke`.
     pub fn of_call(&mut self, abi: &dyn Abi, scope: Scope, inst: Inst) -> Result<(), Error> {
         let call = scope.call(inst);
-        let (ty, lists) = (call.signature(), [call.site_attrs(), call.callee_attrs()]);
+        let ty = call.signature();
+        let lists = [call.site_attrs(), call.callee_attrs()];
         let result_attrs = lists[0].result().kinds() | lists[1].result().kinds();
         self.start(scope.function[inst].calling_conv, ty.result, result_attrs);
-        (self.signature.variadic, self.signature.named) = (ty.variadic, ty.params.len());
+        self.signature.variadic = ty.variadic;
+        self.signature.named = ty.params.len();
         for (index, &arg) in call.args().iter().enumerate() {
             self.signature.params.push(Param::with_attrs(scope.types(), scope.ty(arg), index, &lists)?);
         }
@@ -311,7 +319,8 @@ impl CallLayout {
     /// Lays out a call of a C function that the IR does not declare, such as `memcpy`.
     pub fn of_library_call(&mut self, abi: &dyn Abi, types: &Types, result: Type, args: &[Type]) -> Result<(), Error> {
         self.start(CallingConv::C, result, 0);
-        (self.signature.variadic, self.signature.named) = (false, args.len());
+        self.signature.variadic = false;
+        self.signature.named = args.len();
         self.signature.params.extend(args.iter().map(|&ty| Param::plain(ty)));
         self.compute(abi, types)
     }

@@ -1,6 +1,6 @@
 //! When a call can be a jump, as far as the places of the caller and the callee decide it.
 
-use super::{Extension, Part, Location, Assignment};
+use super::{Assignment, Extension, Location, Part};
 
 impl Assignment {
     /// Whether a callee can return straight to this function's caller.

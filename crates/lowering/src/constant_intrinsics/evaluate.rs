@@ -84,7 +84,8 @@ fn binary(opcode: Opcode, a: Option<u64>, b: Option<u64>, bits: u32) -> Option<u
         Opcode::Shl | Opcode::LShr | Opcode::AShr | Opcode::UDiv | Opcode::SDiv if a == Some(0) => return Some(0),
         _ => {}
     }
-    let (a, b) = (a?, b?);
+    let a = a?;
+    let b = b?;
     let [signed_a, signed_b] = [a, b].map(|value| sign_extend(value, bits));
     Some(match opcode {
         Opcode::Add => a.wrapping_add(b),

@@ -114,7 +114,8 @@ impl Clusters {
             u128::from(last.high.wrapping_sub(first.low) as u64) < cases * MAX_TABLE_SPARSENESS
         };
         let count = |range: &Cluster| u128::from(range.extent()) + 1;
-        let (mut start, mut sparse_start) = (0, 0);
+        let mut start = 0;
+        let mut sparse_start = 0;
         while start < ranges.len() {
             let first = &ranges[start];
             let len = if start == 0 && dense(first, &ranges[ranges.len() - 1], ranges.iter().map(count).sum()) {
@@ -188,7 +189,8 @@ impl Clusters {
 /// How many leading ranges one group of bit tests should take: none unless it saves enough compares.
 fn bit_test_len(ranges: &[Cluster]) -> usize {
     let mut targets = smallvec::SmallVec::<[Block; MAX_BIT_TEST_TARGETS + 1]>::new();
-    let (mut compares, mut best) = (0, 0);
+    let mut compares = 0;
+    let mut best = 0;
     for (index, range) in ranges.iter().enumerate() {
         if !targets.contains(&range.target()) {
             targets.push(range.target());

@@ -22,7 +22,8 @@ fn clusters_send_every_value_where_its_case_does() {
     let mut random = fastrand::Rng::with_seed(7);
     let mut clusters = Clusters::default();
     for _ in 0..500 {
-        let (spread, targets) = (1 << random.u32(1..10), random.u32(2..8));
+        let spread = 1 << random.u32(1..10);
+        let targets = random.u32(2..8);
         let mut cases = std::collections::BTreeMap::new();
         for _ in 0..random.usize(0..60) {
             let centre = [i64::MIN, -40, 0, 1000, i64::MAX][random.usize(..5)];

@@ -169,7 +169,8 @@ impl Event for AnnotatedIr {
     fn to_json(&self) -> Value {
         let lines = self.arguments.iter().chain(self.blocks.iter().flat_map(|block| &block.1));
         let noted = lines.filter(|line| !line.notes.is_empty());
-        let insts: Vec<_> = noted.map(|line| json!({"inst": line.inst, "text": line.text, "notes": line.notes})).collect();
+        let insts: Vec<_> =
+            noted.map(|line| json!({"inst": line.inst, "text": line.text, "notes": line.notes})).collect();
         json!({"event": "prepare", "pass": self.pass, "insts": insts})
     }
 

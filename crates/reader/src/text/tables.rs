@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::{Kind, Lexer, Token};
 use super::outline::{self, Entity, EntityKind, Outline};
 use super::parser::{Parser, Result, Stage, fault, redefined};
-use super::symbols::{Name, DefinitionSpan, Symbols};
+use super::symbols::{DefinitionSpan, Name, Symbols};
 
 pub(super) fn read(input: &[u8]) -> Result<(Module, Symbols<'_>)> {
     let mut outline = outline::scan(input)?;
@@ -81,7 +81,13 @@ fn declare_entities<'a>(
                 }
                 let space = u32::try_from(entity.address_space).unwrap_or(u32::MAX);
                 let pointer = module.types.pointer(space).map_err(|invalid| fault(name.offset, invalid))?;
-                declare_global(module, symbols, name, pointer, DefinitionSpan::new(entity.range.start, entity.body.clone()))
+                declare_global(
+                    module,
+                    symbols,
+                    name,
+                    pointer,
+                    DefinitionSpan::new(entity.range.start, entity.body.clone()),
+                )
             }
             EntityKind::Directive | EntityKind::NamedMetadata | EntityKind::Ignored => true,
         };

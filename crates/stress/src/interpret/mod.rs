@@ -12,7 +12,7 @@ mod memory;
 use std::collections::HashMap;
 
 use ethnum::U256;
-use memory::{Memory, ByteRange, parts, pointer};
+use memory::{ByteRange, Memory, parts, pointer};
 
 use crate::program::{Flags, Function, Initial, Instruction, Op, Passing, Program, Statement, Variable};
 use crate::value::{Lane, Type, Value, signed};

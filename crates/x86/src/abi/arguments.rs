@@ -1,7 +1,9 @@
 //! Gives each argument its registers or stack slots, by System V's rules or by Windows'.
 
 use limpid_ir::{Align, AttrKind, CallingConv, Span, Type, Types};
-use limpid_lowering::abi::{Argument, Extension, Param, Part, PartKind, Piece, Location, Assignment, Signature, pieces};
+use limpid_lowering::abi::{
+    Argument, Assignment, Extension, Location, Param, Part, PartKind, Piece, Signature, pieces,
+};
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::Error;
 
@@ -41,7 +43,11 @@ impl Assigner<'_> {
                 None if is_windows => self.assign_windows(passed)?,
                 None => self.assign_system_v(passed)?,
             }
-            self.assignment.args.push(Argument { parts: Span::since(&self.assignment.parts, start), byval, is_indirect });
+            self.assignment.args.push(Argument {
+                parts: Span::since(&self.assignment.parts, start),
+                byval,
+                is_indirect,
+            });
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ mod varargs;
 mod vectors;
 
 use limpid_ir::{AttrKind, CallingConv, Types};
-use limpid_lowering::abi::{VarArgs, Abi, Part, PartKind, Piece, Location, Assignment, Signature, pieces};
+use limpid_lowering::abi::{Abi, Assignment, Location, Part, PartKind, Piece, Signature, VarArgs, pieces};
 use limpid_mc::{PhysReg, RegSet};
 use limpid_target::{Error, Options};
 pub use vectors::uses_zmm;
@@ -59,7 +59,9 @@ impl X86Abi {
         let is_fast = matches!(signature.conv, CallingConv::FAST | CallingConv::TAIL) || result.has(AttrKind::InReg);
         // Past two floats, LLVM falls back on its rules for 32-bit code.
         let float_registers = |size| if size == 2 || size < 16 && is_fast { 3 } else { 2 };
-        let (mut ints, mut vectors, mut x87) = (0, 0, 0);
+        let mut ints = 0;
+        let mut vectors = 0;
+        let mut x87 = 0;
         let assigned = pieces(types, result.ty, self, |mut piece| {
             let next = |count: &mut u8| std::mem::replace(count, *count + 1);
             if piece.kind == PartKind::Float && matches!(piece.size, 4 | 8) && vectors >= float_registers(piece.size) {

@@ -3,12 +3,12 @@
 //! A System V `va_list` is `{ i32 next integer, i32 next vector, ptr next on the stack, ptr saved registers }`, where
 //! the first two are offsets into the saved registers. A Windows one is a pointer that walks over 8-byte slots.
 
-use smallvec::smallvec;
 use limpid_dag::{Cond, Conventions, Dag, Op, VaList, Val, Vt};
 use limpid_ir::CallingConv;
 use limpid_lowering::abi::{Assignment, CallLayout, SavedRegister, VaListField, VarArgs};
 use limpid_mc::PhysReg;
 use limpid_target::Error;
+use smallvec::smallvec;
 
 use super::{INT_ARGS, VECTOR_ARG_COUNT, WIN64_INT_ARGS, X86Abi, xmm};
 use crate::isa::reg::RAX;
@@ -65,8 +65,6 @@ pub(super) fn describe(conv: CallingConv, named: &Assignment) -> Result<VarArgs,
     })
 }
 
-
-
 impl Conventions for X86Abi {
     fn vector_count_register(&self, call: &CallLayout) -> Option<PhysReg> {
         (call.signature.variadic && !is_windows(call.signature.conv)).then_some(RAX)
@@ -75,9 +73,6 @@ impl Conventions for X86Abi {
     fn return_address_size(&self) -> u32 {
         8
     }
-
-
-
 
     fn va_arg(&self, dag: &mut Dag, conv: CallingConv, mut list: VaList, vt: Vt) -> Result<Val, Error> {
         let size = u64::from(vt.bytes().next_power_of_two().max(8));
@@ -91,15 +86,16 @@ impl Conventions for X86Abi {
         let mut next_on_stack = dag.binary_imm(Op::ADD, address, size);
         if !is_windows(conv) && vt != Vt::F80 {
             let (field, step, end) = if vt.is_scalar_int() { (0, size, INT_AREA) } else { (4, 16, WHOLE_AREA) };
-            let (offset, saved) =
-                (list.read(dag, Vt::I32, field), list.read(dag, Vt::PTR, SAVED_FIELD));
+            let offset = list.read(dag, Vt::I32, field);
+            let saved = list.read(dag, Vt::PTR, SAVED_FIELD);
             let is_saved = dag.setcc_imm(offset, end - step, Cond::Ule);
-            let (wide, stepped) = (dag.zext_or_trunc(offset, Vt::PTR), dag.binary_imm(Op::ADD, offset, step));
+            let wide = dag.zext_or_trunc(offset, Vt::PTR);
+            let stepped = dag.binary_imm(Op::ADD, offset, step);
             let in_area = dag.binary(Op::ADD, saved, wide);
             let next_offset = dag.select(is_saved, stepped, offset);
             list.write(dag, next_offset, field);
-            (address, next_on_stack) =
-                (dag.select(is_saved, in_area, address), dag.select(is_saved, stack, next_on_stack));
+            address = dag.select(is_saved, in_area, address);
+            next_on_stack = dag.select(is_saved, stack, next_on_stack);
         }
         list.write(dag, next_on_stack, stack_field);
         Ok(address)

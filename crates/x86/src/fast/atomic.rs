@@ -7,14 +7,15 @@ use super::{SCRATCH, Selector};
 use crate::encode::{Emit, Mem};
 use crate::isa::reg::{RAX, RSP};
 use crate::isa::{Cond, op::*};
-use limpid_fast::{Class, Kind, Selected, take_address, load_value};
+use limpid_fast::{Class, Kind, Selected, load_value, take_address};
 use limpid_ir::{Access, AtomicOrdering, Inst, InstData, Opcode, RmwOp, Value};
 
 const EXCHANGE: BySize = [XCHG8rm, XCHG16rm, XCHG32rm, XCHG64rm];
 const COMPARE_EXCHANGE: BySize = [LCMPXCHG8, LCMPXCHG16, LCMPXCHG32, LCMPXCHG64];
 
 pub fn select(s: &mut Selector, inst: Inst) -> Selected {
-    let (data, operands) = (&s.scope.function[inst], s.scope.function.operands(inst));
+    let data = &s.scope.function[inst];
+    let operands = s.scope.function.operands(inst);
     let access = data.access();
     let class = match (data.opcode, operands) {
         (Opcode::Fence, _) => {
@@ -37,7 +38,8 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
             load_value(s, inst, class, address);
         }
         (Opcode::Store, &[value, pointer]) => {
-            let (address, value) = (take_address(s, pointer), s.take_scratch(value, class));
+            let address = take_address(s, pointer);
+            let value = s.take_scratch(value, class);
             if access.ordering == AtomicOrdering::SeqCst {
                 s.code.rm(sized(EXCHANGE, class.size), value, mem(address));
             } else {
@@ -46,7 +48,8 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
         }
         (Opcode::AtomicCmpXchg, &[pointer, expected, new]) => {
             s.take_into(expected, class, RAX);
-            let (address, new) = (take_address(s, pointer), s.take_reg(new, class));
+            let address = take_address(s, pointer);
+            let new = s.take_reg(new, class);
             s.code.mr(sized(COMPARE_EXCHANGE, class.size), mem(address), new);
             s.define_with_flag(inst, class, RAX, Test::Flag(Cond::E));
         }
@@ -68,7 +71,8 @@ fn read_modify_write(
         RmwOp::Or => &OR,
         RmwOp::Xor => &XOR,
         operation @ (RmwOp::Xchg | RmwOp::Add | RmwOp::Sub) => {
-            let (address, value) = (mem(take_address(s, pointer)), s.take_scratch(value, class));
+            let address = mem(take_address(s, pointer));
+            let value = s.take_scratch(value, class);
             if operation == RmwOp::Sub {
                 s.code.r(NEG64r, value);
             }
@@ -83,7 +87,8 @@ fn read_modify_write(
         _ => return Err("atomic-operation"),
     };
     s.claim(RAX);
-    let (address, value) = (take_address(s, pointer), s.take_reg(value, class));
+    let address = take_address(s, pointer);
+    let value = s.take_reg(value, class);
     load(s, RAX, class.size, address);
     let again = s.code.here();
     copy(s, SCRATCH, RAX);

@@ -100,13 +100,15 @@ pub fn convert(s: &mut Selector, inst: Inst, opcode: Opcode, to: Class, from: Cl
         Opcode::SIToFP | Opcode::UIToFP => {
             let signed = opcode == Opcode::SIToFP;
             let size = if signed { from.working_size() } else { 8 };
-            let (integer, result) = (s.take_extended(value, from, signed, size), s.temp(Kind::Float));
+            let integer = s.take_extended(value, from, signed, size);
+            let result = s.temp(Kind::Float);
             from_signed(s, to, result, integer, size);
             result
         }
         Opcode::FPToUI if to.bits == 64 => to_unsigned_word(s, from, value),
         _ => {
-            let (float, result) = (s.take_reg(value, from), s.temp(Kind::Int));
+            let float = s.take_reg(value, from);
+            let result = s.temp(Kind::Int);
             let size = if opcode == Opcode::FPToSI { to.working_size() } else { 8 };
             to_signed(s, from, result, float, size);
             result
@@ -130,7 +132,8 @@ fn to_signed(s: &mut Selector, class: Class, result: PhysReg, float: PhysReg, si
 
 /// A value with its top bit set is halved, keeping its lowest bit for the rounding, converted and doubled.
 fn from_unsigned_word(s: &mut Selector, class: Class, value: Value) -> PhysReg {
-    let (integer, result) = (s.take_scratch(value, Class::WORD), s.temp(Kind::Float));
+    let integer = s.take_scratch(value, Class::WORD);
+    let result = s.temp(Kind::Float);
     from_signed(s, class, result, integer, 8);
     s.code.rr(TEST64rr, integer, integer);
     s.only_if(Test::Flag(Cond::S), |s| {
@@ -146,7 +149,8 @@ fn from_unsigned_word(s: &mut Selector, class: Class, value: Value) -> PhysReg {
 
 /// A value from 2^63 on converts to just the top bit; the rest comes from converting it less 2^63.
 fn to_unsigned_word(s: &mut Selector, class: Class, value: Value) -> PhysReg {
-    let (float, result) = (s.take_scratch(value, class), s.temp(Kind::Int));
+    let float = s.take_scratch(value, class);
+    let result = s.temp(Kind::Int);
     to_signed(s, class, result, float, 8);
     s.code.rr(TEST64rr, result, result);
     s.only_if(Test::Flag(Cond::S), |s| {

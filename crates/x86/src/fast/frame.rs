@@ -1,16 +1,16 @@
 //! Prologue, epilogue, calls, and what else moves the stack pointer.
 
 use super::branch::Test;
-use super::moves::{align_down, };
+use super::moves::align_down;
 use super::operand::frame;
 use super::{SCRATCH, Selector, X86Fast};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
-use crate::isa::reg::{RAX, RBP, RSP, dwarf_number, };
+use crate::isa::reg::{RAX, RBP, RSP, dwarf_number};
 use crate::isa::{Cond, op::*};
+use limpid_fast::{Callee, FastTarget};
+use limpid_ir::Align;
 use limpid_lowering::abi::SavedRegister;
 use limpid_lowering::libcalls::Libcall;
-use limpid_fast::{Callee, FastTarget};
-use limpid_ir::{Align, };
 use limpid_mc::PhysReg;
 use limpid_object::{Cfi, CfiOp, Target};
 use limpid_platform::StackGuard;
@@ -22,7 +22,6 @@ pub const RED_ZONE: u64 = 128;
 const ADD_TO_RSP: [u8; 3] = [0x48, 0x81, 0xc4];
 const LEA_RSP_FROM_RBP: [u8; 3] = [0x48, 0x8d, 0xa5];
 const PINNABLE: &[PhysReg] = X86Fast::REGISTERS.pinnable;
-
 
 #[inline(always)]
 fn cfi(s: &mut Selector, op: CfiOp) {
@@ -46,7 +45,8 @@ pub fn prologue(s: &mut Selector) {
         s.code.push(register);
         cfi(s, CfiOp::Offset { register: dwarf_number(register), offset: -16 - 8 * index });
     }
-    let (size, align) = (stack_use(s), s.frame().outgoing_align);
+    let size = stack_use(s);
+    let align = s.frame().outgoing_align;
     s.code.code.stack.bytes += 8 + 8 * saved as u64 + size + align.bytes().saturating_sub(16);
     if size != 0 && is_lowered_in_steps(s) {
         s.code.rm(LEA64r, SCRATCH, Mem::at(RSP, (size as i32).wrapping_neg()));
@@ -172,7 +172,6 @@ pub fn save_vector_arguments(s: &mut Selector, save_area: i32, registers: &[Save
         }
     });
 }
-
 
 pub fn load_stack_guard(s: &mut Selector, to: PhysReg) {
     if let StackGuard::ThreadLocal(offset) = s.options.platform.stack_guard {

@@ -21,9 +21,10 @@ pub fn binary(s: &mut Selector, inst: Inst, opcode: Opcode, class: Class, mut le
         _ => return divide(s, inst, opcode, class, left, right),
     };
     if opcode != Opcode::Sub && (left.as_inst().is_none() || s.dies_in_register(right) && !s.dies_in_register(left)) {
-        (left, right) = (right, left);
+        std::mem::swap(&mut left, &mut right);
     }
-    let (right, size) = (s.take(right), class.working_size());
+    let right = s.take(right);
+    let size = class.working_size();
     let result = s.take_scratch(left, class);
     match alu {
         Some(alu) => apply(s, alu, size, result, right, class),
@@ -62,7 +63,8 @@ fn shift(s: &mut Selector, inst: Inst, opcode: Opcode, class: Class, value: Valu
             if class.bits < 8 {
                 s.load_extended(RCX, Source::Reg(RCX), class, false, 4);
             }
-            let (result, size) = (take_shifted(s, opcode, class, value), class.working_size());
+            let result = take_shifted(s, opcode, class, value);
+            let size = class.working_size();
             let opcode = match opcode {
                 Opcode::Shl => pick(size, SHL32rCL, SHL64rCL),
                 Opcode::LShr => pick(size, SHR32rCL, SHR64rCL),
@@ -75,7 +77,8 @@ fn shift(s: &mut Selector, inst: Inst, opcode: Opcode, class: Class, value: Valu
 }
 
 fn shift_by_constant(s: &mut Selector, inst: Inst, opcode: Opcode, class: Class, value: Value, count: u64) {
-    let (result, size) = (take_shifted(s, opcode, class, value), class.working_size());
+    let result = take_shifted(s, opcode, class, value);
+    let size = class.working_size();
     let opcode = match opcode {
         Opcode::Shl => pick(size, SHL32ri, SHL64ri),
         Opcode::LShr => pick(size, SHR32ri, SHR64ri),
@@ -94,7 +97,8 @@ fn take_shifted(s: &mut Selector, opcode: Opcode, class: Class, value: Value) ->
 }
 
 fn divide(s: &mut Selector, inst: Inst, opcode: Opcode, class: Class, left: Value, right: Value) {
-    let (signed, size) = (matches!(opcode, Opcode::SDiv | Opcode::SRem), class.working_size());
+    let signed = matches!(opcode, Opcode::SDiv | Opcode::SRem);
+    let size = class.working_size();
     if let Source::Imm(divisor) = s.peek(right)
         && divisor.is_power_of_two()
     {

@@ -1,15 +1,15 @@
 //! The intrinsics that unoptimized C, C++ and Rust use most, on values that fit a register.
 
 use super::branch::{Test, condition};
-use super::moves::{copy, };
+use super::moves::copy;
 use super::operand::{ADD, CMP, SUB, apply, in_register, mem, pick, sized};
 use super::{SCRATCH, Selector, float, x87};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
 use crate::isa::reg::{RAX, RCX, RDI, RDX};
 use crate::isa::{Cond, Features, op::*};
-use limpid_lowering::libcalls::Libcall;
-use limpid_fast::{Class, Kind, Selected, Source, take_address, rename};
+use limpid_fast::{Class, Kind, Selected, Source, rename, take_address};
 use limpid_ir::{GlobalId, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
+use limpid_lowering::libcalls::Libcall;
 use limpid_mc::PhysReg;
 use limpid_object::Target;
 use limpid_target::CallAccess;
@@ -21,7 +21,8 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
         (Intrinsic::Prefetch, &[pointer, writes, locality, is_data])
             if ty == Type::PTR && [writes, is_data].map(|flag| s.scope.as_int(flag)) == [Some(0), Some(1)] =>
         {
-            let (address, locality) = (take_address(s, pointer), s.scope.as_int(locality).unwrap_or(0) as usize);
+            let address = take_address(s, pointer);
+            let locality = s.scope.as_int(locality).unwrap_or(0) as usize;
             s.code.m([PREFETCHNTA, PREFETCHT2, PREFETCHT1, PREFETCHT0][locality & 3], mem(address));
         }
         (Intrinsic::DebugTrap, _) => s.code.op(INT3),
@@ -86,7 +87,8 @@ fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, a
         }
         // Where `llc` would fuse, so does the DAG.
         (Intrinsic::Fmuladd, &[left, right, addend]) if !s.target.features.contains(Features::FMA) => {
-            let (right, addend) = (s.take(right), s.take(addend));
+            let right = s.take(right);
+            let addend = s.take(addend);
             result = s.take_scratch(left, class);
             float::apply(s, float::MUL, result, right, class);
             float::apply(s, float::ADD, result, addend, class);
@@ -115,7 +117,8 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
         (UMin, &[left, right]) => extremum(s, IntPredicate::Ugt, class, left, right),
         (UMax, &[left, right]) => extremum(s, IntPredicate::Ult, class, left, right),
         (SCmp | UCmp, &[left, right]) if s.class(s.scope.function[inst].ty).kind == Kind::Int => {
-            let (right, result) = (s.take(right), s.take_scratch(left, class));
+            let right = s.take(right);
+            let result = s.take_scratch(left, class);
             apply(s, &CMP, class.size, result, right, class);
             s.code.setcc(if intrinsic == SCmp { Cond::G } else { Cond::A }, result);
             s.code.setcc(if intrinsic == SCmp { Cond::L } else { Cond::B }, SCRATCH);
@@ -146,7 +149,8 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
                 Fshl => (pick(size, SHLD32rrCL, SHLD64rrCL), high, low),
                 _ => (pick(size, SHRD32rrCL, SHRD64rrCL), low, high),
             };
-            let (filler, result) = (s.take_reg(filler, class), s.take_scratch(shifted, class));
+            let filler = s.take_reg(filler, class);
+            let result = s.take_scratch(shifted, class);
             s.code.rr(opcode, result, filler);
             result
         }
@@ -156,7 +160,13 @@ fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class,
     Ok(())
 }
 
-pub fn overflowing(s: &mut Selector, opcode: Opcode, signed: bool, class: Class, [left, right]: [Value; 2]) -> (PhysReg, Test) {
+pub fn overflowing(
+    s: &mut Selector,
+    opcode: Opcode,
+    signed: bool,
+    class: Class,
+    [left, right]: [Value; 2],
+) -> (PhysReg, Test) {
     if opcode != Opcode::Mul {
         let result = add_or_subtract(s, opcode == Opcode::Add, class, left, right);
         return (result, Test::Flag(if signed { Cond::O } else { Cond::B }));
@@ -172,15 +182,16 @@ pub fn overflowing(s: &mut Selector, opcode: Opcode, signed: bool, class: Class,
 
 /// At the value's own size, so that the flags are right.
 fn add_or_subtract(s: &mut Selector, adds: bool, class: Class, left: Value, right: Value) -> PhysReg {
-    let (right, result) = (s.take(right), s.take_scratch(left, class));
+    let right = s.take(right);
+    let result = s.take_scratch(left, class);
     apply(s, if adds { &ADD } else { &SUB }, class.size, result, right, class);
     result
 }
 
-
 /// `left`, unless it compares so with `right`.
 fn extremum(s: &mut Selector, loses: IntPredicate, class: Class, left: Value, right: Value) -> PhysReg {
-    let (right, result) = (s.take_reg(right, class), s.take_scratch(left, class));
+    let right = s.take_reg(right, class);
+    let result = s.take_scratch(left, class);
     s.code.rr(sized(CMP.rr, class.size), result, right);
     s.code.cmov(CMOV64rr, condition(loses), result, right);
     result
@@ -188,7 +199,8 @@ fn extremum(s: &mut Selector, loses: IntPredicate, class: Class, left: Value, ri
 
 /// The bit scans give an index, and set the zero flag if there is none.
 fn count_zeros(s: &mut Selector, leading: bool, class: Class, value: Value) -> PhysReg {
-    let (result, bits) = (s.take_extended(value, class, false, 8), i64::from(class.bits));
+    let result = s.take_extended(value, class, false, 8);
+    let bits = i64::from(class.bits);
     s.code.mov_imm(SCRATCH, if leading { 2 * bits - 1 } else { bits });
     s.code.rr(if leading { BSR64rr } else { BSF64rr }, result, result);
     s.code.cmov(CMOV32rr, Cond::E, result, SCRATCH);

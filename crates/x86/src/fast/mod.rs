@@ -20,7 +20,7 @@ use crate::isa::{Features, op, reg::*};
 use branch::Test;
 use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source, WordOp};
 use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
-use limpid_lowering::abi::{SavedRegister, Abi, Part, };
+use limpid_lowering::abi::{Abi, Part, SavedRegister};
 use limpid_mc::code::Label;
 use limpid_mc::{PhysReg, RegSet};
 use limpid_object::constant::Base;

@@ -7,7 +7,7 @@ use super::{SCRATCH, Selector, X86Fast};
 use crate::encode::Emit;
 use crate::isa::op::*;
 use crate::isa::reg::{ST0, ST1};
-use limpid_fast::{Address, Class, Kind, Selected, take_memory, FastTarget, store_value, load_value};
+use limpid_fast::{Address, Class, FastTarget, Kind, Selected, load_value, store_value, take_memory};
 use limpid_ir::{FloatPredicate, Inst, Opcode, Type, Value};
 use limpid_lowering::abi::Part;
 use limpid_mc as mc;
@@ -16,8 +16,10 @@ use limpid_mc as mc;
 const ROUND_TO_ZERO: i64 = 0xc00;
 
 pub fn select(s: &mut Selector, inst: Inst) -> Selected {
-    let (data, operands) = (&s.scope.function[inst], s.scope.function.operands(inst));
-    let (to, from) = (s.class(data.ty), s.class_of(operands[0]));
+    let data = &s.scope.function[inst];
+    let operands = s.scope.function.operands(inst);
+    let to = s.class(data.ty);
+    let from = s.class_of(operands[0]);
     match (data.opcode, operands) {
         (Opcode::FAdd, _) => operate(s, inst, ADD_FPrST0, operands),
         (Opcode::FSub, _) => operate(s, inst, SUB_FPrST0, operands),
@@ -46,7 +48,8 @@ pub fn select(s: &mut Selector, inst: Inst) -> Selected {
             load_value(s, inst, to, X86Fast::frame_address(slot));
         }
         (opcode @ (Opcode::SIToFP | Opcode::UIToFP), &[value]) if fits_signed_word(opcode, from) => {
-            let (integer, slot) = (s.take_extended(value, from, opcode == Opcode::SIToFP, 8), s.temp_slot(Type::I64));
+            let integer = s.take_extended(value, from, opcode == Opcode::SIToFP, 8);
+            let slot = s.temp_slot(Type::I64);
             store(s, X86Fast::frame_address(slot), 8, integer);
             s.code.m(ILD_F64m, frame(slot));
             define(s, inst);
@@ -86,7 +89,8 @@ pub fn operate(s: &mut Selector, inst: Inst, opcode: mc::Opcode, operands: &[Val
 
 fn truncate(s: &mut Selector, inst: Inst, operands: &[Value]) {
     let slot = s.temp_slot(Type::I128);
-    let (saved, changed) = (frame(slot + 8), frame(slot + 10));
+    let saved = frame(slot + 8);
+    let changed = frame(slot + 10);
     load_all(s, operands);
     s.code.m(FNSTCW16m, saved);
     s.code.rm(MOVZX32rm16, SCRATCH, saved);

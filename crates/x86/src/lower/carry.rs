@@ -47,7 +47,8 @@ pub fn compare_high(dag: &mut Dag, node: NodeId) -> Val {
 }
 
 pub fn absolute(dag: &mut Dag, node: NodeId) -> Val {
-    let (x, zero) = (dag.operand(node, 0), dag.zero(dag[node].vt));
+    let x = dag.operand(node, 0);
+    let zero = dag.zero(dag[node].vt);
     let (negated, flags) = with_flags(dag, nodes::SUB, zero, x, None);
     Test { flags, cond: Cond::S }.choose(dag, x, negated)
 }

@@ -43,7 +43,8 @@ pub fn known_zero_bits(dag: &Dag, value: Val) -> u64 {
 /// The test that `value` is the outcome of, if it is exactly 0 or 1.
 fn source_of_boolean(dag: &Dag, mut value: Val) -> Option<Test> {
     // Bit 0 is the outcome all the way down; once `masked`, the bits above it no longer matter.
-    let (mut inverted, mut masked) = (false, false);
+    let mut inverted = false;
+    let mut masked = false;
     for _ in 0..8 {
         let with_one = || dag.as_constant(dag.operand(value, 1)) == Some(1);
         match dag.op(value) {
@@ -87,7 +88,8 @@ fn carry_of(dag: &mut Dag, mut value: Val) -> Option<(Val, bool)> {
         value = dag.operand(value, 0);
     }
     let [a, b] = (dag.op(value) == Op::SETCC && dag.has_one_use(value)).then(|| dag.args(value))?;
-    let (vt, cond) = (Some(dag.vt(a)).filter(|&vt| is_register_type(vt))?, dag[value].cond());
+    let vt = Some(dag.vt(a)).filter(|&vt| is_register_type(vt))?;
+    let cond = dag[value].cond();
     let (operands, inverted) = match (cond, dag.as_constant(b)) {
         (dag::Cond::Ult | dag::Cond::Uge, _) => ([a, b], cond == dag::Cond::Uge),
         (dag::Cond::Ugt | dag::Cond::Ule, None) => ([b, a], cond == dag::Cond::Ule),
@@ -102,7 +104,9 @@ fn carry_of(dag: &mut Dag, mut value: Val) -> Option<(Val, bool)> {
 
 /// `x + (a < b)` is `cmp` and `adc`, with no boolean in a register.
 fn add_carry(dag: &mut Dag, node: NodeId) -> Option<Val> {
-    let ([a, b], vt, is_add) = (dag.args(node), dag[node].vt, dag.op(node) == Op::ADD);
+    let [a, b] = dag.args(node);
+    let vt = dag[node].vt;
+    let is_add = dag.op(node) == Op::ADD;
     let is_candidate = |value| matches!(dag.op(value), Op::ZERO_EXTEND | Op::SETCC);
     let (x, boolean) = if is_add && !is_candidate(b) { (b, a) } else { (a, b) };
     let is_mask = !is_add && dag.as_constant(x) == Some(0);

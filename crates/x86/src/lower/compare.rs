@@ -123,7 +123,8 @@ pub fn nonzero(dag: &mut Dag, value: Val) -> Test {
 /// The low parts of `x & 0xff` and a constant, which compare as the whole values do and need no masking.
 fn unmasked(dag: &mut Dag, a: Val, b: Val) -> Option<(Val, Val)> {
     let [x, mask] = (dag.op(a) == Op::AND).then(|| dag.args(a))?;
-    let (mask, bound) = (dag.as_constant(mask)?, dag.as_constant(b)?);
+    let mask = dag.as_constant(mask)?;
+    let bound = dag.as_constant(b)?;
     let vt = [Vt::I8, Vt::I16, Vt::I32].into_iter().find(|vt| vt.mask() == mask && bound <= mask)?;
     (dag.has_one_use(a) || bound >= 1 << 31).then(|| (dag.zext_or_trunc(x, vt), dag.constant(vt, bound)))
 }
@@ -165,7 +166,8 @@ fn compare_integers(dag: &mut Dag, a: Val, b: Val, cond: dag::Cond) -> Test {
 /// Flags for the boolean `value`.
 fn test(dag: &mut Dag, value: Val) -> (Test, Unordered) {
     if dag.op(value) == Op::SETCC {
-        let ([a, b], cond) = (dag.args(value), dag[value].cond());
+        let [a, b] = dag.args(value);
+        let cond = dag[value].cond();
         if dag.vt(a).is_small_int() {
             return (compare_integers(dag, a, b, cond), Unordered::AsTested);
         }
@@ -202,7 +204,8 @@ fn boolean(dag: &mut Dag, test: Test, unordered: Unordered, vt: Vt) -> Val {
         Unordered::IsTrue => (Op::OR, test.unordered()),
         Unordered::IsFalse => (Op::AND, test.unordered().inverted()),
     };
-    let (tested, parity) = (test.boolean(dag, vt), parity.boolean(dag, vt));
+    let tested = test.boolean(dag, vt);
+    let parity = parity.boolean(dag, vt);
     dag.binary(op, tested, parity)
 }
 
@@ -236,7 +239,8 @@ pub fn select(dag: &mut Dag, node: NodeId) -> Val {
 }
 
 pub fn branch(dag: &mut Dag, node: NodeId) -> Val {
-    let ([chain, condition], taken) = (dag.args(node), dag[node].aux);
+    let [chain, condition] = dag.args(node);
+    let taken = dag[node].aux;
     if dag.op(condition) == Op::SETCC
         && let Some(fused) = update::and_branch(dag, node)
     {

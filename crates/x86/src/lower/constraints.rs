@@ -39,8 +39,9 @@ fn carrier(x86: &X86Lowering, is_integer: bool, vt: Vt) -> Option<Vt> {
 pub fn parse(x86: &X86Lowering, code: &str, vt: Vt) -> Option<AsmConstraint> {
     let range = |min, max| Some(AsmConstraint::Immediate { min, max });
     let any = |set| Some(AsmConstraint::Register(AsmRegisters::Any(set), carrier(x86, set != VECTOR, vt)?));
-    let fixed =
-        |register| Some(AsmConstraint::Register(AsmRegisters::Fixed(register), carrier(x86, reg::is_gpr(register), vt)?));
+    let fixed = |register| {
+        Some(AsmConstraint::Register(AsmRegisters::Fixed(register), carrier(x86, reg::is_gpr(register), vt)?))
+    };
     let stack = |depth| matches!(vt, Vt::F32 | Vt::F64 | Vt::F80).then_some(AsmConstraint::Stack(depth));
     match code {
         "t" | "{st}" | "{st(0)}" => stack(Some(0)),
@@ -72,7 +73,8 @@ pub fn parse(x86: &X86Lowering, code: &str, vt: Vt) -> Option<AsmConstraint> {
 
 /// Names a register in place of each `$N` for which `depth_of` has one.
 fn name_stack_registers(template: &[u8], depth_of: impl Fn(usize) -> Option<usize>) -> Vec<u8> {
-    let (mut text, mut rest) = (Vec::new(), template);
+    let mut text = Vec::new();
+    let mut rest = template;
     while let Some(dollar) = rest.iter().position(|&byte| byte == b'$') {
         text.extend_from_slice(&rest[..dollar]);
         rest = &rest[dollar..];

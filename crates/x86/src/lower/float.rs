@@ -49,7 +49,8 @@ fn to_unsigned(dag: &mut Dag, x: Val, vt: Vt) -> Val {
     let convert = if dag.vt(x) == Vt::F32 { op::CVTTSS2SI64rr } else { op::CVTTSD2SI64rr };
     let limit = dag.float(dag.vt(x), 2f64.powi(63));
     let rest = dag.binary(Op::FSUB, x, limit);
-    let (small, large) = (machine(dag, convert, vt, &[x]), machine(dag, convert, vt, &[rest]));
+    let small = machine(dag, convert, vt, &[x]);
+    let large = machine(dag, convert, vt, &[rest]);
     let overflowed = dag.binary_imm(Op::SRA, small, 63);
     let large = dag.binary(Op::AND, large, overflowed);
     dag.binary(Op::OR, small, large)
@@ -57,12 +58,14 @@ fn to_unsigned(dag: &mut Dag, x: Val, vt: Vt) -> Val {
 
 /// `minsd` and `maxsd` give their second operand if either is a NaN.
 fn extreme_number(dag: &mut Dag, node: NodeId, op: Op) -> Val {
-    let ([a, b], vt) = (dag.args(node), dag[node].vt);
+    let [a, b] = dag.args(node);
+    let vt = dag[node].vt;
     let is_number = |value| dag.op(value) == Op::CONSTANT_FP && !is_nan(dag.float_bits(value) as u64, vt);
     if dag[node].flags.contains(NodeFlags::NNAN) || is_number(b) {
         return dag.node(op, vt, &[a, b]);
     }
-    let (extreme, a_is_nan) = (dag.node(op, vt, &[b, a]), dag.setcc(a, a, Cond::Uno));
+    let extreme = dag.node(op, vt, &[b, a]);
+    let a_is_nan = dag.setcc(a, a, Cond::Uno);
     dag.select(a_is_nan, b, extreme)
 }
 
@@ -72,7 +75,8 @@ fn is_nan(bits: u64, vt: Vt) -> bool {
 
 /// A whole register that has each element's sign bit set, or all but those.
 fn sign_mask(dag: &mut Dag, vt: Vt, inverted: bool) -> Val {
-    let (size, element) = (vt.bytes().max(16) as usize, vt.element().bytes() as usize);
+    let size = vt.bytes().max(16) as usize;
+    let element = vt.element().bytes() as usize;
     let byte = |at: usize| (if at % element == element - 1 { 0x80 } else { 0 }) ^ if inverted { 0xff } else { 0 };
     let bytes: smallvec::SmallVec<[u8; 32]> = (0..size).map(byte).collect();
     dag.load_constant(Vt::F32.vector(size as u32 / 4), &bytes)
@@ -80,7 +84,8 @@ fn sign_mask(dag: &mut Dag, vt: Vt, inverted: bool) -> Val {
 
 /// `FNEG`, `FABS` and `FCOPYSIGN`, on any scalar or vector.
 pub fn change_sign(dag: &mut Dag, node: NodeId) -> Val {
-    let (x, vt) = (dag.operand(node, 0), dag[node].vt);
+    let x = dag.operand(node, 0);
+    let vt = dag[node].vt;
     let sized = |opcode| if vt.bytes() == 32 { Row::of(opcode).wide } else { opcode };
     let masked = |dag: &mut Dag, opcode, value, inverted| {
         let mask = sign_mask(dag, vt, inverted);
@@ -106,7 +111,8 @@ pub fn select_by_mask(dag: &mut Dag, condition: Val, if_true: Val, if_false: Val
     if !matches!(vt, Vt::F32 | Vt::F64) || dag.op(condition) != Op::SETCC || dag.vt(dag.operand(condition, 0)) != vt {
         return None;
     }
-    let ([a, b], cond) = (dag.args(condition), dag[condition].cond());
+    let [a, b] = dag.args(condition);
+    let cond = dag[condition].cond();
     let swap = matches!(cond, Cond::Ogt | Cond::Oge | Cond::Ult | Cond::Ule);
     let (a, b, cond) = if swap { (b, a, cond.swapped()) } else { (a, b, cond) };
     let (if_less, otherwise) = if cond == Cond::Uge { (if_false, if_true) } else { (if_true, if_false) };

@@ -59,8 +59,10 @@ fn non_local_jump(dag: &mut Dag, node: NodeId) -> Vals {
     let mut asm = InlineAsm { has_side_effects: true, clobbers_memory: true, ..InlineAsm::default() };
     if dag.op(node) == Op::EH_SJLJ_SETJMP {
         asm.template = SET_JUMP.into();
-        asm.operands =
-            vec![AsmOperand::Output { result: 0, allowed: AsmRegisters::Fixed(reg::RAX), early_clobber: false }, buffer];
+        asm.operands = vec![
+            AsmOperand::Output { result: 0, allowed: AsmRegisters::Fixed(reg::RAX), early_clobber: false },
+            buffer,
+        ];
         asm.clobbers = RegSet::range(reg::RCX, reg::XMM15).without(reg::RSP).without(reg::RBP);
     } else {
         asm.template = LONG_JUMP.into();

@@ -252,17 +252,21 @@ impl Call<'_> {
     fn gather(&mut self) -> Result<Val, Error> {
         let [kept, base, indices, mask, scale] = self.take()?;
         let dag = &mut *self.dag;
-        let (vt, element) = (dag.vt(kept), dag.vt(kept).element());
+        let vt = dag.vt(kept);
+        let element = dag.vt(kept).element();
         let (copy, slot) = dag.stack_temporary(vt.bytes().into(), 16);
         let stored = dag.store(*self.chain, kept, copy, slot.part(vt, 0));
-        let (mask, scale) = (dag.bitcast(mask, vt.to_int()), dag.zext_or_trunc(scale, Vt::I64));
+        let mask = dag.bitcast(mask, vt.to_int());
+        let scale = dag.zext_or_trunc(scale, Vt::I64);
         let mut lanes: Vec<Val> = Vec::new();
         for lane in 0..vt.lanes().min(dag.vt(indices).lanes()) {
-            let (index, sign) = (dag.extract_lane(indices, lane), dag.extract_lane(mask, lane));
-            let (index, selected) = (dag.sext_or_trunc(index, Vt::I64), dag.setcc_imm(sign, 0, dag::Cond::Lt));
+            let index = dag.extract_lane(indices, lane);
+            let sign = dag.extract_lane(mask, lane);
+            let index = dag.sext_or_trunc(index, Vt::I64);
+            let selected = dag.setcc_imm(sign, 0, dag::Cond::Lt);
             let offset = dag.binary(Op::MUL, index, scale);
-            let (wanted, own) =
-                (dag.binary(Op::ADD, base, offset), dag.offset_address(copy, (lane * element.bytes()).into()));
+            let wanted = dag.binary(Op::ADD, base, offset);
+            let own = dag.offset_address(copy, (lane * element.bytes()).into());
             let address = dag.select(selected, wanted, own);
             lanes.push(dag.load(stored, address, MemRef::new(element, 1)));
         }
@@ -318,7 +322,8 @@ impl Call<'_> {
         };
         let control = self.arguments.get(count).and_then(|&control| self.dag.as_constant(control));
         let control = control.ok_or_else(|| Error::invalid(format!("{} needs a constant control byte", self.name)))?;
-        let (inputs, wanted) = (&self.arguments[..count], stem[8..].trim_end_matches("128"));
+        let inputs = &self.arguments[..count];
+        let wanted = stem[8..].trim_end_matches("128");
         if wanted == "m" {
             return Ok(self.dag.node_with(mask, Vt::V16I8, inputs, control));
         }

@@ -150,7 +150,8 @@ impl Selection for X86Lowering {
     }
 
     fn has_compared(&self, function: &MachineFunction, writer: MInst, comparison: &Comparison) -> bool {
-        let (opcode, operands) = (function[writer].opcode, function.operands(writer));
+        let opcode = function[writer].opcode;
+        let operands = function.operands(writer);
         let width = match comparison.opcode {
             op::TEST8rr => 1,
             op::TEST16rr => 2,

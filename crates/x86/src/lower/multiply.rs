@@ -20,7 +20,8 @@ fn scale(dag: &mut Dag, x: Val, factor: u64) -> Val {
 
 fn cheaper(dag: &mut Dag, x: Val, factor: u64) -> Option<Val> {
     for first in LEA_FACTORS {
-        let (rest, remainder) = (factor / first, factor % first);
+        let rest = factor / first;
+        let remainder = factor % first;
         let second_step = (remainder == 0 && (rest.is_power_of_two() || LEA_FACTORS.contains(&rest)))
             || (remainder == 1 && matches!(rest, 2 | 4 | 8));
         if !second_step {

@@ -20,7 +20,9 @@ fn through_descriptor(dag: &mut Dag, global: u32) -> Val {
 }
 
 pub fn address(dag: &mut Dag, node: NodeId, uses_descriptors: bool) -> Val {
-    let (model, data, global) = (dag[node].tls_model(), dag[node].data & 3, dag[node].aux);
+    let model = dag[node].tls_model();
+    let data = dag[node].data & 3;
+    let global = dag[node].aux;
     let about_global = |dag: &mut Dag, op| dag.intern(op, &[Vt::PTR], &[], data, global, NodeFlags::empty()).value();
     let base = if matches!(model, TlsModel::GeneralDynamic | TlsModel::LocalDynamic) {
         if uses_descriptors {

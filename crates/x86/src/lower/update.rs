@@ -55,7 +55,8 @@ fn writes_back(dag: &Dag, load: Val, updated: Val, store: NodeId) -> bool {
     if dag.op(load) != Op::LOAD || dag.op(store) != Op::STORE || dag[load].extension() != Extension::None {
         return false;
     }
-    let ([chain, value, address], after_load) = (dag.args(store), dag.chain_of(load));
+    let [chain, value, address] = dag.args(store);
+    let after_load = dag.chain_of(load);
     let follows =
         chain == after_load || (dag.op(chain) == Op::TOKEN_FACTOR && dag.operands(chain).contains(&after_load));
     let is_plain =
@@ -73,7 +74,8 @@ fn locked(dag: &mut Dag, branch: NodeId, update: Val, cond: Cond, bound: i64) ->
     let [before, address, step] = dag.args(update);
     let step = dag.as_signed(step).filter(|step| step.unsigned_abs() < 128)?;
     let subtrahend = if dag.op(update) == Op::ATOMIC_LOAD_SUB { step } else { -step };
-    let (cond, memory) = (integer_condition(against(cond, bound, subtrahend)?), *dag.mem(update));
+    let cond = integer_condition(against(cond, bound, subtrahend)?);
+    let memory = *dag.mem(update);
     let is_plain = memory.address_space == 0 && memory.vt == dag.vt(update);
     if !is_plain || !dag.has_one_use(update) || !is_last_access(dag, update.node(), branch) {
         return None;
@@ -86,7 +88,8 @@ fn locked(dag: &mut Dag, branch: NodeId, update: Val, cond: Cond, bound: i64) ->
 /// The fused node for `branch`, which compares integers, if there is one.
 pub fn and_branch(dag: &mut Dag, branch: NodeId) -> Option<Val> {
     let comparison = dag.operand(branch, 1);
-    let ([tested, bound], cond) = (dag.args(comparison), dag[comparison].cond());
+    let [tested, bound] = dag.args(comparison);
+    let cond = dag[comparison].cond();
     let bound = dag.as_signed(bound).filter(|_| dag.has_one_use(comparison))?;
     if matches!(dag.op(tested), Op::ATOMIC_LOAD_ADD | Op::ATOMIC_LOAD_SUB) {
         return locked(dag, branch, tested, cond, bound);
@@ -111,7 +114,8 @@ pub fn and_branch(dag: &mut Dag, branch: NodeId) -> Option<Val> {
     if !writes_back(dag, load, updated, store) || !is_last_access(dag, store, branch) {
         return None;
     }
-    let ([before_load, address], vt) = (dag.args(load), dag.vt(load));
+    let [before_load, address] = dag.args(load);
+    let vt = dag.vt(load);
     dag.replace_uses(dag.chain_of(load), before_load);
     dag.replace_uses(store.value(), dag.operand(store, 0));
     let subtrahend = dag.signed_constant(vt, subtrahend);

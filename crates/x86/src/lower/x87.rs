@@ -127,7 +127,8 @@ fn convert(dag: &mut Dag, value: Val, vt: Vt) -> Val {
 }
 
 pub fn lower(features: Features, dag: &mut Dag, node: NodeId) -> Option<Vals> {
-    let (vt, x) = (dag[node].vt, dag.operand(node, 0));
+    let vt = dag[node].vt;
+    let x = dag.operand(node, 0);
     let value = match dag.op(node) {
         Op::LOAD => return Some(load(dag, x, dag.operand(node, 1), *dag.mem(node))),
         Op::STORE => store(dag, node),
@@ -135,8 +136,10 @@ pub fn lower(features: Features, dag: &mut Dag, node: NodeId) -> Option<Vals> {
             convert(dag, x, vt)
         }
         Op::UINT_TO_FP if dag.vt(x) == Vt::I64 => {
-            let (signed, is_large) = (convert(dag, x, vt), dag.setcc_imm(x, 0, Cond::Lt));
-            let (bias, zero) = (dag.float(vt, 2f64.powi(64)), dag.zero(vt));
+            let signed = convert(dag, x, vt);
+            let is_large = dag.setcc_imm(x, 0, Cond::Lt);
+            let bias = dag.float(vt, 2f64.powi(64));
+            let zero = dag.zero(vt);
             let bias = dag.select(is_large, bias, zero);
             dag.binary(Op::FADD, signed, bias)
         }
@@ -145,11 +148,13 @@ pub fn lower(features: Features, dag: &mut Dag, node: NodeId) -> Option<Vals> {
             convert(dag, wide, vt)
         }
         Op::FP_TO_UINT if vt == Vt::I64 => {
-            let (limit, zero) = (dag.float(Vt::F80, 2f64.powi(63)), dag.zero(Vt::F80));
+            let limit = dag.float(Vt::F80, 2f64.powi(63));
+            let zero = dag.zero(Vt::F80);
             let is_large = dag.setcc(x, limit, Cond::Oge);
             let bias = dag.select(is_large, limit, zero);
             let rest = dag.binary(Op::FSUB, x, bias);
-            let (rest, top) = (truncate(features, dag, rest), dag.zext_or_trunc(is_large, vt));
+            let rest = truncate(features, dag, rest);
+            let top = dag.zext_or_trunc(is_large, vt);
             let top = dag.binary_imm(Op::SHL, top, 63);
             dag.binary(Op::XOR, rest, top)
         }
@@ -170,7 +175,8 @@ pub fn lower(features: Features, dag: &mut Dag, node: NodeId) -> Option<Vals> {
 
 /// Only ten bytes may be touched: the significand, and then the sign and exponent.
 fn load(dag: &mut Dag, chain: Val, address: Val, memory: MemRef) -> Vals {
-    let (low, high_address) = (dag.load(chain, address, memory.part(Vt::F64, 0)), dag.offset_address(address, 8));
+    let low = dag.load(chain, address, memory.part(Vt::F64, 0));
+    let high_address = dag.offset_address(address, 8);
     let high = dag.extending_load(Extension::Any, Vt::I32, chain, high_address, memory.part(Vt::I16, 8));
     let lane = dag.target_constant(Vt::I8, 4);
     smallvec![
@@ -180,9 +186,12 @@ fn load(dag: &mut Dag, chain: Val, address: Val, memory: MemRef) -> Vals {
 }
 
 fn store(dag: &mut Dag, node: NodeId) -> Val {
-    let ([chain, value, address], memory) = (dag.args(node), *dag.mem(node));
-    let (low, lane) = (reinterpret(dag, value, Vt::F64), dag.target_constant(Vt::I8, 4));
-    let (high, high_address) = (machine(dag, op::PEXTRWrri, Vt::I32, &[value, lane]), dag.offset_address(address, 8));
+    let [chain, value, address] = dag.args(node);
+    let memory = *dag.mem(node);
+    let low = reinterpret(dag, value, Vt::F64);
+    let lane = dag.target_constant(Vt::I8, 4);
+    let high = machine(dag, op::PEXTRWrri, Vt::I32, &[value, lane]);
+    let high_address = dag.offset_address(address, 8);
     let stores = [
         dag.store(chain, low, address, memory.part(Vt::F64, 0)),
         dag.store(chain, high, high_address, memory.part(Vt::I16, 8)),
@@ -235,7 +244,8 @@ pub fn compare(dag: &mut Dag, node: NodeId) -> Val {
 
 /// Looks up `index` in a table of 2-bit entries.
 fn look_up(dag: &mut Dag, table: u64, index: Val) -> Val {
-    let (table, position) = (dag.constant(Vt::I32, table), dag.binary_imm(Op::SHL, index, 1));
+    let table = dag.constant(Vt::I32, table);
+    let position = dag.binary_imm(Op::SHL, index, 1);
     let shifted = dag.shift(Op::SRL, table, position);
     dag.binary_imm(Op::AND, shifted, 3)
 }
@@ -249,9 +259,11 @@ pub fn rounding(dag: &mut Dag, node: NodeId) -> Vals {
         let mode = dag.binary_imm(Op::SRL, field, ROUNDING_SHIFT);
         return smallvec![look_up(dag, 0b00_10_11_01, mode), chain];
     }
-    let (mode, slot) = (look_up(dag, 0b01_10_00_11, dag.operand(node, 1)), slot.part(Vt::I32, 0));
+    let mode = look_up(dag, 0b01_10_00_11, dag.operand(node, 1));
+    let slot = slot.part(Vt::I32, 0);
     let update = |dag: &mut Dag, chain, old, shift: u64, opcode| {
-        let (kept, field) = (dag.binary_imm(Op::AND, old, !(3 << shift)), dag.binary_imm(Op::SHL, mode, shift));
+        let kept = dag.binary_imm(Op::AND, old, !(3 << shift));
+        let field = dag.binary_imm(Op::SHL, mode, shift);
         let new = dag.binary(Op::OR, kept, field);
         let stored = dag.store(chain, new, address, slot);
         machine_effect(dag, opcode, stored, &[address])

@@ -1,7 +1,7 @@
 //! From machine instructions to bytes, the pseudo-instructions that are fixed sequences among them.
 
-use limpid_lowering::libcalls::Libcall;
 use limpid_ir::AttrKind;
+use limpid_lowering::libcalls::Libcall;
 use limpid_machine::passes::{Emitter, FromMachine};
 use limpid_mc::{InstrFlags, Opcode, PhysReg};
 use limpid_mir::{Address, AsmArgument, Base, MInst, Operand, Reg, Via};

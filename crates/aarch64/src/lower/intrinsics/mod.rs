@@ -64,7 +64,8 @@ impl Call<'_> {
 
     /// `None` unless `arguments` are what the instruction takes. A scalar for a vector register is its first lane.
     fn instruction(&mut self, opcode: Opcode, arguments: &[Val]) -> Option<Vals> {
-        let (dag, desc) = (&mut *self.dag, desc_of(opcode));
+        let dag = &mut *self.dag;
+        let desc = desc_of(opcode);
         let (defined, roles): (Vec<Role>, Vec<Role>) =
             desc.operands.iter().partition(|role| matches!(role, Role::Def(_)));
         if roles.len() != arguments.len() || defined.len() != self.results.len() {
@@ -175,7 +176,9 @@ impl Call<'_> {
 
     /// The instructions for these want consecutive registers, so whole vectors are loaded and then shuffled.
     fn load_structures(&mut self, address: Val, vt: Vt, interleaved: bool) -> Vals {
-        let (dag, count, lanes) = (&mut *self.dag, self.results.len(), vt.lanes() as usize);
+        let dag = &mut *self.dag;
+        let count = self.results.len();
+        let lanes = vt.lanes() as usize;
         let mut vectors = Vals::new();
         for index in 0..count {
             let address = dag.offset_address(address, (index * vt.bytes() as usize) as i64);
@@ -193,7 +196,8 @@ impl Call<'_> {
     }
 
     fn store_structures(&mut self, address: Val, vectors: &[Val], interleaved: bool) {
-        let (dag, count) = (&mut *self.dag, vectors.len());
+        let dag = &mut *self.dag;
+        let count = vectors.len();
         let vt = dag.vt(vectors[0]);
         for (index, &own) in vectors.iter().enumerate() {
             let place = |lane: usize| index * vt.lanes() as usize + lane;
@@ -209,7 +213,8 @@ impl Call<'_> {
 
     /// One `tbx` for each table, which leaves the lanes alone whose index is not its own.
     fn look_up(&mut self, others: Val, tables: &[Val], indices: Val) -> Val {
-        let (lanes, dag) = (self.dag.vt(others).lanes(), &mut *self.dag);
+        let lanes = self.dag.vt(others).lanes();
+        let dag = &mut *self.dag;
         let [mut result, indices] = [others, indices].map(|vector| dag.resize_vector(vector, 16));
         for (number, &table) in (0..).zip(tables) {
             let own = dag.binary_imm(Op::SUB, indices, 16 * number);

@@ -13,7 +13,8 @@ const NARROWING: [&str; 9] =
 
 /// The instruction for `stem` on a 128-bit vector of `lane`.
 fn on_vectors_of(stem: &str, lane: Vt) -> Option<Opcode> {
-    let (bits, letter) = (lane.element_bits(), if lane.is_float() { 'f' } else { 'i' });
+    let bits = lane.element_bits();
+    let letter = if lane.is_float() { 'f' } else { 'i' };
     intrinsic(format!("{stem}.v{}{letter}{bits}", 128 / bits).as_bytes())
 }
 

@@ -1,21 +1,20 @@
 //! Calls of C library functions that are better done inline.
 
+use limpid_ir::{AttrKind, Call, InstData, TailKind, Type};
+use limpid_lowering::libcalls::{FloatFormat, FloatFunction, Libcall};
 
-use limpid_ir::{Call, InstData, Type, AttrKind, TailKind};
-use limpid_lowering::libcalls::{Libcall, FloatFunction, FloatFormat};
-
-use crate::builder::{Builder, Result, memory, MemOperand, bytes, phis};
-use crate::prepare::{is_errno_sqrt};
-use crate::{Vt, Vals, Op, Cond, Val, Extension};
-use crate::builder::bytes::{pieces};
-use super::{libcalls};
+use super::libcalls;
+use crate::builder::bytes::pieces;
+use crate::builder::{Builder, MemOperand, Result, bytes, memory, phis};
+use crate::prepare::is_errno_sqrt;
+use crate::{Cond, Extension, Op, Val, Vals, Vt};
 
 /// The most bytes that are compared inline for equality.
 const MAX_COMPARED: u64 = 32;
 
 /// Builds a direct call inline, if its callee is known and that pays.
 #[inline]
-pub fn try_inline(cx: &mut Builder,  call: Call, data: &InstData) -> Result<bool> {
+pub fn try_inline(cx: &mut Builder, call: Call, data: &InstData) -> Result<bool> {
     let Some(global) = call.global.filter(|_| call.decl.is_some_and(|decl| !decl.has_body)) else {
         return Ok(false);
     };
@@ -37,12 +36,11 @@ pub fn try_inline(cx: &mut Builder,  call: Call, data: &InstData) -> Result<bool
     }
 }
 
-fn compare_bytes(cx: &mut Builder,  call: Call, is_equality: bool) -> Result<bool> {
+fn compare_bytes(cx: &mut Builder, call: Call, is_equality: bool) -> Result<bool> {
     let &[left, right, length] = call.args() else { return Ok(false) };
     let is_equality = is_equality || cx.prepared.codegenprepare.is_only_tested_for_zero(call.inst);
-    let fits = |&size: &u64| {
-        size != 0 && if is_equality { size <= MAX_COMPARED } else { size <= 8 && size.is_power_of_two() }
-    };
+    let fits =
+        |&size: &u64| size != 0 && if is_equality { size <= MAX_COMPARED } else { size <= 8 && size.is_power_of_two() };
     let are_pointers = cx.scope.ty(left) == Type::PTR && cx.scope.ty(right) == Type::PTR;
     let Some(size) = cx.scope.as_int(length).filter(fits).filter(|_| are_pointers) else { return Ok(false) };
     let memories = [memory::mem_operand(cx, left, 1)?, memory::mem_operand(cx, right, 1)?];
@@ -66,7 +64,7 @@ fn compare_bytes(cx: &mut Builder,  call: Call, is_equality: bool) -> Result<boo
     Ok(true)
 }
 
-fn compared_piece(cx: &mut Builder,  (address, mem): MemOperand, vt: Vt, offset: u64, wide: Vt) -> Val {
+fn compared_piece(cx: &mut Builder, (address, mem): MemOperand, vt: Vt, offset: u64, wide: Vt) -> Val {
     let address = cx.add_offset(address, offset as i64);
     match bytes::constant_at(cx, address, vt) {
         Some(constant) => cx.dag.zext_or_trunc(constant, wide),
@@ -75,7 +73,7 @@ fn compared_piece(cx: &mut Builder,  (address, mem): MemOperand, vt: Vt, offset:
 }
 
 /// Takes the root inline, and calls the library only for a negative operand.
-fn square_root(cx: &mut Builder,  call: Call, data: &InstData) -> Result<bool> {
+fn square_root(cx: &mut Builder, call: Call, data: &InstData) -> Result<bool> {
     let vt = cx.vt(data.ty)?;
     if !cx.lowering.is_legal(Op::FSQRT, vt) {
         return Ok(false);
@@ -84,7 +82,9 @@ fn square_root(cx: &mut Builder,  call: Call, data: &InstData) -> Result<bool> {
     let zero = cx.dag.zero(vt);
     let is_negative = cx.dag.setcc(operand, zero, Cond::Olt);
     let operand = cx.export(operand);
-    let (slow, fast, done) = (cx.new_block(), cx.new_block(), cx.new_block());
+    let slow = cx.new_block();
+    let fast = cx.new_block();
+    let done = cx.new_block();
     cx.branch(is_negative, [slow, fast], [1, 2000])?;
 
     let libcall = Libcall::Float(FloatFunction::Sqrt, if vt == Vt::F64 { FloatFormat::F64 } else { FloatFormat::F32 });
@@ -106,5 +106,3 @@ fn square_root(cx: &mut Builder,  call: Call, data: &InstData) -> Result<bool> {
     cx.define(call.inst, root);
     Ok(true)
 }
-
-

@@ -6,18 +6,17 @@ pub mod libcalls;
 mod parts;
 mod tail_calls;
 
-use limpid_lowering::abi::{CallLayout, Assignment, Part};
-use limpid_ir::{Call, InstData, CallingConv, Type, Constant, Opcode, TailKind, AttrKind, Value, Align};
-use limpid_mir::{MBlock};
-use limpid_target::{demands, Error, CallAccess};
-use limpid_target::demands::{Verdict};
-use smallvec::{SmallVec};
+use limpid_ir::{Align, AttrKind, Call, CallingConv, Constant, InstData, Opcode, TailKind, Type, Value};
+use limpid_lowering::abi::{Assignment, CallLayout, Part};
+use limpid_mir::MBlock;
+use limpid_target::demands::Verdict;
+use limpid_target::{CallAccess, Error, demands};
+use smallvec::SmallVec;
 
-use super::{Builder, Result, memory, aggregates, bytes};
-use arguments::{FunctionEntry};
-use crate::{Val, Op, Vt, Site};
+use super::{Builder, Result, aggregates, bytes, memory};
 use crate::call::{Carriers, Outgoing, stack_argument};
-
+use crate::{Op, Site, Val, Vt};
+use arguments::FunctionEntry;
 
 #[derive(Default)]
 pub struct CallLowering {
@@ -25,28 +24,34 @@ pub struct CallLowering {
 }
 
 impl CallLowering {
-pub fn lower(&mut self, cx: &mut Builder, entry: &mut FunctionEntry,  call: Call, data: &InstData, landing_pad: Option<MBlock>) -> Result<()> {
-    for bundle in cx.function.bundles_of(call.inst) {
-        let tag = &cx.function.text[bundle.tag.range()];
-        // LLVM has no code for a tag that it does not know, either.
-        if !matches!(demands::BUNDLES.verdict(tag), Some(Verdict::Ignored(_))) {
-            return Err(Error::unsupported(format!("the operand bundle \"{}\"", tag.escape_ascii())));
+    pub fn lower(
+        &mut self,
+        cx: &mut Builder,
+        entry: &mut FunctionEntry,
+        call: Call,
+        data: &InstData,
+        landing_pad: Option<MBlock>,
+    ) -> Result<()> {
+        for bundle in cx.function.bundles_of(call.inst) {
+            let tag = &cx.function.text[bundle.tag.range()];
+            // LLVM has no code for a tag that it does not know, either.
+            if !matches!(demands::BUNDLES.verdict(tag), Some(Verdict::Ignored(_))) {
+                return Err(Error::unsupported(format!("the operand bundle \"{}\"", tag.escape_ascii())));
+            }
         }
+        let layout = &mut self.layout;
+        layout.of_call(cx.lowering.conventions(), cx.scope, call.inst)?;
+        if landing_pad.is_some() && data.calling_conv != CallingConv::C {
+            // The unwinder restores only what the C convention preserves.
+            let unwinder = &mut *cx.libcall_layout;
+            unwinder.of_library_call(cx.lowering.conventions(), cx.types, Type::VOID, &[])?;
+            layout.assignment.preserved &= unwinder.assignment.preserved;
+        }
+        emit(cx, entry, layout, call, data, landing_pad)
     }
-    let layout = &mut self.layout;
-    layout.of_call(cx.lowering.conventions(), cx.scope, call.inst)?;
-    if landing_pad.is_some() && data.calling_conv != CallingConv::C {
-        // The unwinder restores only what the C convention preserves.
-        let unwinder = &mut *cx.libcall_layout;
-        unwinder.of_library_call(cx.lowering.conventions(), cx.types, Type::VOID, &[])?;
-        layout.assignment.preserved &= unwinder.assignment.preserved;
-    }
-    emit(cx, entry, layout, call, data, landing_pad)
 }
 
-}
-
-fn callee(cx: &mut Builder,  call: Call) -> Result<Val> {
+fn callee(cx: &mut Builder, call: Call) -> Result<Val> {
     let module = cx.scope.module;
     let direct = call.global.or_else(|| match cx.scope.constant(call.callee.as_const()?) {
         Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global) => Some(global),
@@ -61,7 +66,14 @@ fn callee(cx: &mut Builder,  call: Call) -> Result<Val> {
     }
 }
 
-pub fn emit(cx: &mut Builder, entry: &mut FunctionEntry,  layout: &CallLayout, call: Call, data: &InstData, pad: Option<MBlock>) -> Result<()> {
+pub fn emit(
+    cx: &mut Builder,
+    entry: &mut FunctionEntry,
+    layout: &CallLayout,
+    call: Call,
+    data: &InstData,
+    pad: Option<MBlock>,
+) -> Result<()> {
     let assignment = &layout.assignment;
     let is_musttail = data.opcode == Opcode::Call && data.tail_kind() == TailKind::MustTail;
     let is_tail = is_musttail
@@ -72,7 +84,9 @@ pub fn emit(cx: &mut Builder, entry: &mut FunctionEntry,  layout: &CallLayout, c
         check_musttail(cx, call, assignment)?;
         libcalls::call_hook(cx, cx.exit_hook)?;
     }
-    let (callee, mut carriers, mut site) = (callee(cx, call)?, Carriers::new(), Site::default());
+    let callee = callee(cx, call)?;
+    let mut carriers = Carriers::new();
+    let mut site = Site::default();
     for (index, &argument) in call.args().iter().enumerate() {
         if let Some(pointee) = layout.signature.params[index].byval.filter(|_| assignment.args[index].is_indirect) {
             carriers.push(copy_for_callee(cx, argument, pointee)?);
@@ -124,7 +138,7 @@ pub fn emit(cx: &mut Builder, entry: &mut FunctionEntry,  layout: &CallLayout, c
 }
 
 /// The address of a copy of what a `byval` argument points at.
-fn copy_for_callee(cx: &mut Builder,  pointer: Value, (size, align): (u64, Align)) -> Result<Val> {
+fn copy_for_callee(cx: &mut Builder, pointer: Value, (size, align): (u64, Align)) -> Result<Val> {
     let copy = cx.temporary(size.max(1).next_multiple_of(16), align.bytes().max(16))?;
     let from = memory::mem_operand(cx, pointer, 1)?;
     bytes::copy_bytes(cx, copy, from, size)?;
@@ -132,7 +146,7 @@ fn copy_for_callee(cx: &mut Builder,  pointer: Value, (size, align): (u64, Align
 }
 
 /// Refuses a `musttail` call whose arguments would not outlive the epilogue.
-fn check_musttail(cx: &Builder,  call: Call, assignment: &Assignment) -> Result<()> {
+fn check_musttail(cx: &Builder, call: Call, assignment: &Assignment) -> Result<()> {
     if assignment.has_indirect_arguments() {
         return Err(Error::unsupported("a musttail call with an argument that is passed by reference"));
     }
@@ -147,7 +161,7 @@ fn check_musttail(cx: &Builder,  call: Call, assignment: &Assignment) -> Result<
     Ok(())
 }
 
-fn open_call_sequence(cx: &mut Builder,  call: Call, assignment: &Assignment) -> Result<()> {
+fn open_call_sequence(cx: &mut Builder, call: Call, assignment: &Assignment) -> Result<()> {
     if assignment.stack_align.bytes() > 16 {
         // An object that is as aligned makes the frame realign the stack pointer.
         cx.new_slot(1, assignment.stack_align.log2())?;
@@ -156,11 +170,10 @@ fn open_call_sequence(cx: &mut Builder,  call: Call, assignment: &Assignment) ->
     let start = cx.chain.root();
     for (argument, &pointer) in assignment.args.iter().zip(call.args()) {
         if let Some(copy) = argument.byval {
-            let (to, from) = (stack_argument(cx.dag, start, Vt::I8, copy.offset), memory::mem_operand(cx, pointer, 1)?);
+            let to = stack_argument(cx.dag, start, Vt::I8, copy.offset);
+            let from = memory::mem_operand(cx, pointer, 1)?;
             bytes::copy_bytes(cx, to, from, copy.size.into())?;
         }
     }
     Ok(())
 }
-
-

@@ -3,17 +3,16 @@
 //! Each part travels as a value of a legal type, its *carrier*, whose low bytes are the part's. The carrier of an
 //! indirect part is its address.
 
+use limpid_ir::{Inst, Type, Value};
+use limpid_lowering::abi::{Extension, Location, Part, PartKind};
+use limpid_target::Error;
 
-use limpid_lowering::abi::{Part, PartKind, Extension, Location};
-use limpid_target::{Error};
-use limpid_ir::{Type, Value, Inst};
-
-use crate::builder::{Builder, Result, operations, aggregates, memory};
-use crate::{Vt, Val, Op, Vals, MemRef};
-use crate::call::{Carriers};
+use crate::builder::{Builder, Result, aggregates, memory, operations};
+use crate::call::Carriers;
+use crate::{MemRef, Op, Val, Vals, Vt};
 
 /// The type of exactly a part's bits.
-fn piece_type(cx: &Builder,  part: &Part) -> Result<Vt> {
+fn piece_type(cx: &Builder, part: &Part) -> Result<Vt> {
     let element = || cx.vt(part.piece.leaf_type).map(Vt::element);
     Ok(match part.piece.kind {
         PartKind::Int => Vt::int(part.piece.bits.into()),
@@ -23,7 +22,7 @@ fn piece_type(cx: &Builder,  part: &Part) -> Result<Vt> {
 }
 
 #[inline]
-pub fn carrier_type(cx: &Builder,  part: &Part) -> Result<Vt> {
+pub fn carrier_type(cx: &Builder, part: &Part) -> Result<Vt> {
     if part.is_indirect {
         return Ok(Vt::PTR);
     }
@@ -36,28 +35,24 @@ pub fn carrier_type(cx: &Builder,  part: &Part) -> Result<Vt> {
 }
 
 /// The type of a part on its way.
-fn travelling_type(cx: &Builder,  part: &Part) -> Result<Vt> {
+fn travelling_type(cx: &Builder, part: &Part) -> Result<Vt> {
     let piece = piece_type(cx, part)?;
     let lane = || Vt::int(u32::from(part.piece.size) * 8 / piece.lanes());
     Ok(if part.piece.has_promoted_lanes() { piece.with_element(lane()) } else { piece })
 }
 
-fn vector_register_type(cx: &Builder,  part: &Part) -> Result<Vt> {
+fn vector_register_type(cx: &Builder, part: &Part) -> Result<Vt> {
     let piece = travelling_type(cx, part)?;
-    let wide =
-        |element: Vt, bytes: u32| element.vector(piece.bytes().next_power_of_two().max(bytes) / element.bytes());
+    let wide = |element: Vt, bytes: u32| element.vector(piece.bytes().next_power_of_two().max(bytes) / element.bytes());
     let candidates = match part.location {
         // A slot may be smaller than any register that would do.
         Location::Stack(_) if piece.bytes() <= 8 && !cx.legal_types.contains(piece) => {
             [Vt::int(piece.bytes().next_power_of_two() * 8); 4]
         }
         Location::X87(_) => [Vt::F80; 4],
-        _ if piece.is_vector() => [
-            wide(piece.element(), 8),
-            wide(piece.element(), 16),
-            wide(piece.element().to_int(), 16),
-            wide(Vt::F64, 16),
-        ],
+        _ if piece.is_vector() => {
+            [wide(piece.element(), 8), wide(piece.element(), 16), wide(piece.element().to_int(), 16), wide(Vt::F64, 16)]
+        }
         _ => [piece, if piece.bytes() <= 4 { Vt::F32 } else { Vt::V2I64 }, piece, piece],
     };
     let legal = candidates.into_iter().find(|&vt| cx.legal_types.contains(vt));
@@ -65,7 +60,7 @@ fn vector_register_type(cx: &Builder,  part: &Part) -> Result<Vt> {
 }
 
 /// A part of a leaf, in its own type `piece`.
-fn extract_piece(cx: &mut Builder,  leaf: Val, part: &Part, piece: Vt) -> Val {
+fn extract_piece(cx: &mut Builder, leaf: Val, part: &Part, piece: Vt) -> Val {
     if piece.is_vector() {
         return cx.dag.extract_subvector(leaf, part.piece.first_lane, piece.lanes());
     }
@@ -82,7 +77,7 @@ fn extract_piece(cx: &mut Builder,  leaf: Val, part: &Part, piece: Vt) -> Val {
 
 /// The carrier of one part of a held leaf.
 #[inline]
-fn carrier(cx: &mut Builder,  leaf: Val, part: &Part) -> Result<Val> {
+fn carrier(cx: &mut Builder, leaf: Val, part: &Part) -> Result<Val> {
     let carrier = carrier_type(cx, part)?;
     if part.piece.leaf_type == Type::I1 {
         let wide = cx.dag.zext_or_trunc(leaf, carrier);
@@ -116,7 +111,7 @@ fn carrier(cx: &mut Builder,  leaf: Val, part: &Part) -> Result<Val> {
 
 /// Appends the carrier of each of a value's parts.
 #[inline]
-pub fn split_into_parts(cx: &mut Builder,  value: Value, parts: &[Part], carriers: &mut Carriers) -> Result<()> {
+pub fn split_into_parts(cx: &mut Builder, value: Value, parts: &[Part], carriers: &mut Carriers) -> Result<()> {
     let ty = cx.scope.ty(value);
     if !cx.is_aggregate(ty) {
         let leaf = cx.value(value)?;
@@ -126,7 +121,9 @@ pub fn split_into_parts(cx: &mut Builder,  value: Value, parts: &[Part], carrier
     let leaves = if memory.is_some() { Vals::new() } else { aggregates::leaves_of(cx, value)? };
     for (index, parts) in parts.chunk_by(|a, b| a.piece.leaf_offset == b.piece.leaf_offset).enumerate() {
         let leaf = match memory {
-            Some(memory) => memory::read_typed(cx, parts[0].piece.leaf_type, memory, parts[0].piece.leaf_offset.into())?,
+            Some(memory) => {
+                memory::read_typed(cx, parts[0].piece.leaf_type, memory, parts[0].piece.leaf_offset.into())?
+            }
             None => leaves[index],
         };
         parts.iter().try_for_each(|part| carrier(cx, leaf, part).map(|it| carriers.push(it)))?;
@@ -135,8 +132,9 @@ pub fn split_into_parts(cx: &mut Builder,  value: Value, parts: &[Part], carrier
 }
 
 /// A part, in exactly its own type, from its carrier.
-fn unpack(cx: &mut Builder,  mut carrier: Val, part: &Part) -> Result<Val> {
-    let (vt, piece) = (cx.dag.vt(carrier), piece_type(cx, part)?);
+fn unpack(cx: &mut Builder, mut carrier: Val, part: &Part) -> Result<Val> {
+    let vt = cx.dag.vt(carrier);
+    let piece = piece_type(cx, part)?;
     if part.is_indirect {
         let copy = cx.read(carrier, MemRef::new(travelling_type(cx, part)?, 1));
         return Ok(if part.piece.is_image { copy } else { cx.dag.anyext_or_trunc(copy, piece) });
@@ -164,7 +162,7 @@ fn unpack(cx: &mut Builder,  mut carrier: Val, part: &Part) -> Result<Val> {
 }
 
 /// A held leaf, from the carriers of all its parts.
-fn join_leaf(cx: &mut Builder,  parts: &[Part], carriers: &[Val]) -> Result<Val> {
+fn join_leaf(cx: &mut Builder, parts: &[Part], carriers: &[Val]) -> Result<Val> {
     let vt = cx.held_vt(parts[0].piece.leaf_type)?;
     let mut pieces = Carriers::new();
     let mut previous = None;
@@ -191,7 +189,7 @@ fn join_leaf(cx: &mut Builder,  parts: &[Part], carriers: &[Val]) -> Result<Val>
 }
 
 /// A scalar from its words, lowest first.
-fn join_words(cx: &mut Builder,  words: &[Val], vt: Vt) -> Val {
+fn join_words(cx: &mut Builder, words: &[Val], vt: Vt) -> Val {
     match *words {
         [only] => only,
         [_, _] if vt == Vt::I128 => cx.dag.node(Op::BUILD_PAIR, vt, words),
@@ -208,7 +206,7 @@ fn join_words(cx: &mut Builder,  words: &[Val], vt: Vt) -> Val {
 }
 
 /// Defines `inst` from the carriers of its parts.
-pub fn define_from_parts(cx: &mut Builder,  inst: Inst, parts: &[Part], mut carriers: &[Val]) -> Result<()> {
+pub fn define_from_parts(cx: &mut Builder, inst: Inst, parts: &[Part], mut carriers: &[Val]) -> Result<()> {
     let ty = cx.function[inst].ty;
     if let [only] = *carriers
         && !cx.is_aggregate(ty)
@@ -236,5 +234,3 @@ pub fn define_from_parts(cx: &mut Builder,  inst: Inst, parts: &[Part], mut carr
     }
     Ok(())
 }
-
-

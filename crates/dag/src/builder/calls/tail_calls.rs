@@ -1,29 +1,30 @@
 //! Calls that leave the function by a jump: sibling calls where they happen to be possible, and those that `musttail`
 //! or the calling convention demands.
 
-
-use limpid_ir::{Inst, Opcode, TailKind, Value, Constant};
-use limpid_lowering::{stack_protector};
+use limpid_ir::{Constant, Inst, Opcode, TailKind, Value};
 use limpid_lowering::abi::{Assignment, Location};
-use limpid_target::{Error};
-use limpid_mir::{Operand};
+use limpid_lowering::stack_protector;
+use limpid_mir::Operand;
+use limpid_target::Error;
 
-use crate::builder::{Builder, Result, memory, bytes};
-use crate::{MemRef, Vt, Val, MemFlags, Op};
-use crate::call::{Outgoing};
+use crate::builder::{Builder, Result, bytes, memory};
+use crate::call::Outgoing;
+use crate::{MemFlags, MemRef, Op, Val, Vt};
 
 /// If a call marked `tail` is the last thing that the function does, whether its result is what is returned.
 ///
 /// The return may be in a successor that does nothing else: it is then as if duplicated here.
-pub fn returned_by_tail_call(cx: &Builder,  inst: Inst) -> Option<bool> {
-    let (function, data) = (cx.function, &cx.function[inst]);
+pub fn returned_by_tail_call(cx: &Builder, inst: Inst) -> Option<bool> {
+    let function = cx.function;
+    let data = &cx.function[inst];
     if data.opcode != Opcode::Call || data.tail_kind() != TailKind::Tail {
         return None;
     }
-    let (mut last, mut successor) = (cx.scope.next_with_code(inst.0 + 1), None);
+    let mut last = cx.scope.next_with_code(inst.0 + 1);
+    let mut successor = None;
     if let (Opcode::Br, &[to]) = (function[last].opcode, function.operands(last)) {
-        (last, successor) =
-            (cx.scope.next_with_code(function.block_range(to.to_block()).start), Some(to.to_block()));
+        last = cx.scope.next_with_code(function.block_range(to.to_block()).start);
+        successor = Some(to.to_block());
     }
     let is_guaranteed = cx.layout.assignment.callee_pops != 0;
     let is_disabled = || cx.scope.attrs().function().string("disable-tail-calls") == Some(b"true");
@@ -47,11 +48,12 @@ pub fn returned_by_tail_call(cx: &Builder,  inst: Inst) -> Option<bool> {
 }
 
 /// Puts a tail call's `byval` arguments where the function's own were, by way of copies: they may overlap.
-fn copy_byvals_over_own(cx: &mut Builder,  pointers: &[Value], assignment: &Assignment, shift: i64) -> Result<()> {
+fn copy_byvals_over_own(cx: &mut Builder, pointers: &[Value], assignment: &Assignment, shift: i64) -> Result<()> {
     let mut staged = Vec::new();
     for (copy, &pointer) in assignment.args.iter().zip(pointers).filter_map(|(it, pointer)| Some((it.byval?, pointer)))
     {
-        let (temporary, from) = (cx.temporary(copy.size.into(), 8)?, memory::mem_operand(cx, pointer, 1)?);
+        let temporary = cx.temporary(copy.size.into(), 8)?;
+        let from = memory::mem_operand(cx, pointer, 1)?;
         bytes::copy_bytes(cx, temporary, from, copy.size.into())?;
         staged.push((copy, temporary));
     }
@@ -64,7 +66,7 @@ fn copy_byvals_over_own(cx: &mut Builder,  pointers: &[Value], assignment: &Assi
 }
 
 /// Writes over the function's own stack arguments, or beside them.
-fn overwrite_incoming(cx: &mut Builder,  value: Val, offset: i64) {
+fn overwrite_incoming(cx: &mut Builder, value: Val, offset: i64) {
     let vt = cx.dag.vt(value);
     let slot = cx.incoming_slot(offset, vt.bytes().into(), false);
     let address = cx.dag.frame_index(slot);
@@ -73,7 +75,7 @@ fn overwrite_incoming(cx: &mut Builder,  value: Val, offset: i64) {
 }
 
 /// Leaves the function by a jump. `byvals` are the pointers of the callee's arguments, if it has `byval` ones.
-pub fn emit(cx: &mut Builder,  outgoing: Outgoing, byvals: &[Value]) -> Result<()> {
+pub fn emit(cx: &mut Builder, outgoing: Outgoing, byvals: &[Value]) -> Result<()> {
     let differs = || Error::unsupported("a musttail call whose stack arguments differ in size from its caller's");
     let shift = cx.layout.assignment.stack_shift(outgoing.assignment).ok_or_else(differs)?;
     let moved = Some(cx.lowering.conventions().return_address_size()).filter(|&size| shift != 0 && size != 0);
@@ -103,5 +105,3 @@ pub fn emit(cx: &mut Builder,  outgoing: Outgoing, byvals: &[Value]) -> Result<(
     }
     Ok(())
 }
-
-

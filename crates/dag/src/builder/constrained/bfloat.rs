@@ -1,19 +1,19 @@
 //! Constrained rounding to `bfloat`, which neither the processors nor every libgcc has, and the 16-bit `fma`.
 
-
-use crate::builder::{Builder};
-use crate::{Val, Vt, Cond, Op};
-use super::{convert, steps, scalar};
+use super::{convert, scalar, steps};
+use crate::builder::Builder;
 use crate::legalize::{Format, Terms};
+use crate::{Cond, Op, Val, Vt};
 
 /// A term this many binades below the other only decides the direction in which a `bfloat` sum is rounded.
 const NEGLIGIBLE: u64 = 30;
 
 /// Adding a power of two whose last place is the result's, and taking it away again, rounds in the current mode.
-pub fn round_to_bfloat(cx: &mut Builder,  x: Val) -> Val {
+pub fn round_to_bfloat(cx: &mut Builder, x: Val) -> Val {
     let x = if cx.dag.vt(x).bits() < 64 { convert::change_format(cx, x, Vt::F64) } else { x };
     let vt = cx.dag.vt(x);
-    let (format, short) = (Format::of(vt), Format::of(Vt::BF16));
+    let format = Format::of(vt);
+    let short = Format::of(Vt::BF16);
     let terms = Terms::new(cx.dag);
     let bits = terms.of(x).as_int();
     let exponent = (bits >> format.stored).low(32) & u64::from(2 * format.bias + 1);
@@ -41,7 +41,7 @@ pub fn round_to_bfloat(cx: &mut Builder,  x: Val) -> Val {
 }
 
 /// `a * b + c` on `double`s that were `short`s, so near the exact value that both round to the same `short`.
-pub fn short_fma(cx: &mut Builder,  [a, b, c]: [Val; 3], short: Vt) -> Val {
+pub fn short_fma(cx: &mut Builder, [a, b, c]: [Val; 3], short: Vt) -> Val {
     let mut addends = [steps::step(cx, Op::FMUL, Vt::F64, &[a, b]), c];
     if short == Vt::BF16 {
         // A `double` would lose a far smaller term, which may break a tie or cause an underflow. With the
@@ -57,5 +57,3 @@ pub fn short_fma(cx: &mut Builder,  [a, b, c]: [Val; 3], short: Vt) -> Val {
     }
     steps::step(cx, Op::FADD, Vt::F64, &addends)
 }
-
-

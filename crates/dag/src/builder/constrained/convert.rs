@@ -1,10 +1,9 @@
 //! Constrained conversions of scalars, as steps.
 
-
-use crate::builder::{Builder};
-use crate::{Val, Vt, Op, Cond};
-use super::{bfloat, steps, scalar};
+use super::{bfloat, scalar, steps};
+use crate::builder::Builder;
 use crate::legalize::{Format, Terms};
+use crate::{Cond, Op, Val, Vt};
 
 /// How many leading bits stand for a wider integer: at least two more than `fp128` holds.
 const KEPT_BITS: u32 = 120;
@@ -12,11 +11,11 @@ const KEPT_BITS: u32 = 120;
 const EXACT_BITS: u32 = 100;
 
 /// A `half` or `bfloat` as a `wide`. Any other value stays as it is.
-pub fn widen_short(cx: &mut Builder,  x: Val, wide: Vt) -> Val {
+pub fn widen_short(cx: &mut Builder, x: Val, wide: Vt) -> Val {
     if matches!(cx.dag.vt(x), Vt::F16 | Vt::BF16) { change_format(cx, x, wide) } else { x }
 }
 
-pub fn change_format(cx: &mut Builder,  x: Val, to: Vt) -> Val {
+pub fn change_format(cx: &mut Builder, x: Val, to: Vt) -> Val {
     match (cx.dag.vt(x), to) {
         (from, _) if from == to => x,
         (_, Vt::BF16) => bfloat::round_to_bfloat(cx, x),
@@ -29,11 +28,11 @@ pub fn change_format(cx: &mut Builder,  x: Val, to: Vt) -> Val {
     }
 }
 
-fn power_of_two(cx: &mut Builder,  vt: Vt, exponent: u32) -> Val {
+fn power_of_two(cx: &mut Builder, vt: Vt, exponent: u32) -> Val {
     cx.dag.float_from_bits(vt, Format::of(vt).power_of_two(exponent))
 }
 
-pub fn strict_to_integer(cx: &mut Builder,  x: Val, to: Vt, is_signed: bool) -> Val {
+pub fn strict_to_integer(cx: &mut Builder, x: Val, to: Vt, is_signed: bool) -> Val {
     let op = if is_signed { Op::FP_TO_SINT } else { Op::FP_TO_UINT };
     let x = widen_short(cx, x, Vt::F32);
     // Of the library's conversions to 128 bits, only that of `fp128` raises nothing of its own.
@@ -60,7 +59,7 @@ pub fn strict_to_integer(cx: &mut Builder,  x: Val, to: Vt, is_signed: bool) -> 
 }
 
 /// By one signed conversion, of a number that is first brought into its range where that is exact.
-fn strict_to_unsigned_word(cx: &mut Builder,  x: Val) -> Val {
+fn strict_to_unsigned_word(cx: &mut Builder, x: Val) -> Val {
     let vt = cx.dag.vt(x);
     let [half, limit] = [63, 64].map(|exponent| power_of_two(cx, vt, exponent));
     let reaches_half = scalar::quiet_compare(cx, x, half, Cond::Oge);
@@ -77,7 +76,7 @@ fn strict_to_unsigned_word(cx: &mut Builder,  x: Val) -> Val {
 }
 
 /// The conversion itself only moves the bits of the `fp128`, so its exceptions are raised beside it.
-fn strict_to_wide_integer(cx: &mut Builder,  x: Val, to: Vt, op: Op) -> Val {
+fn strict_to_wide_integer(cx: &mut Builder, x: Val, to: Vt, op: Op) -> Val {
     let is_signed = op == Op::FP_TO_SINT;
     let limit = power_of_two(cx, Vt::F128, to.bits() - u32::from(is_signed));
     let (floor, cond) = match is_signed {
@@ -99,10 +98,9 @@ fn strict_to_wide_integer(cx: &mut Builder,  x: Val, to: Vt, op: Op) -> Val {
     steps::step(cx, op, to, &[x])
 }
 
-pub fn strict_to_float(cx: &mut Builder,  x: Val, to: Vt, is_signed: bool) -> Val {
+pub fn strict_to_float(cx: &mut Builder, x: Val, to: Vt, is_signed: bool) -> Val {
     let bits = cx.dag.vt(x).bits();
-    let (op, extend) =
-        if is_signed { (Op::SINT_TO_FP, Op::SIGN_EXTEND) } else { (Op::UINT_TO_FP, Op::ZERO_EXTEND) };
+    let (op, extend) = if is_signed { (Op::SINT_TO_FP, Op::SIGN_EXTEND) } else { (Op::UINT_TO_FP, Op::ZERO_EXTEND) };
     let wide = match (to, bits) {
         // Every integer that is finite as a `half` is exact as a `float`.
         (Vt::F16, _) => strict_to_float(cx, x, Vt::F32, is_signed),
@@ -123,7 +121,7 @@ pub fn strict_to_float(cx: &mut Builder,  x: Val, to: Vt, is_signed: bool) -> Va
 }
 
 /// By one signed conversion, and an addition that is exact.
-fn unsigned_word_to_float(cx: &mut Builder,  x: Val, to: Vt) -> Val {
+fn unsigned_word_to_float(cx: &mut Builder, x: Val, to: Vt) -> Val {
     let is_large = cx.dag.setcc_imm(x, 0, Cond::Lt);
     let (converted, addend) = if to == Vt::F80 {
         (steps::step(cx, Op::SINT_TO_FP, to, &[x]), power_of_two(cx, to, 64))
@@ -141,7 +139,7 @@ fn unsigned_word_to_float(cx: &mut Builder,  x: Val, to: Vt) -> Val {
 
 /// Converts the `kept` leading bits, rounded to odd, and multiplies by the weight of the rest. They keep their
 /// sign, by which a directed rounding goes.
-fn scaled_to_float(cx: &mut Builder,  x: Val, to: Vt, kept: u32, is_signed: bool) -> Val {
+fn scaled_to_float(cx: &mut Builder, x: Val, to: Vt, kept: u32, is_signed: bool) -> Val {
     let format = Format::of(to);
     let terms = Terms::new(cx.dag);
     let x = terms.of(x);
@@ -158,5 +156,3 @@ fn scaled_to_float(cx: &mut Builder,  x: Val, to: Vt, kept: u32, is_signed: bool
     let converted = steps::step(cx, Op::SINT_TO_FP, to, &[leading]);
     steps::step(cx, Op::FMUL, to, &[converted, weight])
 }
-
-

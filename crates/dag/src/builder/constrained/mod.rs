@@ -9,14 +9,13 @@ mod convert;
 mod scalar;
 pub mod steps;
 
-use limpid_ir::{Intrinsic, Call, InstData, Type, FloatPredicate};
-use limpid_target::{Error};
+use limpid_ir::{Call, FloatPredicate, InstData, Intrinsic, Type};
+use limpid_target::Error;
 
-use crate::builder::intrinsics::bad_call;
-use crate::{Node, Op, Cond, Vt, Val, Vals};
-use super::intrinsics::{plain_op};
+use super::intrinsics::plain_op;
 use super::{Builder, Result, intrinsics};
-
+use crate::builder::intrinsics::bad_call;
+use crate::{Cond, Op, Val, Vals, Vt};
 
 const PREFIX: &[u8] = b"llvm.experimental.constrained.";
 
@@ -49,7 +48,7 @@ fn node_named(name: &[u8]) -> Option<Op> {
     })
 }
 
-pub fn lower(cx: &mut Builder,  call: Call, data: &InstData) -> Result<()> {
+pub fn lower(cx: &mut Builder, call: Call, data: &InstData) -> Result<()> {
     let operation = constrained_operation(cx, call)?;
     let count = call.args().iter().take_while(|&&it| cx.scope.ty(it) != Type::METADATA).count();
     let operands = cx.exact_all(&call.args()[..count])?;
@@ -59,11 +58,11 @@ pub fn lower(cx: &mut Builder,  call: Call, data: &InstData) -> Result<()> {
 }
 
 /// For what has no constrained intrinsic, but is constrained by its function: an `atomicrmw`.
-pub fn constrained_node(cx: &mut Builder,  op: Op, vt: Vt, operands: &[Val]) -> Result<Val> {
+pub fn constrained_node(cx: &mut Builder, op: Op, vt: Vt, operands: &[Val]) -> Result<Val> {
     in_steps(cx, Operation::Node(op), vt, operands)
 }
 
-fn in_steps(cx: &mut Builder,  operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
+fn in_steps(cx: &mut Builder, operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
     match operation {
         _ if !vt.is_vector() => scalar::strict_scalar(cx, operation, vt, operands),
         Operation::Node(op) if fills_instructions(cx, op, vt, operands) => Ok(steps::step(cx, op, vt, operands)),
@@ -71,7 +70,7 @@ fn in_steps(cx: &mut Builder,  operation: Operation, vt: Vt, operands: &[Val]) -
     }
 }
 
-fn constrained_operation(cx: &Builder,  call: Call) -> Result<Operation> {
+fn constrained_operation(cx: &Builder, call: Call) -> Result<Operation> {
     let full_name = call.global.map_or(&[][..], |global| cx.scope.module.name(global));
     let name = full_name.strip_prefix(PREFIX).and_then(|rest| rest.split(|&byte| byte == b'.').next());
     match name.ok_or_else(bad_call)? {
@@ -91,7 +90,7 @@ fn constrained_operation(cx: &Builder,  call: Call) -> Result<Operation> {
 }
 
 /// Whether the target does `op` on whole registers of this vector type, with no lane to spare.
-fn fills_instructions(cx: &Builder,  op: Op, vt: Vt, operands: &[Val]) -> bool {
+fn fills_instructions(cx: &Builder, op: Op, vt: Vt, operands: &[Val]) -> bool {
     let (part, count) = cx.shape(vt);
     operands.iter().all(|&operand| cx.dag.vt(operand) == vt)
         && part.element() == vt.element()
@@ -99,7 +98,7 @@ fn fills_instructions(cx: &Builder,  op: Op, vt: Vt, operands: &[Val]) -> bool {
         && cx.lowering.is_legal(op, part)
 }
 
-fn lane_by_lane(cx: &mut Builder,  operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
+fn lane_by_lane(cx: &mut Builder, operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
     let mut lanes = Vals::new();
     for lane in 0..vt.lanes() {
         let scalar = |&it: &Val| if cx.dag.vt(it).is_vector() { cx.dag.extract_lane(it, lane) } else { it };
@@ -108,5 +107,3 @@ fn lane_by_lane(cx: &mut Builder,  operation: Operation, vt: Vt, operands: &[Val
     }
     Ok(cx.dag.node(Op::BUILD_VECTOR, vt, &lanes))
 }
-
-

@@ -1,15 +1,14 @@
 //! Constrained arithmetic and comparisons on scalars, as steps.
 
-
+use super::{Operation, bfloat, convert, steps};
+use crate::builder::intrinsics::bad_call;
 use crate::builder::{Builder, Result};
-use super::{Operation, convert, steps, bfloat};
-use crate::{Vt, Val, Cond, Op, Vals};
-use crate::builder::intrinsics::{bad_call};
+use crate::{Cond, Op, Val, Vals, Vt};
 
 /// The bit of a float condition that makes it hold for unordered operands.
 const HOLDS_IF_UNORDERED: u8 = 8;
 
-pub fn strict_scalar(cx: &mut Builder,  operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
+pub fn strict_scalar(cx: &mut Builder, operation: Operation, vt: Vt, operands: &[Val]) -> Result<Val> {
     Ok(match (operation, operands) {
         (Operation::Compare { cond, is_signalling }, &[a, b]) => {
             let [a, b] = [a, b].map(|operand| convert::widen_short(cx, operand, Vt::F32));
@@ -39,7 +38,7 @@ pub fn strict_scalar(cx: &mut Builder,  operation: Operation, vt: Vt, operands: 
 
 /// The 16-bit formats are computed in one that has over twice their precision, where rounding twice changes no
 /// basic operation's result, and that has a wider range, where only the second rounding overflows or underflows.
-fn strict_arithmetic(cx: &mut Builder,  op: Op, vt: Vt, operands: &[Val]) -> Result<Val> {
+fn strict_arithmetic(cx: &mut Builder, op: Op, vt: Vt, operands: &[Val]) -> Result<Val> {
     let wide = if vt == Vt::BF16 || matches!(op, Op::FMA | Op::FLDEXP) { Vt::F64 } else { Vt::F32 };
     let operands: Vals = operands.iter().map(|&operand| convert::widen_short(cx, operand, wide)).collect();
     let working = if matches!(vt, Vt::F16 | Vt::BF16) { wide } else { vt };
@@ -54,7 +53,7 @@ fn strict_arithmetic(cx: &mut Builder,  op: Op, vt: Vt, operands: &[Val]) -> Res
 }
 
 /// A comparison that raises "invalid" only for a signalling NaN.
-pub fn quiet_compare(cx: &mut Builder,  a: Val, b: Val, cond: Cond) -> Val {
+pub fn quiet_compare(cx: &mut Builder, a: Val, b: Val, cond: Cond) -> Val {
     if cx.dag.vt(a) != Vt::F128 || cond == Cond::Uno {
         let [a, b] = [a, b].map(|operand| steps::pin(cx, operand));
         let holds = cx.dag.setcc(a, b, cond);
@@ -72,7 +71,7 @@ pub fn quiet_compare(cx: &mut Builder,  a: Val, b: Val, cond: Cond) -> Val {
 }
 
 /// `minimum` or `maximum`: a NaN wins, and -0 is less than +0.
-fn strict_extremum(cx: &mut Builder,  a: Val, b: Val, is_minimum: bool) -> Val {
+fn strict_extremum(cx: &mut Builder, a: Val, b: Val, is_minimum: bool) -> Val {
     let vt = cx.dag.vt(a);
     let is_unordered = quiet_compare(cx, a, b, Cond::Uno);
     let addends = [a, b].map(|operand| steps::or_zero(cx, is_unordered, operand));
@@ -86,5 +85,3 @@ fn strict_extremum(cx: &mut Builder,  a: Val, b: Val, is_minimum: bool) -> Val {
     let chosen = cx.dag.select(is_equal, merged, chosen);
     cx.dag.select(is_unordered, quiet_nan, chosen)
 }
-
-

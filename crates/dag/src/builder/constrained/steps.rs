@@ -1,13 +1,12 @@
 //! Single operations that are pinned to the chain.
 
-
 use crate::builder::intrinsics::bad_call;
 use crate::builder::{Builder, Result};
-use crate::{Op, Vt, Val, InlineAsm, Vals, AsmRegisters, AsmOperand};
-use crate::legalize::{as_library_call};
+use crate::legalize::as_library_call;
+use crate::{AsmOperand, AsmRegisters, InlineAsm, Op, Val, Vals, Vt};
 
 /// One operation, which the target has or else the library.
-pub fn step(cx: &mut Builder,  op: Op, vt: Vt, operands: &[Val]) -> Val {
+pub fn step(cx: &mut Builder, op: Op, vt: Vt, operands: &[Val]) -> Val {
     let operands = pin_all(cx, operands);
     let result = cx.dag.node(op, vt, &operands);
     let result = pin(cx, result);
@@ -20,7 +19,7 @@ pub fn step(cx: &mut Builder,  op: Op, vt: Vt, operands: &[Val]) -> Val {
 }
 
 /// A step for which the library is right, and what the legalizer would do in its place is not.
-pub fn library_step(cx: &mut Builder,  op: Op, vt: Vt, operands: &[Val]) -> Result<Val> {
+pub fn library_step(cx: &mut Builder, op: Op, vt: Vt, operands: &[Val]) -> Result<Val> {
     let operands = pin_all(cx, operands);
     let node = cx.dag.node(op, vt, &operands).node();
     let results = as_library_call(cx.dag, cx.lowering, node)?.ok_or_else(bad_call)?;
@@ -28,25 +27,25 @@ pub fn library_step(cx: &mut Builder,  op: Op, vt: Vt, operands: &[Val]) -> Resu
 }
 
 /// Raises "invalid" if a boolean holds, by subtracting infinity from itself.
-pub fn raise_invalid_if(cx: &mut Builder,  condition: Val) {
+pub fn raise_invalid_if(cx: &mut Builder, condition: Val) {
     let infinity = cx.dag.float(Vt::F32, f64::INFINITY);
     let chosen = or_zero(cx, condition, infinity);
     step(cx, Op::FSUB, Vt::F32, &[chosen, chosen]);
 }
 
 /// `value` if a boolean holds, and else a zero, on which no step raises anything.
-pub fn or_zero(cx: &mut Builder,  condition: Val, value: Val) -> Val {
+pub fn or_zero(cx: &mut Builder, condition: Val, value: Val) -> Val {
     let zero = cx.dag.zero(cx.dag.vt(value));
     cx.dag.select(condition, value, zero)
 }
 
-pub fn pin_all(cx: &mut Builder,  values: &[Val]) -> Vals {
+pub fn pin_all(cx: &mut Builder, values: &[Val]) -> Vals {
     values.iter().map(|&value| pin(cx, value)).collect()
 }
 
 /// Hides a value from folding, and has it computed by this point of the chain. One of an illegal type is pinned
 /// in the registers that would carry it between blocks.
-pub fn pin(cx: &mut Builder,  value: Val) -> Val {
+pub fn pin(cx: &mut Builder, value: Val) -> Val {
     let vt = cx.dag.vt(value);
     let (part, count) = cx.shape(vt);
     if part == vt {
@@ -61,8 +60,9 @@ pub fn pin(cx: &mut Builder,  value: Val) -> Val {
 }
 
 /// Passes a value through empty inline assembly, which the passes over machine IR cannot see through either.
-fn pin_register(cx: &mut Builder,  value: Val) -> Val {
-    let (vt, allowed) = (cx.dag.vt(value), AsmRegisters::Any(cx.lowering.selection().all_registers()));
+fn pin_register(cx: &mut Builder, value: Val) -> Val {
+    let vt = cx.dag.vt(value);
+    let allowed = AsmRegisters::Any(cx.lowering.selection().all_registers());
     let operands = vec![
         AsmOperand::Output { result: 0, allowed, early_clobber: false },
         AsmOperand::Tied { operand: 1, output: 0 },
@@ -73,5 +73,3 @@ fn pin_register(cx: &mut Builder,  value: Val) -> Val {
     cx.chain.set_root(node.result(1));
     node.value()
 }
-
-

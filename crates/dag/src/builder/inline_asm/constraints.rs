@@ -1,9 +1,8 @@
 //! Parses the constraint string of inline assembly, such as `=&r,=*m,0,ir,~{memory}`.
 
+use limpid_target::Error;
 
-use limpid_target::{Error};
-
-use crate::builder::{Result};
+use crate::builder::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Role {
@@ -98,5 +97,3 @@ mod tests {
         }
     }
 }
-
-

@@ -2,13 +2,14 @@
 
 mod constraints;
 
-use limpid_ir::{Value, Call, Type, AttrKind, InstData, Opcode, Const};
-use limpid_target::{Error};
+use limpid_ir::{AttrKind, Call, Const, InstData, Opcode, Type, Value};
+use limpid_target::Error;
 
+use super::{Builder, MemOperand, Result, aggregates, memory, operations};
+use crate::{
+    AsmConstraint, AsmOperand, AsmRegisters, InlineAsm, MemRef, Op, StackOperand, Val, Vals, Vt, low_bits, sign_extend,
+};
 use constraints::{Constraint, Role};
-use crate::{MemRef, Vt, AsmRegisters, Val, Op, sign_extend, AsmConstraint, low_bits, StackOperand, InlineAsm, AsmOperand, Vals};
-use super::{Result, Builder, memory, aggregates, operations, MemOperand};
-
 
 use limpid_ir::limits::assembly::OPERANDS as MAX_OPERANDS;
 
@@ -41,9 +42,10 @@ enum Outcome {
     Memory(Val, MemRef),
 }
 
-fn wanted_operands<'a>(cx: &Builder,  call: Call, ty: Type, all: &'a [Constraint]) -> Result<Vec<Wanted<'a>>> {
+fn wanted_operands<'a>(cx: &Builder, call: Call, ty: Type, all: &'a [Constraint]) -> Result<Vec<Wanted<'a>>> {
     let mismatch = || Error::invalid("the inline assembly's constraints do not match its type");
-    let (mut arguments, mut results) = (call.args().iter().copied().enumerate(), 0);
+    let mut arguments = call.args().iter().copied().enumerate();
+    let mut results = 0;
     let mut wanted = Vec::new();
     for constraint in all.iter().filter(|constraint| constraint.role != Role::Clobber) {
         let (argument, ty) = match constraint.role {
@@ -76,9 +78,8 @@ fn wanted_operands<'a>(cx: &Builder,  call: Call, ty: Type, all: &'a [Constraint
 }
 
 /// An operand as an immediate, if it is a constant that `code` admits.
-fn asm_immediate(cx: &mut Builder,  code: &str, wanted: &Wanted) -> Option<Val> {
-    let argument =
-        wanted.argument.filter(|&it| !wanted.constraint.is_indirect && !cx.is_aggregate(cx.scope.ty(it)))?;
+fn asm_immediate(cx: &mut Builder, code: &str, wanted: &Wanted) -> Option<Val> {
+    let argument = wanted.argument.filter(|&it| !wanted.constraint.is_indirect && !cx.is_aggregate(cx.scope.ty(it)))?;
     let takes_symbols = matches!(code, "i" | "s" | "X" | "g" | "Ws" | "S");
     if let Some((global, offset)) = argument.as_const().and_then(|it| symbol_and_offset(cx, it)) {
         return takes_symbols.then(|| cx.dag.global_address(global, offset));
@@ -100,10 +101,9 @@ fn asm_immediate(cx: &mut Builder,  code: &str, wanted: &Wanted) -> Option<Val> 
     Some(cx.dag.target_constant(Vt::I64, number as u64))
 }
 
-fn asm_register<'a>(cx: &Builder,  code: &'a str, vt: Vt) -> Option<Choice<'a>> {
-    let any = || {
-        ["r", "x", "w"].into_iter().skip(usize::from(!vt.is_scalar_int())).find_map(|it| asm_register(cx, it, vt))
-    };
+fn asm_register<'a>(cx: &Builder, code: &'a str, vt: Vt) -> Option<Choice<'a>> {
+    let any =
+        || ["r", "x", "w"].into_iter().skip(usize::from(!vt.is_scalar_int())).find_map(|it| asm_register(cx, it, vt));
     match code {
         "X" | "g" | "p" => any(),
         _ => match cx.lowering.asm_constraint(code, vt)? {
@@ -119,14 +119,14 @@ fn asm_register<'a>(cx: &Builder,  code: &'a str, vt: Vt) -> Option<Choice<'a>> 
 }
 
 /// The best place that an alternative allows: an immediate, then wherever the value already is.
-fn choose<'a>(cx: &mut Builder,  all: &[Wanted<'a>], index: usize, alternative: usize) -> Option<Choice<'a>> {
+fn choose<'a>(cx: &mut Builder, all: &[Wanted<'a>], index: usize, alternative: usize) -> Option<Choice<'a>> {
     let wanted = &all[index];
-    let (constraint, codes) = (wanted.constraint, wanted.constraint.codes(alternative));
+    let constraint = wanted.constraint;
+    let codes = wanted.constraint.codes(alternative);
     match (constraint.role, constraint.tie(alternative)) {
         (Role::Label, _) => return Some(Choice::Label),
         (Role::Input, Some(output)) if output < index => {
-            let on_stack =
-                choose(cx, all, output, alternative).filter(|choice| matches!(choice, Choice::Stack(_)));
+            let on_stack = choose(cx, all, output, alternative).filter(|choice| matches!(choice, Choice::Stack(_)));
             return on_stack.or(Some(Choice::Tied(output)));
         }
         _ => {}
@@ -144,7 +144,7 @@ fn choose<'a>(cx: &mut Builder,  all: &[Wanted<'a>], index: usize, alternative: 
     if constraint.is_indirect && !is_tied_to { memory.or(register) } else { register.or(memory) }
 }
 
-fn choose_all<'a>(cx: &mut Builder,  all: &[Wanted<'a>]) -> Result<Vec<Choice<'a>>> {
+fn choose_all<'a>(cx: &mut Builder, all: &[Wanted<'a>]) -> Result<Vec<Choice<'a>>> {
     let alternatives = all.iter().map(|wanted| wanted.constraint.alternatives.len()).max().unwrap_or(1);
     let mut failed = 0;
     for alternative in 0..alternatives {
@@ -157,12 +157,10 @@ fn choose_all<'a>(cx: &mut Builder,  all: &[Wanted<'a>]) -> Result<Vec<Choice<'a
     Err(Error::unsupported(format!("the inline assembly constraint '{codes}' for the value of operand {failed}")))
 }
 
-fn stack_operands(cx: &Builder,  all: &[Constraint], wanted: &[Wanted], choices: &[Choice]) -> Vec<StackOperand> {
+fn stack_operands(cx: &Builder, all: &[Constraint], wanted: &[Wanted], choices: &[Choice]) -> Vec<StackOperand> {
     let is_clobbered = |depth, vt| {
         let mut codes = all.iter().filter(|it| it.role == Role::Clobber).flat_map(|it| it.codes(0));
-        codes.any(
-            |code| matches!(cx.lowering.asm_constraint(code, vt), Some(AsmConstraint::Stack(it)) if it == depth),
-        )
+        codes.any(|code| matches!(cx.lowering.asm_constraint(code, vt), Some(AsmConstraint::Stack(it)) if it == depth))
     };
     let describe = |(number, (wanted, choice)): (usize, (&Wanted, &Choice))| {
         let (&Choice::Stack(depth), Some(vt)) = (choice, wanted.vt) else { return None };
@@ -173,11 +171,14 @@ fn stack_operands(cx: &Builder,  all: &[Constraint], wanted: &[Wanted], choices:
 }
 
 /// An input, in a register of type `carrier`.
-fn asm_input(cx: &mut Builder,  wanted: &Wanted, carrier: Vt) -> Result<Val> {
+fn asm_input(cx: &mut Builder, wanted: &Wanted, carrier: Vt) -> Result<Val> {
     let (argument, vt) = wanted.argument.zip(wanted.vt).ok_or_else(|| Error::invalid("a bad tied operand"))?;
     let value = if wanted.constraint.is_indirect || cx.is_aggregate(cx.scope.ty(argument)) {
-        let (address, mem) =
-            if wanted.constraint.is_indirect { memory::mem_operand(cx, argument, 1)? } else { aggregates::in_memory(cx, argument)? };
+        let (address, mem) = if wanted.constraint.is_indirect {
+            memory::mem_operand(cx, argument, 1)?
+        } else {
+            aggregates::in_memory(cx, argument)?
+        };
         cx.read(address, mem.part(vt, 0))
     } else {
         cx.value(argument)?
@@ -186,7 +187,7 @@ fn asm_input(cx: &mut Builder,  wanted: &Wanted, carrier: Vt) -> Result<Val> {
 }
 
 /// The memory of an operand: where it points, a copy of it, or room for it.
-fn asm_memory(cx: &mut Builder,  wanted: &Wanted) -> Result<MemOperand> {
+fn asm_memory(cx: &mut Builder, wanted: &Wanted) -> Result<MemOperand> {
     match wanted.argument {
         Some(pointer) if wanted.constraint.is_indirect => memory::mem_operand(cx, pointer, 1),
         Some(value) => aggregates::in_memory(cx, value),
@@ -194,7 +195,7 @@ fn asm_memory(cx: &mut Builder,  wanted: &Wanted) -> Result<MemOperand> {
     }
 }
 
-pub fn lower(cx: &mut Builder,  call: Call, data: &InstData) -> Result<()> {
+pub fn lower(cx: &mut Builder, call: Call, data: &InstData) -> Result<()> {
     let source = call.inline_asm().ok_or_else(|| Error::unsupported("a callbr of anything but inline assembly"))?;
     let constraints = constraints::parse(&source.constraints)?;
     let wanted = wanted_operands(cx, call, data.ty, &constraints)?;
@@ -219,9 +220,12 @@ pub fn lower(cx: &mut Builder,  call: Call, data: &InstData) -> Result<()> {
     }
     let is_goto = data.opcode == Opcode::CallBr;
     let mut labels = cx.function.successors(cx.block).skip(1).filter(|_| is_goto);
-    let (mut operands, mut types, mut outcomes) = (vec![Val::ENTRY], Vec::new(), Vec::new());
+    let mut operands = vec![Val::ENTRY];
+    let mut types = Vec::new();
+    let mut outcomes = Vec::new();
     for (index, (wanted, &choice)) in wanted.iter().zip(&choices).enumerate() {
-        let (operand, result) = (operands.len() as u16, types.len());
+        let operand = operands.len() as u16;
+        let result = types.len();
         let is_output = wanted.constraint.role == Role::Output;
         asm.types.push(wanted.vt.unwrap_or(Vt::PTR));
         asm.operands.push(match choice {
@@ -232,22 +236,17 @@ pub fn lower(cx: &mut Builder,  call: Call, data: &InstData) -> Result<()> {
                     let text = cx.lowering.asm_flag_output(code, index, source.intel_syntax);
                     let text = text.ok_or_else(|| Error::invalid(format!("the flag output {code} is unknown")))?;
                     asm.template.extend([b"\n", text.as_bytes()].concat());
-                    (asm.types[index], outcomes.last_mut().expect("just pushed").1) =
-                        (carrier, Outcome::Flag(result));
+                    asm.types[index] = carrier;
+                    outcomes.last_mut().expect("just pushed").1 = Outcome::Flag(result);
                 }
-                AsmOperand::Output {
-                    result: result as u8,
-                    allowed,
-                    early_clobber: wanted.constraint.is_early_clobber,
-                }
+                AsmOperand::Output { result: result as u8, allowed, early_clobber: wanted.constraint.is_early_clobber }
             }
             Choice::Register(allowed, carrier) | Choice::Flags(_, allowed, carrier) => {
                 operands.push(asm_input(cx, wanted, carrier)?);
                 AsmOperand::Input { operand, allowed }
             }
             Choice::Tied(output) => {
-                let (Choice::Register(_, carrier), AsmOperand::Output { .. }) =
-                    (choices[output], asm.operands[output])
+                let (Choice::Register(_, carrier), AsmOperand::Output { .. }) = (choices[output], asm.operands[output])
                 else {
                     return Err(Error::unsupported("an inline assembly input that is tied to no register output"));
                 };
@@ -266,9 +265,9 @@ pub fn lower(cx: &mut Builder,  call: Call, data: &InstData) -> Result<()> {
                 operands.push(value);
                 AsmOperand::Immediate { operand }
             }
-            Choice::Label => AsmOperand::Label {
-                block: labels.next().ok_or_else(|| Error::invalid("asm goto lacks a label"))?.0,
-            },
+            Choice::Label => {
+                AsmOperand::Label { block: labels.next().ok_or_else(|| Error::invalid("asm goto lacks a label"))?.0 }
+            }
         });
     }
     operands[0] = if is_goto { cx.final_chain() } else { cx.ordered_chain() };
@@ -302,5 +301,3 @@ fn symbol_and_offset(builder: &Builder, constant: Const) -> Option<(u32, i64)> {
     limpid_object::constant::global_offset(builder.scope.constants(), constant)
         .map(|(global, offset)| (global.0, offset))
 }
-
-

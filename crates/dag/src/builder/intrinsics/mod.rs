@@ -2,20 +2,17 @@
 
 mod vector;
 
-use limpid_target::{Error};
-use limpid_ir::{Intrinsic, Value, Constant, Call, InstData, verify, Type, AttrKind};
-use limpid_lowering::libcalls::{Libcall};
-use smallvec::{SmallVec};
-use limpid_platform::{StackGuard};
+use limpid_ir::{AttrKind, Call, Constant, InstData, Intrinsic, Type, Value, verify};
+use limpid_lowering::libcalls::Libcall;
+use limpid_target::Error;
+use smallvec::SmallVec;
 
-use crate::{Op, Vt, Val, NodeFlags, Vals, MemRef};
-use super::{Builder, Result, aggregates, memory, bytes, constrained, operations, protector};
-use super::calls::arguments::{FunctionEntry};
-use super::operations::{node_flags};
+use super::calls::arguments::FunctionEntry;
 use super::calls::{arguments, libcalls};
-use super::protector::{StackProtector};
-use super::constrained::{steps};
-
+use super::constrained::steps;
+use super::operations::node_flags;
+use super::{Builder, Result, aggregates, bytes, constrained, memory, operations, protector};
+use crate::{MemRef, NodeFlags, Op, Val, Vals, Vt};
 
 #[cold]
 pub fn bad_call() -> Error {
@@ -59,7 +56,7 @@ fn fixed_point_op(intrinsic: Intrinsic) -> Option<Op> {
 }
 
 /// The value of an argument that must be a constant.
-pub fn immediate(cx: &Builder,  argument: Value) -> Result<u64> {
+pub fn immediate(cx: &Builder, argument: Value) -> Result<u64> {
     cx.scope.as_int(argument).ok_or_else(bad_call)
 }
 
@@ -75,9 +72,16 @@ pub fn metadata_text<'a>(cx: &Builder<'a>, argument: Value) -> Result<&'a str> {
     text.ok_or_else(bad_call)
 }
 
-pub fn lower(cx: &mut Builder, entry: &mut FunctionEntry,  call: Call, data: &InstData, intrinsic: Intrinsic) -> Result<()> {
+pub fn lower(
+    cx: &mut Builder,
+    entry: &mut FunctionEntry,
+    call: Call,
+    data: &InstData,
+    intrinsic: Intrinsic,
+) -> Result<()> {
     use Intrinsic::*;
-    let (inst, arguments) = (call.inst, call.args());
+    let inst = call.inst;
+    let arguments = call.args();
     if let Some((op, count)) = plain_op(intrinsic) {
         let operands = cx.exact_all(arguments.get(..count).ok_or_else(bad_call)?)?;
         let values = operation(cx, op, data.ty, &operands, node_flags(data.flags))?;
@@ -112,13 +116,12 @@ pub fn lower(cx: &mut Builder, entry: &mut FunctionEntry,  call: Call, data: &In
         (WriteRegister, &[name, value])
             if let Some(asm) = cx.lowering.system_register_access(metadata_text(cx, name)?, true) =>
         {
-            let (value, chain) = (cx.value(value)?, cx.ordered_chain());
+            let value = cx.value(value)?;
+            let chain = cx.ordered_chain();
             let value = cx.dag.zext_or_trunc(value, Vt::I64);
             cx.chain.set_root(cx.dag.asm_node(&[Vt::CHAIN], &[chain, value], asm).value());
         }
-        (WriteRegister, &[name, value]) => {
-            effect_on(cx, Op::WRITE_REGISTER, value, 0, named_register(cx, name)?)?
-        }
+        (WriteRegister, &[name, value]) => effect_on(cx, Op::WRITE_REGISTER, value, 0, named_register(cx, name)?)?,
         (StackProtector, &[guard, slot]) => {
             let memory = memory::mem_operand(cx, slot, 8)?;
             aggregates::store_value(cx, guard, memory, 0)?;
@@ -144,13 +147,15 @@ pub fn lower(cx: &mut Builder, entry: &mut FunctionEntry,  call: Call, data: &In
     Ok(())
 }
 
-fn init_trampoline(cx: &mut Builder,  memory: Value, function: Value, nest: Value) -> Result<()> {
-    let (trampoline, memory) = (cx.lowering.trampoline(), memory::mem_operand(cx, memory, 1)?);
+fn init_trampoline(cx: &mut Builder, memory: Value, function: Value, nest: Value) -> Result<()> {
+    let trampoline = cx.lowering.trampoline();
+    let memory = memory::mem_operand(cx, memory, 1)?;
     cx.makes_trampoline = true;
     aggregates::store_value(cx, function, memory, trampoline.function_offset)?;
     aggregates::store_value(cx, nest, memory, trampoline.nest_offset)?;
     for &(offset, vt, bits) in trampoline.code {
-        let (bits, address) = (cx.dag.constant(vt, bits), cx.add_offset(memory.0, offset as i64));
+        let bits = cx.dag.constant(vt, bits);
+        let address = cx.add_offset(memory.0, offset as i64);
         cx.write(bits, address, memory.1.part(vt, offset));
     }
     if trampoline.flushed_bytes != 0 {
@@ -161,7 +166,7 @@ fn init_trampoline(cx: &mut Builder,  memory: Value, function: Value, nest: Valu
 }
 
 /// The held results of a node whose types are the leaves of `ty`.
-fn operation(cx: &mut Builder,  op: Op, ty: Type, operands: &[Val], flags: NodeFlags) -> Result<Vals> {
+fn operation(cx: &mut Builder, op: Op, ty: Type, operands: &[Val], flags: NodeFlags) -> Result<Vals> {
     if !cx.is_aggregate(ty) {
         let value = cx.dag.make(op, cx.vt(ty)?, operands, 0, flags);
         return Ok(Vals::from_slice(&[cx.hold(value)]));
@@ -176,13 +181,13 @@ fn operation(cx: &mut Builder,  op: Op, ty: Type, operands: &[Val], flags: NodeF
     Ok(cx.dag.results(node).into_iter().map(|value| cx.hold(value)).collect())
 }
 
-fn effect_on(cx: &mut Builder,  op: Op, operand: Value, data: u64, aux: u32) -> Result<()> {
+fn effect_on(cx: &mut Builder, op: Op, operand: Value, data: u64, aux: u32) -> Result<()> {
     let operand = cx.value(operand)?;
     cx.effect(op, Some(operand), data, aux);
     Ok(())
 }
 
-fn named_register(cx: &Builder,  name: Value) -> Result<u32> {
+fn named_register(cx: &Builder, name: Value) -> Result<u32> {
     let name = metadata_text(cx, name)?;
     let register = cx.lowering.named_registers(name).first();
     register
@@ -191,7 +196,8 @@ fn named_register(cx: &Builder,  name: Value) -> Result<u32> {
 }
 
 /// The result, in its own type, of an intrinsic that gives one scalar or vector.
-fn computed_intrinsic(cx: &mut Builder, 
+fn computed_intrinsic(
+    cx: &mut Builder,
     intrinsic: Intrinsic,
     data: &InstData,
     arguments: &[Value],
@@ -200,17 +206,16 @@ fn computed_intrinsic(cx: &mut Builder,
     if data.ty == Type::VOID || cx.is_aggregate(data.ty) {
         return Ok(None);
     }
-    let (vt, flags) = (cx.vt(data.ty)?, node_flags(data.flags));
-    let is_value = |&argument: &Value| {
-        cx.scope.ty(argument) != Type::METADATA && !cx.is_aggregate(cx.scope.ty(argument))
-    };
+    let vt = cx.vt(data.ty)?;
+    let flags = node_flags(data.flags);
+    let is_value =
+        |&argument: &Value| cx.scope.ty(argument) != Type::METADATA && !cx.is_aggregate(cx.scope.ty(argument));
     let values: SmallVec<[Value; 4]> = arguments.iter().copied().take_while(is_value).collect();
     let operands = cx.exact_all(&values)?;
     Ok(Some(match (intrinsic, &operands[..]) {
         (Ctlz | Cttz, &[x, _]) => {
             let zero_is_undefined = immediate(cx, arguments[1])? != 0;
-            let ops =
-                if intrinsic == Ctlz { [Op::CTLZ, Op::CTLZ_ZERO_UNDEF] } else { [Op::CTTZ, Op::CTTZ_ZERO_UNDEF] };
+            let ops = if intrinsic == Ctlz { [Op::CTLZ, Op::CTLZ_ZERO_UNDEF] } else { [Op::CTTZ, Op::CTTZ_ZERO_UNDEF] };
             cx.dag.unary(ops[usize::from(zero_is_undefined)], x)
         }
         (Fshl | Fshr, &[high, low, amount]) if high == low && vt.element_bits().is_power_of_two() => {
@@ -224,7 +229,8 @@ fn computed_intrinsic(cx: &mut Builder,
         (Fmuladd, &[a, b, c]) => multiply_add(cx, [a, b, c], flags),
         (Powi, &[x, exponent]) => integer_power(cx, x, exponent, flags),
         (IsFpClass, &[x, _]) => {
-            let (vt, classes) = (cx.held_vt(data.ty)?, immediate(cx, arguments[1])?);
+            let vt = cx.held_vt(data.ty)?;
+            let classes = immediate(cx, arguments[1])?;
             cx.dag.node_with(Op::IS_FPCLASS, vt, &[x], classes)
         }
         (FptosiSat | FptouiSat, &[x]) => {
@@ -250,7 +256,8 @@ fn computed_intrinsic(cx: &mut Builder,
             cx.dag.binary(Op::AND, pointer, mask)
         }
         (_, &[a, b, _]) if fixed_point_op(intrinsic).is_some() => {
-            let (op, scale) = (fixed_point_op(intrinsic).ok_or_else(bad_call)?, immediate(cx, arguments[2])?);
+            let op = fixed_point_op(intrinsic).ok_or_else(bad_call)?;
+            let scale = immediate(cx, arguments[2])?;
             cx.dag.node_with(op, vt, &[a, b], scale)
         }
         (Expect | ExpectWithProbability | LaunderInvariantGroup | StripInvariantGroup, &[x, ..]) => x,
@@ -286,17 +293,13 @@ fn computed_intrinsic(cx: &mut Builder,
             cx.dag.binary(Op::ADD, base, distance)
         }
         (FrameAddress | ReturnAddress, [_]) => {
-            let (depth, limit) = (immediate(cx, arguments[0])?, limpid_ir::limits::MAX_FRAME_DEPTH);
+            let depth = immediate(cx, arguments[0])?;
+            let limit = limpid_ir::limits::MAX_FRAME_DEPTH;
             if depth > limit {
                 return Err(Error::limit(format!("this looks more frames up than the limit of {limit}")));
             }
             cx.machine.frame.needs_frame_pointer |= intrinsic == FrameAddress || depth != 0;
-            cx.dag.node_with(
-                if intrinsic == FrameAddress { Op::FRAMEADDR } else { Op::RETURNADDR },
-                vt,
-                &[],
-                depth,
-            )
+            cx.dag.node_with(if intrinsic == FrameAddress { Op::FRAMEADDR } else { Op::RETURNADDR }, vt, &[], depth)
         }
         (AddressOfReturnAddress, _) => cx.dag.node(Op::ADDROFRETURNADDR, vt, &[]),
         (ThreadPointer, _) => cx.dag.node(Op::THREAD_POINTER, vt, &[]),
@@ -307,7 +310,7 @@ fn computed_intrinsic(cx: &mut Builder,
             let offset = cx.dag.sext_or_trunc(offset, Vt::PTR);
             cx.dag.binary(Op::ADD, entry, offset)
         }
-        (StackGuard, _) => protector::reference_guard(cx, ),
+        (StackGuard, _) => protector::reference_guard(cx),
         (StackSave | StackAddress, _) => cx.effect_with_result(Op::STACKSAVE, vt, None, 0, 0),
         (ReadCycleCounter, _) => cx.effect_with_result(Op::READCYCLECOUNTER, vt, None, 0, 0),
         (GetRounding, _) => cx.effect_with_result(Op::GET_ROUNDING, vt, None, 0, 0),
@@ -331,7 +334,7 @@ fn computed_intrinsic(cx: &mut Builder,
 }
 
 /// `a * b + c`, fused where that is an instruction.
-fn multiply_add(cx: &mut Builder,  [a, b, c]: [Val; 3], flags: NodeFlags) -> Val {
+fn multiply_add(cx: &mut Builder, [a, b, c]: [Val; 3], flags: NodeFlags) -> Val {
     let vt = cx.dag.vt(a);
     if cx.lowering.is_legal(Op::FMA, vt.element()) {
         return cx.dag.make(Op::FMA, vt, &[a, b, c], 0, flags);
@@ -341,18 +344,21 @@ fn multiply_add(cx: &mut Builder,  [a, b, c]: [Val; 3], flags: NodeFlags) -> Val
 }
 
 /// A constant power is a few multiplications, in the order in which LLVM does them.
-fn integer_power(cx: &mut Builder,  x: Val, exponent: Val, flags: NodeFlags) -> Val {
+fn integer_power(cx: &mut Builder, x: Val, exponent: Val, flags: NodeFlags) -> Val {
     let vt = cx.dag.vt(x);
     let Some(power) = cx.dag.as_signed(exponent) else {
         let exponent = cx.dag.sext_or_trunc(exponent, Vt::I32);
         return cx.dag.make(Op::FPOWI, vt, &[x, exponent], 0, flags);
     };
-    let (mut product, mut square, mut rest) = (None, x, power.unsigned_abs());
+    let mut product = None;
+    let mut square = x;
+    let mut rest = power.unsigned_abs();
     while rest != 0 {
         if rest & 1 != 0 {
             product = Some(product.map_or(square, |product| cx.dag.binary(Op::FMUL, product, square)));
         }
-        (square, rest) = (cx.dag.binary(Op::FMUL, square, square), rest >> 1);
+        square = cx.dag.binary(Op::FMUL, square, square);
+        rest >>= 1;
     }
     let one = cx.dag.float(vt, 1.0);
     let product = product.unwrap_or(one);
@@ -360,7 +366,7 @@ fn integer_power(cx: &mut Builder,  x: Val, exponent: Val, flags: NodeFlags) -> 
 }
 
 /// Keeps an instruction that reads these after any earlier change of the rounding mode.
-fn pin_floats(cx: &mut Builder,  values: &mut [Val]) {
+fn pin_floats(cx: &mut Builder, values: &mut [Val]) {
     for value in values {
         if cx.dag.vt(*value).is_float() {
             *value = steps::pin(cx, *value);
@@ -368,15 +374,14 @@ fn pin_floats(cx: &mut Builder,  values: &mut [Val]) {
     }
 }
 
-fn target_intrinsic(cx: &mut Builder,  call: Call, data: &InstData) -> Result<()> {
+fn target_intrinsic(cx: &mut Builder, call: Call, data: &InstData) -> Result<()> {
     let name = String::from_utf8_lossy(call.global.map_or(&[], |global| cx.scope.module.name(global)));
     let mut arguments = cx.exact_all(call.args())?;
     let is_strict = call.has_attr(AttrKind::StrictFP);
     if is_strict {
         pin_floats(cx, &mut arguments);
     }
-    let types: SmallVec<[Vt; 2]> =
-        cx.types.leaves(data.ty).map(|leaf| cx.vt(leaf.ty)).collect::<Result<_>>()?;
+    let types: SmallVec<[Vt; 2]> = cx.types.leaves(data.ty).map(|leaf| cx.vt(leaf.ty)).collect::<Result<_>>()?;
     let mut chain = cx.ordered_chain();
     let mut results = cx.lowering.lower_intrinsic(cx.dag, &name, &mut chain, &arguments, &types)?;
     cx.chain.set_root(chain);
@@ -387,5 +392,3 @@ fn target_intrinsic(cx: &mut Builder,  call: Call, data: &InstData) -> Result<()
     aggregates::define_leaves(cx, call.inst, &results);
     Ok(())
 }
-
-

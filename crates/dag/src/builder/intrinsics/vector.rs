@@ -1,28 +1,27 @@
 //! Intrinsics that rearrange whole vectors, reduce floats, or access memory under a mask.
 
-
-use smallvec::{SmallVec};
 use limpid_ir::{AttrKind, Call, InstData, Intrinsic, Value};
-use limpid_target::{Error};
+use limpid_target::Error;
+use smallvec::SmallVec;
 
-use crate::builder::{Builder, operations, Result, aggregates, intrinsics, memory};
-use crate::{Val, Vt, Op, NodeFlags, Cond, MemRef, MemFlags};
-use crate::builder::operations::{node_flags};
-use super::{bad_call};
+use super::bad_call;
+use crate::builder::operations::node_flags;
+use crate::builder::{Builder, Result, aggregates, intrinsics, memory, operations};
+use crate::{Cond, MemFlags, MemRef, NodeFlags, Op, Val, Vt};
 
-fn shuffle_by(cx: &mut Builder,  a: Val, b: Val, lanes: u32, source: impl Fn(u32) -> u32) -> Val {
+fn shuffle_by(cx: &mut Builder, a: Val, b: Val, lanes: u32, source: impl Fn(u32) -> u32) -> Val {
     let mask: SmallVec<[i32; 32]> = (0..lanes).map(|lane| source(lane) as i32).collect();
     operations::shuffle(cx, a, b, &mask)
 }
 
 /// `0, 1, 2…` in a vector of type `vt`.
-fn lane_numbers(cx: &mut Builder,  vt: Vt) -> Val {
+fn lane_numbers(cx: &mut Builder, vt: Vt) -> Val {
     let lanes: SmallVec<[Val; 16]> = (0..vt.lanes()).map(|it| cx.dag.constant(vt.element(), it.into())).collect();
     cx.dag.node(Op::BUILD_VECTOR, vt, &lanes)
 }
 
 /// With SVE only the processor knows it, unless the function is built for one length.
-fn vector_scale(cx: &Builder, ) -> Result<u64> {
+fn vector_scale(cx: &Builder) -> Result<u64> {
     let attrs = cx.scope.attrs().function();
     let own = String::from_utf8_lossy(attrs.string("target-features").unwrap_or_default());
     let has_sve = [&*own, &cx.options.features].iter().any(|list| list.contains("+sve") || list.contains("+sme"));
@@ -33,7 +32,7 @@ fn vector_scale(cx: &Builder, ) -> Result<u64> {
     }
 }
 
-pub fn lower(cx: &mut Builder,  call: Call, data: &InstData, intrinsic: Intrinsic) -> Result<()> {
+pub fn lower(cx: &mut Builder, call: Call, data: &InstData, intrinsic: Intrinsic) -> Result<()> {
     use Intrinsic::*;
     let unsupported = |builder: &Builder| {
         let name = call.global.map_or(&[][..], |global| builder.scope.module.name(global));
@@ -55,9 +54,11 @@ pub fn lower(cx: &mut Builder,  call: Call, data: &InstData, intrinsic: Intrinsi
         aggregates::define_leaves(cx, call.inst, &halves);
         return Ok(());
     }
-    let (vt, flags) = (cx.vt(data.ty)?, node_flags(data.flags));
+    let vt = cx.vt(data.ty)?;
+    let flags = node_flags(data.flags);
     let lanes = vt.lanes();
-    let last_immediate = |builder: &Builder| intrinsics::immediate(builder, call.args()[operands.len() - 1]).map(|it| it as u32);
+    let last_immediate =
+        |builder: &Builder| intrinsics::immediate(builder, call.args()[operands.len() - 1]).map(|it| it as u32);
     let value = match (intrinsic, &operands[..]) {
         (VectorReduceFAdd | VectorReduceFMul, &[start, vector]) => {
             let [ordered, unordered, step] = match intrinsic {
@@ -71,25 +72,19 @@ pub fn lower(cx: &mut Builder,  call: Call, data: &InstData, intrinsic: Intrinsi
                 cx.dag.make(ordered, vt, &operands, 0, flags)
             }
         }
-        (VectorPartialReduceAdd, &[start, wide]) => {
-            (0..cx.dag.vt(wide).lanes() / lanes).fold(start, |sum, part| {
-                let part = cx.dag.extract_subvector(wide, part * lanes, lanes);
-                cx.dag.binary(Op::ADD, sum, part)
-            })
-        }
+        (VectorPartialReduceAdd, &[start, wide]) => (0..cx.dag.vt(wide).lanes() / lanes).fold(start, |sum, part| {
+            let part = cx.dag.extract_subvector(wide, part * lanes, lanes);
+            cx.dag.binary(Op::ADD, sum, part)
+        }),
         (VectorExtract, &[vector, _]) => {
             let first = last_immediate(cx)?;
             shuffle_by(cx, vector, vector, lanes, |lane| first + lane)
         }
         (VectorInsert, &[vector, part, _]) => {
             let first = last_immediate(cx)?;
-            let (inside, part) = (first..first + cx.dag.vt(part).lanes(), cx.dag.resize_vector(part, lanes));
-            shuffle_by(cx, 
-                vector,
-                part,
-                lanes,
-                |lane| if inside.contains(&lane) { lanes + lane - first } else { lane },
-            )
+            let inside = first..first + cx.dag.vt(part).lanes();
+            let part = cx.dag.resize_vector(part, lanes);
+            shuffle_by(cx, vector, part, lanes, |lane| if inside.contains(&lane) { lanes + lane - first } else { lane })
         }
         (VectorReverse, &[vector]) => shuffle_by(cx, vector, vector, lanes, |lane| lanes - 1 - lane),
         (VectorSpliceLeft | VectorSpliceRight, &[a, b, _]) => {
@@ -99,17 +94,19 @@ pub fn lower(cx: &mut Builder,  call: Call, data: &InstData, intrinsic: Intrinsi
         (VectorInterleave2, &[a, b]) => shuffle_by(cx, a, b, lanes, |lane| lane / 2 + lane % 2 * (lanes / 2)),
         (StepVector, _) => lane_numbers(cx, vt),
         (Vscale, _) => {
-            let scale = vector_scale(cx, )?;
+            let scale = vector_scale(cx)?;
             cx.dag.constant(vt, scale)
         }
         (GetActiveLaneMask, &[base, limit]) => {
             let room = cx.dag.binary(Op::USUBSAT, limit, base);
             let wide = cx.dag.vt(room).vector(lanes);
-            let (numbers, room) = (lane_numbers(cx, wide), cx.dag.splat(wide, room));
+            let numbers = lane_numbers(cx, wide);
+            let room = cx.dag.splat(wide, room);
             cx.dag.setcc_as(vt, numbers, room, Cond::Ult)
         }
         (CttzElts, &[vector, _]) => {
-            let (own, zero) = (cx.dag.vt(vector), cx.dag.zero(cx.dag.vt(vector)));
+            let own = cx.dag.vt(vector);
+            let zero = cx.dag.zero(cx.dag.vt(vector));
             let mask = cx.dag.setcc_as(own.with_element(Vt::I1), vector, zero, Cond::Ne);
             let bits = cx.dag.bitcast(mask, Vt::int(own.lanes()));
             let count = cx.dag.unary(Op::CTTZ, bits);
@@ -117,7 +114,8 @@ pub fn lower(cx: &mut Builder,  call: Call, data: &InstData, intrinsic: Intrinsi
         }
         (VectorExtractLastActive, &[vector, mask, otherwise]) => {
             (0..cx.dag.vt(vector).lanes()).fold(otherwise, |earlier, lane| {
-                let (is_active, value) = (cx.dag.extract_lane(mask, lane), cx.dag.extract_lane(vector, lane));
+                let is_active = cx.dag.extract_lane(mask, lane);
+                let value = cx.dag.extract_lane(vector, lane);
                 let is_active = cx.hold(is_active);
                 cx.dag.select(is_active, value, earlier)
             })
@@ -129,7 +127,7 @@ pub fn lower(cx: &mut Builder,  call: Call, data: &InstData, intrinsic: Intrinsi
 }
 
 /// Older IR has the alignment as an argument after the address; newer IR has it as the address's attribute.
-fn masked_access(cx: &mut Builder,  call: Call, intrinsic: Intrinsic) -> Result<()> {
+fn masked_access(cx: &mut Builder, call: Call, intrinsic: Intrinsic) -> Result<()> {
     let (op, is_store) = match intrinsic {
         Intrinsic::MaskedLoad => (Op::MLOAD, false),
         Intrinsic::MaskedGather => (Op::MGATHER, false),
@@ -160,5 +158,3 @@ fn masked_access(cx: &mut Builder,  call: Call, intrinsic: Intrinsic) -> Result<
     }
     Ok(())
 }
-
-

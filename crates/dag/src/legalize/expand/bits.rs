@@ -9,7 +9,9 @@ fn bytes(like: Term, byte: u8) -> Term {
 }
 
 pub(super) fn single<'t>(Rewrite { node, a, b, c, .. }: Rewrite<'t>, has: Has) -> Option<Term<'t>> {
-    let (op, vt, bits) = (node.op, node.vt, node.vt.element_bits());
+    let op = node.op;
+    let vt = node.vt;
+    let bits = node.vt.element_bits();
     let or_width = |count: Term<'t>| a.compare_imm(Cond::Eq, 0).select(a.constant(bits.into()), count);
     Some(match op {
         Op::ROTL if has(Op::ROTR) => a.binary(Op::ROTR, -b & u64::from(bits - 1)),

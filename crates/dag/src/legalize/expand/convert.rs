@@ -6,7 +6,8 @@ use crate::legalize::shape::is_soft;
 use crate::{Cond, Lowering, Op, Vt};
 
 pub(super) fn single<'t>(Rewrite { node, a, .. }: Rewrite<'t>, target: &dyn Lowering) -> Option<Term<'t>> {
-    let (op, to) = (node.op, node.vt.element());
+    let op = node.op;
+    let to = node.vt.element();
     match op {
         Op::SINT_TO_FP | Op::UINT_TO_FP => to_float(a, to, op == Op::SINT_TO_FP),
         Op::FP_TO_SINT | Op::FP_TO_UINT => to_integer(a, to, op == Op::FP_TO_SINT, target),
@@ -42,7 +43,8 @@ fn to_brain(x: Term) -> Term {
     let single = x.convert(Op::FP_ROUND, Vt::F32);
     let mut bits = single.as_int();
     if x.bits() > 32 {
-        let (exact, rounded) = (x.unary(Op::FABS), single.convert(Op::FP_EXTEND, x.vt().element()).unary(Op::FABS));
+        let exact = x.unary(Op::FABS);
+        let rounded = single.convert(Op::FP_EXTEND, x.vt().element()).unary(Op::FABS);
         bits = to_odd(bits, rounded.compare(Cond::Ogt, exact), rounded.compare(Cond::One, exact));
     }
     single.is_nan().select(bits | 0x40_0000, bits + ((bits >> 16) & 1) + 0x7fff) >> 16
@@ -65,7 +67,8 @@ pub(in crate::legalize) fn odd_sum<'t>(a: Term<'t>, b: Term<'t>) -> Term<'t> {
 }
 
 fn to_float(x: Term, to: Vt, is_signed: bool) -> Option<Term> {
-    let (bits, is_vector) = (x.bits(), x.vt().is_vector());
+    let bits = x.bits();
+    let is_vector = x.vt().is_vector();
     let op = if is_signed { Op::SINT_TO_FP } else { Op::UINT_TO_FP };
     let widened = |bits| x.resize(extension(is_signed), bits).convert(Op::SINT_TO_FP, to);
     Some(match (bits, to) {
@@ -80,7 +83,8 @@ fn to_float(x: Term, to: Vt, is_signed: bool) -> Option<Term> {
         (128, _) | (_, Vt::F128) => return None,
         _ if is_signed => return None,
         (32, Vt::F32) if is_vector => {
-            let (low, high) = (as_float((x & 0xffff) | 0x4b00_0000, to), as_float((x >> 16) | 0x5300_0000, to));
+            let low = as_float((x & 0xffff) | 0x4b00_0000, to);
+            let high = as_float((x >> 16) | 0x5300_0000, to);
             high.binary(Op::FSUB, high.float(f64::from(1 << 23) * 65537.0)).binary(Op::FADD, low)
         }
         (32, Vt::F64) if is_vector => {
@@ -88,7 +92,8 @@ fn to_float(x: Term, to: Vt, is_signed: bool) -> Option<Term> {
             biased.binary(Op::FSUB, power_of_two(biased, 52))
         }
         (64, Vt::F64) => {
-            let (low, high) = (as_float((x & 0xffff_ffff) | 0x4330 << 48, to), as_float((x >> 32) | 0x4530 << 48, to));
+            let low = as_float((x & 0xffff_ffff) | 0x4330 << 48, to);
+            let high = as_float((x >> 32) | 0x4530 << 48, to);
             high.binary(Op::FSUB, high.float(f64::from_bits(0x4530_0000_0010_0000))).binary(Op::FADD, low)
         }
         _ if is_vector => return None,
@@ -122,7 +127,8 @@ fn scaled(x: Term, to: Vt, kept: u32, is_signed: bool) -> Term {
 }
 
 fn to_integer<'t>(x: Term<'t>, to: Vt, is_signed: bool, target: &dyn Lowering) -> Option<Term<'t>> {
-    let (bits, is_vector) = (to.bits(), x.vt().is_vector());
+    let bits = to.bits();
+    let is_vector = x.vt().is_vector();
     let narrowed = |wide| x.convert(Op::FP_TO_SINT, wide).low(bits);
     Some(match bits {
         _ if is_soft(x.vt()) => {
@@ -146,7 +152,8 @@ fn to_integer<'t>(x: Term<'t>, to: Vt, is_signed: bool, target: &dyn Lowering) -
 
 /// Shifts the significand into place, in an integer that is wider than it.
 fn decoded(x: Term, bits: u32, is_signed: bool) -> Term {
-    let (format, raw) = (Format::of(x.vt()), x.as_int());
+    let format = Format::of(x.vt());
+    let raw = x.as_int();
     let significand =
         ((raw & raw.ones(0..format.fraction)) | raw.ones(format.fraction..format.fraction + 1)).zext(bits);
     let exponent = ((raw >> format.stored).low(32) & u64::from(2 * format.bias + 1)) - u64::from(format.bias);

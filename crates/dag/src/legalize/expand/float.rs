@@ -73,7 +73,8 @@ const ALL_CLASSES: u32 = 0x3ff;
 
 /// Each class is a range of the magnitude's bits, taken as an integer, so each run of classes is one test.
 fn is_in_classes(x: Term, classes: u32) -> Term {
-    let (format, bits) = (Format::of(x.vt()), x.as_int());
+    let format = Format::of(x.vt());
+    let bits = x.as_int();
     let mut magnitude = bits & bits.ones(0..x.bits() - 1);
     if format.stored != format.fraction {
         magnitude = ((magnitude >> format.stored) << format.fraction) | (magnitude & bits.ones(0..format.fraction));
@@ -84,7 +85,8 @@ fn is_in_classes(x: Term, classes: u32) -> Term {
     let starts = [0, 1, 1 << format.fraction, infinity, infinity + 1, quiet, infinity + (1 << format.fraction)];
     let constant = |value: u128| bits.map(|dag, like| dag.float_from_bits(dag.vt(like), value));
     let within = |set: u32| {
-        let (mut rest, mut any) = (set, None);
+        let mut rest = set;
+        let mut any = None;
         while rest != 0 {
             let first = rest.trailing_zeros() as usize;
             let end = first + (rest >> first).trailing_ones() as usize;

@@ -10,7 +10,9 @@ fn signed_limit(sign: Term) -> Term {
 
 pub(super) fn single<'t>(rewrite: Rewrite<'t>, has: Has) -> Option<Term<'t>> {
     let Rewrite { node, a, b, c, .. } = rewrite;
-    let (op, vt, bits) = (node.op, node.vt, node.vt.element_bits());
+    let op = node.op;
+    let vt = node.vt;
+    let bits = node.vt.element_bits();
     let boolean = if vt.is_vector() { vt } else { a.dag(|dag| dag.bool_type) };
     Some(match op {
         Op::SMIN => a.compare(Cond::Lt, b).select(a, b),
@@ -52,7 +54,8 @@ pub(super) fn single<'t>(rewrite: Rewrite<'t>, has: Has) -> Option<Term<'t>> {
         }
         Op::SCMP | Op::UCMP => {
             let greater = if op == Op::SCMP { Cond::Gt } else { Cond::Ugt };
-            let (above, below) = (a.compare(greater, b), a.compare(greater.swapped(), b));
+            let above = a.compare(greater, b);
+            let below = a.compare(greater.swapped(), b);
             (if vt.is_vector() { below.boolean_as(vt) - above.boolean_as(vt) } else { above - below }).sext(bits)
         }
         Op::SETCCCARRY => {
@@ -83,7 +86,8 @@ pub(super) fn single<'t>(rewrite: Rewrite<'t>, has: Has) -> Option<Term<'t>> {
 }
 
 fn high_product<'t>(Rewrite { node, a, b, .. }: Rewrite<'t>, has: Has) -> Option<Term<'t>> {
-    let (is_signed, bits) = (node.op == Op::MULHS, a.bits());
+    let is_signed = node.op == Op::MULHS;
+    let bits = a.bits();
     let both = if is_signed { Op::SMUL_LOHI } else { Op::UMUL_LOHI };
     Some(match bits {
         _ if has(both) => a.pair(both, node.vt, b).1,
@@ -106,7 +110,8 @@ fn long_division<'t>(a: Term<'t>, b: Term<'t>, is_signed: bool, wants_quotient: 
         let sign = if wants_quotient { (a ^ b).sign() } else { a.sign() };
         return (a.unary(Op::ABS).binary(op, b.unary(Op::ABS)) ^ sign) - sign;
     }
-    let (mut quotient, mut remainder) = (a, a.constant(0));
+    let mut quotient = a;
+    let mut remainder = a.constant(0);
     for _ in 0..a.bits() {
         remainder = (remainder << 1) | (quotient >> (a.bits() - 1));
         let fits = remainder.compare(Cond::Uge, b);
@@ -118,7 +123,9 @@ fn long_division<'t>(a: Term<'t>, b: Term<'t>, is_signed: bool, wants_quotient: 
 
 /// Computes exactly in twice the width, rounding toward negative infinity.
 fn fixed_point(Rewrite { node, a, b, .. }: Rewrite) -> Term {
-    let (op, bits, scale) = (node.op, a.bits(), node.data as u32);
+    let op = node.op;
+    let bits = a.bits();
+    let scale = node.data as u32;
     let is_signed = matches!(op, Op::SMULFIX | Op::SMULFIXSAT | Op::SDIVFIX | Op::SDIVFIXSAT);
     let [x, y] = [a, b].map(|operand| operand.resize(extension(is_signed), bits * 2));
     let exact = match op {
@@ -146,7 +153,8 @@ fn checked_double_product<'t>(a: Term<'t>, b: Term<'t>) -> (Term<'t>, Term<'t>) 
     let boolean = a.dag(|dag| dag.bool_type);
     let [a_low, a_high, b_low, b_high] = [a, a >> 64, b, b >> 64].map(|half| half.low(64));
     let both_large = a_high.compare_imm(Cond::Ne, 0) & b_high.compare_imm(Cond::Ne, 0);
-    let (first, second) = (a_high.pair(Op::UMULO, boolean, b_low), b_high.pair(Op::UMULO, boolean, a_low));
+    let first = a_high.pair(Op::UMULO, boolean, b_low);
+    let second = b_high.pair(Op::UMULO, boolean, a_low);
     let (low, carried) = a_low.pair(Op::UMUL_LOHI, Vt::I64, b_low);
     let (high, carry) = carried.pair(Op::UADDO, boolean, first.0 + second.0);
     (low.node(Op::BUILD_PAIR, Vt::I128, &[high]), both_large | first.1 | second.1 | carry)

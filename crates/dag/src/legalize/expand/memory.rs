@@ -53,14 +53,16 @@ fn masked(Rewrite { id, node, a: chain, .. }: Rewrite, mem: MemRef) -> Vals {
     let loads = matches!(node.op, Op::MLOAD | Op::MGATHER | Op::EXPAND_LOAD);
     let order = if loads { [3, 1, 2] } else { [1, 2, 3] };
     let [value, mut place, mask] = order.map(|index| chain.map(|dag, _| dag.operand(id, index)));
-    let (vt, element) = (value.vt(), value.vt().element());
+    let vt = value.vt();
+    let element = value.vt().element();
     let stride = element.bytes().next_power_of_two();
     let spare = chain.map(|dag, _| dag.stack_temporary(stride.into(), stride.min(16)).0);
     // The lanes of a vector lie side by side, unlike the elements of an array.
     let align = mem.align.min(1 << element.bytes().trailing_zeros()).min(16);
     let mem = MemRef { flags: mem.flags & MemFlags::VOLATILE, base: MemBase::Unknown, ..MemRef::new(element, align) };
     let bits = (vt.lanes() <= 64).then(|| mask.low(1).cast(Vt::int(vt.lanes())).low(64));
-    let (mut last, mut lanes) = (chain.val, Vec::new());
+    let mut last = chain.val;
+    let mut lanes = Vec::new();
     for lane in 0..vt.lanes() {
         let selected = bits.map_or_else(|| mask.lane(lane).low(64), |bits| bits >> lane) & 1;
         let own = if place.vt().is_vector() { place.lane(lane) } else { place };

@@ -13,7 +13,8 @@ fn build<'t>(like: Term<'t>, vt: Vt, lane: impl Fn(u32) -> Option<Term<'t>>) -> 
 
 pub(super) fn single(rewrite: Rewrite) -> Option<Term> {
     let Rewrite { id, node, a, b, c, .. } = rewrite;
-    let (vt, first) = (node.vt, node.data as u32);
+    let vt = node.vt;
+    let first = node.data as u32;
     let operand = |index: u32| a.map(|dag, _| dag.operand(id, index as usize));
     let converted = |op: Op| build(a, vt, |i| (i < a.vt().lanes()).then(|| a.lane(i).convert(op, vt.element())));
     Some(match node.op {
@@ -94,7 +95,8 @@ fn reduce(Rewrite { node, a, .. }: Rewrite) -> Option<Term> {
         Op::FMINIMUM,
     ];
     let step = *STEPS.get(node.op.index().checked_sub(Op::VECREDUCE_ADD.index())?)?;
-    let (lanes, element) = (a.vt().lanes(), a.vt().element());
+    let lanes = a.vt().lanes();
+    let element = a.vt().element();
     let combine = |x: Term, y: Term| a.map(|dag, _| dag.make(step, dag.vt(x.val), &[x.val, y.val], 0, node.flags));
     let reduced = |x: Term| a.map(|dag, _| dag.make(node.op, element, &[x.val], 0, node.flags));
     let half = lanes.next_power_of_two() / 2;
@@ -119,7 +121,8 @@ fn compress(Rewrite { node, a, b, c, .. }: Rewrite) -> Term {
     let mut next = a.map(|dag, _| dag.zero(Vt::I64));
     for i in 0..lanes {
         let selected = b.lane(i).low(64) & 1;
-        let (lane, index) = (a.lane(i), selected.select(next, next.constant(lanes.into())));
+        let lane = a.lane(i);
+        let index = selected.select(next, next.constant(lanes.into()));
         chain = a.dag(|dag| spilled.store_lane(dag, chain, lane.val, index.val));
         next = next + selected;
     }
@@ -167,7 +170,8 @@ impl Spilled {
 
     /// An index that is out of range gives poison, but must not reach outside the slot.
     fn lane(self, dag: &mut Dag, index: Val) -> (Val, MemRef) {
-        let (element, lanes) = (self.stored.element(), u64::from(self.vt.lanes()));
+        let element = self.stored.element();
+        let lanes = u64::from(self.vt.lanes());
         let index = dag.binary_imm(if lanes.is_power_of_two() { Op::AND } else { Op::UMIN }, index, lanes - 1);
         let offset = dag.binary_imm(Op::SHL, index, element.bytes().ilog2().into());
         (dag.binary(Op::ADD, self.address, offset), self.mem.indexed(element, element.bytes()))

@@ -73,7 +73,8 @@ impl Types<'_> {
 
     /// Sets the bits of `bits` in `limbs` from position `start` on.
     fn deposit(&mut self, limbs: &mut [Val], start: u32, bits: Val) {
-        let (index, shift) = (start as usize / 64, u64::from(start % 64));
+        let index = start as usize / 64;
+        let shift = u64::from(start % 64);
         let low = self.dag.binary_imm(Op::SHL, bits, shift);
         limbs[index] = self.dag.binary(Op::OR, limbs[index], low);
         let is_narrow = self.dag.op(bits) == Op::ZERO_EXTEND && self.dag.op(self.dag.operand(bits, 0)) == Op::SIGN_BITS;
@@ -85,7 +86,8 @@ impl Types<'_> {
 
     /// A limb that starts with the `count` bits from position `start`.
     pub(super) fn field(&mut self, limbs: &[Val], start: u32, count: u32) -> Val {
-        let (index, shift) = (start as usize / 64, start % 64);
+        let index = start as usize / 64;
+        let shift = start % 64;
         let low = self.dag.binary_imm(Op::SRL, limbs[index], shift.into());
         if shift + count <= 64 || index + 1 == limbs.len() {
             return low;

@@ -61,7 +61,8 @@ impl Types<'_> {
         let mut parts: Vals = if parts.len() == 1 { self.chunks(parts) } else { parts.into() };
         let size = self.dag.vt(parts[0]).bits();
         let narrow = if parts.len() <= 2 && size == CHUNK_BITS { bits } else { from / 2 };
-        let (vt, stride) = (Vt::int(narrow).vector(size / narrow), from / narrow);
+        let vt = Vt::int(narrow).vector(size / narrow);
+        let stride = from / narrow;
         let picks: SmallVec<[i32; 32]> =
             (0..vt.lanes()).map(|lane| if lane < lanes { (lane * stride) as i32 } else { -1 }).collect();
         parts.iter_mut().for_each(|part| *part = self.dag.bitcast(*part, vt));
@@ -76,7 +77,8 @@ impl Types<'_> {
     }
 
     fn resize_constants(&mut self, parts: &[Val], lanes: u32, bits: u32, extend: Op) -> Vals {
-        let (from, part) = (self.dag.vt(parts[0]), self.register_for(bits, lanes));
+        let from = self.dag.vt(parts[0]);
+        let part = self.register_for(bits, lanes);
         let scalars: Vals = (0..lanes.next_multiple_of(part.lanes()))
             .map(|lane| {
                 let source =
@@ -97,7 +99,8 @@ impl Types<'_> {
 
     /// Converts to the wider type `to`. Each result comes from the low lanes of some 128 bits.
     pub(super) fn widen_lanes(&mut self, parts: &[Val], lanes: u32, to: Vt, (whole, low): Conversion) -> Vals {
-        let (part, chunks) = (vector_register(self.target, to, lanes), self.chunks(parts));
+        let part = vector_register(self.target, to, lanes);
+        let chunks = self.chunks(parts);
         let per_chunk = self.dag.vt(chunks[0]).lanes();
         let convert = |first: u32| {
             let chunk = chunks[(first / per_chunk) as usize];

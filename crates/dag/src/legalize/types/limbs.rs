@@ -14,7 +14,8 @@ const LONGEST_CARRY: usize = 8;
 impl Types<'_> {
     pub(super) fn on_limbs(&mut self, node: NodeId) -> Option<Vals> {
         let old = self.dag[node];
-        let (op, vt) = (old.op, old.vt);
+        let op = old.op;
+        let vt = old.vt;
         let a = self.parts(self.dag.operand(node, 0));
         let b = self.parts(self.dag.operand(node, old.operand_count().min(2) - 1));
         let dag = &mut *self.dag;
@@ -100,7 +101,8 @@ fn multiply(dag: &mut Dag, a: &[Val], b: &[Val]) -> Vals {
         if is_zero(dag, factor) {
             continue;
         }
-        let (mut lows, mut highs) = (zeros.clone(), zeros.clone());
+        let mut lows = zeros.clone();
+        let mut highs = zeros.clone();
         for (column, &limb) in (row..a.len()).zip(a) {
             if column + 1 == a.len() {
                 lows[column] = dag.binary(Op::MUL, limb, factor);
@@ -179,7 +181,8 @@ fn shift(dag: &mut Dag, op: Op, mut limbs: Vals, amount: Val) -> Vals {
 
 /// A rotation by a constant.
 fn rotate(dag: &mut Dag, op: Op, limbs: &[Val], amount: Val) -> Option<Vals> {
-    let (count, bits) = (limbs.len(), limbs.len() * 64);
+    let count = limbs.len();
+    let bits = limbs.len() * 64;
     let amount = dag.as_constant(amount)? as usize % bits;
     let left = if op == Op::ROTL { amount } else { (bits - amount) % bits };
     let within = dag.constant(Vt::I64, left as u64 % 64);

@@ -64,7 +64,8 @@ impl Types<'_> {
     /// Gives each lane the byte or word that holds its bit, and tests that bit.
     pub(super) fn mask_of_limbs(&mut self, limbs: &[Val], vt: Vt) -> Vals {
         let (part, count) = register_shape(self.target, vt);
-        let (lanes, bits) = (part.lanes(), part.element_bits());
+        let lanes = part.lanes();
+        let bits = part.element_bits();
         let own_bits: Vals = (0..lanes).map(|lane| self.dag.constant(part.element(), 1 << (lane % bits))).collect();
         let own_bits = self.dag.node(Op::BUILD_VECTOR, part, &own_bits);
         let mut parts = Vals::new();
@@ -95,7 +96,9 @@ impl Types<'_> {
 
     /// Every reduction of a mask asks whether all, any or an odd number of its bits are set.
     pub(super) fn reduce_mask(&mut self, node: NodeId) -> Vals {
-        let (op, vt, mask) = (self.dag[node].op, self.dag[node].vt, self.dag.operand(node, 0));
+        let op = self.dag[node].op;
+        let vt = self.dag[node].vt;
+        let mask = self.dag.operand(node, 0);
         let terms = Terms::new(self.dag);
         let bits = terms.of(mask).cast(Vt::int(terms.of(mask).vt().lanes()));
         let result = match op {

@@ -22,7 +22,8 @@ fn pieces(bytes: u32) -> impl Iterator<Item = (u32, u32)> {
 
 impl Types<'_> {
     pub(super) fn effect(&mut self, node: NodeId) -> Option<Vals> {
-        let (op, vt) = (self.dag[node].op, self.dag[node].vt);
+        let op = self.dag[node].op;
+        let vt = self.dag[node].vt;
         let operands = Vals::from_slice(self.dag.operands(node));
         let access =
             |types: &Self, address| Access { chain: operands[0], address, mem: *types.dag.mem(node), done: Vec::new() };
@@ -41,7 +42,8 @@ impl Types<'_> {
                 self.masked_by_parts(node).or_else(|| expand::node(self.dag, self.target, node))
             }
             Op::PIN => {
-                let (mut chain, mut parts) = (operands[0], self.parts(operands[1]));
+                let mut chain = operands[0];
+                let mut parts = self.parts(operands[1]);
                 for part in &mut parts {
                     (*part, chain) = self.dag.pair(op, [self.dag.vt(*part), Vt::CHAIN], &[chain, *part]);
                 }
@@ -167,19 +169,23 @@ impl Types<'_> {
             _ => return None,
         };
         let [chain, value, address, mask] = order.map(|index| self.dag.operand(node, index));
-        let (vt, mem) = (self.dag.vt(value), *self.dag.mem(node));
+        let vt = self.dag.vt(value);
+        let mem = *self.dag.mem(node);
         let part = register_shape(self.target, vt).0;
         if !self.fills_lanes(vt) || !self.target.is_legal_or_custom(op, part) {
             return None;
         }
-        let (mut parts, mut chains) = (self.parts(value), Vec::new());
+        let mut parts = self.parts(value);
+        let mut chains = Vec::new();
         for ((index, value), mask) in (0..).zip(&mut parts).zip(self.mask_parts(mask, part.element_bits())) {
             let zero = self.dag.zero(part.to_int());
-            let (lanes, own) = (part.lanes() as i32, (vt.lanes() - index * part.lanes()) as i32);
+            let lanes = part.lanes() as i32;
+            let own = (vt.lanes() - index * part.lanes()) as i32;
             let in_range: Vec<_> = (0..lanes).map(|lane| if lane < own { lane } else { lane + lanes }).collect();
             let mask = self.dag.shuffle(mask, zero, &in_range);
             let offset = index * part.bytes();
-            let (address, mem) = (self.dag.offset_address(address, offset.into()), mem.part(part, offset.into()));
+            let address = self.dag.offset_address(address, offset.into());
+            let mem = mem.part(part, offset.into());
             let access = match op {
                 Op::MLOAD => self.dag.memory_node(op, &[part, Vt::CHAIN], &[chain, address, mask, *value], mem, 0),
                 _ => self.dag.memory_node(op, &[Vt::CHAIN], &[chain, *value, address, mask], mem, 0),

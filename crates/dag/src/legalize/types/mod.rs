@@ -134,7 +134,8 @@ impl Types<'_> {
     }
 
     fn fail(&mut self, node: NodeId) -> Vals {
-        let (op, vt) = (self.dag[node].op, self.illegal_type(node));
+        let op = self.dag[node].op;
+        let vt = self.illegal_type(node);
         self.error.get_or_insert_with(|| Error::unsupported(format!("{op:?} on {vt}")));
         let types: SmallVec<[Vt; 4]> = self.dag.types(node).into();
         types.into_iter().map(|vt| if vt == Vt::CHAIN { Val::ENTRY } else { self.dag.undef(vt) }).collect()
@@ -211,7 +212,8 @@ impl Types<'_> {
 
     /// The way out for computation that cannot be done part by part.
     fn simplify(&mut self, node: NodeId) -> Option<Vals> {
-        let (op, vt) = (self.dag[node].op, self.dag[node].vt);
+        let op = self.dag[node].op;
+        let vt = self.dag[node].vt;
         let from = self.dag.vt(self.dag.operand(node, 0));
         let works_on_bits = matches!(op, Op::FNEG | Op::FABS | Op::FCOPYSIGN | Op::IS_FPCLASS);
         if is_soft(from) && !works_on_bits && (op == Op::SETCC || (Op::FADD..=Op::FMODF).contains(&op)) {

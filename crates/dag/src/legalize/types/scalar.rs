@@ -9,7 +9,8 @@ use crate::{NodeId, Op, Val, Vals, Vt};
 
 impl Types<'_> {
     pub(super) fn scalar(&mut self, node: NodeId) -> Option<Vals> {
-        let (op, vt) = (self.dag[node].op, self.dag[node].vt);
+        let op = self.dag[node].op;
+        let vt = self.dag[node].vt;
         let x = self.dag.operand(node, 0);
         let from = self.dag.vt(x);
         if matches!(op, Op::SIGN_EXTEND | Op::ZERO_EXTEND | Op::ANY_EXTEND | Op::TRUNCATE) {
@@ -63,7 +64,8 @@ impl Types<'_> {
             return self.join(vt, &parts);
         }
         let last = parts.len() - 1;
-        let (top, top_bits) = (parts[last], self.dag.vt(x).bits() - 64 * last as u32);
+        let top = parts[last];
+        let top_bits = self.dag.vt(x).bits() - 64 * last as u32;
         let is_boolean = matches!(self.dag.op(top), Op::SETCC | Op::SETCCCARRY);
         let top = match op {
             _ if top_bits == self.dag.vt(top).bits() => top,

@@ -113,13 +113,15 @@ impl Types<'_> {
     }
 
     fn insert(&mut self, vector: Val, scalar: Val, lane: u32) -> Val {
-        let (vt, mut parts) = (self.dag.vt(vector), self.parts(vector));
+        let vt = self.dag.vt(vector);
+        let mut parts = self.parts(vector);
         let part = self.dag.vt(parts[0]);
         if lane >= vt.lanes() {
             return self.dag.undef(vt);
         }
         if part.is_vector() {
-            let (index, scalar) = ((lane / part.lanes()) as usize, self.for_lane(scalar, vt.element(), part.element()));
+            let index = (lane / part.lanes()) as usize;
+            let scalar = self.for_lane(scalar, vt.element(), part.element());
             parts[index] = self.dag.insert_lane(parts[index], scalar, lane % part.lanes());
         } else {
             let own = self.element_parts(scalar, vt.element());
@@ -130,7 +132,8 @@ impl Types<'_> {
 
     fn rearrange(&mut self, node: NodeId, sources: &[Val]) -> Val {
         let Node { op, vt, data, .. } = self.dag[node];
-        let (first, last_lanes) = (data as u32, self.dag.vt(sources[sources.len() - 1]).lanes());
+        let first = data as u32;
+        let last_lanes = self.dag.vt(sources[sources.len() - 1]).lanes();
         let in_sequence = |lane: u32| Some(((lane / last_lanes) as usize, lane % last_lanes));
         match op {
             Op::EXTRACT_SUBVECTOR => self.permute(vt, sources, &|lane| Some((0, first + lane))),

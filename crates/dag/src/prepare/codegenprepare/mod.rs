@@ -210,7 +210,8 @@ impl CodeGenPrepare {
 
     /// Walks a block backwards. Every use of an instruction, but by a phi, has been seen by the time it is reached.
     fn place_block(&mut self, input: &Input, block: Block) {
-        let (scope, function) = (input.context.scope, input.context.scope.function);
+        let scope = input.context.scope;
+        let function = input.context.scope.function;
         for &PhiInput { phi, block: to, value, .. } in input.info.phi_inputs(block) {
             if input.info.uses(phi) == 0 {
                 continue;
@@ -242,7 +243,9 @@ impl CodeGenPrepare {
                 placement |= if sinking::sinks(input, state, data) {
                     Placement::SUNK
                 } else {
-                    Placement::BUILT | Placement::EXPORTED | sinking::early_extension(input, state.outside_uses, inst, data)
+                    Placement::BUILT
+                        | Placement::EXPORTED
+                        | sinking::early_extension(input, state.outside_uses, inst, data)
                 };
             }
             self.insts[inst.0 as usize].placement |= placement;
@@ -270,17 +273,33 @@ impl CodeGenPrepare {
             }
             (Opcode::GetElementPtr, &[base, ref indices @ ..]) => {
                 let is_constant = indices.iter().all(|index| index.as_const().is_some());
-                self.note_use(input, base, region, if is_constant { OutsideUses::ADDRESS } else { OutsideUses::OFFSET });
+                self.note_use(
+                    input,
+                    base,
+                    region,
+                    if is_constant { OutsideUses::ADDRESS } else { OutsideUses::OFFSET },
+                );
                 indices.iter().for_each(|&index| self.note_use(input, index, region, OutsideUses::PLAIN));
             }
             (Opcode::ICmp, &[tested, other])
                 if data.int_predicate() <= IntPredicate::Ne && other.as_const().is_some() =>
             {
-                self.note_use(input, tested, region, if scope.as_int(other) == Some(0) { OutsideUses::TEST } else { OutsideUses::EQUAL });
+                self.note_use(
+                    input,
+                    tested,
+                    region,
+                    if scope.as_int(other) == Some(0) { OutsideUses::TEST } else { OutsideUses::EQUAL },
+                );
             }
             (Opcode::ZExt | Opcode::SExt, &[narrow]) if data.ty <= Type::I64 => {
-                let kind = if data.opcode == Opcode::ZExt { OutsideUses::ZERO_EXTENDED } else { OutsideUses::SIGN_EXTENDED };
-                self.note_use(input, narrow, region, if data.ty == Type::I64 { kind | OutsideUses::WIDE } else { kind });
+                let kind =
+                    if data.opcode == Opcode::ZExt { OutsideUses::ZERO_EXTENDED } else { OutsideUses::SIGN_EXTENDED };
+                self.note_use(
+                    input,
+                    narrow,
+                    region,
+                    if data.ty == Type::I64 { kind | OutsideUses::WIDE } else { kind },
+                );
             }
             (Opcode::ExtractValue, &[aggregate, index]) if is_pair_of_scalars(scope, scope.ty(aggregate)) => {
                 self.note_use_of_leaves(input, aggregate, region, OutsideUses::PLAIN, 1 << index.to_index());

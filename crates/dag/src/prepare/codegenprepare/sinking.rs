@@ -25,8 +25,12 @@ pub(super) fn early_extension(input: &Input, outside_uses: OutsideUses, inst: In
     let clears_upper_half = data.ty == Type::I32 && data.opcode.is_binary() && !outside_uses.contains(OutsideUses::PHI);
     let width = if outside_uses.contains(OutsideUses::WIDE) { Placement::WIDE } else { Placement::empty() };
     match () {
-        _ if outside_uses.contains(OutsideUses::SIGN_EXTENDED) && (is_load || has(AttrKind::SExt)) => Placement::SIGN_EXTENDED | width,
-        _ if outside_uses.contains(OutsideUses::ZERO_EXTENDED) && (is_load || has(AttrKind::ZExt) || clears_upper_half) => {
+        _ if outside_uses.contains(OutsideUses::SIGN_EXTENDED) && (is_load || has(AttrKind::SExt)) => {
+            Placement::SIGN_EXTENDED | width
+        }
+        _ if outside_uses.contains(OutsideUses::ZERO_EXTENDED)
+            && (is_load || has(AttrKind::ZExt) || clears_upper_half) =>
+        {
             Placement::ZERO_EXTENDED | width
         }
         _ => Placement::empty(),
@@ -46,7 +50,9 @@ pub(super) fn sinks(input: &Input, state: InstState, data: &InstData) -> bool {
         _ if state.outside_uses.contains(OutsideUses::PHI) => false,
         Opcode::ICmp => fits_register(source),
         Opcode::FCmp => source == Type::FLOAT || source == Type::DOUBLE,
-        Opcode::And => (OutsideUses::TEST | OutsideUses::EQUAL).contains(state.outside_uses) && scope.as_int(operands[1]).is_some(),
+        Opcode::And => {
+            (OutsideUses::TEST | OutsideUses::EQUAL).contains(state.outside_uses) && scope.as_int(operands[1]).is_some()
+        }
         Opcode::PtrToInt | Opcode::IntToPtr => {
             matches!((source, data.ty), (Type::PTR, Type::I64) | (Type::I64, Type::PTR))
         }

@@ -54,7 +54,9 @@ impl Verifier<'_> {
     fn require(&self, user: Inst, values: impl IntoIterator<Item = Value>, region: u32) -> Result<(), Finding> {
         match values.into_iter().all(|value| self.is_available(value, region)) {
             true => Ok(()),
-            false => Err(Finding { inst: user, what: "an operand is neither in its user's DAG, nor exported, nor sunk" }),
+            false => {
+                Err(Finding { inst: user, what: "an operand is neither in its user's DAG, nor exported, nor sunk" })
+            }
         }
     }
 

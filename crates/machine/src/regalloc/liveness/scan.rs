@@ -1,7 +1,7 @@
 //! Walks a function once: numbers its instructions, and lists what each does with which register.
 
-use limpid_ir::analysis::CountingSort;
 use limpid_ir::analysis::Cfg;
+use limpid_ir::analysis::CountingSort;
 use limpid_mc::{InstrFlags, Opcode, RegMask, members};
 use limpid_mir::{MBlock, MInst, MachineFunction, Operand, Reg, Touched};
 

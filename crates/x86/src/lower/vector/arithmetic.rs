@@ -7,7 +7,8 @@ use crate::isa::{Features, op};
 
 impl Vectors<'_> {
     pub(super) fn arithmetic(&mut self, node: NodeId) -> Option<Val> {
-        let (op, vt) = (self.dag[node].op, self.dag[node].vt);
+        let op = self.dag[node].op;
+        let vt = self.dag[node].vt;
         if op == Op::CTPOP {
             return Some(self.population(self.dag.operand(node, 0)));
         }
@@ -73,7 +74,8 @@ impl Vectors<'_> {
         let [a, b] = [a, b].map(|x| self.dag.bitcast(x, words));
         let even = self.dag.binary(Op::MUL, a, b);
         let even = self.dag.binary_imm(Op::AND, even, 0xff);
-        let (odd_a, odd_b) = (self.dag.binary_imm(Op::SRL, a, 8), self.dag.binary_imm(Op::AND, b, 0xff00));
+        let odd_a = self.dag.binary_imm(Op::SRL, a, 8);
+        let odd_b = self.dag.binary_imm(Op::AND, b, 0xff00);
         let odd = self.dag.binary(Op::MUL, odd_a, odd_b);
         self.dag.binary(Op::OR, even, odd)
     }
@@ -83,7 +85,8 @@ impl Vectors<'_> {
         if self.has(Features::SSE41) && self.fits_signed(a, 32) && self.fits_signed(b, 32) {
             return self.op(op::PMULDQrr, vt, &[a, b]);
         }
-        let (low_a, low_b) = (self.low_words(a), self.low_words(b));
+        let low_a = self.low_words(a);
+        let low_b = self.low_words(b);
         let mut crossed = None;
         for (x, y) in [(a, low_b), (b, low_a)] {
             if self.leading_zeros(x) < 32 {

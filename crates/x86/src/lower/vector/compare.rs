@@ -62,7 +62,8 @@ impl Vectors<'_> {
                 // The high halves decide, unless they are equal: then the borrow from the low halves does.
                 let mut greater = self.op(op::PCMPGTDrr, vt, &[a, b]);
                 if !self.dag.is_zero(a) && !self.dag.is_all_ones(b) {
-                    let (equal, difference) = (self.op(op::PCMPEQDrr, vt, &[a, b]), self.dag.binary(Op::SUB, b, a));
+                    let equal = self.op(op::PCMPEQDrr, vt, &[a, b]);
+                    let difference = self.dag.binary(Op::SUB, b, a);
                     let borrow = self.dag.binary(Op::AND, equal, difference);
                     greater = self.dag.binary(Op::OR, greater, borrow);
                 }
@@ -77,7 +78,8 @@ impl Vectors<'_> {
                 self.integer_predicate(extreme, kept, Cond::Eq)
             }
             Cond::Ule if bits == 16 => {
-                let (excess, zero) = (self.dag.binary(Op::USUBSAT, a, b), self.zero(vt));
+                let excess = self.dag.binary(Op::USUBSAT, a, b);
+                let zero = self.zero(vt);
                 self.integer_predicate(excess, zero, Cond::Eq)
             }
             Cond::Ugt if has_minimum && let Some(limit @ 1..) = self.dag.as_splat_constant(a) => {
@@ -118,7 +120,8 @@ impl Vectors<'_> {
     }
 
     pub(super) fn select(&mut self, node: NodeId) -> Option<Val> {
-        let (vt, [mut mask, mut if_true, mut if_false]) = (self.dag[node].vt, self.dag.args(node));
+        let vt = self.dag[node].vt;
+        let [mut mask, mut if_true, mut if_false] = self.dag.args(node);
         if let Some(extremum) = self.extremum(mask, if_true, if_false) {
             return Some(extremum);
         }
@@ -130,7 +133,8 @@ impl Vectors<'_> {
             return Some(self.dag.shuffle(if_true, if_false, &picks));
         }
         if let Some(opposite) = self.complement(mask) {
-            (mask, if_true, if_false) = (opposite, if_false, if_true);
+            mask = opposite;
+            std::mem::swap(&mut if_true, &mut if_false);
         }
         let mask = self.dag.sext_or_trunc(mask, vt.to_int());
         let [a, b] = [if_true, if_false].map(|x| self.dag.bitcast(x, vt.to_int()));
@@ -156,7 +160,8 @@ impl Vectors<'_> {
                 self.exactly(if vt.bits() == 256 { op::VPBLENDVBYrrr } else { op::VPBLENDVBrrr }, vt, &[b, a, mask])
             }
             _ => {
-                let (a, b) = (self.dag.binary(Op::AND, mask, a), self.dag.binary(Op::AND, inverse, b));
+                let a = self.dag.binary(Op::AND, mask, a);
+                let b = self.dag.binary(Op::AND, inverse, b);
                 self.dag.binary(Op::OR, a, b)
             }
         })
@@ -220,7 +225,8 @@ impl Vectors<'_> {
     }
 
     pub(super) fn masked_access(&mut self, node: NodeId) -> Vals {
-        let (loads, mem) = (self.dag.op(node) == Op::MLOAD, *self.dag.mem(node));
+        let loads = self.dag.op(node) == Op::MLOAD;
+        let mem = *self.dag.mem(node);
         let order = if loads { [0, 3, 1, 2] } else { [0, 1, 2, 3] };
         let [chain, value, address, mask] = order.map(|index| self.dag.operand(node, index));
         let vt = self.dag.vt(value);
@@ -243,7 +249,8 @@ impl Vectors<'_> {
     /// Whether each group of `bits` bits of `value` is plainly all zeros or all ones.
     pub(super) fn is_mask(&self, value: Val, bits: u32, depth: u32) -> bool {
         let value = self.dag.peek_bitcasts(value);
-        let (op, vt) = (self.dag.op(value), self.dag.vt(value));
+        let op = self.dag.op(value);
+        let vt = self.dag.vt(value);
         let mut inputs = self.dag.operands(value).iter().filter(|&&input| self.dag.vt(input).is_vector());
         let wide_enough = vt.element_bits() >= bits;
         match op {

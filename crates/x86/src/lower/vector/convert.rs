@@ -8,7 +8,9 @@ use crate::isa::{Features, Row, op};
 
 impl Vectors<'_> {
     pub(super) fn convert(&mut self, node: NodeId) -> Option<Val> {
-        let (op, vt, x) = (self.dag[node].op, self.dag[node].vt, self.dag.operand(node, 0));
+        let op = self.dag[node].op;
+        let vt = self.dag[node].vt;
+        let x = self.dag.operand(node, 0);
         let from = self.dag.vt(x);
         let opcode = match (op, from.element(), vt.element()) {
             (Op::SIGN_EXTEND | Op::SIGN_EXTEND_VECTOR_INREG, ..) => return Some(self.extend(x, vt, Op::SIGN_EXTEND)),
@@ -39,7 +41,9 @@ impl Vectors<'_> {
     /// Extends the low lanes of `x` to fill a `vt`.
     fn extend(&mut self, x: Val, vt: Vt, kind: Op) -> Val {
         let x = if self.dag.vt(x).bits() == 256 { self.half(x, 0) } else { x };
-        let (from, to, lanes) = (self.dag.vt(x).element_bits(), vt.element_bits(), vt.lanes() as usize);
+        let from = self.dag.vt(x).element_bits();
+        let to = vt.element_bits();
+        let lanes = vt.lanes() as usize;
         let source = self.dag.vt(x).lanes() as usize;
         if !self.has_integer_unit(vt) {
             let upper: Mask =

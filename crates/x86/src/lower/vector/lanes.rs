@@ -8,7 +8,8 @@ use crate::isa::{Features, op};
 
 impl Vectors<'_> {
     pub(super) fn build(&mut self, node: NodeId) -> Option<Val> {
-        let (value, vt) = (node.value(), self.dag[node].vt);
+        let value = node.value();
+        let vt = self.dag[node].vt;
         if self.dag.is_constant(value) {
             return (self.dag.is_zero(value) || self.dag.is_all_ones(value)).then_some(value);
         }
@@ -63,7 +64,8 @@ impl Vectors<'_> {
 
     /// The shuffle that gives `scalars`, if they all come out of one or two vectors of type `vt`.
     fn as_shuffle(&mut self, vt: Vt, scalars: &[Val]) -> Option<Val> {
-        let (mut sources, mut mask) = (Vec::new(), Mask::new());
+        let mut sources = Vec::new();
+        let mut mask = Mask::new();
         for &scalar in scalars {
             if self.dag.is_undef(scalar) {
                 mask.push(UNDEF);
@@ -99,7 +101,8 @@ impl Vectors<'_> {
 
     /// The rules take floats, and integers of 32 and 64 bits.
     pub(super) fn scalar_to_vector(&mut self, node: NodeId) -> Val {
-        let (vt, scalar) = (self.dag[node].vt, self.dag.operand(node, 0));
+        let vt = self.dag[node].vt;
+        let scalar = self.dag.operand(node, 0);
         let register = if vt.is_float() || vt.element_bits() == 64 { vt.element() } else { Vt::I32 };
         if self.dag.vt(scalar) == register {
             return node.value();
@@ -109,8 +112,10 @@ impl Vectors<'_> {
     }
 
     pub(super) fn extract(&mut self, node: NodeId) -> Option<Val> {
-        let (result, [vector, index]) = (self.dag[node].vt, self.dag.args(node));
-        let (vt, lane) = (self.dag.vt(vector), self.dag.as_constant(index)? as u32);
+        let result = self.dag[node].vt;
+        let [vector, index] = self.dag.args(node);
+        let vt = self.dag.vt(vector);
+        let lane = self.dag.as_constant(index)? as u32;
         let bits = vt.element_bits();
         let scalar = if vt.bits() == 256 {
             let half = self.half(vector, lane / (vt.lanes() / 2));
@@ -144,7 +149,8 @@ impl Vectors<'_> {
 
     fn insert_lane(&mut self, vector: Val, scalar: Val, lane: u32) -> Val {
         let vt = self.dag.vt(vector);
-        let (bits, lanes) = (vt.element_bits(), vt.lanes());
+        let bits = vt.element_bits();
+        let lanes = vt.lanes();
         if self.dag.is_undef(scalar) {
             return vector;
         }
@@ -189,7 +195,9 @@ impl Vectors<'_> {
     }
 
     pub(super) fn halves(&mut self, node: NodeId) -> Option<Val> {
-        let (vt, first, a) = (self.dag[node].vt, self.dag[node].data as u32, self.dag.operand(node, 0));
+        let vt = self.dag[node].vt;
+        let first = self.dag[node].data as u32;
+        let a = self.dag.operand(node, 0);
         let b = self.dag.operand(node, self.dag[node].operand_count() - 1);
         Some(match self.dag.op(node) {
             Op::EXTRACT_SUBVECTOR if first == 0 => self.reinterpret(a, vt),

@@ -59,7 +59,8 @@ fn with_lanes(vt: Vt, bits: u32) -> Vt {
 impl Vectors<'_> {
     /// The node's result, as any type of its size.
     fn value(&mut self, node: NodeId) -> Option<Val> {
-        let (op, vt) = (self.dag[node].op, self.dag[node].vt);
+        let op = self.dag[node].op;
+        let vt = self.dag[node].vt;
         let a = self.dag.operand(node, 0);
         match op {
             Op::BUILD_VECTOR => self.build(node),

@@ -23,12 +23,14 @@ fn clamped(x86: &X86Lowering, dag: &Dag, value: Val, [low, high]: [i64; 2]) -> O
 
 /// The pack instructions that a truncation and its operand amount to.
 pub fn saturating_pack(x86: &X86Lowering, dag: &mut Dag, truncation: NodeId) -> Option<Val> {
-    let (vt, source) = (dag[truncation].vt, dag.operand(truncation, 0));
+    let vt = dag[truncation].vt;
+    let source = dag.operand(truncation, 0);
     let wide = dag.vt(source);
     if !vt.is_vector() || !vt.lanes().is_power_of_two() || wide.bits() > MAX_BITS {
         return None;
     }
-    let (signed_bytes, unsigned_bytes) = ([-128, 127], [0, 255]);
+    let signed_bytes = [-128, 127];
+    let unsigned_bytes = [0, 255];
     let forms: &[(&[_], _)] = match (wide.element(), vt.element()) {
         (Vt::I16, Vt::I8) => &[(&[op::PACKSSWBrr], signed_bytes), (&[op::PACKUSWBrr], unsigned_bytes)],
         (Vt::I32, Vt::I8) => {

@@ -110,7 +110,8 @@ impl Vectors<'_> {
             }
             op @ (Op::AND | Op::XOR | Op::SUB) if depth < 3 => {
                 let [a, b] = self.dag.args(vector);
-                let (a, b) = (self.uniform_lane(a, depth + 1)?, self.uniform_lane(b, depth + 1)?);
+                let a = self.uniform_lane(a, depth + 1)?;
+                let b = self.uniform_lane(b, depth + 1)?;
                 self.dag.binary(op, a, b)
             }
             _ => self.dag.splat_value(vector)?,
@@ -124,7 +125,8 @@ impl Vectors<'_> {
             return self.op(opcode, vt, &[x, count]);
         }
         // Bytes shift as words; a shifted word of ones shows which bits came from the byte beside.
-        let (words, ones) = (self.dag.bitcast(x, with_lanes(vt, 16)), self.dag.all_ones(with_lanes(vt, 16)));
+        let words = self.dag.bitcast(x, with_lanes(vt, 16));
+        let ones = self.dag.all_ones(with_lanes(vt, 16));
         let [shifted, ones] = [words, ones].map(|words| {
             let shifted = self.shift_by_count(op, words, count);
             self.dag.bitcast(shifted, vt)

@@ -93,7 +93,8 @@ impl Vectors<'_> {
     fn two_float_shuffles(&mut self, shuffle: &Shuffle, half: &[i32]) -> Val {
         let Shuffle { a, b, vt, .. } = *shuffle;
         let from = |input: i32| half.iter().copied().filter(|&lane| lane >= 0 && lane / 4 == input).collect::<Mask>();
-        let (firsts, seconds) = (from(0), from(1));
+        let firsts = from(0);
+        let seconds = from(1);
         if firsts.len() <= 2 && seconds.len() <= 2 {
             let gathered = [firsts[0], firsts[firsts.len() - 1], seconds[0], seconds[seconds.len() - 1]];
             let both = self.op_imm(op::SHUFPSrri, vt, &[a, b], mask::immediate(&gathered));

@@ -31,7 +31,8 @@ pub fn narrowed(mask: &[i32], scale: i32) -> Mask {
 
 /// The mask of `group` lanes that every group follows, if none takes lanes from another.
 pub fn repeated(mask: &[i32], group: i32) -> Option<Mask> {
-    let (lanes, mut common) = (mask.len() as i32, Mask::from_elem(UNDEF, group as usize));
+    let lanes = mask.len() as i32;
+    let mut common = Mask::from_elem(UNDEF, group as usize);
     for (&lane, position) in mask.iter().zip(0..).filter(|&(&lane, _)| lane != UNDEF) {
         if lane >= 0 && lane % lanes / group != position / group {
             return None;

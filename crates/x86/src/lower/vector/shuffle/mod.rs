@@ -58,7 +58,8 @@ impl Shuffle {
 
 impl Vectors<'_> {
     pub(super) fn shuffle_node(&mut self, node: NodeId) -> Val {
-        let (vt, [a, b]) = (self.dag[node].vt, self.dag.args(node));
+        let vt = self.dag[node].vt;
+        let [a, b] = self.dag.args(node);
         let lanes = vt.lanes() as usize;
         let is_zero = |source: Val, lane: usize| {
             self.dag.is_zero(source)
@@ -98,7 +99,8 @@ impl Vectors<'_> {
         while shuffle.bits < 64
             && let Some(wider) = mask::widened(&shuffle.mask)
         {
-            (shuffle.bits, shuffle.mask) = (shuffle.bits * 2, wider);
+            shuffle.bits *= 2;
+            shuffle.mask = wider;
         }
         if let Some(result) = self.broadcast(&shuffle) {
             return result;
@@ -112,7 +114,8 @@ impl Vectors<'_> {
     /// Keeps the lanes for which `keeps` holds, and clears the others.
     fn clear_lanes(&mut self, value: Val, bits: u32, keeps: impl Fn(usize) -> bool) -> Val {
         let vt = with_lanes(self.dag.vt(value), bits);
-        let (value, kept) = (self.dag.bitcast(value, vt), self.constants(vt, |lane| if keeps(lane) { !0 } else { 0 }));
+        let value = self.dag.bitcast(value, vt);
+        let kept = self.constants(vt, |lane| if keeps(lane) { !0 } else { 0 });
         self.dag.binary(Op::AND, value, kept)
     }
 }

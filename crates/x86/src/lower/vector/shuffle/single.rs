@@ -209,7 +209,8 @@ impl Vectors<'_> {
         if scale > 2 && self.has(Features::SSSE3) {
             return None;
         }
-        let (mut value, mut first) = (a, first);
+        let mut value = a;
+        let mut first = first;
         for step in 0..scale.ilog2() {
             let middle = lanes >> (step + 1);
             let forms = match first < middle {
@@ -217,7 +218,8 @@ impl Vectors<'_> {
                 false => [op::PUNPCKHBWrr, op::PUNPCKHWDrr, op::PUNPCKHDQrr],
             };
             let fill = if is_zeroing { self.zero(vt) } else { value };
-            (value, first) = (self.op(by_width(bits << step, forms), vt, &[value, fill]), first % middle);
+            value = self.op(by_width(bits << step, forms), vt, &[value, fill]);
+            first %= middle;
         }
         Some(value)
     }

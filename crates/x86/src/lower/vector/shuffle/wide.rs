@@ -10,7 +10,8 @@ use crate::lower::vector::{Vectors, with_lanes};
 impl Vectors<'_> {
     pub(super) fn shuffle_wide(&mut self, shuffle: &Shuffle) -> Val {
         let Shuffle { a, b, vt, bits, ref mask } = *shuffle;
-        let (lanes, group) = (shuffle.lanes(), shuffle.lanes() / 2);
+        let lanes = shuffle.lanes();
+        let group = shuffle.lanes() / 2;
         if let Some(blended) = self.blend(shuffle) {
             return blended;
         }
@@ -86,7 +87,8 @@ impl Vectors<'_> {
 
     /// If each half of the result draws on at most two halves of the inputs, brings those to it first.
     fn halves_first(&mut self, shuffle: &Shuffle) -> Option<Val> {
-        let (lanes, group) = (shuffle.lanes(), shuffle.lanes() / 2);
+        let lanes = shuffle.lanes();
+        let group = shuffle.lanes() / 2;
         let mut sources = [[UNDEF; 2]; 2];
         let mut mask = shuffle.mask.clone();
         for (lane, position) in mask.iter_mut().zip(0..).filter(|(lane, _)| **lane >= 0) {
