@@ -1,10 +1,15 @@
 ; A dump shows each call that has several results, whether or not they are used.
 ; RUN: llc -O2 -mtriple=x86_64-linux-gnu -filetype=null -debug-only=isel-dump -dump-sorted-dags
-; RUN: llc -O2 -mtriple=aarch64-linux-gnu -filetype=null -debug-only=isel-dump -dump-sorted-dags
 ; CHECK: Selected selection DAG: %bb.0 'unused:'
 ; CHECK: i64,f64,ch =
 ; CHECK: Selected selection DAG: %bb.0 'second:'
 ; CHECK: i64,f64,ch =
+; `bl` also writes the link register.
+; RUN: llc -O2 -mtriple=aarch64-linux-gnu -filetype=null -debug-only=isel-dump -dump-sorted-dags
+; CHECK: Selected selection DAG: %bb.0 'unused:'
+; CHECK: i64,f64,i64,ch =
+; CHECK: Selected selection DAG: %bb.0 'second:'
+; CHECK: i64,f64,i64,ch =
 
 declare { i64, double } @both()
 

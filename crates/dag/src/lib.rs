@@ -10,6 +10,7 @@ mod combine;
 mod conventions;
 mod dump;
 pub mod graph;
+mod job;
 mod known;
 pub mod legalize;
 mod lowering;

@@ -1,12 +1,13 @@
 //! Addresses, and the `getelementptr`s that fold into them.
 
-use limpid_ir::{Const, GepStep, GepWalk, GlobalId, Inst, InstData, Opcode, Type, Value};
+use limpid_ir::{Const, GepStep, GepWalk, Inst, InstData, Opcode, Type, Value};
 use limpid_mc::PhysReg;
 use limpid_object::constant::global_offset;
 use limpid_target::{Error, GlobalAccess};
 
+use crate::bytes;
 use crate::class::{Class, Kind};
-use crate::memory;
+use crate::operands::{Address, Anchor};
 use crate::registers::Locks;
 use crate::selector::{Selected, Selector};
 use crate::target::FastTarget;
@@ -18,40 +19,6 @@ const MAX_GLOBAL_OFFSET: i64 = 1 << 24;
 const NEAR: u64 = MAX_GLOBAL_OFFSET as u64 / 2;
 /// An offset that still fits 32 bits when the size of any value is added.
 const MAX_OFFSET: i64 = 1 << 30;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Anchor {
-    Reg(PhysReg),
-    /// Only on a target that says `ADDRESSES_GLOBALS`, and never with an index.
-    Global(GlobalId),
-}
-
-/// `anchor + index * scale + offset`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Address {
-    pub anchor: Anchor,
-    pub index: Option<PhysReg>,
-    /// 1, 2, 4 or 8.
-    pub scale: u8,
-    pub offset: i32,
-}
-
-impl Address {
-    #[inline]
-    pub const fn at(base: PhysReg, offset: i32) -> Address {
-        Address { anchor: Anchor::Reg(base), index: None, scale: 1, offset }
-    }
-
-    #[inline]
-    pub fn plus(self, bytes: u32) -> Address {
-        Address { offset: self.offset.wrapping_add_unsigned(bytes), ..self }
-    }
-
-    #[inline]
-    pub(crate) fn is_plain(self) -> bool {
-        self.index.is_none() && matches!(self.anchor, Anchor::Reg(_))
-    }
-}
 
 /// Takes a pointer as an address, together with the `getelementptr` that waited for this.
 #[inline(always)]
@@ -94,19 +61,6 @@ fn global_address<T: FastTarget>(s: &Selector<T>, constant: Const) -> Option<Add
     })
 }
 
-/// Computes an address into one register. Of the locks since `locked`, only that register's remains.
-pub fn flatten<T: FastTarget>(s: &mut Selector<T>, address: Address, locked: Locks) -> Address {
-    s.state.registers.restore_locks(locked);
-    let register = s.temp(Kind::Int);
-    T::load_address(s, register, address);
-    Address::at(register, 0)
-}
-
-/// The same address as a register and an offset.
-pub fn to_plain<T: FastTarget>(s: &mut Selector<T>, address: Address) -> Address {
-    if address.is_plain() { address } else { flatten(s, address, s.state.registers.locks()) }
-}
-
 fn element_address<T: FastTarget>(s: &mut Selector<T>, data: &InstData, operands: &[Value]) -> Address {
     let locked = s.state.registers.locks();
     let base = take_base(s, operands[0]);
@@ -138,7 +92,7 @@ fn add_indices<T: FastTarget>(
             }
             Some(GepStep::Scaled(size)) => {
                 if !address.is_plain() {
-                    address = flatten(s, address, locked);
+                    address = bytes::flatten(s, address, locked);
                 }
                 let (index, scale) = take_index(s, index, size);
                 address.index = Some(index);
@@ -151,7 +105,7 @@ fn add_indices<T: FastTarget>(
     if (-reach..reach).contains(&offset) {
         return Address { offset: offset as i32, ..address };
     }
-    let address = to_plain(s, address);
+    let address = bytes::to_plain(s, address);
     let index = s.temp(Kind::Int);
     T::load_imm(s, index, offset as u64);
     Address { index: Some(index), scale: 1, ..address }
@@ -165,7 +119,7 @@ fn take_index<T: FastTarget>(s: &mut Selector<T>, index: Value, size: u64) -> (P
         return (s.take_reg(index, class), scale as u8);
     }
     let register = if class.kind == Kind::Memory {
-        let low_word = memory::take_memory(s, index);
+        let low_word = bytes::take_memory(s, index);
         let register = s.temp(Kind::Int);
         T::load(s, register, 8, T::frame_address(low_word));
         register

@@ -3,9 +3,9 @@
 use limpid_ir::{Inst, InstData, Type, Value};
 use limpid_target::Error;
 
-use crate::memory;
 use crate::selector::{Cause, Selected, Selector};
 use crate::target::FastTarget;
+use crate::{bytes, memory};
 
 /// Defines `inst` as a copy of a value of kind `Memory`, and returns its home, which may be changed.
 /// At the value's last use its home is simply taken over, so a chain of insertions copies nothing.
@@ -30,7 +30,7 @@ fn member_offset<T: FastTarget>(s: &mut Selector<T>, aggregate: Type, indices: &
 }
 
 fn extract<T: FastTarget>(s: &mut Selector<T>, inst: Inst, data: &InstData, whole: Value, offset: u32) {
-    let address = T::frame_address(memory::take_memory(s, whole)).plus(offset);
+    let address = T::frame_address(bytes::take_memory(s, whole)).plus(offset);
     memory::load_value(s, inst, s.class(data.ty), address);
 }
 

@@ -12,7 +12,7 @@ use crate::class::{Class, Kind};
 use crate::selector::Selector;
 use crate::target::FastTarget;
 use crate::values::Source;
-use crate::{memory, scalar};
+use crate::{bytes, scalar};
 
 #[derive(Default)]
 pub struct Edges {
@@ -161,10 +161,10 @@ fn move_to_frame<T: FastTarget>(s: &mut Selector<T>, slot: i32, value: Value, sa
     let ty = s.scope.ty(value);
     let class = s.class(ty);
     if let (Kind::Memory, Some(constant)) = (class.kind, value.as_const()) {
-        return memory::store_constant(s, to, constant);
+        return bytes::store_constant(s, to, constant);
     }
     match saved.map_or_else(|| s.peek(value), Source::Frame) {
-        Source::Frame(from) if class.kind == Kind::Memory => memory::copy_value(s, to, T::frame_address(from), ty),
+        Source::Frame(from) if class.kind == Kind::Memory => bytes::copy_value(s, to, T::frame_address(from), ty),
         _ if class.kind == Kind::Memory => {}
         source => s.store_source(to, source, class),
     }

@@ -1,4 +1,4 @@
-//! Landing pads and `resume`.
+//! `invoke`, landing pads and `resume`.
 
 use limpid_ir::{Block, Inst, InstData, Opcode, Value};
 use limpid_lowering::libcalls::Libcall;
@@ -6,13 +6,14 @@ use limpid_mc::code::{CodeBuffer, Label};
 use limpid_object::PadId;
 use limpid_target::Error;
 
-use crate::calls::Callee;
+use crate::calls::CallLowering;
 use crate::class::{Class, Kind};
 use crate::edges::Edges;
+use crate::operands::Callee;
 use crate::selector::Selector;
 use crate::target::FastTarget;
 use crate::values::Source;
-use crate::{edges, memory};
+use crate::{bytes, edges, protector};
 
 #[derive(Default)]
 pub struct LandingPads {
@@ -27,8 +28,35 @@ impl LandingPads {
         self.shared.clear();
     }
 
+    pub fn invoke<'a, T: FastTarget>(
+        &mut self,
+        s: &mut Selector<'a, T>,
+        edges: &mut Edges,
+        calls: &mut CallLowering,
+        inst: Inst,
+        data: &'a InstData,
+        operands: &[Value],
+    ) {
+        let &[ref operands @ .., normal, unwind] = operands else { unreachable!("an invoke has two successors") };
+        protector::check_before(s, inst);
+        let pad = Some(self.pad_for(s, edges, unwind.to_block()));
+        if !calls.try_plain_call(s, inst, data, operands, pad) {
+            let call = s.scope.call(inst);
+            if call.intrinsic().is_some() || call.inline_asm().is_some() {
+                return s.hand_over("invoke-of-intrinsic-or-asm");
+            }
+            calls.call_function(s, call, data, pad);
+        }
+        if !edges.has_stubs() {
+            return edges.take_edge(s, normal.to_block());
+        }
+        let label = edges.edge_label(s, normal.to_block());
+        T::jump(s, label);
+        edges.emit_stubs(s, true);
+    }
+
     /// The pad at which exceptions of the current `invoke` land: the block, or the stub of its edge.
-    pub fn pad_for<T: FastTarget>(&mut self, s: &mut Selector<T>, edges: &mut Edges, block: Block) -> PadId {
+    fn pad_for<T: FastTarget>(&mut self, s: &mut Selector<T>, edges: &mut Edges, block: Block) -> PadId {
         if self.shared.is_empty() {
             self.shared.resize(s.scope.function.block_count(), None);
         }
@@ -66,13 +94,13 @@ pub fn landing_pad<T: FastTarget>(s: &mut Selector<T>, inst: Inst, data: &InstDa
     }
     let home = T::frame_address(s.define_memory(inst));
     for (leaf, register) in types.leaves(data.ty).zip(T::REGISTERS.exception) {
-        memory::store_register(s, home.plus(leaf.offset as u32), types.store_size(leaf.ty).min(8) as u32, register);
+        bytes::store_register(s, home.plus(leaf.offset as u32), types.store_size(leaf.ty).min(8) as u32, register);
     }
 }
 
 pub fn resume<T: FastTarget>(s: &mut Selector<T>, exception: Value) {
     let source = match s.class_of(exception).kind {
-        Kind::Memory => Source::Frame(memory::take_memory(s, exception)),
+        Kind::Memory => Source::Frame(bytes::take_memory(s, exception)),
         _ => s.take(exception),
     };
     s.load_source(T::REGISTERS.first_argument, source, Class::WORD);

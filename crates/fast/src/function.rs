@@ -1,6 +1,6 @@
 //! The walk over a function, and the dispatch on each instruction.
 
-use limpid_ir::{AttrKind, AttrSetId, Block, CallingConv, Inst, InstData, Opcode, Value, limits};
+use limpid_ir::{Access, AttrKind, AttrSetId, Block, CallingConv, Inst, InstData, Opcode, Value, limits};
 use limpid_lowering::Hook;
 use limpid_object::Origin;
 use limpid_target::Error;
@@ -15,7 +15,7 @@ use crate::fallback::Fallback;
 use crate::selector::{Assumptions, Cause, Selected, Selector, Stop};
 use crate::switches::SwitchLowering;
 use crate::target::FastTarget;
-use crate::{address, aggregate, allocas, exceptions, intrinsics, memory, scalar};
+use crate::{address, aggregate, allocas, exceptions, intrinsics, memory, protector, scalar};
 
 /// The parts that lower what takes more than its operands, each with the state that only it needs.
 #[derive(Default)]
@@ -161,18 +161,20 @@ impl FunctionSelector {
         match data.opcode {
             Load => return memory::load(s, inst, data, operands[0]),
             Store => return memory::store(s, inst, data, operands[0], operands[1]),
-            Call => return self.calls.lower_call(s, inst, data, operands),
+            Call => return self.call(s, inst, data, operands),
             Br => self.edges.branch(s, operands),
             Alloca => allocas::alloca(s, inst, data, operands[0]),
             PHI => {}
             Ret => arguments::ret(s, &mut self.calls, operands.first().copied()),
             Switch => self.switches.lower(s, &mut self.edges, inst, operands),
             IndirectBr => self.addresses.indirect_branch(s, &mut self.edges, operands),
-            Invoke => self.calls.lower_invoke(s, &mut self.edges, &mut self.pads, inst, data, operands),
+            Invoke => self.pads.invoke(s, &mut self.edges, &mut self.calls, inst, data, operands),
             LandingPad => exceptions::landing_pad(s, inst, data),
             Resume => exceptions::resume(s, operands[0]),
             Unreachable => T::trap(s),
-            Fence | AtomicCmpXchg | AtomicRMW => return memory::atomic(s, inst, operands),
+            Fence if data.access().sync_scope == Access::SINGLE_THREAD => {}
+            Fence => T::fence(s, data.access().ordering),
+            AtomicCmpXchg | AtomicRMW => return memory::atomic(s, inst, data),
             VAArg => return Err("va-arg"),
             CallBr => s.hand_over("asm-goto"),
             CleanupRet | CatchRet | CatchSwitch | CleanupPad | CatchPad | Argument => {
@@ -195,6 +197,31 @@ impl FunctionSelector {
             }
             _ => return scalar::cast(s, &mut self.calls, inst, data, operands[0]),
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn call<'a, T: FastTarget>(
+        &mut self,
+        s: &mut Selector<'a, T>,
+        inst: Inst,
+        data: &'a InstData,
+        operands: &[Value],
+    ) -> Selected {
+        protector::check_before(s, inst);
+        if self.calls.try_plain_call(s, inst, data, operands, None) { Ok(()) } else { self.any_call(s, inst, data) }
+    }
+
+    #[inline(never)]
+    fn any_call<'a, T: FastTarget>(&mut self, s: &mut Selector<'a, T>, inst: Inst, data: &'a InstData) -> Selected {
+        let call = s.scope.call(inst);
+        if let Some(intrinsic) = call.intrinsic() {
+            return intrinsics::select(s, &mut self.calls, inst, intrinsic, call.args());
+        }
+        if call.global.is_none() && call.inline_asm().is_some() {
+            return Err("inline-asm");
+        }
+        self.calls.call_function(s, call, data, None);
         Ok(())
     }
 

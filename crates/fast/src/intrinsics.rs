@@ -4,12 +4,12 @@ use limpid_ir::{Inst, Intrinsic, Type, Value};
 use limpid_lowering::libcalls::Libcall;
 use smallvec::SmallVec;
 
-use crate::address::Address;
 use crate::calls::{CallLowering, varargs};
 use crate::class::{Class, Kind};
+use crate::operands::Address;
 use crate::selector::{Selected, Selector};
 use crate::target::FastTarget;
-use crate::{address, memory, scalar, wide};
+use crate::{address, bytes, scalar, wide};
 
 /// Longer copies and fills of a known size call the library.
 const MAX_INLINE_BYTES: u64 = 96;
@@ -111,6 +111,13 @@ fn portable_intrinsic<T: FastTarget>(
             s.define_imm(inst, id.into());
         }
         (ThreadLocalAddress, _) if s.options.platform.emulated_tls => return Err("emulated-thread-local"),
+        (ThreadLocalAddress, &[variable]) => match s.scope.as_global(variable) {
+            Some(global) if s.options.access(s.scope.module, global).is_dynamic() => {
+                T::dynamic_thread_local(s, inst, global)
+            }
+            _ => scalar::rename(s, inst, variable),
+        },
+        (Target, _) => return Err("target-intrinsic"),
         (Trap | DebugTrap, _) if s.scope.call(inst).trap_function().is_some() => return Err("trap-function"),
         (Trap, _) => T::trap(s),
         (StackSave, _) => {
@@ -128,7 +135,7 @@ fn portable_intrinsic<T: FastTarget>(
             walk_frames(s, inst, depth, intrinsic == ReturnAddress)
         }
         _ => {
-            let selected = T::intrinsic(s, inst, intrinsic, args);
+            let selected = machine_intrinsic(s, inst, intrinsic, args);
             let needs_library = selected.is_err() && class.kind == Kind::Float && !s.target.inlines(intrinsic);
             let libcall = Libcall::of_intrinsic(intrinsic, s.scope.function[inst].ty, &s.options.platform)
                 .filter(|_| needs_library);
@@ -137,6 +144,19 @@ fn portable_intrinsic<T: FastTarget>(
         }
     }
     Ok(())
+}
+
+fn machine_intrinsic<T: FastTarget>(s: &mut Selector<T>, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
+    if T::special_intrinsic(s, inst, intrinsic, args) {
+        return Ok(());
+    }
+    let ty = s.scope.ty(*args.first().ok_or("intrinsic")?);
+    let class = s.class(ty);
+    match class.kind {
+        Kind::Float => T::float_intrinsic(s, inst, intrinsic, class, args),
+        Kind::Int if class.is_native() => T::int_intrinsic(s, inst, intrinsic, class, args),
+        _ => Err(s.type_cause(ty)),
+    }
 }
 
 fn memory_intrinsic<T: FastTarget>(
@@ -157,7 +177,7 @@ fn memory_intrinsic<T: FastTarget>(
     match s.scope.as_int(size).filter(|&size| size <= limit) {
         Some(size) if fills && s.scope.as_int(from) == Some(0) => {
             let to = address::take_address(s, to);
-            memory::zero_bytes(s, to, size as u32);
+            bytes::zero_bytes(s, to, size as u32);
         }
         Some(size) if !fills && intrinsic != Memmove => {
             let to = address::take_address(s, to);
@@ -165,9 +185,9 @@ fn memory_intrinsic<T: FastTarget>(
             // What is as aligned as a vector most likely is one.
             let align = || s.scope.call(inst).site_attrs().param(0).align();
             if size.is_multiple_of(16) && align().is_some_and(|align| align.bytes() >= size) {
-                memory::copy_vectors(s, to, from, size as u32);
+                bytes::copy_vectors(s, to, from, size as u32);
             } else {
-                memory::copy_bytes(s, to, from, size as u32);
+                bytes::copy_bytes(s, to, from, size as u32);
             }
         }
         _ if must_inline => return Err("intrinsic"),

@@ -18,6 +18,7 @@ mod aggregate;
 mod allocas;
 mod block_addresses;
 mod blocks;
+mod bytes;
 mod calls;
 mod class;
 mod debug_values;
@@ -29,6 +30,7 @@ mod function;
 mod intrinsics;
 mod liveness;
 mod memory;
+mod operands;
 mod protector;
 mod registers;
 mod scalar;
@@ -48,18 +50,17 @@ use limpid_target::{Error, Options};
 use function::FunctionSelector;
 use selector::{Assumptions, State, Stop};
 
-pub use address::{Address, Anchor, take_address};
-pub use calls::Callee;
+pub use address::take_address;
+pub use bytes::take_memory;
 pub use class::{Class, Kind};
-pub use fallback::SnippetCompiler;
 pub use frame::Frame;
 pub use intrinsics::class_ranges;
-pub use memory::{load_value, store_value, take_memory};
-pub use scalar::rename;
+pub use memory::{load_value, store_value};
+pub use operands::{Address, Anchor, Callee, WordOp};
 pub use selector::{Cause, Selected, Selector};
-pub use target::{FastTarget, Registers};
+pub use target::{FastTarget, Registers, SnippetCompiler};
 pub use values::Source;
-pub use wide::{WordOp, take_word_registers, take_words};
+pub use wide::{take_word_registers, take_words};
 
 /// What became of a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

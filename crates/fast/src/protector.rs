@@ -4,7 +4,7 @@ use limpid_ir::Inst;
 use limpid_lowering::libcalls::Libcall;
 use limpid_lowering::stack_protector::throws;
 
-use crate::calls::Callee;
+use crate::operands::Callee;
 use crate::selector::Selector;
 use crate::target::FastTarget;
 

@@ -7,7 +7,7 @@ use crate::class::{Class, Kind};
 use crate::selector::{Selected, Selector};
 use crate::target::FastTarget;
 use crate::values::Source;
-use crate::{aggregate, memory, vectors, wide};
+use crate::{aggregate, bytes, memory, vectors, wide};
 
 #[inline]
 pub fn binary<T: FastTarget>(
@@ -89,7 +89,7 @@ pub fn cast<T: FastTarget>(
             s.define(inst, register, !signed || to.bits == 32);
         }
         (Trunc, Kind::Int, _) => {
-            let low_word = memory::take_memory(s, value);
+            let low_word = bytes::take_memory(s, value);
             let register = s.temp(Kind::Int);
             T::load(s, register, to.size, T::frame_address(low_word));
             s.define(inst, register, to.is_native());
@@ -111,7 +111,7 @@ pub fn cast<T: FastTarget>(
 fn reinterpret<T: FastTarget>(s: &mut Selector<T>, inst: Inst, to: Class, value: Value) {
     let from = s.class_of(value);
     if from.kind == Kind::Memory {
-        let address = T::frame_address(memory::take_memory(s, value));
+        let address = T::frame_address(bytes::take_memory(s, value));
         memory::load_value(s, inst, to, address);
     } else if to.kind == Kind::Memory {
         let home = T::frame_address(s.define_memory(inst));
@@ -187,10 +187,10 @@ pub fn select<T: FastTarget>(s: &mut Selector<T>, inst: Inst, data: &InstData, o
     }
     let class = s.class(data.ty);
     if class.kind == Kind::Memory {
-        let from = T::frame_address(memory::take_memory(s, if_true));
+        let from = T::frame_address(bytes::take_memory(s, if_true));
         let home = aggregate::define_copy(s, inst, if_false);
         let cond = take_cond(s, condition);
-        s.only_if(cond, |s| memory::copy_value(s, T::frame_address(home), from, data.ty));
+        s.only_if(cond, |s| bytes::copy_value(s, T::frame_address(home), from, data.ty));
         return Ok(());
     }
     let other = s.take_reg(if_true, class);

@@ -8,22 +8,20 @@ use limpid_mc::PhysReg;
 use limpid_mc::code::CodeBuffer;
 use limpid_object::constant::{Base, Sum, evaluate};
 use limpid_observe::Observer;
-use limpid_target::{Error, Options};
+use limpid_target::{Error, GlobalAccess, Options};
 
-use crate::address::Address;
 use crate::blocks::BlockOrder;
 use crate::class::{Class, Kind};
 use crate::debug_values::{DebugValues, Tracker};
-use crate::fallback::SnippetCompiler;
 use crate::frame::Frame;
 use crate::liveness::Liveness;
+use crate::operands::Address;
 use crate::registers::RegisterFile;
-use crate::target::FastTarget;
+use crate::target::{FastTarget, SnippetCompiler};
 use crate::values::{Source, ValueMap, ValueState, keeps_home};
 
 /// Why something was not selected: a few words joined by dashes, as the counters show them.
 pub type Cause = &'static str;
-
 pub type Selected = Result<(), Cause>;
 
 /// Why the walk ends early.
@@ -66,11 +64,11 @@ pub struct Selector<'a, T> {
     pub(crate) snippets: &'a mut dyn SnippetCompiler,
     pub(crate) observer: &'a mut Observer,
     /// Bit `n` forces a miss of `Opcode::ALL[n]`.
-    pub skipped: u128,
+    pub(crate) skipped: u128,
     /// Whether the module declares an intrinsic that makes no code.
-    pub has_markers: bool,
+    pub(crate) has_markers: bool,
     /// That of the block that is being emitted.
-    pub position: u32,
+    pub(crate) position: u32,
     pub(crate) assumed: Assumptions,
     /// Whether a `blockaddress` names one of the function's blocks.
     pub(crate) blocks_named: bool,
@@ -416,8 +414,15 @@ impl<'a, T: FastTarget> Selector<'a, T> {
 
     pub(crate) fn load_symbol(&mut self, to: PhysReg, base: Base, offset: i64) {
         self.blocks_named |= matches!(base, Base::Block(..));
-        let offset = i32::try_from(offset).map_err(|_| "constant-expression");
-        if let Err(cause) = offset.and_then(|offset| T::load_symbol(self, to, base, offset)) {
+        let access = match base {
+            Base::Global(global) => Some(self.options.access(self.scope.module, global)),
+            Base::Plt(global) if !self.scope.module[global].dso_local => None,
+            Base::Plt(_) | Base::Block(..) => Some(GlobalAccess::Direct),
+        };
+        let (Some(access), Ok(offset)) = (access, i32::try_from(offset)) else {
+            return self.hand_over("constant-expression");
+        };
+        if let Err(cause) = T::load_symbol(self, to, base.target(), access, offset) {
             self.hand_over(cause);
         }
     }

@@ -5,9 +5,9 @@ use limpid_lowering::switch::{Case, Cluster, ClusterKind, Clusters, Strategy};
 use limpid_mc::PhysReg;
 use limpid_mc::code::Label;
 
+use crate::bytes;
 use crate::class::{Class, Kind};
 use crate::edges::Edges;
-use crate::memory;
 use crate::selector::Selector;
 use crate::target::FastTarget;
 use crate::values::Source;
@@ -97,7 +97,7 @@ impl SwitchLowering {
 #[cold]
 fn test_wide_cases<T: FastTarget>(s: &mut Selector<T>, edges: &mut Edges, inst: Inst, value: Value) {
     let bits = s.scope.types().bits(s.scope.ty(value));
-    let home = memory::take_memory(s, value);
+    let home = bytes::take_memory(s, value);
     let word = s.temp(Kind::Int);
     for (case, block) in s.scope.function.cases(inst) {
         let Constant::WideInt(words) = s.scope.constant(case) else { continue };

@@ -1,21 +1,21 @@
-//! What the fast tier needs of a machine.
+//! What the fast tier needs of a machine, and of the DAG.
 //!
 //! The *primitives* emit a few instructions each. They allocate no register, and leave the flags alone unless they say
 //! otherwise. The *selections* take their operands and define their results through the [`Selector`]; one that misses
 //! must do so before it takes or emits anything.
 
-use limpid_ir::{Align, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Value};
+use limpid_ir::{Align, AtomicOrdering, FloatPredicate, GlobalId, Inst, IntPredicate, Intrinsic, Opcode, Scope, Value};
 use limpid_lowering::abi::{Abi, Part, SavedRegister};
 use limpid_mc::PhysReg;
 use limpid_mc::code::Label;
-use limpid_object::constant::Base;
+use limpid_object::{FunctionCode, Target};
+use limpid_observe::Observer;
+use limpid_target::{Error, GlobalAccess};
 
-use crate::address::Address;
-use crate::calls::Callee;
 use crate::class::Class;
+use crate::operands::{Address, Callee, WordOp};
 use crate::selector::{Selected, Selector};
 use crate::values::Source;
-use crate::wide::WordOp;
 
 /// The roles of a machine's registers. Bit `n` of a mask stands for `PhysReg(n)`.
 pub struct Registers {
@@ -45,6 +45,12 @@ macro_rules! delegate_fast_target {
             $function(s, $($parameter),*)
         }
     )*};
+}
+
+/// The optimizing pipeline in its snippet mode.
+pub trait SnippetCompiler {
+    /// Compiles the wrapper function in `scope` into `code`, which is empty.
+    fn compile_snippet(&mut self, scope: Scope, code: &mut FunctionCode, observer: &mut Observer) -> Result<(), Error>;
 }
 
 pub trait FastTarget: Sized {
@@ -87,7 +93,7 @@ pub trait FastTarget: Sized {
     fn load_imm(s: &mut Selector<Self>, to: PhysReg, bits: u64);
     fn load_address(s: &mut Selector<Self>, to: PhysReg, address: Address);
     /// May change the flags. It misses for an address that takes a call, such as some thread-locals'.
-    fn load_symbol(s: &mut Selector<Self>, to: PhysReg, base: Base, offset: i32) -> Selected;
+    fn load_symbol(s: &mut Selector<Self>, to: PhysReg, target: Target, access: GlobalAccess, offset: i32) -> Selected;
     /// Extends a `Reg` or `Frame` source to `size` bytes, 4 or 8, with zeros above. May change the flags.
     fn extend(s: &mut Selector<Self>, to: PhysReg, from: Source, class: Class, signed: bool, size: u8);
     /// Copies `size` bytes, a multiple of 16, or fills them with zeros. The addresses are a register and an offset.
@@ -195,8 +201,28 @@ pub trait FastTarget: Sized {
         None
     }
 
-    /// A fence, `cmpxchg` or `atomicrmw`, or an atomic load or store.
-    fn atomic(s: &mut Selector<Self>, inst: Inst) -> Selected;
-    /// An intrinsic that the shared code left, or one that it would turn into a library call.
-    fn intrinsic(s: &mut Selector<Self>, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected;
+    /// A fence that other threads see.
+    fn fence(s: &mut Selector<Self>, ordering: AtomicOrdering);
+    /// A `cmpxchg` or `atomicrmw`, or an atomic load or store, on one of the machine's own integers, which is aligned.
+    fn atomic(s: &mut Selector<Self>, inst: Inst, class: Class) -> Selected;
+    /// The address of a thread-local whose model takes a call.
+    fn dynamic_thread_local(s: &mut Selector<Self>, inst: Inst, global: GlobalId);
+    /// An intrinsic that is particular to the machine, whatever its type. False if it is no such one.
+    fn special_intrinsic(s: &mut Selector<Self>, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> bool;
+    /// Any other whose first argument is a `float` or `double`, even one that the library has.
+    fn float_intrinsic(
+        s: &mut Selector<Self>,
+        inst: Inst,
+        intrinsic: Intrinsic,
+        class: Class,
+        args: &[Value],
+    ) -> Selected;
+    /// Any other whose first argument is one of the machine's own integers.
+    fn int_intrinsic(
+        s: &mut Selector<Self>,
+        inst: Inst,
+        intrinsic: Intrinsic,
+        class: Class,
+        args: &[Value],
+    ) -> Selected;
 }

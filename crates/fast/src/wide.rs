@@ -5,24 +5,13 @@ use limpid_ir::{Constant, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
 use limpid_lowering::libcalls::Libcall;
 use limpid_mc::PhysReg;
 
+use crate::bytes;
 use crate::calls::CallLowering;
 use crate::class::{Class, Kind};
-use crate::memory;
+use crate::operands::WordOp;
 use crate::selector::{Selected, Selector};
 use crate::target::FastTarget;
 use crate::values::Source;
-
-/// An operation on one word of a wide integer. `Add` and `Sub` leave their carry to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WordOp {
-    Add,
-    AddWithCarry,
-    Sub,
-    SubWithBorrow,
-    And,
-    Or,
-    Xor,
-}
 
 /// Arithmetic, a compare or a conversion that no one instruction does. `ty` is the type that makes it so.
 pub fn select<T: FastTarget>(s: &mut Selector<T>, calls: &mut CallLowering, inst: Inst, ty: Type) -> Selected {
@@ -97,7 +86,7 @@ pub fn take_words<T: FastTarget>(s: &mut Selector<T>, value: Value) -> [Source; 
     if let Some(Constant::WideInt(&[low, high])) = value.as_const().map(|constant| s.scope.constant(constant)) {
         return [Source::Imm(low), Source::Imm(high)];
     }
-    let home = memory::take_memory(s, value);
+    let home = bytes::take_memory(s, value);
     [Source::Frame(home), Source::Frame(home + 8)]
 }
 

@@ -1,7 +1,7 @@
 //! Atomic operations on integers that fit a register. Whatever reads and writes both acquires and releases.
 
 use limpid_fast::{Class, Kind, Selected, Source, take_address};
-use limpid_ir::{Access, AtomicOrdering, Inst, Opcode, RmwOp, Value};
+use limpid_ir::{AtomicOrdering, Inst, Opcode, RmwOp, Value};
 use limpid_mc::{self as mc, PhysReg};
 
 use super::branch::Test;
@@ -18,28 +18,14 @@ const STORE_EXCLUSIVE: BySize = [STLXRB, STLXRH, STLXRW, STLXRX];
 const AFTER_LOADS: i64 = 9;
 const AFTER_ALL: i64 = 11;
 
-pub fn select(s: &mut Selector, inst: Inst) -> Selected {
+pub fn fence(s: &mut Selector, ordering: AtomicOrdering) {
+    s.code.with(DMB, [], [if ordering == AtomicOrdering::Acquire { AFTER_LOADS } else { AFTER_ALL }]);
+}
+
+pub fn select(s: &mut Selector, inst: Inst, class: Class) -> Selected {
     let data = &s.scope.function[inst];
     let operands = s.scope.function.operands(inst);
     let access = data.access();
-    let class = match (data.opcode, operands) {
-        (Opcode::Fence, _) => {
-            if access.sync_scope != Access::SINGLE_THREAD {
-                s.code.with(
-                    DMB,
-                    [],
-                    [if access.ordering == AtomicOrdering::Acquire { AFTER_LOADS } else { AFTER_ALL }],
-                );
-            }
-            return Ok(());
-        }
-        (Opcode::Load, _) => s.class(data.ty),
-        (Opcode::Store, _) => s.class_of(operands[0]),
-        _ => s.class_of(operands[1]),
-    };
-    if class.kind != Kind::Int || !class.is_native() || access.align.bytes() < class.size.into() {
-        return Err("atomic-type");
-    }
     let is_relaxed = matches!(access.ordering, AtomicOrdering::Unordered | AtomicOrdering::Monotonic);
     match (data.opcode, operands) {
         (Opcode::Load, &[pointer]) if is_relaxed => {

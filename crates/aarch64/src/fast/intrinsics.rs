@@ -1,7 +1,7 @@
 //! The intrinsics that unoptimized C, C++ and Rust use most, on values that fit a register.
 
-use limpid_fast::{Class, Kind, Selected, Source, rename};
-use limpid_ir::{GlobalId, Inst, Intrinsic, Opcode, Type, Value};
+use limpid_fast::{Class, Kind, Selected, Source};
+use limpid_ir::{GlobalId, Inst, Intrinsic, Opcode, Value};
 use limpid_mc::PhysReg;
 use limpid_object::Target;
 
@@ -17,30 +17,18 @@ use crate::isa::{Cond, Shift, op::*, shifted};
 /// The immediate of the `brk` that a debugger may resume from.
 const BREAKPOINT: i64 = 0xF000;
 
-pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
-    let ty = args.first().map_or(Type::VOID, |&first| s.scope.ty(first));
-    let class = s.class(ty);
+pub fn special(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> bool {
     match (intrinsic, args) {
         (Intrinsic::DebugTrap, _) => s.code.with(BRK, [], [BREAKPOINT]),
         (Intrinsic::AddressOfReturnAddress, _) => s.define_frame_address(inst, 8),
         (Intrinsic::Sponentry, _) => s.define_frame_address(inst, 16),
         (Intrinsic::Prefetch, _) => s.discard(args),
-        (Intrinsic::ThreadLocalAddress, &[variable]) => match s.scope.as_global(variable) {
-            Some(global) if s.options.access(s.scope.module, global).is_dynamic() => {
-                dynamic_thread_local(s, inst, global)
-            }
-            _ => rename(s, inst, variable),
-        },
-        (Intrinsic::Target, _) => return Err("target-intrinsic"),
-        _ if class.kind == Kind::Float => return on_floats(s, inst, intrinsic, class, args),
-        _ if class.kind == Kind::Int && class.is_native() => return on_integers(s, inst, intrinsic, class, args),
-        _ if args.is_empty() => return Err("intrinsic"),
-        _ => return Err(s.type_cause(ty)),
+        _ => return false,
     }
-    Ok(())
+    true
 }
 
-fn dynamic_thread_local(s: &mut Selector, inst: Inst, global: GlobalId) {
+pub fn dynamic_thread_local(s: &mut Selector, inst: Inst, global: GlobalId) {
     s.claim(X0);
     s.claim(X1);
     s.code.tls_descriptor_call(Target::Global(global));
@@ -48,7 +36,7 @@ fn dynamic_thread_local(s: &mut Selector, inst: Inst, global: GlobalId) {
     s.define(inst, X0, false);
 }
 
-fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected {
+pub fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected {
     use Intrinsic::*;
     let result = s.class(s.scope.function[inst].ty);
     let [single, double] = match (intrinsic, args) {
@@ -85,7 +73,7 @@ fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, a
     Ok(())
 }
 
-fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected {
+pub fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected {
     use Intrinsic::*;
     let size = class.working_size();
     let spare_bits = i64::from(class.working_size() * 8 - class.bits);

@@ -38,9 +38,10 @@ use limpid_observe::Observer;
 use limpid_target::{Error, Options};
 use smallvec::SmallVec;
 
+use crate::job::Job;
 use crate::legalize::register_shape;
 use crate::prepare::{Placement, Prepared};
-use crate::stages::{Job, Stages, adopt_temporaries};
+use crate::stages::{Stages, adopt_temporaries};
 use crate::{Dag, Extension, Lowering, MemFlags, MemRef, Op, Val, Vals, Vt, VtSet};
 use blocks::{BlockMap, start_of};
 use chain::Chain;

@@ -6,8 +6,8 @@ mod text;
 use limpid_observe::events::dag::{Combined, Graph, GraphNode};
 
 use super::combine::Fired;
+use super::job::Job;
 use super::select::Selector;
-use super::stages::Job;
 use super::{Dag, Node, NodeId};
 use text::Speller;
 

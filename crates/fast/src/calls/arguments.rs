@@ -5,12 +5,12 @@ use limpid_lowering::abi::{Assignment, Location};
 use limpid_mc::PhysReg;
 
 use super::{CallLowering, passing, varargs};
-use crate::address::Address;
 use crate::class::{Class, Kind};
+use crate::operands::Address;
 use crate::selector::Selector;
 use crate::target::FastTarget;
 use crate::values::Source;
-use crate::{memory, protector};
+use crate::{bytes, memory, protector};
 
 pub fn receive_arguments<T: FastTarget>(s: &mut Selector<T>, assignment: &Assignment) {
     if s.scope.signature().variadic {
@@ -69,7 +69,7 @@ fn send_result<T: FastTarget>(s: &mut Selector<T>, value: Option<Value>, assignm
             memory::store_value(s, Address::at(register, 0), value);
         }
         (Some(value), None) if passing::is_passed_as_bytes(s, value, &assignment.result) => {
-            let home = memory::take_memory(s, value);
+            let home = bytes::take_memory(s, value);
             // The first part on the x87 stack must be pushed last.
             for part in assignment.result.iter().rev() {
                 passing::send(s, part, Source::Frame(home.wrapping_add_unsigned(part.piece.offset)));

@@ -15,7 +15,7 @@ const IS_KNOWN: u64 = 1 << 62;
 const IS_RARE: u64 = 1 << 63;
 
 pub struct CallAttrs {
-    /// Equal only for attributes that put arguments and results in the same places.
+    /// Equal only for attributes that put arguments and results in the same locations.
     pub layout: u64,
     pub returns_twice: bool,
 }

@@ -6,29 +6,20 @@ mod layouts;
 pub mod passing;
 pub mod varargs;
 
-use limpid_ir::{AttrKind, AttrListId, Call, GlobalId, Inst, InstData, InstFlags, Opcode, TailKind, Type, Value};
+use limpid_ir::{AttrKind, AttrListId, Call, Inst, InstData, InstFlags, Opcode, TailKind, Type, Value};
 use limpid_lowering::abi::{Assignment, CallLayout};
 use limpid_lowering::libcalls::Libcall;
 use limpid_object::{CallSite, PadId};
 use limpid_target::Error;
 use smallvec::SmallVec;
 
-use crate::edges::Edges;
-use crate::exceptions::LandingPads;
-use crate::selector::{Assumptions, Selected, Selector, Stop};
+use crate::operands::Callee;
+use crate::selector::{Assumptions, Selector, Stop};
 use crate::target::FastTarget;
 use crate::values::Source;
-use crate::{intrinsics, memory, protector};
+use crate::{memory, protector};
 use attrs::{CallAttrs, Summaries};
 use layouts::{Layout, LayoutCache, LayoutKey};
-
-#[derive(Clone, Copy, Debug)]
-pub enum Callee {
-    Global(GlobalId),
-    Library(Libcall),
-    /// The address is in the target's `call_target` register.
-    Indirect,
-}
 
 /// One call that is ready to be emitted.
 struct Request<'a> {
@@ -61,21 +52,9 @@ impl CallLowering {
         self.emitter.tail_call_position == Some(position)
     }
 
-    #[inline(always)]
-    pub fn lower_call<'a, T: FastTarget>(
-        &mut self,
-        s: &mut Selector<'a, T>,
-        inst: Inst,
-        data: &'a InstData,
-        operands: &[Value],
-    ) -> Selected {
-        protector::check_before(s, inst);
-        if self.try_plain_call(s, inst, data, operands, None) { Ok(()) } else { self.any_call(s, inst, data) }
-    }
-
     /// What most calls come to: a direct one of a known layout, with all in registers. False if this is another.
     #[inline(never)]
-    fn try_plain_call<T: FastTarget>(
+    pub fn try_plain_call<T: FastTarget>(
         &mut self,
         s: &mut Selector<T>,
         inst: Inst,
@@ -104,47 +83,7 @@ impl CallLowering {
         true
     }
 
-    #[inline(never)]
-    fn any_call<'a, T: FastTarget>(&mut self, s: &mut Selector<'a, T>, inst: Inst, data: &'a InstData) -> Selected {
-        let call = s.scope.call(inst);
-        if let Some(intrinsic) = call.intrinsic() {
-            return intrinsics::select(s, self, inst, intrinsic, call.args());
-        }
-        if call.global.is_none() && call.inline_asm().is_some() {
-            return Err("inline-asm");
-        }
-        self.call_function(s, call, data, None);
-        Ok(())
-    }
-
-    pub fn lower_invoke<'a, T: FastTarget>(
-        &mut self,
-        s: &mut Selector<'a, T>,
-        edges: &mut Edges,
-        pads: &mut LandingPads,
-        inst: Inst,
-        data: &'a InstData,
-        operands: &[Value],
-    ) {
-        let &[ref operands @ .., normal, unwind] = operands else { unreachable!("an invoke has two successors") };
-        protector::check_before(s, inst);
-        let pad = Some(pads.pad_for(s, edges, unwind.to_block()));
-        if !self.try_plain_call(s, inst, data, operands, pad) {
-            let call = s.scope.call(inst);
-            if call.intrinsic().is_some() || call.inline_asm().is_some() {
-                return s.hand_over("invoke-of-intrinsic-or-asm");
-            }
-            self.call_function(s, call, data, pad);
-        }
-        if !edges.has_stubs() {
-            return edges.take_edge(s, normal.to_block());
-        }
-        let label = edges.edge_label(s, normal.to_block());
-        T::jump(s, label);
-        edges.emit_stubs(s, true);
-    }
-
-    fn call_function<'a, T: FastTarget>(
+    pub fn call_function<'a, T: FastTarget>(
         &mut self,
         s: &mut Selector<'a, T>,
         call: Call<'a>,
@@ -206,7 +145,7 @@ impl CallLowering {
         );
     }
 
-    /// Runs `emit` with the places of the function's own arguments and result.
+    /// Runs `emit` with the locations of the function's own arguments and result.
     pub fn with_own_layout<T: FastTarget>(
         &mut self,
         s: &mut Selector<T>,

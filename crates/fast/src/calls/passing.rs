@@ -1,22 +1,22 @@
-//! Arguments and results on their way to and from the places that a layout gives them.
+//! Arguments and results on their way to and from the locations that a layout gives them.
 
 use limpid_ir::{Inst, Value};
 use limpid_lowering::abi::{Assignment, Extension, Location, Part, PartKind};
 use limpid_mc::PhysReg;
 
 use super::layouts::MAX_PLAIN_ARGUMENTS;
-use crate::address::Address;
 use crate::class::{Class, Kind};
+use crate::operands::Address;
 use crate::registers::members;
 use crate::selector::Selector;
 use crate::target::FastTarget;
 use crate::values::Source;
-use crate::{address, memory, vectors};
+use crate::{address, bytes, vectors};
 
 pub fn copy_byval_arguments<T: FastTarget>(s: &mut Selector<T>, args: &[Value], assignment: &Assignment) {
     for (&arg, copy) in args.iter().zip(&assignment.args).filter_map(|(arg, location)| Some((arg, location.byval?))) {
         let from = address::take_address(s, arg);
-        memory::copy_bytes(s, Address::at(T::REGISTERS.stack, copy.offset as i32), from, copy.size);
+        bytes::copy_bytes(s, Address::at(T::REGISTERS.stack, copy.offset as i32), from, copy.size);
         s.state.registers.unlock_all();
     }
 }
@@ -70,7 +70,7 @@ pub fn pass_arguments<T: FastTarget>(
             continue;
         }
         let whole =
-            if is_passed_as_bytes(s, arg, parts) { Source::Frame(memory::take_memory(s, arg)) } else { s.take(arg) };
+            if is_passed_as_bytes(s, arg, parts) { Source::Frame(bytes::take_memory(s, arg)) } else { s.take(arg) };
         for part in parts {
             let source = match (whole, part.location) {
                 (Source::Frame(home), _) => Source::Frame(home.wrapping_add_unsigned(part.piece.offset)),
@@ -139,7 +139,7 @@ fn emit_several_moves<T: FastTarget>(s: &mut Selector<T>, moves: &mut Moves) {
     }
 }
 
-/// Puts one part in its place, using no other register than the scratch ones.
+/// Puts one part in its location, using no other register than the scratch ones.
 #[inline]
 pub fn send<T: FastTarget>(s: &mut Selector<T>, part: &Part, source: Source) {
     let size = part.piece.size.next_power_of_two();
@@ -159,7 +159,7 @@ pub fn send<T: FastTarget>(s: &mut Selector<T>, part: &Part, source: Source) {
                     s.load_extended(scratch, source, class, signed, extended_size);
                     T::store(s, to, extended_size, scratch);
                 }
-                Source::Frame(from) => memory::copy_bytes(s, to, T::frame_address(from), size.into()),
+                Source::Frame(from) => bytes::copy_bytes(s, to, T::frame_address(from), size.into()),
                 _ => s.store_source(to, source, class),
             }
         }
@@ -198,15 +198,15 @@ fn receive_in_memory<T: FastTarget>(s: &mut Selector<T>, inst: Inst, parts: &[Pa
                 if is_odd {
                     T::extend(s, register, Source::Reg(register), Class::int(bits), false, 8);
                 }
-                memory::store_register(s, to, size, register);
+                bytes::store_register(s, to, size, register);
             }
             Location::Stack(offset) => {
                 let from = T::INCOMING_OFFSET + offset as i32;
                 if is_odd {
                     T::extend(s, scratch, Source::Frame(from), Class::int(bits), false, 8);
-                    memory::store_register(s, to, size, scratch);
+                    bytes::store_register(s, to, size, scratch);
                 } else {
-                    memory::copy_bytes(s, to, T::frame_address(from), size);
+                    bytes::copy_bytes(s, to, T::frame_address(from), size);
                 }
             }
             Location::X87(_) => T::receive_special(s, part, to),

@@ -7,7 +7,7 @@ use crate::class::Class;
 use crate::selector::Selector;
 use crate::target::FastTarget;
 use crate::values::Source;
-use crate::{address, memory};
+use crate::{address, bytes};
 
 /// Saves the argument registers that `va_arg` may read. The named arguments are still in theirs.
 pub fn save_unnamed_arguments<T: FastTarget>(s: &mut Selector<T>, named: &Assignment) {
@@ -43,5 +43,5 @@ pub fn va_start<T: FastTarget>(s: &mut Selector<T>, list: Value) {
 pub fn va_copy<T: FastTarget>(s: &mut Selector<T>, to: Value, from: Value) {
     let to = address::take_address(s, to);
     let from = address::take_address(s, from);
-    memory::copy_bytes(s, to, from, s.target.abi().va_list_size(s.scope.decl().calling_conv));
+    bytes::copy_bytes(s, to, from, s.target.abi().va_list_size(s.scope.decl().calling_conv));
 }

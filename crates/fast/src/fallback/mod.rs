@@ -15,8 +15,6 @@ use crate::target::FastTarget;
 use crate::{memory, vectors};
 use snippet::{Snippet, SnippetCache};
 
-pub use snippet::SnippetCompiler;
-
 #[derive(Default)]
 pub struct Fallback {
     cache: SnippetCache,

@@ -13,15 +13,9 @@ use rustc_hash::FxHashMap;
 
 use super::wrapper;
 use crate::class::Class;
-use crate::target::FastTarget;
+use crate::target::{FastTarget, SnippetCompiler};
 
 use std::hash::{Hash, Hasher};
-
-/// The optimizing pipeline in its snippet mode.
-pub trait SnippetCompiler {
-    /// Compiles the wrapper function in `scope` into `code`, which is empty.
-    fn compile_snippet(&mut self, scope: Scope, code: &mut FunctionCode, observer: &mut Observer) -> Result<(), Error>;
-}
 
 #[derive(Default)]
 pub struct Snippet {

@@ -7,31 +7,23 @@ use super::{SCRATCH, Selector};
 use crate::encode::{Emit, Mem};
 use crate::isa::reg::{RAX, RSP};
 use crate::isa::{Cond, op::*};
-use limpid_fast::{Class, Kind, Selected, load_value, take_address};
-use limpid_ir::{Access, AtomicOrdering, Inst, InstData, Opcode, RmwOp, Value};
+use limpid_fast::{Class, Selected, load_value, take_address};
+use limpid_ir::{AtomicOrdering, Inst, InstData, Opcode, RmwOp, Value};
 
 const EXCHANGE: BySize = [XCHG8rm, XCHG16rm, XCHG32rm, XCHG64rm];
 const COMPARE_EXCHANGE: BySize = [LCMPXCHG8, LCMPXCHG16, LCMPXCHG32, LCMPXCHG64];
 
-pub fn select(s: &mut Selector, inst: Inst) -> Selected {
+pub fn fence(s: &mut Selector, ordering: AtomicOrdering) {
+    if ordering == AtomicOrdering::SeqCst {
+        // A locked instruction orders as `mfence` does for ordinary memory, and is quicker.
+        s.code.mi(LOCK_OR32mi8, Mem::at(RSP, 0), 0);
+    }
+}
+
+pub fn select(s: &mut Selector, inst: Inst, class: Class) -> Selected {
     let data = &s.scope.function[inst];
     let operands = s.scope.function.operands(inst);
     let access = data.access();
-    let class = match (data.opcode, operands) {
-        (Opcode::Fence, _) => {
-            if access.ordering == AtomicOrdering::SeqCst && access.sync_scope != Access::SINGLE_THREAD {
-                // A locked instruction orders as `mfence` does for ordinary memory, and is quicker.
-                s.code.mi(LOCK_OR32mi8, Mem::at(RSP, 0), 0);
-            }
-            return Ok(());
-        }
-        (Opcode::Load, _) => s.class(data.ty),
-        (Opcode::Store, _) => s.class_of(operands[0]),
-        _ => s.class_of(operands[1]),
-    };
-    if class.kind != Kind::Int || !class.is_native() || access.align.bytes() < class.size.into() {
-        return Err("atomic-type");
-    }
     match (data.opcode, operands) {
         (Opcode::Load, &[pointer]) => {
             let address = take_address(s, pointer);

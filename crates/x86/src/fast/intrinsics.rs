@@ -7,16 +7,15 @@ use super::{SCRATCH, Selector, float, x87};
 use crate::encode::{Emit, Mem, Modifier, Symbol};
 use crate::isa::reg::{RAX, RCX, RDI, RDX};
 use crate::isa::{Cond, Features, op::*};
-use limpid_fast::{Class, Kind, Selected, Source, rename, take_address};
+use limpid_fast::{Class, Kind, Selected, Source, take_address};
 use limpid_ir::{GlobalId, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
 use limpid_lowering::libcalls::Libcall;
 use limpid_mc::PhysReg;
 use limpid_object::Target;
 use limpid_target::CallAccess;
 
-pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected {
+pub fn special(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> bool {
     let ty = args.first().map_or(Type::VOID, |&first| s.scope.ty(first));
-    let class = s.class(ty);
     match (intrinsic, args) {
         (Intrinsic::Prefetch, &[pointer, writes, locality, is_data])
             if ty == Type::PTR && [writes, is_data].map(|flag| s.scope.as_int(flag)) == [Some(0), Some(1)] =>
@@ -27,25 +26,15 @@ pub fn select(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, args: &[Value]
         }
         (Intrinsic::DebugTrap, _) => s.code.op(INT3),
         (Intrinsic::AddressOfReturnAddress, _) => s.define_frame_address(inst, 8),
-        (Intrinsic::ThreadLocalAddress, &[variable]) => match s.scope.as_global(variable) {
-            Some(global) if s.options.access(s.scope.module, global).is_dynamic() => {
-                dynamic_thread_local(s, inst, global)
-            }
-            _ => rename(s, inst, variable),
-        },
         (Intrinsic::Fabs, [_]) if ty == Type::X86_FP80 => x87::operate(s, inst, ABS_F, args),
         (Intrinsic::Sqrt, [_]) if ty == Type::X86_FP80 => x87::operate(s, inst, SQRT_F, args),
-        (Intrinsic::Target, _) => return Err("target-intrinsic"),
-        _ if class.kind == Kind::Float => return on_floats(s, inst, intrinsic, class, args),
-        _ if class.kind == Kind::Int && class.is_native() => return on_integers(s, inst, intrinsic, class, args),
-        _ if args.is_empty() => return Err("intrinsic"),
-        _ => return Err(s.type_cause(ty)),
+        _ => return false,
     }
-    Ok(())
+    true
 }
 
 /// A descriptor's call, or the general-dynamic sequence, whose prefixes pad it to the 16 bytes that the linker may rewrite.
-fn dynamic_thread_local(s: &mut Selector, inst: Inst, global: GlobalId) {
+pub fn dynamic_thread_local(s: &mut Selector, inst: Inst, global: GlobalId) {
     s.spill_all();
     s.frame().has_calls = true;
     if s.options.platform.tls_descriptors {
@@ -66,7 +55,7 @@ fn dynamic_thread_local(s: &mut Selector, inst: Inst, global: GlobalId) {
     s.define(inst, RAX, false);
 }
 
-fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected {
+pub fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected {
     let sign = float::sign_bit(class);
     let result;
     match (intrinsic, args) {
@@ -102,7 +91,7 @@ fn on_floats(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, a
     Ok(())
 }
 
-fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected {
+pub fn on_integers(s: &mut Selector, inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected {
     use Intrinsic::*;
     let size = class.working_size();
     let result = match (intrinsic, args) {

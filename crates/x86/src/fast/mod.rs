@@ -19,11 +19,15 @@ use crate::encode::Emit;
 use crate::isa::{Features, op, reg::*};
 use branch::Test;
 use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source, WordOp};
-use limpid_ir::{Align, AttrKind, AttrSet, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
+use limpid_ir::{
+    Align, AtomicOrdering, AttrKind, AttrSet, FloatPredicate, GlobalId, Inst, IntPredicate, Intrinsic, Opcode, Type,
+    Value,
+};
 use limpid_lowering::abi::{Abi, Part, SavedRegister};
 use limpid_mc::code::Label;
 use limpid_mc::{PhysReg, RegSet};
-use limpid_object::constant::Base;
+use limpid_object::Target;
+use limpid_target::GlobalAccess;
 
 type Selector<'a> = limpid_fast::Selector<'a, X86Fast>;
 
@@ -143,7 +147,7 @@ impl FastTarget for X86Fast {
         store_imm => moves::store_imm, (to: Address, size: u8, bits: u64);
         load_imm => moves::load_imm, (to: PhysReg, bits: u64);
         load_address => moves::load_address, (to: PhysReg, address: Address);
-        load_symbol => moves::load_symbol, (to: PhysReg, base: Base, offset: i32) -> Selected;
+        load_symbol => moves::load_symbol, (to: PhysReg, target: Target, access: GlobalAccess, offset: i32) -> Selected;
         extend => moves::extend, (to: PhysReg, from: Source, class: Class, signed: bool, size: u8);
         copy_loop => moves::copy_loop, (to: Address, from: Option<Address>, size: u32);
         align_down => moves::align_down, (register: PhysReg, align: Align);
@@ -174,8 +178,14 @@ impl FastTarget for X86Fast {
         compare_int => branch::compare_int, (predicate: IntPredicate, class: Class, left: Value, right: Value) -> Test;
         compare_float => float::compare, (predicate: FloatPredicate, class: Class, left: Value, right: Value) -> Test;
         test => branch::test, (value: Value) -> Test;
-        atomic => atomic::select, (inst: Inst) -> Selected;
-        intrinsic => intrinsics::select, (inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> Selected;
+        fence => atomic::fence, (ordering: AtomicOrdering);
+        atomic => atomic::select, (inst: Inst, class: Class) -> Selected;
+        dynamic_thread_local => intrinsics::dynamic_thread_local, (inst: Inst, global: GlobalId);
+        special_intrinsic => intrinsics::special, (inst: Inst, intrinsic: Intrinsic, args: &[Value]) -> bool;
+        float_intrinsic => intrinsics::on_floats,
+            (inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected;
+        int_intrinsic => intrinsics::on_integers,
+            (inst: Inst, intrinsic: Intrinsic, class: Class, args: &[Value]) -> Selected;
         overflowing => intrinsics::overflowing,
             (opcode: Opcode, signed: bool, class: Class, operands: [Value; 2]) -> (PhysReg, Test);
 

@@ -9,7 +9,7 @@ use limpid_fast::{Address, Anchor, Class, Selected, Source};
 use limpid_ir::{Align, TlsModel, sign_extend};
 use limpid_mc::PhysReg;
 use limpid_mc::code::CodeBuffer;
-use limpid_object::constant::Base;
+use limpid_object::Target;
 use limpid_target::GlobalAccess;
 
 /// The small code model keeps every symbol this far from the ends of a relative field's reach.
@@ -131,13 +131,7 @@ pub fn load_address(s: &mut Selector, to: PhysReg, address: Address) {
     }
 }
 
-pub fn load_symbol(s: &mut Selector, to: PhysReg, base: Base, mut offset: i32) -> Selected {
-    let target = base.target();
-    let access = match base {
-        Base::Global(global) => s.options.access(s.scope.module, global),
-        Base::Plt(global) if !s.scope.module[global].dso_local => return Err("constant-expression"),
-        Base::Plt(_) | Base::Block(..) => GlobalAccess::Direct,
-    };
+pub fn load_symbol(s: &mut Selector, to: PhysReg, target: Target, access: GlobalAccess, mut offset: i32) -> Selected {
     match access {
         GlobalAccess::Direct => {
             let near = if offset.unsigned_abs() < MAX_SYMBOL_OFFSET { std::mem::take(&mut offset) } else { 0 };

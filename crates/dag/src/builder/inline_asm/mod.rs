@@ -1,4 +1,4 @@
-//! Inline assembly: chooses a place for each operand, and makes the one node that holds them all.
+//! Inline assembly: chooses a location for each operand, and makes the one node that holds them all.
 
 mod constraints;
 
@@ -13,7 +13,7 @@ use constraints::{Constraint, Role};
 
 use limpid_ir::limits::assembly::OPERANDS as MAX_OPERANDS;
 
-/// One `$N`, before its place is chosen.
+/// One `$N`, before its location is chosen.
 struct Wanted<'a> {
     constraint: &'a Constraint<'a>,
     /// The value itself, or its address if the constraint is indirect. A direct output and a label have none.
@@ -118,7 +118,7 @@ fn asm_register<'a>(cx: &Builder, code: &'a str, vt: Vt) -> Option<Choice<'a>> {
     }
 }
 
-/// The best place that an alternative allows: an immediate, then wherever the value already is.
+/// The best location that an alternative allows: an immediate, then wherever the value already is.
 fn choose<'a>(cx: &mut Builder, all: &[Wanted<'a>], index: usize, alternative: usize) -> Option<Choice<'a>> {
     let wanted = &all[index];
     let constraint = wanted.constraint;
