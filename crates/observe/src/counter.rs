@@ -83,6 +83,9 @@ counters! {
         NumInvariantsHoisted: "Number of instructions hoisted out of loop",
         NumLoadStorePromoted: "Number of load and store promotions",
     }
+    "reassociate" {
+        NumReassociated: "Number of insts reassociated",
+    }
     "simple-loop-unswitch" {
         NumBranches: "Number of branches unswitched",
     }

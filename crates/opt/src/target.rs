@@ -10,6 +10,8 @@ pub struct Target {
     pub features: String,
     pub vector_unit: Option<FindVectorUnit>,
     pub has_feature: Option<HasFeature>,
+    /// The instructions that the processor's loop buffer holds, if it pays to unroll small loops to fill that.
+    pub loop_buffer: Option<u64>,
 }
 
 /// Whether a function with these attributes has a feature, such as `+sse2`, by its processor or through another.

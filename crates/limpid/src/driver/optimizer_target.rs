@@ -2,19 +2,26 @@
 
 use limpid_aarch64::isa::Features as AArch64Features;
 use limpid_ir::{AttrSet, Module};
-use limpid_opt::target::{FindVectorUnit, HasFeature, Target, VectorIsa, VectorUnit};
+use limpid_opt::target::{Target, VectorIsa, VectorUnit};
 use limpid_platform::Arch;
 use limpid_x86::isa::Features as X86Features;
 
 use super::{Job, target};
 
 pub fn describe(job: &Job, module: &Module) -> Target {
-    let questions = target::arch(job, module).map(|arch| match arch {
-        Arch::X86_64 => (x86_vector_unit as FindVectorUnit, x86_has_feature as HasFeature),
-        Arch::AArch64 => (aarch64_vector_unit as FindVectorUnit, aarch64_has_feature as HasFeature),
-    });
-    let (vector_unit, has_feature) = questions.unzip();
-    Target { cpu: job.codegen.cpu.clone(), features: job.codegen.features.clone(), vector_unit, has_feature }
+    let unknown = Target { cpu: job.codegen.cpu.clone(), features: job.codegen.features.clone(), ..Target::default() };
+    match target::arch(job, module) {
+        Some(Arch::X86_64) => Target {
+            vector_unit: Some(x86_vector_unit),
+            has_feature: Some(x86_has_feature),
+            loop_buffer: Some(28),
+            ..unknown
+        },
+        Some(Arch::AArch64) => {
+            Target { vector_unit: Some(aarch64_vector_unit), has_feature: Some(aarch64_has_feature), ..unknown }
+        }
+        None => unknown,
+    }
 }
 
 /// What a back end's `Features::resolve` makes of the flags and a function's attributes.

@@ -180,6 +180,10 @@ impl AliasAnalysis {
         let is_distinct = match (mine, theirs) {
             (Origin::Local(_), Origin::Local(_) | Origin::Variable | Origin::Outside) => true,
             (Origin::Local(object), Origin::Loaded) => !self.escapes(body, object),
+            // An `Outside` constant may be an expression that holds the variable.
+            (Origin::Variable, Origin::Loaded | Origin::Outside) if other.object.as_inst().is_some() => {
+                body.as_global(one.object).is_some_and(|variable| body.program.is_only_named(variable))
+            }
             (Origin::Variable, Origin::Variable) => {
                 // The linker may merge constants, which no one writes.
                 let is_mergeable =
@@ -299,7 +303,9 @@ impl Origin {
 }
 
 fn may_be_errno(body: &Body<'_>, location: &Location) -> bool {
-    location.size.is_none_or(|size| size <= 4) && !matches!(Origin::of(body, location.object), Origin::Local(_))
+    location.size.is_none_or(|size| size <= 4)
+        && !matches!(Origin::of(body, location.object), Origin::Local(_))
+        && !body.as_global(location.object).is_some_and(|variable| body.module[variable].linkage.is_local())
 }
 
 /// Whether nothing writes the location while the function runs.

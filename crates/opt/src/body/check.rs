@@ -2,13 +2,15 @@
 
 use limpid_ir::{Block, Opcode, Type, Value};
 
-use super::Body;
+use super::{Body, Properties};
 
 /// The error says what is broken.
 pub fn check(body: &Body<'_>) -> Result<(), String> {
     let mut edges: Vec<(Block, Block)> = Vec::new();
     let mut listed: Vec<(Block, Block)> = Vec::new();
+    let mut counted = Properties::default();
     for block in body.blocks() {
+        counted.blocks += 1;
         let fail = |what: &str| Err(format!("{what} in {block}"));
         if !body.insts(block).last().is_some_and(|last| body[last].opcode.is_terminator()) {
             return fail("no terminator");
@@ -16,6 +18,7 @@ pub fn check(body: &Body<'_>) -> Result<(), String> {
         edges.extend(body.distinct_successors(block).into_iter().map(|to| (block, to)));
         listed.extend(body.predecessors(block).iter().map(|&from| (from, block)));
         for inst in body.insts(block) {
+            counted.add(body[inst].opcode);
             let is_gone = |operand: &Value| {
                 operand.as_inst().is_some_and(|def| body.is_erased(def))
                     || operand.as_block().is_some_and(|block| body.is_erased_block(block))
@@ -33,6 +36,9 @@ pub fn check(body: &Body<'_>) -> Result<(), String> {
                 _ => {}
             }
         }
+    }
+    if counted != *body.properties() {
+        return Err("the properties are not those of the instructions".to_owned());
     }
     edges.sort_unstable();
     listed.sort_unstable();

@@ -32,7 +32,7 @@ impl Body<'_> {
         self.nodes.push(Node::new(loc));
         self.novelty.push(Novelty::Own);
         self.link(inst, at);
-        self.inst_count += 1;
+        self.properties.add(data.opcode);
         self.refresh_effects(inst);
         if data.opcode.is_terminator() {
             self.add_edges(self.block_of(inst));
@@ -62,6 +62,7 @@ impl Body<'_> {
 
     fn overwrite(&mut self, inst: Inst, mut data: InstData, operands: &[Value]) {
         data.operands = self[inst].operands;
+        self.properties.replace(self[inst].opcode, data.opcode);
         self.function.insts[inst.0 as usize] = data;
         self.set_operands(inst, operands);
         self.refresh_effects(inst);
@@ -74,6 +75,7 @@ impl Body<'_> {
         *data = change(old);
         data.operands = old.operands;
         if *data != old {
+            self.properties.replace(old.opcode, data.opcode);
             self.novelty[inst.0 as usize] = Novelty::Own;
             self.refresh_effects(inst);
         }
@@ -125,7 +127,7 @@ impl Body<'_> {
         debug_assert!(!self.is_used(inst), "an erased instruction is still used");
         self.unlink(inst);
         self.nodes[inst.0 as usize].block = NONE;
-        self.inst_count -= 1;
+        self.properties.remove(self[inst].opcode);
     }
 
     /// As [`erase`](Self::erase), and then whatever that leaves trivially dead. Returns how many went.
@@ -467,6 +469,7 @@ impl Body<'_> {
 impl Body<'_> {
     pub fn add_block(&mut self) -> Block {
         self.cfg_version += 1;
+        self.properties.blocks += 1;
         self.blocks.push(BlockData {
             first: NONE,
             last: NONE,
@@ -496,8 +499,8 @@ impl Body<'_> {
             }
             if self.is_address_taken(block) {
                 self.insert(At::End(block), InstData::new(Opcode::Unreachable, Type::VOID), &[], Loc::NONE);
-            } else {
-                self.blocks[block.0 as usize].is_erased = true;
+            } else if !std::mem::replace(&mut self.blocks[block.0 as usize].is_erased, true) {
+                self.properties.blocks -= 1;
             }
         }
         self.cfg_version += 1;

@@ -8,7 +8,7 @@ use limpid_ir::{
 use smallvec::SmallVec;
 
 use super::uses::NONE;
-use super::{BUNDLES, Body, END_OF_RUN, Loc, Node, Novelty, Stored};
+use super::{BUNDLES, Body, END_OF_RUN, Loc, Node, Novelty, Properties, Stored};
 use crate::ipo::Rank;
 
 /// Whether the optimizer can hold this function. One that it cannot is passed on as it is.
@@ -71,13 +71,13 @@ fn reset(body: &mut Body<'_>, stored: &Stored, rank: Rank) {
     body.attachments.clear();
     body.attachments.push(END_OF_RUN);
     body.bundles.clear();
-    body.inst_count = source.body().len();
     for block in source.blocks() {
         body.add_block();
         let range = source.block_range(block);
         body.blocks[block.0 as usize].first = range.start;
         body.blocks[block.0 as usize].last = range.end - 1;
     }
+    body.properties = Properties::of(source);
     body.labels.clone_from(&stored.labels);
     for &(block, _) in &stored.labels {
         body.blocks[block.0 as usize].is_address_taken = true;

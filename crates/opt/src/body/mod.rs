@@ -12,6 +12,7 @@ mod constants;
 mod debug;
 mod edit;
 mod load;
+mod properties;
 mod store;
 mod uses;
 
@@ -20,6 +21,7 @@ pub use check::check;
 pub use constants::{gep_offset, int_bits, low_mask};
 pub use debug::{DebugInfo, Expression, Loc, RecordId, variable_bits};
 pub use load::{can_load, load};
+pub use properties::Properties;
 pub use store::{Stored, store};
 pub use uses::Use;
 
@@ -107,7 +109,7 @@ pub struct Body<'p> {
     labels: Vec<(Block, Block)>,
     /// For phis' entries, and for predecessors.
     fingers: [Finger; 2],
-    inst_count: usize,
+    properties: Properties,
     cfg_version: u64,
     calls_returns_twice: bool,
     /// Spare the locks on the module's tables.
@@ -186,7 +188,7 @@ impl<'p> Body<'p> {
             bundles: Vec::new(),
             labels: Vec::new(),
             fingers: Default::default(),
-            inst_count: 0,
+            properties: Properties::default(),
             cfg_version: 0,
             calls_returns_twice: false,
             type_cache: FxHashMap::default(),
@@ -243,7 +245,18 @@ impl<'p> Body<'p> {
     /// How many instructions are in blocks.
     #[inline]
     pub fn inst_count(&self) -> usize {
-        self.inst_count
+        self.properties.instructions
+    }
+
+    #[inline]
+    pub fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    /// Whether any instruction has this opcode, which spares a pass the search.
+    #[inline]
+    pub fn has_any(&self, opcode: Opcode) -> bool {
+        self.properties.count(opcode) > 0
     }
 
     /// Every instruction's number is below this.

@@ -2,12 +2,24 @@
 
 use std::cmp::Ordering;
 
-use limpid_ir::{IntPredicate, Type, Value};
+use limpid_ir::{IntPredicate, Opcode, Type, Value};
 
 use super::rewrite::Site;
 use super::{conditions, pointers};
 use crate::analysis::{KnownBits, Range};
-use crate::simplify::{Int, Op};
+use crate::body::Body;
+use crate::simplify::{Int, Op, View};
+
+/// Whether a compare is of a counter's next value with a constant. Folding the step into the constant would keep the
+/// old value alive beside the new, which costs a copy in every iteration.
+#[inline]
+pub fn tests_next_count(body: &Body<'_>, compare: &View) -> bool {
+    let [tested, limit, _] = compare.operands;
+    let Some(next) = body.def(tested, Opcode::Add).filter(|_| limit.as_const().is_some()) else { return false };
+    let counter = body.def(body.operand(next, 0), Opcode::PHI);
+    body.operand(next, 1).as_const().is_some()
+        && counter.is_some_and(|counter| matches!(*body.operands(counter), [a, _, b, _] if a == tested || b == tested))
+}
 
 pub fn combine(site: &mut Site<'_, '_>, predicate: IntPredicate, left: Value, right: Value) -> Option<Value> {
     if site.body.ty(left) == Type::PTR {

@@ -173,6 +173,9 @@ fn operation(site: &mut Site<'_, '_>, view: &View) -> Option<Value> {
     if view.operands[0].as_const().is_some() && view.operands[1].as_inst().is_some() && view.op.swapped().is_some() {
         return Some(site.swap_operands(usize::from(site.body[site.inst].opcode == Opcode::Call)));
     }
+    if view.op.predicate().is_some() && compares::tests_next_count(site.body, view) {
+        return None;
+    }
     if let Some(found) = rules::find(site.body, Some(site.facts()), view, site.ty()) {
         return Some(found.build(&mut site.builder()));
     }

@@ -1,4 +1,5 @@
 //! `globalopt`: an internal variable that nothing writes becomes constant, and one that nothing reads loses its stores.
+//! Alias analysis learns which ones no pointer but their name leads to.
 
 use limpid_ir::{
     Constant, Function, GlobalId, GlobalKind, Inst, InstData, Intrinsic, Module, Opcode, Scope, Span, Type,
@@ -83,6 +84,11 @@ impl<'a> Tracer<'a> {
                 }
             }
             (Opcode::Call, 2) if matches!(intrinsic(), Some(Intrinsic::Memcpy | Intrinsic::Memmove)) => Usage::READ,
+            (Opcode::Call, 1)
+                if matches!(intrinsic(), Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset)) =>
+            {
+                Usage::WRITTEN | Usage::HOLDS_POINTERS
+            }
             _ => Usage::ESCAPED,
         }
     }
@@ -125,6 +131,8 @@ pub fn run(unit: &mut Unit<'_>, observer: &mut Observer) {
             users.push(id);
         }
     }
+    let is_only_named = |(&is_wanted, usage): (&bool, &Usage)| is_wanted && !usage.contains(Usage::ESCAPED);
+    unit.index.is_only_named = is_wanted.iter().zip(&usages).map(is_only_named).collect();
     let is_unread = |id: GlobalId| is_wanted[id.0 as usize] && usages[id.0 as usize] == Usage::WRITTEN;
     for id in users {
         let stored = unit.bodies[id.0 as usize].as_mut().expect("it had a body");

@@ -122,6 +122,12 @@ impl<'m> Program<'m> {
         self.index.has_known_definition(self.module, global)
     }
 
+    /// Whether a variable's address is never stored, passed, returned or made an integer.
+    #[inline]
+    pub fn is_only_named(&self, variable: GlobalId) -> bool {
+        self.index.is_only_named.get(variable.0 as usize) == Some(&true)
+    }
+
     /// Whether a function goes away once one call of it is inlined. Only a bottom-up stage knows.
     pub(crate) fn has_one_call(&self, function: GlobalId) -> bool {
         self.module[function].linkage.is_local() && self.graph.is_some_and(|graph| graph.is_called_once(function))

@@ -24,6 +24,8 @@ pub(super) struct Index {
     pub names: FxHashMap<Box<[u8]>, GlobalId>,
     pub weights: WeightNodes,
     pub has_semantic_interposition: bool,
+    /// By global, once `globalopt` has run: see [`Program::is_only_named`](super::Program::is_only_named).
+    pub is_only_named: Vec<bool>,
 }
 
 impl<'m> Unit<'m> {
@@ -44,7 +46,8 @@ impl<'m> Unit<'m> {
         };
         let weights = WeightNodes { tag, ladder: WeightNodes::rungs().into_iter().map(node).collect() };
         let bodies = module.globals.keys().map(|_| None).collect();
-        Unit { module, bodies, index: Index { names, weights, has_semantic_interposition }, drops_declarations: false }
+        let index = Index { names, weights, has_semantic_interposition, is_only_named: Vec::new() };
+        Unit { module, bodies, index, drops_declarations: false }
     }
 
     /// Each function that has its body, in the module's order.

@@ -96,7 +96,9 @@ fn can_hoist(
     is_certain: bool,
 ) -> bool {
     let (effects, opcode) = (body.effects(inst), body[inst].opcode);
-    if !effects.is_removable()
+    // If it would never return, that shows a little earlier, with nothing written meanwhile.
+    let may_hang = is_certain && opcode == Opcode::Call && !accesses.effects.may_write();
+    if !(if may_hang { effects - Effects::MAY_NOT_RETURN } else { effects }).is_removable()
         || !is_movable(body, inst)
         || !body.operands(inst).iter().all(|&operand| shape.is_invariant(body, operand))
     {

@@ -16,6 +16,7 @@ pub(crate) mod deletion;
 pub(crate) mod idiom;
 pub(crate) mod indvars;
 pub(crate) mod licm;
+pub(crate) mod reassociate;
 pub(crate) mod rotate;
 pub(crate) mod unroll;
 pub(crate) mod unswitch;

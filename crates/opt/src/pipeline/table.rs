@@ -83,6 +83,7 @@ passes! {
     "loop-simplify" => Function(loops::canonical::run), "Gives each loop a preheader, one latch and exit blocks of its own";
     "loop-rotate" => Function(loops::rotate::run), "Moves a loop's test to its bottom, behind a guard";
     "licm" => Function(loops::licm::run), "Moves invariant code out of loops, and keeps their memory in values";
+    "reassociate" => Function(loops::reassociate::run), "Regroups an inner loop's addresses and sums, and hoists their invariant parts";
     "simple-loop-unswitch" => Function(loops::unswitch::run), "Moves branches on invariant conditions out of loops";
     "indvars" => Function(loops::indvars::run), "Widens and merges induction variables, and folds what they decide";
     "loop-idiom" => Function(loops::idiom::run), "Makes `memset`, `memcpy` and `memmove` of loops";
@@ -121,7 +122,7 @@ pub(super) fn standard(level: Level) -> String {
         ("lower-constant-intrinsics,switch-to-lookup,partially-inline-libcalls", 1),
         ("loop-vectorize", 1),
         ("slp-vectorizer", 2),
-        ("loop-unroll", 1),
+        ("reassociate,loop-unroll", 1),
         ("instcombine,simplifycfg,sink,tail-call-marking", 1),
     ]);
     let inline = format!("inline,sroa,simplify-libcalls,{tidy}");

@@ -44,6 +44,9 @@ fn simplifier(name: &[u8]) -> Option<(&'static str, Simplifier)> {
 }
 
 pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
+    if !body.has_any(Opcode::Call) {
+        return false;
+    }
     let mut count = 0;
     for block in cx.flow.rpo() {
         let mut cursor = body.cursor(block);

@@ -1,5 +1,6 @@
 //! What inlining a call would add, in LLVM's units, and how much it may.
 //!
+//! The [`Properties`] of caller and callee set the threshold and the bonuses.
 //! The callee is run on what is known of the arguments. An instruction that folds is free, as is one in a block that is
 //! not reached, and so is an access to the caller's `alloca` that SROA will remove. The walk ends at the threshold.
 
@@ -8,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Callee;
 use crate::analysis::strip_offset;
-use crate::body::{Body, Stored};
+use crate::body::{Body, Properties, Stored};
 use crate::pipeline::Level;
 use crate::simplify::simplify;
 use crate::transform::weights;
@@ -78,8 +79,8 @@ impl Simulator {
         // A caller that is always inlined stands for each of its own calls.
         let is_last = body.program.has_one_call(function.id)
             && (!body.has_attr(AttrKind::AlwaysInline) || body.program.has_one_call(body.id()));
-        let is_worn = callee.copied > FREE_COPIES + MOST_COPIES * function.insts.len() as u64;
-        if is_last && is_original && !is_worn && body.inst_count() <= LARGEST_CALLER {
+        let is_worn = callee.copied > FREE_COPIES + MOST_COPIES * callee.properties.instructions as u64;
+        if is_last && is_original && !is_worn && !is_full(body.properties()) {
             self.cost -= LAST_CALL_BONUS;
         }
         if callee.stack_bytes > LARGEST_RECURSIVE_FRAME
@@ -269,12 +270,16 @@ impl Simulator {
     }
 }
 
+fn is_full(caller: &Properties) -> bool {
+    caller.instructions > LARGEST_CALLER
+}
+
 /// The threshold before bonuses, and whether those apply.
 fn threshold(body: &Body<'_>, inst: Inst) -> (i32, bool) {
     let (call, block) = (body.call(inst), body.block_of(inst));
     let after =
         if body[inst].opcode == Opcode::Invoke { body.successors(block).next().unwrap_or(block) } else { block };
-    if body[body.terminator(after)].opcode == Opcode::Unreachable || body.inst_count() > LARGEST_CALLER {
+    if body[body.terminator(after)].opcode == Opcode::Unreachable || is_full(body.properties()) {
         return (0, false);
     }
     let options = body.program.options;

@@ -5,7 +5,7 @@ use limpid_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::body::{Body, Stored};
+use crate::body::{Body, Properties, Stored};
 
 type Verdict<T = ()> = Result<T, &'static str>;
 
@@ -15,6 +15,7 @@ fn first_of(reasons: &[(bool, &'static str)]) -> Verdict {
 
 /// What holds for a callee, whoever calls it.
 pub(crate) struct Callee {
+    pub(super) properties: Properties,
     refusal: Verdict,
     /// The type of its landing pads.
     exception_type: Option<Type>,
@@ -41,6 +42,7 @@ impl Callee {
             (scope.decl().prologue.is_some(), "the callee has prologue data"),
         ]);
         let mut callee = Callee {
+            properties: Properties::of(function),
             refusal,
             exception_type: None,
             passes_wide_vectors: false,
@@ -57,7 +59,6 @@ impl Callee {
             vectors += usize::from(data.ty.0 > Type::X86_AMX.0 && types.is_vector(data.ty));
             match data.opcode {
                 Opcode::IndirectBr => callee.refusal = Err("contains indirect branches"),
-                Opcode::CallBr => callee.refusal = Err("contains asm goto"),
                 Opcode::LandingPad => callee.exception_type = Some(data.ty),
                 Opcode::Alloca => {
                     match scope.as_int(function.operands(inst)[0]).filter(|_| inst.0 < function.block_ends[0]) {
@@ -73,7 +74,7 @@ impl Callee {
                 _ => {}
             }
         }
-        callee.is_vector_heavy = vectors > function.body().len() / 10;
+        callee.is_vector_heavy = vectors > callee.properties.instructions / 10;
         callee
     }
 

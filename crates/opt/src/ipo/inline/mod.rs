@@ -75,6 +75,9 @@ fn has_defined_callee(body: &Body<'_>, inst: Inst) -> bool {
 }
 
 fn inline_calls(body: &mut Body<'_>, cx: &mut Context<'_>, is_always_only: bool) -> bool {
+    if body.properties().call_sites() == 0 {
+        return false;
+    }
     cx.flow.update_order(body);
     let mut calls: Vec<Inst> =
         cx.flow.rpo().flat_map(|block| body.insts(block)).filter(|&inst| has_defined_callee(body, inst)).collect();
@@ -85,7 +88,7 @@ fn inline_calls(body: &mut Body<'_>, cx: &mut Context<'_>, is_always_only: bool)
         let mut branching = Vec::new();
         for call in std::mem::take(&mut calls) {
             let Some(callee) = decide(body, cx, call, is_always_only) else { continue };
-            if callee.0.function.block_count() == 1 {
+            if callee.1.properties.blocks == 1 {
                 inline(body, cx, call, callee, &mut calls);
             } else {
                 branching.push((call, callee));
@@ -132,10 +135,27 @@ fn decide<'p>(
         Err(reason) => Err(reason),
     };
     let is_accepted = verdict.is_ok_and(|(_, figures)| figures.is_none_or(Figures::is_cheap));
+    if let Ok(((_, callee), Some(_))) = verdict {
+        show_properties(body, cx, call, callee);
+    }
     explain(body, cx, call, verdict.map(|verdict| verdict.1), is_accepted);
     let (callee, _) = verdict.ok().filter(|_| is_accepted)?;
     legality::adopt_attributes(body, &mut cx.inliner.pairs, callee.0);
     Some(callee)
+}
+
+fn show_properties(body: &Body<'_>, cx: &mut Context<'_>, call: Inst, callee: &Callee) {
+    cx.remark(body, call, RemarkKind::Analysis, "Properties", |remark| {
+        let id = body.call(call).global.expect("the call is direct");
+        for (start, role, id, properties) in
+            [("'", "Callee", id, &callee.properties), ("; '", "Caller", body.id(), body.properties())]
+        {
+            remark.text(start).arg(role, String::from_utf8_lossy(body.module.name(id))).text("' has");
+            for (name, figure) in properties.figures() {
+                remark.text(format_args!(" {name}=")).arg(name, figure);
+            }
+        }
+    });
 }
 
 fn explain(
@@ -179,7 +199,7 @@ fn inline(
     let state = &mut cx.inliner;
     let (origin, parent) = (Some(state.history.len() as u32), state.site(call).origin);
     state.history.push((stored.function.id, parent));
-    state.copied = state.copied.saturating_add(callee.copied).saturating_add(stored.function.insts.len() as u64);
+    state.copied = state.copied.saturating_add(callee.copied).saturating_add(callee.properties.instructions as u64);
     cx.observer.count(Counter::NumInlined);
     let copies: SmallVec<[(Inst, Inst); 8]> = splice::inline(body, call, stored, callee);
     let scope = limpid_ir::Scope::new(body.module, &stored.function);

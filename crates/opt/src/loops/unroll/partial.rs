@@ -15,8 +15,6 @@ use crate::body::Body;
 use crate::loops::{copy, expand, properties, remark};
 use crate::pipeline::Context;
 
-/// What the loop buffer of an x86 core holds, in instructions.
-const X86_THRESHOLD: u64 = 28;
 const LARGEST_FACTOR: u64 = 8;
 const MOST_COUNT_COST: u32 = 6;
 
@@ -31,7 +29,8 @@ pub(super) fn try_unroll(
     let shape = evolution.shape;
     let counted = counted(body, evolution);
     let count = counted.as_ref().map(|it| &it.0);
-    let factor = match objection.map_or_else(|| choose_factor(evolution, count, size, pragma), Err) {
+    let factor = match objection.map_or_else(|| choose_factor(evolution, count, room(body, size, pragma), pragma), Err)
+    {
         Ok(factor) => factor,
         Err(why) => {
             remark(body, cx, shape, RemarkKind::Missed, "NotUnrolled", |remark| {
@@ -73,9 +72,9 @@ fn counted(body: &Body<'_>, evolution: &mut Evolution<'_>) -> Option<(Linear, Va
 }
 
 /// How many copies of a loop of this size there is room for.
-fn room(size: u64, pragma: Pragma) -> u64 {
-    let threshold = if pragma == Pragma::Enable { THRESHOLD } else { X86_THRESHOLD };
-    ((threshold - BACK_EDGE_COST) / (size - BACK_EDGE_COST)).min(LARGEST_FACTOR)
+fn room(body: &Body<'_>, size: u64, pragma: Pragma) -> u64 {
+    let threshold = if pragma == Pragma::Enable { Some(THRESHOLD) } else { body.program.options.target.loop_buffer };
+    threshold.map_or(0, |threshold| ((threshold - BACK_EDGE_COST) / (size - BACK_EDGE_COST)).min(LARGEST_FACTOR))
 }
 
 /// A reason not to unroll that needs no trip count.
@@ -89,10 +88,10 @@ pub(super) fn objection(body: &Body<'_>, shape: &Shape, size: u64, pragma: Pragm
     Some(match pragma {
         Pragma::Count(factor) => return (factor.saturating_mul(size) > PRAGMA_THRESHOLD).then_some("it is too large"),
         _ if has("unroll.runtime.disable") || has("isvectorized") => "it is vectorized, or ends a loop that is",
-        _ if room(size, pragma) < 2 => "it is too large",
+        Pragma::None if body.program.options.target.loop_buffer.is_none() => "it does not pay on this target",
+        _ if room(body, size, pragma) < 2 => "it is too large",
         _ if shape.exits.len() > 1 => "it has several exits",
         Pragma::Enable => return None,
-        _ if !body.module.text.get(body.module.triple).starts_with(b"x86_64") => "it does not pay on this target",
         _ if !shape.is_innermost => "it holds another loop",
         _ if shape.insts(body).any(is_call) => "it makes a call",
         _ => return None,
@@ -102,13 +101,13 @@ pub(super) fn objection(body: &Body<'_>, shape: &Shape, size: u64, pragma: Pragm
 fn choose_factor(
     evolution: &Evolution<'_>,
     count: Option<&Linear>,
-    size: u64,
+    room: u64,
     pragma: Pragma,
 ) -> Result<u64, &'static str> {
     if let Pragma::Count(factor) = pragma {
         return Ok(factor);
     }
-    let (count, room) = (count.ok_or("its trip count is not known on entry")?, room(size, pragma));
+    let count = count.ok_or("its trip count is not known on entry")?;
     if let Some(count) = count.as_constant() {
         let dividing = (2..=room).rev().find(|&factor| (count + 1) % i128::from(factor) == 0);
         return Ok(dividing.unwrap_or(1 << room.ilog2()));

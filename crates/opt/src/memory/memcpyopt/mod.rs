@@ -15,6 +15,9 @@ use crate::pipeline::Context;
 const MOST_STEPS: usize = 160;
 
 pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
+    if !body.has_any(Opcode::Call) {
+        return false;
+    }
     let is_plain_copy = |&inst: &Inst| {
         is_copy(body, inst) && [1, 2].iter().all(|&index| body.ty(body.operand(inst, index)) == Type::PTR)
     };

@@ -127,6 +127,8 @@ impl Walker<'_, '_, '_> {
         let mut cursor = self.body.cursor(to);
         while let Some(phi) = cursor.next(self.body).filter(|&inst| self.body[inst].opcode == Opcode::PHI) {
             let index = self.body.incoming_index(phi, from).expect("it has an entry");
+            self.choose_arm(phi, index);
+            self.changed |= rewrite::settle_step(self.body, &self.facts, self.body.operand(phi, index));
             let Some(range) = self.facts.range(self.body, self.body.operand(phi, index)) else { continue };
             self.merged
                 .entry(phi)
@@ -161,8 +163,20 @@ impl Walker<'_, '_, '_> {
         range.into_iter().for_each(|range| self.facts.define(phi, range));
     }
 
+    /// Puts in place of an operand that is a `select` the arm that it certainly is here.
+    #[inline]
+    fn choose_arm(&mut self, inst: Inst, index: usize) {
+        let Some(select) = self.body.def(self.body.operand(inst, index), Opcode::Select) else { return };
+        let condition = self.body.operand(select, 0).as_inst().and_then(|condition| self.facts.known(condition));
+        if let Some(truth) = condition.and_then(Range::as_single) {
+            self.body.set_operand(inst, index, self.body.operand(select, 2 - truth as usize));
+            self.changed = true;
+        }
+    }
+
     /// Puts in place of an operand the one value that it can have here.
     fn substitute(&mut self, inst: Inst, index: usize) {
+        self.choose_arm(inst, index);
         let operand = self.body.operand(inst, index);
         let Some(number) = operand.as_inst().and_then(|def| self.facts.known(def)?.as_single()) else { return };
         let constant = match self.body.ty(operand) {

@@ -98,6 +98,22 @@ fn without_overflow(body: &mut Body<'_>, facts: &Facts, inst: Inst) -> bool {
     true
 }
 
+/// Makes `x + 1` of a phi's entry `x + zext c`, if nothing else uses that and `c` holds on the edge. So an inclusive
+/// range steps by a constant.
+pub(super) fn settle_step(body: &mut Body<'_>, facts: &Facts, entry: Value) -> bool {
+    let Some(sum) = body.def(entry, Opcode::Add).filter(|&sum| body.has_one_use(sum)) else { return false };
+    let settled = |index: usize| {
+        let extension = body.def(body.operand(sum, index), Opcode::ZExt)?;
+        Some((index, facts.known(body.operand(extension, 0).as_inst()?)?.as_single()?))
+    };
+    let Some((index, step)) = settled(1).or_else(|| settled(0)) else { return false };
+    let step = body.int(body[sum].ty, step);
+    body.set_operand(sum, index, step);
+    // On other edges it is no longer the variable's value.
+    body.debug.forget_users(sum);
+    true
+}
+
 /// The operand that an instruction is known to equal.
 pub(super) fn equal_operand(body: &Body<'_>, facts: &Facts, inst: Inst) -> Option<Value> {
     let range = |value| facts.range(body, value);

@@ -5,6 +5,7 @@ mod dead_ends;
 mod forwarding;
 mod lookup;
 mod speculation;
+mod stores;
 mod switches;
 
 pub use dead_ends::retain_cases;
@@ -57,6 +58,9 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
 
 /// `switch-to-lookup`.
 pub fn make_lookup_tables(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
+    if !body.has_any(Opcode::Switch) {
+        return false;
+    }
     let count = cx.flow.rpo().filter(|&block| lookup::convert(body, block, true)).count();
     cx.observer.add(Counter::NumLookupTables, count as u64);
     count > 0

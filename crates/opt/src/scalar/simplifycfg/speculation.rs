@@ -4,6 +4,7 @@ use limpid_ir::metadata::kinds;
 use limpid_ir::{Block, Inst, InstFlags, Intrinsic, Opcode, Value};
 use smallvec::SmallVec;
 
+use super::stores::FinalStores;
 use crate::analysis::{is_movable, is_speculatable};
 use crate::body::Body;
 use crate::transform::{cfg, weights};
@@ -12,12 +13,12 @@ use crate::transform::{cfg, weights};
 const BUDGET: u32 = 4;
 const MOST_SELECTS: usize = 3;
 
-/// What it costs to run a block's instructions needlessly; `None` if that is wrong or dear.
-fn speculation_cost(body: &Body<'_>, block: Block) -> Option<u32> {
+/// What it costs to run a block's instructions needlessly, but for those that are `spared`; `None` if that is wrong or dear.
+fn speculation_cost(body: &Body<'_>, block: Block, spared: &[Inst]) -> Option<u32> {
     use Intrinsic::*;
     const MOST_INSTRUCTIONS: usize = 8;
     let cost = |(index, inst): (usize, Inst)| match body[inst].opcode {
-        _ if inst == body.terminator(block) => Some(0),
+        _ if inst == body.terminator(block) || spared.contains(&inst) => Some(0),
         _ if index == MOST_INSTRUCTIONS || !is_speculatable(body, inst) => None,
         Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem | Opcode::FDiv | Opcode::FRem => None,
         Opcode::Call => {
@@ -41,9 +42,10 @@ fn arm_target(body: &Body<'_>, block: Block) -> Option<Block> {
     body.only_predecessor(block).filter(|_| !body.is_address_taken(block)).and(body.jump_target(block))
 }
 
-/// Moves all but an arm's terminator to the end of `to`. What its debug records said is unknown from there on.
+/// Moves all but an arm's terminator and final store to the end of `to`. What its debug records said is unknown from
+/// there on.
 fn hoist(body: &mut Body<'_>, arm: Block, to: Block) {
-    while body.first(arm) != body.terminator(arm) {
+    while body.first(arm) != body.terminator(arm) && body[body.first(arm)].opcode != Opcode::Store {
         body.speculate(body.first(arm), body.terminator(to));
     }
     cfg::forget_assignments(body, arm, body.terminator(to));
@@ -60,7 +62,11 @@ pub(super) fn convert_to_selects(body: &mut Body<'_>, block: Block) -> bool {
         _ => return false,
     };
     let arms: SmallVec<[Block; 2]> = sides.into_iter().filter(|&side| side != block).collect();
-    let Some(cost) = arms.iter().map(|&arm| speculation_cost(body, arm)).sum::<Option<u32>>() else { return false };
+    let stores = FinalStores::find(body, block, sides);
+    let spared = stores.as_ref().map_or(&[][..], |stores| &stores.0);
+    let Some(cost) = arms.iter().map(|&arm| speculation_cost(body, arm, spared)).sum::<Option<u32>>() else {
+        return false;
+    };
     if body.predecessors(join).len() > super::MOST_PREDECESSORS {
         return false;
     }
@@ -69,14 +75,18 @@ pub(super) fn convert_to_selects(body: &mut Body<'_>, block: Block) -> bool {
     let differing: SmallVec<[(Inst, [Value; 2]); MOST_SELECTS]> = differing.take(MOST_SELECTS + 1).collect();
     let branch = body.terminator(block);
     let is_unpredictable = body.attachment(branch, kinds::UNPREDICTABLE).is_some();
-    let is_dear = cost + differing.len().saturating_sub(1) as u32 > if is_unpredictable { 3 * BUDGET } else { BUDGET };
-    let is_predictable = cost > 0 && !differing.is_empty() && weights::bias(body, branch).is_some();
+    let selects = differing.len() + usize::from(stores.is_some());
+    let is_dear = cost + selects.saturating_sub(1) as u32 > if is_unpredictable { 3 * BUDGET } else { BUDGET };
+    let is_predictable = (stores.is_some() || (cost > 0 && selects > 0)) && weights::bias(body, branch).is_some();
     let is_awkward =
         |(phi, _): &(Inst, _)| body.types().is_aggregate(body[*phi].ty) || body[*phi].ty == limpid_ir::Type::TOKEN;
-    if differing.len() > MOST_SELECTS || is_dear || is_predictable || differing.iter().any(is_awkward) {
+    if selects > MOST_SELECTS || is_dear || is_predictable || differing.iter().any(is_awkward) {
         return false;
     }
     arms.iter().for_each(|&arm| hoist(body, arm, block));
+    if let Some(stores) = stores {
+        stores.merge(body, branch, &arms);
+    }
     if arms.len() == 2 {
         body.copy_incoming(join, if_true, block);
     }
@@ -131,11 +141,12 @@ pub(super) fn join_conditions(body: &mut Body<'_>, block: Block) -> bool {
         {
             return false;
         }
-        let is_select =
-            || arm_target(body, other) == Some(common) && speculation_cost(body, other).is_some_and(|cost| cost <= 1);
+        let is_select = || {
+            arm_target(body, other) == Some(common) && speculation_cost(body, other, &[]).is_some_and(|cost| cost <= 1)
+        };
         let branch = body.terminator(block);
         if other == block
-            || speculation_cost(body, next).is_none_or(|cost| cost > 2)
+            || speculation_cost(body, next, &[]).is_none_or(|cost| cost > 2)
             || !(may_be_one_test(body, outer, inner) || is_select())
             || [branch, body.terminator(next)].iter().any(|&it| body.attachments(it).next().is_some())
             || body.predecessors(common).len() > super::MOST_PREDECESSORS

@@ -31,6 +31,9 @@ pub fn mem2reg(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
 pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     // Promoting an `alloca` that held another's address frees that one, which takes another round.
     const MOST_ROUNDS: usize = 8;
+    if !body.has_any(Opcode::Alloca) {
+        return false;
+    }
     let mut sroa = Sroa { work: allocas(body), ..Sroa::default() };
     let mut changed = false;
     for round in 1..=MOST_ROUNDS {

@@ -9,8 +9,9 @@ use crate::analysis::{AliasAnalysis, Location};
 use crate::body::Body;
 
 const LARGEST_WIDTH: u32 = 64;
-const MOST_CHECKS: usize = 12;
-const MOST_FORCED_CHECKS: usize = 128;
+/// So many checks at run time are always allowed, and beyond that one for each access.
+const USUAL_CHECKS: usize = 12;
+const MOST_CHECKS: usize = 128;
 
 /// Two accesses whose addresses move by one constant step.
 #[derive(Clone, Copy)]
@@ -80,13 +81,14 @@ pub(super) fn analyze(
     };
     let locations: Vec<Location> = memory.accesses.iter().map(location).collect();
     let mut found = Dependences { safe_width: LARGEST_WIDTH, forwarding_width: LARGEST_WIDTH, checks: Vec::new() };
+    let most_checks = if hints.is_forced { MOST_CHECKS } else { locations.len().clamp(USUAL_CHECKS, MOST_CHECKS) };
     for (index, later) in memory.accesses.iter().enumerate() {
         for (earlier, location) in memory.accesses[..index].iter().zip(&locations) {
             if (earlier.is_store || later.is_store) && alias.may_alias(body, location, &locations[index]) {
                 found.add(memory, earlier, later)?;
             }
         }
-        if found.checks.len() > if hints.is_forced { MOST_FORCED_CHECKS } else { MOST_CHECKS } {
+        if found.checks.len() > most_checks {
             return Err(refusal(
                 "CantReorderMemOps",
                 "too many pairs of pointers would need a check at run time",

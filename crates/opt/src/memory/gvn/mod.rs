@@ -2,12 +2,15 @@
 //!
 //! From each load it walks back, through phis of the address too, until every path has met an access that gives the
 //! value or one that may spoil it. If just one way into a join lacks the value, the load moves there. `instcombine`
-//! numbers all other values.
+//! numbers the values that do not depend on memory.
 
+mod calls;
+
+use limpid_ir::metadata::kinds;
 use limpid_ir::{AttrKind, Block, Inst, Intrinsic, Opcode, Type, Value};
 use limpid_observe::Counter;
 use limpid_observe::events::optimizer::RemarkKind;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{WHOLE_BASE, is_copy, is_fill, is_marker_of, neighbourhoods, written_by};
@@ -24,6 +27,10 @@ const QUERY: i32 = 4;
 const MOST_PREDECESSORS: usize = 32;
 
 pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
+    calls::run(body, cx) | (body.has_any(Opcode::Load) && eliminate_loads(body, cx))
+}
+
+fn eliminate_loads(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     let mut tables = std::mem::take(&mut cx.gvn);
     let mut gvn = Gvn { tables: &mut tables, budget: 0, clobber: None, body, cx };
     let mut changed = false;
@@ -32,6 +39,12 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
             changed |= gvn.visit(index);
         }
     }
+    for access in tables.accesses.iter().filter(|_| !tables.replaced.is_empty()) {
+        if tables.replaced.contains_key(&access.inst) {
+            body.erase(access.inst);
+        }
+    }
+    tables.replaced = FxHashMap::default();
     cx.gvn = tables;
     changed
 }
@@ -84,6 +97,8 @@ pub(crate) struct Tables {
     /// The blocks that the current walk has passed through, and those in which it found the value.
     passed: Vec<Block>,
     sources: Vec<(Block, Source)>,
+    /// Loads whose values came from other blocks. They stay until the end, so that later ones share their phis.
+    replaced: FxHashMap<Inst, Value>,
 }
 
 struct Gvn<'a, 'p, 'c> {
@@ -180,7 +195,7 @@ impl Gvn<'_, '_, '_> {
         };
         let body = &mut *self.body;
         let is_held = match body[inst].opcode {
-            Opcode::Load => value == inst.into(),
+            Opcode::Load => value == self.tables.replaced.get(&inst).copied().unwrap_or(inst.into()),
             Opcode::Store => offset == 0 && body.operand(inst, 0) == value,
             _ => {
                 body.is_zero(value)
@@ -204,7 +219,8 @@ impl Gvn<'_, '_, '_> {
         let load = self.tables.accesses[index].inst;
         let ty = self.body[load].ty;
         self.clobber = None;
-        let value = match self.scan(self.body.block_of(load), index, 0, ty) {
+        let found = self.scan(self.body.block_of(load), index, 0, ty);
+        let value = match found {
             _ if !is_promising => None,
             Found::Value(source) => Some(self.materialize(source, load)),
             Found::Nothing => self.look_in_other_blocks(load),
@@ -218,7 +234,12 @@ impl Gvn<'_, '_, '_> {
         self.cx.remark(self.body, load, RemarkKind::Passed, "LoadElim", |remark| {
             remark.text("load of type ").arg("Type", limpid_ir::print::ty(self.body.types(), ty)).text(" eliminated");
         });
-        self.body.replace_and_erase(load, value);
+        self.body.replace_all_uses(load, value);
+        if matches!(found, Found::Nothing) && !may_make_poison(self.body, load) {
+            self.tables.replaced.insert(load, value);
+        } else {
+            self.body.erase(load);
+        }
         true
     }
 
@@ -421,7 +442,7 @@ impl Gvn<'_, '_, '_> {
         let pointer = address.build(&mut body.before(end));
         let copy = body.insert_copy(At::Before(end), load, &[pointer]);
         if !is_certain {
-            body.retain_attachments(copy, |kind, _| kind == limpid_ir::metadata::kinds::TBAA);
+            body.retain_attachments(copy, |kind, _| kind == kinds::TBAA);
         }
         let loc = body.debug.without_line(body.loc(load));
         body.set_loc(copy, loc);
@@ -434,6 +455,7 @@ impl Gvn<'_, '_, '_> {
         let body = &mut *self.body;
         let (ty, size) = (body[load].ty, body.types().store_size(body[load].ty));
         let value = match (body[inst].opcode, body.intrinsic(inst)) {
+            (Opcode::Load, _) if let Some(&value) = self.tables.replaced.get(&inst) => value,
             (Opcode::Load, _) => {
                 if body[inst].ty == ty {
                     body.intersect(inst, load)
@@ -465,6 +487,12 @@ impl Gvn<'_, '_, '_> {
         let after = body.next(inst).expect("a source is no terminator");
         if body.ty(value) == ty { value } else { convert(&mut body.before(after), value, ty) }
     }
+}
+
+/// Whether a load's metadata may make it poison, which the loads that give its value may then be too.
+fn may_make_poison(body: &Body<'_>, load: Inst) -> bool {
+    body.attachment(load, kinds::NOUNDEF).is_none()
+        && body.attachments(load).any(|(kind, _)| matches!(kind, kinds::RANGE | kinds::NONNULL | kinds::ALIGN))
 }
 
 /// Whether a type is a plain scalar with no padding bits.
