@@ -207,8 +207,24 @@ def counted_nests(n: int) -> Lines:
     yield f"ret i64 %v{n // 8} }}"
 
 
+def long_lived_variables(n: int) -> Lines:
+    """SROA and rotation: variables that live through one long loop, each changed on one path."""
+    yield "define i64 @work(i64 %x) {"
+    yield from (f"%v{i} = alloca i64\nstore i64 {i}, ptr %v{i}" for i in range(n // 4))
+    yield "br label %head\nhead:\n%i = phi i64 [0, %0], [%next, %latch]\n%more = icmp ult i64 %i, 3"
+    yield "br i1 %more, label %b0, label %done"
+    for i in range(n // 4):
+        yield f"b{i}:\n%l{i} = load volatile i64, {cell(i)}\n%c{i} = icmp eq i64 %l{i}, 0"
+        yield f"br i1 %c{i}, label %t{i}, label %b{i + 1}\nt{i}:\n%o{i} = load i64, ptr %v{i}"
+        yield f"%n{i} = add i64 %o{i}, %x\nstore i64 %n{i}, ptr %v{i}\nstore volatile i64 %i, {cell(i + 512)}"
+        yield f"br label %b{i + 1}"
+    yield f"b{n // 4}:\nbr label %latch\nlatch:\n%next = add i64 %i, 1\nbr label %head\ndone:"
+    yield from (f"%e{i} = load i64, ptr %v{i}" for i in range(n // 4))
+    yield from total([f"%e{i}" for i in range(n // 4)])
+
+
 SHAPES: list[Callable[[int], Lines]] = [
     nested_loops, many_loops, rotating_phis, live_through_blocks, distant_uses, interpreter, common_tails,
     irreducible_ladder, shared_landing_pad, many_arguments, overlapping_allocas, many_constants, growing_aggregate,
-    one_pointer, bit_chain, inlined_calls, inlined_chain, alias_queries, counted_nests,
+    one_pointer, bit_chain, inlined_calls, inlined_chain, alias_queries, counted_nests, long_lived_variables,
 ]

@@ -75,3 +75,46 @@ fn the_bytes_depend_neither_on_threads_nor_on_reports() {
         assert_eq!(remarks.matches("--- !Passed\nPass:            inline").count(), 40, "{remarks}");
     }
 }
+
+/// So many live so long that their phis are placed by dominance frontiers.
+#[test]
+fn many_variables_in_a_tangle_of_blocks_keep_their_values() {
+    const COUNT: usize = 300;
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut text = "define i32 @main() {\n%fuel = alloca i32\nstore i32 0, ptr %fuel\n".to_owned();
+    text.extend((0..COUNT).map(|it| format!("%v{it} = alloca i32\nstore i32 {it}, ptr %v{it}\n")));
+    text += "br label %b0\n";
+    // Each block adds one variable to another, and every third time goes elsewhere, until the fuel is spent.
+    let steps: Vec<[usize; 3]> = (0..COUNT)
+        .map(|it| [random.usize(..COUNT), random.usize(..COUNT), random.usize(it.max(6) - 6..(it + 6).min(COUNT))])
+        .collect();
+    for (it, [from, to, elsewhere]) in steps.iter().enumerate() {
+        text += &format!(
+            "b{it}:\n%x{it} = load i32, ptr %v{from}\n%y{it} = load i32, ptr %v{to}\n%s{it} = add i32 %x{it}, %y{it}
+             store i32 %s{it}, ptr %v{to}\n%f{it} = load volatile i32, ptr %fuel\n%g{it} = add i32 %f{it}, 1
+             store i32 %g{it}, ptr %fuel\n%r{it} = urem i32 %g{it}, 3\n%a{it} = icmp eq i32 %r{it}, 0
+             %l{it} = icmp ult i32 %g{it}, 2000\n%c{it} = and i1 %a{it}, %l{it}
+             br i1 %c{it}, label %b{elsewhere}, label %b{}\n",
+            it + 1
+        );
+    }
+    let mut values: Vec<u32> = (0..COUNT as u32).collect();
+    let (mut block, mut fuel) = (0, 0);
+    while let Some(&[from, to, elsewhere]) = steps.get(block) {
+        values[to] = values[to].wrapping_add(values[from]);
+        fuel += 1;
+        block = if fuel % 3 == 0 && fuel < 2000 { elsewhere } else { block + 1 };
+    }
+    text += &format!("b{COUNT}:\n%w0 = or i32 0, 0\n");
+    for (it, value) in values.iter().enumerate() {
+        text += &format!("%e{it} = load i32, ptr %v{it}\n%d{it} = xor i32 %e{it}, {value}\n");
+        text += &format!("%w{} = or i32 %w{it}, %d{it}\n", it + 1);
+    }
+    text += &format!("%wrong = icmp ne i32 %w{COUNT}, 0\n%status = zext i1 %wrong to i32\nret i32 %status\n}}\n");
+    let folder = Folder::new();
+    folder.write("in.ll", text);
+    let promoted = stdout(&mut folder.limpid("opt -S -passes=sroa -verify-each in.ll"));
+    assert_eq!(promoted.matches("alloca").count(), 1);
+    folder.write("promoted.ll", promoted);
+    ends_with(0, &mut folder.limpid("run -O0 promoted.ll"));
+}

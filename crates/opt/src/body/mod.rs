@@ -472,6 +472,15 @@ impl Body<'_> {
         self.debug.set_anchor(record, before);
         Some(before)
     }
+
+    /// Makes the debug records that are not in the blocks that `is_inside` picks forget the value of `inst`.
+    pub fn forget_records_outside(&mut self, inst: Inst, is_inside: impl Fn(Block) -> bool) {
+        for record in self.debug.users(inst) {
+            if !self.record_position(record).is_some_and(|before| is_inside(self.block_of(before))) {
+                self.debug.forget(record);
+            }
+        }
+    }
 }
 
 /// Uses.

@@ -40,9 +40,5 @@ fn only_needed_in(body: &Body<'_>, inst: Inst, block: Block) -> Option<Block> {
 
 fn sink(body: &mut Body<'_>, inst: Inst, target: Block) {
     body.move_to(inst, At::Before(body.insertion_point(target)));
-    for record in body.debug.users(inst) {
-        if body.record_position(record).is_none_or(|place| body.block_of(place) != target) {
-            body.debug.forget(record);
-        }
-    }
+    body.forget_records_outside(inst, |block| block == target);
 }

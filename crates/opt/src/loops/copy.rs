@@ -30,11 +30,7 @@ pub fn close_blocks(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape, bl
     let insts: SmallVec<[Inst; 8]> =
         blocks.iter().flat_map(|&block| body.insts(block)).filter(is_of_interest).collect();
     for inst in insts {
-        for record in body.debug.users(inst) {
-            if !body.record_position(record).is_some_and(|before| shape.contains(body.block_of(before))) {
-                body.debug.forget(record);
-            }
-        }
+        body.forget_records_outside(inst, |block| shape.contains(block));
         if !body.uses(inst).any(|each| is_outside(body, each)) {
             continue;
         }

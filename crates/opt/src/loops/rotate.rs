@@ -120,10 +120,13 @@ fn rotate(body: &mut Body<'_>, cx: &mut Context<'_>, shape: &Shape, next: Block)
     }
 
     let mut merged = ValueMap::default();
+    // The header's values are closed, so `next` dominates all their uses in other blocks.
     for &inst in &copied {
-        cx.ssa.new_phis.clear();
-        cx.ssa.reconcile(body, inst, [(preheader, map.get(inst))], |block| block == header);
-        if let Some(&phi) = cx.ssa.new_phis.iter().find(|&&phi| body.block_of(phi) == next) {
+        body.forget_records_outside(inst, |block| block == header);
+        if body.uses(inst).any(|each| body.use_block(each) != header) {
+            let phi = body.insert_phi(next, body[inst].ty);
+            body.replace_uses_if(inst, phi.into(), |body, each| body.use_block(each) != header);
+            body.set_operands(phi, &[inst.into(), header.into(), map.get(inst), preheader.into()]);
             merged.insert(inst, phi);
         }
     }

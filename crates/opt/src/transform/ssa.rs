@@ -99,11 +99,7 @@ impl SsaUpdater {
         copies: impl IntoIterator<Item = (Block, Value)>,
         is_inside: impl Fn(Block) -> bool,
     ) {
-        for record in body.debug.users(original) {
-            if !body.record_position(record).is_some_and(|before| is_inside(body.block_of(before))) {
-                body.debug.forget(record);
-            }
-        }
+        body.forget_records_outside(original, &is_inside);
         let uses: SmallVec<[Use; 8]> = body.uses(original).filter(|&each| !is_inside(body.use_block(each))).collect();
         if uses.is_empty() {
             return;

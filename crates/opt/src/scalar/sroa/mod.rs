@@ -1,6 +1,7 @@
 //! `sroa`: scalar replacement of aggregates. Each static `alloca` whose address goes nowhere is cut into partitions,
 //! and each partition that fits a register becomes SSA values.
 
+mod frontiers;
 mod partition;
 mod promote;
 mod rewrite;

@@ -5,6 +5,8 @@ use limpid_ir::{Block, Inst, InstData, Intrinsic, Opcode, Type, Value};
 use limpid_observe::Counter;
 use smallvec::SmallVec;
 
+use super::frontiers::Frontiers;
+use crate::analysis::Flow;
 use crate::body::{Body, Expression, variable_bits};
 use crate::pipeline::Context;
 
@@ -14,6 +16,12 @@ pub(super) struct Promoter {
     accesses: Vec<(Block, u32, Inst)>,
     /// The loads that no store precedes in their block.
     exposed: Vec<Inst>,
+    /// What blocks leave in the variable.
+    definitions: Vec<(Block, Value)>,
+    /// How many blocks the walks for all variables have passed.
+    work: usize,
+    /// Once that is too many. Promoting changes no edge.
+    frontiers: Option<Option<Frontiers>>,
 }
 
 impl Promoter {
@@ -23,13 +31,9 @@ impl Promoter {
         self.accesses.iter_mut().for_each(|access| access.1 = body.position(access.2));
         self.accesses.sort_unstable();
         let variables = variables(body, alloca, ty);
-        self.forward_within_blocks(body, ty);
-        self.define(body, cx, ty, &variables);
-        // A load's value may be another of these loads, so each holds its value as an operand until all are known.
-        for &load in &self.exposed {
-            let value = cx.ssa.value_at_start(body, body.block_of(load));
-            body.rewrite(load, InstData::new(Opcode::Freeze, ty), &[value]);
-        }
+        self.forward_within_blocks(body, &mut cx.flow, ty);
+        self.define(body, ty, &variables);
+        self.find_exposed_values(body, cx, ty);
         for &load in &self.exposed {
             body.replace_and_erase(load, body.operand(load, 0));
         }
@@ -75,14 +79,21 @@ impl Promoter {
     }
 
     /// Replaces all but the exposed loads.
-    fn forward_within_blocks(&mut self, body: &mut Body<'_>, ty: Type) {
+    fn forward_within_blocks(&mut self, body: &mut Body<'_>, flow: &mut Flow, ty: Type) {
         self.exposed.clear();
-        // What the entry block alone stores holds everywhere after it, which spares a walk over the graph.
+        // What one block alone stores holds in all that it dominates, which spares a walk over the graph.
         let mut stores = self.accesses.iter().filter(|access| body[access.2].opcode == Opcode::Store);
-        let last_store = stores.next_back().filter(|last| last.0 == Block::ENTRY).map(|last| last.2);
+        let last_store = stores.next_back().filter(|last| stores.next().is_none_or(|first| first.0 == last.0));
         for accesses in self.accesses.chunk_by(|left, right| left.0 == right.0) {
-            let mut held =
-                last_store.filter(|_| accesses[0].0 != Block::ENTRY).and_then(|it| Self::written(body, it, ty));
+            let block = accesses[0].0;
+            let reaches = |&&(home, ..): &&(Block, u32, Inst)| {
+                home != block
+                    && (home == Block::ENTRY || {
+                        flow.update_dominators(body);
+                        flow.dominates(home, block)
+                    })
+            };
+            let mut held = last_store.filter(reaches).and_then(|store| Self::written(body, store.2, ty));
             for &(_, _, inst) in accesses {
                 match (body[inst].opcode, held) {
                     (Opcode::Load, Some(value)) => body.replace_and_erase(inst, value),
@@ -96,19 +107,49 @@ impl Promoter {
         }
     }
 
-    /// Erases the stores and markers, and tells the updater what each block leaves in the variable.
-    fn define(&self, body: &mut Body<'_>, cx: &mut Context<'_>, ty: Type, variables: &[DebugRecord]) {
-        cx.ssa.start(body, ty);
+    /// Erases the stores and markers, and notes what each block leaves in the variable.
+    fn define(&mut self, body: &mut Body<'_>, ty: Type, variables: &[DebugRecord]) {
+        self.definitions.clear();
         for &(block, _, inst) in &self.accesses {
             if body[inst].opcode == Opcode::Load {
                 continue;
             }
             if let Some(value) = Self::written(body, inst, ty) {
                 variables.iter().for_each(|&record| _ = body.debug.add_record(inst, record, &[value]));
-                cx.ssa.define(block, value);
+                self.definitions.push((block, value));
             }
             body.erase(inst);
         }
+    }
+
+    /// A load's value may be another of these loads, so each holds its value as an operand until all are known.
+    /// The new phis are left with the updater.
+    fn find_exposed_values(&mut self, body: &mut Body<'_>, cx: &mut Context<'_>, ty: Type) {
+        const MOST_WORK_PER_INSTRUCTION: usize = 8;
+        let hold = |body: &mut Body<'_>, load, value| body.rewrite(load, InstData::new(Opcode::Freeze, ty), &[value]);
+        cx.ssa.start(body, ty);
+        if self.exposed.is_empty() {
+            return;
+        }
+        if self.frontiers.is_none() && self.work > MOST_WORK_PER_INSTRUCTION * body.inst_count() {
+            self.frontiers = Some(Frontiers::compute(body, &mut cx.flow));
+        }
+        if let Some(Some(frontiers)) = &self.frontiers {
+            let mut variable = frontiers.variable(ty, &self.definitions);
+            for &load in &self.exposed {
+                let value = variable.value_at_start(body, &cx.flow, body.block_of(load));
+                hold(body, load, value);
+            }
+            cx.ssa.new_phis = variable.finish(body, &cx.flow);
+            return;
+        }
+        let work = cx.ssa.work;
+        self.definitions.iter().for_each(|&(block, value)| cx.ssa.define(block, value));
+        for &load in &self.exposed {
+            let value = cx.ssa.value_at_start(body, body.block_of(load));
+            hold(body, load, value);
+        }
+        self.work += cx.ssa.work - work;
     }
 }
 
