@@ -14,8 +14,15 @@
 ; FAIL: llc -relocation-model=ropi
 ; CHECK: the supported values are
 
-; FAIL: llc -stop-after=isel
-; CHECK: -print-after
+; FAIL: llc -stop-after=greedi
+; CHECK: did you mean greedy?
+
+; FAIL: llc -mtriple=aarch64 -stop-after=x86-cmov-conversion
+; CHECK: this target has no pass x86-cmov-conversion
+
+; FAIL: llc -run-pass=machine-cse
+; FAIL: llc -start-after=greedy
+; CHECK: read machine IR, which -stop-after=PASS writes
 
 ; FAIL: llc -fast-isel-skip=Add,Stoer
 ; CHECK: did you mean Store?

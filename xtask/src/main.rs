@@ -12,6 +12,7 @@ usage: cargo xtask COMMAND
 
   test            install what the tests need, then lint and run every test
   lint            only the formatters, linters and type checkers
+  update [FILTER] rewrite the filetests' EXPECT lines to what limpid prints now
   long [FILTER]   the slow suites: full conformance, fuzzing, installs";
 
 fn main() -> ExitCode {
@@ -19,6 +20,7 @@ fn main() -> ExitCode {
     let outcome = match arguments.split_first() {
         Some((command, [])) if command == "test" => test(),
         Some((command, [])) if command == "lint" => lint(),
+        Some((command, filters)) if command == "update" => update(filters),
         Some((command, filters)) if command == "long" => long(filters),
         _ => Err(USAGE.to_owned()),
     };
@@ -75,6 +77,11 @@ fn lint() -> Outcome {
         "bench/suite/shapes.py",
         "bench/suite/worst_cases.py",
     ]))
+}
+
+fn update(filters: &[String]) -> Outcome {
+    let filetests = ["test", "--package", "limpid", "--test", "filetests", "--"];
+    run(cargo().args(filetests).args(filters).env("LIMPID_UPDATE_EXPECTED", "1"))
 }
 
 fn long(filters: &[String]) -> Outcome {

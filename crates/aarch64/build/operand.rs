@@ -54,8 +54,8 @@ fn register(stem: &str, rest: &str, variant: &Variant) -> Option<Parsed> {
     let &Variant { lane, lanes, .. } = stated.as_ref().unwrap_or(variant);
     let shape = |lane, lanes| format!("Shape {{ lane: {lane}, lanes: {lanes} }}");
     let general =
-        |size| Some((format!("Gpr {{ size: {size}, sp: {} }}", stem.len() == 2), field(place, 5)?, Class::Int));
-    let vector = |kind: String| Some((kind, field(place, 5)?, Class::Vector));
+        |size| Some((format!("Gpr {{ size: {size}, sp: {} }}", stem.len() == 2), field(place, 5)?, Class::Reg("GPR")));
+    let vector = |kind: String| Some((kind, field(place, 5)?, Class::Reg("VECTOR")));
     match stem {
         "w" | "ws" => general(4),
         "x" | "xs" => general(8),
@@ -67,13 +67,14 @@ fn register(stem: &str, rest: &str, variant: &Variant) -> Option<Parsed> {
         "vw" => vector(format!("Vector({})", shape(lane * 2, 8 / lane))),
         "vp" => vector(format!("Vector({})", shape(lane * 2, lanes / 2))),
         "l" => vector(format!("Vector({})", shape(lane, 0))),
-        "lm" => Some((format!("Vector({})", shape(lane, 0)), vec![(16, if lane == 2 { 4 } else { 5 })], Class::Vector)),
-        "lanes" => Some((format!("List({}, 1)", shape(lane, 0)), vec![(0, 5)], Class::Vector)),
+        "lm" if lane == 2 => Some((format!("Vector({})", shape(lane, 0)), vec![(16, 4)], Class::Reg("LOW_VECTOR"))),
+        "lm" => Some((format!("Vector({})", shape(lane, 0)), vec![(16, 5)], Class::Reg("VECTOR"))),
+        "lanes" => Some((format!("List({}, 1)", shape(lane, 0)), vec![(0, 5)], Class::Reg("VECTOR"))),
         "list" => {
             let at = if stated.is_some() { 5 } else { 0 };
-            Some((format!("List({}, {place})", shape(lane, lanes)), vec![(at, 5)], Class::Vector))
+            Some((format!("List({}, {place})", shape(lane, lanes)), vec![(at, 5)], Class::Reg("VECTOR")))
         }
-        "pre" | "post" => Some((format!("Base {{ pre: {} }}", stem == "pre"), vec![(5, 5)], Class::Int)),
+        "pre" | "post" => Some((format!("Base {{ pre: {} }}", stem == "pre"), vec![(5, 5)], Class::Reg("GPR"))),
         _ => None,
     }
 }

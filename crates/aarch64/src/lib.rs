@@ -9,7 +9,7 @@ pub mod encode;
 mod fast;
 pub mod isa;
 mod lower;
-mod machine;
+pub mod machine;
 
 mod subtarget;
 

@@ -5,7 +5,6 @@ use limpid_dag::Lowering;
 use limpid_ir::{AttrKind, AttrSet};
 use limpid_machine::target::Target;
 use limpid_mc::asm::Context;
-use limpid_mir::MachineFunction;
 use limpid_object::{Disassembler, FunctionCode};
 use limpid_target::{Error, Options};
 
@@ -55,10 +54,6 @@ impl Subtarget for AArch64 {
 
     fn machine(&self) -> &dyn Target {
         &self.machine
-    }
-
-    fn new_function() -> MachineFunction {
-        crate::machine::new_function()
     }
 
     fn assemble_module(text: &[u8], context: &mut Context, code: &mut FunctionCode) -> Result<(), Error> {

@@ -6,9 +6,6 @@ mod backend;
 mod tiers;
 
 pub use backend::Backend;
+/// The passes before instruction selection, as `-print-after` names them.
+pub use limpid_dag::pass_names as preparation_pass_names;
 pub use tiers::{Subtarget, Tiers};
-
-/// The code generator's passes, in order, as `-print-after` names them.
-pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    limpid_dag::pass_names().chain(limpid_machine::pass_names())
-}

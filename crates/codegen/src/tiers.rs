@@ -3,8 +3,9 @@
 use limpid_dag::{DagSelector, Lowering};
 use limpid_fast::{FastTarget, FastTier, Outcome, SnippetCompiler};
 use limpid_ir::{AttrKind, AttrSet, AttrSetId, Module, Scope};
+use limpid_lowering::abi::CallLayout;
 use limpid_machine::target::Target;
-use limpid_machine::{Job, Pipeline};
+use limpid_machine::{Job, Pipeline, TextJob};
 use limpid_mc::asm::Context;
 use limpid_mir::MachineFunction;
 use limpid_object::{Disassembler, FunctionCode};
@@ -22,8 +23,6 @@ pub trait Subtarget {
     fn fast(&self) -> Self::Fast;
     fn lowering(&self) -> &dyn Lowering;
     fn machine(&self) -> &dyn Target;
-    /// An empty function of this machine's instructions.
-    fn new_function() -> MachineFunction;
     fn assemble_module(text: &[u8], context: &mut Context, code: &mut FunctionCode) -> Result<(), Error>;
     fn disassembler(options: &Options) -> Box<dyn Disassembler>;
 }
@@ -49,12 +48,19 @@ impl<'a, S> Tiers<'a, S> {
 }
 
 impl<S: Subtarget> Backend for Tiers<'_, S> {
-    fn compile(&mut self, scope: Scope, code: &mut FunctionCode, observer: &mut Observer) -> Result<(), Error> {
+    fn compile(
+        &mut self,
+        scope: Scope,
+        text: Option<TextJob>,
+        code: &mut FunctionCode,
+        observer: &mut Observer,
+    ) -> Result<(), Error> {
         let (options, attrs) = (self.options, scope.attrs());
         let subtarget = self.subtargets.entry(attrs.function_id()).or_insert_with(|| S::new(options, attrs.function()));
         let optnone = attrs.function().has(AttrKind::OptimizeNone);
         let mut dag = DagTier { subtarget, options, buffers: &mut self.dag };
-        if options.uses_fast_isel(optnone) {
+        // The fast tier has no machine IR.
+        if options.uses_fast_isel(optnone) && text.is_none() {
             observer.enter("fast-isel");
             let mut target = dag.subtarget.fast();
             if self.fast.compile(&mut target, &mut dag, scope, code, observer)? == Outcome::Compiled {
@@ -62,7 +68,7 @@ impl<S: Subtarget> Backend for Tiers<'_, S> {
             }
         }
         let mode = if optnone || options.level == OptLevel::O0 { Mode::Plain } else { Mode::Optimizing };
-        dag.compile(mode, scope, code, observer)?;
+        dag.compile(mode, scope, text, code, observer)?;
         if code.defines_for_assembler {
             self.fast.forget_assembly();
         }
@@ -90,19 +96,28 @@ impl<S: Subtarget> DagTier<'_, S> {
         &mut self,
         mode: Mode,
         scope: Scope,
+        text: Option<TextJob>,
         code: &mut FunctionCode,
         observer: &mut Observer,
     ) -> Result<(), Error> {
+        let target = self.subtarget.machine();
         let DagBuffers { selector, function, pipeline } = &mut **self.buffers.get_or_insert_with(|| {
             Box::new(DagBuffers {
                 selector: DagSelector::default(),
-                function: S::new_function(),
-                pipeline: Pipeline::default(),
+                function: MachineFunction::new(target.instructions(), target.registers()),
+                pipeline: Pipeline::new(target),
             })
         });
         function.clear();
-        selector.run(scope, self.subtarget.lowering(), self.options, mode, function, observer)?;
-        if !function.inline_asm.is_empty() {
+        let is_read = text.as_ref().is_some_and(|text| text.input.is_some());
+        if is_read {
+            let mut layout = CallLayout::default();
+            layout.of_function(self.subtarget.lowering().conventions(), scope)?;
+            function.frame.preserved = layout.assignment.preserved;
+        } else {
+            selector.run(scope, self.subtarget.lowering(), self.options, mode, function, observer)?;
+        }
+        if is_read || !function.inline_asm.is_empty() {
             let context = match pipeline.assembly_context() {
                 Some(context) => context,
                 none => {
@@ -114,16 +129,14 @@ impl<S: Subtarget> DagTier<'_, S> {
             };
             context.enter(scope, self.options, mode == Mode::Snippet);
         }
-        let job = Job { scope, options: self.options, target: self.subtarget.machine(), mode };
-        pipeline.run(job, function, code, observer)?;
-        selector.complete(code);
-        Ok(())
+        let job = Job { scope, options: self.options, target, mode };
+        pipeline.run(job, text, function, code, observer)
     }
 }
 
 impl<S: Subtarget> SnippetCompiler for DagTier<'_, S> {
     fn compile_snippet(&mut self, scope: Scope, code: &mut FunctionCode, observer: &mut Observer) -> Result<(), Error> {
-        let compiled = self.compile(Mode::Snippet, scope, code, observer);
+        let compiled = self.compile(Mode::Snippet, scope, None, code, observer);
         observer.enter("fast-isel");
         compiled
     }

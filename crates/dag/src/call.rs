@@ -71,11 +71,11 @@ impl Outgoing<'_> {
         let node = dag.site_node(Op::CALL, &types, &operands, site);
         *chain = dag.chain_of(node);
         let mut in_registers = (0..).map(|number| node.result(number));
-        let receive = |part: &Part| match part.location {
+        let receive = |(part, &vt): (&Part, &Vt)| match part.location {
             Location::Reg(_) => Ok(in_registers.next().unwrap_or(Val::NONE)),
-            _ => lowering.pop_x87(dag, chain),
+            _ => lowering.receive_special(dag, chain, vt),
         };
-        assignment.result.iter().map(receive).collect()
+        assignment.result.iter().zip(results).map(receive).collect()
     }
 }
 
@@ -94,7 +94,7 @@ pub fn lay_out_library_call(
             Kind::BFloat => Type::BFLOAT,
             Kind::Float => Type::FLOAT,
             Kind::Double => Type::DOUBLE,
-            Kind::X87 => Type::X86_FP80,
+            Kind::Extended => Type::X86_FP80,
             Kind::Quad => Type::FP128,
             _ => TYPES.int(vt.element_bits()).expect("a legal type is a valid one"),
         };

@@ -1,6 +1,6 @@
 //! What the DAG's stages ask of a target. Defaults suit a plain load-store machine.
 
-use limpid_mc::{PhysReg, RegClass, RegSet};
+use limpid_mc::{PhysReg, RegSet};
 use limpid_target::Error;
 
 use super::graph::{AsmRegisters, Dag, Extension, InlineAsm, MemRef, NodeId, Op, Val, Vals, Vt, VtSet};
@@ -98,12 +98,6 @@ pub trait Lowering {
     /// The type of scalar shift amounts. It is legal.
     fn shift_amount_type(&self) -> Vt;
 
-    /// The class and byte size of a virtual register for a legal type.
-    fn register_for(&self, vt: Vt) -> (RegClass, u8) {
-        let class = if vt.is_scalar_int() { RegClass::Int } else { RegClass::Vector };
-        (class, vt.bytes().next_power_of_two() as u8)
-    }
-
     /// What to do with a generic operation on a legal type.
     fn action(&self, op: Op, vt: Vt) -> Action;
 
@@ -178,14 +172,14 @@ pub trait Lowering {
         results: &[Vt],
     ) -> Result<Vals, Error>;
 
-    /// Takes a call's next `x86_fp80` result from the x87 stack. It is called once for each, used or not.
-    fn pop_x87(&self, _dag: &mut Dag, _chain: &mut Val) -> Result<Val, Error> {
-        Err(Error::unsupported("x86_fp80 on this target"))
+    /// Takes a call's next result from its `Location::Special`. It is called once for each, used or not.
+    fn receive_special(&self, _dag: &mut Dag, _chain: &mut Val, _vt: Vt) -> Result<Val, Error> {
+        Err(Error::internal("this target has no special locations"))
     }
 
-    /// Puts an `x86_fp80` on the x87 stack, for a return or inline assembly. The last result is pushed first.
-    fn push_x87(&self, _dag: &mut Dag, _chain: &mut Val, _value: Val) -> Result<(), Error> {
-        Err(Error::unsupported("x86_fp80 on this target"))
+    /// Puts one of the function's results in its `Location::Special`.
+    fn send_special(&self, _dag: &mut Dag, _chain: &mut Val, _value: Val) -> Result<(), Error> {
+        Err(Error::internal("this target has no special locations"))
     }
 
     /// The registers in which a landing pad finds the exception and its selector.

@@ -5,8 +5,9 @@
 pub mod passes;
 pub mod sched;
 pub mod target;
+pub mod text;
 
 mod pipeline;
 mod regalloc;
 
-pub use pipeline::{Job, Pipeline, pass_names};
+pub use pipeline::{Job, PassSelection, PassTable, Pipeline, TargetPass, TextJob};

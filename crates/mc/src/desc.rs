@@ -56,6 +56,17 @@ bitflags::bitflags! {
     }
 }
 
+impl Role {
+    /// The class of a register operand.
+    #[inline]
+    pub fn class(self) -> Option<RegClass> {
+        match self {
+            Role::Def(class) | Role::EarlyDef(class) | Role::Use(class) | Role::Tied(class) => Some(class),
+            Role::Mem | Role::Imm | Role::Target => None,
+        }
+    }
+}
+
 /// The kind of work an instruction does, which a CPU model maps to ports and a latency.
 ///
 /// An instruction that folds a memory access has its operation's class; `MAY_LOAD` and `MAY_STORE` add the rest.
@@ -64,7 +75,8 @@ pub enum SchedClass {
     None,
     Move,
     Alu,
-    Lea,
+    /// Computes an address, and accesses no memory.
+    Address,
     Shift,
     Select,
     BitCount,

@@ -6,10 +6,14 @@
 pub mod asm;
 pub mod code;
 
+mod banks;
 mod desc;
 mod opcode;
+mod preserved;
 mod registers;
 
+pub use banks::{BankInfo, ClassInfo, RegBank, RegClass, RegisterInfo, TypeBanks};
 pub use desc::{Fold, InstrDesc, InstrFlags, InstrTable, Role, SchedClass};
 pub use opcode::Opcode;
-pub use registers::{PhysReg, RegClass, RegMask, RegSet, Registers, members};
+pub use preserved::Preserved;
+pub use registers::{PhysReg, RegSet};

@@ -11,7 +11,7 @@ impl Opcode {
 
     /// `def, (value, block)*`, at the start of a block.
     pub const PHI: Opcode = Opcode(0);
-    /// `def, use`, within one register class. It leaves the flags alone.
+    /// `def, use`, within one register bank. It leaves the flags alone.
     pub const COPY: Opcode = Opcode(1);
     /// `def`: an undefined value.
     pub const IMPLICIT_DEF: Opcode = Opcode(2);
@@ -31,15 +31,16 @@ impl Opcode {
     pub const CFI_INSTRUCTION: Opcode = Opcode(9);
     /// No memory access moves across this. It yields no code.
     pub const MEMBARRIER: Opcode = Opcode(10);
-    /// `def, size in bytes, alignment`: a variable-sized `alloca`. The size is a register, of any value.
+    /// `def, size in bytes, alignment`: a variable-sized `alloca`. The size is a register, of any value. Frame lowering
+    /// adds the bytes of the outgoing area, and the distance between probes or 0.
     pub const DYN_ALLOCA: Opcode = Opcode(11);
     /// `def`: `llvm.stacksave`.
     pub const STACK_SAVE: Opcode = Opcode(12);
     /// `use`: `llvm.stackrestore`.
     pub const STACK_RESTORE: Opcode = Opcode(13);
 
-    /// `bytes, offset of the canonical frame address`: lowers the stack pointer, touching each page on the way. The
-    /// offset is 0 if the address does not depend on the stack pointer.
+    /// `bytes, offset of the canonical frame address, distance between probes, alignment or 0`: lowers the stack
+    /// pointer, touching each page on the way. The offset is 0 if the address does not depend on the stack pointer.
     pub const STACK_PROBE: Opcode = Opcode(14);
 
     /// The opcode of a row of the target's table.

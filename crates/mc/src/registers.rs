@@ -1,55 +1,18 @@
-//! Physical registers, sets of them, and register classes.
+//! Physical registers, and sets of them.
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
 
-/// A hardware register. A target numbers its integer registers first, then its vector registers, then its flags.
+/// A hardware register, whatever its width. A target numbers those of one bank in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PhysReg(pub u8);
 
 impl PhysReg {
     /// One more than the highest register number.
-    pub const LIMIT: usize = 128;
+    pub const LIMIT: usize = u128::BITS as usize;
 
     #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
-    }
-
-    /// Its bit in a [`RegMask`], if it has one.
-    #[inline]
-    pub const fn mask(self) -> RegMask {
-        1u64.unbounded_shl(self.0 as u32)
-    }
-}
-
-/// The registers numbered below 64, which are all that hold values, as bits: quicker than a [`RegSet`].
-pub type RegMask = u64;
-
-/// The registers of a mask, in ascending order.
-#[inline]
-pub fn members(mut mask: RegMask) -> impl Iterator<Item = PhysReg> {
-    std::iter::from_fn(move || {
-        let register = (mask != 0).then(|| PhysReg(mask.trailing_zeros() as u8))?;
-        mask &= mask - 1;
-        Some(register)
-    })
-}
-
-/// The register file that a value lives in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum RegClass {
-    /// Integers and pointers.
-    Int,
-    /// Floating-point scalars and all vectors.
-    Vector,
-}
-
-impl RegClass {
-    pub const ALL: [RegClass; 2] = [RegClass::Int, RegClass::Vector];
-
-    #[inline]
-    pub const fn index(self) -> usize {
-        self as usize
     }
 }
 
@@ -59,9 +22,11 @@ pub struct RegSet(pub u128);
 
 impl RegSet {
     pub const EMPTY: RegSet = RegSet(0);
+    pub const ALL: RegSet = RegSet(u128::MAX);
 
     pub const fn of(registers: &[PhysReg]) -> RegSet {
-        let (mut set, mut at) = (RegSet::EMPTY, 0);
+        let mut set = RegSet::EMPTY;
+        let mut at = 0;
         while at < registers.len() {
             set = set.with(registers[at]);
             at += 1;
@@ -122,11 +87,6 @@ impl RegSet {
     #[inline]
     pub fn remove(&mut self, register: PhysReg) {
         *self = self.without(register);
-    }
-
-    #[inline]
-    pub const fn mask(self) -> RegMask {
-        self.0 as u64
     }
 
     /// The lowest-numbered member.
@@ -194,26 +154,5 @@ impl SubAssign for RegSet {
     #[inline]
     fn sub_assign(&mut self, other: RegSet) {
         *self = *self - other;
-    }
-}
-
-/// A target's register files.
-#[derive(Debug)]
-pub struct Registers {
-    /// For each class, the registers that may be allocated, the preferred first. A class has at most 32, and their
-    /// numbers span no more than that.
-    pub allocation_order: [&'static [PhysReg]; 2],
-    /// For each class, all its registers.
-    pub classes: [RegSet; 2],
-    pub stack_pointer: PhysReg,
-    pub frame_pointer: PhysReg,
-    pub flags: PhysReg,
-    /// By register number: the name of the whole register.
-    pub names: &'static [&'static str],
-}
-
-impl Registers {
-    pub fn class_of(&self, register: PhysReg) -> RegClass {
-        if self.classes[RegClass::Int.index()].contains(register) { RegClass::Int } else { RegClass::Vector }
     }
 }

@@ -1,20 +1,20 @@
 //! What an instruction reads, writes and may be trusted to do, as the passes ask it.
 
-use limpid_mc::{InstrDesc, InstrFlags, InstrTable, Opcode, PhysReg, RegMask, RegSet, Role};
+use limpid_mc::{InstrDesc, InstrFlags, InstrTable, Opcode, RegSet, RegisterInfo, Role};
 
-use super::{Base, MInst, MachineFunction, MemFlags, ObjectKind, Operand, Reg, SymbolKind, Via};
+use super::{Base, InlineAsm, MInst, MachineFunction, MemFlags, ObjectKind, Operand, Reg, SymbolKind, Via};
 
 /// The physical registers that an instruction reads and writes, the flags aside.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Touched {
-    pub reads: RegMask,
-    pub writes: RegMask,
+pub struct DefsUses {
+    pub reads: RegSet,
+    pub writes: RegSet,
 }
 
-impl Touched {
+impl DefsUses {
     #[inline]
     pub fn is_empty(self) -> bool {
-        self.reads | self.writes == 0
+        (self.reads | self.writes).is_empty()
     }
 }
 
@@ -23,30 +23,35 @@ impl Touched {
 pub struct OpcodeFacts {
     pub desc: &'static InstrDesc,
     pub flags: InstrFlags,
-    /// Some operand is tied or early.
+    /// Some operand is tied, early or restricted.
     pub has_constraints: bool,
-    pub implicit: Touched,
+    /// Some operand allows only a part of its bank.
+    pub is_restricted: bool,
+    pub implicit: DefsUses,
 }
 
 impl OpcodeFacts {
     #[cold]
-    pub(super) fn of_all(table: InstrTable, flags_register: PhysReg) -> Vec<OpcodeFacts> {
-        let (desc, flags, implicit) = (&InstrDesc::EMPTY, InstrFlags::empty(), Touched::default());
-        let mut all = vec![
-            OpcodeFacts { desc, flags, has_constraints: false, implicit };
-            usize::from(Opcode::FIRST_TARGET) + table.0.len()
-        ];
+    pub(super) fn of_all(table: InstrTable, registers: &RegisterInfo) -> Vec<OpcodeFacts> {
+        let narrow: Vec<bool> = registers.classes.iter().map(|it| registers.restricts(it.bank, it.allowed)).collect();
+        let flags_set = registers.flags_set();
+        let facts = |desc: &'static InstrDesc, is_opaque: bool| {
+            let mut flags = desc.flags;
+            let may_write = if is_opaque { flags_set } else { desc.implicit_defs };
+            flags.set(InstrFlags::WRITES_FLAGS, may_write.intersects(flags_set));
+            flags.set(InstrFlags::READS_FLAGS, desc.implicit_uses.intersects(flags_set));
+            let is_restricted =
+                desc.operands.iter().filter_map(|role| role.class()).any(|it| narrow[usize::from(it.0)]);
+            let has_constraints =
+                is_restricted || desc.operands.iter().any(|role| matches!(role, Role::Tied(_) | Role::EarlyDef(_)));
+            let implicit = DefsUses { reads: desc.implicit_uses - flags_set, writes: desc.implicit_defs - flags_set };
+            OpcodeFacts { desc, flags, has_constraints, is_restricted, implicit }
+        };
+        let mut all = vec![facts(&InstrDesc::EMPTY, false); usize::from(Opcode::FIRST_TARGET) + table.0.len()];
         for opcode in table.opcodes() {
             let desc = table.get(opcode);
-            let mut flags = desc.flags;
-            let opaque = desc.is(InstrFlags::CALL) || opcode == Opcode::INLINEASM || opcode == Opcode::DYN_ALLOCA;
-            flags.set(InstrFlags::WRITES_FLAGS, opaque || desc.implicit_defs.contains(flags_register));
-            flags.set(InstrFlags::READS_FLAGS, desc.implicit_uses.contains(flags_register));
-            let [reads, writes] =
-                [desc.implicit_uses, desc.implicit_defs].map(|set| set.without(flags_register).mask());
-            let has_constraints = desc.operands.iter().any(|role| matches!(role, Role::Tied(_) | Role::EarlyDef(_)));
-            all[usize::from(opcode.0)] =
-                OpcodeFacts { desc, flags, has_constraints, implicit: Touched { reads, writes } };
+            let is_opaque = desc.is(InstrFlags::CALL) || opcode == Opcode::INLINEASM || opcode == Opcode::DYN_ALLOCA;
+            all[usize::from(opcode.0)] = facts(desc, is_opaque);
         }
         all
     }
@@ -80,7 +85,7 @@ impl MachineFunction {
 
     /// Whether `inst` defines a virtual register from no other register, and may be repeated anywhere.
     #[inline]
-    pub fn is_repeatable(&self, inst: MInst) -> bool {
+    pub fn is_rematerializable(&self, inst: MInst) -> bool {
         let data = &self[inst];
         let [Operand::Def(result), inputs @ ..] = self.operands(inst) else { return false };
         let is_fixed = |operand: &Operand| match operand {
@@ -93,7 +98,30 @@ impl MachineFunction {
             && !(self.has_freeze && data.opcode == Opcode::IMPLICIT_DEF)
             && !data.is(InstrFlags::WRITES_FLAGS | InstrFlags::READS_FLAGS | InstrFlags::MAY_TRAP)
             && self.facts(inst).implicit.is_empty()
+            && !self.facts(inst).is_restricted
             && (!data.is(InstrFlags::MAY_LOAD) || self.is_constant_load(inst))
+    }
+
+    /// Whether an operand of `inst` may allow only a part of its bank.
+    #[inline]
+    pub fn is_restricted(&self, inst: MInst) -> bool {
+        self.has_restrictions() && (self.facts(inst).is_restricted || self[inst].opcode == Opcode::INLINEASM)
+    }
+
+    /// The registers that the operand at `index` may be.
+    pub fn allowed_registers(&self, inst: MInst, index: usize) -> RegSet {
+        if let Some(asm) = self.assembly(inst) {
+            let argument = asm.arguments.iter().find(|argument| usize::from(argument.operand) == index);
+            return argument.map_or(RegSet::ALL, |argument| argument.allowed);
+        }
+        let class = self.desc(inst).operands.get(index).and_then(|role| role.class());
+        class.map_or(RegSet::ALL, |class| self.registers().class(class).allowed)
+    }
+
+    /// The text of an `INLINEASM`.
+    pub fn assembly(&self, inst: MInst) -> Option<&InlineAsm> {
+        let index = self.operands(inst).last().filter(|_| self[inst].opcode == Opcode::INLINEASM)?.imm()?;
+        self.inline_asm.get(index as usize)
     }
 
     /// Whether a later instruction may read the flags as they are after `inst`. A long search ends in a yes.
@@ -124,13 +152,13 @@ impl MachineFunction {
     }
 
     #[inline(always)]
-    pub fn touched(&self, inst: MInst) -> Touched {
+    pub fn defs_and_uses(&self, inst: MInst) -> DefsUses {
         let mut touched = self.facts(inst).implicit;
         for operand in self.operands(inst) {
             match *operand {
-                Operand::Def(reg) | Operand::EarlyDef(reg) => touched.writes |= reg.mask(),
-                Operand::Clobbers([low, _]) => touched.writes |= low & !self.flags_register().mask(),
-                _ => operand.for_each_use(|reg| touched.reads |= reg.mask()),
+                Operand::Def(reg) | Operand::EarlyDef(reg) => touched.writes |= reg.as_set(),
+                Operand::Clobbers(_) => touched.writes |= operand.clobbered() - self.registers().flags_set(),
+                _ => operand.for_each_use(|reg| touched.reads |= reg.as_set()),
             }
         }
         touched

@@ -19,7 +19,9 @@ pub struct Flow {
 impl Flow {
     /// To be called when an edge or a block has come or gone.
     pub fn invalidate(&mut self) {
-        (self.has_graph, self.has_dominators, self.has_loops) = (false, false, false);
+        self.has_graph = false;
+        self.has_dominators = false;
+        self.has_loops = false;
     }
 
     pub fn update_graph(&mut self, function: &MachineFunction) {
@@ -72,10 +74,10 @@ impl MachineFunction {
         self[block].jump_table.is_none() && self.last(block).is_some_and(|inst| self[inst].is(InstrFlags::INDIRECT))
     }
 
-    /// Sends each edge out of `block` to where `detour` says, if anywhere. `PHI`s are the caller's to mend, and so are
-    /// repeated edges. An `indirectbr`'s edge takes the block's address with it, so no other may share that.
-    pub fn redirect(&mut self, block: MBlock, detour: impl Fn(MBlock) -> Option<MBlock>) {
-        let follow = |to: &mut MBlock| *to = detour(*to).unwrap_or(*to);
+    /// Sends each edge out of `block` to where `new_target` says, if anywhere. `PHI`s are the caller's to mend, and so
+    /// are repeated edges. An `indirectbr`'s edge takes the block's address with it, so no other may share that.
+    pub fn redirect(&mut self, block: MBlock, new_target: impl Fn(MBlock) -> Option<MBlock>) {
+        let follow = |to: &mut MBlock| *to = new_target(*to).unwrap_or(*to);
         let mut next = self.first_terminator(block);
         while let Some(inst) = next {
             next = self.next(inst);
@@ -91,10 +93,10 @@ impl MachineFunction {
         let is_computed = self.ends_in_computed_goto(block);
         for at in 0..self[block].successors.len() {
             let old = self[block].successors[at].to;
-            let Some(new) = detour(old) else { continue };
+            let Some(new) = new_target(old) else { continue };
             self[block].successors[at].to = new;
-            if is_computed {
-                self[new].address_taken = self[old].address_taken.take();
+            if is_computed && let Some(named) = self[old].address_taken.take() {
+                self[new].address_taken = Some(named);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use limpid_lowering::stack_protector::Exposure;
-use limpid_mc::{InstrFlags, RegSet};
+use limpid_mc::{InstrFlags, Preserved};
 
 use limpid_object::CfiOp;
 
@@ -58,14 +58,14 @@ pub struct Unwind {
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     pub objects: PrimaryMap<FrameObject, ObjectData>,
-    /// The registers that the function's calling convention makes it preserve. Selection sets it.
-    pub preserved: RegSet,
-    /// See [`limpid_lowering::abi::Assignment::preserves_upper_halves`].
-    pub preserves_upper_halves: bool,
+    /// What the function's calling convention makes it preserve. Selection sets it.
+    pub preserved: Preserved,
     /// The code reads the frame pointer (`llvm.frameaddress`). Attributes and dynamic allocas need not set it.
     pub needs_frame_pointer: bool,
     /// The prologue saves every preserved register, changed or not (`llvm.eh.unwind.init`).
     pub saves_all_registers: bool,
+    /// Code is written to it, so the stack must be executable.
+    pub holds_trampoline: bool,
     /// The stack protector's guard, which is placed above all other objects.
     pub guard: Option<FrameObject>,
     /// The bytes below the incoming arguments that the frame leaves free, for tail calls with more stack arguments.
@@ -79,8 +79,8 @@ pub struct Frame {
 impl Frame {
     pub(super) fn clear(&mut self) {
         self.objects.clear();
-        self.preserved = RegSet::EMPTY;
-        self.preserves_upper_halves = false;
+        self.preserved = Preserved::default();
+        self.holds_trampoline = false;
         self.needs_frame_pointer = false;
         self.saves_all_registers = false;
         self.guard = None;

@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use limpid_ir::{Block, GlobalId, Inst};
-use limpid_mc::{InstrDesc, InstrFlags, InstrTable, Opcode, PhysReg, RegClass, Role};
+use limpid_mc::{InstrDesc, InstrFlags, InstrTable, Opcode, RegBank, RegSet, RegisterInfo, Role};
 use limpid_object::{Exceptions, PadId};
 use smallvec::SmallVec;
 
@@ -62,7 +62,7 @@ pub struct BlockData {
 /// What a virtual register holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegData {
-    pub class: RegClass,
+    pub bank: RegBank,
     /// The low bytes that matter, which copies and spills keep: a power of two.
     pub size: u8,
 }
@@ -90,7 +90,9 @@ pub struct MachineFunction {
     table: InstrTable,
     /// By opcode. Filled on first use.
     opcodes: Vec<OpcodeFacts>,
-    flags_register: PhysReg,
+    registers: &'static RegisterInfo,
+    /// Some operand, now or in the past, allows only a part of its bank.
+    has_restrictions: bool,
     insts: PrimaryMap<MInst, InstData>,
     operands: Vec<Operand>,
     memory: Vec<MemRef>,
@@ -99,7 +101,7 @@ pub struct MachineFunction {
 
 /// Building.
 impl MachineFunction {
-    pub fn new(table: InstrTable, flags_register: PhysReg) -> Self {
+    pub fn new(table: InstrTable, registers: &'static RegisterInfo) -> Self {
         Self {
             blocks: PrimaryMap::new(),
             layout: Vec::new(),
@@ -116,7 +118,8 @@ impl MachineFunction {
             origin: None,
             table,
             opcodes: Vec::new(),
-            flags_register,
+            registers,
+            has_restrictions: false,
             insts: PrimaryMap::new(),
             operands: Vec::new(),
             memory: Vec::new(),
@@ -137,6 +140,7 @@ impl MachineFunction {
         self.variables.clear();
         self.exceptions = Exceptions::default();
         self.has_freeze = false;
+        self.has_restrictions = false;
         self.substitutions.clear();
         self.origin = None;
         self.insts.clear();
@@ -160,15 +164,15 @@ impl MachineFunction {
 
     /// A new virtual register, of which the low `size` bytes matter.
     #[inline]
-    pub fn add_reg(&mut self, class: RegClass, size: u8) -> Reg {
+    pub fn add_reg(&mut self, bank: RegBank, size: u8) -> Reg {
         debug_assert!(size.is_power_of_two());
-        self.regs.push(RegData { class, size });
+        self.regs.push(RegData { bank, size });
         Reg::from_index(self.regs.len() - 1)
     }
 
-    /// A new virtual register of the same class and size as `other`.
+    /// A new virtual register of the same bank and size as `other`.
     pub fn add_reg_like(&mut self, other: Reg) -> Reg {
-        self.add_reg(self[other].class, self[other].size)
+        self.add_reg(self[other].bank, self[other].size)
     }
 
     /// The symbol of a library function. Calls go through the PLT.
@@ -211,9 +215,14 @@ impl MachineFunction {
     pub fn push_inline_asm(&mut self, block: MBlock, asm: InlineAsm, operands: &[Operand]) -> MInst {
         let inst = self.push(block, Opcode::INLINEASM, operands);
         self.add_operands(inst, &[Operand::Imm(self.inline_asm.len() as i64)]);
-        self.inline_asm.push(asm);
+        self.add_inline_asm(asm);
         self[inst].flags |= InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE;
         inst
+    }
+
+    pub fn add_inline_asm(&mut self, asm: InlineAsm) {
+        self.has_restrictions |= asm.arguments.iter().any(|argument| argument.allowed != RegSet::ALL);
+        self.inline_asm.push(asm);
     }
 
     /// Inserts an instruction before `before`, or at the end of `block`.
@@ -257,10 +266,10 @@ impl MachineFunction {
 
     #[inline(always)]
     fn create_from_pool(&mut self, opcode: Opcode, first_operand: usize) -> MInst {
-        let facts = self.learn(opcode);
+        let &OpcodeFacts { flags, has_constraints, .. } = self.learn(opcode);
         let inst = self.insts.push(InstData {
             opcode,
-            flags: facts.flags,
+            flags,
             origin: self.origin.into(),
             block: None.into(),
             previous: None.into(),
@@ -269,7 +278,7 @@ impl MachineFunction {
             operand_count: (self.operands.len() - first_operand) as u32,
             memory: u32::MAX,
         });
-        if facts.has_constraints {
+        if has_constraints {
             self.constrain(inst);
         }
         inst
@@ -315,10 +324,8 @@ impl MachineFunction {
 impl MachineFunction {
     /// Changes the opcode, and brings the flags and the operands' ties in line with it.
     pub fn set_opcode(&mut self, inst: MInst, opcode: Opcode) {
-        let OpcodeFacts { mut flags, has_constraints, .. } = self.learn(opcode);
-        if self.memory(inst).is_some_and(|memory| memory.flags.intersects(MemFlags::VOLATILE | MemFlags::ATOMIC)) {
-            flags |= InstrFlags::SIDE_EFFECTS;
-        }
+        let has_constraints = self.learn(opcode).has_constraints;
+        let mut flags = self.implied_flags(inst, opcode);
         // An invoke stays the end of its block.
         if flags.contains(InstrFlags::CALL) {
             flags |= self[inst].flags & InstrFlags::BRANCH;
@@ -331,16 +338,25 @@ impl MachineFunction {
         }
     }
 
+    /// The flags that `opcode` and the memory reference of `inst` call for.
     #[inline]
-    fn learn(&mut self, opcode: Opcode) -> OpcodeFacts {
+    pub fn implied_flags(&self, inst: MInst, opcode: Opcode) -> InstrFlags {
+        let is_ordered = |memory: &MemRef| memory.flags.intersects(MemFlags::VOLATILE | MemFlags::ATOMIC);
+        let flags = self.opcodes[usize::from(opcode.0)].flags;
+        if self.memory(inst).is_some_and(is_ordered) { flags | InstrFlags::SIDE_EFFECTS } else { flags }
+    }
+
+    #[inline]
+    fn learn(&mut self, opcode: Opcode) -> &OpcodeFacts {
         if self.opcodes.is_empty() {
-            self.opcodes = OpcodeFacts::of_all(self.table, self.flags_register);
+            self.opcodes = OpcodeFacts::of_all(self.table, self.registers);
         }
-        self.opcodes[usize::from(opcode.0)]
+        &self.opcodes[usize::from(opcode.0)]
     }
 
     /// Marks the operands that the description calls tied or early.
     fn constrain(&mut self, inst: MInst) {
+        self.has_restrictions |= self.facts(inst).is_restricted;
         let desc = self.desc(inst);
         let mut ties = 0;
         for (operand, role) in self.operands_mut(inst).iter_mut().zip(desc.operands) {
@@ -390,7 +406,9 @@ impl MachineFunction {
             None => self.blocks[block].first = inst.into(),
         }
         let data = &mut self.insts[inst];
-        (data.block, data.previous, data.next) = (block.into(), previous, before.into());
+        data.block = block.into();
+        data.previous = previous;
+        data.next = before.into();
     }
 
     /// Takes an instruction out of its block. It may be linked again.
@@ -417,6 +435,19 @@ impl MachineFunction {
     /// Notes that `part`, which is new, does some of the work of `whole`.
     pub fn note_expansion(&mut self, whole: MInst, part: MInst) {
         self.substitutions.push(Substitution::Fused(whole, part));
+    }
+
+    /// Visits the instructions in the order of the code. `visit` may remove its own, and does not see those that it
+    /// adds.
+    #[inline]
+    pub fn edit_each(&mut self, mut visit: impl FnMut(&mut MachineFunction, MInst)) {
+        for at in 0..self.layout.len() {
+            let mut next = self.first(self.layout[at]);
+            while let Some(inst) = next {
+                next = self.next(inst);
+                visit(self, inst);
+            }
+        }
     }
 
     /// Moves `inst` before `before`, or to the end of `block`.
@@ -472,8 +503,19 @@ impl MachineFunction {
     }
 
     #[inline]
-    pub fn flags_register(&self) -> PhysReg {
-        self.flags_register
+    pub fn registers(&self) -> &'static RegisterInfo {
+        self.registers
+    }
+
+    /// Whether any operand may allow only a part of its bank.
+    #[inline]
+    pub fn has_restrictions(&self) -> bool {
+        self.has_restrictions
+    }
+
+    /// The bank of a physical or a virtual register, if it is in one.
+    pub fn bank_of(&self, reg: Reg) -> Option<RegBank> {
+        reg.as_physical().map_or_else(|| Some(self[reg].bank), |register| self.registers.bank_of(register))
     }
 
     #[inline]

@@ -93,6 +93,17 @@ bitflags::bitflags! {
     }
 }
 
+impl MemFlags {
+    /// As machine IR spells them.
+    pub const WORDS: [(MemFlags, &str); 5] = [
+        (MemFlags::VOLATILE, "volatile"),
+        (MemFlags::ATOMIC, "atomic"),
+        (MemFlags::INVARIANT, "invariant"),
+        (MemFlags::DEREFERENCEABLE, "dereferenceable"),
+        (MemFlags::PLAIN_SPILL, "spill"),
+    ];
+}
+
 /// What is known about an access. One without it may touch anything, and is neither volatile nor atomic.
 ///
 /// Loads from the constant pool, the global offset table and immutable arguments need none: their address tells.

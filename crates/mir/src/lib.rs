@@ -10,8 +10,9 @@
 //!   of the entry and the exception at the top of a landing pad. The stack and frame pointers may be read anywhere.
 //! - The flags are never live across blocks, and nothing that writes them is between a producer and its consumers.
 //! - A call lists, after its described operands, a `Use` for each argument register, a `Def` for each result register
-//!   and its [`Operand::clobbers`]; a return lists a `Use` for each result register. Stack arguments are stored at
-//!   offsets from the stack pointer, between `CALL_FRAME_SETUP` and `CALL_FRAME_DESTROY`.
+//!   and its [`Operand::clobbers`], and last any [`Operand::partial_clobbers`]; a return lists a `Use` for each result
+//!   register. Stack arguments are stored at offsets from the stack pointer, between `CALL_FRAME_SETUP` and
+//!   `CALL_FRAME_DESTROY`.
 //! - An `invoke` is a call with an [`Operand::Unwind`], at most one to a block, whose pad is among the block's
 //!   successors. Whatever the pad reads (its `PHI`s' inputs too) is defined before the call.
 //! - A jump through a table is in the block that names the table.
@@ -26,11 +27,11 @@ mod operand;
 mod print;
 mod tables;
 
-pub use effects::{OpcodeFacts, Touched};
+pub use effects::{DefsUses, OpcodeFacts};
 pub use flow::Flow;
 pub use frame::{Frame, FrameObject, ObjectData, ObjectKind, Unwind};
 pub use function::{BlockData, Edge, MBlock, MachineFunction, RegData};
 pub use inst::{InstData, MInst, MemBase, MemFlags, MemRef, Substitution};
 pub use operand::{Address, Base, Operand, Reg, RegNames, Symbol, SymbolKind, Via};
-pub use print::Printer;
+pub use print::{Printer, quoted};
 pub use tables::{AsmArgument, ConstantPool, InlineAsm, Variable, VariableValue};

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use limpid_ir::GlobalId;
-use limpid_mc::{PhysReg, RegMask, RegSet};
+use limpid_mc::{PhysReg, RegSet};
 
 use super::{FrameObject, MBlock};
 
@@ -41,10 +41,20 @@ impl Reg {
         self.as_physical().expect("registers are allocated")
     }
 
-    /// A physical register's bit; none for a virtual one.
+    /// The set of just this register; empty for a virtual one.
     #[inline]
-    pub const fn mask(self) -> RegMask {
-        1u64.unbounded_shl(self.0.get() - 1)
+    pub fn as_set(self) -> RegSet {
+        // A load takes fewer instructions than a shift of 128 bits.
+        static SETS: [RegSet; PhysReg::LIMIT + 1] = {
+            let mut sets = [RegSet::EMPTY; PhysReg::LIMIT + 1];
+            let mut number = 0;
+            while number < PhysReg::LIMIT {
+                sets[number] = RegSet(1 << number);
+                number += 1;
+            }
+            sets
+        };
+        SETS[(self.0.get() as usize - 1).min(PhysReg::LIMIT)]
     }
 
     /// A virtual register's number.
@@ -129,6 +139,14 @@ pub enum Via {
     GotOff,
 }
 
+impl Via {
+    /// In order.
+    pub const ALL: [Via; 9] = {
+        use Via::*;
+        [Direct, Got, Plt, TpOff, GotTpOff, TlsGd, TlsLd, DtpOff, GotOff]
+    };
+}
+
 /// A [`SymbolKind`] and a [`Via`], packed into a word.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Symbol(NonZeroU32);
@@ -166,8 +184,7 @@ impl Symbol {
 
     #[inline]
     pub fn via(self) -> Via {
-        use Via::*;
-        [Direct, Got, Plt, TpOff, GotTpOff, TlsGd, TlsLd, DtpOff, GotOff][(self.0.get() >> 3 & 15) as usize]
+        Via::ALL[(self.0.get() >> 3 & 15) as usize]
     }
 
     #[inline]
@@ -202,7 +219,7 @@ pub struct Address {
     pub disp: i32,
     /// The factor itself (1, 2, 4…), not its logarithm. It means nothing without an index.
     pub scale: u8,
-    /// The target's own, 0 by default: on x86-64 the segment, 1 for `fs` and 2 for `gs`.
+    /// The target's own, 0 by default: a segment, say, or how the index is extended.
     pub mode: u8,
 }
 
@@ -251,20 +268,45 @@ pub enum Operand {
     Unwind(MBlock),
     /// See [`Operand::clobbers`].
     Clobbers([u64; 2]),
+    /// See [`Operand::partial_clobbers`].
+    PartialClobbers(u8, [u64; 2]),
+}
+
+/// A set's alignment would make every operand larger.
+#[inline]
+fn to_words(set: RegSet) -> [u64; 2] {
+    [set.0 as u64, (set.0 >> 64) as u64]
+}
+
+#[inline]
+fn from_words([low, high]: [u64; 2]) -> RegSet {
+    RegSet(u128::from(high) << 64 | u128::from(low))
 }
 
 impl Operand {
     /// The registers that a call or inline assembly destroys.
     #[inline]
     pub fn clobbers(set: RegSet) -> Operand {
-        Operand::Clobbers([set.0 as u64, (set.0 >> 64) as u64])
+        Operand::Clobbers(to_words(set))
+    }
+
+    /// The registers of which a call keeps only the low `bytes`. It is a call's last operand, until `finalize-isel`
+    /// decides whether that is enough for the function.
+    #[inline]
+    pub fn partial_clobbers(set: RegSet, bytes: u8) -> Operand {
+        Operand::PartialClobbers(bytes, to_words(set))
+    }
+
+    #[inline]
+    pub fn as_partial_clobbers(&self) -> Option<(RegSet, u8)> {
+        if let Operand::PartialClobbers(bytes, words) = *self { Some((from_words(words), bytes)) } else { None }
     }
 
     /// The registers of a `Clobbers`; empty for any other operand.
     #[inline]
     pub fn clobbered(&self) -> RegSet {
         match *self {
-            Operand::Clobbers([low, high]) => RegSet(u128::from(high) << 64 | u128::from(low)),
+            Operand::Clobbers(words) => from_words(words),
             _ => RegSet::EMPTY,
         }
     }

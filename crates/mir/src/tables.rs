@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use limpid_mc::PhysReg;
+use limpid_mc::{PhysReg, RegSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{FrameObject, MBlock, MInst, Reg, Symbol, SymbolKind, Via};
@@ -81,6 +81,8 @@ pub struct AsmArgument {
     pub operand: u8,
     /// The bytes of the IR value, which decide a register's default spelling.
     pub size: u8,
+    /// If it is a virtual register: those that its constraint allows.
+    pub allowed: RegSet,
 }
 
 /// What a debug record says a source variable is. It is no use of a register, and never changes the code.

@@ -73,8 +73,8 @@ impl Attributes {
 /// What the shared passes see of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
-    Int,
-    Vector,
+    /// A register, with the name of a constant in the target's module `class`.
+    Reg(&'static str),
     /// So many bytes, or 0 for an address alone.
     Mem(u32),
     Imm,
@@ -94,7 +94,7 @@ pub struct Access {
 
 impl Access {
     fn is_register(&self) -> bool {
-        matches!(self.class, Class::Int | Class::Vector)
+        matches!(self.class, Class::Reg(_))
     }
 }
 
@@ -106,7 +106,7 @@ fn explicit(operands: &[Access]) -> Vec<(usize, String)> {
     // The n-th tied input goes with the n-th definition.
     results.sort_by_key(|(_, operand)| !operand.read);
     let role = |role: &str, &(at, operand): &(usize, &Access)| match operand.class {
-        Class::Int | Class::Vector => (at, format!("Role::{role}(RegClass::{:?})", operand.class)),
+        Class::Reg(name) => (at, format!("Role::{role}(class::{name})")),
         Class::Mem(_) => (at, "Role::Mem".into()),
         class => (at, format!("Role::{class:?}")),
     };

@@ -114,6 +114,21 @@ impl Default for SchedulerOptions {
     }
 }
 
+/// `-start-after`, `-stop-after` and `-run-pass`.
+#[derive(Clone, Debug, Default)]
+pub struct PassRange {
+    pub start_after: Option<String>,
+    pub stop_after: Option<String>,
+    pub only: Vec<String>,
+}
+
+impl PassRange {
+    /// Whether the output is machine IR.
+    pub fn stops_early(&self) -> bool {
+        self.stop_after.is_some() || !self.only.is_empty()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub platform: Platform,
@@ -141,6 +156,7 @@ pub struct Options {
     /// `-verify-machineinstrs`: run the checkers after each pass.
     pub verify_machine_code: bool,
     pub scheduler: SchedulerOptions,
+    pub passes: PassRange,
     /// The module flag `PIE Level`: the code is not for a shared library.
     pub executable: bool,
     /// The module flag `RtLibUseGOT`.

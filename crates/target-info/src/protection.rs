@@ -1,7 +1,6 @@
 //! Which protections of its control flow a function asks for.
 
-use limpid_ir::{AttrKind, AttrSet};
-use limpid_platform::Arch;
+use limpid_ir::AttrSet;
 
 use crate::Options;
 
@@ -33,11 +32,6 @@ impl Options {
     /// Whether a function must mark each [`Landing`].
     pub fn marks_landings(&self, attrs: &AttrSet) -> bool {
         self.branch_protection || attrs.string("branch-target-enforcement").is_some_and(|value| value != b"false")
-    }
-
-    /// Whether a function's entry is a [`Landing`]. On x86, one that is `nocf_check` may be reached only by `notrack`.
-    pub fn marks_entry(&self, attrs: &AttrSet) -> bool {
-        self.marks_landings(attrs) && !(self.platform.arch == Arch::X86_64 && attrs.has(AttrKind::NoCfCheck))
     }
 
     /// If a function must touch the stack as it grows: at least once in so many bytes.

@@ -106,8 +106,8 @@ impl Operand {
 
     pub fn access(&self) -> Access {
         let class = match self.kind {
-            Kind::Gpr(_) => Class::Int,
-            Kind::Xmm | Kind::Ymm => Class::Vector,
+            Kind::Gpr(_) => Class::Reg("GPR"),
+            Kind::Xmm | Kind::Ymm => Class::Reg("VECTOR"),
             Kind::Mem(size) | Kind::Vsib { size, .. } => Class::Mem(size.into()),
             Kind::Rel(_) => Class::Target,
             Kind::Fixed(..) | Kind::One => Class::Implied,

@@ -68,7 +68,7 @@ impl<'a> Assigner<'a> {
         let is_block = is_homogeneous_array(self.types, param.ty);
         let mut block: SmallVec<[Piece; 4]> = SmallVec::new();
         pieces(self.types, param.ty, self.abi, |piece| {
-            if piece.kind == PartKind::X87 {
+            if piece.kind == PartKind::Extended {
                 return Err(Error::unsupported("x86_fp80 on AArch64"));
             }
             let spare = if piece.kind == PartKind::Int { self.take_spare(param.ty) } else { None };

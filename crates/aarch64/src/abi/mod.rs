@@ -6,9 +6,9 @@ mod varargs;
 use limpid_ir::{CallingConv, Type, Types};
 use limpid_lowering::abi::{
     Abi, Assignment, Breakdown, Extension, Location, Param, Part, PartKind, Piece, Signature, VarArgs, VectorRules,
-    VectorShape, pieces,
+    VectorShape,
 };
-use limpid_mc::{PhysReg, RegSet};
+use limpid_mc::{PhysReg, Preserved, RegSet};
 use limpid_target::{Error, Options};
 
 use crate::isa::Features;
@@ -19,17 +19,6 @@ use arguments::Assigner;
 pub const ARGUMENT_REGISTERS: u8 = 8;
 /// What a callee preserves whole.
 pub const CALLEE_SAVED: RegSet = RegSet::range(x(19), FP).with(SP);
-
-/// The registers whose low 64 bits a callee preserves, given those that it preserves whole. As a set of registers
-/// cannot say so, `Assignment::preserved` lacks them; a function that changes one must save it all the same.
-pub fn kept_halves(preserved: RegSet) -> RegSet {
-    if preserved.contains(x(19)) { RegSet::range(v(8), v(15)) } else { RegSet::EMPTY }
-}
-
-/// Whether a convention that preserves these registers keeps all 128 bits of its vector registers.
-pub fn keeps_whole_vectors(preserved: RegSet) -> bool {
-    preserved.contains(v(16))
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct AArch64Abi {
@@ -51,14 +40,12 @@ impl AArch64Abi {
     fn assign_result(&self, types: &Types, result: &Param, assignment: &mut Assignment) -> bool {
         let mut ints = 0;
         let mut vectors = 0;
-        let assigned = pieces(types, result.ty, self, |piece| {
-            let register = next_register(piece, &mut ints, &mut vectors).filter(|_| piece.kind != PartKind::X87);
-            register.map(|register| assignment.result.push(part(piece, Location::Reg(register), result))).ok_or(())
-        });
-        if assigned.is_err() {
-            assignment.result.clear();
-        }
-        assigned.is_ok()
+        assignment.assign_result(types, result.ty, self, |piece, parts| {
+            let register =
+                next_register(piece, &mut ints, &mut vectors).filter(|_| piece.kind != PartKind::Extended)?;
+            parts.push(part(piece, Location::Reg(register), result));
+            Some(())
+        })
     }
 }
 
@@ -89,13 +76,17 @@ impl Abi for AArch64Abi {
     }
 
     fn assign(&self, types: &Types, signature: &Signature, assignment: &mut Assignment) -> Result<(), Error> {
-        let most = CALLEE_SAVED | RegSet::range(x(9), x(15));
+        let usual = Preserved::whole(CALLEE_SAVED);
+        let most = Preserved::whole(CALLEE_SAVED | RegSet::range(x(9), x(15)));
+        let up_to = |last| RegSet::range(v(8), v(last));
         assignment.preserved = match signature.conv {
-            CallingConv::C | CallingConv::FAST | CallingConv::COLD | CallingConv::TAIL => CALLEE_SAVED,
-            CallingConv::PRESERVE_MOST => most,
-            CallingConv::PRESERVE_ALL => most | RegSet::range(v(8), v(31)),
-            CallingConv::PRESERVE_NONE => RegSet::of(&[FP, SP]),
-            CallingConv::AARCH64_VECTOR_PCS => CALLEE_SAVED | RegSet::range(v(8), v(23)),
+            CallingConv::C | CallingConv::FAST | CallingConv::COLD | CallingConv::TAIL => {
+                usual.with_low_bytes(8, up_to(15))
+            }
+            CallingConv::PRESERVE_MOST => most.with_low_bytes(8, up_to(15)),
+            CallingConv::PRESERVE_ALL => most.with_low_bytes(16, up_to(31)),
+            CallingConv::PRESERVE_NONE => Preserved::whole(RegSet::of(&[FP, SP])),
+            CallingConv::AARCH64_VECTOR_PCS => usual.with_low_bytes(16, up_to(23)),
             conv => return Err(Error::unsupported(format!("the calling convention {conv}"))),
         };
         let is_in_memory = !self.assign_result(types, &signature.result, assignment);
@@ -104,9 +95,7 @@ impl Abi for AArch64Abi {
             assigner.assign_result_pointer();
         }
         signature.params.iter().try_for_each(|param| assigner.assign(param))?;
-        let pops =
-            signature.conv == CallingConv::TAIL || signature.conv == CallingConv::FAST && self.guaranteed_tail_calls;
-        if pops && !signature.variadic {
+        if signature.callee_pops(self.guaranteed_tail_calls) {
             assignment.stack_size = assignment.stack_size.next_multiple_of(16);
             assignment.callee_pops = assignment.stack_size;
         }

@@ -5,6 +5,7 @@ mod emit;
 pub(crate) mod fields;
 mod general;
 mod operand;
+mod probes;
 
 pub use branch::{PADDING, reach_all_labels};
 pub use emit::Emit;
@@ -12,3 +13,4 @@ pub(crate) use general::{Word, takes_immediate, try_encode};
 pub use general::{encode, encode_written};
 pub(crate) use operand::Place;
 pub use operand::{Mem, Modifier, Operand, Symbol};
+pub use probes::{MAX_UNPROBED, lower_stack_pointer};

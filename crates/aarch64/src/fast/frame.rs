@@ -14,13 +14,11 @@ use limpid_target::{CallAccess, Landing};
 use super::branch::Test;
 use super::moves::load;
 use super::{AArch64Fast, SCRATCH, SPARE, Selector};
-use crate::encode::{Emit, Mem, Modifier, Symbol, reach_all_labels};
+use crate::encode::{Emit, MAX_UNPROBED, Mem, Modifier, Symbol, lower_stack_pointer, reach_all_labels};
 use crate::isa::reg::{FP, LR, SP, X16, ZR, dwarf_number, x};
 use crate::isa::{Cond, op::*};
 
 const PAGE: i64 = 4096;
-/// A caller has touched the stack within this many bytes of its stack pointer.
-const UNPROBED: u64 = 1024;
 const PINNABLE: &[PhysReg] = AArch64Fast::REGISTERS.pinnable;
 const FAR_BASE: PhysReg = x(28);
 
@@ -84,10 +82,10 @@ pub fn prologue(s: &mut Selector) {
     let size = s.frame().size() - saved.len().next_multiple_of(2) as u64 * 8;
     let align = s.frame().outgoing_align;
     s.code.code.stack.bytes += 16 + s.frame().size() + align.bytes().saturating_sub(16);
-    if s.target.probe_interval.is_some_and(|interval| size > UNPROBED.min(interval)) || align.bytes() > 16 {
+    if s.target.probe_interval.is_some_and(|interval| size > interval.min(MAX_UNPROBED as u64)) || align.bytes() > 16 {
         s.code.add_imm(SCRATCH, SP, -(size as i64));
         AArch64Fast::align_down(s, SCRATCH, align.max(Align::from_log2(4)));
-        lower_stack_pointer(s);
+        lower_stack_pointer(s.code, SCRATCH, s.target.probe_interval);
     } else {
         s.code.add_imm(SP, SP, -(size as i64));
     }
@@ -102,28 +100,12 @@ pub fn finish(s: &mut Selector) {
     reach_all_labels(s.code);
 }
 
-/// Moves the stack pointer down to the scratch register, touching each page on the way if the function asks for that.
-fn lower_stack_pointer(s: &mut Selector) {
-    let touch = |s: &mut Selector| s.code.access(LDRXui, ZR, Mem::at(SP, 0));
-    if let Some(interval) = s.target.probe_interval {
-        let again = s.code.here();
-        touch(s);
-        s.code.add_imm(SP, SP, -(interval as i64));
-        s.code.regs(CMPXrr_sp, [SP, SCRATCH]);
-        s.code.branch_if(Cond::Hi, again);
-    }
-    s.code.mov(SP, SCRATCH);
-    if s.target.probe_interval.is_some() {
-        touch(s);
-    }
-}
-
 pub fn grow_stack(s: &mut Selector, size: PhysReg, align: Align, outgoing: i32) {
     s.code.add_imm(SCRATCH, SP, outgoing.into());
     s.code.regs(SUBXrr, [size, SCRATCH, size]);
     AArch64Fast::align_down(s, size, align);
     s.code.add_imm(SCRATCH, size, (-outgoing).into());
-    lower_stack_pointer(s);
+    lower_stack_pointer(s.code, SCRATCH, s.target.probe_interval);
 }
 
 /// Takes down the frame, and then leaves the function by `exit`.

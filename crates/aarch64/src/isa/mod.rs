@@ -1,6 +1,8 @@
 //! The instruction set: registers, conditions, immediates, features, and the table that `table/*.tbl` compiles to.
 
+mod banks;
 mod cond;
+mod demands;
 mod features;
 mod immediate;
 mod names;
@@ -20,3 +22,5 @@ pub mod op {
 
     include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
 }
+pub use banks::{REGISTERS, bank, class};
+pub use demands::FEATURE_DEMANDS;

@@ -1,8 +1,8 @@
 //! The compiled instruction table: for each opcode, its description, its bits and its operands.
 
-use limpid_mc::{InstrDesc, InstrTable, Opcode, RegClass, Role, SchedClass};
+use limpid_mc::{InstrDesc, InstrTable, Opcode, Role, SchedClass};
 
-use super::{Features, Names, op};
+use super::{Features, Names, class, op};
 
 include!(concat!(env!("OUT_DIR"), "/table.rs"));
 

@@ -4,7 +4,7 @@ use limpid_dag::{
     AsmOperand, AsmRegisters, Cond, Dag, InlineAsm, MemRef, NodeFlags, NodeId, Op, Ordering, Site, TlsModel, Val, Vals,
     Vt,
 };
-use limpid_mc::RegSet;
+use limpid_mc::{Preserved, RegSet};
 use limpid_target::Error;
 use smallvec::smallvec;
 
@@ -58,7 +58,7 @@ fn thread_local(dag: &mut Dag, node: NodeId) -> Val {
         TlsModel::InitialExec => about_global(dag, nodes::TLS_GOT_OFFSET, &[]),
         TlsModel::GeneralDynamic | TlsModel::LocalDynamic => {
             let callee = about_global(dag, nodes::TLS_CALLEE, &[]);
-            let preserved = RegSet::range(x(2), v(31)).without(reg::LR);
+            let preserved = Preserved::whole(RegSet::range(x(2), v(31)).without(reg::LR));
             let site = Site { outputs: smallvec![reg::X0], preserved, ..Site::default() };
             dag.site_node(Op::CALL, &[Vt::PTR, Vt::CHAIN], &[Val::ENTRY, callee], site).value()
         }

@@ -94,7 +94,8 @@ fn following(function: &MachineFunction, first: MInst) -> impl Iterator<Item = M
 
 /// Whether the registers let `second` move up to just after `first`.
 fn can_rise(function: &MachineFunction, first: MInst, second: MInst) -> bool {
-    let (reads, writes) = (function.read_registers(second), function.written_registers(second));
+    let reads = function.read_registers(second);
+    let writes = function.written_registers(second);
     following(function, first).take_while(|&inst| inst != second).all(|inst| {
         !function.written_registers(inst).intersects(reads | writes)
             && !function.read_registers(inst).intersects(writes)

@@ -1,6 +1,7 @@
 //! Atomic read-modify-writes: one instruction with LSE, and else a loop of exclusive accesses.
 //!
-//! The loops are made only when the code is encoded, since a spill between the two accesses could make them fail for ever.
+//! The loops are made only when the code is encoded, since a spill between the two accesses could make them fail for
+//! ever.
 
 use limpid_dag::{MemRef, Op, Ordering};
 use limpid_mc::code::CodeBuffer;
@@ -138,7 +139,8 @@ impl Atomic {
             let opcode = self.ordered([[CASB, CASH, CASW, CASX], [CASALB, CASALH, CASALW, CASALX]]);
             return encode_written(buffer, opcode, &[old.into(), new.into(), Mem::at(address, 0).into()]);
         }
-        let (again, done) = (buffer.here(), buffer.new_label());
+        let again = buffer.here();
+        let done = buffer.new_label();
         self.load_exclusive(buffer, old, address);
         self.compare(buffer, old, expected, false);
         buffer.branch_if(Cond::Ne, done);
@@ -151,7 +153,8 @@ impl Atomic {
 /// A pair is read atomically only if a store of it succeeds, so on a mismatch the old value is written back.
 pub(super) fn compare_exchange_pair(buffer: &mut CodeBuffer, registers: [PhysReg; 8]) {
     let [low, high, status, address, expected_low, expected_high, new_low, new_high] = registers;
-    let (again, place) = (buffer.here(), Mem::at(address, 0).into());
+    let again = buffer.here();
+    let place = Mem::at(address, 0).into();
     encode_written(buffer, LDAXPX, &[low.into(), high.into(), place]);
     buffer.regs(CMPXrr, [low, expected_low]);
     buffer.with(CCMPXr, [high, expected_high], [NOT_EQUAL, Cond::Eq as i64]);

@@ -3,21 +3,22 @@
 use limpid_machine::passes::{Emitter, FromMachine};
 use limpid_mc::code::{CodeBuffer, Referent};
 use limpid_mc::{Opcode, PhysReg};
-use limpid_mir::{Address, AsmArgument, Base, MInst, Operand, Via};
+use limpid_mir::{Address, Base, MInst, Operand, Via};
 use limpid_target::Error;
 use smallvec::SmallVec;
 
 use super::atomic::{Atomic, compare_exchange_pair};
 use super::{AArch64Target, IndexMode};
 use crate::asm::{AsmOperand, assemble_inline};
-use crate::encode::{self, Emit, Mem, Modifier, encode_written};
+use crate::encode::{self, Emit, Mem, Modifier, encode_written, lower_stack_pointer};
 use crate::isa::reg::{SP, X16, X17, ZR};
-use crate::isa::{Cond, Extend, Features, op};
+use crate::isa::{Extend, Features, op};
 
 pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
     use Operand::{Def, Imm, Use};
     let function = emitter.function;
-    let (opcode, operands) = (function[inst].opcode, function.operands(inst));
+    let opcode = function[inst].opcode;
+    let operands = function.operands(inst);
     let has_lse = target.features.contains(Features::LSE);
     let has_neon = !target.features.contains(Features::NO_NEON);
     let register = |index: usize| function.reg_at(inst, index).allocated();
@@ -31,7 +32,8 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
             emitter.buffer.load_entry(to.allocated(), entry);
         }
         (op::STRZBB | op::STRZHH | op::STRZW | op::STRZX | op::STPZW | op::STPZX, &[Operand::Mem(address)]) => {
-            let (zero, place) = (ZR.into(), Mem::from_address(emitter, address).into());
+            let zero = ZR.into();
+            let place = Mem::from_address(emitter, address).into();
             match opcode {
                 op::STRZBB => encode_written(emitter.buffer, op::STRBBui, &[zero, place]),
                 op::STRZHH => encode_written(emitter.buffer, op::STRHHui, &[zero, place]),
@@ -66,23 +68,24 @@ pub(super) fn instruction(target: AArch64Target, emitter: &mut Emitter, inst: MI
             emitter.buffer.add_imm(SP, SP, bytes);
             emitter.buffer.op(op::RET_ReallyLR);
         }
-        (Opcode::STACK_PROBE, &[Imm(bytes), Imm(interval), Imm(align)]) => {
+        (Opcode::STACK_PROBE, &[Imm(bytes), _, Imm(interval), Imm(align)]) => {
             emitter.buffer.add_imm(X17, SP, -bytes);
             if align != 0 {
                 emitter.buffer.with(op::ANDXri, [X17, X17], [-align]);
             }
-            lower_stack_pointer(emitter.buffer, interval);
+            lower_stack_pointer(emitter.buffer, X17, Some(interval as u64));
         }
         (Opcode::DYN_ALLOCA, &[Def(to), size, Imm(align), Imm(outgoing), Imm(interval)]) => {
-            let (buffer, to) = (&mut *emitter.buffer, to.allocated());
+            let buffer = &mut *emitter.buffer;
+            let to = to.allocated();
             buffer.add_imm(X17, SP, outgoing);
             match size {
                 Use(size) => buffer.regs(op::SUBXrr, [X17, X17, size.allocated()]),
                 _ => buffer.add_imm(X17, X17, size.imm().unwrap_or(0).wrapping_neg()),
             }
-            buffer.with(op::ANDXri, [to, X17], [-align.max(16)]);
+            buffer.with(op::ANDXri, [to, X17], [-align]);
             buffer.add_imm(X17, to, -outgoing);
-            lower_stack_pointer(buffer, interval);
+            lower_stack_pointer(buffer, X17, (interval != 0).then_some(interval as u64));
         }
         (Opcode::INLINEASM, _) => return inline_asm(emitter, inst),
         _ if opcode.is_generic() => {
@@ -160,31 +163,12 @@ fn load_address(emitter: &mut Emitter, to: PhysReg, address: Address) {
     }
 }
 
-/// Moves the stack pointer down to `x17`. Unless `interval` is zero, it touches the stack that often, and at the end.
-fn lower_stack_pointer(buffer: &mut CodeBuffer, interval: i64) {
-    if interval != 0 {
-        let again = buffer.here();
-        buffer.access(op::LDRXui, ZR, Mem::at(SP, 0));
-        buffer.add_imm(SP, SP, -interval);
-        buffer.regs(op::CMPXrr_sp, [SP, X17]);
-        buffer.branch_if(Cond::Hi, again);
-    }
-    buffer.mov(SP, X17);
-    if interval != 0 {
-        buffer.access(op::LDRXui, ZR, Mem::at(SP, 0));
-    }
-}
-
 fn inline_asm(emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
-    let (function, operands) = (emitter.function, emitter.function.operands(inst));
-    let index = operands.last().and_then(Operand::imm).expect("assembly ends with its index");
-    let asm = &function.inline_asm[index as usize];
-    let argument = |argument: &AsmArgument| match emitter.operand::<Mem>(&operands[usize::from(argument.operand)]) {
+    let (asm, arguments) = emitter.assembly(inst, |emitter, operand, _| match emitter.operand::<Mem>(operand) {
         encode::Operand::Reg(register) => AsmOperand::Reg(register),
         encode::Operand::Imm(value) => AsmOperand::Imm(value),
         encode::Operand::Mem(mem) => AsmOperand::Mem(mem.base),
         encode::Operand::Symbol(symbol, offset) => AsmOperand::Symbol(symbol.referent, offset),
-    };
-    let arguments: Vec<_> = asm.arguments.iter().map(argument).collect();
+    });
     assemble_inline(emitter.buffer, &asm.template, &arguments)
 }

@@ -1,50 +1,28 @@
 //! What the machine IR passes need to know of AArch64.
-//!
-//! `x16` and `x17` are never allocated: encoding reaches far addresses through the first, and pseudo-instructions use
-//! both. Nor is `x30`, which holds the return address wherever the frame has not saved it; nor `x18`, which some
-//! platforms keep for themselves.
 
 mod accesses;
 mod atomic;
 mod encode;
-mod expand;
 mod frame;
 mod models;
 
 pub use atomic::Atomic;
 
-use limpid_machine::passes::{Context, Emitter, FrameLayout};
+use limpid_machine::TargetPass;
+use limpid_machine::passes::{Context, Emitter, FrameLayout, TargetFrame, swap_by_xor};
 use limpid_machine::sched::CpuModel;
 use limpid_machine::target::Target;
 use limpid_mc::code::{CodeBuffer, Label, Padding};
-use limpid_mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegSet, Registers};
+use limpid_mc::{InstrTable, Opcode, PhysReg, RegisterInfo};
 use limpid_mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
 use limpid_target::{Error, Landing};
 
-use crate::abi::{CALLEE_SAVED, keeps_whole_vectors, kept_halves};
 use crate::encode::{Emit, PADDING};
-use crate::isa::reg::{FP, NZCV, SP, dwarf_number, v, x};
-use crate::isa::{Features, INSTRS, op};
+use crate::isa::reg::{SP, is_vector};
+use crate::isa::{Features, INSTRS, REGISTERS, bank, op};
 
-macro_rules! registers {
-    ($file:ident: $($number:literal)*) => { &[$($file($number)),*] };
-}
-
-macro_rules! names {
-    ($($number:literal)*) => { &[$(concat!("x", $number),)* "sp", $(concat!("v", $number),)* "v31", "nzcv"] };
-}
-
-pub static REGISTERS: Registers = Registers {
-    allocation_order: [
-        registers!(x: 8 9 10 11 12 13 14 15 0 1 2 3 4 5 6 7 19 20 21 22 23 24 25 26 27 28 29),
-        registers!(v: 0 1 2 3 4 5 6 7 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 8 9 10 11 12 13 14 15),
-    ],
-    classes: [RegSet::range(x(0), SP), RegSet::range(v(0), v(31))],
-    stack_pointer: SP,
-    frame_pointer: FP,
-    flags: NZCV,
-    names: names!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30),
-};
+pub static PASSES: [TargetPass; 1] =
+    [TargetPass::optional("peephole-opt", "postrapseudos", |cx| accesses::merge(cx.function))];
 
 /// An address's `mode`: how much of its index counts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,21 +38,16 @@ pub struct AArch64Target {
     pub features: Features,
 }
 
-/// An empty function for AArch64's instructions.
-pub fn new_function() -> MachineFunction {
-    MachineFunction::new(INSTRS, NZCV)
-}
-
 /// The opcodes that load and store a register's bytes.
 fn memory_moves(data: RegData) -> (Opcode, Opcode) {
-    match (data.class, data.size) {
-        (RegClass::Int, 1) => (op::LDRBBui, op::STRBBui),
-        (RegClass::Int, 2) => (op::LDRHHui, op::STRHHui),
-        (RegClass::Int, 4) => (op::LDRWui, op::STRWui),
-        (RegClass::Int, _) => (op::LDRXui, op::STRXui),
-        (RegClass::Vector, ..=4) => (op::LDRSui, op::STRSui),
-        (RegClass::Vector, 8) => (op::LDRDui, op::STRDui),
-        (RegClass::Vector, _) => (op::LDRQui, op::STRQui),
+    match (data.bank, data.size) {
+        (bank::GPR, 1) => (op::LDRBBui, op::STRBBui),
+        (bank::GPR, 2) => (op::LDRHHui, op::STRHHui),
+        (bank::GPR, 4) => (op::LDRWui, op::STRWui),
+        (bank::GPR, _) => (op::LDRXui, op::STRXui),
+        (_, ..=4) => (op::LDRSui, op::STRSui),
+        (_, 8) => (op::LDRDui, op::STRDui),
+        (_, _) => (op::LDRQui, op::STRQui),
     }
 }
 
@@ -83,8 +56,12 @@ impl Target for AArch64Target {
         INSTRS
     }
 
-    fn registers(&self) -> &'static Registers {
+    fn registers(&self) -> &'static RegisterInfo {
         &REGISTERS
+    }
+
+    fn passes(&self) -> &'static [TargetPass] {
+        &PASSES
     }
 
     fn cpu_models(&self) -> &'static [CpuModel] {
@@ -93,14 +70,6 @@ impl Target for AArch64Target {
 
     fn hoists_all_constants(&self) -> bool {
         true
-    }
-
-    fn kept_in_part(&self, function: &MachineFunction, clobbered: RegSet) -> RegSet {
-        if keeps_whole_vectors(function.frame.preserved) {
-            RegSet::EMPTY
-        } else {
-            kept_halves(CALLEE_SAVED - clobbered)
-        }
     }
 
     fn jump_opcode(&self) -> Opcode {
@@ -132,7 +101,8 @@ impl Target for AArch64Target {
     }
 
     fn as_move(&self, function: &MachineFunction, inst: MInst) -> Option<(Operand, Operand, u8)> {
-        let (operands, size) = (function.operands(inst), function.desc(inst).mem_size);
+        let operands = function.operands(inst);
+        let size = function.desc(inst).mem_size;
         match function[inst].opcode {
             op::MOVWrr => Some((operands[0], operands[1], 4)),
             op::MOVXrr | op::FMOVDr => Some((operands[0], operands[1], 8)),
@@ -147,35 +117,32 @@ impl Target for AArch64Target {
         }
     }
 
-    fn dwarf_number(&self, register: PhysReg) -> u16 {
-        dwarf_number(register)
-    }
-
-    /// With three operands, no instruction gains from it.
-    fn is_commutable(&self, _: &MachineFunction, _: MInst) -> bool {
-        false
-    }
-
-    fn commute(&self, function: &mut MachineFunction, inst: MInst) {
-        debug_assert!(function[inst].is(InstrFlags::COMMUTABLE));
-        function.operands_mut(inst).swap(1, 2);
-    }
-
-    fn polish(&self, cx: &mut Context) {
-        accesses::merge(cx.function);
-    }
-
-    fn expand_selected(&self, cx: &mut Context) -> Result<(), Error> {
-        expand::selected(cx.function);
-        Ok(())
-    }
-
     fn lower_frame(&self, cx: &mut Context, layout: &FrameLayout) -> Result<(), Error> {
-        frame::lower(cx, layout)
+        frame::Frame::new(cx, layout).lower(cx)
     }
 
-    fn expand_allocated(&self, cx: &mut Context) {
-        expand::allocated(cx.function, self.features);
+    fn copy_opcode(&self, to: PhysReg, from: PhysReg, size: Option<i64>) -> Opcode {
+        match size {
+            Some(..=8) if is_vector(to) && self.features.contains(Features::NO_NEON) => op::FMOVDr,
+            _ if is_vector(to) => op::MOVv16i8,
+            _ if to == SP || from == SP => op::MOVXrr_sp,
+            Some(..=4) => op::MOVWrr,
+            _ => op::MOVXrr,
+        }
+    }
+
+    fn expand_swap(&self, function: &mut MachineFunction, swap: MInst) {
+        use Operand::{Def, Imm, Use};
+        let [a, b] = [0, 1].map(|at| function.reg_at(swap, at));
+        if !is_vector(a.allocated()) {
+            swap_by_xor(function, swap, op::EORXrr);
+        } else if !self.features.contains(Features::NO_NEON) {
+            swap_by_xor(function, swap, op::EORv16i8);
+        } else {
+            let stack = SP.into();
+            function.insert_before(swap, op::STPQpre, &[Def(stack), Use(stack), Use(a), Use(b), Imm(-32)]);
+            function.replace(swap, op::LDPQpost, &[Def(stack), Def(b), Def(a), Use(stack), Imm(32)]);
+        }
     }
 
     fn encode(&self, emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {

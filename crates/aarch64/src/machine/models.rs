@@ -45,7 +45,7 @@ pub static MODELS: [CpuModel; 3] = [
 fn neoverse_n1(class: SchedClass) -> Cost {
     let (latency, resource, cycles) = match class {
         None => (0, ALU, 0),
-        Move | Alu | Lea | Shift | Select | BitCount => (1, ALU, 1),
+        Move | Alu | Address | Shift | Select | BitCount => (1, ALU, 1),
         Branch | Call => (1, BRANCH, 1),
         Mul => (3, MULTIPLIER, 1),
         Div32 => (9, DIVIDER, 9),

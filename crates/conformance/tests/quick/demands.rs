@@ -61,7 +61,9 @@ fn every_attachment_and_bundle_has_a_verdict() {
 
 #[test]
 fn every_feature_has_a_verdict() {
-    for (triple, table) in [("x86_64", &X86_FEATURES), ("aarch64", &AARCH64_FEATURES)] {
+    for (triple, table) in
+        [("x86_64", &limpid_x86::isa::FEATURE_DEMANDS), ("aarch64", &limpid_aarch64::isa::FEATURE_DEMANDS)]
+    {
         let help = tool("llc-22").args(["-mtriple", triple, "-mattr=help"]).stdin(Stdio::null()).stderr_text();
         let rows = help.split("Available features").nth(1).unwrap().lines().skip(2).take_while(|line| !line.is_empty());
         assert_eq!(names(&[table]), rows.filter_map(|row| Some(row.split_whitespace().next()?.to_owned())).collect());
@@ -134,7 +136,9 @@ fn compiles(triple: &str, module: &str, name: &str) -> bool {
 fn the_compiler_refuses_what_the_tables_do() {
     const X86: &str = "x86_64-linux-gnu";
     let function = |attributes: &str| format!("define void @f() {attributes} {{\n  ret void\n}}\n!0 = !{{i32 1}}\n");
-    for (triple, table) in [(X86, &X86_FEATURES), ("aarch64-linux-gnu", &AARCH64_FEATURES)] {
+    for (triple, table) in
+        [(X86, &limpid_x86::isa::FEATURE_DEMANDS), ("aarch64-linux-gnu", &limpid_aarch64::isa::FEATURE_DEMANDS)]
+    {
         for (name, verdict) in table.entries() {
             let sign = if name.starts_with(['+', '-']) { "" } else { "+" };
             let module = function(&format!("\"target-features\"=\"{sign}{name}\""));

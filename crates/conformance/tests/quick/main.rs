@@ -11,7 +11,6 @@ mod driver_flags;
 mod encodings;
 mod explorer;
 mod inputs;
-mod intrinsics;
 mod invalid_bitcode;
 mod neon;
 mod objects;

@@ -7,7 +7,6 @@ use limpid_lowering::abi::CallLayout;
 use limpid_lowering::libcalls::Libcall;
 use limpid_lowering::{Hook, stack_protector};
 use limpid_mir::{MBlock, MachineFunction};
-use limpid_object::FunctionCode;
 use limpid_observe::events::dag::FunctionStart;
 use limpid_observe::{Counter, Observer, Topic};
 use limpid_target::{Error, Mode, Options};
@@ -44,7 +43,6 @@ pub struct DagSelector {
     own_layout: CallLayout,
     libcall_layout: CallLayout,
     named_blocks: NamedBlocks,
-    makes_trampoline: bool,
 }
 
 impl DagSelector {
@@ -112,12 +110,9 @@ impl DagSelector {
             block: Block::ENTRY,
             mblock: MBlock::ENTRY,
             first_iv_register: 0,
-            makes_trampoline: false,
             has_left: false,
         };
         self.function.build(&mut builder, checks_guard, entry_hook)?;
-        self.makes_trampoline = builder.makes_trampoline;
-        self.named_blocks.own.clear();
         if !is_snippet {
             self.named_blocks.find(scope);
             for &block in &self.named_blocks.own {
@@ -127,12 +122,6 @@ impl DagSelector {
             observer.add(Counter::NumDAGBlocks, self.blocks.built_count() as u64);
         }
         Ok(())
-    }
-
-    /// Adds to the finished code of the last function what its machine IR could not hold.
-    pub fn complete(&self, code: &mut FunctionCode) {
-        self.named_blocks.complete(code);
-        code.makes_trampoline = self.makes_trampoline;
     }
 }
 
@@ -152,7 +141,6 @@ impl FunctionBuilder {
             cx.machine.add_block(Some(block));
         }
         cx.machine.frame.preserved = cx.layout.assignment.preserved;
-        cx.machine.frame.preserves_upper_halves = cx.layout.assignment.preserves_upper_halves;
         cx.dag.origin = Node::NO_ORIGIN;
         inductions::make_registers(cx);
         self.phis.clear();

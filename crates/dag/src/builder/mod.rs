@@ -42,7 +42,7 @@ use crate::job::Job;
 use crate::legalize::register_shape;
 use crate::prepare::{Placement, Prepared};
 use crate::stages::{Stages, adopt_temporaries};
-use crate::{Dag, Extension, Lowering, MemFlags, MemRef, Op, Val, Vals, Vt, VtSet};
+use crate::{Dag, Extension, Lowering, MemFlags, MemRef, Op, Val, Vals, Vt, VtSet, select};
 use blocks::{BlockMap, start_of};
 use chain::Chain;
 use debug_values::DebugValues;
@@ -90,7 +90,6 @@ pub struct Builder<'a> {
     has_left: bool,
     /// The register of the first variable that `loop-reduce` made; the others follow it.
     first_iv_register: u32,
-    makes_trampoline: bool,
 }
 
 impl Builder<'_> {
@@ -257,10 +256,9 @@ impl Builder<'_> {
     /// New consecutive registers for a `vt`; returns the first.
     fn new_registers(&mut self, vt: Vt) -> u32 {
         let (part, count) = self.shape(vt);
-        let (class, size) = self.lowering.register_for(part);
         let first = self.machine.reg_count() as u32;
         for _ in 0..count {
-            self.machine.add_reg(class, size);
+            self.machine.add_reg(select::bank_of(self.machine, part), select::size_of(part));
         }
         first
     }

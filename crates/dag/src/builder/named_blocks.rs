@@ -1,7 +1,6 @@
 //! The blocks that `blockaddress` constants name, whether or not an `indirectbr` can reach them.
 
 use limpid_ir::{Block, ConstPool, Constant, GlobalId, Scope};
-use limpid_object::FunctionCode;
 
 #[derive(Default)]
 pub struct NamedBlocks {
@@ -32,16 +31,5 @@ impl NamedBlocks {
         self.own.extend(from_module.take_while(|named| named.0 == id).chain(from_body).map(|named| named.1));
         self.own.sort_unstable();
         self.own.dedup();
-    }
-
-    /// Gives the function's start as the address of each named block that has no code, as nothing can jump there.
-    pub fn complete(&self, code: &mut FunctionCode) {
-        code.block_addresses.sort_unstable();
-        let placed = code.block_addresses.len();
-        for &block in &self.own {
-            if code.block_addresses[..placed].binary_search_by_key(&block, |entry| entry.0).is_err() {
-                code.block_addresses.push((block, 0));
-            }
-        }
     }
 }

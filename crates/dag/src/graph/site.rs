@@ -1,6 +1,6 @@
 //! The side records of calls, returns and inline assembly: which register each operand and result is in.
 
-use limpid_mc::{PhysReg, RegSet};
+use limpid_mc::{PhysReg, Preserved, RegSet};
 use smallvec::SmallVec;
 
 use super::{Dag, NodeId, Op, Val, Vt};
@@ -13,7 +13,7 @@ pub struct Site {
     /// The register of each result but the chain.
     pub outputs: SmallVec<[PhysReg; 8]>,
     /// The registers that a call leaves as they were.
-    pub preserved: RegSet,
+    pub preserved: Preserved,
     /// The size of the stack arguments. If it is not 0, a `CALLSEQ_START` came before.
     pub stack_bytes: u32,
     /// The stack bytes that the callee (for a `RETURN`, this function) pops.

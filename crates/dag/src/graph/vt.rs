@@ -13,7 +13,8 @@ pub enum Kind {
     BFloat,
     Float,
     Double,
-    X87,
+    /// The 80-bit float.
+    Extended,
     Quad,
     Chain,
     Flags,
@@ -110,7 +111,7 @@ impl Vt {
             8 => Kind::BFloat,
             9 => Kind::Float,
             10 => Kind::Double,
-            11 => Kind::X87,
+            11 => Kind::Extended,
             12 => Kind::Quad,
             13 => Kind::Chain,
             _ => Kind::Flags,

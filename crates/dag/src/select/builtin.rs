@@ -1,45 +1,17 @@
 //! The nodes that mean the same on every target and need no rule, and the register copies around calls and returns.
 
-use limpid_mc::{Opcode, PhysReg};
+use limpid_mc::{Opcode, PhysReg, RegSet};
 use limpid_mir::{self as mir, AsmArgument, FrameObject, MBlock, Operand, Reg};
 use limpid_target::Error;
 
 use super::emit::Results;
-use super::{Run, class_of, operand, size_of};
-use crate::graph::{AsmOperand, AsmRegisters, Dag, InlineAsm, NodeId, Op, Val};
+use super::{Run, bank_of, operand, size_of};
+use crate::graph::{AsmOperand, AsmRegisters, Dag, NodeId, Op, Val};
 
 /// Whether `value` is a leaf that an instruction can make from nothing.
 #[inline]
 fn is_constant(dag: &Dag, value: Val) -> bool {
     dag.op(value).is_leaf() && !matches!(dag.op(value), Op::COPY_FROM_REG | Op::STACK_POINTER)
-}
-
-/// A set of this many registers stands for its whole class, which is all that the allocator knows.
-const WHOLE_CLASS: usize = 8;
-
-/// The operands, with a fixed register of its own for each one that only a few registers suit.
-fn settle_small_sets(asm: &InlineAsm) -> Option<Vec<AsmOperand>> {
-    let mut operands = asm.operands.clone();
-    let mut places: Vec<&mut AsmRegisters> = Vec::new();
-    for operand in &mut operands {
-        if let AsmOperand::Output { allowed, .. } | AsmOperand::Input { allowed, .. } = operand {
-            places.push(allowed);
-        }
-    }
-    let fixed = places
-        .iter()
-        .filter_map(|allowed| if let AsmRegisters::Fixed(register) = allowed { Some(*register) } else { None });
-    let mut taken = asm.clobbers | fixed.collect();
-    for allowed in places {
-        if let AsmRegisters::Any(set) = *allowed
-            && set.len() < WHOLE_CLASS
-        {
-            let register = (set - taken).first()?;
-            taken.insert(register);
-            *allowed = AsmRegisters::Fixed(register);
-        }
-    }
-    Some(operands)
 }
 
 impl<'a> Run<'a> {
@@ -66,7 +38,8 @@ impl<'a> Run<'a> {
             }
             Op::CALLSEQ_START => return Ok(true),
             Op::INLINEASM => return self.asm_inputs(node).map(|()| true),
-            Op::BITCAST if class_of(dag[node].vt) == class_of(dag.vt(dag.operand(node, 0))) => {}
+            Op::BITCAST
+                if bank_of(self.function, dag[node].vt) == bank_of(self.function, dag.vt(dag.operand(node, 0))) => {}
             Op::ASSERT_ZEXT | Op::ASSERT_SEXT | Op::FREEZE | Op::PIN | Op::UNDEF | Op::STACK_POINTER => {}
             Op::LIFETIME_START | Op::LIFETIME_END | Op::MEMBARRIER | Op::READ_REGISTER | Op::WRITE_REGISTER => {}
             Op::DYNAMIC_STACKALLOC | Op::STACKSAVE | Op::STACKRESTORE => {}
@@ -100,7 +73,7 @@ impl<'a> Run<'a> {
                         let inputs = [self.input(node, 0), Operand::Imm(data.data as i64)];
                         define(self, Opcode::DYN_ALLOCA, &inputs);
                     }
-                    Op::INLINEASM => self.emit_asm(node, results)?,
+                    Op::INLINEASM => self.emit_asm(node, results),
                     _ => results.push(self.input(node, 0).reg()),
                 }
                 return Ok(());
@@ -163,8 +136,11 @@ impl<'a> Run<'a> {
             return;
         }
         operands.extend(site.outputs.iter().map(|&register| Operand::Def(register.into())));
-        operands.push(Operand::clobbers(self.target.all_registers() - site.preserved));
+        operands.push(Operand::clobbers(self.target.all_registers() - site.preserved.registers));
         operands.extend(site.landing_pad.map(|pad| Operand::Unwind(MBlock::from_u32(pad))));
+        if !site.preserved.partial.is_empty() {
+            operands.push(Operand::partial_clobbers(site.preserved.partial, site.preserved.partial_bytes));
+        }
         self.push(node, opcode, operands);
         if site.stack_bytes != 0 {
             let bytes = [site.stack_bytes, site.popped_bytes].map(|bytes| Operand::Imm(bytes.into()));
@@ -207,13 +183,11 @@ impl<'a> Run<'a> {
     }
 
     /// The instruction has one operand for each `$N`, in order, and then the clobbers.
-    fn emit_asm(&mut self, node: NodeId, results: &mut Results) -> Result<(), Error> {
+    fn emit_asm(&mut self, node: NodeId, results: &mut Results) {
         let dag = self.dag;
         let asm = dag.asm(node);
         let mut operands: Vec<Operand> = Vec::new();
-        let arguments =
-            settle_small_sets(asm).ok_or_else(|| Error::invalid("inline assembly needs more registers than there are"));
-        for (index, argument) in arguments.map_err(|error| self.blame(node, error))?.into_iter().enumerate() {
+        for (index, &argument) in asm.operands.iter().enumerate() {
             let input = self.input(node, index);
             let fixed_input = |run: &mut Self, register: Reg| {
                 run.push(node, Opcode::COPY, &[Operand::Def(register), input]);
@@ -224,7 +198,7 @@ impl<'a> Run<'a> {
                     let vt = dag.vt(node.result(result.into()));
                     let register = match allowed {
                         AsmRegisters::Fixed(register) => register.into(),
-                        AsmRegisters::Any(_) => self.function.add_reg(class_of(vt), size_of(vt)),
+                        AsmRegisters::Any(_) => self.function.add_reg(bank_of(self.function, vt), size_of(vt)),
                     };
                     if early_clobber { Operand::EarlyDef(register) } else { Operand::Def(register) }
                 }
@@ -240,7 +214,15 @@ impl<'a> Run<'a> {
         }
         operands.push(Operand::clobbers(asm.clobbers));
         let sizes = asm.types.iter().map(|vt| vt.bytes().next_power_of_two().min(64) as u8);
-        let arguments = (0..).zip(sizes).map(|(operand, size)| AsmArgument { operand, size }).collect();
+        let allowed = |operand: u8| match asm.operands.get(usize::from(operand)) {
+            Some(
+                &(AsmOperand::Output { allowed: AsmRegisters::Any(set), .. }
+                | AsmOperand::Input { allowed: AsmRegisters::Any(set), .. }),
+            ) => set,
+            _ => RegSet::ALL,
+        };
+        let argument = |(operand, size)| AsmArgument { operand, size, allowed: allowed(operand) };
+        let arguments = (0..).zip(sizes).map(argument).collect();
         let text = mir::InlineAsm { template: asm.template.clone(), intel_syntax: asm.intel_syntax, arguments };
         let inst = self.function.push_inline_asm(self.block, text, &operands);
         self.note(node, inst);
@@ -250,6 +232,5 @@ impl<'a> Run<'a> {
                 results[usize::from(result)] = self.take_result(node, result.into(), register);
             }
         }
-        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::cover::machine_actions;
 use super::matcher::key_type;
 use super::table::Action;
-use super::{Choice, Comparison, Emitted, Run, class_of, size_of, value_of};
+use super::{Choice, Comparison, Emitted, Run, bank_of, size_of, value_of};
 use crate::graph::{self, Node, NodeId, Op, Ordering, Val, Vt};
 
 /// No instruction of any target defines more operands.
@@ -160,7 +160,7 @@ impl Run<'_> {
     pub(super) fn result_register(&mut self, node: NodeId, number: usize) -> Reg {
         let vt = self.dag.vt(node.result(number));
         let destination = if number == 0 { self.state(node).destination.take() } else { None };
-        destination.unwrap_or_else(|| self.function.add_reg(class_of(vt), size_of(vt)))
+        destination.unwrap_or_else(|| self.function.add_reg(bank_of(self.function, vt), size_of(vt)))
     }
 
     fn perform(&mut self, node: NodeId, actions: &[Action], for_flags: bool, results: &mut Results) {
@@ -235,7 +235,8 @@ impl Run<'_> {
         for role in self.function.table().get(opcode).operands {
             let (Role::Def(class) | Role::EarlyDef(class)) = *role else { break };
             let (register, vt) = choose(self, count);
-            results[count] = register.unwrap_or_else(|| self.function.add_reg(class, size_of(vt)));
+            results[count] = register
+                .unwrap_or_else(|| self.function.add_reg(self.function.registers().class(class).bank, size_of(vt)));
             count += 1;
         }
         let inst = self.function.push_defining(self.block, opcode, &results[..count], arguments);

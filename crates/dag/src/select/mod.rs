@@ -17,7 +17,7 @@ mod selected;
 pub mod table;
 
 use limpid_ir::{Block, GlobalId, Module};
-use limpid_mc::{Opcode, RegClass, RegSet};
+use limpid_mc::{Opcode, RegBank, RegSet};
 use limpid_mir::{Address, MBlock, MInst, MachineFunction, Operand, Reg, Symbol, Via};
 use limpid_target::Error;
 
@@ -114,10 +114,16 @@ fn value_of(stand_in: Reg) -> Val {
     NodeId((stand_in.index() / Val::MAX_RESULTS) as u32).result(stand_in.index() % Val::MAX_RESULTS)
 }
 
-/// The register file that a legal type lives in.
+/// The bank that a legal type lives in.
 #[inline]
-pub fn class_of(vt: Vt) -> RegClass {
-    if vt.is_scalar_int() { RegClass::Int } else { RegClass::Vector }
+pub fn bank_of(function: &MachineFunction, vt: Vt) -> RegBank {
+    let banks = &function.registers().type_banks;
+    match vt {
+        _ if vt.is_scalar_int() => banks.integer,
+        _ if !vt.is_vector() => banks.float,
+        _ if vt.element_bits() == 1 => banks.mask,
+        _ => banks.vector,
+    }
 }
 
 /// The bytes of a register that holds a legal type.

@@ -1,6 +1,6 @@
 //! The outcome of selection as a graph of machine nodes, for dumps. Nothing else reads it.
 
-use limpid_mc::{InstrFlags, RegClass};
+use limpid_mc::InstrFlags;
 use limpid_mir::{Base, MachineFunction, Operand, Reg, Symbol, SymbolKind};
 use rustc_hash::FxHashMap;
 
@@ -51,7 +51,9 @@ impl Builder<'_> {
     fn type_of(&self, register: Reg) -> Vt {
         self.types.get(&register).copied().unwrap_or_else(|| {
             match register.is_virtual().then(|| self.function[register]) {
-                Some(data) if data.class == RegClass::Int => Vt::int(u32::from(data.size) * 8),
+                Some(data) if data.bank == self.function.registers().type_banks.integer => {
+                    Vt::int(u32::from(data.size) * 8)
+                }
                 Some(data) if data.size >= 16 => Vt::I64.vector(u32::from(data.size) / 8),
                 Some(data) if data.size == 4 => Vt::F32,
                 Some(_) => Vt::F64,
@@ -119,7 +121,7 @@ impl Builder<'_> {
         let function = self.function;
         let data = function[emitted.inst];
         let desc = function.desc(emitted.inst);
-        let flags = function.flags_register();
+        let flags = function.registers().flags_set();
         let mut operands = Vals::new();
         let mut written = Vec::new();
         // Every node is on the chain, because only other blocks may read its result.
@@ -132,10 +134,10 @@ impl Builder<'_> {
             self.push_operand(operand, &mut operands);
         }
         operands.extend(desc.implicit_uses.iter().filter_map(|register| self.values.get(&register.into()).copied()));
-        written.extend(desc.implicit_defs.without(flags).iter().map(Reg::from));
+        written.extend((desc.implicit_defs - flags).iter().map(Reg::from));
         let mut types: Vec<Vt> = written.iter().map(|&register| self.type_of(register)).collect();
         if data.is(InstrFlags::WRITES_FLAGS) && !data.is(InstrFlags::CALL) {
-            written.push(flags.into());
+            written.extend(flags.iter().map(Reg::from));
             types.push(Vt::FLAGS);
         }
         types.truncate(Val::MAX_RESULTS - 1);

@@ -70,7 +70,7 @@ fn send_result<T: FastTarget>(s: &mut Selector<T>, value: Option<Value>, assignm
         }
         (Some(value), None) if passing::is_passed_as_bytes(s, value, &assignment.result) => {
             let home = bytes::take_memory(s, value);
-            // The first part on the x87 stack must be pushed last.
+            // Special locations are filled last first.
             for part in assignment.result.iter().rev() {
                 passing::send(s, part, Source::Frame(home.wrapping_add_unsigned(part.piece.offset)));
             }

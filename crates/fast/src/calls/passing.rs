@@ -209,7 +209,7 @@ fn receive_in_memory<T: FastTarget>(s: &mut Selector<T>, inst: Inst, parts: &[Pa
                     bytes::copy_bytes(s, to, T::frame_address(from), size);
                 }
             }
-            Location::X87(_) => T::receive_special(s, part, to),
+            Location::Special(_) => T::receive_special(s, part, to),
         }
     }
 }

@@ -50,6 +50,16 @@ pub fn constant(constants: Constants<'_>, constant: Const) -> String {
     writer.out
 }
 
+/// How each global is spelt, such as `@f`, `@"a b"` or `@0`.
+pub fn global_names(module: &Module) -> Vec<String> {
+    let mut writer = Writer::default();
+    let name = |global| {
+        Printer { writer: &mut writer, constants: Constants::of_module(module), body: None }.global(global);
+        std::mem::take(&mut writer.out)
+    };
+    module.globals.keys().map(name).collect()
+}
+
 /// One instruction, as [`FunctionPrinter::instruction`] gives it. This numbers the whole function each time.
 pub fn instruction(scope: Scope<'_>, inst: Inst) -> String {
     FunctionPrinter::new(scope).instruction(inst)

@@ -11,7 +11,7 @@ use super::files::{Input, OutputFile, is_standard};
 use super::reports::Reports;
 use super::request::{Request, flag_help};
 use super::{VERSION, print, say};
-use crate::driver::{self, Compiled, Source};
+use crate::driver::{self, Compiled, Job, Source};
 use crate::{Error, ErrorKind, Format};
 
 const USAGE: &str = "\
@@ -33,7 +33,7 @@ pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
     if request.version {
         return print(&format!("limpid {VERSION}\n"));
     }
-    let output = request.output.clone().unwrap_or_else(|| default_output(request.input(), request.job.format));
+    let output = request.output.clone().unwrap_or_else(|| default_output(request.input(), &request.job));
     if request.job.format == Format::Object && is_standard(&output) && std::io::stdout().is_terminal() {
         return Err(Error::option("an object file would garble the terminal; name a file with -o"));
     }
@@ -91,12 +91,19 @@ pub fn compile<'m>(
     Ok(compiled)
 }
 
-/// `x.ll` and `x.bc` give `x.s` or `x.o`. Any other name keeps its ending, so that the input is never overwritten.
-fn default_output(input: &Path, format: Format) -> PathBuf {
-    let ending = if format == Format::Object { "o" } else { "s" };
+/// `x.ll`, `x.bc` and `x.mir` give `x.s`, `x.o` or `x.mir`. Any other name keeps its ending, and so does one that would
+/// not change, so that the input is never overwritten.
+fn default_output(input: &Path, job: &Job) -> PathBuf {
+    let ending = match job.format {
+        _ if job.codegen.passes.stops_early() => "mir",
+        Format::Object => "o",
+        _ => "s",
+    };
     match input.extension() {
         _ if is_standard(input) => input.into(),
-        Some(known) if known == "ll" || known == "bc" => input.with_extension(ending),
+        Some(known) if known != ending && ["ll", "bc", "mir"].iter().any(|it| known == *it) => {
+            input.with_extension(ending)
+        }
         _ => input.with_added_extension(ending),
     }
 }

@@ -200,6 +200,7 @@ fn pattern(value: &OsStr) -> Result<regex_lite::Regex, Refusal> {
 fn pass_names(value: &OsStr) -> Result<Vec<String>, Refusal> {
     let optimizer =
         limpid_opt::pipeline::PASSES.iter().flat_map(|pass| pass.names.iter().map(|&name| (name, pass.name())));
-    let known: Vec<(&str, &str)> = limpid_codegen::pass_names().map(|name| (name, name)).chain(optimizer).collect();
+    let codegen = limpid_codegen::preparation_pass_names().chain(crate::driver::pass_names());
+    let known: Vec<(&str, &str)> = codegen.map(|name| (name, name)).chain(optimizer).collect();
     list(value).iter().map(|name| choice(name.as_ref(), &known).map(str::to_owned)).collect()
 }

@@ -8,8 +8,7 @@ use limpid_ir::{Attr, AttrSet, GlobalId, Module, Scope};
 use limpid_platform::Arch;
 use limpid_target::Options;
 use limpid_target::demands::{
-    AARCH64_FEATURES, ATTACHMENTS, ATTRIBUTES, CALLEE_ATTRIBUTES, MODULE_FLAGS, NAMED_METADATA, Table, Verdict,
-    X86_FEATURES,
+    ATTACHMENTS, ATTRIBUTES, CALLEE_ATTRIBUTES, MODULE_FLAGS, NAMED_METADATA, Table, Verdict,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -79,8 +78,8 @@ pub(super) fn features(list: &[u8]) -> impl DoubleEndedIterator<Item = (u8, &[u8
 
 pub(super) fn feature_table(arch: Arch) -> &'static Table {
     match arch {
-        Arch::X86_64 => &X86_FEATURES,
-        Arch::AArch64 => &AARCH64_FEATURES,
+        Arch::X86_64 => &limpid_x86::isa::FEATURE_DEMANDS,
+        Arch::AArch64 => &limpid_aarch64::isa::FEATURE_DEMANDS,
     }
 }
 

@@ -7,6 +7,7 @@ use limpid_observe::{Event, Statistics, Timings};
 use limpid_target::Options;
 
 use super::diagnostics::{Diagnostic, write_stack_usage};
+use super::machine_ir::MachineIr;
 use super::worker::{Observed, Unit};
 use super::{Job, Listener, Source, codegen_error, target};
 use crate::{Error, Format};
@@ -20,7 +21,7 @@ pub struct FunctionReport<'a> {
     pub timings: &'a Timings,
     pub events: Vec<Box<dyn Event>>,
     pub code: &'a FunctionCode,
-    /// `None` if it failed to compile, in which case the events show how far it got.
+    /// `None` if it stopped early or failed to compile, in which case the events show how far it got.
     pub placed: Option<PlacedFunction>,
 }
 
@@ -33,12 +34,14 @@ pub struct Merger<'m, 'l> {
     merged: usize,
     reported: usize,
     /// The sums of what was reported function by function.
-    statistics: Statistics,
+    pub statistics: Statistics,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether assembly has included a file.
     pub reads_files: bool,
     /// Only if the job asks for it.
     pub stack_usage: Option<String>,
+    /// The output, if the compilation stops early. The object then stays empty.
+    pub machine_ir: Option<String>,
 }
 
 impl<'m, 'l> Merger<'m, 'l> {
@@ -56,6 +59,7 @@ impl<'m, 'l> Merger<'m, 'l> {
             diagnostics: assembly.warnings.iter().cloned().map(Diagnostic::from_assembly).collect(),
             reads_files: assembly.reads_files,
             stack_usage: job.watch.stack_usage.then(String::new),
+            machine_ir: MachineIr::of(source, options)?.map(|it| it.preamble()).transpose()?.flatten(),
         })
     }
 
@@ -103,21 +107,26 @@ impl<'m, 'l> Merger<'m, 'l> {
         let placed = match unit.error.take() {
             Some(error) => Err(error),
             None if !self.module[id].is_emitted() => return Ok(()),
-            None => self.builder.add_function(id, &unit.code).map_err(Error::invalid),
+            None if let Some(text) = &mut self.machine_ir => {
+                text.push_str(&unit.machine_ir);
+                Ok(None)
+            }
+            None => self.builder.add_function(id, &unit.code).map(Some).map_err(Error::invalid),
         };
         self.diagnostics.append(&mut unit.diagnostics);
         self.diagnostics.extend(unit.code.warnings.drain(..).map(Diagnostic::from_assembly));
-        if let Some(lines) = &mut self.stack_usage {
+        if let Some(lines) = self.stack_usage.as_mut().filter(|_| self.machine_ir.is_none()) {
             write_stack_usage(self.module, id, unit.subprogram, unit.code.stack, lines);
         }
-        if let (Some(debug_info), &Ok(placed)) = (&mut self.debug_info, &placed) {
+        if let (Some(debug_info), &Ok(Some(placed))) = (&mut self.debug_info, &placed) {
             debug_info.add_function(placed, &unit.debug_info);
         }
         if let Some(observed) = observed {
             let Observed { statistics, timings, events } = *observed;
             self.statistics.merge(&statistics);
             total_timings.merge(&timings);
-            let (name, placed) = (&String::from_utf8_lossy(self.module.name(id)), placed.as_ref().ok().copied());
+            let (name, placed) =
+                (&String::from_utf8_lossy(self.module.name(id)), placed.as_ref().ok().copied().flatten());
             let (statistics, timings) = (&statistics, &timings);
             if self.merged > self.reported {
                 (self.listener)(FunctionReport { id, name, statistics, timings, events, code: &unit.code, placed });

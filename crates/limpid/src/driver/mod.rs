@@ -10,6 +10,7 @@ mod demands;
 mod diagnostics;
 pub mod inspect;
 mod job;
+mod machine_ir;
 mod merge;
 mod optimize;
 mod optimizer_target;
@@ -37,6 +38,7 @@ pub use job::{CodeModel, Job};
 pub use merge::FunctionReport;
 pub use optimize::{Optimizer, optimize};
 pub use source::Source;
+pub use target::pass_names;
 #[cfg(feature = "cli")]
 pub use target::platform;
 
@@ -52,6 +54,8 @@ pub struct Compiled<'m> {
     pub image: Image<'m>,
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the commands write a second file"))]
     dwo: Option<Image<'m>>,
+    /// What is written in place of `image`, if the compilation stopped early.
+    machine_ir: Option<String>,
     pub statistics: Statistics,
     #[cfg(feature = "cli")]
     pub timings: Timings,
@@ -107,7 +111,11 @@ fn compile_unguarded<'m>(
     let stack_usage = merger.stack_usage.take().unwrap_or_default();
     #[cfg(feature = "cli")]
     let reads_files = merger.reads_files;
-    let (mut image, dwo, mut statistics) = timed(&mut timings, "object", || merger.finish())?;
+    let machine_ir = merger.machine_ir.take();
+    let (mut image, dwo, mut statistics) = match machine_ir {
+        Some(_) => (Image::empty(options.platform), None, merger.statistics),
+        None => timed(&mut timings, "object", || merger.finish())?,
+    };
     if job.forbids_relaxation {
         image.forbid_relaxation();
     }
@@ -117,6 +125,7 @@ fn compile_unguarded<'m>(
     Ok(Compiled {
         image,
         dwo,
+        machine_ir,
         statistics,
         #[cfg(feature = "cli")]
         timings,
@@ -150,6 +159,7 @@ impl Compiled<'_> {
         let cannot_write = |error| Error::io("write the output", &error);
         guarded(|| match self.format {
             Format::Nothing => Ok(()),
+            _ if let Some(text) = &self.machine_ir => out.write_all(text.as_bytes()).map_err(cannot_write),
             Format::Object => self.image.write_object(self.debug_compression, out).map_err(cannot_write),
             Format::Assembly => {
                 let preamble = match (self.options.platform.arch, self.options.asm_syntax) {

@@ -37,6 +37,9 @@ pub fn optimize(source: &mut Source, job: &Job, listener: &mut dyn FnMut(Functio
     else {
         return Ok(());
     };
+    if source.machine_ir.is_some() {
+        return Err(Error::option("the optimizer cannot run on machine IR"));
+    }
     let pipeline = pipeline.without(&optimizer.disabled);
     // The passes know only our targets' layouts, and inlining could hide a demand that must be refused.
     super::target::resolve(job, source.module(), &mut Vec::new())?;

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use limpid_ir::{BodyDecoder, Detail, GlobalId, Module};
+use limpid_machine::text::MirFile;
 use limpid_observe::{Statistics, Timings};
 use limpid_reader::Parsed;
 
@@ -15,6 +16,8 @@ pub struct Source<'a> {
     pub(super) parsed: Parsed<'a>,
     /// Whether the bodies are still those of a text, which its reader verifies.
     pub(super) is_text: bool,
+    /// If the input is machine IR, of which `parsed` is the embedded module.
+    pub(super) machine_ir: Option<MirFile<'a>>,
     /// Of reading, and of the optimizer if it has run.
     pub timings: Timings,
     pub statistics: Statistics,
@@ -22,21 +25,26 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn read(input: &'a [u8]) -> Result<Self, Error> {
-        Self::read_with(input, || limpid_reader::read(input))
+        Self::read_with(input, limpid_reader::read)
     }
 
-    fn read_with(input: &[u8], read: impl FnOnce() -> Result<Parsed<'a>, limpid_reader::Error>) -> Result<Self, Error> {
+    fn read_with(
+        input: &'a [u8],
+        read: impl FnOnce(&'a [u8]) -> Result<Parsed<'a>, limpid_reader::Error>,
+    ) -> Result<Self, Error> {
         let start = Instant::now();
-        let parsed = guarded(|| read().map_err(Error::reading))?;
+        let machine_ir = MirFile::split(input).map_err(|error| super::codegen_error(&error))?;
+        let input = machine_ir.as_ref().map_or(input, |file| file.ir);
+        let parsed = guarded(|| read(input).map_err(Error::reading))?;
         let mut timings = Timings::default();
         timings.add("read module", start.elapsed());
-        Ok(Self { parsed, is_text: !Self::is_bitcode(input), timings, statistics: Statistics::default() })
+        Ok(Self { parsed, is_text: !Self::is_bitcode(input), machine_ir, timings, statistics: Statistics::default() })
     }
 
     /// Quicker than [`Self::read`], since it copies no names.
     #[cfg(feature = "cli")]
-    pub fn read_lasting(input: &'static [u8]) -> Result<Self, Error> {
-        Self::read_with(input, || limpid_reader::read_lasting(input))
+    pub fn read_lasting(input: &'static [u8]) -> Result<Source<'static>, Error> {
+        Source::read_with(input, limpid_reader::read_lasting)
     }
 
     /// Whether `bytes` start as bitcode does, bare or in its wrapper.

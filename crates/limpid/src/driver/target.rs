@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use limpid_codegen::Backend;
 use limpid_ir::Module;
+use limpid_machine::PassTable;
 use limpid_platform::{Arch, Platform, StackGuard};
 use limpid_target::{Options, ReturnSigning};
 
@@ -15,6 +16,23 @@ pub fn backend(options: &Options) -> Result<Box<dyn Backend + '_>, Error> {
         Arch::X86_64 => Ok(limpid_x86::backend(options)),
         Arch::AArch64 => Ok(limpid_aarch64::backend(options)),
     }
+}
+
+pub fn passes(arch: Arch) -> PassTable {
+    PassTable::new(match arch {
+        Arch::X86_64 => &limpid_x86::machine::PASSES,
+        Arch::AArch64 => &limpid_aarch64::machine::PASSES,
+    })
+}
+
+/// The passes over machine IR of any target.
+pub fn pass_names() -> Vec<&'static str> {
+    let mut names = Vec::new();
+    for arch in [Arch::X86_64, Arch::AArch64] {
+        let added: Vec<_> = passes(arch).names().filter(|name| !names.contains(name)).collect();
+        names.extend(added);
+    }
+    names
 }
 
 pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result<Options, Error> {

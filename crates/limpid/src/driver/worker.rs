@@ -14,6 +14,7 @@ use limpid_target::Options;
 use super::demands::AttachmentKinds;
 use super::diagnostics::{self, Diagnostic};
 use super::inspect::{InstructionText, Verifier};
+use super::machine_ir::MachineIr;
 use super::source::Decoder;
 use super::{Job, Source, codegen_error, guarded, target};
 use crate::{Error, ErrorKind};
@@ -22,6 +23,8 @@ use crate::{Error, ErrorKind};
 #[derive(Default)]
 pub struct Unit {
     pub code: FunctionCode,
+    /// In place of the code, if the compilation stops early.
+    pub machine_ir: String,
     pub debug_info: FunctionInfo,
     /// Only if the job reports functions one by one.
     pub observed: Option<Box<Observed>>,
@@ -41,6 +44,7 @@ pub struct Worker<'a> {
     source: &'a Source<'a>,
     job: &'a Job,
     backend: Box<dyn Backend + 'a>,
+    machine_ir: Option<MachineIr<'a>>,
     decoder: Decoder<'a>,
     function: Function,
     verifier: Verifier,
@@ -66,6 +70,7 @@ impl<'a> Worker<'a> {
             source,
             job,
             backend: target::backend(options)?,
+            machine_ir: MachineIr::of(source, options)?,
             decoder: source.decoder(detail),
             function: Function::default(),
             verifier: Verifier::default(),
@@ -82,6 +87,7 @@ impl<'a> Worker<'a> {
         let name = self.source.module().name(id);
         self.observer.interest.topics = self.job.topics_for(name);
         unit.code.clear();
+        unit.machine_ir.clear();
         let result = guarded(|| self.compile_unguarded(id, unit));
         unit.error = result.err().map(|error| self.second_opinion(id, error).in_function(name));
         self.observer.stop_clock();
@@ -112,8 +118,12 @@ impl<'a> Worker<'a> {
             pass.lower(self.source.module(), &mut self.function, &mut self.observer);
         }
         let scope = Scope::new(self.source.module(), &self.function);
-        if let Err(error) = self.backend.compile(scope, code, &mut self.observer) {
+        let text = self.machine_ir.as_ref().map(|it| it.job(id, &mut unit.machine_ir)).transpose()?;
+        if let Err(error) = self.backend.compile(scope, text, code, &mut self.observer) {
             return Err(self.pinpoint(codegen_error(&error), id, error.inst()));
+        }
+        if !unit.machine_ir.is_empty() {
+            return Ok(());
         }
         code.signature = signature;
         code.associated = scope.function.own_attachments.iter().find(|it| it.0 == kinds::ASSOCIATED).map(|it| it.1);

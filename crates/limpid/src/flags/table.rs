@@ -107,6 +107,13 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
     "verify-misched" => |job, on| job.codegen.scheduler.verify = on,
         "Check each schedule.";
 
+    "stop-after" = "PASS" => |job, it| job.codegen.passes.stop_after = Some(machine_pass(it)?),
+        "Write machine IR as it is after this pass, in place of code.";
+    "start-after" = "PASS" => |job, it| job.codegen.passes.start_after = Some(machine_pass(it)?),
+        "Go on from machine IR with the pass after this one. The default is where the file stopped.";
+    "run-pass" = "PASS,…" => |job, it| job.codegen.passes.only.extend(machine_passes(it)?),
+        "Run only these passes on machine IR, and write the result.";
+
     "fast-isel" => |job, on| job.codegen.fast_isel = Some(on),
         "Use the fast selector. The default is on at -O0 and for optnone functions.";
     "fast-isel-skip" = "OPCODE,…|all" => |job, it| job.codegen.fast_isel_skip = skipped(it)?,
@@ -145,8 +152,6 @@ pub const JOB_FLAGS: &[Flag<Job>] = flag_table! {
     "enable-tbaa" => |_, _| (), "Accepted. Type-based alias information is not used.";
     "global-isel" => |_, _| (), "Accepted. There is no such selector.";
     "addrsig" => |_, _| (), "Accepted. Without the table, a linker takes every address as significant.";
-    "stop-after" = "PASS" => |_, _| Err("machine IR cannot be saved; -print-after=PASS shows it")?,
-        "Not supported.";
 };
 
 /// Checks the value of a flag that has no effect.
@@ -167,6 +172,14 @@ fn mark(by_kind: &mut [bool], value: &OsStr, on: bool) -> Result<(), Refusal> {
 
 fn optimizer_passes(value: &OsStr) -> Result<Vec<&'static str>, Refusal> {
     list(value).iter().map(|name| Pass::find(name).map(Pass::name)).collect()
+}
+
+fn machine_pass(value: &OsStr) -> Result<String, Refusal> {
+    accept(value, &crate::driver::pass_names()).map(|()| text(value))
+}
+
+fn machine_passes(value: &OsStr) -> Result<Vec<String>, Refusal> {
+    text(value).split(',').map(|name| machine_pass(name.as_ref())).collect()
 }
 
 fn skipped(value: &OsStr) -> Result<FastIselSkip, Refusal> {

@@ -1,60 +1,75 @@
-//! Runs a command, and matches what it printed against `CHECK` lines.
+//! Runs a command, and matches what it printed against `CHECK` and `EXPECT` lines.
 
 use std::path::Path;
 
 use libtest_mimic::Failed;
-use regex_lite::Regex;
 
+use crate::pattern::{Captures, Pattern, squeeze};
 use crate::script::{Check, CheckKind, Invocation};
-use crate::{finish, limpid};
+use crate::{expected, finish, limpid};
 
 pub fn run(path: &Path, invocation: &Invocation) -> Result<(), Failed> {
     let mut command = limpid();
-    command.args(&invocation.words).arg(path);
-    if invocation.words.first().is_some_and(|word| word == "llc") && !invocation.words.iter().any(|word| word == "-o") {
+    // So that messages name the file alike on every machine.
+    command.current_dir(path.parent().expect("a test is in a folder"));
+    command.args(&invocation.words).arg(path.file_name().expect("a test is a file"));
+    if invocation.llc_flags().is_some_and(|flags| !flags.iter().any(|word| word == "-o")) {
         command.args(["-o", "-"]);
     }
     let output = finish(&mut command, invocation.status)?;
     let text = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
-    check(&text, &invocation.checks).map_err(|message| format!("{message}\n{command:?}\n{text:.6000}").into())
+    let text = without_embedded_ir(&text);
+    check(text, &invocation.checks).map_err(|message| format!("{message}\n{command:?}\n{text:.6000}"))?;
+    invocation.expectation.as_ref().map_or(Ok(()), |expectation| expected::compare(path, expectation, text))
 }
 
-fn check(text: &str, checks: &[Check]) -> Result<(), String> {
+/// Of a file of machine IR, only the machine functions are matched.
+fn without_embedded_ir(text: &str) -> &str {
+    match text.find("\n--- @") {
+        Some(end) if text.starts_with("; limpid machine IR") => &text[end + 1..],
+        _ => text,
+    }
+}
+
+/// Labels are found first, and the checks between two of them see only the lines between their matches.
+pub fn check(text: &str, checks: &[Check]) -> Result<(), String> {
     let lines: Vec<String> = text.lines().map(squeeze).collect();
-    let mut next = 0;
-    let mut forbidden: Vec<(Regex, &str)> = Vec::new();
-    let refuse = |forbidden: &[(Regex, &str)], lines: &[String]| {
-        let found = forbidden.iter().find(|(regex, _)| lines.iter().any(|line| regex.is_match(line)));
-        found.map_or(Ok(()), |(_, pattern)| Err(format!("found what CHECK-NOT forbids: {pattern}")))
-    };
-    for Check { kind, pattern } in checks {
-        let regex = compile(pattern)?;
-        if *kind == CheckKind::Not {
-            forbidden.push((regex, pattern));
+    let mut captures = Captures::new();
+    let mut start = 0;
+    for group in checks.split_inclusive(|check| check.kind == CheckKind::Label) {
+        match group.split_last().filter(|(last, _)| last.kind == CheckKind::Label) {
+            Some((label, before)) => {
+                let pattern = Pattern::compile(&label.pattern, &Captures::new())?;
+                let skipped = lines[start..].iter().position(|line| pattern.find(line).is_some());
+                let end = start + skipped.ok_or_else(|| label.failure(&format!("not found after line {start}")))?;
+                check_section(&lines[..end], start, before, &mut captures)?;
+                start = end + 1;
+            }
+            None => check_section(&lines, start, group, &mut captures)?,
+        }
+    }
+    Ok(())
+}
+
+fn check_section(lines: &[String], mut next: usize, checks: &[Check], captures: &mut Captures) -> Result<(), String> {
+    let mut forbidden: Vec<(Pattern, &Check)> = Vec::new();
+    for check in checks {
+        let pattern = Pattern::compile(&check.pattern, captures)?;
+        if check.kind == CheckKind::Not {
+            forbidden.push((pattern, check));
             continue;
         }
-        let reach = if *kind == CheckKind::Next { 1 } else { usize::MAX };
-        let skipped = lines[next..].iter().take(reach).position(|line| regex.is_match(line));
-        let skipped = skipped.ok_or_else(|| format!("not found after line {next}: {pattern}"))?;
+        let reach = if check.kind == CheckKind::Next { 1 } else { usize::MAX };
+        let found = lines[next..].iter().take(reach).enumerate().find_map(|(at, line)| Some((at, pattern.find(line)?)));
+        let (skipped, captured) = found.ok_or_else(|| check.failure(&format!("not found after line {next}")))?;
         refuse(&std::mem::take(&mut forbidden), &lines[next..next + skipped])?;
+        captures.extend(captured);
         next += skipped + 1;
     }
     refuse(&forbidden, &lines[next..])
 }
 
-/// Any run of blanks counts as one space.
-fn squeeze(line: &str) -> String {
-    line.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// A pattern is literal text, except for regular expressions between `{{` and `}}`.
-fn compile(pattern: &str) -> Result<Regex, String> {
-    let pattern = squeeze(pattern);
-    let (mut rest, mut regex) = (pattern.as_str(), String::new());
-    while let Some((literal, (inner, after))) = rest.split_once("{{").and_then(|(a, b)| Some((a, b.split_once("}}")?)))
-    {
-        regex += &format!("{}(?:{inner})", regex_lite::escape(literal));
-        rest = after;
-    }
-    Regex::new(&(regex + &regex_lite::escape(rest))).map_err(|error| format!("{pattern}: {error}"))
+fn refuse(forbidden: &[(Pattern, &Check)], lines: &[String]) -> Result<(), String> {
+    let found = forbidden.iter().find(|(pattern, _)| lines.iter().any(|line| pattern.find(line).is_some()));
+    found.map_or(Ok(()), |(_, check)| Err(check.failure("found what CHECK-NOT forbids")))
 }

@@ -38,7 +38,8 @@ pub fn run(path: &Path, mode: &Mode, flags: &[String], program: &Program) -> Res
 
     let executable = folder.path().join("test");
     let mut linker = Command::new(platform.cc);
-    linker.arg(&code).args(&program.companions).arg("-o").arg(&executable).args(&program.linker_flags).arg("-lm");
+    linker.arg(&code).args(program.companions.iter().map(|file| path.with_file_name(file)));
+    linker.arg("-o").arg(&executable).args(&program.linker_flags).arg("-lm");
     linker.args(["-Wa,--fatal-warnings", "-Wl,--fatal-warnings"]);
     finish(linker.args((last("-relocation-model=") == Some("static")).then_some("-no-pie")), 0)?;
 
@@ -49,9 +50,4 @@ pub fn run(path: &Path, mode: &Mode, flags: &[String], program: &Program) -> Res
         Some(expected) if *expected != printed => Err(format!("expected:\n{expected}printed:\n{printed}").into()),
         _ => Ok(()),
     }
-}
-
-/// Whether this processor has a feature, as the kernel names it.
-pub fn host_has(feature: &str) -> bool {
-    std::fs::read_to_string("/proc/cpuinfo").is_ok_and(|info| info.split_whitespace().any(|word| word == feature))
 }

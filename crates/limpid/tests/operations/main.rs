@@ -17,16 +17,21 @@ mod float;
 #[path = "../common/platform.rs"]
 mod platform;
 mod run;
+#[path = "../common/trials.rs"]
+mod trials;
 mod value;
 
 use std::env;
+use std::process::ExitCode;
 
 use fastrand::Rng;
+use libtest_mimic::{Failed, Trial};
 
 use crate::case::{Case, Constants};
 use crate::float::{FORMATS, Format};
 use crate::platform::platform;
 use crate::run::Runner;
+use crate::trials::Trials;
 use crate::value::{Scalar, Type};
 
 const TRIALS: usize = 16;
@@ -99,73 +104,61 @@ fn cases(rng: &mut Rng, ty: Type, percent: u32) -> Vec<Case> {
     cases
 }
 
-/// The CPU levels whose code this machine can run.
-fn cpus() -> Vec<&'static str> {
-    if platform().name == "aarch64" {
-        return ["generic", "cortex-a55"].into_iter().filter(|cpu| is_wanted("OPERATIONS_CPUS", cpu)).collect();
+/// Each configuration's name and flags.
+const TIERS: [(&str, &str); 4] = [
+    ("fast_tier", "-O0"),
+    ("fast_tier_falling_back", "-O0 -fast-isel-skip=all"),
+    ("plain_dag", "-O0 -fast-isel=false"),
+    ("optimizing_tier", "-O2"),
+];
+
+/// Each value of `-mcpu`, with the features that running its code needs.
+fn cpus() -> &'static [(&'static str, &'static [&'static str])] {
+    match platform().name {
+        "aarch64" => &[("generic", &[]), ("cortex-a55", &[])],
+        _ => &[("x86-64", &[]), ("x86-64-v2", &["sse4_2"]), ("sandybridge", &["avx"]), ("x86-64-v3", &["avx2"])],
     }
-    let levels = [
-        ("x86-64", true),
-        ("x86-64-v2", is_x86_feature_detected!("sse4.2")),
-        ("sandybridge", is_x86_feature_detected!("avx")),
-        ("x86-64-v3", is_x86_feature_detected!("avx2")),
-    ];
-    for (cpu, _) in levels.iter().filter(|(_, runs)| !runs) {
-        eprintln!("this machine cannot run code for {cpu}, which goes untested");
-    }
-    levels.into_iter().filter(|&(cpu, runs)| runs && is_wanted("OPERATIONS_CPUS", cpu)).map(|(cpu, _)| cpu).collect()
 }
 
-fn check(flags: &str) {
-    let compiler = match env::var("OPERATIONS_COMPILER") {
+fn main() -> ExitCode {
+    let mut trials = Trials::default();
+    for (tier, flags) in TIERS {
+        for &(cpu, features) in cpus().iter().filter(|(cpu, _)| is_wanted("OPERATIONS_CPUS", cpu)) {
+            let test = move || check(&format!("{flags} -mcpu={cpu}"));
+            trials.add(Trial::test(format!("{tier}:{cpu}"), test), features);
+        }
+    }
+    trials.run()
+}
+
+fn check(flags: &str) -> Result<(), Failed> {
+    let mut compiler: Vec<String> = match env::var("OPERATIONS_COMPILER") {
         Ok(command) => command.split(' ').map(str::to_owned).collect(),
         Err(_) => [env!("CARGO_BIN_EXE_limpid"), "llc", "-verify-machineinstrs"].map(str::to_owned).to_vec(),
     };
-    let directory = tempfile::tempdir().expect("a temporary directory");
-    let (mut total, mut failed) = (0, 0);
-    for cpu in cpus() {
-        let flags = format!("{flags} -mcpu={cpu}");
-        let compiler: Vec<_> = compiler.iter().cloned().chain(flags.split(' ').map(str::to_owned)).collect();
-        let runner = Runner { compiler: &compiler, directory: directory.path() };
-        runner.prepare();
-        let mut all = Vec::new();
-        for ty in types().into_iter().filter(|ty| is_wanted("OPERATIONS_TYPES", &ty.suffix())) {
-            let name = format!("{} {flags} {ty}", number("OPERATIONS_SEED", 0));
-            let seed = name.bytes().fold(0u64, |seed, byte| seed.wrapping_mul(131).wrapping_add(byte.into()));
-            all.extend(cases(&mut Rng::with_seed(seed), ty, number("OPERATIONS_PERCENT", 2)));
-        }
-        all.retain(|case| platform().name == "x86_64" || !case.body.contains("x86_fp80"));
-        total += all.len();
-        for failure in all.chunks(BATCH).flat_map(|batch| runner.run(batch)) {
-            failed += 1;
-            let summary = failure.message.lines().take(if failure.message.starts_with("wrong") { 1 } else { 2 });
-            println!("FAILED {flags}: {}: {}", failure.case.title, summary.collect::<Vec<_>>().join(" "));
-            if failed <= FAILURES_SHOWN {
-                println!("{}\n{}", failure.message, run::module(std::slice::from_ref(failure.case)));
-            }
+    compiler.extend(flags.split(' ').map(str::to_owned));
+    let directory = tempfile::tempdir()?;
+    let runner = Runner { compiler: &compiler, directory: directory.path() };
+    runner.prepare();
+    let mut all = Vec::new();
+    for ty in types().into_iter().filter(|ty| is_wanted("OPERATIONS_TYPES", &ty.suffix())) {
+        let name = format!("{} {flags} {ty}", number("OPERATIONS_SEED", 0));
+        let seed = name.bytes().fold(0u64, |seed, byte| seed.wrapping_mul(131).wrapping_add(byte.into()));
+        all.extend(cases(&mut Rng::with_seed(seed), ty, number("OPERATIONS_PERCENT", 2)));
+    }
+    all.retain(|case| platform().name == "x86_64" || !case.body.contains("x86_fp80"));
+    let mut failed = 0;
+    for failure in all.chunks(BATCH).flat_map(|batch| runner.run(batch)) {
+        failed += 1;
+        let summary = failure.message.lines().take(if failure.message.starts_with("wrong") { 1 } else { 2 });
+        println!("FAILED {flags}: {}: {}", failure.case.title, summary.collect::<Vec<_>>().join(" "));
+        if failed <= FAILURES_SHOWN {
+            println!("{}\n{}", failure.message, run::module(std::slice::from_ref(failure.case)));
         }
     }
-    assert!(total > 0, "no case was chosen");
-    assert!(failed == 0, "{failed} of {total} cases failed");
-    println!("{total} cases passed with {flags}");
-}
-
-#[test]
-fn fast_tier() {
-    check("-O0");
-}
-
-#[test]
-fn fast_tier_falling_back() {
-    check("-O0 -fast-isel-skip=all");
-}
-
-#[test]
-fn plain_dag() {
-    check("-O0 -fast-isel=false");
-}
-
-#[test]
-fn optimizing_tier() {
-    check("-O2");
+    match failed {
+        0 if all.is_empty() => Err("no case was chosen".into()),
+        0 => Ok(()),
+        _ => Err(format!("{failed} of {} cases failed", all.len()).into()),
+    }
 }

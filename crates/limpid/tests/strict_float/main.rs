@@ -5,12 +5,17 @@
 
 #[path = "../common/platform.rs"]
 mod platform;
+#[path = "../common/trials.rs"]
+mod trials;
 
 use std::fmt::Write;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitCode};
+
+use libtest_mimic::Trial;
 
 use platform::platform;
+use trials::Trials;
 
 /// Each format's type, its suffix in an intrinsic's name, and how `oracle.c` numbers it.
 const FORMATS: [(&str, &str, i32); 6] = [
@@ -188,15 +193,18 @@ fn check(flags: &[&str]) {
     run(Command::new(platform.launcher[0]).args(&platform.launcher[1..]).arg(&program));
 }
 
-#[test]
-fn in_the_fast_tier() {
-    check(&["-O0"]);
-}
-
-/// On x86-64 with the instructions of the third level, if this processor has them.
-#[test]
-fn when_optimizing() {
-    let features = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let is_modern = platform().name == "x86_64" && features.split_whitespace().any(|word| word == "avx2");
-    check(&["-O2", if is_modern { "-mcpu=x86-64-v3" } else { "-mcpu=generic" }]);
+fn main() -> ExitCode {
+    let trial = |name, flags: &'static [&str]| {
+        Trial::test(name, move || {
+            check(flags);
+            Ok(())
+        })
+    };
+    let mut trials = Trials::default();
+    trials.extend([trial("in_the_fast_tier", &["-O0"])]);
+    match platform().name {
+        "x86_64" => trials.add(trial("when_optimizing", &["-O2", "-mcpu=x86-64-v3"]), &["avx2"]),
+        _ => trials.extend([trial("when_optimizing", &["-O2"])]),
+    }
+    trials.run()
 }

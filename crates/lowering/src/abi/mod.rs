@@ -12,7 +12,7 @@ pub use breakdown::{Breakdown, VectorRules, VectorShape};
 pub use pieces::{Piece, pieces};
 pub use varargs::{SavedRegister, VaListField, VarArgs};
 
-use limpid_mc::{PhysReg, RegSet};
+use limpid_mc::{PhysReg, Preserved};
 use limpid_target::Error;
 
 use limpid_ir::{Align, AttrKind, AttrList, Block, CallingConv, Inst, Scope, Span, Type, Types, limits};
@@ -26,8 +26,8 @@ pub enum PartKind {
     Float,
     /// A vector, or a run of its lanes. It may be shorter than its register.
     Vector,
-    /// A float for the x87 stack: `x86_fp80`, or a `float` or `double` that is converted on its way.
-    X87,
+    /// An 80-bit float, which no bank holds.
+    Extended,
 }
 
 /// Where one part is passed.
@@ -36,8 +36,9 @@ pub enum Location {
     Reg(PhysReg),
     /// An offset from the stack pointer as it is just before the call.
     Stack(u32),
-    /// A position on the x87 stack, from the top. Only results go there, and the caller must pop them all.
-    X87(u8),
+    /// One outside the banks, which the target numbers and alone can reach, such as a place on a stack of registers.
+    /// Only results go there. They are sent last first, and the caller must receive them all, in order.
+    Special(u8),
 }
 
 /// What the bits above an integer part hold.
@@ -158,6 +159,13 @@ pub struct Signature {
     pub named: usize,
 }
 
+impl Signature {
+    /// Whether the callee removes its stack arguments, so that any call in tail position can be a jump.
+    pub fn callee_pops(&self, guaranteed_tail_calls: bool) -> bool {
+        !self.variadic && (self.conv == CallingConv::TAIL || self.conv == CallingConv::FAST && guaranteed_tail_calls)
+    }
+}
+
 impl Default for Signature {
     fn default() -> Signature {
         Signature { conv: CallingConv::C, result: Param::plain(Type::VOID), params: vec![], variadic: false, named: 0 }
@@ -204,10 +212,8 @@ pub struct Assignment {
     pub vector_regs: u8,
     /// Some parts stand for halves of one register, which only the target's machine passes can join.
     pub joins_registers: bool,
-    /// The registers that the callee leaves as they were. No register of the result is among them.
-    pub preserved: RegSet,
-    /// On x86-64: of the vector registers among them, it leaves all 256 bits and not just 128.
-    pub preserves_upper_halves: bool,
+    /// What the callee leaves as it was. No register of the result is among that.
+    pub preserved: Preserved,
 }
 
 impl Assignment {
@@ -223,6 +229,22 @@ impl Assignment {
 
     pub fn has_indirect_arguments(&self) -> bool {
         self.args.iter().any(|argument| argument.is_indirect) || self.parts.iter().any(|part| part.is_indirect)
+    }
+
+    /// Fills `result` with the parts that `assign` adds for each piece, or returns `false` if it runs out of registers.
+    #[inline]
+    pub fn assign_result(
+        &mut self,
+        types: &Types,
+        ty: Type,
+        rules: &impl VectorRules,
+        mut assign: impl FnMut(Piece, &mut Vec<Part>) -> Option<()>,
+    ) -> bool {
+        let fits = pieces(types, ty, rules, |piece| assign(piece, &mut self.result).ok_or(())).is_ok();
+        if !fits {
+            self.result.clear();
+        }
+        fits
     }
 
     /// Reserves stack for an argument, and returns its offset.

@@ -84,7 +84,7 @@ fn leaf_pieces<E>(
 fn scalar_pieces(types: &Types, leaf: Leaf, scalar: Type, padded_bits: u64) -> impl Iterator<Item = Piece> {
     let bits = types.bits(scalar);
     let (kind, step) = match types.float_kind(scalar) {
-        Some(FloatKind::X86Fp80) => (PartKind::X87, bits),
+        Some(FloatKind::X86Fp80) => (PartKind::Extended, bits),
         Some(FloatKind::PpcFp128) => (PartKind::Float, 64),
         Some(_) => (PartKind::Float, bits),
         None => (PartKind::Int, 64),

@@ -1,5 +1,7 @@
 //! What every pass is given.
 
+use std::any::Any;
+
 use limpid_ir::{AttrKind, Scope};
 use limpid_mc::{InstrFlags, PhysReg, RegSet};
 use limpid_mir::{Edge, Flow, MBlock, MInst, MachineFunction, Operand, Printer};
@@ -10,7 +12,7 @@ use crate::target::Target;
 
 /// Facts about the whole function.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Traits {
+pub struct FunctionInfo {
     pub optimize_for_size: bool,
     /// Has no prologue or epilogue.
     pub is_naked: bool,
@@ -29,17 +31,17 @@ pub struct Traits {
     pub base_pointer: Option<PhysReg>,
     /// The registers that are not to be allocated.
     pub reserved: RegSet,
-    /// After frame lowering: every register that the code may change.
-    pub clobbered: RegSet,
+    /// The registers that calls are said to clobber, but of which they keep as much as the function has to.
+    pub kept_by_calls: RegSet,
 }
 
-impl Traits {
-    pub(crate) fn of(scope: Scope) -> Traits {
+impl FunctionInfo {
+    pub(crate) fn of(scope: Scope) -> FunctionInfo {
         let attributes = scope.attrs().function();
-        Traits {
+        FunctionInfo {
             optimize_for_size: attributes.has(AttrKind::OptimizeForSize) || attributes.has(AttrKind::MinSize),
             is_naked: attributes.has(AttrKind::Naked),
-            ..Traits::default()
+            ..FunctionInfo::default()
         }
     }
 }
@@ -53,13 +55,18 @@ pub struct Context<'a> {
     pub options: &'a Options,
     pub observer: &'a mut Observer,
     pub mode: Mode,
-    pub traits: Traits,
+    pub info: FunctionInfo,
 }
 
 impl Context<'_> {
+    /// The target, for a pass of its own.
+    pub fn target_as<T: Target + Copy>(&self) -> T {
+        *(self.target as &dyn Any).downcast_ref().expect("a target's passes run only on its own functions")
+    }
+
     pub fn with_printer<R>(&self, print: impl FnOnce(&Printer) -> R) -> R {
         let global_name = |global| String::from_utf8_lossy(self.scope.module.name(global)).into_owned();
-        print(&Printer { function: self.function, registers: self.target.registers(), global_name: &global_name })
+        print(&Printer { function: self.function, global_name: &global_name, is_exact: false })
     }
 
     /// Whether `inst` is a call that has this attribute in the IR.
@@ -84,7 +91,7 @@ impl Context<'_> {
     }
 
     /// A new block that only jumps to `to`, and that nothing leads to yet.
-    pub fn add_detour(&mut self, to: MBlock) -> MBlock {
+    pub fn add_jump_block(&mut self, to: MBlock) -> MBlock {
         let block = self.function.add_block(None);
         self.add_jump(block, to);
         block

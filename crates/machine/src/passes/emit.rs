@@ -3,12 +3,12 @@
 use limpid_ir::AttrKind;
 use limpid_mc::code::{self, CodeBuffer, Label, Memory, Referent};
 use limpid_mc::{InstrFlags, Opcode};
-use limpid_mir::{Address, MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind, Via};
+use limpid_mir::{Address, InlineAsm, MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind, Via};
 use limpid_object::{CallSite, Cfi, CfiOp, FunctionCode, Origin, StackUsage, Target};
 use limpid_observe::Counter;
 use limpid_target::{Error, Landing, Mode};
 
-use super::{Context, Traits};
+use super::{Context, FunctionInfo};
 
 /// What is kept between functions.
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub struct Emitter<'a> {
     pub function: &'a MachineFunction,
     pub buffer: &'a mut CodeBuffer,
     pub scope: limpid_ir::Scope<'a>,
-    pub traits: Traits,
+    pub info: FunctionInfo,
     /// Whether unwind rules are written.
     pub has_unwind_rules: bool,
     /// Whether the places that indirect branches may reach must be marked.
@@ -69,7 +69,7 @@ impl Emission {
             function,
             buffer: &mut self.buffer,
             scope: cx.scope,
-            traits: cx.traits,
+            info: cx.info,
             has_unwind_rules: cx.mode != Mode::Snippet,
             protects_branches,
             data_offsets: &mut self.data_offsets,
@@ -87,7 +87,7 @@ impl Emission {
         }
         emitter.finish_blocks(end);
         cx.observer.add(Counter::EmittedInsts, count);
-        if cx.mode == Mode::Optimizing && !cx.traits.optimize_for_size {
+        if cx.mode == Mode::Optimizing && !cx.info.optimize_for_size {
             self.buffer.code.align_log2 = self.buffer.code.align_log2.max(4);
         }
         if !self.inst_offsets.is_empty() {
@@ -95,13 +95,15 @@ impl Emission {
             super::variables::locate(cx, &self.inst_offsets, &mut self.buffer.code.variables);
         }
         self.buffer.code.stack =
-            StackUsage { bytes: cx.function.frame.stack_size, is_dynamic: cx.traits.has_dynamic_stack };
+            StackUsage { bytes: cx.function.frame.stack_size, is_dynamic: cx.info.has_dynamic_stack };
+        self.buffer.code.makes_trampoline = cx.function.frame.holds_trampoline;
+        self.buffer.code.block_addresses.sort_unstable();
         self.buffer.relax();
         Ok(self.buffer.finish(code)?)
     }
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
     #[inline]
     pub fn label(&self, block: MBlock) -> Label {
         self.first_label.nth(block.as_u32())
@@ -121,8 +123,21 @@ impl Emitter<'_> {
                 let (symbol, base) = self.symbol::<M>(named);
                 code::Operand::Symbol(symbol, base.wrapping_add(offset))
             }
-            Operand::Frame(_) | Operand::Unwind(_) | Operand::Clobbers(_) => unreachable!("the operand is not encoded"),
+            Operand::Frame(_) | Operand::Unwind(_) | Operand::Clobbers(_) | Operand::PartialClobbers(..) => {
+                unreachable!("the operand is not encoded")
+            }
         }
+    }
+
+    /// The text of an `INLINEASM`, with what `convert` makes of each argument's operand and size.
+    pub fn assembly<T>(
+        &mut self,
+        inst: MInst,
+        mut convert: impl FnMut(&mut Self, &Operand, u8) -> T,
+    ) -> (&'a InlineAsm, Vec<T>) {
+        let operands = self.function.operands(inst);
+        let asm = self.function.assembly(inst).expect("assembly ends with its index");
+        (asm, asm.arguments.iter().map(|it| convert(self, &operands[usize::from(it.operand)], it.size)).collect())
     }
 
     /// A symbol as the target's encoder takes it, and the offset from that.
@@ -173,7 +188,8 @@ impl Emitter<'_> {
 
     /// Emits one block, and returns the number of its instructions.
     fn block(&mut self, cx: &Context, block: MBlock, end: Label) -> Result<u64, Error> {
-        let (function, data) = (self.function, &self.function[block]);
+        let function = self.function;
+        let data = &self.function[block];
         if data.align_log2 > 0 {
             self.buffer.align(data.align_log2, u32::MAX, cx.target.padding());
         }
@@ -191,7 +207,8 @@ impl Emitter<'_> {
         {
             cx.target.mark_landing(self.buffer, landing, function.first(block).map(|first| function[first].opcode));
         }
-        let (wants_origins, mut count) = (cx.observer.wants_origins(), 0);
+        let wants_origins = cx.observer.wants_origins();
+        let mut count = 0;
         for inst in function.insts(block) {
             let data = &function[inst];
             if data.is(InstrFlags::META) {
@@ -231,14 +248,15 @@ impl Emitter<'_> {
     fn landing_at(&self, cx: &Context, block: MBlock) -> Option<Landing> {
         let data = &self.function[block];
         match block {
-            MBlock::ENTRY => cx.options.marks_entry(self.scope.attrs().function()).then_some(Landing::Call),
+            MBlock::ENTRY => cx.target.marks_entry(self.scope.attrs().function()).then_some(Landing::Call),
             _ if data.address_taken.is_some() || data.landing_pad.is_some() => Some(Landing::Jump),
             _ => self.cases.binary_search(&block).ok().map(|_| Landing::Case),
         }
     }
 
     fn note_origin(&mut self, inst: MInst) {
-        let (origin, offset) = (self.function[inst].origin.expand(), self.buffer.offset());
+        let origin = self.function[inst].origin.expand();
+        let offset = self.buffer.offset();
         let code = &mut self.buffer.code;
         if origin.is_some() && matches!(code.origins[..], [] | [Origin { inst: None, .. }]) {
             code.prologue_end = offset;

@@ -25,7 +25,7 @@ const MIN_FREQUENCY: f32 = 1e-9;
 const MAX_FREQUENCY: f32 = 1e20;
 
 #[derive(Default)]
-pub struct Estimator {
+pub struct BlockFrequencies {
     /// By block.
     weights: Vec<f32>,
     /// By block: how often it runs for each time that it is entered from outside its loop.
@@ -35,7 +35,7 @@ pub struct Estimator {
     members: Vec<u32>,
 }
 
-impl Estimator {
+impl BlockFrequencies {
     pub fn run(&mut self, cx: &mut Context) {
         if let [only] = cx.function.layout[..] {
             cx.function[only].frequency = 1.0;
@@ -53,7 +53,8 @@ impl Estimator {
         let mut members = std::mem::take(&mut self.members);
         let mut budget = 16 * count;
         for cycle in cx.flow.loops.iter() {
-            let (nodes, header) = (cx.flow.loops.nodes(cycle), cx.flow.loops.header(cycle));
+            let nodes = cx.flow.loops.nodes(cycle);
+            let header = cx.flow.loops.header(cycle);
             let Some(left) = budget.checked_sub(nodes.len()) else {
                 self.trips[header as usize] = DEFAULT_TRIPS;
                 continue;
@@ -94,7 +95,7 @@ impl Estimator {
             let is_cold_call = |inst| cx.calls_with(inst, AttrKind::Cold);
             self.weights[block.as_u32() as usize] = match onward.unwrap_or(if returns { ORDINARY } else { DOOMED }) {
                 _ if function[block].landing_pad.is_some() => DOOMED,
-                ORDINARY if cx.traits.has_calls && function.insts(block).any(is_cold_call) => COLD,
+                ORDINARY if cx.info.has_calls && function.insts(block).any(is_cold_call) => COLD,
                 weight => weight,
             };
         }

@@ -47,13 +47,13 @@ pub fn anchor(function: &mut MachineFunction) {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Holder {
+enum MachineLocation {
     Register(PhysReg),
     Slot(FrameObject),
 }
 
 /// Which holder has which value: an index into [`Tracker::values`]. A holder may have several that are equal.
-type State = Vec<(Holder, u32)>;
+type State = Vec<(MachineLocation, u32)>;
 
 /// The variables that have one anchor.
 struct Tracked {
@@ -61,7 +61,7 @@ struct Tracked {
     size: u8,
     records: SmallVec<[u32; 2]>,
     /// Where it is being reported, and since which offset.
-    reported: Option<(Holder, u32)>,
+    reported: Option<(MachineLocation, u32)>,
 }
 
 struct Tracker<'a, 'b> {
@@ -124,7 +124,7 @@ impl Tracker<'_, '_> {
             ..self.values.partition_point(|value| value.anchor <= last)
     }
 
-    fn define(state: &mut State, holder: Holder, value: usize) {
+    fn define(state: &mut State, holder: MachineLocation, value: usize) {
         state.retain(|entry| entry.1 != value as u32);
         state.extend((state.len() < MAX_HELD).then_some((holder, value as u32)));
     }
@@ -135,7 +135,7 @@ impl Tracker<'_, '_> {
             if let VariableValue::AtStart(_, reg) = self.values[value].anchor {
                 reg.as_physical()
                     .into_iter()
-                    .for_each(|register| Self::define(state, Holder::Register(register), value));
+                    .for_each(|register| Self::define(state, MachineLocation::Register(register), value));
             }
         }
     }
@@ -146,24 +146,25 @@ impl Tracker<'_, '_> {
             MemBase::Frame(object)
                 if function.frame.objects[function.frame.resolve(object)].kind == ObjectKind::Spill =>
             {
-                Some(Holder::Slot(function.frame.resolve(object)))
+                Some(MachineLocation::Slot(function.frame.resolve(object)))
             }
             _ => None,
         });
-        let holder = |operand: &Operand| operand.reg().map_or(slot, |reg| reg.as_physical().map(Holder::Register));
-        let mut moved = SmallVec::<[(Holder, u32); 4]>::new();
+        let holder =
+            |operand: &Operand| operand.reg().map_or(slot, |reg| reg.as_physical().map(MachineLocation::Register));
+        let mut moved = SmallVec::<[(MachineLocation, u32); 4]>::new();
         if let Some((to, from, size)) = self.cx.target.as_move(function, inst)
             && let (Some(to), Some(from)) = (holder(&to), holder(&from))
         {
-            let fits = |entry: &&(Holder, u32)| entry.0 == from && self.values[entry.1 as usize].size <= size;
+            let fits = |entry: &&(MachineLocation, u32)| entry.0 == from && self.values[entry.1 as usize].size <= size;
             moved.extend(state.iter().filter(fits).map(|entry| (to, entry.1)));
         }
-        let (written, stores) = (function.written_registers(inst), function[inst].is(InstrFlags::MAY_STORE));
+        let written = function.written_registers(inst);
+        let stores = function[inst].is(InstrFlags::MAY_STORE);
         // An epilogue gives the slots up.
-        let is_last =
-            written.contains(self.cx.target.registers().stack_pointer) && !function[inst].is(InstrFlags::CALL);
+        let is_last = written.contains(function.registers().stack_pointer) && !function[inst].is(InstrFlags::CALL);
         state.retain(|entry| match entry.0 {
-            Holder::Register(register) => !written.contains(register),
+            MachineLocation::Register(register) => !written.contains(register),
             held => !(is_last || stores && Some(held) == slot),
         });
         state.extend(moved.into_iter().take(MAX_HELD.saturating_sub(state.len())));
@@ -177,7 +178,7 @@ impl Tracker<'_, '_> {
         for value in self.anchored(VariableValue::After(inst, PhysReg(0)), VariableValue::After(inst, PhysReg(u8::MAX)))
         {
             if let VariableValue::After(_, register) = self.values[value].anchor {
-                Self::define(state, Holder::Register(register), value);
+                Self::define(state, MachineLocation::Register(register), value);
             }
         }
     }
@@ -187,7 +188,8 @@ impl Tracker<'_, '_> {
         let function = &*self.cx.function;
         let mut entering: Vec<Option<State>> = vec![None; function.blocks.len()];
         let mut is_stale = vec![false; function.blocks.len()];
-        (entering[0], is_stale[0]) = (Some(State::new()), !self.values.is_empty());
+        entering[0] = Some(State::new());
+        is_stale[0] = !self.values.is_empty();
         let mut state = State::new();
         for _ in 0..MAX_ROUNDS {
             for block in self.cx.flow.reverse_postorder() {
@@ -214,7 +216,8 @@ impl Tracker<'_, '_> {
 
     fn report(&mut self, mut entering: Vec<Option<State>>, offsets: &[(u32, u32)]) {
         let function = &*self.cx.function;
-        let (mut open, mut end) = (Vec::new(), 0);
+        let mut open = Vec::new();
+        let mut end = 0;
         for &block in function.layout.iter().filter(|&&block| function.first(block).is_some()) {
             let mut state = entering[block.as_u32() as usize].take().unwrap_or_default();
             self.enter(block, &mut state);
@@ -243,8 +246,10 @@ impl Tracker<'_, '_> {
                 return true;
             }
             let place = match holder {
-                Holder::Register(register) => Some(Place::Register(self.cx.target.dwarf_number(register))),
-                Holder::Slot(slot) => {
+                MachineLocation::Register(register) => {
+                    Some(Place::Register((self.cx.function.registers().dwarf_number)(register)))
+                }
+                MachineLocation::Slot(slot) => {
                     self.place_of(slot, Place::InFrame, |register, offset| Place::InMemory { register, offset })
                 }
             };

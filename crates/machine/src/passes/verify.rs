@@ -1,14 +1,14 @@
 //! The machine verifier, which `-verify-machineinstrs` runs after every pass.
 
 use limpid_ir::analysis::{Cfg, Dominators};
-use limpid_mc::{InstrFlags, Opcode, RegClass, Role};
-use limpid_mir::{MBlock, MInst, MachineFunction, Operand, Reg};
+use limpid_mc::{InstrFlags, Opcode, Role};
+use limpid_mir::{Address, Base, MBlock, MInst, MachineFunction, Operand, Reg};
 use limpid_target::Error;
 
 use super::Context;
 
 /// What a function looks like after a pass. Each form follows the one before.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Form {
     Ssa,
     /// No `PHI`s, and tied operands agree.
@@ -23,10 +23,27 @@ pub enum Form {
 
 type Fault = (Option<MInst>, &'static str);
 
+fn report(cx: &Context, pass: &str, block: MBlock, (inst, problem): Fault) -> Error {
+    let text = inst.map(|inst| cx.with_printer(|printer| format!(": {}", printer.inst(inst)))).unwrap_or_default();
+    Error::internal(format!("bad machine code after {pass}, in {block}: {problem}{text}"))
+}
+
+/// Checks each instruction by itself, which is all that holds of selection's own output.
+pub fn verify_operands(cx: &Context, form: Form, pass: &str) -> Result<(), Error> {
+    for &block in &cx.function.layout {
+        for inst in cx.function.insts(block) {
+            let checked = check_operands(cx.function, inst, form);
+            checked.map_err(|problem| report(cx, pass, block, (Some(inst), problem)))?;
+        }
+    }
+    Ok(())
+}
+
 pub fn verify(cx: &Context, form: Form, pass: &str) -> Result<(), Error> {
     let function = &*cx.function;
-    let (mut cfg, mut dominators) = (Cfg::default(), Dominators::default());
-    let is_ssa = form == Form::Ssa && !cx.traits.has_asm_goto;
+    let mut cfg = Cfg::default();
+    let mut dominators = Dominators::default();
+    let is_ssa = form == Form::Ssa && !cx.info.has_asm_goto;
     if is_ssa {
         cfg.compute(function.blocks.len(), |block, out| {
             out.extend(function.successors(MBlock::from_u32(block)).map(MBlock::as_u32));
@@ -34,14 +51,11 @@ pub fn verify(cx: &Context, form: Form, pass: &str) -> Result<(), Error> {
         dominators.compute(&cfg);
     }
     let mut definitions = vec![None; if is_ssa { function.reg_count() } else { 0 }];
-    let report = |block: MBlock, (inst, problem): Fault| {
-        let text = inst.map(|inst| cx.with_printer(|printer| format!(": {}", printer.inst(inst)))).unwrap_or_default();
-        Error::internal(format!("bad machine code after {pass}, in {block}: {problem}{text}"))
-    };
+    let report = |block, fault| report(cx, pass, block, fault);
+    verify_operands(cx, form, pass)?;
     for &block in &function.layout {
         check_block(cx, block, form).map_err(|fault| report(block, fault))?;
         for (place, inst) in function.insts(block).enumerate() {
-            check_operands(cx, inst, form).map_err(|problem| report(block, (Some(inst), problem)))?;
             for reg in function.operands(inst).iter().filter_map(Operand::def).filter(|reg| is_ssa && reg.is_virtual())
             {
                 if definitions[reg.index()].replace((block, place)).is_some() {
@@ -58,10 +72,13 @@ pub fn verify(cx: &Context, form: Form, pass: &str) -> Result<(), Error> {
 
 fn check_block(cx: &Context, block: MBlock, form: Form) -> Result<(), Fault> {
     let function = &*cx.function;
-    let (mut in_phis, mut in_terminators, mut has_flags) = (form == Form::Ssa, false, function[block].inherits_flags);
+    let mut in_phis = form == Form::Ssa;
+    let mut in_terminators = false;
+    let mut has_flags = function[block].inherits_flags;
     let mut named = Vec::new();
     for inst in function.insts(block) {
-        let (data, fault) = (&function[inst], |problem| Err((Some(inst), problem)));
+        let data = &function[inst];
+        let fault = |problem| Err((Some(inst), problem));
         in_phis &= data.opcode == Opcode::PHI;
         if data.opcode == Opcode::PHI && !in_phis {
             return fault("a PHI is out of place");
@@ -97,43 +114,78 @@ fn check_block(cx: &Context, block: MBlock, form: Form) -> Result<(), Fault> {
     if !is_closed && !successors.is_empty() { Err((function.last(block), "the block falls through")) } else { Ok(()) }
 }
 
-fn check_operands(cx: &Context, inst: MInst, form: Form) -> Result<(), &'static str> {
-    let (function, registers) = (&*cx.function, cx.target.registers());
-    let (operands, desc) = (function.operands(inst), function.desc(inst));
-    let class =
-        |reg: Reg| reg.as_physical().map_or_else(|| function[reg].class, |register| registers.class_of(register));
+/// Whether a generic opcode has the operands that [`Opcode`] lists for it.
+fn has_generic_shape(function: &MachineFunction, inst: MInst) -> bool {
+    use Operand::{Block, Def, Frame, Imm, Mem, Use};
+    match (function[inst].opcode, function.operands(inst)) {
+        (Opcode::PHI, [Def(result), inputs @ ..]) => {
+            result.is_virtual() && inputs.chunks(2).all(|pair| matches!(pair, [Use(reg), Block(_)] if reg.is_virtual()))
+        }
+        (Opcode::INLINEASM, operands) => function
+            .assembly(inst)
+            .is_some_and(|asm| asm.arguments.iter().all(|argument| usize::from(argument.operand) + 1 < operands.len())),
+        (Opcode::COPY, [Def(_), Use(_)] | [Def(_), Use(_), Imm(_)])
+        | (Opcode::IMPLICIT_DEF, [Def(_) | Mem(_)])
+        | (Opcode::CALL_FRAME_SETUP | Opcode::CFI_INSTRUCTION, [Imm(0..)])
+        | (Opcode::CALL_FRAME_DESTROY, [Imm(0..), Imm(0..)])
+        | (Opcode::SWAP, [Def(_), Def(_), Use(_), Use(_), Imm(_)])
+        | (Opcode::LIFETIME_START | Opcode::LIFETIME_END, [Frame(_)])
+        | (Opcode::MEMBARRIER, [])
+        | (Opcode::DYN_ALLOCA, [Def(_), Use(_) | Imm(_), Imm(_)] | [Def(_), Use(_) | Imm(_), Imm(_), Imm(_), Imm(_)])
+        | (Opcode::STACK_SAVE, [Def(_)])
+        | (Opcode::STACK_RESTORE, [Use(_)])
+        | (Opcode::STACK_PROBE, [Imm(_), Imm(_), Imm(1..), Imm(_)]) => true,
+        _ => false,
+    }
+}
+
+fn check_operands(function: &MachineFunction, inst: MInst, form: Form) -> Result<(), &'static str> {
+    let registers = function.registers();
+    let operands = function.operands(inst);
+    let desc = function.desc(inst);
     if operands.len() < desc.operands.len() {
         return Err("operands are missing");
     }
-    for (role, operand) in desc.operands.iter().zip(operands) {
-        let fits = match (*role, *operand) {
-            (Role::Def(wanted), Operand::Def(reg))
-            | (Role::EarlyDef(wanted), Operand::EarlyDef(reg))
-            | (Role::Use(wanted), Operand::Use(reg))
-            | (Role::Tied(wanted), Operand::Tied(reg, _)) => class(reg) == wanted,
-            (Role::Mem, Operand::Mem(address)) => address.base_register().is_none_or(|reg| class(reg) == RegClass::Int),
-            (Role::Imm, Operand::Imm(_) | Operand::Symbol(..)) => true,
-            (Role::Target, Operand::Block(_) | Operand::Symbol(..)) => true,
-            _ => false,
-        };
-        if !fits {
-            return Err("an operand does not suit the opcode");
+    let suits = |(role, operand): (&Role, &Operand)| match (*role, *operand) {
+        (Role::Def(class), Operand::Def(reg))
+        | (Role::EarlyDef(class), Operand::EarlyDef(reg))
+        | (Role::Use(class), Operand::Use(reg))
+        | (Role::Tied(class), Operand::Tied(reg, _)) => function.bank_of(reg) == Some(registers.class(class).bank),
+        (Role::Mem, Operand::Mem(address)) => {
+            address.base_register().is_none_or(|reg| function.bank_of(reg) == Some(registers.type_banks.integer))
         }
+        (Role::Imm, Operand::Imm(_) | Operand::Symbol(..)) => true,
+        (Role::Target, Operand::Block(_) | Operand::Symbol(..)) => true,
+        _ => false,
+    };
+    let is_misshapen = function[inst].opcode.is_generic() && !has_generic_shape(function, inst);
+    if is_misshapen || !desc.operands.iter().zip(operands).all(suits) {
+        return Err("an operand does not suit the opcode");
     }
     if matches!(function[inst].opcode, Opcode::COPY | Opcode::PHI) {
-        let wanted = class(function.reg_at(inst, 0));
-        if operands.iter().filter_map(Operand::reg).any(|reg| class(reg) != wanted) {
-            return Err("registers of different classes are copied");
+        let wanted = function.bank_of(function.reg_at(inst, 0));
+        if wanted.is_none() || operands.iter().filter_map(Operand::reg).any(|reg| function.bank_of(reg) != wanted) {
+            return Err("registers of different banks are copied");
         }
     }
-    for operand in operands {
+    for (at, operand) in operands.iter().enumerate() {
         let mut has_virtual = operand.def().is_some_and(Reg::is_virtual);
         operand.for_each_use(|reg| has_virtual |= reg.is_virtual());
+        let is_forbidden = |register| !function.allowed_registers(inst, at).contains(register);
+        if operand.reg().and_then(Reg::as_physical).is_some_and(is_forbidden) {
+            return Err("an operand does not allow its register");
+        }
         match *operand {
             _ if has_virtual && form >= Form::Allocated => return Err("a virtual register is left"),
-            Operand::Tied(reg, def) if form > Form::Ssa && operands[usize::from(def)].def() != Some(reg) => {
-                return Err("tied operands differ");
+            Operand::Mem(Address { base: Base::Frame(_), .. }) if form >= Form::Framed => {
+                return Err("a frame object is left");
             }
+            Operand::Tied(reg, def) => match operands.get(usize::from(def)).and_then(Operand::def) {
+                None => return Err("an operand is tied to no definition"),
+                Some(result) if form > Form::Ssa && result != reg => return Err("tied operands differ"),
+                Some(_) => {}
+            },
+            Operand::Unwind(pad) if function[pad].landing_pad.is_none() => return Err("it unwinds to no landing pad"),
             _ => {}
         }
     }

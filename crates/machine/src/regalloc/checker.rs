@@ -1,5 +1,6 @@
 //! Proves an allocation right, sharing nothing with the allocator: it runs the new code on symbols, and requires that
-//! each instruction finds in the places that it reads the virtual registers that it named before, with all their bytes.
+//! each instruction finds in the locations that it reads the virtual registers that it named before, with all their
+//! bytes.
 
 use std::collections::BTreeSet;
 
@@ -11,25 +12,25 @@ use rustc_hash::FxHashMap;
 use crate::passes::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
+enum Location {
     Register(PhysReg),
     Slot(FrameObject),
 }
 
-/// What is known to be where, sorted by place.
+/// What is known to be where, sorted by location.
 #[derive(Clone, Default, PartialEq)]
-struct State(Vec<(Place, Reg)>);
+struct State(Vec<(Location, Reg)>);
 
 impl State {
-    fn get(&self, place: Place) -> Option<Reg> {
-        self.0.binary_search_by_key(&place, |entry| entry.0).ok().map(|at| self.0[at].1)
+    fn get(&self, location: Location) -> Option<Reg> {
+        self.0.binary_search_by_key(&location, |entry| entry.0).ok().map(|at| self.0[at].1)
     }
 
-    fn set(&mut self, place: Place, value: Option<Reg>) {
-        match (self.0.binary_search_by_key(&place, |entry| entry.0), value) {
+    fn set(&mut self, location: Location, value: Option<Reg>) {
+        match (self.0.binary_search_by_key(&location, |entry| entry.0), value) {
             (Ok(at), Some(value)) => self.0[at].1 = value,
             (Ok(at), None) => _ = self.0.remove(at),
-            (Err(at), Some(value)) => self.0.insert(at, (place, value)),
+            (Err(at), Some(value)) => self.0.insert(at, (location, value)),
             (Err(_), None) => {}
         }
     }
@@ -78,7 +79,7 @@ impl Checker {
             aliases: Default::default(),
             sources: Default::default(),
         };
-        for inst in insts().filter(|&inst| function.is_repeatable(inst)) {
+        for inst in insts().filter(|&inst| function.is_rematerializable(inst)) {
             checker.note_constant(function, inst, function.reg_at(inst, 0));
         }
         checker
@@ -122,7 +123,8 @@ impl Checker {
 
     pub fn check(mut self, cx: &Context) -> Result<(), Error> {
         self.note_folded_constants(cx.function);
-        let (function, cfg) = (&*cx.function, &cx.flow.cfg);
+        let function = &*cx.function;
+        let cfg = &cx.flow.cfg;
         let order = cfg.reverse_postorder();
         let mut entering: Vec<Option<State>> = vec![None; function.blocks.len()];
         entering[0] = Some(State::default());
@@ -148,7 +150,7 @@ impl Checker {
                 let known = &mut entering[successor.as_u32() as usize];
                 let before = known.as_ref().map(|known| known.0.len());
                 let known = known.get_or_insert_with(|| state.clone());
-                known.0.retain(|&(place, value)| state.get(place) == Some(value));
+                known.0.retain(|&(location, value)| state.get(location) == Some(value));
                 work.extend(cfg.rpo_index(successor.as_u32()).filter(|_| before != Some(known.0.len())));
             }
         }
@@ -164,8 +166,8 @@ impl Checker {
         if self.aliases.contains_key(&value) { 1 } else { function[value].size }
     }
 
-    /// Runs one instruction. `overwritten` has the physical registers that the allocator has used for its own ends since
-    /// the original code set them. Fails with a register that is not where it is read.
+    /// Runs one instruction. `overwritten` has the physical registers that the allocator has used for its own ends
+    /// since the original code set them. Fails with a register that is not where it is read.
     fn step(
         &self,
         function: &MachineFunction,
@@ -173,25 +175,26 @@ impl Checker {
         state: &mut State,
         overwritten: &mut RegSet,
     ) -> Result<(), Reg> {
-        let (reads, writes) = places(function, inst);
+        let (reads, writes) = locations(function, inst);
         let constant = || self.constants.get(&recipe(function, inst)).copied();
         let Some(original) = self.originals.get(inst.as_u32() as usize).and_then(Option::as_ref) else {
             let fits = |&value: &Reg| self.size(function, value) <= moved_bytes(function, inst);
-            let moved: Vec<_> = reads.iter().rev().map(|&place| state.get(place).filter(fits)).collect();
-            for (at, &place) in writes.iter().enumerate() {
-                state.set(place, moved.get(at).copied().unwrap_or_else(constant));
-                if let Place::Register(register) = place {
+            let moved: Vec<_> = reads.iter().rev().map(|&location| state.get(location).filter(fits)).collect();
+            for (at, &location) in writes.iter().enumerate() {
+                state.set(location, moved.get(at).copied().unwrap_or_else(constant));
+                if let Location::Register(register) = location {
                     overwritten.insert(register);
                 }
             }
             return Ok(());
         };
-        let (desc, results) = (function.desc(inst), function.operands(inst).iter().filter(|o| o.def().is_some()));
+        let desc = function.desc(inst);
+        let results = function.operands(inst).iter().filter(|o| o.def().is_some());
         for (result, &reg) in results.zip(&original.writes) {
             if let Operand::EarlyDef(early) = *result
                 && reg.is_virtual()
                 && !original.reads.contains(&reg)
-                && early.as_physical().is_some_and(|register| reads.contains(&Place::Register(register)))
+                && early.as_physical().is_some_and(|register| reads.contains(&Location::Register(register)))
             {
                 return Err(reg);
             }
@@ -203,7 +206,7 @@ impl Checker {
                 Some(register) => !overwritten.contains(register),
                 None if original.is_copy && reads.is_empty() => constant() == Some(value),
                 None => {
-                    reads.iter().any(|&place| state.get(place) == Some(value))
+                    reads.iter().any(|&location| state.get(location) == Some(value))
                         || has_new_address && self.has_folded(function, inst, reg)
                 }
             };
@@ -219,17 +222,19 @@ impl Checker {
         }
         let clobbered =
             function.operands(inst).iter().fold(desc.implicit_defs, |set, operand| set | operand.clobbered());
-        state.0.retain(|&(place, _)| !matches!(place, Place::Register(register) if clobbered.contains(register)));
+        state
+            .0
+            .retain(|&(location, _)| !matches!(location, Location::Register(register) if clobbered.contains(register)));
         *overwritten -= clobbered;
-        for (&reg, &place) in original.writes.iter().zip(&writes) {
+        for (&reg, &location) in original.writes.iter().zip(&writes) {
             if reg.is_virtual() && !self.aliases.contains_key(&reg) {
                 state.0.retain(|entry| entry.1 != reg);
             }
-            state.set(place, reg.is_virtual().then(|| self.value(reg)));
-            match place {
-                Place::Register(register) if reg.is_virtual() => overwritten.insert(register),
-                Place::Register(register) => overwritten.remove(register),
-                Place::Slot(_) => {}
+            state.set(location, reg.is_virtual().then(|| self.value(reg)));
+            match location {
+                Location::Register(register) if reg.is_virtual() => overwritten.insert(register),
+                Location::Register(register) => overwritten.remove(register),
+                Location::Slot(_) => {}
             }
         }
         Ok(())
@@ -258,18 +263,19 @@ fn moved_bytes(function: &MachineFunction, inst: MInst) -> u8 {
 }
 
 /// The registers and spill slots that an instruction reads, and those that it writes, in the order of its operands.
-fn places(function: &MachineFunction, inst: MInst) -> (Vec<Place>, Vec<Place>) {
-    let (mut reads, mut writes) = (Vec::new(), Vec::new());
+fn locations(function: &MachineFunction, inst: MInst) -> (Vec<Location>, Vec<Location>) {
+    let mut reads = Vec::new();
+    let mut writes = Vec::new();
     let data = &function[inst];
     for operand in function.operands(inst) {
-        operand.for_each_use(|reg| reads.extend(reg.as_physical().map(Place::Register)));
-        writes.extend(operand.def().and_then(Reg::as_physical).map(Place::Register));
+        operand.for_each_use(|reg| reads.extend(reg.as_physical().map(Location::Register)));
+        writes.extend(operand.def().and_then(Reg::as_physical).map(Location::Register));
         if let Some(Base::Frame(object)) = operand.address().map(|address| address.base) {
             let object = function.frame.resolve(object);
             if function.frame.objects[object].kind == ObjectKind::Spill {
                 let is_written = data.is(InstrFlags::MAY_STORE) || data.opcode == Opcode::IMPLICIT_DEF;
-                reads.extend(data.is(InstrFlags::MAY_LOAD).then_some(Place::Slot(object)));
-                writes.extend(is_written.then_some(Place::Slot(object)));
+                reads.extend(data.is(InstrFlags::MAY_LOAD).then_some(Location::Slot(object)));
+                writes.extend(is_written.then_some(Location::Slot(object)));
             }
         }
     }

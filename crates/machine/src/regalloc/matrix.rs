@@ -1,11 +1,19 @@
-//! Which positions of each register of one class are taken, and by whom: a bit for each position.
+//! Which positions of each register of one bank are taken, and by whom: a bit for each position.
 //!
-//! Registers are *units* here: their numbers less the class's lowest.
+//! Registers are *units* here: their numbers less the bank's lowest.
 
+use super::interval::IntervalId;
 use super::liveness::Segment;
-use super::piece::PieceId;
 
 pub type Unit = u8;
+/// A bit for each unit.
+pub type Units = u32;
+const _: () = assert!(limpid_mc::RegBank::MAX_MEMBERS <= Units::BITS as usize);
+
+#[inline]
+pub fn has(units: Units, unit: Unit) -> bool {
+    units.unbounded_shr(unit.into()) & 1 != 0
+}
 
 #[derive(Clone, Copy, Default)]
 struct Word {
@@ -22,7 +30,7 @@ pub struct Matrix {
     words: Vec<Word>,
     words_per_unit: usize,
     /// Parallel to the bits. Never cleared, since `starts` says which entries hold.
-    owners: Vec<PieceId>,
+    owners: Vec<IntervalId>,
 }
 
 /// The words that a segment touches, each with the mask of its positions.
@@ -36,7 +44,8 @@ struct Masks {
 
 #[inline(always)]
 fn masks(Segment { start, end }: Segment) -> Masks {
-    let (low, high) = (u64::MAX << (start % 64), u64::MAX >> (end.wrapping_neg() % 64));
+    let low = u64::MAX << (start % 64);
+    let high = u64::MAX >> (end.wrapping_neg() % 64);
     Masks { word: start as usize / 64, last: (end as usize - 1) / 64, low, high }
 }
 
@@ -82,7 +91,7 @@ impl Matrix {
         word.fixed |= mask;
     }
 
-    pub fn assign(&mut self, unit: Unit, segments: &[Segment], owner: PieceId) {
+    pub fn assign(&mut self, unit: Unit, segments: &[Segment], owner: IntervalId) {
         for &segment in segments {
             for (word, mask) in masks(segment) {
                 let at = unit as usize * self.words_per_unit + word;
@@ -111,7 +120,7 @@ impl Matrix {
 
     /// The first of `units` that is free throughout `segments`.
     pub fn first_free(&self, units: &[Unit], segments: &[Segment]) -> Option<Unit> {
-        // Most pieces have no more words than these, and most units that are taken fail there.
+        // Most intervals have no more words than these, and most units that are taken fail there.
         let mut rest = masks(segments[0]);
         let [first, second] = [rest.next(), rest.next()].map(Option::unwrap_or_default);
         let is_all = segments.len() == 1 && rest.next().is_none();
@@ -148,7 +157,8 @@ impl Matrix {
     }
 
     fn long_busy_hull(&self, unit: Unit, segment: Segment) -> Option<(u32, u32)> {
-        let (first, row) = (self.first_busy(unit, segment)?, self.row(unit));
+        let first = self.first_busy(unit, segment)?;
+        let row = self.row(unit);
         let Masks { last: mut word, high, .. } = masks(segment);
         let mut bits = row[word].busy & high;
         while bits == 0 {
@@ -158,10 +168,10 @@ impl Matrix {
         Some((first, word as u32 * 64 + bits.ilog2()))
     }
 
-    /// Whether no fixed use is in the way of `segments`, and `accept` takes every piece that is. It may be shown a
-    /// piece more than once.
-    pub fn all_owners(&self, unit: Unit, segments: &[Segment], mut accept: impl FnMut(PieceId) -> bool) -> bool {
-        let mut latest = PieceId::MAX;
+    /// Whether no fixed use is in the way of `segments`, and `accept` takes every interval that is. It may be shown an
+    /// interval more than once.
+    pub fn all_owners(&self, unit: Unit, segments: &[Segment], mut accept: impl FnMut(IntervalId) -> bool) -> bool {
+        let mut latest = IntervalId::MAX;
         for &segment in segments {
             for (word, mask) in masks(segment) {
                 let at = unit as usize * self.words_per_unit + word;

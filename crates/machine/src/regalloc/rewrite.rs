@@ -1,6 +1,6 @@
-//! Puts the allocation into the code: physical registers in operands, and moves, loads and stores between pieces.
+//! Puts the allocation into the code: physical registers in operands, and moves, loads and stores between intervals.
 //!
-//! Where no piece has a register, the value is in its slot. It is stored either after each definition or wherever it
+//! Where no interval has a register, the value is in its slot. It is stored either after each definition or wherever it
 //! leaves the registers changed, whichever runs less often. From here on, a `COPY` has its size as a third operand.
 
 use std::cmp::Reverse;
@@ -16,7 +16,7 @@ use crate::passes::Context;
 
 /// A stretch over which a divided register has a physical one.
 #[derive(Clone, Copy)]
-pub struct Stay {
+pub struct AssignedSegment {
     pub reg: Reg,
     pub segment: Segment,
     pub register: PhysReg,
@@ -39,7 +39,7 @@ struct Move {
 
 #[derive(Default)]
 pub struct Rewriter {
-    pub stays: Vec<Stay>,
+    pub assignments: Vec<AssignedSegment>,
     moves: Vec<Move>,
     /// The stretches over which the present register is in any physical one.
     runs: Vec<Segment>,
@@ -52,12 +52,13 @@ pub struct Rewriter {
 }
 
 impl Allocator {
-    /// Writes the registers of the present class's divided values into the operands, and notes those of the others.
+    /// Writes the registers of the present bank's divided values into the operands, and notes those of the others.
     pub(super) fn rewrite_operands(&mut self, cx: &mut Context) {
-        for id in 0..self.pieces.len() as u32 {
-            let piece = &self.pieces[id as usize];
-            let Some(unit) = piece.unit else { continue };
-            let (reg, register) = (piece.reg, PhysReg(self.first_register + unit));
+        for id in 0..self.intervals.len() as u32 {
+            let interval = &self.intervals[id as usize];
+            let Some(unit) = interval.unit else { continue };
+            let reg = interval.reg;
+            let register = PhysReg(self.first_register + unit);
             if !self.values[reg.index()].divided {
                 self.assigned.set(reg, register.into());
                 continue;
@@ -72,8 +73,12 @@ impl Allocator {
                     limit_copy(cx.function, inst, size);
                 }
             }
-            let segments = &self.live.segments[piece.segments.start as usize..piece.segments.end as usize];
-            self.rewriter.stays.extend(segments.iter().map(|&segment| Stay { reg, segment, register }));
+            let segments = &self.live.segments[interval.segments.start as usize..interval.segments.end as usize];
+            self.rewriter.assignments.extend(segments.iter().map(|&segment| AssignedSegment {
+                reg,
+                segment,
+                register,
+            }));
         }
     }
 
@@ -94,15 +99,15 @@ impl Allocator {
         }
     }
 
-    /// Gives the variables that are in a virtual register at a block's start its physical one, if the class has it.
+    /// Gives the variables that are in a virtual register at a block's start its physical one, if the bank has it.
     pub(super) fn rewrite_variables(&self, cx: &mut Context) {
         if cx.function.variables.is_empty() {
             return;
         }
         let mut held = Vec::new();
-        for (id, piece) in (0..).zip(&self.pieces) {
-            let register = piece.unit.map(|unit| PhysReg(self.first_register + unit));
-            held.extend(self.segments(id).iter().filter_map(|s| Some((piece.reg, s.end, s.start, register?))));
+        for (id, interval) in (0..).zip(&self.intervals) {
+            let register = interval.unit.map(|unit| PhysReg(self.first_register + unit));
+            held.extend(self.segments(id).iter().filter_map(|s| Some((interval.reg, s.end, s.start, register?))));
         }
         held.sort_unstable();
         for variable in &mut cx.function.variables {
@@ -115,19 +120,19 @@ impl Allocator {
         }
     }
 
-    /// Connects the pieces of all classes.
+    /// Connects the intervals of all banks.
     pub(super) fn insert_moves(&mut self, cx: &mut Context) {
         let mut rewriter = std::mem::take(&mut self.rewriter);
-        let mut stays = std::mem::take(&mut rewriter.stays);
-        stays.sort_unstable_by_key(|stay| (stay.reg, stay.segment.start));
+        let mut assignments = std::mem::take(&mut rewriter.assignments);
+        assignments.sort_unstable_by_key(|assignment| (assignment.reg, assignment.segment.start));
         rewriter.moves.clear();
         rewriter.followed.clear();
-        rewriter.followed.resize(if stays.is_empty() { 0 } else { self.live.spans.len() }, None);
-        for stays in stays.chunk_by(|a, b| a.reg == b.reg) {
-            let reloads = self.plan_entries(&mut rewriter, stays);
-            let value = self.values[stays[0].reg.index()];
+        rewriter.followed.resize(if assignments.is_empty() { 0 } else { self.live.spans.len() }, None);
+        for assignments in assignments.chunk_by(|a, b| a.reg == b.reg) {
+            let reloads = self.plan_entries(&mut rewriter, assignments);
+            let value = self.values[assignments[0].reg.index()];
             if value.remat.is_none() && (reloads || value.slot.is_some()) {
-                self.plan_stores(cx, &mut rewriter, stays);
+                self.plan_stores(cx, &mut rewriter, assignments);
             }
         }
         rewriter.moves.sort_unstable();
@@ -137,20 +142,20 @@ impl Allocator {
         for inst in self.dead.drain(..) {
             cx.function.remove(inst);
         }
-        if !cx.traits.calls_returns_twice {
+        if !cx.info.calls_returns_twice {
             self.share_slots(cx, &mut rewriter.slot_users);
         }
-        rewriter.stays = stays;
+        rewriter.assignments = assignments;
         self.rewriter = rewriter;
     }
 
     /// Plans how the value gets into each register that it enters within a block. Returns whether it is ever loaded.
-    fn plan_entries(&self, rewriter: &mut Rewriter, stays: &[Stay]) -> bool {
+    fn plan_entries(&self, rewriter: &mut Rewriter, assignments: &[AssignedSegment]) -> bool {
         let mut reloads = false;
         rewriter.runs.clear();
-        for (at, &Stay { reg, segment, register: to }) in stays.iter().enumerate() {
+        for (at, &AssignedSegment { reg, segment, register: to }) in assignments.iter().enumerate() {
             let gap = segment.start;
-            let before = at.checked_sub(1).map(|at| stays[at]).filter(|before| before.segment.end == gap);
+            let before = at.checked_sub(1).map(|at| assignments[at]).filter(|before| before.segment.end == gap);
             match (before, rewriter.runs.last_mut()) {
                 (Some(_), Some(run)) => run.end = segment.end,
                 _ => rewriter.runs.push(segment),
@@ -169,8 +174,8 @@ impl Allocator {
         reloads
     }
 
-    fn plan_stores(&self, cx: &Context, rewriter: &mut Rewriter, stays: &[Stay]) {
-        let reg = stays[0].reg;
+    fn plan_stores(&self, cx: &Context, rewriter: &mut Rewriter, assignments: &[AssignedSegment]) {
+        let reg = assignments[0].reg;
         rewriter.after_definitions.clear();
         rewriter.at_exits.clear();
         for occurrence in self.live.occurrences_of(reg).iter().filter(|used| used.access.contains(Access::WRITE)) {
@@ -184,8 +189,8 @@ impl Allocator {
         let cost = |gaps: &[u32]| gaps.iter().map(|&gap| self.live.span_at(gap - 1).frequency + 0.02).sum::<f32>();
         let early = cost(&rewriter.after_definitions) <= cost(&rewriter.at_exits);
         for &gap in if early { &rewriter.after_definitions } else { &rewriter.at_exits } {
-            let stay = stays[stays.partition_point(|stay| stay.segment.end < gap)];
-            rewriter.moves.push(Move { gap, action: Action::Store { from: stay.register }, reg });
+            let assignment = assignments[assignments.partition_point(|assignment| assignment.segment.end < gap)];
+            rewriter.moves.push(Move { gap, action: Action::Store { from: assignment.register }, reg });
         }
     }
 
@@ -299,9 +304,10 @@ impl Allocator {
 /// Does the first of `moves`, a copy on a cycle, by an exchange, and has the others read from where that leaves things.
 fn break_cycle(cx: &mut Context, anchor: MInst, moves: &mut [Move]) {
     let Action::Copy { from, to } = moves[0].action else { return };
-    let size = moves.iter().filter(|other| cx.function[other.reg].class == cx.function[moves[0].reg].class);
+    let size = moves.iter().filter(|other| cx.function[other.reg].bank == cx.function[moves[0].reg].bank);
     let size = size.map(|other| cx.function[other.reg].size).max().unwrap_or(8);
-    let (a, b) = (Reg::from(from), Reg::from(to));
+    let a = Reg::from(from);
+    let b = Reg::from(to);
     let operands = [Operand::Def(a), Operand::Def(b), Operand::Use(a), Operand::Use(b), Operand::Imm(size.into())];
     cx.function.insert_before(anchor, Opcode::SWAP, &operands);
     for other in &mut moves[1..] {

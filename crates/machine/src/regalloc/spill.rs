@@ -1,6 +1,7 @@
-//! Sends a piece to the stack. Each of its instructions then reads or writes memory itself, or gets a minimal piece.
+//! Sends an interval to the stack. Each of its instructions then reads or writes memory itself, or gets an unspillable
+//! interval.
 //!
-//! The loads and stores between pieces are placed later, when all have their registers.
+//! The loads and stores between intervals are placed later, when all have their registers.
 
 use limpid_mc::{InstrFlags, Opcode};
 use limpid_mir::{Address, FrameObject, MInst, MachineFunction, MemBase, MemFlags, MemRef, Operand, Reg};
@@ -8,30 +9,37 @@ use limpid_observe::Counter;
 use smallvec::SmallVec;
 
 use super::Allocator;
+use super::interval::{Interval, IntervalId, Stage};
 use super::liveness::{Access, Occurrence};
-use super::piece::{Piece, PieceId, Stage};
 use crate::passes::Context;
 
 /// Memory that holds a register's value.
 #[derive(Clone, Copy)]
-struct Home {
+struct SpillLocation {
     /// None for a spill slot, which is made only when it is first used.
     address: Option<Address>,
     size: u8,
 }
 
 impl Allocator {
-    pub(super) fn spill(&mut self, cx: &mut Context, id: PieceId) {
-        let piece = self.pieces[id as usize].clone();
-        self.pieces[id as usize].stage = Stage::Gone;
-        self.values[piece.reg.index()].divided = true;
-        for at in piece.occurrences.clone() {
+    pub(super) fn spill(&mut self, cx: &mut Context, id: IntervalId) {
+        let interval = self.intervals[id as usize].clone();
+        self.intervals[id as usize].stage = Stage::Replaced;
+        self.values[interval.reg.index()].divided = true;
+        for at in interval.occurrences.clone() {
             let occurrence = self.live.occurrences[at as usize];
-            if !self.work_without_register(cx, piece.reg, occurrence) {
+            if !self.work_without_register(cx, interval.reg, occurrence) {
                 let first = self.live.segments.len() as u32;
                 self.live.segments.push(occurrence.segment());
-                let (segments, occurrences) = (first..first + 1, at..at + 1);
-                self.add_piece(Piece { segments, occurrences, stage: Stage::Minimal, hint: None, ..piece.clone() });
+                let segments = first..first + 1;
+                let occurrences = at..at + 1;
+                self.add_interval(Interval {
+                    segments,
+                    occurrences,
+                    stage: Stage::Unspillable,
+                    hint: None,
+                    ..interval.clone()
+                });
             }
         }
     }
@@ -48,7 +56,7 @@ impl Allocator {
         let writes = occurrence.access.contains(Access::WRITE);
         let copy = cx.function.as_copy(inst);
         let data = cx.function[reg];
-        let mut home = Home { address: None, size: data.size };
+        let mut location = SpillLocation { address: None, size: data.size };
         if let Some(definition) = self.values[reg.index()].remat {
             if writes {
                 self.dead.push(inst);
@@ -62,7 +70,7 @@ impl Allocator {
                 return true;
             }
             let Some(address) = cx.target.plain_load_address(cx.function, definition) else { return false };
-            home = Home { address: Some(address), size: cx.function.desc(definition).mem_size };
+            location = SpillLocation { address: Some(address), size: cx.function.desc(definition).mem_size };
         } else if let Some((to, from)) = copy {
             let address = Address::frame(self.slot(cx.function, reg), 0);
             let (opcode, operands) =
@@ -75,7 +83,7 @@ impl Allocator {
             cx.function.replace(inst, Opcode::IMPLICIT_DEF, &[Operand::Mem(address)]);
             return true;
         }
-        if home.address.is_none()
+        if location.address.is_none()
             && let Some(opcode) = cx.target.test_in_memory(cx.function, inst, data.size)
         {
             let address = Address::frame(self.slot(cx.function, reg), 0);
@@ -83,23 +91,24 @@ impl Allocator {
             self.note_slot_access(cx, inst, reg, false, MemFlags::empty());
             return true;
         }
-        self.fold(cx, inst, reg, home)
-            || !writes && cx.target.is_commutable(cx.function, inst) && self.fold_commuted(cx, inst, reg, home)
+        self.fold(cx, inst, reg, location)
+            || !writes && cx.target.is_commutable(cx.function, inst) && self.fold_commuted(cx, inst, reg, location)
     }
 
-    fn fold_commuted(&mut self, cx: &mut Context, inst: MInst, reg: Reg, home: Home) -> bool {
-        if cx.function.operands(inst).iter().any(|operand| matches!(operand, Operand::Tied(..))) {
+    fn fold_commuted(&mut self, cx: &mut Context, inst: MInst, reg: Reg, location: SpillLocation) -> bool {
+        let is_tied = cx.function.operands(inst).iter().any(|operand| matches!(operand, Operand::Tied(..)));
+        if is_tied || cx.function.is_restricted(inst) {
             return false;
         }
         cx.target.commute(cx.function, inst);
-        self.fold(cx, inst, reg, home) || {
+        self.fold(cx, inst, reg, location) || {
             cx.target.commute(cx.function, inst);
             false
         }
     }
 
-    /// Turns `inst` into its twin that has `home` in place of `reg`.
-    fn fold(&mut self, cx: &mut Context, inst: MInst, reg: Reg, home: Home) -> bool {
+    /// Turns `inst` into its twin that has `location` in place of `reg`.
+    fn fold(&mut self, cx: &mut Context, inst: MInst, reg: Reg, location: SpillLocation) -> bool {
         let function = &*cx.function;
         let operands = function.operands(inst);
         if function[inst].is(InstrFlags::RETURN) || operands.iter().any(|operand| operand.address().is_some()) {
@@ -116,16 +125,17 @@ impl Allocator {
         };
         // A narrower store would leave stale bytes where the register form leaves zeros.
         let accessed = function.table().get(fold.opcode).mem_size;
-        if accessed == 0 || accessed > home.size || writes && accessed != home.size {
+        if accessed == 0 || accessed > location.size || writes && accessed != location.size {
             return false;
         }
         let mut folded = SmallVec::<[Operand; 8]>::from_slice(operands);
-        folded[first] = Operand::Mem(home.address.unwrap_or_else(|| Address::frame(self.slot(cx.function, reg), 0)));
+        folded[first] =
+            Operand::Mem(location.address.unwrap_or_else(|| Address::frame(self.slot(cx.function, reg), 0)));
         if let Some(at) = second {
             folded.remove(at);
         }
         cx.function.replace(inst, fold.opcode, &folded);
-        if home.address.is_none() {
+        if location.address.is_none() {
             self.note_slot_access(cx, inst, reg, writes, MemFlags::empty());
             cx.observer.count(Counter::NumFolded);
         }
@@ -136,7 +146,8 @@ impl Allocator {
     pub(super) fn note_slot_access(&mut self, cx: &mut Context, inst: MInst, reg: Reg, stores: bool, flags: MemFlags) {
         let slot = self.slot(cx.function, reg);
         let object = cx.function.frame.objects[slot];
-        let (base, size) = (MemBase::Frame(slot), object.size as u32);
+        let base = MemBase::Frame(slot);
+        let size = object.size as u32;
         cx.function.set_memory(inst, MemRef { base, size, align_log2: object.align_log2, flags, ..MemRef::default() });
         cx.observer.count(if stores { Counter::NumSpills } else { Counter::NumReloads });
         self.slot_accesses.push((inst, reg, stores));

@@ -38,18 +38,23 @@ impl Access {
         let address = function.operands(inst).iter().find_map(Operand::address).copied();
         let address_size = function.desc(inst).mem_size.into();
         let memory = function.memory(inst).copied().unwrap_or_default();
-        let (mut object, mut offset, mut size) = (memory.base, memory.offset, memory.size);
+        let mut object = memory.base;
+        let mut offset = memory.offset;
+        let mut size = memory.size;
         if let Some(Address { base: Base::Frame(slot), index, disp, .. }) = address {
-            (object, offset, size) =
-                (MemBase::Frame(slot), disp.into(), if index.is_none() { address_size } else { 0 });
+            object = MemBase::Frame(slot);
+            offset = disp.into();
+            size = if index.is_none() { address_size } else { 0 };
         }
-        let (mut is_identified, mut is_spill) = (false, false);
+        let mut is_identified = false;
+        let mut is_spill = false;
         match &mut object {
             MemBase::Frame(slot) => {
                 *slot = function.frame.resolve(*slot);
                 let kind = function.frame.objects[*slot].kind;
                 // A tail call's arguments overlap the function's own.
-                (is_identified, is_spill) = (!matches!(kind, ObjectKind::Incoming { .. }), kind == ObjectKind::Spill);
+                is_identified = !matches!(kind, ObjectKind::Incoming { .. });
+                is_spill = kind == ObjectKind::Spill;
             }
             // An alias or a weak definition may turn out to be another global.
             MemBase::Global(global) => {
@@ -87,7 +92,8 @@ impl Access {
 
     /// How far the other's address is past this one's, if they differ only in their displacements.
     pub fn distance_to(&self, other: &Access) -> Option<i64> {
-        let (first, second) = (self.address?, other.address?);
+        let first = self.address?;
+        let second = other.address?;
         (Address { disp: second.disp, ..first } == second).then(|| i64::from(second.disp) - i64::from(first.disp))
     }
 }

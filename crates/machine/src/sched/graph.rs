@@ -7,8 +7,8 @@
 
 use std::ops::{Index, IndexMut, Range};
 
-use limpid_mc::{InstrFlags, RegMask, members};
-use limpid_mir::{MInst, MachineFunction, Operand, Reg, Touched};
+use limpid_mc::{InstrFlags, PhysReg, RegSet};
+use limpid_mir::{DefsUses, MInst, MachineFunction, Operand, Reg};
 use limpid_observe::Counter;
 use limpid_observe::events::schedule::{Dependence, Phase, Side};
 
@@ -68,7 +68,7 @@ pub(super) struct Graph {
     pub nodes: Vec<Node>,
     /// Sorted by `to`.
     pub edges: Vec<Edge>,
-    /// Wishes that `from` come before `to`, which the strategy may overrule.
+    /// Preferences for `from` before `to`, which the strategy may overrule.
     pub weak_edges: Vec<(NodeId, NodeId)>,
     pub values: Vec<Value>,
     /// Indices into `values`.
@@ -83,7 +83,7 @@ pub(super) struct Graph {
     readers: Vec<(NodeId, u32)>,
     /// By physical register, for those in `touched`: its last writer, and its readers since.
     physical: Vec<(NodeId, u32)>,
-    touched: RegMask,
+    touched: RegSet,
     is_measured: bool,
     flags: Flags,
     /// Accesses from this index on are compared one by one; the one before is ordered after all earlier ones.
@@ -120,7 +120,7 @@ impl IndexMut<NodeId> for Graph {
 impl Graph {
     pub fn start_function(&mut self, function: &MachineFunction) {
         self.value_of.resize(self.value_of.len().max(function.reg_count()), 0);
-        self.physical.resize(RegMask::BITS as usize, (NO_NODE, NO_READER));
+        self.physical.resize(PhysReg::LIMIT, (NO_NODE, NO_READER));
     }
 
     pub fn ids(&self) -> Range<NodeId> {
@@ -154,8 +154,9 @@ impl Graph {
         self.clear();
         let function = &*cx.function;
         for (id, &inst) in (0..).zip(&region.insts) {
-            let (first_edge, first_read, flags) =
-                (self.edges.len() as u32, self.operands.len() as u32, function[inst].flags);
+            let first_edge = self.edges.len() as u32;
+            let first_read = self.operands.len() as u32;
+            let flags = function[inst].flags;
             self.add_registers(function, id, inst);
             if flags.intersects(InstrFlags::READS_FLAGS | InstrFlags::WRITES_FLAGS) {
                 self.add_flags(flags, id, region.leaves_flags_live(id));
@@ -184,9 +185,9 @@ impl Graph {
 
     /// Sets each node's `weak` as it is before any pick.
     pub fn count_weak_edges(&mut self) {
-        let (nodes, edges) =
-            (&mut self.nodes, self.weak_edges.iter().map(|&(from, to)| (usize::from(from), usize::from(to))));
-        edges.clone().for_each(|(from, to)| (nodes[from].weak, nodes[to].weak) = ([0; 2], [0; 2]));
+        let nodes = &mut self.nodes;
+        let edges = self.weak_edges.iter().map(|&(from, to)| (usize::from(from), usize::from(to)));
+        edges.clone().flat_map(|(from, to)| [from, to]).for_each(|node| nodes[node].weak = [0; 2]);
         for (from, to) in edges {
             nodes[to].weak[Side::Top as usize] += 1;
             nodes[from].weak[Side::Bottom as usize] += 1;
@@ -203,8 +204,11 @@ impl Graph {
         self.readers.clear();
         self.flags.dead_writers.clear();
         self.flags.readers.clear();
-        (self.flags.writer, self.flags.is_being_read) = (None, false);
-        (self.touched, self.first_open_access, self.fused) = (0, 0, NO_NODE);
+        self.flags.writer = None;
+        self.flags.is_being_read = false;
+        self.touched = RegSet::EMPTY;
+        self.first_open_access = 0;
+        self.fused = NO_NODE;
         self.is_measured = false;
     }
 
@@ -236,11 +240,11 @@ impl Graph {
                     let value = self.intern(reg);
                     self.values[value].definition = id;
                 }
-                Operand::Def(reg) | Operand::EarlyDef(reg) => touched.writes |= reg.mask(),
-                Operand::Clobbers([low, _]) => touched.writes |= low & !function.flags_register().mask(),
+                Operand::Def(reg) | Operand::EarlyDef(reg) => touched.writes |= reg.as_set(),
+                Operand::Clobbers(_) => touched.writes |= operand.clobbered() - function.registers().flags_set(),
                 _ => operand.for_each_use(|reg| match reg.is_virtual() {
                     true => self.read_virtual(id, reg),
-                    false => touched.reads |= reg.mask(),
+                    false => touched.reads |= reg.as_set(),
                 }),
             }
         }
@@ -263,18 +267,18 @@ impl Graph {
         self.add_edge(definition, id, Dependence::Data);
     }
 
-    fn add_physical(&mut self, id: NodeId, Touched { reads: read, writes: written }: Touched) {
-        for register in members((read | written) & !self.touched) {
+    fn add_physical(&mut self, id: NodeId, DefsUses { reads: read, writes: written }: DefsUses) {
+        for register in ((read | written) - self.touched).iter() {
             self.physical[register.index()] = (NO_NODE, NO_READER);
         }
         self.touched |= read | written;
-        for register in members(read) {
+        for register in read.iter() {
             let (writer, last_reader) = &mut self.physical[register.index()];
             self.readers.push((id, std::mem::replace(last_reader, self.readers.len() as u32)));
             let writer = *writer;
             self.add_edge(writer, id, Dependence::Data);
         }
-        for register in members(written) {
+        for register in written.iter() {
             let (writer, mut link) = std::mem::replace(&mut self.physical[register.index()], (id, NO_READER));
             self.add_edge(writer, id, Dependence::Output);
             while let Some(&(reader, next)) = self.readers.get(link as usize) {
@@ -302,7 +306,8 @@ impl Graph {
             } else {
                 self.flags.dead_writers.push(id);
             }
-            (self.flags.writer, self.flags.is_being_read) = (Some(id), false);
+            self.flags.writer = Some(id);
+            self.flags.is_being_read = false;
         }
     }
 

@@ -6,8 +6,8 @@
 
 mod alias;
 mod graph;
-mod hints;
 mod model;
+mod mutations;
 mod pressure;
 mod region;
 mod strategy;
@@ -40,7 +40,7 @@ pub struct Scheduler {
     region: Region,
     graph: Graph,
     pressure: Pressure,
-    hints: hints::Hints,
+    mutations: mutations::Mutations,
     strategy: Strategy,
     trace: Trace,
     /// The region's, each with whether its node keeps its index.
@@ -54,7 +54,8 @@ pub struct Scheduler {
 
 impl Scheduler {
     pub fn run(&mut self, cx: &mut Context, phase: Phase) -> Result<(), Error> {
-        let (options, model) = (&cx.options.scheduler, self.model_for(cx));
+        let options = &cx.options.scheduler;
+        let model = self.model_for(cx);
         let (enabled, direction) = match phase {
             Phase::PreRa => (options.pre_ra, options.pre_ra_direction.unwrap_or(model.direction)),
             Phase::PostRa => (
@@ -145,15 +146,15 @@ impl Scheduler {
         if traced || policy.counts_time(&self.graph) {
             self.graph.measure(cx.function, policy.model);
         }
-        self.hints.add(cx, &self.region, &mut self.graph, policy);
+        self.mutations.add(cx, &self.region, &mut self.graph, policy);
         if policy.tracks_pressure {
             self.pressure.start_region(cx.function, &self.graph);
         }
         let picks = self.graph.nodes.len().min(self.picks_left as usize);
         self.picks_left -= picks as u32;
-        // The ladder looks one pick ahead, and can end worse than it began. So a crowded region gets a rehearsal.
+        // The heuristics see one pick ahead, and can end worse than they began. So excess pressure gets a trial run.
         let mut is_picked = false;
-        if policy.tracks_pressure && self.pressure.is_crowded() {
+        if policy.tracks_pressure && self.pressure.exceeds_limits() {
             self.make_picks(cx, policy, picks, false);
             let change = self.pressure.compare_with_source();
             policy.keeps_order = if policy.model.is_in_order() { change.is_gt() } else { change.is_ge() };
@@ -167,7 +168,9 @@ impl Scheduler {
         if !is_picked {
             self.make_picks(cx, policy, picks, traced);
         }
-        let (counters, mut in_source_order, mut from_top) = (Counters::of(policy.phase), 0, 0);
+        let counters = Counters::of(policy.phase);
+        let mut in_source_order = 0;
+        let mut from_top = 0;
         for &(pick, keeps_index) in &self.picks {
             in_source_order += u64::from(keeps_index);
             from_top += u64::from(pick.side == Side::Top);

@@ -18,7 +18,8 @@ pub struct Resource {
 impl Resource {
     /// Pairs each name with its number of units.
     pub const fn all<const N: usize>(names: [&'static str; N], units: [u8; N]) -> [Resource; N] {
-        let (mut resources, mut index) = ([const { Resource { name: "", units: 0 } }; N], 0);
+        let mut resources = [const { Resource { name: "", units: 0 } }; N];
+        let mut index = 0;
         while index < N {
             resources[index] = Resource { name: names[index], units: units[index] };
             index += 1;
@@ -67,7 +68,8 @@ impl CpuModel {
     #[inline]
     pub(super) fn costs(&self, function: &MachineFunction, inst: MInst) -> [Cost; 3] {
         const FREE: Cost = Cost::new(0, 0, 0);
-        let (class, data) = (function.desc(inst).sched, &function[inst]);
+        let class = function.desc(inst).sched;
+        let data = &function[inst];
         let folded = |flag, access| if data.is(flag) && class != access { (self.cost)(access) } else { FREE };
         // A move from or to memory is just the access, and a copy between virtual registers is expected to vanish.
         let is_access = data.is(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE)
@@ -80,7 +82,7 @@ impl CpuModel {
     }
 
     /// The cycles from an instruction's inputs to its result.
-    pub(crate) fn latency(&self, function: &MachineFunction, inst: MInst) -> u8 {
+    pub fn latency(&self, function: &MachineFunction, inst: MInst) -> u8 {
         let [own, load, _] = self.costs(function, inst);
         own.latency + load.latency
     }

@@ -1,10 +1,10 @@
-//! Register pressure: how many values of each class are live, at both ends of the schedule so far.
+//! Register pressure: how many values of each bank are live, at both ends of the schedule so far.
 //!
-//! Each register class is one *pressure set*, and a value is one unit. Values that only pass through a region count too.
+//! Each register bank is one *pressure set*, and a value is one unit. Values that only pass through a region count too.
 
 use std::cmp::Ordering;
 
-use limpid_mc::RegClass;
+use limpid_mc::RegBank;
 use limpid_mir::{MBlock, MInst, MachineFunction, Reg};
 use limpid_observe::events::schedule::Side;
 
@@ -12,8 +12,7 @@ use super::graph::{Graph, NO_NODE, NodeId};
 use crate::passes::Context;
 use crate::regalloc::liveness::{Liveness, covers};
 
-pub(super) const SETS: usize = RegClass::ALL.len();
-pub(super) const SET_NAMES: [&str; SETS] = ["GPR", "VEC"];
+pub(super) const SETS: usize = RegBank::LIMIT;
 
 /// A number for each pressure set.
 pub(super) type Units = [i32; SETS];
@@ -63,6 +62,7 @@ pub(super) struct Pressure {
     /// By rank: the values that are live at the block's end.
     live_out: Vec<Units>,
     pub limits: Units,
+    pub names: [&'static str; SETS],
     /// Walking up a block: the last position of the block, and the values that are live here.
     block_end: u32,
     here: Units,
@@ -90,9 +90,10 @@ impl Pressure {
         cx.flow.update_graph(cx.function);
         let function = &*cx.function;
         self.live.compute_virtual(function, &cx.flow.cfg);
-        let order = cx.target.registers().allocation_order;
-        self.limits =
-            order.map(|registers| registers.iter().filter(|&&it| !cx.traits.reserved.contains(it)).count() as i32);
+        for (bank, info) in function.registers().banks() {
+            self.limits[bank.index()] = (info.allocatable - cx.info.reserved).len() as i32;
+            self.names[bank.index()] = info.pressure_set;
+        }
         self.known.clear();
         self.known.resize(function.reg_count(), (u32::MAX, false));
         // Each segment adds one to a run of blocks: first as differences, then summed.
@@ -104,8 +105,8 @@ impl Pressure {
                 let end = if is_last { self.live.spans.len() as u32 } else { self.live.rank_at(segment.end) };
                 let first = self.live.rank_at(segment.start);
                 if first != end {
-                    self.live_out[first as usize][function[reg].class.index()] += 1;
-                    self.live_out[end as usize][function[reg].class.index()] -= 1;
+                    self.live_out[first as usize][function[reg].bank.index()] += 1;
+                    self.live_out[end as usize][function[reg].bank.index()] -= 1;
                 }
             }
         }
@@ -116,7 +117,9 @@ impl Pressure {
 
     pub fn start_block(&mut self, block: MBlock) {
         let end = self.live.span_of(block).end;
-        (self.block_end, self.index, self.here) = (end - 1, end / 2, self.live_out[self.live.rank_of(block) as usize]);
+        self.block_end = end - 1;
+        self.index = end / 2;
+        self.here = self.live_out[self.live.rank_of(block) as usize];
     }
 
     #[inline]
@@ -131,7 +134,7 @@ impl Pressure {
     pub fn step_over(&mut self, function: &MachineFunction, inst: MInst) {
         let mut set_live = |reg: Reg, is_live: bool| {
             if reg.is_virtual() {
-                self.here[function[reg].class.index()] += i32::from(is_live) - i32::from(self.is_live_here(reg));
+                self.here[function[reg].bank.index()] += i32::from(is_live) - i32::from(self.is_live_here(reg));
                 self.known[reg.index()] = (self.block_end, is_live);
             }
         };
@@ -155,9 +158,11 @@ impl Pressure {
         self.effects.clear();
         self.effects.resize(graph.nodes.len(), Effect::default());
         for value in &graph.values {
-            let (set, is_live_out) = (function[value.reg].class.index(), self.is_live_here(value.reg));
+            let set = function[value.reg].bank.index();
+            let is_live_out = self.is_live_here(value.reg);
             let unit = std::array::from_fn(|other| i32::from(other == set));
-            let (is_needed_below, readers_left) = (is_live_out, value.readers);
+            let is_needed_below = is_live_out;
+            let readers_left = value.readers;
             self.values.push(ValueState { set: set as u8, is_live_out, is_needed_below, readers_left, unit });
             self.known[value.reg.index()] = (self.block_end, value.definition == NO_NODE);
             if value.definition != NO_NODE && (is_live_out || value.readers > 0) {
@@ -177,7 +182,7 @@ impl Pressure {
         let in_source_order = self.effects.iter().rev().scan(bottom, above);
         (self.here, self.source_peak) =
             in_source_order.clone().fold((bottom, bottom), |(_, peak), units| (units, max(peak, units)));
-        if self.is_crowded() {
+        if self.exceeds_limits() {
             let excess: i32 = in_source_order.map(|units| self.over_limits(units)).sum();
             self.source_excess = excess - self.over_limits(self.here);
         }
@@ -200,17 +205,20 @@ impl Pressure {
     /// Takes back all picks of the region.
     pub fn rewind(&mut self, graph: &Graph) {
         for (state, value) in self.values.iter_mut().zip(&graph.values) {
-            (state.is_needed_below, state.readers_left) = (state.is_live_out, value.readers);
+            state.is_needed_below = state.is_live_out;
+            state.readers_left = value.readers;
         }
         self.start_ends();
     }
 
     fn start_ends(&mut self) {
-        (self.current, self.peak_so_far, self.excess) = (self.boundary, max(self.boundary[0], self.boundary[1]), 0);
+        self.current = self.boundary;
+        self.peak_so_far = max(self.boundary[0], self.boundary[1]);
+        self.excess = 0;
     }
 
     /// Whether the source order needs more registers than there are.
-    pub fn is_crowded(&self) -> bool {
+    pub fn exceeds_limits(&self) -> bool {
         self.over_limits(self.source_peak) > 0
     }
 
@@ -241,10 +249,12 @@ impl Pressure {
 
     #[inline(always)]
     pub fn delta(&self, graph: &Graph, node: NodeId, side: Side) -> Delta {
-        let (before, difference) = (self.current[side as usize], self.difference(graph, node, side));
+        let before = self.current[side as usize];
+        let difference = self.difference(graph, node, side);
         let mut delta = Delta::default();
         for set in (0..SETS).filter(|&set| difference[set] != 0) {
-            let (after, limit) = (before[set] + difference[set], self.limits[set]);
+            let after = before[set] + difference[set];
+            let limit = self.limits[set];
             let note = |change: &mut Change, units: i32| {
                 if units != 0 {
                     *change = Change { set: set as u8, units: change.units + units as i16 };
@@ -271,7 +281,8 @@ impl Pressure {
             }
         }
         let current = add(self.current[side as usize], self.effects[usize::from(node)].seen_from(side, last_read));
-        (self.current[side as usize], self.peak_so_far) = (current, max(self.peak_so_far, current));
+        self.current[side as usize] = current;
+        self.peak_so_far = max(self.peak_so_far, current);
         self.excess += self.over_limits(current);
     }
 }

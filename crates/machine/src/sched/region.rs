@@ -3,7 +3,7 @@
 //! Whatever has effects that its operands do not show is a *boundary*, and stays where it is: phis, calls, terminators,
 //! inline assembly, stack adjustments, fences.
 
-use limpid_mc::{InstrFlags, Opcode, RegMask};
+use limpid_mc::{InstrFlags, Opcode, RegSet};
 use limpid_mir::{MBlock, MInst, MachineFunction, Operand};
 use limpid_observe::Counter;
 
@@ -23,7 +23,7 @@ pub(super) struct Region {
     flags_live: Vec<bool>,
     flags_live_in: bool,
     /// The registers that address the frame.
-    pointers: RegMask,
+    pointers: RegSet,
 }
 
 impl Default for Region {
@@ -34,7 +34,7 @@ impl Default for Region {
 }
 
 #[inline]
-fn is_boundary(function: &MachineFunction, inst: MInst, pointers: RegMask) -> bool {
+fn is_boundary(function: &MachineFunction, inst: MInst, pointers: RegSet) -> bool {
     const OPAQUE: InstrFlags = InstrFlags::SIDE_EFFECTS
         .union(InstrFlags::BRANCH)
         .union(InstrFlags::BARRIER)
@@ -43,17 +43,18 @@ fn is_boundary(function: &MachineFunction, inst: MInst, pointers: RegMask) -> bo
     let facts = function.facts(inst);
     facts.flags.intersects(OPAQUE)
         || function[inst].opcode == Opcode::PHI
-        || facts.implicit.writes & pointers != 0
-        || function.operands(inst).first().and_then(Operand::def).is_some_and(|reg| reg.mask() & pointers != 0)
+        || facts.implicit.writes.intersects(pointers)
+        || function.operands(inst).first().and_then(Operand::def).is_some_and(|reg| reg.as_set().intersects(pointers))
 }
 
 impl Region {
     pub fn start_function(&mut self, cx: &Context) {
-        self.pointers = cx.traits.reserved.with(cx.target.registers().stack_pointer).mask();
+        self.pointers = cx.info.reserved.with(cx.function.registers().stack_pointer);
     }
 
     pub fn start_block(&mut self, block: MBlock) {
-        (self.block, self.flags_live_in) = (block, false);
+        self.block = block;
+        self.flags_live_in = false;
     }
 
     /// Becomes the region that ends with `last`, and returns the instruction above it.
@@ -61,7 +62,8 @@ impl Region {
         let function = &*cx.function;
         self.insts.clear();
         self.flags_live.clear();
-        (self.below, self.above) = (function.next(last), Some(last));
+        self.below = function.next(last);
+        self.above = Some(last);
         while let Some(inst) = self.above {
             let data = &function[inst];
             let ends = is_boundary(function, inst, self.pointers);

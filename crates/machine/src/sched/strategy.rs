@@ -1,6 +1,6 @@
 //! The converging strategy: which node comes next, at which end, and why.
 //!
-//! Each end's best candidate is found by LLVM's ladder of reasons, strongest first. Time is weighed only where it
+//! Each end's best candidate is found by LLVM's list of reasons, strongest first. Time is weighed only where it
 //! matters: a processor that reorders instructions itself needs no help within its window.
 
 use std::cmp::Ordering;
@@ -15,7 +15,7 @@ use super::pressure::{Delta, Pressure};
 use super::zone::{Clock, FULL_CYCLE, Load, Progress, Zone, add_load};
 
 /// Returns the first reason whose two measures differ, with their order.
-macro_rules! ladder {
+macro_rules! try_less {
     ($($reason:ident: $new:expr, $old:expr;)*) => {$(
         if $new != $old {
             return (Reason::$reason, $new.cmp(&$old));
@@ -75,14 +75,14 @@ pub(super) struct Candidate {
 
 /// What one end should aim at now.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Aim {
+pub(super) struct CandPolicy {
     pub spare: Option<u8>,
     pub demand: Option<u8>,
     shorten_paths: bool,
 }
 
-/// Each candidate that became the best so far, with the aim that it was judged by.
-pub(super) type Log = Vec<(Candidate, Aim)>;
+/// Each candidate that became the best so far, with the policy that it was judged by.
+pub(super) type Log = Vec<(Candidate, CandPolicy)>;
 
 #[derive(Default)]
 pub(super) struct Strategy {
@@ -177,12 +177,12 @@ impl Strategy {
         except: NodeId,
         mut log: Option<&mut Log>,
     ) -> Option<Candidate> {
-        let aim = if self.is_timed { self.aim(graph, side) } else { Aim::default() };
+        let cand_policy = if self.is_timed { self.cand_policy(graph, side) } else { CandPolicy::default() };
         let mut best: Option<Candidate> = None;
         for &node in self.zones[side as usize].available.iter().filter(|&&node| node != except) {
-            let mut candidate = self.candidate(graph, pressure, node, side, aim);
+            let mut candidate = self.candidate(graph, pressure, node, side, cand_policy);
             if let Some(best) = &mut best {
-                let (reason, order) = self.compare(graph, &candidate, best, aim);
+                let (reason, order) = self.compare(graph, &candidate, best, cand_policy);
                 if order == Ordering::Greater {
                     best.reason = best.reason.min(reason);
                     continue;
@@ -190,7 +190,7 @@ impl Strategy {
                 candidate.reason = reason;
             }
             if let Some(log) = &mut log {
-                log.push((candidate, aim));
+                log.push((candidate, cand_policy));
             }
             best = Some(candidate);
         }
@@ -198,8 +198,9 @@ impl Strategy {
     }
 
     /// Weighs the paths and the work that are left against the time that has passed.
-    pub fn aim(&self, graph: &Graph, side: Side) -> Aim {
-        let (zone, policy) = (&self.zones[side as usize], self.policy());
+    pub fn cand_policy(&self, graph: &Graph, side: Side) -> CandPolicy {
+        let zone = &self.zones[side as usize];
+        let policy = self.policy();
         let path = |&node: &NodeId| u32::from(if side == Side::Top { graph[node].height } else { graph[node].depth });
         let latency_left = zone.available.iter().chain(&zone.pending).map(path).max().unwrap_or(0);
         let exceeding = |load: &Load, cycles: u32| {
@@ -211,12 +212,25 @@ impl Strategy {
         let is_late = zone.clock.cycle + latency_left >= graph.critical_path.into();
         let shorten_paths =
             policy.model.is_in_order() || demand.is_none() && (is_late || policy.phase == Phase::PostRa);
-        if spare == demand { Aim { shorten_paths, ..Aim::default() } } else { Aim { spare, demand, shorten_paths } }
+        if spare == demand {
+            CandPolicy { shorten_paths, ..CandPolicy::default() }
+        } else {
+            CandPolicy { spare, demand, shorten_paths }
+        }
     }
 
     #[inline(always)]
-    fn candidate(&self, graph: &Graph, pressure: &Pressure, id: NodeId, side: Side, aim: Aim) -> Candidate {
-        let (zone, node, policy) = (&self.zones[side as usize], &graph[id], self.policy());
+    fn candidate(
+        &self,
+        graph: &Graph,
+        pressure: &Pressure,
+        id: NodeId,
+        side: Side,
+        cand_policy: CandPolicy,
+    ) -> Candidate {
+        let zone = &self.zones[side as usize];
+        let node = &graph[id];
+        let policy = self.policy();
         let mut candidate = Candidate {
             node: id,
             side,
@@ -238,21 +252,23 @@ impl Strategy {
             let cycles_of = |resource| {
                 node.costs.iter().filter(|cost| Some(cost.resource) == resource).map(|cost| cost.cycles).sum()
             };
-            (candidate.reduces, candidate.demands) = (cycles_of(aim.spare), cycles_of(aim.demand));
+            candidate.reduces = cycles_of(cand_policy.spare);
+            candidate.demands = cycles_of(cand_policy.demand);
         }
         candidate
     }
 
     /// The strongest reason that tells two nodes of one end apart, and whether `new` is better (less) by it.
     #[inline(always)]
-    fn compare(&self, graph: &Graph, new: &Candidate, old: &Candidate, aim: Aim) -> (Reason, Ordering) {
-        let (side, is_top) = (new.side, new.side == Side::Top);
+    fn compare(&self, graph: &Graph, new: &Candidate, old: &Candidate, cand_policy: CandPolicy) -> (Reason, Ordering) {
+        let side = new.side;
+        let is_top = new.side == Side::Top;
         let by_order = (Reason::NodeOrder, if is_top { new.node.cmp(&old.node) } else { old.node.cmp(&new.node) });
         if self.policy().keeps_order {
-            ladder! { Cluster: new.node != graph.fused || is_top, old.node != graph.fused || is_top; }
+            try_less! { Cluster: new.node != graph.fused || is_top, old.node != graph.fused || is_top; }
             return by_order;
         }
-        ladder! {
+        try_less! {
             PhysReg: new.bias, old.bias;
             RegExcess: new.delta.excess.units, old.delta.excess.units;
             RegCritical: new.delta.critical.units, old.delta.critical.units;
@@ -263,18 +279,19 @@ impl Strategy {
             ResourceReduce: new.reduces, old.reduces;
             ResourceDemand: old.demands, new.demands;
         }
-        if aim.shorten_paths {
-            let (new, old) = (&graph[new.node], &graph[old.node]);
+        if cand_policy.shorten_paths {
+            let new = &graph[new.node];
+            let old = &graph[old.node];
             // A path from this end costs time only once it is longer than what is scheduled there.
             let covered = self.zones[side as usize].scheduled_latency;
             let beyond = |path: u16| u32::from(path).max(covered);
             if is_top {
-                ladder! {
+                try_less! {
                     TopDepthReduce: beyond(new.depth), beyond(old.depth);
                     TopPathReduce: old.height, new.height;
                 }
             } else {
-                ladder! {
+                try_less! {
                     BotHeightReduce: beyond(new.height), beyond(old.height);
                     BotPathReduce: old.depth, new.depth;
                 }
@@ -304,8 +321,8 @@ impl Strategy {
         for edge in edges {
             let next = if side == Side::Top { edge.to } else { edge.from };
             let progress = &mut zone.progress[usize::from(next)];
-            (progress.blockers, progress.ready) =
-                (progress.blockers - 1, progress.ready.max(cycle + u32::from(edge.latency)));
+            progress.blockers -= 1;
+            progress.ready = progress.ready.max(cycle + u32::from(edge.latency));
             if progress.blockers == 0 && !self.is_scheduled[usize::from(next)] {
                 zone.release(next, policy);
             }
@@ -325,7 +342,8 @@ impl Strategy {
 
     /// Starts the node on one end's clock, and returns the cycle from which its edges count.
     fn spend_time(&mut self, graph: &Graph, id: NodeId, side: Side) -> u32 {
-        let (model, node) = (self.policy().model, &graph[id]);
+        let model = self.policy().model;
+        let node = &graph[id];
         let zone = &mut self.zones[side as usize];
         let ready = zone.progress[usize::from(id)].ready;
         if model.is_in_order() {
@@ -352,7 +370,7 @@ impl Strategy {
 
 /// Compares the best of each end, by the reasons that mean the same at both.
 fn compare_across(new: &Candidate, old: &Candidate) -> (Reason, Ordering) {
-    ladder! {
+    try_less! {
         PhysReg: new.bias, old.bias;
         RegExcess: new.delta.excess.units, old.delta.excess.units;
         RegCritical: new.delta.critical.units, old.delta.critical.units;

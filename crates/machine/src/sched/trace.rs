@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 use super::Pick;
 use super::graph::{Graph, NO_NODE, NodeId};
 use super::model::CpuModel;
-use super::pressure::{Pressure, SET_NAMES, SETS, Units};
+use super::pressure::{Pressure, SETS, Units};
 use super::region::Region;
-use super::strategy::{Aim, Candidate, Log, Policy, Strategy};
+use super::strategy::{CandPolicy, Candidate, Log, Policy, Strategy};
 use super::zone::Clock;
 use crate::passes::Context;
 
@@ -39,7 +39,8 @@ impl Trace {
     }
 
     pub fn start_region(&mut self, cx: &mut Context, region: &Region, graph: &Graph, policy: Policy) {
-        let (function, number) = (&*cx.function, self.blocks.len() as u32);
+        let function = &*cx.function;
+        let number = self.blocks.len() as u32;
         self.policy = Some(policy);
         self.blocks.push(region.block.as_u32());
         if policy.phase == Phase::PreRa {
@@ -77,11 +78,11 @@ impl Trace {
                 event::Queues { available: zone.available.clone(), pending: zone.pending.iter().map(why).collect() };
             policy.sides().contains(&side).then_some(queues)
         };
-        let describe = |&(candidate, aim): &(Candidate, Aim)| event::Candidate {
+        let describe = |&(candidate, cand_policy): &(Candidate, CandPolicy)| event::Candidate {
             node: candidate.node,
             side: candidate.side,
             reason: candidate.reason,
-            detail: detail(graph, &candidate, candidate.reason, aim, policy.model),
+            detail: detail(graph, pressure, &candidate, candidate.reason, cand_policy, policy.model),
             text: self.texts[usize::from(candidate.node)].clone(),
         };
         let won = self.log.iter().rfind(|(candidate, _)| candidate.side == pick.side && candidate.node == pick.node);
@@ -91,7 +92,8 @@ impl Trace {
             node: pick.node,
             side: pick.side,
             reason: pick.reason,
-            detail: won.and_then(|&(won, aim)| detail(graph, &won, pick.reason, aim, policy.model)),
+            detail: won
+                .and_then(|&(won, cand_policy)| detail(graph, pressure, &won, pick.reason, cand_policy, policy.model)),
             runner_up: runner_up.min_by_key(|candidate| candidate.side != pick.side).map(|candidate| candidate.node),
             text: self.texts[usize::from(pick.node)].clone(),
             queues: [Side::Top, Side::Bottom].map(queues),
@@ -118,7 +120,7 @@ impl Trace {
     /// serves: a store follows a definition, and a load precedes a use.
     pub fn report_spills(&mut self, cx: &mut Context) {
         // Snippets and unoptimized functions are allocated without being scheduled.
-        if self.blocks.is_empty() || cx.mode != Mode::Optimizing || cx.traits.has_asm_goto {
+        if self.blocks.is_empty() || cx.mode != Mode::Optimizing || cx.info.has_asm_goto {
             return;
         }
         let function = &*cx.function;
@@ -130,7 +132,8 @@ impl Trace {
             _ => false,
         };
         for &block in &function.layout {
-            let (mut latest, mut waiting) = (None, [0; 2]);
+            let mut latest = None;
+            let mut waiting = [0; 2];
             for inst in function.insts(block) {
                 let own = self.region_of.get(&inst).copied();
                 latest = own.or(latest);
@@ -143,7 +146,8 @@ impl Trace {
                 }
                 if let Some(region) = latest.filter(|_| own.is_some() || function.next(inst).is_none()) {
                     let [spills, reloads] = &mut counts[region as usize];
-                    (*spills, *reloads) = (*spills + waiting[0], *reloads + waiting[1]);
+                    *spills += waiting[0];
+                    *reloads += waiting[1];
                     waiting = [0; 2];
                 }
             }
@@ -157,18 +161,26 @@ impl Trace {
 }
 
 /// The measure by which a candidate won.
-fn detail(graph: &Graph, candidate: &Candidate, reason: Reason, aim: Aim, model: &CpuModel) -> Option<event::Detail> {
-    let (delta, node) = (candidate.delta, &graph[candidate.node]);
+fn detail(
+    graph: &Graph,
+    pressure: &Pressure,
+    candidate: &Candidate,
+    reason: Reason,
+    cand_policy: CandPolicy,
+    model: &CpuModel,
+) -> Option<event::Detail> {
+    let delta = candidate.delta;
+    let node = &graph[candidate.node];
     let units = |change: super::pressure::Change| {
-        event::Detail::Pressure(SET_NAMES[usize::from(change.set)], change.units.into())
+        event::Detail::Pressure(pressure.names[usize::from(change.set)], change.units.into())
     };
     let resource = |index: Option<u8>| Some(event::Detail::Resource(model.resources[usize::from(index?)].name));
     match reason {
         Reason::RegExcess => Some(units(delta.excess)),
         Reason::RegCritical => Some(units(delta.critical)),
         Reason::RegMax => Some(units(delta.peak)),
-        Reason::ResourceReduce => resource(aim.spare),
-        Reason::ResourceDemand => resource(aim.demand),
+        Reason::ResourceReduce => resource(cand_policy.spare),
+        Reason::ResourceDemand => resource(cand_policy.demand),
         Reason::Stall => Some(event::Detail::Cycles(candidate.stall)),
         Reason::TopDepthReduce | Reason::BotPathReduce => Some(event::Detail::Cycles(node.depth.into())),
         Reason::TopPathReduce | Reason::BotHeightReduce => Some(event::Detail::Cycles(node.height.into())),
@@ -178,7 +190,9 @@ fn detail(graph: &Graph, candidate: &Candidate, reason: Reason, aim: Aim, model:
 
 /// The cycles until the last result is ready, if the nodes start strictly in this order.
 fn estimate_cycles(graph: &Graph, model: &CpuModel, order: &[NodeId]) -> u32 {
-    let (mut clock, mut starts, mut end) = (Clock::default(), vec![0; order.len()], 0);
+    let mut clock = Clock::default();
+    let mut starts = vec![0; order.len()];
+    let mut end = 0;
     for &node in order {
         let operands =
             graph.predecessors(node).iter().map(|edge| starts[usize::from(edge.from)] + u32::from(edge.latency));
@@ -228,14 +242,14 @@ fn describe_pressure(
         // Finding the values that only pass through takes a search, which is worth it where something must spill.
         if after[peak] > pressure.limits[set] {
             let passes = |&reg: &Reg| {
-                cx.function[reg].class.index() == set && graph.value(reg).is_none() && pressure.is_live_here(reg)
+                cx.function[reg].bank.index() == set && graph.value(reg).is_none() && pressure.is_live_here(reg)
             };
             let wanted = (passing[set] as usize).min(MAX_NAMED_VALUES);
             live.extend((0..cx.function.reg_count()).map(Reg::from_index).filter(passes).take(wanted));
         }
         live.sort_unstable();
         let live_at_peak = live.iter().map(|reg| format!("{reg:?}")).collect();
-        event::PressureSet { name: SET_NAMES[set], limit: pressure.limits[set], before, after, live_at_peak }
+        event::PressureSet { name: pressure.names[set], limit: pressure.limits[set], before, after, live_at_peak }
     };
     (0..SETS).map(describe).filter(|set| set.before.iter().any(|&units| units > 0)).collect()
 }

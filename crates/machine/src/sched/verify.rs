@@ -62,19 +62,21 @@ pub(super) fn check_liveness(cx: &Context, kept: &Liveness) -> Result<(), Error>
 }
 
 fn follow(function: &MachineFunction, order: &[MInst], flags_live_out: bool) -> Flow {
-    let flags = Reg::physical(function.flags_register());
-    let (mut flow, mut writers) = (Flow::new(), BTreeMap::<Reg, MInst>::new());
+    let flags = function.registers().flags.map(Reg::physical);
+    let mut flow = Flow::new();
+    let mut writers = BTreeMap::<Reg, MInst>::new();
     for &inst in order {
         let mut reads: Vec<Reg> = function.read_registers(inst).iter().map(Reg::physical).collect();
         function.operands(inst).iter().for_each(|operand| operand.for_each_use(|reg| reads.push(reg)));
-        reads.extend(function[inst].is(InstrFlags::READS_FLAGS).then_some(flags));
+        reads.extend(flags.filter(|_| function[inst].is(InstrFlags::READS_FLAGS)));
         flow.extend(reads.into_iter().map(|reg| ((Some(inst), reg), writers.get(&reg).copied())));
         let written = function.written_registers(inst).iter().map(Reg::physical);
         let written = written.chain(function.operands(inst).iter().filter_map(|operand| operand.def()));
-        writers
-            .extend(written.chain(function[inst].is(InstrFlags::WRITES_FLAGS).then_some(flags)).map(|reg| (reg, inst)));
+        writers.extend(
+            written.chain(flags.filter(|_| function[inst].is(InstrFlags::WRITES_FLAGS))).map(|reg| (reg, inst)),
+        );
     }
-    let lasting = writers.into_iter().filter(|&(reg, _)| reg != flags || flags_live_out);
+    let lasting = writers.into_iter().filter(|&(reg, _)| Some(reg) != flags || flags_live_out);
     flow.extend(lasting.map(|(reg, writer)| ((None, reg), Some(writer))));
     flow
 }

@@ -52,7 +52,8 @@ impl Clock {
 
     pub fn advance_to(&mut self, cycle: u32) {
         if cycle > self.cycle {
-            (self.cycle, self.issued) = (cycle, 0);
+            self.cycle = cycle;
+            self.issued = 0;
         }
     }
 
@@ -100,7 +101,9 @@ impl Zone {
         self.pending.clear();
         self.scheduled.clear();
         self.progress.clear();
-        (self.scheduled_latency, self.partner, self.held) = (0, NO_NODE, NO_NODE);
+        self.scheduled_latency = 0;
+        self.partner = NO_NODE;
+        self.held = NO_NODE;
     }
 
     /// Why a released node is not available, apart from the length of the queue.
@@ -155,7 +158,8 @@ impl Zone {
             self.pending.splice(..0, self.available.drain(..));
         }
         loop {
-            let (mut pending, mut soonest) = (std::mem::take(&mut self.pending), None::<u32>);
+            let mut pending = std::mem::take(&mut self.pending);
+            let mut soonest = None::<u32>;
             pending.retain(|&node| {
                 if self.available.len() >= policy.ready_limit {
                     return true;

@@ -124,6 +124,13 @@ impl Exceptions {
         &self.types
     }
 
+    /// The types of the filter that has this selector.
+    pub fn filter(&self, selector: i32) -> impl Iterator<Item = TypeInfo> {
+        let numbers = self.filters[(-1 - selector) as usize..].split_inclusive(|byte| byte & 0x80 == 0);
+        let ids = numbers.map(|bytes| bytes.iter().rev().fold(0, |id, byte| id << 7 | usize::from(byte & 0x7f)));
+        ids.map_while(|id| Some(self.types[id.checked_sub(1)?]))
+    }
+
     /// The exception specification table.
     pub fn filters(&self) -> &[u8] {
         &self.filters

@@ -4,14 +4,13 @@
 //! permission or a hint only costs speed. Ignoring a demand, such as for retpolines, would give another program than the
 //! one asked for. A name that is in no table is one that LLVM ignores too.
 //!
+//! Each target has the table of its own features.
 //! The driver refuses by these tables, and a conformance test compares them with LLVM's own lists.
 
 mod attributes;
-mod features;
 mod metadata;
 
 pub use attributes::{ATTRIBUTES, BUNDLES, CALLEE_ATTRIBUTES};
-pub use features::{AARCH64_FEATURES, X86_FEATURES};
 pub use metadata::{ATTACHMENTS, MODULE_FLAGS, NAMED_METADATA};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +39,7 @@ impl Verdict {
 pub struct Table {
     /// What the names are, as a noun: "module flag".
     pub kind: &'static str,
-    rows: &'static [(Verdict, &'static str)],
+    pub rows: &'static [(Verdict, &'static str)],
 }
 
 impl Table {

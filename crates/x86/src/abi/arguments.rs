@@ -92,7 +92,7 @@ impl Assigner<'_> {
                 PartKind::Int if piece.register_size < 4 => self.take_register(&INT_ARGS),
                 PartKind::Int if self.preserves_none() => self.take_register(&PRESERVE_NONE_INT_ARGS).or(dedicated),
                 PartKind::Int => dedicated.or_else(|| self.take_register(&INT_ARGS)),
-                PartKind::X87 => None,
+                PartKind::Extended => None,
                 _ if self.assignment.vector_regs == VECTOR_ARG_COUNT => None,
                 _ if self.signature.variadic && piece.register_size > 16 => None,
                 _ => {

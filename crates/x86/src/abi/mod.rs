@@ -5,13 +5,13 @@ mod varargs;
 mod vectors;
 
 use limpid_ir::{AttrKind, CallingConv, Types};
-use limpid_lowering::abi::{Abi, Assignment, Location, Part, PartKind, Piece, Signature, VarArgs, pieces};
-use limpid_mc::{PhysReg, RegSet};
+use limpid_lowering::abi::{Abi, Assignment, Location, Part, PartKind, Piece, Signature, VarArgs};
+use limpid_mc::{PhysReg, Preserved, RegSet};
 use limpid_target::{Error, Options};
 pub use vectors::uses_zmm;
 
-use crate::isa::Features;
 use crate::isa::reg::*;
+use crate::isa::{ALL_GPRS, ALL_VECTORS, Features};
 use arguments::Assigner;
 
 /// The System V registers for integer arguments, in order.
@@ -25,8 +25,6 @@ pub const HIGH_HALVES: RegSet = RegSet::range(XMM8, XMM15);
 
 const WIN64_INT_ARGS: [PhysReg; 4] = [RCX, RDX, R8, R9];
 const INT_RESULTS: [PhysReg; 3] = [RAX, RDX, RCX];
-const ALL_INT: RegSet = RegSet::range(RAX, R15);
-const ALL_VECTOR: RegSet = RegSet::range(XMM0, XMM15);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct X86Abi {
@@ -35,22 +33,27 @@ pub struct X86Abi {
     guaranteed_tail_calls: bool,
 }
 
-/// What a callee preserves. Of a vector register, that is the low 128 bits.
-fn callee_saved(conv: CallingConv) -> Result<RegSet, Error> {
-    Ok(match conv {
-        CallingConv::C | CallingConv::X86_64_SYSV | CallingConv::FAST | CallingConv::TAIL => CALLEE_SAVED,
-        CallingConv::COLD => ALL_INT.without(RAX) | ALL_VECTOR,
-        CallingConv::PRESERVE_MOST => ALL_INT.without(R11),
-        CallingConv::PRESERVE_ALL => ALL_INT.without(R11) | ALL_VECTOR,
-        CallingConv::PRESERVE_NONE => RegSet::of(&[RSP, RBP]),
-        CallingConv::WIN64 => CALLEE_SAVED | RegSet::of(&[RDI, RSI]) | RegSet::range(XMM6, XMM15),
-        _ => return Err(Error::unsupported(format!("the calling convention {conv}"))),
-    })
-}
-
 impl X86Abi {
     pub fn new(features: Features, options: &Options) -> X86Abi {
         X86Abi { features, guaranteed_tail_calls: options.guaranteed_tail_calls }
+    }
+
+    fn preserved(&self, conv: CallingConv) -> Result<Preserved, Error> {
+        let all_but = |register| Preserved::whole(ALL_GPRS.without(register));
+        let widest = if self.features.contains(Features::AVX) { 32 } else { 16 };
+        Ok(match conv {
+            CallingConv::C | CallingConv::X86_64_SYSV | CallingConv::FAST | CallingConv::TAIL => {
+                Preserved::whole(CALLEE_SAVED)
+            }
+            CallingConv::COLD => all_but(RAX).with_low_bytes(16, ALL_VECTORS),
+            CallingConv::PRESERVE_MOST => all_but(R11),
+            CallingConv::PRESERVE_ALL => all_but(R11).with_low_bytes(widest, ALL_VECTORS),
+            CallingConv::PRESERVE_NONE => Preserved::whole(RegSet::of(&[RSP, RBP])),
+            CallingConv::WIN64 => {
+                Preserved::whole(CALLEE_SAVED.with(RDI).with(RSI)).with_low_bytes(16, RegSet::range(XMM6, XMM15))
+            }
+            _ => return Err(Error::unsupported(format!("the calling convention {conv}"))),
+        })
     }
 
     /// Fills `places.result`, or returns `false` if the registers do not suffice.
@@ -62,26 +65,22 @@ impl X86Abi {
         let mut ints = 0;
         let mut vectors = 0;
         let mut x87 = 0;
-        let assigned = pieces(types, result.ty, self, |mut piece| {
+        assignment.assign_result(types, result.ty, self, |mut piece, parts| {
             let next = |count: &mut u8| std::mem::replace(count, *count + 1);
             if piece.kind == PartKind::Float && matches!(piece.size, 4 | 8) && vectors >= float_registers(piece.size) {
-                piece.kind = PartKind::X87;
+                piece.kind = PartKind::Extended;
             }
-            let location = match piece.kind {
+            let place = match piece.kind {
                 PartKind::Int if ints < 3 => Location::Reg(INT_RESULTS[usize::from(next(&mut ints))]),
                 PartKind::Float if vectors < float_registers(piece.size) => Location::Reg(xmm(next(&mut vectors))),
                 PartKind::Vector if vectors < 4 => Location::Reg(xmm(next(&mut vectors))),
-                PartKind::X87 if x87 < 2 => Location::X87(next(&mut x87)),
-                _ => return Err(()),
+                PartKind::Extended if x87 < 2 => Location::Special(next(&mut x87)),
+                _ => return None,
             };
             // Unlike an argument, a narrow result is not extended to 32 bits.
-            push_parts(&mut assignment.result, Part::new(piece, location, result.extension(), 1));
-            Ok(())
-        });
-        if assigned.is_err() {
-            assignment.result.clear();
-        }
-        assigned.is_ok()
+            push_parts(parts, Part::new(piece, place, result.extension(), 1));
+            Some(())
+        })
     }
 }
 
@@ -96,8 +95,7 @@ impl Abi for X86Abi {
 
     fn assign(&self, types: &Types, signature: &Signature, assignment: &mut Assignment) -> Result<(), Error> {
         let conv = signature.conv;
-        assignment.preserved = callee_saved(conv)?;
-        assignment.preserves_upper_halves = conv == CallingConv::PRESERVE_ALL && self.features.contains(Features::AVX);
+        assignment.preserved = self.preserved(conv)?;
         let is_in_memory = !self.assign_result(types, signature, assignment);
         let mut assigner = Assigner { abi: self, types, signature, assignment, taken: RegSet::EMPTY };
         assigner.assign_all(is_in_memory)?;
@@ -106,8 +104,7 @@ impl Abi for X86Abi {
         }
         let has_sret = is_in_memory || signature.params.iter().any(|param| param.has(AttrKind::StructRet));
         assignment.returned_pointer = (has_sret && !assignment.preserved.contains(RAX)).then_some(RAX);
-        let pops = conv == CallingConv::TAIL || conv == CallingConv::FAST && self.guaranteed_tail_calls;
-        if pops && !signature.variadic {
+        if signature.callee_pops(self.guaranteed_tail_calls) {
             // With the return address, the arguments fill a multiple of 16 bytes, so tail calls keep the alignment.
             assignment.stack_size = (assignment.stack_size + 8).next_multiple_of(16) - 8;
             assignment.callee_pops = assignment.stack_size;
@@ -115,11 +112,12 @@ impl Abi for X86Abi {
         if self.features.contains(Features::ZMM) {
             let registers = assignment.parts.iter().chain(&assignment.result).filter_map(Part::register);
             assignment.joins_registers = registers.collect::<RegSet>().intersects(HIGH_HALVES);
-            if assignment.joins_registers && assignment.preserved.intersects(HIGH_HALVES) {
+            if assignment.joins_registers && assignment.preserved.registers.intersects(HIGH_HALVES) {
                 return Err(Error::unsupported(format!("a 512-bit register as an argument or result of {conv}")));
             }
         }
-        assignment.preserved -= assignment.result.iter().filter_map(Part::register).collect();
+        assignment.preserved =
+            assignment.preserved.without(assignment.result.iter().filter_map(Part::register).collect());
         Ok(())
     }
 }
@@ -134,7 +132,7 @@ fn push_parts(parts: &mut Vec<Part>, part: Part) {
     let location = match part.location {
         Location::Reg(register) => Location::Reg(PhysReg(register.0 + 8)),
         Location::Stack(offset) => Location::Stack(offset + 32),
-        Location::X87(_) => unreachable!("no vector is on the x87 stack"),
+        Location::Special(_) => unreachable!("no vector is on the x87 stack"),
     };
     parts.extend([Part { piece: low, ..part }, Part { piece: high, location, ..part }]);
 }

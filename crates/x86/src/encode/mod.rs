@@ -8,6 +8,7 @@ mod emit;
 mod fields;
 mod general;
 mod operand;
+mod probes;
 mod tls;
 
 pub(crate) use branch::fixed_jump;
@@ -15,4 +16,5 @@ pub use branch::{PADDING, fill_with_nops};
 pub use emit::Emit;
 pub use general::{encode, encode_written};
 pub use operand::{Mem, Modifier, Operand, Symbol};
+pub use probes::lower_stack_pointer;
 pub(crate) use tls::tls_descriptor_call;

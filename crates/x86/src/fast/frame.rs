@@ -4,7 +4,7 @@ use super::branch::Test;
 use super::moves::align_down;
 use super::operand::frame;
 use super::{SCRATCH, Selector, X86Fast};
-use crate::encode::{Emit, Mem, Modifier, Symbol};
+use crate::encode::{Emit, Mem, Modifier, Symbol, lower_stack_pointer};
 use crate::isa::reg::{RAX, RBP, RSP, dwarf_number};
 use crate::isa::{Cond, op::*};
 use limpid_fast::{Callee, FastTarget};
@@ -51,7 +51,7 @@ pub fn prologue(s: &mut Selector) {
     if size != 0 && is_lowered_in_steps(s) {
         s.code.rm(LEA64r, SCRATCH, Mem::at(RSP, (size as i32).wrapping_neg()));
         s.code.ri(AND64ri32, SCRATCH, -(align.bytes().clamp(16, 1 << 31) as i64));
-        lower_stack_pointer(s);
+        lower_stack_pointer(s.code, SCRATCH, s.target.probe_interval);
     } else if size != 0 {
         s.code.ri(SUB64ri32, RSP, size as i64);
     }
@@ -80,28 +80,12 @@ fn moves_stack_pointer(s: &mut Selector) -> bool {
     s.frame().has_dynamic_allocas || is_lowered_in_steps(s)
 }
 
-/// Moves the stack pointer down to the scratch register, touching each page on the way if the function asks for that.
-fn lower_stack_pointer(s: &mut Selector) {
-    let touch = |s: &mut Selector| s.code.mr(TEST32mr, Mem::at(RSP, 0), RSP);
-    if let Some(interval) = s.target.probe_interval {
-        let again = s.code.here();
-        touch(s);
-        s.code.ri(SUB64ri32, RSP, interval as i64);
-        s.code.rr(CMP64rr, RSP, SCRATCH);
-        s.code.jcc(Cond::A, again);
-    }
-    s.code.rr(MOV64rr, RSP, SCRATCH);
-    if s.target.probe_interval.is_some() {
-        touch(s);
-    }
-}
-
 pub fn grow_stack(s: &mut Selector, size: PhysReg, align: Align, outgoing: i32) {
     s.code.r(NEG64r, size);
     s.code.rm(LEA64r, size, Mem::indexed(RSP, size, 1, outgoing));
     align_down(s, size, align);
     s.code.rm(LEA64r, SCRATCH, Mem::at(size, -outgoing));
-    lower_stack_pointer(s);
+    lower_stack_pointer(s.code, SCRATCH, s.target.probe_interval);
 }
 
 /// Takes down the frame, and then leaves the function by `exit`. `is_final` says that the frame will not grow.

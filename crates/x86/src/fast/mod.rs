@@ -17,6 +17,7 @@ mod x87;
 use crate::abi::X86Abi;
 use crate::encode::Emit;
 use crate::isa::{Features, op, reg::*};
+use crate::machine::X86Target;
 use branch::Test;
 use limpid_fast::{Address, Callee, Class, FastTarget, Registers, Selected, Source, WordOp};
 use limpid_ir::{
@@ -24,6 +25,7 @@ use limpid_ir::{
     Value,
 };
 use limpid_lowering::abi::{Abi, Part, SavedRegister};
+use limpid_machine::target::Target as _;
 use limpid_mc::code::Label;
 use limpid_mc::{PhysReg, RegSet};
 use limpid_object::Target;
@@ -62,7 +64,7 @@ impl X86Fast {
             abi,
             usable,
             probe_interval: options.probe_interval(attrs),
-            marks_entry: options.marks_entry(attrs),
+            marks_entry: options.marks_landings(attrs) && X86Target { features }.marks_entry(attrs),
             has_red_zone: !attrs.has(AttrKind::NoRedZone)
                 && options.probe_interval(attrs).is_none_or(|it| it > frame::RED_ZONE),
             releases: Vec::new(),

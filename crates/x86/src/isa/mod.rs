@@ -1,6 +1,8 @@
 //! The instruction set: registers, conditions, features, and the table that `table/*.tbl` compiles to.
 
+mod banks;
 mod cond;
+mod demands;
 mod features;
 mod kind;
 pub mod reg;
@@ -24,3 +26,5 @@ pub mod op {
 
 /// The prefix that exempts an indirect branch from tracking.
 pub const NOTRACK: u8 = 0x3E;
+pub use banks::{ALL_GPRS, ALL_VECTORS, REGISTERS, bank, class};
+pub use demands::FEATURE_DEMANDS;

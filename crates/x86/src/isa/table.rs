@@ -1,8 +1,8 @@
 //! The compiled instruction table: for each opcode, its description, its encoding and its spelling.
 
-use limpid_mc::{Fold, InstrDesc, InstrTable, Opcode, PhysReg, RegClass, Role, SchedClass};
+use limpid_mc::{Fold, InstrDesc, InstrTable, Opcode, PhysReg, Role, SchedClass};
 
-use super::{Features, Kind, Slot, op};
+use super::{Features, Kind, Slot, class, op};
 
 include!(concat!(env!("OUT_DIR"), "/table.rs"));
 

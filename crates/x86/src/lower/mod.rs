@@ -218,9 +218,11 @@ impl Lowering for X86Lowering {
         intrinsics::Call { features: self.features, dag, name, chain, arguments, results }.lower()
     }
 
-    fn pop_x87(&self, dag: &mut Dag, chain: &mut Val) -> Result<Val, Error> {
+    /// The special locations are those of the x87 stack, which holds any float in 80 bits.
+    fn receive_special(&self, dag: &mut Dag, chain: &mut Val, vt: Vt) -> Result<Val, Error> {
         self.require_x87()?;
-        Ok(x87::pop(dag, chain, Vt::F80))
+        let value = x87::pop(dag, chain, Vt::F80);
+        Ok(if vt == Vt::F80 { value } else { dag.node(Op::FP_ROUND, vt, &[value]) })
     }
 
     /// `movabs $function, %r11; movabs $nest, %r10; jmp *%r11`.
@@ -233,8 +235,9 @@ impl Lowering for X86Lowering {
         }
     }
 
-    fn push_x87(&self, dag: &mut Dag, chain: &mut Val, value: Val) -> Result<(), Error> {
+    fn send_special(&self, dag: &mut Dag, chain: &mut Val, value: Val) -> Result<(), Error> {
         self.require_x87()?;
+        let value = if dag.vt(value) == Vt::F80 { value } else { dag.node(Op::FP_EXTEND, Vt::F80, &[value]) };
         x87::push(dag, chain, value);
         Ok(())
     }

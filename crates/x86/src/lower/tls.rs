@@ -1,7 +1,7 @@
 //! Thread-local variables, in the four models of the ELF ABI.
 
 use limpid_dag::{Dag, NodeFlags, NodeId, Op, Site, TlsModel, Val, Vt};
-use limpid_mc::RegSet;
+use limpid_mc::{Preserved, RegSet};
 use smallvec::smallvec;
 
 use super::nodes;
@@ -13,7 +13,11 @@ const DESCRIPTOR: u64 = 4;
 fn through_descriptor(dag: &mut Dag, global: u32) -> Val {
     let callee = dag.intern(nodes::TLS_CALLEE, &[Vt::PTR], &[], DESCRIPTOR, global, NodeFlags::empty()).value();
     // The ABI has the vector registers preserved too, but glibc before 2.40 may change them.
-    let site = Site { outputs: smallvec![reg::RAX], preserved: RegSet::range(reg::RCX, reg::R15), ..Site::default() };
+    let site = Site {
+        outputs: smallvec![reg::RAX],
+        preserved: Preserved::whole(RegSet::range(reg::RCX, reg::R15)),
+        ..Site::default()
+    };
     let offset = dag.site_node(Op::CALL, &[Vt::PTR, Vt::CHAIN], &[Val::ENTRY, callee], site).value();
     let thread = dag.node(Op::THREAD_POINTER, Vt::PTR, &[]);
     dag.binary(Op::ADD, thread, offset)
@@ -29,7 +33,7 @@ pub fn address(dag: &mut Dag, node: NodeId, uses_descriptors: bool) -> Val {
             return through_descriptor(dag, global);
         }
         let callee = about_global(dag, nodes::TLS_CALLEE);
-        let preserved = RegSet::of(&[reg::RBX, reg::RSP, reg::RBP, reg::R12, reg::R13, reg::R14, reg::R15]);
+        let preserved = Preserved::whole(crate::abi::CALLEE_SAVED);
         let site = Site { outputs: smallvec![reg::RAX], preserved, ..Site::default() };
         dag.site_node(Op::CALL, &[Vt::PTR, Vt::CHAIN], &[Val::ENTRY, callee], site).value()
     } else {

@@ -4,7 +4,7 @@ use limpid_ir::AttrKind;
 use limpid_lowering::libcalls::Libcall;
 use limpid_machine::passes::{Emitter, FromMachine};
 use limpid_mc::{InstrFlags, Opcode, PhysReg};
-use limpid_mir::{Address, AsmArgument, Base, MInst, Operand, Reg, Via};
+use limpid_mir::{Address, Base, MInst, Operand, Reg, Via};
 use limpid_object::CfiOp;
 use limpid_target::Error;
 
@@ -21,7 +21,8 @@ const MAX_UNROLLED_PROBES: i64 = 4;
 
 pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
     let function = emitter.function;
-    let (opcode, operands) = (function[inst].opcode, function.operands(inst));
+    let opcode = function[inst].opcode;
+    let operands = function.operands(inst);
     if function[inst].is(InstrFlags::PSEUDO) {
         return pseudo(target, emitter, inst);
     }
@@ -48,7 +49,8 @@ pub(super) fn instruction(target: X86Target, emitter: &mut Emitter, inst: MInst)
 
 /// Whether `inst` is an indirect branch whose target bears no mark: one in a jump table, or a `nocf_check` callee.
 fn is_untracked(emitter: &Emitter, inst: MInst) -> bool {
-    let (function, scope) = (emitter.function, emitter.scope);
+    let function = emitter.function;
+    let scope = emitter.scope;
     let data = &function[inst];
     if !matches!(data.opcode, op::CALL64r | op::CALL64m | op::TAILJMPr64 | op::TAILJMPm64) {
         return data.is(InstrFlags::INDIRECT) && function[function.block_of(inst)].jump_table.is_some();
@@ -74,7 +76,8 @@ fn common(emitter: &mut Emitter, opcode: Opcode, operands: &[Operand]) -> Option
         }
         (_, _, [first, second]) => match (first.slot, operand(first)?, second.slot, operand(second)?) {
             (Slot::Reg, reg, Slot::Rm, &Operand::Mem(address)) | (Slot::Rm, &Operand::Mem(address), Slot::Reg, reg) => {
-                let (reg, mem) = (register(reg)?, Mem::from_address(emitter, address));
+                let reg = register(reg)?;
+                let mem = Mem::from_address(emitter, address);
                 if first.slot == Slot::Reg {
                     emitter.buffer.rm(opcode, reg, mem)
                 } else {
@@ -124,7 +127,8 @@ impl FromMachine for Mem {
         let segment = [None, Some(FS), Some(GS)][usize::from(address.mode)];
         let mut mem = Mem { base, segment, ..Mem::absolute(address.disp) };
         if let Some(index) = address.index {
-            (mem.index, mem.scale) = (Some(index.allocated()), address.scale);
+            mem.index = Some(index.allocated());
+            mem.scale = address.scale;
             // The stack pointer cannot be an index, and `rbp` or `r13` as a base costs a byte.
             if mem.scale == 1 && (mem.index == Some(RSP) || mem.disp == 0 && base.is_some_and(|base| base.0 & 7 == 5)) {
                 std::mem::swap(&mut mem.base, &mut mem.index);
@@ -132,7 +136,8 @@ impl FromMachine for Mem {
         }
         if let Some(named) = address.symbol {
             let (symbol, offset) = emitter.symbol::<Mem>(named);
-            (mem.symbol, mem.disp) = (Some(symbol), mem.disp.wrapping_add(offset as i32));
+            mem.symbol = Some(symbol);
+            mem.disp = mem.disp.wrapping_add(offset as i32);
         }
         mem
     }
@@ -165,12 +170,13 @@ fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), E
             let variable = encode::Mem::from_address(emitter, address).symbol.expect("a descriptor has a symbol");
             encode::tls_descriptor_call(emitter.buffer, variable);
         }
-        (Opcode::STACK_PROBE, &[Imm(bytes), Imm(depth), Imm(interval)]) => probe_frame(emitter, bytes, depth, interval),
+        (Opcode::STACK_PROBE, &[Imm(bytes), Imm(depth), Imm(interval), Imm(0)]) => {
+            probe_frame(emitter, bytes, depth, interval)
+        }
         (Opcode::STACK_PROBE, &[Imm(bytes), _, Imm(interval), Imm(align)]) => {
             let size = prologue_scratch(emitter);
             emitter.buffer.mov_imm(size, bytes);
             allocate(emitter, size, align, 0, interval);
-            emitter.buffer.mi(op::OR64mi32, encode::Mem::at(RSP, 0), 0);
         }
         (Opcode::DYN_ALLOCA, &[Def(to), size, Imm(align), Imm(outgoing), Imm(interval)]) => {
             match size {
@@ -178,7 +184,7 @@ fn pseudo(target: X86Target, emitter: &mut Emitter, inst: MInst) -> Result<(), E
                 Imm(size) => emitter.buffer.mov_imm(to.allocated(), size),
                 _ => {}
             }
-            allocate(emitter, to.allocated(), align.max(16), outgoing, interval);
+            allocate(emitter, to.allocated(), align, outgoing, interval);
         }
         (Opcode::INLINEASM, _) => return inline_asm(emitter, inst),
         _ => return Err(Error::internal(format!("{} has no encoding", function.desc(inst).name))),
@@ -233,34 +239,23 @@ fn allocate(emitter: &mut Emitter, register: PhysReg, align: i64, outgoing: i64,
     buffer.r(op::NEG64r, register);
     buffer.rm(op::LEA64r, register, Mem::indexed(RSP, register, 1, outgoing as i32));
     buffer.ri(op::AND64ri32, register, -align);
-    if interval != 0 {
-        // Steps down while a page is left, with the register raised by a page for the comparison.
-        buffer.ri(op::ADD64ri32, register, interval - outgoing);
-        let (again, done) = (buffer.here(), buffer.new_label());
-        buffer.mi(op::OR64mi32, Mem::at(RSP, 0), 0);
-        buffer.rr(op::CMP64rr, RSP, register);
-        buffer.jcc_short(Cond::B, done);
-        buffer.ri(op::SUB64ri32, RSP, interval);
-        buffer.jmp(again);
-        buffer.bind(done);
-        buffer.ri(op::SUB64ri32, register, interval - outgoing);
+    if interval == 0 {
+        return buffer.rm(op::LEA64r, RSP, Mem::at(register, -outgoing as i32));
     }
-    buffer.rm(op::LEA64r, RSP, Mem::at(register, -outgoing as i32));
+    buffer.ri(op::SUB64ri32, register, outgoing);
+    encode::lower_stack_pointer(buffer, register, Some(interval as u64));
+    buffer.ri(op::ADD64ri32, register, outgoing);
 }
 
 fn inline_asm(emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
-    let (function, operands) = (emitter.function, emitter.function.operands(inst));
-    let index = operands.last().and_then(Operand::imm).expect("assembly ends with its index");
-    let asm = &function.inline_asm[index as usize];
-    let argument = |argument: &AsmArgument| match &operands[usize::from(argument.operand)] {
+    let (asm, arguments) = emitter.assembly(inst, |emitter, operand, size| match operand {
         &Operand::Block(block) => AsmOperand::Label(emitter.label(block)),
         operand => match emitter.operand::<Mem>(operand) {
-            encode::Operand::Reg(register) => AsmOperand::Reg(register, argument.size),
+            encode::Operand::Reg(register) => AsmOperand::Reg(register, size),
             encode::Operand::Imm(value) => AsmOperand::Imm(value),
             encode::Operand::Mem(mem) => AsmOperand::Mem(mem),
             encode::Operand::Symbol(symbol, offset) => AsmOperand::Symbol(symbol, offset),
         },
-    };
-    let arguments: Vec<_> = asm.arguments.iter().map(argument).collect();
+    });
     assemble_inline(emitter.buffer, &asm.template, &arguments, asm.intel_syntax)
 }

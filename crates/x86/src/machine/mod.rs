@@ -1,7 +1,7 @@
 //! What the machine IR passes need to know of x86-64.
 
+mod cmov_conversion;
 mod encode;
-mod expand;
 mod frame;
 mod models;
 mod peephole;
@@ -9,33 +9,26 @@ mod upper_halves;
 pub(crate) mod zmm;
 
 use cranelift_entity::packed_option::PackedOption;
-use limpid_machine::passes::{Context, Emitter, FrameLayout};
+use limpid_ir::{AttrKind, AttrSet};
+use limpid_machine::TargetPass;
+use limpid_machine::passes::{Context, Emitter, FrameLayout, TargetFrame, swap_by_xor};
 use limpid_machine::sched::CpuModel;
-use limpid_machine::target::{ConditionalMove, Target};
+use limpid_machine::target::Target;
 use limpid_mc::code::{CodeBuffer, Label, Padding};
-use limpid_mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegClass, RegSet, Registers};
+use limpid_mc::{InstrFlags, InstrTable, Opcode, PhysReg, RegisterInfo};
 use limpid_mir::{Address, MInst, MachineFunction, Operand, Reg, RegData};
 use limpid_target::{Error, Landing};
 
 use crate::encode::{Emit, PADDING};
 use crate::isa::reg::*;
-use crate::isa::{Features, INSTRS, op};
+use crate::isa::{Features, INSTRS, REGISTERS, bank, op};
 
-pub static REGISTERS: Registers = Registers {
-    allocation_order: [
-        &[RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, R14, R15, R12, R13, RBP],
-        &[XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7, XMM8, XMM9, XMM10, XMM11, XMM12, XMM13, XMM14, XMM15],
-    ],
-    classes: [RegSet::range(RAX, R15), RegSet::range(XMM0, XMM15)],
-    stack_pointer: RSP,
-    frame_pointer: RBP,
-    flags: EFLAGS,
-    names: &[
-        "rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
-        "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12",
-        "xmm13", "xmm14", "xmm15", "eflags",
-    ],
-};
+pub static PASSES: [TargetPass; 4] = [
+    TargetPass::optional("x86-cmov-conversion", "stack-coloring", cmov_conversion::run),
+    TargetPass::required("x86-split-zmm-arguments", "postrapseudos", zmm::split_arguments),
+    TargetPass::required("x86-issue-vzeroupper", "postrapseudos", upper_halves::clear_before_calls),
+    TargetPass::optional("peephole-opt", "postrapseudos", peephole::run),
+];
 
 /// x86-64 with one function's features.
 #[derive(Clone, Copy)]
@@ -43,23 +36,18 @@ pub struct X86Target {
     pub features: Features,
 }
 
-/// An empty function for x86-64's instructions.
-pub fn new_function() -> MachineFunction {
-    MachineFunction::new(INSTRS, EFLAGS)
-}
-
 impl X86Target {
     /// The opcodes that load and store a register's bytes.
     fn memory_moves(self, data: RegData) -> (Opcode, Opcode) {
-        let (load, store) = match (data.class, data.size) {
-            (RegClass::Int, 1) => (op::MOVZX32rm8, op::MOV8mr),
-            (RegClass::Int, 2) => (op::MOVZX32rm16, op::MOV16mr),
-            (RegClass::Int, 4) => (op::MOV32rm, op::MOV32mr),
-            (RegClass::Int, _) => (op::MOV64rm, op::MOV64mr),
-            (RegClass::Vector, ..=4) => (op::MOVSSrm, op::MOVSSmr),
-            (RegClass::Vector, 8) => (op::MOVSDrm, op::MOVSDmr),
-            (RegClass::Vector, 16) => (op::MOVAPSrm, op::MOVAPSmr),
-            (RegClass::Vector, _) => (op::VMOVUPSYrm, op::VMOVUPSYmr),
+        let (load, store) = match (data.bank, data.size) {
+            (bank::GPR, 1) => (op::MOVZX32rm8, op::MOV8mr),
+            (bank::GPR, 2) => (op::MOVZX32rm16, op::MOV16mr),
+            (bank::GPR, 4) => (op::MOV32rm, op::MOV32mr),
+            (bank::GPR, _) => (op::MOV64rm, op::MOV64mr),
+            (_, ..=4) => (op::MOVSSrm, op::MOVSSmr),
+            (_, 8) => (op::MOVSDrm, op::MOVSDmr),
+            (_, 16) => (op::MOVAPSrm, op::MOVAPSmr),
+            (_, _) => (op::VMOVUPSYrm, op::VMOVUPSYmr),
         };
         (self.features.form_of(load), self.features.form_of(store))
     }
@@ -81,8 +69,12 @@ impl Target for X86Target {
         INSTRS
     }
 
-    fn registers(&self) -> &'static Registers {
+    fn registers(&self) -> &'static RegisterInfo {
         &REGISTERS
+    }
+
+    fn passes(&self) -> &'static [TargetPass] {
+        &PASSES
     }
 
     fn cpu_models(&self) -> &'static [CpuModel] {
@@ -99,27 +91,6 @@ impl Target for X86Target {
             invert_condition(&mut function.operands_mut(branch)[1]);
         }
         is_conditional
-    }
-
-    fn converts_moves_to_branches(&self) -> bool {
-        true
-    }
-
-    fn as_conditional_move(&self, function: &MachineFunction, inst: MInst) -> Option<ConditionalMove> {
-        let (op::CMOV16rr | op::CMOV32rr | op::CMOV64rr, &[result, first, second, Operand::Imm(code)]) =
-            (function[inst].opcode, function.operands(inst))
-        else {
-            return None;
-        };
-        let [result, first, second] = [result, first, second].map(|it| it.reg().filter(|reg| reg.is_virtual()));
-        let (if_false, if_true) = if code & 1 == 0 { (first?, second?) } else { (second?, first?) };
-        Some(ConditionalMove {
-            result: result?,
-            if_true,
-            if_false,
-            condition: Operand::Imm(code & !1),
-            branch: op::JCC_1,
-        })
     }
 
     fn load(&self, to: Reg, data: RegData, address: Address) -> (Opcode, [Operand; 2]) {
@@ -151,10 +122,6 @@ impl Target for X86Target {
         Some((function.operands(inst)[0], function.operands(inst)[1], size))
     }
 
-    fn dwarf_number(&self, register: PhysReg) -> u16 {
-        dwarf_number(register)
-    }
-
     fn is_commutable(&self, function: &MachineFunction, inst: MInst) -> bool {
         let operands = function.operands(inst);
         let first = operands.iter().take_while(|operand| operand.def().is_some()).count();
@@ -165,7 +132,8 @@ impl Target for X86Target {
     fn commute(&self, function: &mut MachineFunction, inst: MInst) {
         let inverts = is_conditional_move(function[inst].opcode);
         let first = function.operands(inst).iter().take_while(|operand| operand.def().is_some()).count();
-        let (a, b) = (function.reg_at(inst, first), function.reg_at(inst, first + 1));
+        let a = function.reg_at(inst, first);
+        let b = function.reg_at(inst, first + 1);
         let operands = function.operands_mut(inst);
         operands[first].set_reg(b);
         operands[first + 1].set_reg(a);
@@ -194,25 +162,37 @@ impl Target for X86Target {
         (function.reg_at(inst, 0) == function.reg_at(inst, 1) && bytes <= size).then_some(opcode)
     }
 
-    fn absorb_copy(&self, function: &mut MachineFunction, copy: MInst, _size: i64) -> bool {
+    fn absorb_copy(&self, function: &mut MachineFunction, copy: MInst) -> bool {
         peephole::absorb_copy(*self, function, copy)
     }
 
-    fn polish(&self, cx: &mut Context) {
-        peephole::polish(*self, cx);
-    }
-
-    fn expand_selected(&self, cx: &mut Context) -> Result<(), Error> {
-        expand::selected(*self, cx.function);
-        Ok(())
+    fn finalize_lowering(&self, cx: &mut Context) {
+        if self.features.contains(Features::AVX) {
+            upper_halves::mark_wide_arguments(cx.function);
+        }
     }
 
     fn lower_frame(&self, cx: &mut Context, layout: &FrameLayout) -> Result<(), Error> {
-        frame::lower(*self, cx, layout)
+        frame::Frame::new(*self, cx, layout).lower(cx)
     }
 
-    fn expand_allocated(&self, cx: &mut Context) {
-        expand::allocated(*self, cx);
+    fn copy_opcode(&self, to: PhysReg, _from: PhysReg, size: Option<i64>) -> Opcode {
+        match (is_gpr(to), size) {
+            (true, Some(..=4)) => op::MOV32rr,
+            (true, _) => op::MOV64rr,
+            (false, Some(17..)) => op::VMOVAPSYrr,
+            (false, _) => self.features.form_of(op::MOVAPSrr),
+        }
+    }
+
+    fn expand_swap(&self, function: &mut MachineFunction, swap: MInst) {
+        match *function.operands(swap) {
+            [first @ Operand::Def(reg), second, a, b, _] if is_gpr(reg.allocated()) => {
+                function.replace(swap, op::XCHG64rr, &[first, second, a, b])
+            }
+            [.., Operand::Imm(32)] => swap_by_xor(function, swap, op::VXORPSYrr),
+            _ => swap_by_xor(function, swap, self.features.form_of(op::XORPSrr)),
+        }
     }
 
     fn encode(&self, emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
@@ -221,6 +201,11 @@ impl Target for X86Target {
 
     fn encode_jump(&self, buffer: &mut CodeBuffer, to: Label) {
         buffer.jmp(to);
+    }
+
+    /// One that is `nocf_check` may be reached only by `notrack`.
+    fn marks_entry(&self, attrs: &AttrSet) -> bool {
+        !attrs.has(AttrKind::NoCfCheck)
     }
 
     /// A jump through a table is not tracked.

@@ -53,7 +53,7 @@ pub static MODELS: [CpuModel; 4] = [
 fn generic(class: SchedClass) -> Cost {
     let (latency, resource, cycles) = match class {
         None => (0, ALU, 0),
-        Move | Alu | Lea | Shift | Select | Branch | Call => (1, ALU, 1),
+        Move | Alu | Address | Shift | Select | Branch | Call => (1, ALU, 1),
         BitCount | Mul => (3, MULTIPLIER, 1),
         Div32 => (20, DIVIDER, 8),
         Div64 => (30, DIVIDER, 16),

@@ -65,7 +65,8 @@ fn as_address(function: &MachineFunction, inst: MInst, input: Reg) -> Option<(li
 
 /// `add a, b; mov c, a` with `a` dead becomes `add b, a` if `c` is `b`, and else `lea c, [a + b]`.
 pub(super) fn absorb_copy(target: X86Target, function: &mut MachineFunction, copy: MInst) -> bool {
-    let (to, from) = (function.reg_at(copy, 0), function.reg_at(copy, 1));
+    let to = function.reg_at(copy, 0);
+    let from = function.reg_at(copy, 1);
     let Some(inst) = function.previous(copy) else { return false };
     if !matches!(*function.operands(inst), [Operand::Def(result), Operand::Tied(..), ..] if result == from) {
         return false;
@@ -83,20 +84,23 @@ pub(super) fn absorb_copy(target: X86Target, function: &mut MachineFunction, cop
     true
 }
 
-pub(super) fn polish(target: X86Target, cx: &mut Context) {
+pub(super) fn run(cx: &mut Context) {
+    let target: X86Target = cx.target_as();
     let function = &mut *cx.function;
     // A bit for each block's number, modulo 64: set if it may extend a byte.
-    let (mut extends, bit) = (0u64, |block: MBlock| 1 << (block.as_u32() % 64));
+    let mut extends = 0u64;
+    let bit = |block: MBlock| 1 << (block.as_u32() % 64);
     for at in 0..function.layout.len() {
         let block = function.layout[at];
         keep_test_beside_branch(function, block);
-        let (mut previous, mut are_flags_live) = (function.last(block), false);
+        let mut previous = function.last(block);
+        let mut are_flags_live = false;
         while let Some(inst) = previous {
             if !are_flags_live {
                 shorten(function, inst);
             }
             previous = function.previous(inst);
-            if !cx.traits.optimize_for_size {
+            if !cx.info.optimize_for_size {
                 break_false_dependence(target, function, inst);
             }
             let data = &function[inst];
@@ -153,7 +157,7 @@ fn reuse_comparison(function: &mut MachineFunction, above: MBlock, block: MBlock
     if let Some(first) = function.previous(branch).filter(is_comparison)
         && function[first].opcode == function[second].opcode
         && function.operands(first) == function.operands(second)
-        && function.touched(first).writes == 0
+        && function.defs_and_uses(first).writes.is_empty()
     {
         function.remove(second);
         function.substitutions.push(Substitution::Shared { kept: first, removed: second });
@@ -231,7 +235,9 @@ fn keep_test_beside_branch(function: &mut MachineFunction, block: MBlock) {
     let Some(branch) = function.first_terminator(block).filter(|&branch| function[branch].opcode == op::JCC_1) else {
         return;
     };
-    let (mut read, mut written, mut stores) = (RegSet::EMPTY, RegSet::EMPTY, false);
+    let mut read = RegSet::EMPTY;
+    let mut written = RegSet::EMPTY;
+    let mut stores = false;
     let mut at = function.previous(branch);
     for distance in 0..8 {
         let Some(inst) = at else { return };

@@ -1,41 +1,21 @@
-//! The upper halves of the 256-bit registers. No call is trusted to keep them, and `vzeroupper` clears them before
-//! control leaves code that has used them, which would slow SSE code down.
+//! The upper halves of the 256-bit registers, which `vzeroupper` clears before control leaves code that has used them,
+//! since they would slow SSE code down.
 
-use limpid_mc::{InstrFlags, Opcode, RegClass, RegSet};
-use limpid_mir::{MBlock, MInst, MachineFunction, Operand, Reg};
+use limpid_machine::passes::Context;
+use limpid_mc::{InstrFlags, Opcode};
+use limpid_mir::{MBlock, MInst, MachineFunction, Operand};
 
-use super::REGISTERS;
-use crate::isa::{Kind, Row, op};
+use super::X86Target;
+use crate::isa::{ALL_VECTORS, Features, Kind, Row, op};
 
 /// An operand that means nothing else, on a call or a return that passes a 256-bit register.
 const PASSES_WIDE: Operand = Operand::Clobbers([0; 2]);
 
-/// Some conventions keep 128 bits of a vector register. A function with more in one, of its own or of its caller's,
-/// must take the register for lost. Even a `preserve_all` callee keeps more only if it was compiled with AVX.
-pub(super) fn clobber_kept_halves(function: &mut MachineFunction) {
-    let is_wide = |index| function[Reg::from_index(index)].size == 32;
-    if !function.frame.preserves_upper_halves && !(0..function.reg_count()).any(is_wide) {
-        return;
-    }
-    let vectors = REGISTERS.classes[RegClass::Vector.index()];
-    for at in 0..function.layout.len() {
-        let mut next = function.first(function.layout[at]);
-        while let Some(inst) = next {
-            next = function.next(inst);
-            if function[inst].is(InstrFlags::CALL) {
-                let operands = function.operands_mut(inst).iter_mut();
-                for operand in operands.filter(|operand| matches!(operand, Operand::Clobbers(_))) {
-                    *operand = Operand::clobbers(operand.clobbered() | vectors);
-                }
-            }
-        }
-    }
-}
-
 /// Marks the calls and returns that need the upper halves, while registers' sizes are still known.
 pub(super) fn mark_wide_arguments(function: &mut MachineFunction) {
     for at in 0..function.layout.len() {
-        let (mut next, mut is_wide) = (function.first(function.layout[at]), false);
+        let mut next = function.first(function.layout[at]);
+        let mut is_wide = false;
         while let Some(inst) = next {
             next = function.next(inst);
             if let Some((to, from)) = function.as_copy(inst) {
@@ -47,7 +27,11 @@ pub(super) fn mark_wide_arguments(function: &mut MachineFunction) {
     }
 }
 
-pub(super) fn clear_before_calls(function: &mut MachineFunction) {
+pub(super) fn clear_before_calls(cx: &mut Context) {
+    if !cx.target_as::<X86Target>().features.contains(Features::AVX) {
+        return;
+    }
+    let function = &mut *cx.function;
     let mut work: Vec<MBlock> = Vec::new();
     for at in 0..function.layout.len() {
         let block = function.layout[at];
@@ -86,11 +70,9 @@ fn is_wide(opcode: Opcode) -> bool {
 }
 
 fn may_clear(function: &MachineFunction, inst: MInst) -> bool {
-    let vectors = REGISTERS.classes[RegClass::Vector.index()];
     let kept = match function[inst].is(InstrFlags::RETURN) {
-        true if function.frame.preserves_upper_halves => vectors,
-        true => RegSet::EMPTY,
-        false => vectors - function.written_registers(inst),
+        true => function.frame.preserved.keeping(32) & ALL_VECTORS,
+        false => ALL_VECTORS - function.written_registers(inst),
     };
     kept.is_empty() && !function.operands(inst).contains(&PASSES_WIDE)
 }

@@ -10,9 +10,10 @@ use limpid_mc::code::CodeBuffer;
 use limpid_mir::{MBlock, Operand, Substitution};
 use limpid_target::Mode;
 
+use super::X86Target;
 use crate::abi::{HIGH_HALVES, X86Abi};
-use crate::isa::op;
 use crate::isa::reg::xmm;
+use crate::isa::{Features, op};
 
 /// How both instructions start, and their length.
 pub const PREFIX: [u8; 2] = [0x62, 0xD3];
@@ -42,12 +43,13 @@ fn put(buffer: &mut CodeBuffer, opcode: u8, high: PhysReg, vvvv: u8) {
     buffer.put_bytes(&[0x85 | (!vvvv & 15) << 3, 0x48, opcode, 0xC0 | number << 3 | number, 1]);
 }
 
-pub(super) fn split_arguments(abi: X86Abi, cx: &mut Context) {
-    if cx.mode == Mode::Snippet || cx.traits.is_naked {
+pub(super) fn split_arguments(cx: &mut Context) {
+    let features = cx.target_as::<X86Target>().features;
+    if !features.contains(Features::ZMM) || cx.mode == Mode::Snippet || cx.info.is_naked {
         return;
     }
     let mut layout = CallLayout::default();
-    layout.of_function(&abi, cx.scope).expect("selection has laid it out before");
+    layout.of_function(&X86Abi::new(features, cx.options), cx.scope).expect("selection has laid it out before");
     cx.function.origin = None;
     for part in &layout.assignment.parts {
         if let Location::Reg(high) = part.location

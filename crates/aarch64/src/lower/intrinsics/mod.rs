@@ -5,13 +5,13 @@
 mod numeric;
 
 use limpid_dag::{Dag, MemRef, Op, Val, Vals, Vt};
-use limpid_mc::{InstrFlags, Opcode, RegClass, Role};
+use limpid_mc::{InstrFlags, Opcode, Role};
 use limpid_target::Error;
 use smallvec::smallvec;
 
 use super::machine;
 use crate::encode::takes_immediate;
-use crate::isa::{Features, desc_of, intrinsic, op};
+use crate::isa::{Features, class, desc_of, intrinsic, op};
 
 pub struct Call<'a> {
     pub features: Features,
@@ -77,8 +77,8 @@ impl Call<'_> {
             let argument = dag.bitcast(argument, vt);
             inputs.push(match role {
                 Role::Imm => dag.target_constant(Vt::I64, dag.as_constant(argument)?),
-                Role::Use(RegClass::Int) | Role::Tied(RegClass::Int) if vt.is_small_int() => argument,
-                Role::Use(RegClass::Vector) | Role::Tied(RegClass::Vector) => match vt {
+                Role::Use(class::GPR) | Role::Tied(class::GPR) if vt.is_small_int() => argument,
+                Role::Use(class::VECTOR | class::LOW_VECTOR) | Role::Tied(class::VECTOR) => match vt {
                     _ if vt.is_vector() => dag.resize_vector(argument, whole(vt).lanes()),
                     Vt::F32 | Vt::F64 => argument,
                     _ => dag.splat(whole(vt), argument),
@@ -93,7 +93,7 @@ impl Call<'_> {
         }
         let &[wanted] = self.results else { return None };
         let vt = as_bits(wanted);
-        let is_lanes = vt.is_vector() || vt.is_int() && defined[0] == Role::Def(RegClass::Vector);
+        let is_lanes = vt.is_vector() || vt.is_int() && defined[0] == Role::Def(class::VECTOR);
         let result = machine(dag, opcode, if is_lanes { whole(vt) } else { vt }, &inputs, &[]);
         let result = match is_lanes {
             true if vt.is_vector() => dag.resize_vector(result, vt.lanes()),

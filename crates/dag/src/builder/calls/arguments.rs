@@ -134,7 +134,7 @@ impl FunctionEntry {
                     site.inputs.insert(0, register);
                     operands.insert(1, carrier);
                 }
-                _ => cx.lowering.push_x87(cx.dag, &mut operands[0], carrier)?,
+                _ => cx.lowering.send_special(cx.dag, &mut operands[0], carrier)?,
             }
         }
         if let Some((register, pointer)) =
@@ -160,7 +160,7 @@ fn receive_part(cx: &mut Builder, part: &Part) -> Result<Val> {
             let address = cx.dag.frame_index(slot);
             Ok(cx.read(address, mem))
         }
-        Location::X87(_) => Err(Error::internal("an argument is on the x87 stack")),
+        Location::Special(_) => Err(Error::internal("an argument is in a special location")),
     }
 }
 

@@ -45,7 +45,7 @@ impl CallLowering {
             // The unwinder restores only what the C convention preserves.
             let unwinder = &mut *cx.libcall_layout;
             unwinder.of_library_call(cx.lowering.conventions(), cx.types, Type::VOID, &[])?;
-            layout.assignment.preserved &= unwinder.assignment.preserved;
+            layout.assignment.preserved = layout.assignment.preserved.intersection(unwinder.assignment.preserved);
         }
         emit(cx, entry, layout, call, data, landing_pad)
     }

@@ -16,7 +16,7 @@ fn piece_type(cx: &Builder, part: &Part) -> Result<Vt> {
     let element = || cx.vt(part.piece.leaf_type).map(Vt::element);
     Ok(match part.piece.kind {
         PartKind::Int => Vt::int(part.piece.bits.into()),
-        PartKind::Float | PartKind::X87 => element()?,
+        PartKind::Float | PartKind::Extended => element()?,
         PartKind::Vector => element()?.vector(part.piece.lanes.into()),
     })
 }
@@ -49,7 +49,7 @@ fn vector_register_type(cx: &Builder, part: &Part) -> Result<Vt> {
         Location::Stack(_) if piece.bytes() <= 8 && !cx.legal_types.contains(piece) => {
             [Vt::int(piece.bytes().next_power_of_two() * 8); 4]
         }
-        Location::X87(_) => [Vt::F80; 4],
+        Location::Special(_) => [piece; 4],
         _ if piece.is_vector() => {
             [wide(piece.element(), 8), wide(piece.element(), 16), wide(piece.element().to_int(), 16), wide(Vt::F64, 16)]
         }
@@ -95,16 +95,15 @@ fn carrier(cx: &mut Builder, leaf: Val, part: &Part) -> Result<Val> {
     if part.piece.has_promoted_lanes() {
         value = cx.dag.anyext_or_trunc(value, travelling_type(cx, part)?);
     }
-    Ok(match (part.location, part.extension) {
+    Ok(match part.extension {
         _ if part.is_indirect => {
             let size = u64::from(part.piece.register_size);
             let (address, mem) = cx.temporary(size, size)?;
             cx.write(value, address, mem.part(cx.dag.vt(value), 0));
             address
         }
-        (Location::X87(_), _) if piece != Vt::F80 => cx.dag.node(Op::FP_EXTEND, carrier, &[value]),
-        (_, Extension::Zero) => cx.dag.zext_or_trunc(value, carrier),
-        (_, Extension::Sign) => cx.dag.sext_or_trunc(value, carrier),
+        Extension::Zero => cx.dag.zext_or_trunc(value, carrier),
+        Extension::Sign => cx.dag.sext_or_trunc(value, carrier),
         _ => operations::reinterpret(cx, value, carrier),
     })
 }
@@ -141,9 +140,6 @@ fn unpack(cx: &mut Builder, mut carrier: Val, part: &Part) -> Result<Val> {
     }
     if vt == piece {
         return Ok(carrier);
-    }
-    if matches!(part.location, Location::X87(_)) {
-        return Ok(cx.dag.node(Op::FP_ROUND, piece, &[carrier]));
     }
     if part.piece.has_promoted_lanes() {
         let wide = operations::reinterpret(cx, carrier, travelling_type(cx, part)?);

@@ -150,7 +150,7 @@ pub fn lower(
 fn init_trampoline(cx: &mut Builder, memory: Value, function: Value, nest: Value) -> Result<()> {
     let trampoline = cx.lowering.trampoline();
     let memory = memory::mem_operand(cx, memory, 1)?;
-    cx.makes_trampoline = true;
+    cx.machine.frame.holds_trampoline = true;
     aggregates::store_value(cx, function, memory, trampoline.function_offset)?;
     aggregates::store_value(cx, nest, memory, trampoline.nest_offset)?;
     for &(offset, vt, bits) in trampoline.code {

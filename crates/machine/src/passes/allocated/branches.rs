@@ -5,7 +5,7 @@ use limpid_mc::InstrFlags;
 use limpid_mir::{MBlock, MachineFunction, Operand};
 
 use crate::passes::Context;
-use crate::passes::normalize::merge_repeated_edges;
+use crate::passes::finalize_isel::merge_repeated_edges;
 
 #[derive(Default)]
 pub struct BranchFolder {
@@ -28,7 +28,8 @@ impl BranchFolder {
     }
 
     fn skip_empty_blocks(&mut self, cx: &mut Context) -> bool {
-        let (function, jump) = (&mut *cx.function, cx.target.jump_opcode());
+        let function = &mut *cx.function;
+        let jump = cx.target.jump_opcode();
         cx.flow.update_graph(function);
         self.forwards.clear();
         self.forwards.resize(function.blocks.len(), None);
@@ -54,7 +55,8 @@ impl BranchFolder {
 
     /// Appends each block to its only predecessor if that only jumps to it, and drops blocks that nothing leads to.
     fn join_blocks(&mut self, cx: &mut Context) {
-        let (function, jump) = (&mut *cx.function, cx.target.jump_opcode());
+        let function = &mut *cx.function;
+        let jump = cx.target.jump_opcode();
         self.counts.clear();
         self.counts.resize(function.blocks.len(), 0);
         function.drop_unreachable(cx.flow);

@@ -22,7 +22,7 @@ const ROUNDS: usize = 3;
 
 /// A block that ends in a jump, a return or nothing.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Ending {
+struct MergeCandidate {
     to: Option<MBlock>,
     /// Hashes of the last instructions, the very last first, so that sorting brings like tails together.
     hashes: [u16; 6],
@@ -31,7 +31,7 @@ struct Ending {
 
 #[derive(Default)]
 pub struct TailMerger {
-    endings: Vec<Ending>,
+    candidates: Vec<MergeCandidate>,
     counts: Vec<u32>,
     /// Instructions that stand for several, and so for no one variable's value.
     shared: Vec<MInst>,
@@ -48,10 +48,10 @@ impl TailMerger {
         if cx.function.layout.len() < 3 {
             return false;
         }
-        self.find_endings(cx);
+        self.find_candidates(cx);
         let fruitful_rounds = (0..ROUNDS).take_while(|_| {
-            self.endings.sort_unstable();
-            (1..self.endings.len()).filter(|&at| self.merge_with_neighbour(cx, at)).count() > 0
+            self.candidates.sort_unstable();
+            (1..self.candidates.len()).filter(|&at| self.merge_with_neighbour(cx, at)).count() > 0
         });
         let merged = fruitful_rounds.count() > 0;
         self.shared.sort_unstable();
@@ -63,8 +63,9 @@ impl TailMerger {
         merged
     }
 
-    fn find_endings(&mut self, cx: &Context) {
-        let (function, jump) = (&*cx.function, cx.target.jump_opcode());
+    fn find_candidates(&mut self, cx: &Context) {
+        let function = &*cx.function;
+        let jump = cx.target.jump_opcode();
         let destination = |block: MBlock| match function[block].successors[..] {
             [] => Some(None),
             [edge] => {
@@ -77,28 +78,30 @@ impl TailMerger {
         let slot = |to: Option<MBlock>| to.map_or(0, |to| to.as_u32() as usize);
         self.counts.clear();
         self.counts.resize(function.blocks.len(), 0);
-        self.endings.clear();
+        self.candidates.clear();
         for &block in &function.layout[1..] {
             if let Some(to) = destination(block).filter(|to| !to.is_some_and(is_dispatch)) {
                 self.counts[slot(to)] += 1;
-                self.endings.push(Ending { to, hashes: [0; 6], block });
+                self.candidates.push(MergeCandidate { to, hashes: [0; 6], block });
             }
         }
-        self.endings.retain_mut(|ending| {
-            self.counts[slot(ending.to)] > 1 && {
-                *ending = describe(function, ending.block, ending.to);
-                ending.hashes[0] != 0
+        self.candidates.retain_mut(|candidate| {
+            self.counts[slot(candidate.to)] > 1 && {
+                *candidate = describe(function, candidate.block, candidate.to);
+                candidate.hashes[0] != 0
             }
         });
     }
 
     fn merge_with_neighbour(&mut self, cx: &mut Context, at: usize) -> bool {
-        let (function, ours) = (&*cx.function, self.endings[at]);
-        let is_alike = |other: &Ending| other.to == ours.to && other.hashes[0] == ours.hashes[0] && ours.hashes[0] != 0;
-        let neighbours = (at.saturating_sub(WINDOW)..at).filter(|&other| is_alike(&self.endings[other]));
-        let lengths = neighbours.map(|other| (common_length(cx, ours.block, self.endings[other].block), other));
+        let function = &*cx.function;
+        let ours = self.candidates[at];
+        let is_alike =
+            |other: &MergeCandidate| other.to == ours.to && other.hashes[0] == ours.hashes[0] && ours.hashes[0] != 0;
+        let neighbours = (at.saturating_sub(WINDOW)..at).filter(|&other| is_alike(&self.candidates[other]));
+        let lengths = neighbours.map(|other| (common_length(cx, ours.block, self.candidates[other].block), other));
         let Some((length, other)) = lengths.max() else { return false };
-        let theirs = self.endings[other];
+        let theirs = self.candidates[other];
         let is_whole = |block| tail(function, block).nth(length).is_none() && !is_pinned(function, block);
         // The block that keeps the tail falls into it, so that should be the more frequent one.
         let mut pair = [(other, theirs.block), (at, ours.block)];
@@ -108,7 +111,7 @@ impl TailMerger {
         let [(kept_at, kept), (cut_at, cut)] = pair;
         let shortest = match function[cut].frequency {
             _ if is_whole(cut) => 1,
-            frequency if frequency > 1.5 && !cx.traits.optimize_for_size => 6,
+            frequency if frequency > 1.5 && !cx.info.optimize_for_size => 6,
             _ if is_whole(kept) && ours.to.is_some() => 1,
             _ => 2,
         };
@@ -145,28 +148,31 @@ impl TailMerger {
         cx.function[shared].frequency += cx.function[cut].frequency;
         cx.observer.count(Counter::NumTailMerge);
         // The shared block stands where later neighbours will look for it.
-        self.endings[kept_at.min(cut_at)] = describe(cx.function, cut, Some(shared));
-        self.endings[kept_at.max(cut_at)] = describe(cx.function, shared, ours.to);
+        self.candidates[kept_at.min(cut_at)] = describe(cx.function, cut, Some(shared));
+        self.candidates[kept_at.max(cut_at)] = describe(cx.function, shared, ours.to);
         if shared != kept {
-            self.endings.push(describe(cx.function, kept, Some(shared)));
+            self.candidates.push(describe(cx.function, kept, Some(shared)));
         }
         true
     }
 }
 
-fn describe(function: &MachineFunction, block: MBlock, to: Option<MBlock>) -> Ending {
+fn describe(function: &MachineFunction, block: MBlock, to: Option<MBlock>) -> MergeCandidate {
     let mut hashes = [0; 6];
     for (hash, inst) in hashes.iter_mut().zip(tail(function, block)) {
         *hash = FxBuildHasher.hash_one((function[inst].opcode, function.operands(inst))) as u16 | 1;
     }
-    Ending { to, hashes, block }
+    MergeCandidate { to, hashes, block }
 }
 
 /// How many instructions both blocks end with, not counting a start that would part the flags from their readers.
 fn common_length(cx: &Context, a: MBlock, b: MBlock) -> usize {
-    let (function, mut length, mut are_flags_live) = (&*cx.function, 0, false);
+    let function = &*cx.function;
+    let mut length = 0;
+    let mut are_flags_live = false;
     for (count, (a, b)) in tail(function, a).zip(tail(function, b)).take(MAX_TAIL).enumerate() {
-        let (data, other) = (&function[a], &function[b]);
+        let data = &function[a];
+        let other = &function[b];
         if data.opcode != other.opcode || data.flags != other.flags || function.operands(a) != function.operands(b) {
             break;
         }

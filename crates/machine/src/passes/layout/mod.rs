@@ -20,15 +20,15 @@ fn edge_frequency(function: &MachineFunction, from: MBlock, to: MBlock) -> f32 {
 
 /// Aligns the blocks that loops often jump back to, unless the padding would often run.
 #[derive(Default)]
-pub struct Aligner {
+pub struct LoopAlignment {
     /// By block: how often it is reached from further down.
     from_below: Vec<f32>,
 }
 
-impl Aligner {
+impl LoopAlignment {
     pub fn run(&mut self, cx: &mut Context) {
         let function = &mut *cx.function;
-        if cx.traits.optimize_for_size || function.layout.len() == 1 {
+        if cx.info.optimize_for_size || function.layout.len() == 1 {
             return;
         }
         self.from_below.clear();

@@ -29,7 +29,7 @@ struct State {
 }
 
 #[derive(Default)]
-pub struct Placer {
+pub struct BlockPlacement {
     /// By block.
     states: Vec<State>,
     /// For the function and then for each loop: the block that became ready last.
@@ -55,13 +55,14 @@ fn list_of(region: Option<Loop>) -> usize {
     region.map_or(0, |cycle| cycle.index() + 1)
 }
 
-impl Placer {
+impl BlockPlacement {
     pub fn run(&mut self, cx: &mut Context) {
         if cx.function.layout.len() <= 2 {
             return;
         }
         cx.flow.update_loops(cx.function);
-        let (function, flow) = (&*cx.function, &*cx.flow);
+        let function = &*cx.function;
+        let flow = &*cx.flow;
         self.classify(function, flow);
         self.ready.clear();
         self.ready.resize(flow.loops.len() + 1, None);
@@ -74,7 +75,7 @@ impl Placer {
             }
         }
         let mut budget = 8 * self.order.len();
-        for range in self.loops.iter().filter(|_| !cx.traits.optimize_for_size) {
+        for range in self.loops.iter().filter(|_| !cx.info.optimize_for_size) {
             let Some(left) = budget.checked_sub(range.len()) else { continue };
             budget = left;
             rotate(function, &mut self.order, range.clone());
@@ -91,7 +92,8 @@ impl Placer {
         self.states.resize(function.blocks.len(), State::default());
         self.states[0].is_warm = true;
         for block in flow.reverse_postorder() {
-            let (edges, cycle) = (&function[block].successors, flow.loops.innermost(block.as_u32()));
+            let edges = &function[block].successors;
+            let cycle = flow.loops.innermost(block.as_u32());
             for edge in edges.iter().filter(|edge| is_forward(flow, block, edge.to)) {
                 let leaves = cycle.is_some_and(|cycle| !flow.loops.contains(cycle, edge.to.as_u32()));
                 let is_cold = edge.weight < if leaves || edges.len() > 2 { COLD_ANYWAY } else { COLD_BRANCH };

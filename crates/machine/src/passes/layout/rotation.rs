@@ -22,9 +22,11 @@ fn branch_cost(function: &MachineFunction, block: MBlock, next: Option<MBlock>) 
 
 /// Rotates `order[range]`, which does not start the function.
 pub fn rotate(function: &MachineFunction, order: &mut [MBlock], range: Range<usize>) {
-    let (before, after) = (order[range.start - 1], order.get(range.end).copied());
+    let before = order[range.start - 1];
+    let after = order.get(range.end).copied();
     let blocks = &mut order[range];
-    let (top, bottom) = (blocks[0], blocks[blocks.len() - 1]);
+    let top = blocks[0];
+    let bottom = blocks[blocks.len() - 1];
     let cost = |block, next| branch_cost(function, block, next);
     let closing = cost(bottom, Some(top)) - cost(bottom, after) - cost(before, Some(top));
     let change = |at: usize| {

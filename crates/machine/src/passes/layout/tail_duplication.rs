@@ -16,8 +16,9 @@ const MAX_BRANCH: usize = 4;
 const EDGE_GROWTH: usize = 256;
 
 pub fn run(cx: &mut Context) {
-    let (function, jump_opcode) = (&mut *cx.function, cx.target.jump_opcode());
-    if cx.traits.optimize_for_size {
+    let function = &mut *cx.function;
+    let jump_opcode = cx.target.jump_opcode();
+    if cx.info.optimize_for_size {
         return;
     }
     let mut budget = (EDGE_GROWTH * function.layout.len()).min(8 * function.layout.len() + (1 << 18));

@@ -13,7 +13,7 @@ use crate::passes::Context;
 const MAX_TABLE: usize = 1024;
 
 #[derive(Default)]
-pub struct Cse {
+pub struct MachineCse {
     renaming: Renaming,
     /// The latest instruction with each hash, and its stretch. A collision only loses a chance.
     table: Vec<(PackedOption<MInst>, u32)>,
@@ -23,7 +23,7 @@ pub struct Cse {
     definitions: Vec<PackedOption<MInst>>,
 }
 
-impl Cse {
+impl MachineCse {
     pub fn run(&mut self, cx: &mut Context) {
         cx.flow.update_graph(cx.function);
         let function = &mut *cx.function;
@@ -97,8 +97,9 @@ impl Cse {
 
 /// Whether the result of `earlier` is there at `inst`, and near enough to be worth using.
 fn reaches(flow: &mut Flow, function: &MachineFunction, earlier: MInst, inst: MInst) -> bool {
-    let (from, to) = (function.block_of(earlier), function.block_of(inst));
-    if from == to || is_trivial(function, inst) {
+    let from = function.block_of(earlier);
+    let to = function.block_of(inst);
+    if from == to || is_as_cheap_as_a_move(function, inst) {
         return from == to;
     }
     flow.update_dominators(function);
@@ -111,7 +112,7 @@ fn is_costly(function: &MachineFunction, inst: MInst) -> bool {
 }
 
 /// Whether making the value again costs no more than copying it.
-pub(super) fn is_trivial(function: &MachineFunction, inst: MInst) -> bool {
+pub(super) fn is_as_cheap_as_a_move(function: &MachineFunction, inst: MInst) -> bool {
     match function.operands(inst) {
         [_] => true,
         [_, Operand::Imm(value)] => i32::try_from(*value).is_ok() || u32::try_from(*value).is_ok(),

@@ -1,8 +1,7 @@
 //! Optimizations of machine IR in SSA form.
 
-pub mod branch_conversion;
 pub mod cse;
-pub mod hoist;
+pub mod licm;
 pub mod sink;
 pub mod stack_coloring;
 

@@ -22,17 +22,18 @@ enum Users {
 }
 
 #[derive(Default)]
-pub struct Sinker {
+pub struct MachineSink {
     /// By virtual register.
     users: Vec<Users>,
     /// By block: its last `PHI`, after which sunk instructions go.
     last_phis: Vec<Option<MInst>>,
 }
 
-impl Sinker {
+impl MachineSink {
     pub fn run(&mut self, cx: &mut Context) {
         cx.flow.update_graph(cx.function);
-        let (function, cfg) = (&mut *cx.function, &cx.flow.cfg);
+        let function = &mut *cx.function;
+        let cfg = &cx.flow.cfg;
         self.users.clear();
         self.users.resize(function.reg_count(), Users::None);
         self.last_phis.clear();
@@ -44,7 +45,9 @@ impl Sinker {
             }
         }
         for block in cx.flow.reverse_postorder().rev() {
-            let (mut previous, mut are_flags_live, mut is_memory_stable) = (function.last(block), false, true);
+            let mut previous = function.last(block);
+            let mut are_flags_live = false;
+            let mut is_memory_stable = true;
             while let Some(inst) = previous {
                 previous = function.previous(inst);
                 let data = function[inst];
@@ -104,7 +107,7 @@ impl Sinker {
         let mut results = function.operands(inst).iter().filter_map(Operand::def);
         !function[inst].has_effects()
             && results.all(|reg| reg.is_virtual() && self.users[reg.index()] == Users::None)
-            && function.facts(inst).implicit.writes == 0
+            && function.facts(inst).implicit.writes.is_empty()
     }
 
     /// `is_next` says whether a block runs straight after `inst`, with no write to memory in between.

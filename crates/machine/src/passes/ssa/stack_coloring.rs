@@ -41,11 +41,11 @@ pub struct StackColoring {
 
 impl StackColoring {
     pub fn run(&mut self, cx: &mut Context) {
-        if !cx.traits.has_lifetime_markers {
+        if !cx.info.has_lifetime_markers {
             return;
         }
         self.take_markers(cx);
-        if cx.mode != Mode::Optimizing || cx.traits.calls_returns_twice {
+        if cx.mode != Mode::Optimizing || cx.info.calls_returns_twice {
             return;
         }
         self.reached.clear();
@@ -69,7 +69,8 @@ impl StackColoring {
         self.points.resize(function.blocks.len(), 0..0);
         let mut point = 0;
         for block in cx.flow.reverse_postorder() {
-            let (first, mut next) = (point, function.first(block));
+            let first = point;
+            let mut next = function.first(block);
             point += 1;
             while let Some(inst) = next {
                 next = function.next(inst);
@@ -88,7 +89,8 @@ impl StackColoring {
 
     /// Finds the points that a start of the object reaches with no other marker on the way.
     fn follow(&mut self, cx: &Context, markers: &[Marker], budget: &mut usize) {
-        let (object, first) = (markers[0].object, self.ranges.len());
+        let object = markers[0].object;
+        let first = self.ranges.len();
         self.work.clear();
         self.work.extend(markers.iter().filter(|marker| marker.starts).map(|marker| (marker.block, marker.point)));
         while let Some((block, point)) = self.work.pop() {

@@ -1,15 +1,16 @@
 //! Follows values through the passes after register allocation, for `-verify-machineinstrs`.
 //!
-//! The allocation checker proves the code as the allocator leaves it. After each later pass, every instruction must still
-//! read the results of the same instructions, and at least as many of their bytes, through whatever copies, spills and
-//! reloads now lie between. A pass that lets one instruction stand for another says so with a [`Substitution`].
+//! The allocation checker proves the code as the allocator leaves it. After each later pass, every instruction must
+//! still read the results of the same instructions, and at least as many of their bytes, through whatever copies,
+//! spills and reloads now lie between. A pass that lets one instruction stand for another says so with a
+//! [`Substitution`].
 
 mod outline;
 mod reaching;
 #[cfg(test)]
 mod tests;
 
-use outline::{Outline, Place, Step};
+use outline::{Location, Outline, Step};
 use reaching::{Classes, Reads, fingerprint};
 
 use limpid_mc::Opcode;
@@ -38,6 +39,19 @@ pub struct ValueFlow {
 }
 
 impl ValueFlow {
+    /// Starts from a function that was read in this form.
+    pub fn resume(cx: &Context, form: Form) -> ValueFlow {
+        let function = &*cx.function;
+        let role = |inst: MInst| match function[inst].opcode == Opcode::COPY || function.is_plain_spill(inst) {
+            true => Role::Moves,
+            false => Role::Computes,
+        };
+        let count = if form == Form::Ssa { 0 } else { function.inst_count() as u32 };
+        let roles: Vec<Role> = (0..count).map(MInst::from_u32).map(role).collect();
+        let outline = (form >= Form::Allocated).then(|| Outline::of(cx, &roles, form));
+        ValueFlow { roles, outline }
+    }
+
     /// To be called after every pass.
     pub fn check(&mut self, cx: &mut Context, form: Form, pass: &str) -> Result<(), Error> {
         if form == Form::Ssa {
@@ -83,19 +97,19 @@ impl ValueFlow {
 struct Fault {
     inst: MInst,
     /// Where it read the value then.
-    place: Place,
+    location: Location,
     /// How many of the value's bytes it still gets.
     width: Option<u8>,
 }
 
 impl Fault {
     fn describe(&self, cx: &Context) -> String {
-        let (text, place) = cx.with_printer(|printer| match self.place {
-            Place::Register(register) => (printer.inst(self.inst), printer.reg(register.into()).to_string()),
-            Place::Slot(slot) => (printer.inst(self.inst), slot.to_string()),
+        let (text, location) = cx.with_printer(|printer| match self.location {
+            Location::Register(register) => (printer.inst(self.inst), printer.reg(register.into()).to_string()),
+            Location::Slot(slot) => (printer.inst(self.inst), slot.to_string()),
         });
         let problem = self.width.map_or("no longer gets".to_owned(), |width| format!("gets only {width} bytes of"));
-        format!("{}: `{text}` {problem} the value that it read from {place}", cx.function.block_of(self.inst))
+        format!("{}: `{text}` {problem} the value that it read from {location}", cx.function.block_of(self.inst))
     }
 }
 
@@ -114,7 +128,8 @@ fn reads_by_class<'a>(outline: &'a Outline, classes: &Classes) -> Vec<Option<(&'
 }
 
 fn compare(before: &Outline, after: &Outline, classes: &Classes) -> Result<(), Fault> {
-    let (wanted, found) = (reads_by_class(before, classes), reads_by_class(after, classes));
+    let wanted = reads_by_class(before, classes);
+    let found = reads_by_class(after, classes);
     for pair in wanted.iter().zip(&found) {
         let (Some((old_step, old_reads)), Some((step, reads))) = pair else { continue };
         let class = classes.leader(step.inst);
@@ -128,7 +143,7 @@ fn compare(before: &Outline, after: &Outline, classes: &Classes) -> Result<(), F
             let alike = candidates.iter().filter_map(|read| read.value).filter(|new| new.sources == value.sources);
             let width = alike.map(|new| new.width).max();
             if width < Some(value.width) {
-                return Err(Fault { inst: step.inst, place: old.place, width });
+                return Err(Fault { inst: step.inst, location: old.location, width });
             }
         }
     }

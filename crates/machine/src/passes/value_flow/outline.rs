@@ -1,6 +1,6 @@
 //! An allocated function, cut down to what its instructions read, write and move.
 
-use limpid_mc::{InstrFlags, Opcode, PhysReg, RegClass, RegSet};
+use limpid_mc::{InstrFlags, Opcode, PhysReg, RegSet};
 use limpid_mir::{Base, FrameObject, MInst, ObjectKind, Operand, Reg};
 use smallvec::SmallVec;
 
@@ -9,7 +9,7 @@ use crate::passes::Context;
 use crate::passes::verify::Form;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Location {
     Register(PhysReg),
     Slot(FrameObject),
 }
@@ -17,7 +17,7 @@ pub enum Place {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Compute,
-    /// Of so many bytes, from the one place that is read to the one that is written.
+    /// Of so many bytes, from the one location that is read to the one that is written.
     Move(u8),
     Swap(u8),
     Undefine,
@@ -29,9 +29,9 @@ pub struct Step {
     pub opcode: Opcode,
     pub kind: Kind,
     pub is_commutable: bool,
-    pub reads: SmallVec<[Place; 4]>,
+    pub reads: SmallVec<[Location; 4]>,
     /// Those that operands name.
-    pub writes: SmallVec<[Place; 2]>,
+    pub writes: SmallVec<[Location; 2]>,
     pub implicit_writes: RegSet,
     pub clobbers: RegSet,
 }
@@ -48,6 +48,7 @@ pub struct Outline {
     pub blocks: Vec<Block>,
     /// Those that may hold something at the entry.
     pub registers: RegSet,
+    pub flags: RegSet,
 }
 
 impl Outline {
@@ -62,8 +63,8 @@ impl Outline {
                 successors: function.successors(block).map(|to| to.as_u32()).collect(),
             };
         }
-        let [integers, vectors] = cx.target.registers().classes;
-        let mut outline = Outline { blocks, registers: integers | vectors };
+        let mut outline =
+            Outline { blocks, registers: function.registers().all(), flags: function.registers().flags_set() };
         if form > Form::Allocated {
             outline.forget_slots();
         }
@@ -73,8 +74,8 @@ impl Outline {
     /// Once slots are addresses, a reload is a load like any other, and an exchange is whatever it expands to.
     pub fn forget_slots(&mut self) {
         for step in self.blocks.iter_mut().flat_map(|block| &mut block.steps) {
-            step.reads.retain(|place| matches!(place, Place::Register(_)));
-            step.writes.retain(|place| matches!(place, Place::Register(_)));
+            step.reads.retain(|location| matches!(location, Location::Register(_)));
+            step.writes.retain(|location| matches!(location, Location::Register(_)));
             step.kind = match step.kind {
                 Kind::Move(_) if step.reads.is_empty() || step.writes.is_empty() => Kind::Compute,
                 Kind::Swap(_) => Kind::Compute,
@@ -91,9 +92,12 @@ impl Step {
 }
 
 fn step(cx: &Context, inst: MInst, role: Role) -> Step {
-    let (function, reserved) = (&*cx.function, cx.traits.reserved);
-    let (data, desc, flags) = (&function[inst], function.desc(inst), function.flags_register());
-    let place = |reg: Reg| reg.as_physical().filter(|&register| !reserved.contains(register)).map(Place::Register);
+    let function = &*cx.function;
+    let reserved = cx.info.reserved;
+    let data = &function[inst];
+    let desc = function.desc(inst);
+    let location =
+        |reg: Reg| reg.as_physical().filter(|&register| !reserved.contains(register)).map(Location::Register);
     let mut step = Step {
         inst,
         opcode: data.opcode,
@@ -106,22 +110,22 @@ fn step(cx: &Context, inst: MInst, role: Role) -> Step {
     };
     let mut has_slot = false;
     for operand in function.operands(inst) {
-        operand.for_each_use(|reg| step.reads.extend(place(reg)));
-        step.writes.extend(operand.def().and_then(place));
+        operand.for_each_use(|reg| step.reads.extend(location(reg)));
+        step.writes.extend(operand.def().and_then(location));
         step.clobbers |= operand.clobbered();
         if let Some(Base::Frame(object)) = operand.address().map(|address| address.base)
             && let slot = function.frame.resolve(object)
             && function.frame.objects[slot].kind == ObjectKind::Spill
         {
             let is_written = data.is(InstrFlags::MAY_STORE) || data.opcode == Opcode::IMPLICIT_DEF;
-            step.reads.extend(data.is(InstrFlags::MAY_LOAD).then_some(Place::Slot(slot)));
-            step.writes.extend(is_written.then_some(Place::Slot(slot)));
+            step.reads.extend(data.is(InstrFlags::MAY_LOAD).then_some(Location::Slot(slot)));
+            step.writes.extend(is_written.then_some(Location::Slot(slot)));
             has_slot = true;
         }
     }
-    step.reads.extend((desc.implicit_uses - reserved).iter().map(Place::Register));
+    step.reads.extend((desc.implicit_uses - reserved).iter().map(Location::Register));
     if data.is(InstrFlags::WRITES_FLAGS) {
-        step.implicit_writes.insert(flags);
+        step.implicit_writes |= function.registers().flags_set();
     }
     let size = || function.operands(inst).last().and_then(Operand::imm).map(|size| size as u8);
     let is_one_to_one = step.reads.len() == 1 && step.writes.len() == 1;
@@ -130,8 +134,8 @@ fn step(cx: &Context, inst: MInst, role: Role) -> Step {
         Opcode::SWAP => size().map_or(Kind::Compute, Kind::Swap),
         _ if !is_one_to_one => Kind::Compute,
         Opcode::COPY => {
-            let class = cx.target.registers().class_of(function.reg_at(inst, 0).allocated());
-            Kind::Move(size().unwrap_or(if class == RegClass::Int { 8 } else { 16 }))
+            let bank = function.bank_of(function.reg_at(inst, 0)).expect("a copy is within a bank");
+            Kind::Move(size().unwrap_or(function.registers().bank(bank).base_size))
         }
         _ if role != Role::Moves => Kind::Compute,
         _ if has_slot => Kind::Move(desc.mem_size),

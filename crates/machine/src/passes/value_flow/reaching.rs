@@ -1,4 +1,4 @@
-//! Reaching definitions that see through moves: whose results a place may hold, and how many of their bytes.
+//! Reaching definitions that see through moves: whose results a location may hold, and how many of their bytes.
 //!
 //! A set of definitions is kept as a Bloom filter, so that the cost does not grow with the set. Equal sets give equal
 //! filters, so this may overlook a fault but never invents one.
@@ -12,7 +12,7 @@ use limpid_mir::{FrameObject, MInst, Substitution};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::outline::{Kind, Outline, Place, Step};
+use super::outline::{Kind, Location, Outline, Step};
 
 /// The filter that holds one result of one instruction.
 pub fn fingerprint(inst: u32, result: u32) -> u128 {
@@ -32,7 +32,7 @@ impl Value {
         Some(Value { sources: fingerprint(inst, result), width: u8::MAX })
     }
 
-    /// Nothing is known of a place that is undefined on some path.
+    /// Nothing is known of a location that is undefined on some path.
     fn either(a: Option<Value>, b: Option<Value>) -> Option<Value> {
         a.zip(b).map(|(a, b)| Value { sources: a.sources | b.sources, width: a.width.min(b.width) })
     }
@@ -40,7 +40,7 @@ impl Value {
 
 #[derive(Clone, Copy)]
 pub struct Read {
-    pub place: Place,
+    pub location: Location,
     pub value: Option<Value>,
 }
 
@@ -77,7 +77,8 @@ impl Classes {
                 Substitution::Fused(a, b) => (a, b, true),
                 Substitution::Argument(_) => continue,
             };
-            let (a, b) = (root(&mut leaders, a), root(&mut leaders, b));
+            let a = root(&mut leaders, a);
+            let b = root(&mut leaders, b);
             leaders[b] = leaders[a];
             is_fused[a] |= is_fused[b] || fuses;
         }
@@ -111,17 +112,17 @@ struct State {
 }
 
 impl State {
-    fn get(&self, place: Place) -> Option<Value> {
-        match place {
-            Place::Register(register) => self.registers[register.index()],
-            Place::Slot(slot) => self.slots.binary_search_by_key(&slot, |it| it.0).ok().map(|at| self.slots[at].1),
+    fn get(&self, location: Location) -> Option<Value> {
+        match location {
+            Location::Register(register) => self.registers[register.index()],
+            Location::Slot(slot) => self.slots.binary_search_by_key(&slot, |it| it.0).ok().map(|at| self.slots[at].1),
         }
     }
 
-    fn set(&mut self, place: Place, value: Option<Value>) {
-        match place {
-            Place::Register(register) => self.registers[register.index()] = value,
-            Place::Slot(slot) => match (self.slots.binary_search_by_key(&slot, |it| it.0), value) {
+    fn set(&mut self, location: Location, value: Option<Value>) {
+        match location {
+            Location::Register(register) => self.registers[register.index()] = value,
+            Location::Slot(slot) => match (self.slots.binary_search_by_key(&slot, |it| it.0), value) {
                 (Ok(at), Some(value)) => self.slots[at].1 = value,
                 (Ok(at), None) => _ = self.slots.remove(at),
                 (Err(at), Some(value)) => self.slots.insert(at, (slot, value)),
@@ -138,7 +139,7 @@ impl State {
             changed |= std::mem::replace(own, both) != both;
         }
         self.slots.retain_mut(|(slot, own)| {
-            let both = Value::either(Some(*own), other.get(Place::Slot(*slot)));
+            let both = Value::either(Some(*own), other.get(Location::Slot(*slot)));
             changed |= both != Some(*own);
             both.map(|both| *own = both).is_some()
         });
@@ -154,7 +155,7 @@ impl State {
                 self.set(step.writes[0], b);
                 self.set(step.writes[1], a);
             }
-            Kind::Undefine => step.writes.iter().for_each(|&place| self.set(place, None)),
+            Kind::Undefine => step.writes.iter().for_each(|&location| self.set(location, None)),
             Kind::Compute => {
                 let class = classes.leader(step.inst);
                 for register in step.clobbers.iter() {
@@ -163,8 +164,8 @@ impl State {
                 for register in step.implicit_writes.iter() {
                     self.registers[register.index()] = Value::whole(class.as_u32(), !u32::from(register.0));
                 }
-                for (result, &place) in (0..).zip(&step.writes) {
-                    self.set(place, Value::whole(class.as_u32(), if classes.is_fused(class) { 0 } else { result }));
+                for (result, &location) in (0..).zip(&step.writes) {
+                    self.set(location, Value::whole(class.as_u32(), if classes.is_fused(class) { 0 } else { result }));
                 }
             }
         }
@@ -175,8 +176,7 @@ impl State {
 pub fn solve<'a>(outline: &'a Outline, classes: &Classes, mut visit: impl FnMut(&'a Step, Reads)) {
     let mut cfg = Cfg::default();
     cfg.compute(outline.blocks.len(), |block, out| out.extend_from_slice(&outline.blocks[block as usize].successors));
-    // The flags come after the last register.
-    let count = outline.registers.iter().last().map_or(0, PhysReg::index) + 2;
+    let count = (outline.registers | outline.flags).iter().last().map_or(0, PhysReg::index) + 1;
     let mut entry = State { registers: vec![None; count], slots: Vec::new() };
     for register in outline.registers.iter() {
         entry.registers[register.index()] = Value::whole(u32::MAX, register.0.into());
@@ -204,7 +204,7 @@ pub fn solve<'a>(outline: &'a Outline, classes: &Classes, mut visit: impl FnMut(
         let Some(mut state) = state else { continue };
         for step in &block.steps {
             if step.kind == Kind::Compute {
-                visit(step, step.reads.iter().map(|&place| Read { place, value: state.get(place) }).collect());
+                visit(step, step.reads.iter().map(|&location| Read { location, value: state.get(location) }).collect());
             }
             state.run(step, classes);
         }

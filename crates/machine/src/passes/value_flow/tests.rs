@@ -4,14 +4,14 @@ use limpid_mir::FrameObject;
 use super::outline::{Block, Kind};
 use super::*;
 
-const A: Place = Place::Register(PhysReg(0));
-const B: Place = Place::Register(PhysReg(1));
+const A: Location = Location::Register(PhysReg(0));
+const B: Location = Location::Register(PhysReg(1));
 
-fn slot() -> Place {
-    Place::Slot(FrameObject::from_u32(0))
+fn slot() -> Location {
+    Location::Slot(FrameObject::from_u32(0))
 }
 
-fn step(inst: u32, kind: Kind, reads: &[Place], writes: &[Place]) -> Step {
+fn step(inst: u32, kind: Kind, reads: &[Location], writes: &[Location]) -> Step {
     Step {
         inst: MInst::from_u32(inst),
         opcode: Opcode::of_row(0),
@@ -24,25 +24,25 @@ fn step(inst: u32, kind: Kind, reads: &[Place], writes: &[Place]) -> Step {
     }
 }
 
-fn compute(inst: u32, reads: &[Place], writes: &[Place]) -> Step {
+fn compute(inst: u32, reads: &[Location], writes: &[Location]) -> Step {
     step(inst, Kind::Compute, reads, writes)
 }
 
-fn copy(inst: u32, width: u8, from: Place, to: Place) -> Step {
+fn copy(inst: u32, width: u8, from: Location, to: Location) -> Step {
     step(inst, Kind::Move(width), &[from], &[to])
 }
 
 fn outline<const N: usize>(blocks: [(Vec<Step>, &[u32]); N]) -> Outline {
     let blocks = blocks.into_iter().map(|(steps, successors)| Block { steps, successors: successors.into() }).collect();
-    Outline { blocks, registers: RegSet::range(PhysReg(0), PhysReg(1)) }
+    Outline { blocks, registers: RegSet::range(PhysReg(0), PhysReg(1)), flags: RegSet::EMPTY }
 }
 
 fn compare_blocks(before: Vec<Step>, after: Vec<Step>) -> Result<(), Fault> {
     compare(&outline([(before, &[])]), &outline([(after, &[])]), &Classes::new(8, &[]))
 }
 
-fn fault(inst: u32, place: Place, width: Option<u8>) -> Result<(), Fault> {
-    Err(Fault { inst: MInst::from_u32(inst), place, width })
+fn fault(inst: u32, location: Location, width: Option<u8>) -> Result<(), Fault> {
+    Err(Fault { inst: MInst::from_u32(inst), location, width })
 }
 
 #[test]
@@ -66,8 +66,8 @@ fn operands_keep_their_order() {
 
 #[test]
 fn the_last_rounds_value_is_not_this_rounds() {
-    let reading = |place| {
-        let body = vec![copy(0, 8, A, B), compute(1, &[], &[A]), compute(2, &[place], &[])];
+    let reading = |location| {
+        let body = vec![copy(0, 8, A, B), compute(1, &[], &[A]), compute(2, &[location], &[])];
         outline([(Vec::new(), &[1]), (body, &[1])])
     };
     assert_eq!(compare(&reading(B), &reading(A), &Classes::new(8, &[])), fault(2, B, None));
@@ -80,7 +80,8 @@ fn a_shared_tail_must_be_declared() {
         let left_goes_to: &[u32] = if left.is_empty() { &[2] } else { &[3] };
         outline([(Vec::new(), &[1, 2]), (left, left_goes_to), (right, &[3]), (vec![compute(2, &[A], &[])], &[])])
     };
-    let (before, after) = (with(vec![compute(0, &[B], &[A])]), with(Vec::new()));
+    let before = with(vec![compute(0, &[B], &[A])]);
+    let after = with(Vec::new());
     let shared = Substitution::Shared { kept: MInst::from_u32(1), removed: MInst::from_u32(0) };
     assert_eq!(compare(&before, &after, &Classes::new(8, &[shared])), Ok(()));
     assert_eq!(compare(&before, &after, &Classes::new(8, &[])), fault(2, A, None));

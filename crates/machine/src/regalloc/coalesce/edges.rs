@@ -24,7 +24,7 @@ struct EdgeCopy {
 pub struct EdgeCopies {
     copies: Vec<EdgeCopy>,
     /// By block: the one to go to instead, from the present predecessor.
-    detours: Vec<Option<MBlock>>,
+    split_blocks: Vec<Option<MBlock>>,
     /// By web: how many pending copies read it, and the input of the pending copy that writes it.
     pending: Vec<(u32, Option<Reg>)>,
     ready: Vec<Reg>,
@@ -83,8 +83,8 @@ impl Coalescer {
             copies.sort_unstable();
             self.edges.pending.clear();
             self.edges.pending.resize(cx.function.reg_count(), (0, None));
-            self.edges.detours.clear();
-            self.edges.detours.resize(cx.function.blocks.len(), None);
+            self.edges.split_blocks.clear();
+            self.edges.split_blocks.resize(cx.function.blocks.len(), None);
         }
         for copies in copies.chunk_by(|a, b| a.from == b.from) {
             self.copy_on_exits(cx, copies);
@@ -96,26 +96,27 @@ impl Coalescer {
     fn copy_on_exits(&mut self, cx: &mut Context, copies: &[EdgeCopy]) {
         let from = copies[0].from;
         let only_edge = copies[0].to == copies[copies.len() - 1].to;
-        let (mut may_copy_early, mut has_detours) = (true, false);
+        let mut may_copy_early = true;
+        let mut splits_edges = false;
         for copies in copies.chunk_by(|a, b| a.to == b.to) {
             let to = copies[0].to;
             let mut block = from;
             if may_copy_early && self.can_copy_before_branch(cx.function, copies, only_edge) {
                 may_copy_early = false;
             } else {
-                block = cx.add_detour(to);
-                self.edges.detours[to.as_u32() as usize] = Some(block);
-                has_detours = true;
+                block = cx.add_jump_block(to);
+                self.edges.split_blocks[to.as_u32() as usize] = Some(block);
+                splits_edges = true;
             }
             self.copy_in_parallel(cx.function, block, copies);
         }
-        if has_detours {
-            cx.function.redirect(from, |to| self.edges.detours.get(to.as_u32() as usize).copied().flatten());
-            copies.iter().for_each(|copy| self.edges.detours[copy.to.as_u32() as usize] = None);
+        if splits_edges {
+            cx.function.redirect(from, |to| self.edges.split_blocks.get(to.as_u32() as usize).copied().flatten());
+            copies.iter().for_each(|copy| self.edges.split_blocks[copy.to.as_u32() as usize] = None);
             let frequency = cx.function[from].frequency;
             for at in 0..cx.function[from].successors.len() {
                 let edge = cx.function[from].successors[at];
-                if edge.to.as_u32() as usize >= self.edges.detours.len() {
+                if edge.to.as_u32() as usize >= self.edges.split_blocks.len() {
                     cx.function[edge.to].frequency = frequency * edge.weight;
                 }
             }

@@ -57,7 +57,7 @@ impl Coalescer {
             self.webs.merge(&self.live, a, b);
         }
         // After `longjmp`, values that looked dead are read again, so each must keep a place of its own.
-        if !cx.traits.calls_returns_twice && !cx.traits.has_asm_goto {
+        if !cx.info.calls_returns_twice && !cx.info.has_asm_goto {
             self.merge_all(cx);
         }
         self.webs.flatten(cx.function);
@@ -105,7 +105,7 @@ impl Coalescer {
                         }
                     }
                     _ if !function.facts(inst).has_constraints && function[inst].opcode != Opcode::INLINEASM => {
-                        if function.is_repeatable(inst) {
+                        if function.is_rematerializable(inst) {
                             self.constants[function.reg_at(inst, 0).index()] = Some(inst);
                         }
                     }
@@ -144,7 +144,8 @@ impl Coalescer {
 
     fn merge_tied(&mut self, cx: &mut Context, inst: MInst, at: usize) {
         let Operand::Tied(first, def) = cx.function.operands(inst)[at] else { return };
-        let (result, block) = (cx.function.reg_at(inst, def.into()), cx.function.block_of(inst));
+        let result = cx.function.reg_at(inst, def.into());
+        let block = cx.function.block_of(inst);
         let second = cx.function.operands(inst).get(at + 1).and_then(Operand::reg);
         let Some(second) = second.filter(|reg| reg.is_virtual() && cx.target.is_commutable(cx.function, inst)) else {
             self.try_merge(cx.function, result, first, block);

@@ -67,8 +67,10 @@ impl Webs {
 
     /// How much is gained if `result` joins the web of `input` rather than another.
     pub fn attraction(&mut self, result: Reg, input: Reg) -> i32 {
-        let (result, input) = (self.root(result), self.root(input));
-        let (ours, theirs) = (self.webs[result], self.webs[input]);
+        let result = self.root(result);
+        let input = self.root(input);
+        let ours = self.webs[result];
+        let theirs = self.webs[input];
         let hints = ours.hint.zip(theirs.hint).map_or(0, |(a, b)| if a == b { 1 } else { -1 });
         8 * i32::from(result == input) + 4 * i32::from(theirs.has_phi) + hints
     }
@@ -80,13 +82,15 @@ impl Webs {
 
     /// Merges two webs unless they interfere. Returns whether they are one now.
     pub fn try_merge(&mut self, live: &Liveness, a: Reg, b: Reg) -> bool {
-        let (a, b) = (Reg::from_index(self.root(a)), Reg::from_index(self.root(b)));
+        let a = Reg::from_index(self.root(a));
+        let b = Reg::from_index(self.root(b));
         if a == b {
             return true;
         }
-        let (mut long, mut short) = (self.segments(live, a), self.segments(live, b));
+        let mut long = self.segments(live, a);
+        let mut short = self.segments(live, b);
         if long.len() < short.len() {
-            (long, short) = (short, long);
+            std::mem::swap(&mut long, &mut short);
         }
         // Moving segments up is a block copy, far cheaper for each than a search.
         let behind = long.len() - long.partition_point(|segment| short.first().is_some_and(|s| segment.end < s.start));
@@ -108,10 +112,11 @@ impl Webs {
 
     /// Merges two webs that do not interfere.
     pub fn merge(&mut self, live: &Liveness, a: Reg, b: Reg) {
-        let (mut kept, mut gone) = (self.root(a), self.root(b));
+        let mut kept = self.root(a);
+        let mut gone = self.root(b);
         let size = |root: usize| (self.segments(live, Reg::from_index(root)).len(), self.webs[root].list != u32::MAX);
         if size(kept) < size(gone) {
-            (kept, gone) = (gone, kept);
+            std::mem::swap(&mut kept, &mut gone);
         }
         if self.webs[kept].list == u32::MAX {
             self.webs[kept].list = self.new_list(live.segments_of(Reg::from_index(kept)));

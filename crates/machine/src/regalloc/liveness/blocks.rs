@@ -5,7 +5,7 @@
 
 use limpid_ir::analysis::Cfg;
 
-use super::{Access, Span};
+use super::{Access, BlockRange};
 
 pub(super) const BATCH: usize = u64::BITS as usize;
 
@@ -54,7 +54,8 @@ impl Blocks {
         self.sets.resize(self.sets.len().max(order.len() + 1), Sets::default());
         self.marks.resize(self.sets.len().div_ceil(64), Marks::default());
         self.borders.resize(BATCH, Vec::new());
-        (self.lowest, self.end) = (usize::MAX, 0);
+        self.lowest = usize::MAX;
+        self.end = 0;
     }
 
     /// The ranks of a block's predecessors.
@@ -75,14 +76,17 @@ impl Blocks {
         let marks = &mut self.marks[rank / 64];
         marks.touched |= 1 << (rank % 64);
         marks.pending |= u64::from(needed != 0) << (rank % 64);
-        (self.lowest, self.end) = (self.lowest.min(rank / 64), self.end.max(rank / 64 + 1));
+        self.lowest = self.lowest.min(rank / 64);
+        self.end = self.end.max(rank / 64 + 1);
     }
 
     /// Walks back from the uses to the definitions, the last block first. Returns the steps taken, or forgets the
     /// batch if they would be more than `limit`.
     pub fn follow(&mut self, limit: usize) -> Option<usize> {
-        let (sets, marks) = (&mut self.sets[..], &mut self.marks[..]);
-        let (mut above, mut steps) = (self.end, 0);
+        let sets = &mut self.sets[..];
+        let marks = &mut self.marks[..];
+        let mut above = self.end;
+        let mut steps = 0;
         while above > self.lowest && steps <= limit {
             steps += 1;
             let pending = &mut marks[above - 1].pending;
@@ -104,7 +108,8 @@ impl Blocks {
                     marks.touched |= 1 << (from % 64);
                     marks.pending |= 1 << (from % 64);
                     above = above.max(from / 64 + 1);
-                    (self.lowest, self.end) = (self.lowest.min(from / 64), self.end.max(above));
+                    self.lowest = self.lowest.min(from / 64);
+                    self.end = self.end.max(above);
                 }
             }
         }
@@ -116,13 +121,15 @@ impl Blocks {
     }
 
     /// Ends a batch that has been followed, and lists its borders. Returns their number.
-    pub fn list_borders(&mut self, spans: &[Span]) -> usize {
-        let (mut carried, mut count) = (0, 0);
+    pub fn list_borders(&mut self, spans: &[BlockRange]) -> usize {
+        let mut carried = 0;
+        let mut count = 0;
         self.empty_sets(|borders, rank, sets, next| {
             let mut add = |mut members: u64, position: u32| {
                 while members != 0 {
                     borders[members.trailing_zeros() as usize].push(position);
-                    (members, count) = (members & (members - 1), count + 1);
+                    members = members & (members - 1);
+                    count += 1;
                 }
             };
             let span = &spans[rank];

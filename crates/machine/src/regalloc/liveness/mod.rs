@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use cranelift_entity::packed_option::PackedOption;
 use limpid_ir::analysis::Cfg;
-use limpid_mc::{PhysReg, RegMask};
+use limpid_mc::{PhysReg, RegSet};
 use limpid_mir::{MBlock, MInst, MachineFunction, Reg};
 
 /// The positions `start..end`.
@@ -72,7 +72,7 @@ impl Occurrence {
 
 /// A block's positions.
 #[derive(Clone, Copy, Debug)]
-pub struct Span {
+pub struct BlockRange {
     pub block: MBlock,
     pub start: u32,
     pub end: u32,
@@ -82,7 +82,7 @@ pub struct Span {
 }
 
 #[derive(Clone, Copy)]
-struct Slot {
+struct IndexEntry {
     inst: PackedOption<MInst>,
     rank: u32,
 }
@@ -90,7 +90,7 @@ struct Slot {
 #[derive(Default)]
 pub struct Liveness {
     /// By rank.
-    pub spans: Vec<Span>,
+    pub spans: Vec<BlockRange>,
     /// Each register's segments, then whatever the allocator appends.
     pub segments: Vec<Segment>,
     /// Each register's occurrences, then whatever the allocator appends.
@@ -98,10 +98,10 @@ pub struct Liveness {
     /// Where physical registers carry values.
     pub fixed: Vec<(PhysReg, Segment)>,
     /// Positions at which physical registers are destroyed, in order.
-    pub clobbers: Vec<(u32, RegMask)>,
+    pub clobbers: Vec<(u32, RegSet)>,
     /// The indices of calls, in order.
     pub calls: Vec<u32>,
-    slots: Vec<Slot>,
+    slots: Vec<IndexEntry>,
     ranks: Vec<u32>,
     /// By register.
     segment_ranges: Vec<Range<u32>>,
@@ -132,7 +132,9 @@ impl Liveness {
     /// Follows a new order of the instructions at `indices`, in SSA form. `definition` and `last_use` are the new
     /// indices of those among them that name `reg`. Only the segments stay true, and not the occurrences.
     pub fn reorder(&mut self, reg: Reg, indices: Range<u32>, definition: Option<u32>, last_use: Option<u32>) {
-        let (range, start, end) = (self.segment_range(reg), indices.start * 2, indices.end * 2);
+        let range = self.segment_range(reg);
+        let start = indices.start * 2;
+        let end = indices.end * 2;
         let segments = &mut self.segments[range.start as usize..range.end as usize];
         let segment = &mut segments[segments.partition_point(|segment| segment.end <= start)];
         if let Some(index) = definition.filter(|_| segment.start >= start) {
@@ -180,7 +182,7 @@ impl Liveness {
     }
 
     #[inline]
-    pub fn span_at(&self, position: u32) -> &Span {
+    pub fn span_at(&self, position: u32) -> &BlockRange {
         &self.spans[self.rank_at(position) as usize]
     }
 
@@ -188,7 +190,7 @@ impl Liveness {
         self.ranks[block.as_u32() as usize]
     }
 
-    pub fn span_of(&self, block: MBlock) -> &Span {
+    pub fn span_of(&self, block: MBlock) -> &BlockRange {
         &self.spans[self.rank_of(block) as usize]
     }
 }

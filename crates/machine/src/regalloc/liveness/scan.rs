@@ -2,10 +2,10 @@
 
 use limpid_ir::analysis::Cfg;
 use limpid_ir::analysis::CountingSort;
-use limpid_mc::{InstrFlags, Opcode, RegMask, members};
-use limpid_mir::{MBlock, MInst, MachineFunction, Operand, Reg, Touched};
+use limpid_mc::{InstrFlags, Opcode, PhysReg, RegSet};
+use limpid_mir::{DefsUses, MBlock, MInst, MachineFunction, Operand, Reg};
 
-use super::{Access, Liveness, Occurrence, Segment, Slot, Span};
+use super::{Access, BlockRange, IndexEntry, Liveness, Occurrence, Segment};
 
 /// The occurrences in program order, before they are grouped by register.
 #[derive(Default)]
@@ -32,9 +32,9 @@ impl Found {
 
     /// Notes an operand of the instruction whose entries start at `first`. A physical register goes in `physical`.
     #[inline(always)]
-    fn note(&mut self, reg: Reg, occurrence: Occurrence, first: usize, physical: &mut RegMask) {
+    fn note(&mut self, reg: Reg, occurrence: Occurrence, first: usize, physical: &mut RegSet) {
         if !reg.is_virtual() {
-            *physical |= reg.mask();
+            *physical |= reg.as_set();
             return;
         }
         match self.tallies[reg.index()].end as usize {
@@ -58,12 +58,13 @@ impl Liveness {
         self.clobbers.clear();
         self.calls.clear();
         // For each physical register, its latest entry in `fixed`.
-        let mut open = [u32::MAX; 64];
+        let mut open = [u32::MAX; PhysReg::LIMIT];
         let mut has_phis = false;
         for (rank, &block) in cfg.reverse_postorder().iter().enumerate() {
-            let (rank, block) = (rank as u32, MBlock::from_u32(block));
+            let rank = rank as u32;
+            let block = MBlock::from_u32(block);
             let label = self.slots.len() as u32;
-            self.slots.push(Slot { inst: None.into(), rank });
+            self.slots.push(IndexEntry { inst: None.into(), rank });
             let mut last_gap = None;
             for inst in function.insts(block) {
                 let data = &function[inst];
@@ -74,20 +75,20 @@ impl Liveness {
                     continue;
                 }
                 let index = self.slots.len() as u32;
-                self.slots.push(Slot { inst: inst.into(), rank });
+                self.slots.push(IndexEntry { inst: inst.into(), rank });
                 if data.is_terminator() {
                     last_gap.get_or_insert(index * 2);
                 }
                 let (touched, early, clobbered) = self.note_operands(function, inst, index);
-                if PHYSICAL && (!touched.is_empty() || data.is(InstrFlags::CALL | InstrFlags::RETURN) || clobbered != 0)
-                {
+                let names_physical = !(touched.reads | touched.writes | clobbered).is_empty();
+                if PHYSICAL && (names_physical || data.is(InstrFlags::CALL | InstrFlags::RETURN)) {
                     self.note_clobbers(function, inst, index, early, clobbered);
                     self.note_fixed(touched, index * 2, label * 2, &mut open);
                 }
             }
             let end = self.slots.len() as u32 * 2;
             let frequency = function[block].frequency;
-            self.spans.push(Span { block, start: label * 2, end, last_gap: last_gap.unwrap_or(end), frequency });
+            self.spans.push(BlockRange { block, start: label * 2, end, last_gap: last_gap.unwrap_or(end), frequency });
         }
         if has_phis {
             self.note_phi_inputs(function);
@@ -109,16 +110,19 @@ impl Liveness {
 
     /// Lists the virtual registers. Returns the physical ones, those written early, and those that are destroyed.
     #[inline(always)]
-    fn note_operands(&mut self, function: &MachineFunction, inst: MInst, index: u32) -> (Touched, RegMask, RegMask) {
+    fn note_operands(&mut self, function: &MachineFunction, inst: MInst, index: u32) -> (DefsUses, RegSet, RegSet) {
         let base = if function[inst].opcode == Opcode::COPY { Access::COPY } else { Access::empty() };
         let first = self.found.entries.len();
-        let (mut touched, mut early, mut clobbered) = (function.facts(inst).implicit, 0, 0);
-        let (found, of) = (&mut self.found, |access| Occurrence { index, access: access | base });
+        let mut touched = function.facts(inst).implicit;
+        let mut early = RegSet::EMPTY;
+        let mut clobbered = RegSet::EMPTY;
+        let found = &mut self.found;
+        let of = |access| Occurrence { index, access: access | base };
         for operand in function.operands(inst) {
             match *operand {
                 Operand::Def(reg) => found.note(reg, of(Access::WRITE), first, &mut touched.writes),
                 Operand::EarlyDef(reg) => found.note(reg, of(Access::WRITE | Access::EARLY), first, &mut early),
-                Operand::Clobbers([low, _]) => clobbered |= low,
+                Operand::Clobbers(_) => clobbered |= operand.clobbered(),
                 _ => operand.for_each_use(
                     #[inline(always)]
                     |reg| found.note(reg, of(Access::READ), first, &mut touched.reads),
@@ -135,23 +139,23 @@ impl Liveness {
         function: &MachineFunction,
         inst: MInst,
         index: u32,
-        mut early: RegMask,
-        clobbered: RegMask,
+        mut early: RegSet,
+        clobbered: RegSet,
     ) {
         let data = &function[inst];
         if data.is(InstrFlags::RETURN) {
             // The epilogue comes between the last gap and a tail call.
-            early |= function.frame.preserved.mask();
+            early |= function.frame.preserved.registers;
         } else if data.is(InstrFlags::CALL) {
             self.calls.push(index);
         } else if data.is(InstrFlags::PSEUDO) {
             // What expands to several instructions may use its scratch registers before it has read its inputs.
             early |= clobbered | function.facts(inst).implicit.writes;
         }
-        if early != 0 {
+        if !early.is_empty() {
             self.clobbers.push((index * 2, early));
         }
-        if clobbered != 0 {
+        if !clobbered.is_empty() {
             self.clobbers.push((index * 2 + 1, clobbered));
         }
     }
@@ -159,12 +163,12 @@ impl Liveness {
     #[inline]
     fn note_fixed(
         &mut self,
-        Touched { reads, writes }: Touched,
+        DefsUses { reads, writes }: DefsUses,
         position: u32,
         block_start: u32,
-        open: &mut [u32; 64],
+        open: &mut [u32; PhysReg::LIMIT],
     ) {
-        for register in members(reads) {
+        for register in reads.iter() {
             match self.fixed.get_mut(open[register.index()] as usize) {
                 Some((_, segment)) if segment.start >= block_start => segment.end = position + 1,
                 _ => {
@@ -173,7 +177,7 @@ impl Liveness {
                 }
             }
         }
-        for register in members(writes) {
+        for register in writes.iter() {
             open[register.index()] = self.fixed.len() as u32;
             self.fixed.push((register, Segment { start: position + 1, end: position + 2 }));
         }

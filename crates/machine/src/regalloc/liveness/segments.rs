@@ -13,13 +13,15 @@ const SHORT_WALK: usize = 64;
 
 impl Liveness {
     pub(super) fn find_segments(&mut self, reg_count: usize) {
-        (self.budget, self.widened) = ((self.slots.len() + 2000) * STEPS_PER_INSTRUCTION, 0);
+        self.budget = (self.slots.len() + 2000) * STEPS_PER_INSTRUCTION;
+        self.widened = 0;
         self.cycles.clear();
         self.segments.clear();
         self.segment_ranges.clear();
         let mut batch = SmallVec::<[Reg; BATCH]>::new();
         for number in 0..reg_count {
-            let (start, range) = (self.segments.len(), &self.first_occurrence[number..number + 2]);
+            let start = self.segments.len();
+            let range = &self.first_occurrence[number..number + 2];
             let occurrences = &self.occurrences[range[0] as usize..range[1] as usize];
             if let (Some(first), Some(last)) = (occurrences.first(), occurrences.last()) {
                 let is_local = !first.access.contains(Access::READ)
@@ -59,9 +61,10 @@ impl Liveness {
         };
         self.budget = self.budget.saturating_sub(steps + self.blocks.list_borders(&self.spans));
         for (member, &reg) in batch.iter().enumerate() {
-            let (start, range) = (self.segments.len(), self.occurrence_range(reg));
-            let (occurrences, borders) =
-                (&self.occurrences[range.start as usize..range.end as usize], &mut self.blocks.borders[member]);
+            let start = self.segments.len();
+            let range = self.occurrence_range(reg);
+            let occurrences = &self.occurrences[range.start as usize..range.end as usize];
+            let borders = &mut self.blocks.borders[member];
             add_segments(&mut self.segments, occurrences, borders);
             borders.clear();
             self.segment_ranges[reg.index()] = start as u32..self.segments.len() as u32;
@@ -85,7 +88,8 @@ impl Liveness {
     fn find_cycles(&mut self) {
         let mut first = 0;
         while first < self.spans.len() {
-            let (mut rank, mut last) = (first, first);
+            let mut rank = first;
+            let mut last = first;
             while rank <= last {
                 last = self.blocks.predecessors(rank).iter().fold(last, |last, &from| last.max(from as usize));
                 rank += 1;

@@ -1,29 +1,30 @@
-//! Splits a piece that stays within one block into runs of neighbouring uses.
+//! Splits an interval that stays within one block into runs of neighbouring uses.
 
 use super::{MAX_REGION_DEPTH, Splitter};
 use crate::regalloc::Allocator;
+use crate::regalloc::interval::IntervalId;
 use crate::regalloc::liveness::{Occurrence, Segment};
-use crate::regalloc::piece::PieceId;
 
 /// How many positions ahead a free register is followed.
 const HORIZON: u32 = 4096;
 
 impl Allocator {
-    /// Cuts at calls if there are any, else at the widest gaps, so that the denser runs can evict others. A piece that
-    /// has been through that takes whatever registers are free.
-    pub(super) fn plan_local_split(&self, splitter: &mut Splitter, id: PieceId) {
+    /// Cuts at calls if there are any, else at the widest gaps, so that the denser runs can evict others. An interval
+    /// that has been through that takes whatever registers are free.
+    pub(super) fn plan_local_split(&self, splitter: &mut Splitter, id: IntervalId) {
         let occurrences = self.occurrences(id);
-        if occurrences.len() <= 2 && self.pieces[id as usize].depth == 0 || occurrences.len() < 2 {
+        if occurrences.len() <= 2 && self.intervals[id as usize].depth == 0 || occurrences.len() < 2 {
             return;
         }
-        if self.pieces[id as usize].depth > MAX_REGION_DEPTH {
+        if self.intervals[id as usize].depth > MAX_REGION_DEPTH {
             return self.plan_free_runs(splitter, occurrences);
         }
         let call_between = |a: &Occurrence, b: &Occurrence| {
             let calls = &self.live.calls;
             calls.get(calls.partition_point(|&call| call < a.index)).is_some_and(|&call| call < b.index)
         };
-        let (first, last) = (&occurrences[0], &occurrences[occurrences.len() - 1]);
+        let first = &occurrences[0];
+        let last = &occurrences[occurrences.len() - 1];
         let has_call = call_between(first, last);
         let mean_gap = (last.index - first.index) / (occurrences.len() as u32 - 1);
         let together = |a: &Occurrence, b: &Occurrence| match has_call {

@@ -1,6 +1,6 @@
-//! Live-range splitting: cuts a piece that finds no register into smaller ones that may.
+//! Live-range splitting: cuts an interval that finds no register into smaller ones that may.
 //!
-//! Each strategy only plans a list of cuts; [`Allocator::apply_cuts`] makes the pieces.
+//! Each strategy only plans a list of cuts; [`Allocator::apply_cuts`] makes the intervals.
 
 mod local;
 mod placement;
@@ -10,9 +10,9 @@ use limpid_observe::Counter;
 use limpid_target::Mode;
 
 use super::Allocator;
+use super::interval::{Interval, IntervalId, Stage};
 use super::liveness::{Occurrence, Segment};
 use super::matrix::Unit;
-use super::piece::{Piece, PieceId, Stage};
 use crate::passes::Context;
 
 /// An index into [`Splitter::parts`].
@@ -21,14 +21,14 @@ type PartId = u32;
 /// The part that gets all that no other part wants.
 const REMAINDER: PartId = 0;
 
-/// After so many splits a piece is only cut down to its blocks, and after two more it is spilled.
+/// After so many splits an interval is only cut down to its blocks, and after two more it is spilled.
 const MAX_REGION_DEPTH: u8 = 3;
 
-/// Only pieces this short, with copies this frequent, are split for the sake of a hint.
+/// Only intervals this short, with copies this frequent, are split for the sake of a hint.
 const MAX_HINTED_LENGTH: u32 = 400;
 const MIN_HINT_FREQUENCY: f32 = 0.5;
 
-/// A piece to be.
+/// An interval to be.
 #[derive(Clone, Copy)]
 struct Part {
     hint: Option<Unit>,
@@ -39,7 +39,7 @@ struct Part {
 #[derive(Default)]
 pub struct Splitter {
     parts: Vec<Part>,
-    /// In ascending order: from this position on, the piece goes to this part.
+    /// In ascending order: from this position on, the interval goes to this part.
     cuts: Vec<(u32, PartId)>,
     segments: Vec<(PartId, Segment)>,
     occurrences: Vec<(PartId, Occurrence)>,
@@ -84,9 +84,9 @@ impl Splitter {
 }
 
 impl Allocator {
-    /// Splits the piece, unless no way of doing so helps.
-    pub(super) fn split(&mut self, cx: &mut Context, id: PieceId) -> bool {
-        let depth = self.pieces[id as usize].depth;
+    /// Splits the interval, unless no way of doing so helps.
+    pub(super) fn split(&mut self, cx: &mut Context, id: IntervalId) -> bool {
+        let depth = self.intervals[id as usize].depth;
         if depth > MAX_REGION_DEPTH + 2 || self.occurrences(id).is_empty() {
             return false;
         }
@@ -106,20 +106,21 @@ impl Allocator {
         helps
     }
 
-    /// Splits the piece without seeking a region for it.
-    pub(super) fn split_cheaply(&mut self, cx: &mut Context, id: PieceId) -> bool {
-        let depth = &mut self.pieces[id as usize].depth;
+    /// Splits the interval without seeking a region for it.
+    pub(super) fn split_cheaply(&mut self, cx: &mut Context, id: IntervalId) -> bool {
+        let depth = &mut self.intervals[id as usize].depth;
         *depth = MAX_REGION_DEPTH.max(*depth);
         self.split(cx, id)
     }
 
-    /// Splits a piece that cannot have its best hint throughout, if that saves more copies than it adds.
-    pub(super) fn split_for_hint(&mut self, cx: &mut Context, id: PieceId, hints: &[(Unit, f32)]) -> bool {
-        let (piece, Some(&(unit, frequency))) = (&self.pieces[id as usize], hints.first()) else { return false };
-        if piece.stage != Stage::Fresh
-            || piece.depth > 0
+    /// Splits an interval that cannot have its best hint throughout, if that saves more copies than it adds.
+    pub(super) fn split_for_hint(&mut self, cx: &mut Context, id: IntervalId, hints: &[(Unit, f32)]) -> bool {
+        let Some(&(unit, frequency)) = hints.first() else { return false };
+        let interval = &self.intervals[id as usize];
+        if interval.stage != Stage::Assign
+            || interval.depth > 0
             || frequency < MIN_HINT_FREQUENCY
-            || cx.traits.optimize_for_size
+            || cx.info.optimize_for_size
             || cx.mode != Mode::Optimizing
             || self.is_local(id)
             || self.length(id) > MAX_HINTED_LENGTH
@@ -137,7 +138,7 @@ impl Allocator {
         helps
     }
 
-    fn apply_cuts(&mut self, splitter: &mut Splitter, id: PieceId) {
+    fn apply_cuts(&mut self, splitter: &mut Splitter, id: IntervalId) {
         let Splitter { parts, cuts, segments, occurrences, .. } = splitter;
         cuts.push((u32::MAX, REMAINDER));
         segments.clear();
@@ -163,22 +164,23 @@ impl Allocator {
         segments.sort_unstable_by_key(|&(part, segment)| (part, segment.start));
         occurrences.sort_unstable_by_key(|&(part, occurrence)| (part, occurrence.index));
 
-        let parent = self.pieces[id as usize].clone();
-        self.pieces[id as usize].stage = Stage::Gone;
+        let parent = self.intervals[id as usize].clone();
+        self.intervals[id as usize].stage = Stage::Replaced;
         self.values[parent.reg.index()].divided = true;
         let mut occurrences = occurrences.iter().peekable();
         for group in segments.chunk_by(|a, b| a.0 == b.0) {
             let part = group[0].0;
-            let (first_segment, first_occurrence) = (self.live.segments.len(), self.live.occurrences.len());
+            let first_segment = self.live.segments.len();
+            let first_occurrence = self.live.occurrences.len();
             self.live.segments.extend(group.iter().map(|entry| entry.1));
             while let Some(entry) = occurrences.next_if(|entry| entry.0 == part) {
                 self.live.occurrences.push(entry.1);
             }
             let Part { hint, is_final } = parts[part as usize];
-            self.add_piece(Piece {
+            self.add_interval(Interval {
                 segments: first_segment as u32..self.live.segments.len() as u32,
                 occurrences: first_occurrence as u32..self.live.occurrences.len() as u32,
-                stage: if part == REMAINDER { Stage::Remainder } else { Stage::Fresh },
+                stage: if part == REMAINDER { Stage::Spill } else { Stage::Assign },
                 depth: (parent.depth + 1).max(if is_final { MAX_REGION_DEPTH } else { 0 }),
                 cascade: 0,
                 hint,

@@ -8,16 +8,16 @@ use limpid_ir::analysis::CountingSort;
 
 /// What a block wants of the value at its entry or exit.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wish {
-    Register,
-    Stack,
+pub enum BorderConstraint {
+    PrefReg,
+    PrefSpill,
     /// The register is taken there.
     MustSpill,
 }
 
 /// A block that the value passes through unused.
 #[derive(Clone, Copy)]
-pub struct Passage {
+pub struct LiveThroughBlock {
     /// The nodes at its entry and exit.
     pub nodes: [u32; 2],
     pub frequency: f32,
@@ -32,7 +32,7 @@ struct Node {
     forbidden: bool,
     grown: bool,
     queued: bool,
-    /// Its run of [`Placement::links`], which has room for one from each of its passages.
+    /// Its run of [`SpillPlacement::links`], which has room for one from each of its live-through blocks.
     first_link: u32,
     link_count: u32,
 }
@@ -45,7 +45,7 @@ impl Node {
     }
 }
 
-/// A passage in which the register is free, as one of its nodes sees it.
+/// A live-through block in which the register is free, as one of its nodes sees it.
 #[derive(Clone, Copy, Default)]
 struct Link {
     other: u32,
@@ -56,26 +56,26 @@ struct Link {
 const THRESHOLD: f32 = 1.0 / 8192.0;
 
 #[derive(Default)]
-pub struct Placement {
-    pub passages: Vec<Passage>,
+pub struct SpillPlacement {
+    pub live_through: Vec<LiveThroughBlock>,
     nodes: Vec<Node>,
     links: Vec<Link>,
-    /// For each node, its passages.
+    /// For each node, its live-through blocks.
     adjacent: Vec<u32>,
     first_adjacent: Vec<u32>,
-    /// The passages of the network so far, each with whether the register is taken somewhere in it.
-    seen: Vec<(Passage, bool)>,
+    /// The live-through blocks of the network so far, each with whether the register is taken somewhere in it.
+    seen: Vec<(LiveThroughBlock, bool)>,
     queue: Vec<u32>,
     frontier: Vec<u32>,
 }
 
-impl Placement {
-    /// Indexes `passages`, for any number of solutions.
+impl SpillPlacement {
+    /// Indexes `live_through`, for any number of solutions.
     pub fn prepare(&mut self, node_count: usize) {
         let ends = |[entry, exit]: [u32; 2]| [entry, exit].into_iter().take(1 + usize::from(entry != exit));
-        let keys = self.passages.iter().flat_map(|it| ends(it.nodes));
+        let keys = self.live_through.iter().flat_map(|it| ends(it.nodes));
         let mut sort = CountingSort::for_keys(&mut self.first_adjacent, &mut self.adjacent, node_count, keys);
-        for (index, it) in (0..).zip(&self.passages) {
+        for (index, it) in (0..).zip(&self.live_through) {
             for node in ends(it.nodes) {
                 sort.push(node, index);
             }
@@ -94,15 +94,20 @@ impl Placement {
     }
 
     #[inline(always)]
-    pub fn wish(&mut self, node: u32, wish: Wish, frequency: f32) {
-        self.nodes[node as usize].forbidden |= wish == Wish::MustSpill;
-        add_vote(&mut self.nodes, &mut self.queue, node, if wish == Wish::Register { frequency } else { -frequency });
+    pub fn add_constraint(&mut self, node: u32, constraint: BorderConstraint, frequency: f32) {
+        self.nodes[node as usize].forbidden |= constraint == BorderConstraint::MustSpill;
+        add_vote(
+            &mut self.nodes,
+            &mut self.queue,
+            node,
+            if constraint == BorderConstraint::PrefReg { frequency } else { -frequency },
+        );
     }
 
-    /// `obstacle` says, of a passage in which the register is not free throughout, what its two ends want and how
-    /// much. Returns a measure of the work done.
+    /// `interference` says, of a live-through block in which the register is not free throughout, what its two ends
+    /// want and how much. Returns a measure of the work done.
     #[inline]
-    pub fn solve(&mut self, mut obstacle: impl FnMut(usize) -> Option<([Wish; 2], f32)>) -> usize {
+    pub fn solve(&mut self, mut interference: impl FnMut(usize) -> Option<([BorderConstraint; 2], f32)>) -> usize {
         let mut steps = self.nodes.len() / 8;
         loop {
             steps += self.settle();
@@ -116,10 +121,10 @@ impl Placement {
                 }
                 for at in self.first_adjacent[node as usize]..self.first_adjacent[node as usize + 1] {
                     let index = self.adjacent[at as usize] as usize;
-                    let passage = self.passages[index];
-                    let other = passage.nodes[0] ^ passage.nodes[1] ^ node;
+                    let through = self.live_through[index];
+                    let other = through.nodes[0] ^ through.nodes[1] ^ node;
                     if other == node || !self.nodes[other as usize].grown {
-                        self.add_passage(passage, obstacle(index));
+                        self.add_through_block(through, interference(index));
                     }
                 }
             }
@@ -127,12 +132,12 @@ impl Placement {
     }
 
     #[inline(always)]
-    fn add_passage(&mut self, passage: Passage, obstacle: Option<([Wish; 2], f32)>) {
-        let Passage { nodes: [entry, exit], frequency } = passage;
-        self.seen.push((passage, obstacle.is_some()));
-        if let Some((wishes, strength)) = obstacle {
-            self.wish(entry, wishes[0], frequency * strength);
-            self.wish(exit, wishes[1], frequency * strength);
+    fn add_through_block(&mut self, through: LiveThroughBlock, interference: Option<([BorderConstraint; 2], f32)>) {
+        let LiveThroughBlock { nodes: [entry, exit], frequency } = through;
+        self.seen.push((through, interference.is_some()));
+        if let Some((constraints, strength)) = interference {
+            self.add_constraint(entry, constraints[0], frequency * strength);
+            self.add_constraint(exit, constraints[1], frequency * strength);
         } else if entry != exit {
             self.link(entry, exit, frequency);
             self.link(exit, entry, frequency);
@@ -149,7 +154,9 @@ impl Placement {
     }
 
     fn settle(&mut self) -> usize {
-        let (nodes, links, mut steps) = (&mut self.nodes[..], &self.links[..], 0);
+        let nodes = &mut self.nodes[..];
+        let links = &self.links[..];
+        let mut steps = 0;
         let limit = 16 * (nodes.len() + self.seen.len());
         while let Some(index) = self.queue.pop() {
             let node = &mut nodes[index as usize];
@@ -182,10 +189,11 @@ impl Placement {
         (0..).zip(&self.nodes).filter(|(_, node)| node.state > 0).map(|(index, _)| index)
     }
 
-    /// How often the solution enters or leaves the register in passages.
-    pub fn passage_cost(&self) -> f32 {
-        let cost = |&(Passage { nodes: [entry, exit], frequency }, is_blocked): &(Passage, bool)| {
-            let (enters, leaves) = (self.in_register(entry), self.in_register(exit));
+    /// How often the solution enters or leaves the register in live-through blocks.
+    pub fn through_cost(&self) -> f32 {
+        let cost = |&(LiveThroughBlock { nodes: [entry, exit], frequency }, is_blocked): &(LiveThroughBlock, bool)| {
+            let enters = self.in_register(entry);
+            let leaves = self.in_register(exit);
             frequency * f32::from(u8::from(enters != leaves) + 2 * u8::from(enters & leaves & is_blocked))
         };
         self.seen.iter().map(cost).sum()

@@ -1,20 +1,20 @@
-//! Splits a piece that spans blocks: into the region where one register serves it best, and the rest.
+//! Splits an interval that spans blocks: into the region where one register serves it best, and the rest.
 //!
 //! Edges that share a block's entry or exit form a *bundle*, on all of which the value is in the same place. The
 //! most promising registers are each tried for the cheapest set of bundles. Besides, the *compact* region holds the
-//! bundles between dense uses, whatever is in the way: it gets a piece heavy enough to evict others. Blocks outside both
-//! keep their uses together in a local piece.
+//! bundles between dense uses, whatever is in the way: it gets an interval heavy enough to evict others. Blocks outside
+//! both keep their uses together in a local interval.
 
 use limpid_observe::Counter;
 use smallvec::SmallVec;
 
-use super::placement::{Passage, Placement, Wish};
+use super::placement::{BorderConstraint, LiveThroughBlock, SpillPlacement};
 use super::{PartId, REMAINDER, Splitter};
 use crate::passes::Context;
 use crate::regalloc::Allocator;
-use crate::regalloc::liveness::{Access, Occurrence, Segment, Span};
+use crate::regalloc::interval::IntervalId;
+use crate::regalloc::liveness::{Access, BlockRange, Occurrence, Segment};
 use crate::regalloc::matrix::Unit;
-use crate::regalloc::piece::PieceId;
 
 /// The steps that region splitting may take for each instruction of a function.
 const STEPS_PER_INSTRUCTION: usize = 200;
@@ -24,23 +24,23 @@ const CANDIDATES: usize = 6;
 /// A split for a hint may add this share of the copies that it saves.
 const HINT_MARGIN: f32 = 0.6;
 
-/// What a piece does in one block.
+/// What an interval does in one block.
 #[derive(Clone, Copy)]
-struct Visit {
-    span: Span,
+struct BlockInfo {
+    span: BlockRange,
     /// From its first position in the block to its last.
     hull: Segment,
-    /// The nodes at the block's entry and exit, where the piece is live there.
+    /// The nodes at the block's entry and exit, where the interval is live there.
     nodes: [Option<u32>; 2],
-    /// A range of the piece's occurrences.
+    /// A range of the interval's occurrences.
     first: u32,
     count: u32,
 }
 
-impl Visit {
+impl BlockInfo {
     #[inline(always)]
-    fn uses<'a>(&self, of_piece: &'a [Occurrence]) -> &'a [Occurrence] {
-        &of_piece[self.first as usize..][..self.count as usize]
+    fn uses<'a>(&self, of_interval: &'a [Occurrence]) -> &'a [Occurrence] {
+        &of_interval[self.first as usize..][..self.count as usize]
     }
 }
 
@@ -51,13 +51,13 @@ pub struct Regions {
     /// By bundle: its node, if `bundle_of_node` agrees.
     node_of_bundle: Vec<u32>,
     bundle_of_node: Vec<u32>,
-    visits: Vec<Visit>,
-    /// The visits that are no passages, and those that are.
-    busy_visits: Vec<u32>,
-    passage_visits: Vec<u32>,
-    placement: Placement,
+    blocks: Vec<BlockInfo>,
+    /// Indices into `blocks`: those that are not live-through, and those that are.
+    use_blocks: Vec<u32>,
+    through_blocks: Vec<u32>,
+    placement: SpillPlacement,
     /// What the blocks with uses want of their nodes, and how much.
-    borders: Vec<(u32, Wish, f32)>,
+    borders: Vec<(u32, BorderConstraint, f32)>,
     part_of_node: Vec<PartId>,
     best_nodes: Vec<u32>,
     budget: usize,
@@ -90,11 +90,11 @@ impl Regions {
 }
 
 impl Allocator {
-    pub(super) fn plan_global_split(&self, cx: &mut Context, splitter: &mut Splitter, id: PieceId, by_region: bool) {
+    pub(super) fn plan_global_split(&self, cx: &mut Context, splitter: &mut Splitter, id: IntervalId, by_region: bool) {
         let mut regions = std::mem::take(&mut splitter.regions);
         if by_region && regions.budget > 0 {
             self.find_bundles(cx, &mut regions);
-            self.find_visits(&mut regions, id);
+            self.analyze_blocks(&mut regions, id);
             self.choose_regions(splitter, &mut regions, id);
             if regions.budget == 0 {
                 cx.observer.count(Counter::NumRegionSplitsCapped);
@@ -114,7 +114,7 @@ impl Allocator {
     }
 
     /// Plans a part that is in `unit`, if it moves in and out less often than the copies that it saves run.
-    pub(super) fn plan_hinted_split(&self, cx: &Context, splitter: &mut Splitter, id: PieceId, unit: Unit) -> bool {
+    pub(super) fn plan_hinted_split(&self, cx: &Context, splitter: &mut Splitter, id: IntervalId, unit: Unit) -> bool {
         let saved = |uses: &[Occurrence]| -> f32 {
             let copies = uses.iter().filter(|used| self.copied_unit(used) == Some(unit));
             copies.map(|used| self.live.span_at(used.before()).frequency).sum()
@@ -133,7 +133,7 @@ impl Allocator {
         }
         let mut regions = std::mem::take(&mut splitter.regions);
         self.find_bundles(cx, &mut regions);
-        self.find_visits(&mut regions, id);
+        self.analyze_blocks(&mut regions, id);
         let helps = self.solve(&mut regions, id, Some(unit), limit).is_some();
         if helps {
             let part = splitter.add_part(Some(unit));
@@ -146,26 +146,27 @@ impl Allocator {
         helps
     }
 
-    fn cut_blocks(&self, splitter: &mut Splitter, regions: &Regions, id: PieceId) {
-        for visit in &regions.visits {
-            let parts = visit.nodes.map(|node| node.map_or(REMAINDER, |node| regions.part_of_node[node as usize]));
-            if visit.count > 0 || parts != [REMAINDER; 2] {
-                self.cut_block(splitter, visit, parts, visit.uses(self.occurrences(id)));
+    fn cut_blocks(&self, splitter: &mut Splitter, regions: &Regions, id: IntervalId) {
+        for block in &regions.blocks {
+            let parts = block.nodes.map(|node| node.map_or(REMAINDER, |node| regions.part_of_node[node as usize]));
+            if block.count > 0 || parts != [REMAINDER; 2] {
+                self.cut_block(splitter, block, parts, block.uses(self.occurrences(id)));
             } else {
-                splitter.cut(visit.span.start, REMAINDER);
+                splitter.cut(block.span.start, REMAINDER);
             }
         }
     }
 
     /// The registers that are worth a full solution: those least in the way of the uses, and then least used at all.
-    fn candidates(&self, regions: &Regions, id: PieceId, limit: f32) -> SmallVec<[Unit; 8]> {
-        let (hull, hint) = (self.hull(id), self.pieces[id as usize].hint);
+    fn candidates(&self, regions: &Regions, id: IntervalId, limit: f32) -> SmallVec<[Unit; 8]> {
+        let hull = self.hull(id);
+        let hint = self.intervals[id as usize].hint;
         let occurrences = self.occurrences(id);
         let mut ranked: SmallVec<[(f32, u32, Unit); 32]> = self.order.iter().map(|&unit| (0.0, 0, unit)).collect();
-        for visit in regions.busy_visits.iter().map(|&index| &regions.visits[index as usize]) {
-            let uses = visit.uses(occurrences);
+        for block in regions.use_blocks.iter().map(|&index| &regions.blocks[index as usize]) {
+            let uses = block.uses(occurrences);
             for (cost, _, unit) in ranked.iter_mut().filter(|entry| entry.0 < limit && !uses.is_empty()) {
-                *cost += f32::from(self.wishes(visit, uses, Some(*unit)).1) * visit.span.frequency;
+                *cost += f32::from(self.constraints(block, uses, Some(*unit)).1) * block.span.frequency;
             }
         }
         ranked.retain(|entry| entry.0 < limit);
@@ -189,7 +190,8 @@ impl Allocator {
         regions.node_of_bundle.resize(borders as usize, 0);
         for (rank, span) in self.live.spans.iter().enumerate() {
             for successor in cx.function.successors(span.block) {
-                let (exit, entry) = (regions.root(rank as u32 * 2 + 1), regions.root(self.live.rank_of(successor) * 2));
+                let exit = regions.root(rank as u32 * 2 + 1);
+                let entry = regions.root(self.live.rank_of(successor) * 2);
                 regions.bundles[exit.max(entry) as usize] = exit.min(entry);
             }
         }
@@ -198,8 +200,8 @@ impl Allocator {
         }
     }
 
-    fn find_visits(&self, regions: &mut Regions, id: PieceId) {
-        regions.visits.clear();
+    fn analyze_blocks(&self, regions: &mut Regions, id: IntervalId) {
+        regions.blocks.clear();
         regions.bundle_of_node.clear();
         let occurrences = self.occurrences(id);
         let mut next = 0;
@@ -210,48 +212,57 @@ impl Allocator {
                 let stop = end.min(span.end);
                 let entry = (start == span.start).then(|| regions.node(rank * 2));
                 let exit = (stop == span.end).then(|| regions.node(rank * 2 + 1));
-                match regions.visits.last_mut() {
-                    Some(visit) if visit.span.start == span.start => (visit.hull.end, visit.nodes[1]) = (stop, exit),
+                match regions.blocks.last_mut() {
+                    Some(block) if block.span.start == span.start => {
+                        block.hull.end = stop;
+                        block.nodes[1] = exit;
+                    }
                     _ => {
                         let count = occurrences[next..].iter().take_while(|used| used.before() < span.end).count();
-                        let (hull, first) = (Segment { start, end: stop }, next as u32);
-                        regions.visits.push(Visit { span, hull, nodes: [entry, exit], first, count: count as u32 });
+                        let hull = Segment { start, end: stop };
+                        let first = next as u32;
+                        regions.blocks.push(BlockInfo { span, hull, nodes: [entry, exit], first, count: count as u32 });
                         next += count;
                     }
                 }
                 start = stop;
             }
         }
-        regions.busy_visits.clear();
-        regions.passage_visits.clear();
-        regions.placement.passages.clear();
-        for (index, visit) in regions.visits.iter().enumerate() {
-            if let (0, [Some(entry), Some(exit)]) = (visit.count, visit.nodes) {
-                regions.passage_visits.push(index as u32);
-                regions.placement.passages.push(Passage { nodes: [entry, exit], frequency: visit.span.frequency });
+        regions.use_blocks.clear();
+        regions.through_blocks.clear();
+        regions.placement.live_through.clear();
+        for (index, block) in regions.blocks.iter().enumerate() {
+            if let (0, [Some(entry), Some(exit)]) = (block.count, block.nodes) {
+                regions.through_blocks.push(index as u32);
+                regions
+                    .placement
+                    .live_through
+                    .push(LiveThroughBlock { nodes: [entry, exit], frequency: block.span.frequency });
             } else {
-                regions.busy_visits.push(index as u32);
+                regions.use_blocks.push(index as u32);
             }
         }
         regions.placement.prepare(regions.bundle_of_node.len());
-        regions.budget = regions.budget.saturating_sub(regions.visits.len() + self.length(id) as usize / 8);
+        regions.budget = regions.budget.saturating_sub(regions.blocks.len() + self.length(id) as usize / 8);
     }
 
     /// Adds a part for the best register's region and one for the compact region, where there are such.
-    fn choose_regions(&self, splitter: &mut Splitter, regions: &mut Regions, id: PieceId) {
+    fn choose_regions(&self, splitter: &mut Splitter, regions: &mut Regions, id: IntervalId) {
         regions.part_of_node.clear();
         regions.part_of_node.resize(regions.bundle_of_node.len(), REMAINDER);
         let mut limit = self.block_split_cost(regions, id);
         let mut compact = None;
-        if !regions.passage_visits.is_empty() && self.solve(regions, id, None, f32::INFINITY).is_some() {
+        if !regions.through_blocks.is_empty() && self.solve(regions, id, None, f32::INFINITY).is_some() {
             let part = splitter.add_part(None);
             regions.placement.chosen().for_each(|node| regions.part_of_node[node as usize] = part);
-            (compact, limit) = (Some(part), f32::INFINITY);
+            compact = Some(part);
+            limit = f32::INFINITY;
         }
         let mut best = None;
         for unit in self.candidates(regions, id, limit) {
             if let Some(cost) = self.solve(regions, id, Some(unit), limit) {
-                (best, limit) = (Some(unit), cost);
+                best = Some(unit);
+                limit = cost;
                 regions.best_nodes.clear();
                 regions.best_nodes.extend(regions.placement.chosen());
             }
@@ -266,22 +277,22 @@ impl Allocator {
     }
 
     /// What it costs to keep the value in a register only within each block that uses it.
-    fn block_split_cost(&self, regions: &Regions, id: PieceId) -> f32 {
+    fn block_split_cost(&self, regions: &Regions, id: IntervalId) -> f32 {
         let cost = |&index: &u32| {
-            let visit = &regions.visits[index as usize];
-            let uses = visit.uses(self.occurrences(id));
+            let block = &regions.blocks[index as usize];
+            let uses = block.uses(self.occurrences(id));
             let is_updated =
-                visit.nodes.iter().all(Option::is_some) && uses.iter().any(|used| used.access.contains(Access::WRITE));
-            visit.span.frequency * f32::from(u8::from(!uses.is_empty()) + u8::from(is_updated))
+                block.nodes.iter().all(Option::is_some) && uses.iter().any(|used| used.access.contains(Access::WRITE));
+            block.span.frequency * f32::from(u8::from(!uses.is_empty()) + u8::from(is_updated))
         };
-        regions.busy_visits.iter().map(cost).sum()
+        regions.use_blocks.iter().map(cost).sum()
     }
 
     /// What the entry and the exit of a block with uses want, and how many moves it needs even if they get it.
     #[inline(always)]
-    fn wishes(&self, visit: &Visit, uses: &[Occurrence], unit: Option<Unit>) -> ([Wish; 2], u8) {
-        let unhindered = if uses.is_empty() { Wish::Stack } else { Wish::Register };
-        let Some((first, last)) = unit.and_then(|unit| self.matrix.busy_hull(unit, visit.hull)) else {
+    fn constraints(&self, block: &BlockInfo, uses: &[Occurrence], unit: Option<Unit>) -> ([BorderConstraint; 2], u8) {
+        let unhindered = if uses.is_empty() { BorderConstraint::PrefSpill } else { BorderConstraint::PrefReg };
+        let Some((first, last)) = unit.and_then(|unit| self.matrix.busy_hull(unit, block.hull)) else {
             return ([unhindered; 2], 0);
         };
         let (first_use, last_use) = match uses {
@@ -289,74 +300,84 @@ impl Allocator {
             _ => (uses[0].after(), uses[uses.len() - 1].before()),
         };
         let entry = match first {
-            _ if first < visit.span.start + 2 => Wish::MustSpill,
-            _ if first < first_use => Wish::Stack,
-            _ => Wish::Register,
+            _ if first < block.span.start + 2 => BorderConstraint::MustSpill,
+            _ if first < first_use => BorderConstraint::PrefSpill,
+            _ => BorderConstraint::PrefReg,
         };
         let exit = match last {
-            _ if last >= visit.span.last_gap => Wish::MustSpill,
-            _ if last >= last_use => Wish::Stack,
-            _ => Wish::Register,
+            _ if last >= block.span.last_gap => BorderConstraint::MustSpill,
+            _ if last >= last_use => BorderConstraint::PrefSpill,
+            _ => BorderConstraint::PrefReg,
         };
-        let moves_in = visit.nodes[0].is_some() && (entry != Wish::Register || first < last_use);
-        let moves_out = visit.nodes[1].is_some() && (exit != Wish::Register || last >= first_use);
+        let moves_in = block.nodes[0].is_some() && (entry != BorderConstraint::PrefReg || first < last_use);
+        let moves_out = block.nodes[1].is_some() && (exit != BorderConstraint::PrefReg || last >= first_use);
         ([entry, exit], if uses.is_empty() { 0 } else { u8::from(moves_in) + u8::from(moves_out) })
     }
 
     /// Finds the best region for `unit`, or the compact region. Gives its cost, if it has any bundle and costs less
     /// than `limit`.
-    fn solve(&self, regions: &mut Regions, id: PieceId, unit: Option<Unit>, limit: f32) -> Option<f32> {
-        let Regions { placement, visits, busy_visits, passage_visits, borders, budget, .. } = regions;
+    fn solve(&self, regions: &mut Regions, id: IntervalId, unit: Option<Unit>, limit: f32) -> Option<f32> {
+        let Regions { placement, blocks, use_blocks, through_blocks, borders, budget, .. } = regions;
         placement.begin();
-        *budget = budget.saturating_sub(busy_visits.len());
-        let (mut cost, occurrences) = (0.0, self.occurrences(id));
+        *budget = budget.saturating_sub(use_blocks.len());
+        let mut cost = 0.0;
+        let occurrences = self.occurrences(id);
         borders.clear();
-        for &index in busy_visits.iter() {
-            let visit = &visits[index as usize];
-            let (wishes, moves) = self.wishes(visit, visit.uses(occurrences), unit);
-            cost += f32::from(moves) * visit.span.frequency;
+        for &index in use_blocks.iter() {
+            let block = &blocks[index as usize];
+            let (constraints, moves) = self.constraints(block, block.uses(occurrences), unit);
+            cost += f32::from(moves) * block.span.frequency;
             if cost >= limit {
                 return None;
             }
-            for (node, wish) in visit.nodes.into_iter().zip(wishes) {
-                if let Some(node) = node.filter(|_| visit.count > 0 || wish == Wish::MustSpill) {
-                    placement.wish(node, wish, visit.span.frequency);
-                    borders.extend((visit.count > 0).then_some((node, wish, visit.span.frequency)));
+            for (node, constraint) in block.nodes.into_iter().zip(constraints) {
+                if let Some(node) = node.filter(|_| block.count > 0 || constraint == BorderConstraint::MustSpill) {
+                    placement.add_constraint(node, constraint, block.span.frequency);
+                    borders.extend((block.count > 0).then_some((node, constraint, block.span.frequency)));
                 }
             }
         }
-        let steps = placement.solve(|passage| {
-            let Some(unit) = unit else { return Some(([Wish::Stack; 2], 2.0)) };
-            let span = &visits[passage_visits[passage] as usize].span;
+        let steps = placement.solve(|through| {
+            let Some(unit) = unit else { return Some(([BorderConstraint::PrefSpill; 2], 2.0)) };
+            let span = &blocks[through_blocks[through] as usize].span;
             let (first, last) = self.matrix.busy_hull(unit, Segment { start: span.start, end: span.end })?;
-            let wish = |is_taken| if is_taken { Wish::MustSpill } else { Wish::Stack };
-            Some(([wish(first < span.start + 2), wish(last >= span.last_gap)], 1.0))
+            let constraint =
+                |is_taken| if is_taken { BorderConstraint::MustSpill } else { BorderConstraint::PrefSpill };
+            Some(([constraint(first < span.start + 2), constraint(last >= span.last_gap)], 1.0))
         });
         *budget = budget.saturating_sub(steps);
         placement.chosen().next()?;
-        cost += placement.passage_cost();
-        for &(node, wish, frequency) in borders.iter() {
-            cost += if placement.in_register(node) == (wish == Wish::Register) { 0.0 } else { frequency };
+        cost += placement.through_cost();
+        for &(node, constraint, frequency) in borders.iter() {
+            cost +=
+                if placement.in_register(node) == (constraint == BorderConstraint::PrefReg) { 0.0 } else { frequency };
         }
         (cost < limit).then_some(cost)
     }
 
     /// Cuts one block, which the value enters and leaves in the given parts.
-    fn cut_block(&self, splitter: &mut Splitter, visit: &Visit, [entering, leaving]: [PartId; 2], uses: &[Occurrence]) {
-        let span = &visit.span;
-        let obstacle = |part: PartId| self.matrix.busy_hull(splitter.parts[part as usize].hint?, visit.hull);
-        let (entry_obstacle, exit_obstacle) = (obstacle(entering), obstacle(leaving));
+    fn cut_block(
+        &self,
+        splitter: &mut Splitter,
+        block: &BlockInfo,
+        [entering, leaving]: [PartId; 2],
+        uses: &[Occurrence],
+    ) {
+        let span = &block.span;
+        let interference = |part: PartId| self.matrix.busy_hull(splitter.parts[part as usize].hint?, block.hull);
+        let entry_interference = interference(entering);
+        let exit_interference = interference(leaving);
         splitter.cut(span.start, entering);
-        if entering == leaving && entering != REMAINDER && entry_obstacle.is_none() {
+        if entering == leaving && entering != REMAINDER && entry_interference.is_none() {
             return;
         }
         // Uses by terminators stay with the part that leaves the block, since no move can follow them.
-        let last_gap = if visit.nodes[1].is_some() { span.last_gap } else { span.end };
+        let last_gap = if block.nodes[1].is_some() { span.last_gap } else { span.end };
         let mut uses = &uses[..uses.partition_point(|used| used.after() <= last_gap)];
         let mut left_at = span.start;
         if entering != REMAINDER {
-            let free_until = entry_obstacle.map_or(u32::MAX, |(first, _)| first);
-            let served = uses.partition_point(|used| used.after().min(visit.hull.end) <= free_until);
+            let free_until = entry_interference.map_or(u32::MAX, |(first, _)| first);
+            let served = uses.partition_point(|used| used.after().min(block.hull.end) <= free_until);
             left_at = if served == 0 { span.start + 2 } else { uses[served - 1].after() };
             uses = &uses[served..];
             splitter.cut(left_at, REMAINDER);
@@ -364,11 +385,11 @@ impl Allocator {
         if leaving == REMAINDER {
             return isolate_uses(splitter, uses);
         }
-        let free_from = exit_obstacle.map_or(0, |(_, last)| last + 1);
+        let free_from = exit_interference.map_or(0, |(_, last)| last + 1);
         if entering != REMAINDER && free_from <= left_at {
             return splitter.cut(left_at, leaving);
         }
-        let unserved = uses.partition_point(|used| used.before().max(visit.hull.start) < free_from);
+        let unserved = uses.partition_point(|used| used.before().max(block.hull.start) < free_from);
         isolate_uses(splitter, &uses[..unserved]);
         splitter.cut(uses.get(unserved).map_or(last_gap, |used| used.before()), leaving);
     }

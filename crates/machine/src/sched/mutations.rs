@@ -1,4 +1,4 @@
-//! Wishes about a region's order that are no dependences: clusters, fusion, and weak edges.
+//! Preferences about a region's order that are no dependences: clusters, fusion, and weak edges.
 
 use limpid_mc::{InstrFlags, SchedClass};
 use limpid_mir::{MBlock, MachineFunction, Operand, Reg};
@@ -16,11 +16,11 @@ const CLUSTER_REACH: usize = 16;
 const MAX_WEAK_FAN: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Hints {
-    wishes: Vec<(NodeId, NodeId)>,
+pub(super) struct Mutations {
+    weak_edges: Vec<(NodeId, NodeId)>,
 }
 
-impl Hints {
+impl Mutations {
     pub fn add(&mut self, cx: &mut Context, region: &Region, graph: &mut Graph, policy: Policy) {
         if !policy.model.is_in_order() {
             fuse_with_branch(cx.function, region, graph);
@@ -30,23 +30,23 @@ impl Hints {
             cx.observer.add(Counter::NumClustered, pairs);
         }
         if policy.phase == Phase::PreRa {
-            self.wishes.clear();
+            self.weak_edges.clear();
             self.spare_tied_copies(cx.function, graph);
             self.spare_loop_copies(cx.function, region.block, graph);
             // A later and deeper reader may well depend on the node.
-            if self.wishes.iter().any(|&(reader, node)| reader > node) {
+            if self.weak_edges.iter().any(|&(reader, node)| reader > node) {
                 graph.measure(cx.function, policy.model);
-                self.wishes.retain(|&(reader, node)| reader < node || graph[reader].depth <= graph[node].depth);
+                self.weak_edges.retain(|&(reader, node)| reader < node || graph[reader].depth <= graph[node].depth);
             }
-            std::mem::swap(&mut graph.weak_edges, &mut self.wishes);
+            std::mem::swap(&mut graph.weak_edges, &mut self.weak_edges);
             graph.count_weak_edges();
         }
     }
 
-    /// Wishes that every other reader of `old` come before `node`, whose result wants the register of `old`.
+    /// Asks that every other reader of `old` come before `node`, whose result wants the register of `old`.
     fn after_other_readers(&mut self, graph: &Graph, old: Reg, node: NodeId) {
         let Some(value) = graph.value(old).filter(|value| usize::from(value.readers) <= MAX_WEAK_FAN) else { return };
-        self.wishes.extend(graph.readers_of(value).filter(|&reader| reader != node).map(|reader| (reader, node)));
+        self.weak_edges.extend(graph.readers_of(value).filter(|&reader| reader != node).map(|reader| (reader, node)));
     }
 
     fn spare_tied_copies(&mut self, function: &MachineFunction, graph: &Graph) {
@@ -64,7 +64,8 @@ impl Hints {
     fn spare_loop_copies(&mut self, function: &MachineFunction, block: MBlock, graph: &Graph) {
         let successors = function.successors(block).take(2);
         for phi in successors.flat_map(|successor| function.phis(successor).take(MAX_WEAK_FAN)) {
-            let (old, inputs) = (function.reg_at(phi, 0), &function.operands(phi)[1..]);
+            let old = function.reg_at(phi, 0);
+            let inputs = &function.operands(phi)[1..];
             if graph.value(old).is_none() {
                 continue;
             }
@@ -91,7 +92,9 @@ fn cluster_accesses(function: &MachineFunction, graph: &mut Graph) -> u64 {
     let mut pairs = 0;
     for index in 0..graph.accesses.len() {
         let (first, access) = &graph.accesses[index];
-        let (first, inst, size) = (*first, graph[*first].inst, i64::from(access.address_size));
+        let first = *first;
+        let inst = graph[first].inst;
+        let size = i64::from(access.address_size);
         let is_free = |node: NodeId| graph[node].partner == NO_NODE;
         let is_plain = matches!(
             function.desc(inst).sched,
@@ -108,7 +111,8 @@ fn cluster_accesses(function: &MachineFunction, graph: &mut Graph) -> u64 {
         });
         if let Some(&(second, _)) = neighbour {
             // Whichever is picked first, at either end, draws the other.
-            (graph[first].partner, graph[second].partner) = (second, first);
+            graph[first].partner = second;
+            graph[second].partner = first;
             pairs += 1;
         }
     }

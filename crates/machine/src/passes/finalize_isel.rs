@@ -1,4 +1,4 @@
-//! Brings selection's output into the form that later passes rely on, and notes the function's traits.
+//! Brings selection's output into the form that later passes rely on, and fills in the function's info.
 //!
 //! Afterwards every block is reachable, and lists each successor once. A `PHI` has one input for each of two or more
 //! predecessors. An `invoke` or an `asm goto` is its block's first terminator, and leads to blocks of its own in which
@@ -12,9 +12,10 @@ use limpid_target::Error;
 use smallvec::SmallVec;
 
 use super::Context;
+use super::call_clobbers::CallClobbers;
 
 #[derive(Default)]
-pub struct Normalizer {
+pub struct FinalizeIsel {
     /// Calls and assembly that may jump.
     jumping: Vec<MInst>,
     /// By block: the block that took over its normal successors.
@@ -23,12 +24,12 @@ pub struct Normalizer {
     marks: Vec<u32>,
 }
 
-impl Normalizer {
+impl FinalizeIsel {
     pub fn run(&mut self, cx: &mut Context) -> Result<(), Error> {
         cx.function.origin = None;
-        self.survey(cx);
+        self.scan(cx);
         self.end_blocks_at_jumps(cx);
-        cx.target.expand_selected(cx)?;
+        cx.target.finalize_lowering(cx);
         cx.function.origin = None;
         merge_repeated_edges(cx.function, &mut self.marks);
         cx.flow.invalidate();
@@ -37,9 +38,11 @@ impl Normalizer {
         self.prune_phis(cx)
     }
 
-    fn survey(&mut self, cx: &mut Context) {
+    fn scan(&mut self, cx: &mut Context) {
         self.jumping.clear();
-        let (function, traits) = (&mut *cx.function, &mut cx.traits);
+        let function = &mut *cx.function;
+        let info = &mut cx.info;
+        let mut clobbers = CallClobbers::default();
         for at in 0..function.layout.len() {
             let block = function.layout[at];
             let mut next = function.first(block);
@@ -52,22 +55,25 @@ impl Normalizer {
                 let operands = function.operands(inst);
                 match data.opcode {
                     Opcode::CALL_FRAME_SETUP => {
-                        traits.outgoing_bytes = traits.outgoing_bytes.max(operands[0].imm().unwrap_or(0) as u64);
+                        info.outgoing_bytes = info.outgoing_bytes.max(operands[0].imm().unwrap_or(0) as u64);
                         function.remove(inst);
                     }
                     Opcode::CALL_FRAME_DESTROY if operands.get(1).and_then(Operand::imm).unwrap_or(0) == 0 => {
                         function.remove(inst)
                     }
-                    Opcode::LIFETIME_START | Opcode::LIFETIME_END => traits.has_lifetime_markers = true,
-                    Opcode::DYN_ALLOCA | Opcode::STACK_RESTORE => traits.has_dynamic_stack = true,
+                    Opcode::LIFETIME_START | Opcode::LIFETIME_END => info.has_lifetime_markers = true,
+                    Opcode::DYN_ALLOCA | Opcode::STACK_RESTORE => info.has_dynamic_stack = true,
                     _ if data.opcode == Opcode::INLINEASM || data.is(InstrFlags::CALL) => {
                         let origin = data.origin.expand().filter(|&origin| cx.scope.function[origin].opcode.is_call());
                         let call = origin.map(|origin| cx.scope.call(origin));
                         // Assembly may push, or call, and then wants an aligned stack and no red zone.
-                        traits.has_calls |= !data.is(InstrFlags::RETURN);
-                        traits.calls_returns_twice |= call.is_some_and(|call| call.has_attr(AttrKind::ReturnsTwice));
+                        info.has_calls |= !data.is(InstrFlags::RETURN);
+                        info.calls_returns_twice |= call.is_some_and(|call| call.has_attr(AttrKind::ReturnsTwice));
                         if operands.iter().any(|operand| matches!(operand, Operand::Unwind(_) | Operand::Block(_))) {
                             self.jumping.push(inst);
+                        }
+                        if data.is(InstrFlags::CALL) {
+                            clobbers.settle(function, inst);
                         }
                     }
                     _ => {}
@@ -78,6 +84,7 @@ impl Normalizer {
                 function[block].jump_table = table;
             }
         }
+        info.kept_by_calls = clobbers.kept_by_calls();
     }
 
     fn end_blocks_at_jumps(&mut self, cx: &mut Context) {
@@ -103,7 +110,7 @@ impl Normalizer {
                         let own = repeat_tail(cx, tail, block, to);
                         cx.function.operands_mut(inst)[at] = Operand::Block(own);
                         cx.function[block].successors.push(Edge { to: own, weight: 0.1 });
-                        cx.traits.has_asm_goto = true;
+                        cx.info.has_asm_goto = true;
                     }
                     _ => {}
                 }
@@ -133,7 +140,8 @@ impl Normalizer {
             while let Some(phi) = next.filter(|&inst| function[inst].opcode == Opcode::PHI) {
                 next = function.next(phi);
                 cx.flow.predecessors(block).for_each(|from| self.marks[from.as_u32() as usize] = phi.as_u32());
-                let (operands, mut kept) = (function.operands_mut(phi), 1);
+                let operands = function.operands_mut(phi);
+                let mut kept = 1;
                 for input in (1..operands.len()).step_by(2) {
                     let mark = operands[input + 1].block().map(|from| &mut self.marks[from.as_u32() as usize]);
                     if let Some(mark) = mark.filter(|mark| **mark == phi.as_u32()) {
@@ -168,7 +176,7 @@ fn jump_table(function: &MachineFunction, inst: MInst) -> Option<u32> {
 
 /// A block that picks up an `asm goto`'s results as `tail` does, and goes on to `to`, in place of `from`.
 fn repeat_tail(cx: &mut Context, tail: MBlock, from: MBlock, to: MBlock) -> MBlock {
-    let block = cx.add_detour(to);
+    let block = cx.add_jump_block(to);
     let function = &mut *cx.function;
     let jump = function.last(block);
     for inst in function.insts(tail).filter(|&inst| !function[inst].is_terminator()).collect::<SmallVec<[_; 8]>>() {
@@ -196,7 +204,8 @@ pub fn merge_repeated_edges(function: &mut MachineFunction, places: &mut Vec<u32
             if (*place as usize) < kept && edges[*place as usize].to == edge.to {
                 edges[*place as usize].weight += edge.weight;
             } else {
-                (*place, edges[kept]) = (kept as u32, edge);
+                *place = kept as u32;
+                edges[kept] = edge;
                 kept += 1;
             }
         }

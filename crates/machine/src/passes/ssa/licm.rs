@@ -9,7 +9,7 @@ use limpid_mir::{MBlock, MInst, MachineFunction, MemFlags, Reg};
 use limpid_observe::Counter;
 use smallvec::SmallVec;
 
-use super::cse::is_trivial;
+use super::cse::is_as_cheap_as_a_move;
 use super::{Renaming, compute_the_same, movable_result};
 use crate::passes::Context;
 
@@ -17,7 +17,7 @@ use crate::passes::Context;
 /// registers run out, and any other.
 const MIN_SHARE_OF_CONSTANTS: f32 = 0.05;
 const MIN_SHARE: f32 = 0.4;
-/// How many values of each register class move out of one loop.
+/// How many values of each register bank move out of one loop.
 const MAX_HOISTED: usize = 12;
 
 #[derive(Clone, Default)]
@@ -29,7 +29,7 @@ struct Preheader {
 }
 
 #[derive(Default)]
-pub struct Hoister {
+pub struct MachineLicm {
     renaming: Renaming,
     /// By virtual register: a block of the analyses that stands for where it is defined.
     homes: Vec<u32>,
@@ -37,10 +37,10 @@ pub struct Hoister {
     preheaders: Vec<Preheader>,
 }
 
-impl Hoister {
+impl MachineLicm {
     pub fn run(&mut self, cx: &mut Context) {
         cx.flow.update_loops(cx.function);
-        if cx.flow.loops.is_empty() || cx.traits.optimize_for_size {
+        if cx.flow.loops.is_empty() || cx.info.optimize_for_size {
             return;
         }
         self.renaming.reset();
@@ -50,7 +50,8 @@ impl Hoister {
         self.preheaders.resize(cx.flow.loops.len(), Preheader::default());
         for rank in 0..cx.flow.cfg.reverse_postorder().len() {
             let number = cx.flow.cfg.reverse_postorder()[rank];
-            let (block, cycle) = (MBlock::from_u32(number), cx.flow.loops.innermost(number));
+            let block = MBlock::from_u32(number);
+            let cycle = cx.flow.loops.innermost(number);
             if cycle.is_none() && self.renaming.is_empty {
                 // For all that matters here, what is outside every loop is at the entry.
                 continue;
@@ -73,11 +74,12 @@ impl Hoister {
     }
 
     fn consider(&mut self, cx: &mut Context, inst: MInst, block: MBlock, innermost: Loop) {
-        let is_trivial = is_trivial(cx.function, inst);
-        if is_trivial && !(cx.target.hoists_all_constants() && self.is_tight(cx, innermost)) {
+        let is_cheap = is_as_cheap_as_a_move(cx.function, inst);
+        if is_cheap && !(cx.target.hoists_all_constants() && self.is_tight(cx, innermost)) {
             return;
         }
-        let (function, loops) = (&*cx.function, &cx.flow.loops);
+        let function = &*cx.function;
+        let loops = &cx.flow.loops;
         let is_invariant = |cycle: Loop| {
             let mut is_invariant = true;
             for operand in function.operands(inst) {
@@ -91,20 +93,21 @@ impl Hoister {
             return;
         }
         let Some(result) = movable_result(function, inst) else { return };
-        let share = if function.is_repeatable(inst) && !is_trivial { MIN_SHARE_OF_CONSTANTS } else { MIN_SHARE };
+        let share = if function.is_rematerializable(inst) && !is_cheap { MIN_SHARE_OF_CONSTANTS } else { MIN_SHARE };
         let mut frequency = function[block].frequency;
         let mut chosen = None;
         for cycle in
-            std::iter::successors(Some(innermost), |&cycle| loops.parent(cycle)).take(if is_trivial { 1 } else { 8 })
+            std::iter::successors(Some(innermost), |&cycle| loops.parent(cycle)).take(if is_cheap { 1 } else { 8 })
         {
             let header = loops.header(cycle);
             let Some(above) = cx.flow.dominators.idom(header) else { break };
-            let (inside, outside) =
-                (function[MBlock::from_u32(header)].frequency, function[MBlock::from_u32(above)].frequency);
+            let inside = function[MBlock::from_u32(header)].frequency;
+            let outside = function[MBlock::from_u32(above)].frequency;
             if !is_invariant(cycle) || frequency < inside * share || frequency <= outside {
                 break;
             }
-            (chosen, frequency) = (Some((cycle, above)), outside);
+            chosen = Some((cycle, above));
+            frequency = outside;
         }
         if let Some((cycle, above)) = chosen {
             self.hoist(cx, inst, result, cycle, above);
@@ -112,7 +115,8 @@ impl Hoister {
     }
 
     fn is_tight(&mut self, cx: &Context, cycle: Loop) -> bool {
-        let (function, loops) = (&*cx.function, &cx.flow.loops);
+        let function = &*cx.function;
+        let loops = &cx.flow.loops;
         let is_plain = |&block: &u32| {
             loops.innermost(block) == Some(cycle)
                 && !function.insts(MBlock::from_u32(block)).any(|inst| function[inst].is(InstrFlags::CALL))
@@ -127,8 +131,8 @@ impl Hoister {
             let same = function.reg_at(same, 0);
             return self.renaming.replace(cx.function, inst, result, same);
         }
-        let class = function[result].class;
-        if hoisted.iter().filter(|&&other| function[function.reg_at(other, 0)].class == class).count() >= MAX_HOISTED {
+        let bank = function[result].bank;
+        if hoisted.iter().filter(|&&other| function[function.reg_at(other, 0)].bank == bank).count() >= MAX_HOISTED {
             return;
         }
         let Some(block) = self.preheader(cx, cycle, MBlock::from_u32(above), inst) else { return };
@@ -163,7 +167,7 @@ impl Hoister {
             }
             _ => return (!function[inst].is(InstrFlags::WRITES_FLAGS)).then_some(above),
         };
-        let block = cx.add_detour(header);
+        let block = cx.add_jump_block(header);
         cx.function[block].frequency = cx.function[above].frequency * weight;
         cx.function.redirect(above, |to| (to == header).then_some(block));
         cx.function.rename_phi_blocks(header, |from| if from == above { block } else { from });

@@ -8,7 +8,8 @@ use limpid_mir::MBlock;
 use limpid_observe::Counter;
 use limpid_target::Mode;
 
-use super::{Context, FrameLayout};
+use super::FrameLayout;
+use crate::passes::Context;
 
 /// Each block that the frame's region leads to costs an epilogue.
 const MAX_EXITS: usize = 2;
@@ -23,17 +24,17 @@ pub struct ShrinkWrapper {
 }
 
 impl ShrinkWrapper {
-    pub fn place(&mut self, cx: &mut Context, needy: &[MBlock], layout: &mut FrameLayout) {
+    pub fn place(&mut self, cx: &mut Context, frame_blocks: &[MBlock], layout: &mut FrameLayout) {
         layout.epilogues.clear();
         layout.prologue = None;
-        if cx.traits.is_naked || needy.is_empty() && cx.traits.frame_pointer.is_none() {
+        if cx.info.is_naked || frame_blocks.is_empty() && cx.info.frame_pointer.is_none() {
             return;
         }
         let is_plain = !layout.realigns
-            && !cx.traits.has_dynamic_stack
-            && !cx.traits.calls_returns_twice
+            && !cx.info.has_dynamic_stack
+            && !cx.info.calls_returns_twice
             && layout.probe_interval.is_none_or(|interval| layout.size + 256 < interval);
-        let start = if cx.mode == Mode::Optimizing && is_plain { self.find_start(cx, needy) } else { None };
+        let start = if cx.mode == Mode::Optimizing && is_plain { self.find_start(cx, frame_blocks) } else { None };
         layout.prologue = Some(start.unwrap_or(MBlock::ENTRY));
         for at in 0..cx.function.layout.len() {
             let block = cx.function.layout[at];
@@ -48,28 +49,30 @@ impl ShrinkWrapper {
         cx.observer.count(Counter::NumShrinkWrapped);
         let region_end = cx.function.layout.len();
         for &exit in &self.exits {
-            let detour = cx.add_detour(exit);
-            layout.epilogues.extend(cx.function.last(detour));
-            cx.function[detour].in_frame = true;
+            let restore_block = cx.add_jump_block(exit);
+            layout.epilogues.extend(cx.function.last(restore_block));
+            cx.function[restore_block].in_frame = true;
             for at in 0..region_end {
                 let block = cx.function.layout[at];
                 let edge = cx.function[block].successors.iter().find(|edge| edge.to == exit).copied();
                 if let Some(edge) = edge.filter(|_| cx.function[block].in_frame || block == start) {
-                    cx.function[detour].frequency += cx.function[block].frequency * edge.weight;
-                    cx.function.redirect(block, |to| (to == exit).then_some(detour));
+                    cx.function[restore_block].frequency += cx.function[block].frequency * edge.weight;
+                    cx.function.redirect(block, |to| (to == exit).then_some(restore_block));
                 }
             }
         }
     }
 
-    fn find_start(&mut self, cx: &mut Context, needy: &[MBlock]) -> Option<MBlock> {
-        if needy.first().is_none_or(|&first| first == MBlock::ENTRY) {
+    fn find_start(&mut self, cx: &mut Context, frame_blocks: &[MBlock]) -> Option<MBlock> {
+        if frame_blocks.first().is_none_or(|&first| first == MBlock::ENTRY) {
             return None;
         }
         cx.flow.update_dominators(cx.function);
         cx.flow.update_loops(cx.function);
-        let (dominators, loops) = (&cx.flow.dominators, &cx.flow.loops);
-        let mut start = needy.iter().map(|block| block.as_u32()).reduce(|a, b| dominators.common_dominator(a, b))?;
+        let dominators = &cx.flow.dominators;
+        let loops = &cx.flow.loops;
+        let mut start =
+            frame_blocks.iter().map(|block| block.as_u32()).reduce(|a, b| dominators.common_dominator(a, b))?;
         for _ in 0..MAX_ATTEMPTS {
             while let Some(cycle) = loops.innermost(start) {
                 start = dominators.idom(loops.header(cycle))?;

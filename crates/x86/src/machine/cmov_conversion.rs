@@ -1,17 +1,17 @@
 //! Turns conditional moves into branches, where a loop would otherwise wait for their conditions.
 //!
 //! A conditional move needs its condition and both inputs; past a branch the processor guesses and runs on. The pass
-//! times two rounds of each innermost loop both ways, taking one guess in four to be wrong. These are the tests, and the
-//! figures, of LLVM's `x86-cmov-conversion`.
+//! times two rounds of each innermost loop both ways, taking one guess in four to be wrong. These are the tests, and
+//! the figures, of LLVM's `x86-cmov-conversion`.
 
 use limpid_ir::metadata::kinds;
+use limpid_machine::passes::Context;
 use limpid_mc::{InstrFlags, Opcode};
-use limpid_mir::{Edge, MBlock, MInst, Operand, Reg};
+use limpid_mir::{Edge, MBlock, MInst, MachineFunction, Operand, Reg};
 use limpid_observe::Counter;
 use smallvec::SmallVec;
 
-use crate::passes::Context;
-use crate::target::ConditionalMove;
+use crate::isa::op;
 
 /// The cycles that a wrong guess costs, and the guesses for each wrong one.
 const MISPREDICTION: u32 = 16;
@@ -51,11 +51,34 @@ struct Register {
     is_load_address: bool,
 }
 
+/// An instruction that picks one of two virtual registers by the flags.
+#[derive(Clone, Copy)]
+struct ConditionalMove {
+    result: Reg,
+    if_true: Reg,
+    if_false: Reg,
+    /// Moves on a condition and on its opposite name the same one, with their inputs exchanged.
+    condition: Operand,
+}
+
+impl ConditionalMove {
+    #[inline]
+    fn of(function: &MachineFunction, inst: MInst) -> Option<ConditionalMove> {
+        if !matches!(function[inst].opcode, op::CMOV16rr | op::CMOV32rr | op::CMOV64rr) {
+            return None;
+        }
+        let &[result, first, second, Operand::Imm(code)] = function.operands(inst) else { return None };
+        let [result, first, second] = [result, first, second].map(|it| it.reg().filter(|reg| reg.is_virtual()));
+        let (if_false, if_true) = if code & 1 == 0 { (first?, second?) } else { (second?, first?) };
+        Some(ConditionalMove { result: result?, if_true, if_false, condition: Operand::Imm(code & !1) })
+    }
+}
+
 /// Adjacent moves on one condition, which nothing else reads.
 type Group = SmallVec<[(MInst, ConditionalMove); 2]>;
 
 #[derive(Default)]
-pub struct BranchConverter {
+struct CmovConverter {
     /// By virtual register.
     registers: Vec<Register>,
     /// The groups of the loop at hand, in its order, and whether the condition of each comes late enough.
@@ -65,13 +88,15 @@ pub struct BranchConverter {
     exits: Vec<Option<MBlock>>,
 }
 
-impl BranchConverter {
-    pub fn run(&mut self, cx: &mut Context) {
-        if cx.traits.optimize_for_size || !cx.target.converts_moves_to_branches() || cx.function.layout.len() == 1 {
-            return;
-        }
+pub(super) fn run(cx: &mut Context) {
+    if !cx.info.optimize_for_size && cx.function.layout.len() > 1 {
+        CmovConverter::default().run(cx);
+    }
+}
+
+impl CmovConverter {
+    fn run(&mut self, cx: &mut Context) {
         cx.flow.update_loops(cx.function);
-        self.registers.clear();
         let loops = &cx.flow.loops;
         for cycle in loops.iter() {
             let blocks = loops.nodes(cycle);
@@ -82,7 +107,6 @@ impl BranchConverter {
         if self.chosen.is_empty() {
             return;
         }
-        self.exits.clear();
         self.exits.resize(cx.function.blocks.len(), None);
         // From the last group back, each instruction moves to a new block only once.
         while let Some(group) = self.chosen.pop() {
@@ -125,11 +149,7 @@ impl BranchConverter {
         let function = &*cx.function;
         let mut next = function.first(block);
         while let Some(first) = next {
-            let as_move = |inst: MInst| {
-                let choice =
-                    function[inst].is(InstrFlags::READS_FLAGS).then(|| cx.target.as_conditional_move(function, inst));
-                Some((inst, choice??))
-            };
+            let as_move = |inst: MInst| Some((inst, ConditionalMove::of(function, inst)?));
             next = function.next(first);
             let Some((_, leader)) = as_move(first) else { continue };
             let moves = std::iter::successors(Some(first), |&inst| function.next(inst)).map_while(as_move);
@@ -144,8 +164,11 @@ impl BranchConverter {
 
     /// Times one more round of the loop, and returns when its last value is ready.
     fn time_round(&mut self, cx: &Context, blocks: &[u32], is_first: bool) -> Ready {
-        let (function, model, header) = (&*cx.function, &cx.target.cpu_models()[0], MBlock::from_u32(blocks[0]));
-        let (mut end, mut flags) = (Ready::default(), Ready::default());
+        let function = &*cx.function;
+        let model = &cx.target.cpu_models()[0];
+        let header = MBlock::from_u32(blocks[0]);
+        let mut end = Ready::default();
+        let mut flags = Ready::default();
         // The next move of a candidate: its group, and its place in that.
         let mut ahead = (0, 0);
         for inst in blocks.iter().flat_map(|&block| function.insts(MBlock::from_u32(block))) {
@@ -207,9 +230,10 @@ fn is_unpredictable(cx: &Context, inst: MInst) -> bool {
 /// Ends the group's block with a branch to two empty blocks, and returns the block in which they join.
 fn convert(cx: &mut Context, group: &Group) -> MBlock {
     let (first, leader) = group[0];
-    let (block, join) = (cx.function.block_of(first), cx.function.split_after(group[group.len() - 1].0));
+    let block = cx.function.block_of(first);
+    let join = cx.function.split_after(group[group.len() - 1].0);
     cx.function.origin = cx.function[first].origin.expand();
-    let [taken, other] = [(); 2].map(|()| cx.add_detour(join));
+    let [taken, other] = [(); 2].map(|()| cx.add_jump_block(join));
     let function = &mut *cx.function;
     let before = function.first(join);
     // A phi cannot read another of its block, so it takes what that one takes on the same edge.
@@ -225,8 +249,8 @@ fn convert(cx: &mut Context, group: &Group) -> MBlock {
         function.move_to(join, before, inst);
         done.push(choice);
     }
-    function.push(block, leader.branch, &[Operand::Block(taken), leader.condition]);
-    function.push(block, cx.target.jump_opcode(), &[Operand::Block(other)]);
+    function.push(block, op::JCC_1, &[Operand::Block(taken), leader.condition]);
+    function.push(block, op::JMP_1, &[Operand::Block(other)]);
     for to in [taken, other] {
         function[block].successors.push(Edge { to, weight: 0.5 });
         function[to].frequency = function[block].frequency / 2.0;

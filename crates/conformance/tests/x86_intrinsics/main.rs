@@ -2,8 +2,16 @@
 //!
 //! The list and the signatures are read from LLVM's own definitions, so that none is forgotten.
 
+#[path = "../../../limpid/tests/common/trials.rs"]
+mod trials;
+
+use std::process::ExitCode;
+
 use conformance::{Run, Scratch, limpid, tool};
+use libtest_mimic::Trial;
 use serde_json::Value;
+
+use trials::{Trials, host_has};
 
 const DEFINITIONS: &str = "#define TEST_INTRINSICS_SUPPRESS_DEFS
 include \"llvm/IR/Intrinsics.td\"
@@ -32,6 +40,8 @@ const FAMILIES: [(&str, &str); 18] = [
     ("bmi.", "bmi2"),
 ];
 const BEFORE_AVX: usize = 12;
+/// The features that give some of them a 256-bit form.
+const WIDE_FORMS: [&str; 2] = ["vaes", "vpclmulqdq"];
 /// These wait, change the modes that the other cases run in, or belong to extensions after AVX2.
 const LEFT_OUT: [&str; 4] = ["sse3.monitor", "sse3.mwait", "sse.ldmxcsr", "avx2.vpdp"];
 
@@ -122,19 +132,19 @@ impl Intrinsic {
     }
 }
 
-fn processor_has(feature: &str) -> bool {
-    let name = match feature {
-        "sse3" => "pni",
-        "pclmul" => "pclmulqdq",
-        "sha" => "sha_ni",
-        "bmi" => "bmi1",
-        other => &other.replace('.', "_"),
-    };
-    let has = std::fs::read_to_string("/proc/cpuinfo").expect("Linux").split_whitespace().any(|flag| flag == name);
-    if !has {
-        eprintln!("this processor lacks {feature}, whose intrinsics go untested");
+/// What the kernel calls one of LLVM's features.
+fn kernel_name(feature: &str) -> String {
+    match feature {
+        "sse3" => "pni".to_owned(),
+        "pclmul" => "pclmulqdq".to_owned(),
+        "sha" => "sha_ni".to_owned(),
+        "bmi" => "bmi1".to_owned(),
+        other => other.replace('.', "_"),
     }
-    has
+}
+
+fn processor_has(feature: &str) -> bool {
+    host_has(&kernel_name(feature))
 }
 
 fn check(families: &[(&str, &str)], wide_forms: &[&str]) {
@@ -187,12 +197,19 @@ fn check(families: &[(&str, &str)], wide_forms: &[&str]) {
     }
 }
 
-#[test]
-fn without_avx() {
-    check(&FAMILIES[..BEFORE_AVX], &[]);
-}
-
-#[test]
-fn with_avx() {
-    check(&FAMILIES, &["vaes", "vpclmulqdq"]);
+/// The families that this processor has run together. Each of the others is a test that is skipped.
+fn main() -> ExitCode {
+    let trial = |name: &str, families: &'static [(&str, &str)], wide_forms: &'static [&str]| {
+        Trial::test(name, move || {
+            check(families, wide_forms);
+            Ok(())
+        })
+    };
+    let mut trials = Trials::default();
+    trials.extend([trial("without_avx", &FAMILIES[..BEFORE_AVX], &[])]);
+    trials.add(trial("with_avx", &FAMILIES, &WIDE_FORMS), &["avx"]);
+    for feature in FAMILIES.iter().map(|family| family.1).chain(WIDE_FORMS).filter(|feature| !processor_has(feature)) {
+        trials.skip(feature, &kernel_name(feature));
+    }
+    trials.run()
 }
