@@ -164,7 +164,9 @@ impl InstrDesc {
         mem_size: u8,
         folds: &'static [Fold],
     ) -> InstrDesc {
-        let (implicit_defs, implicit_uses, flags) = (RegSet(defs), RegSet(uses), InstrFlags::from_bits_retain(flags));
+        let implicit_defs = RegSet(defs);
+        let implicit_uses = RegSet(uses);
+        let flags = InstrFlags::from_bits_retain(flags);
         InstrDesc { name, operands, implicit_defs, implicit_uses, flags, sched, mem_size, folds }
     }
 
