@@ -4,12 +4,6 @@
 ; CHECK: i64,f64,ch =
 ; CHECK: Selected selection DAG: %bb.0 'second:'
 ; CHECK: i64,f64,ch =
-; `bl` also writes the link register.
-; RUN: llc -O2 -mtriple=aarch64-linux-gnu -filetype=null -debug-only=isel-dump -dump-sorted-dags
-; CHECK: Selected selection DAG: %bb.0 'unused:'
-; CHECK: i64,f64,i64,ch =
-; CHECK: Selected selection DAG: %bb.0 'second:'
-; CHECK: i64,f64,i64,ch =
 
 ; `BL` also writes the link register.
 ; RUN: llc -O2 -mtriple=aarch64-linux-gnu -filetype=null -debug-only=isel-dump -dump-sorted-dags

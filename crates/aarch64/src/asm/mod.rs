@@ -18,9 +18,14 @@ use crate::encode::PADDING;
 use crate::isa::reg;
 
 /// Appends an inline assembly statement. `operands` are numbered as in the template.
-pub fn assemble_inline(buffer: &mut CodeBuffer, template: &[u8], operands: &[AsmOperand]) -> Result<(), Error> {
+pub fn assemble_inline(
+    buffer: &mut CodeBuffer,
+    context: &mut Context,
+    template: &[u8],
+    operands: &[AsmOperand],
+) -> Result<(), Error> {
     let text = asm::expand(template, operands, 0, AsmOperand::print)?;
-    asm::assemble_inline(&text, &DIALECT, AsmSyntax::default(), buffer)
+    asm::assemble_inline(&text, &DIALECT, AsmSyntax::default(), context, buffer)
 }
 
 /// Assembles a module's `module asm` lines.

@@ -170,5 +170,5 @@ fn inline_asm(emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
         encode::Operand::Mem(mem) => AsmOperand::Mem(mem.base),
         encode::Operand::Symbol(symbol, offset) => AsmOperand::Symbol(symbol.referent, offset),
     });
-    assemble_inline(emitter.buffer, &asm.template, &arguments)
+    assemble_inline(emitter.buffer, emitter.asm_context.get_or_insert_default(), &asm.template, &arguments)
 }

@@ -109,7 +109,7 @@ fn relocations_are_printed_and_read_back() {
 fn templates_take_operands_and_modifiers() {
     let operands = [AsmOperand::Reg(reg::X8), AsmOperand::Reg(reg::v(3)), AsmOperand::Imm(0), AsmOperand::Mem(reg::X1)];
     let template = b"add ${0:w}, ${0:w}, ${2:w}; ldr ${1:q}, $3; dup $1.2d, $0; brk $2";
-    let code = emitted(|buffer| assemble_inline(buffer, template, &operands).unwrap());
+    let code = emitted(|buffer| assemble_inline(buffer, &mut Default::default(), template, &operands).unwrap());
     assert_eq!(code.bytes, assembled("add w8, w8, wzr; ldr q3, [x1]; dup v3.2d, x8; brk 0").bytes);
 }
 

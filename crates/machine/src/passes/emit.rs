@@ -1,6 +1,7 @@
 //! Turns the finished machine function into bytes, unwind rules and tables.
 
 use limpid_ir::AttrKind;
+use limpid_mc::asm;
 use limpid_mc::code::{self, CodeBuffer, Label, Memory, Referent};
 use limpid_mc::{InstrFlags, Opcode};
 use limpid_mir::{Address, InlineAsm, MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind, Via};
@@ -13,7 +14,9 @@ use super::{Context, FunctionInfo};
 /// What is kept between functions.
 #[derive(Default)]
 pub struct Emission {
-    pub(crate) buffer: CodeBuffer,
+    buffer: CodeBuffer,
+    /// What inline assembly sees of the module, once a function has had some.
+    pub(crate) asm_context: Option<Box<asm::Context>>,
     /// For each constant, then each jump table: its offset in the function's data, once it is there.
     data_offsets: Vec<Option<u32>>,
     /// By instruction, if variables are to be located: where it starts and ends.
@@ -24,6 +27,7 @@ pub struct Emission {
 pub struct Emitter<'a> {
     pub function: &'a MachineFunction,
     pub buffer: &'a mut CodeBuffer,
+    pub asm_context: &'a mut Option<Box<asm::Context>>,
     pub scope: limpid_ir::Scope<'a>,
     pub info: FunctionInfo,
     /// Whether unwind rules are written.
@@ -68,6 +72,7 @@ impl Emission {
         let mut emitter = Emitter {
             function,
             buffer: &mut self.buffer,
+            asm_context: &mut self.asm_context,
             scope: cx.scope,
             info: cx.info,
             has_unwind_rules: cx.mode != Mode::Snippet,

@@ -68,7 +68,7 @@ impl Pipeline {
 
     /// What inline assembly sees of the module.
     pub fn assembly_context(&mut self) -> &mut Option<Box<limpid_mc::asm::Context>> {
-        &mut self.emission.buffer.assembly
+        &mut self.emission.asm_context
     }
 
     /// Takes `function` from selection to `code`, or as much of that way as `text` says.

@@ -42,16 +42,14 @@ pub fn assemble_inline(
     template: &Template,
     dialect: &'static Dialect,
     syntax: AsmSyntax,
+    context: &mut Context,
     buffer: &mut CodeBuffer,
 ) -> Result<(), Error> {
-    let mut context = buffer.assembly.take().unwrap_or_default();
-    let mut assembler = Assembler::new(dialect, buffer, &mut context, syntax, true);
+    let mut assembler = Assembler::new(dialect, buffer, context, syntax, true);
     for (name, referent) in &template.referents {
         assembler.symbols.add_operand(name, *referent);
     }
-    let result = assembler.assemble(&template.text);
-    buffer.assembly = Some(context);
-    result
+    assembler.assemble(&template.text)
 }
 
 /// Assembles a module's own text. The bytes of `code` are `.text`.

@@ -166,8 +166,6 @@ pub struct CodeBuffer {
     pub code: FunctionCode,
     /// The bytes that assembly has asked for so far, in any section.
     pub assembled: usize,
-    /// What inline assembly sees of the module. It outlasts the function.
-    pub assembly: Option<Box<crate::asm::Context>>,
     /// Only the first `len` bytes are code. The rest is room to write in.
     pub(super) bytes: Vec<u8>,
     pub(super) len: usize,

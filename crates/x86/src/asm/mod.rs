@@ -24,12 +24,13 @@ use crate::isa::reg;
 /// Appends an inline assembly statement. `operands` are numbered as in the template; `intel` is its `inteldialect`.
 pub fn assemble_inline(
     buffer: &mut CodeBuffer,
+    context: &mut Context,
     template: &[u8],
     operands: &[AsmOperand],
     intel: bool,
 ) -> Result<(), Error> {
     let text = asm::expand(template, operands, intel.into(), |operand, letter, out| operand.print(letter, intel, out))?;
-    asm::assemble_inline(&text, &DIALECT, if intel { AsmSyntax::Intel } else { AsmSyntax::Att }, buffer)
+    asm::assemble_inline(&text, &DIALECT, if intel { AsmSyntax::Intel } else { AsmSyntax::Att }, context, buffer)
 }
 
 /// Assembles a module's `module asm` lines.

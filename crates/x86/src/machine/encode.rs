@@ -257,5 +257,11 @@ fn inline_asm(emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
             encode::Operand::Symbol(symbol, offset) => AsmOperand::Symbol(symbol, offset),
         },
     });
-    assemble_inline(emitter.buffer, &asm.template, &arguments, asm.intel_syntax)
+    assemble_inline(
+        emitter.buffer,
+        emitter.asm_context.get_or_insert_default(),
+        &asm.template,
+        &arguments,
+        asm.intel_syntax,
+    )
 }

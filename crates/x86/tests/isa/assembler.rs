@@ -34,7 +34,7 @@ fn templates_take_operands_modifiers_and_dialects() {
     let operands = [AsmOperand::Reg(reg::RBX, 4), AsmOperand::Imm(5), AsmOperand::Mem(Mem::at(reg::RSI, 0))];
     let inline = |template: &str, intel| {
         let mut buffer = CodeBuffer::new();
-        assemble_inline(&mut buffer, template.as_bytes(), &operands, intel).unwrap();
+        assemble_inline(&mut buffer, &mut Default::default(), template.as_bytes(), &operands, intel).unwrap();
         buffer.bytes().to_vec()
     };
     let expected =
@@ -51,8 +51,14 @@ fn other_sections_follow_a_function_s_labels() {
     let (exit, callee) = (buffer.new_label(), buffer.code.external("f"));
     let template =
         b"jmp ${0:l}; x${:uid}: call ${1:P}; .pushsection t,\"a\"; .long x${:uid} - .; .quad ${0:l}; .popsection";
-    assemble_inline(&mut buffer, template, &[AsmOperand::Label(exit), AsmOperand::Symbol(callee.into(), 0)], false)
-        .unwrap();
+    assemble_inline(
+        &mut buffer,
+        &mut Default::default(),
+        template,
+        &[AsmOperand::Label(exit), AsmOperand::Symbol(callee.into(), 0)],
+        false,
+    )
+    .unwrap();
     buffer.bind(exit);
     buffer.op(op::RET64);
     buffer.relax();
@@ -125,7 +131,8 @@ fn mangled_text_never_panics() {
         }
         outcomes[usize::from(assemble_module(&text, &mut Default::default(), &mut FunctionCode::default()).is_ok())] +=
             1;
-        let _ = assemble_inline(&mut CodeBuffer::new(), &text, &[AsmOperand::Imm(1)], rng.bool());
+        let _ =
+            assemble_inline(&mut CodeBuffer::new(), &mut Default::default(), &text, &[AsmOperand::Imm(1)], rng.bool());
     }
     assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
 }
