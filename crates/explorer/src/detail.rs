@@ -163,7 +163,8 @@ impl<'a> Builder<'a> {
             }));
             numbers[first - 1] = (numbers.len() - first) as i64;
         }
-        let (name, combines) = (self.texts.number(graph.stage), Value::from(std::mem::take(&mut self.combines)));
+        let name = self.texts.number(graph.stage);
+        let combines = Value::from(std::mem::take(&mut self.combines));
         let same_block = self.dags.last().is_some_and(|block| (block.number, block.miss) == (graph.block, self.miss));
         let nodes = if same_block && numbers == self.last_graph { "null".to_owned() } else { text(&numbers) };
         let stage = format!(r#"{{"name":{name},"nodes":{nodes},"combines":{combines}}}"#);
@@ -204,7 +205,8 @@ impl<'a> Builder<'a> {
         let phase = if *phase == Phase::PreRa { "pre-RA" } else { "post-RA" };
         let texts: Vec<i64> = nodes.iter().map(|node| self.texts.number(&node.text) as i64).collect();
         let insts: Vec<i64> = nodes.iter().map(|node| number_or_none(node.inst)).collect();
-        let (texts, insts) = (text(&texts), text(&insts));
+        let texts = text(&texts);
+        let insts = text(&insts);
         let region = format!(
             r#"{{"phase":"{phase}","region":{number},"block":{block},"keepsOrder":{keeps_order},"texts":{texts},"insts":{insts}}}"#
         );

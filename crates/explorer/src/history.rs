@@ -52,7 +52,10 @@ pub fn history(module: &Module, events: &[Box<dyn Event>], allowance: usize, sou
     let files = events.iter().filter_map(|event| typed::<Annotation>(&**event)).flat_map(|it| &it.files);
     let files: BTreeMap<&[u8], Md> =
         files.map(|&file| (module.metadata.node(file).string(Field::Filename), file)).collect();
-    let (mut remarks, mut left_out, mut spent, mut step) = (Vec::new(), 0, 0, 0);
+    let mut remarks = Vec::new();
+    let mut left_out = 0;
+    let mut spent = 0;
+    let mut step = 0;
     for event in events {
         step += usize::from(typed::<Annotation>(&**event).is_some());
         let Some(remark) = typed::<Remark>(&**event) else { continue };

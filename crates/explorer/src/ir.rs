@@ -18,7 +18,9 @@ pub(crate) struct Listing {
 
 pub(crate) fn listing(scope: Scope, sources: &mut Sources) -> Listing {
     let function = scope.function;
-    let (mut cfg, mut dominators, mut loops) = (Cfg::default(), Dominators::default(), Loops::default());
+    let mut cfg = Cfg::default();
+    let mut dominators = Dominators::default();
+    let mut loops = Loops::default();
     cfg.compute(function.block_count(), |block, out| out.extend(function.successors(Block(block)).map(|it| it.0)));
     dominators.compute(&cfg);
     loops.compute(&cfg, &dominators);

@@ -6,7 +6,7 @@
 use limpid_ir::{Inst, Scope, Span};
 use limpid_mc::PhysReg;
 use limpid_mc::code::CodeBuffer;
-use limpid_object::{Place, VariableLocation};
+use limpid_object::{DbgValueLoc, VariableLocation};
 
 use crate::class::{Class, Kind};
 use crate::values::{ValueMap, keeps_home};
@@ -19,7 +19,7 @@ struct Watched {
     value: Inst,
     /// In [`DebugValues::named`].
     records: Span,
-    place: Place,
+    place: DbgValueLoc,
     since: u32,
 }
 
@@ -56,7 +56,7 @@ impl Tracker<'_> {
         for (record, data) in (0..).zip(&debug.records) {
             let Some(inst) = debug.values_of(data).first().and_then(|value| value.as_inst()) else { continue };
             if let Some(offset) = self.values[inst].frame_address() {
-                let place = Place::Frame(offset);
+                let place = DbgValueLoc::Frame(offset);
                 self.code.code.variables.push(VariableLocation { record, start: 0, end: u32::MAX, place });
             } else {
                 self.state.named.push((inst, record));
@@ -67,15 +67,15 @@ impl Tracker<'_> {
         self.state.started = self.code.offset();
     }
 
-    fn place_of(&self, inst: Inst) -> Option<Place> {
+    fn place_of(&self, inst: Inst) -> Option<DbgValueLoc> {
         let value = &self.values[inst];
         let is_live = value.is_live();
         if value.frame_address().is_some() {
-            Some(Place::Frame(value.home()))
+            Some(DbgValueLoc::Frame(value.home()))
         } else if value.is_in_home() && (is_live || keeps_home(self.scope, inst)) {
-            Some(Place::InFrame(value.home()))
+            Some(DbgValueLoc::InFrame(value.home()))
         } else {
-            value.register().filter(|_| is_live).map(|register| Place::Register((self.dwarf_number)(register)))
+            value.register().filter(|_| is_live).map(|register| DbgValueLoc::Register((self.dwarf_number)(register)))
         }
     }
 
@@ -104,7 +104,7 @@ impl Tracker<'_> {
     #[inline]
     pub fn note_stored(&mut self, inst: Inst, home: i32) {
         if let Some(index) = self.state.live.iter().position(|watched| watched.value == inst) {
-            self.note_move(index, Some(Place::InFrame(home)));
+            self.note_move(index, Some(DbgValueLoc::InFrame(home)));
         }
     }
 
@@ -114,7 +114,7 @@ impl Tracker<'_> {
         }
     }
 
-    fn note_move(&mut self, index: usize, place: Option<Place>) {
+    fn note_move(&mut self, index: usize, place: Option<DbgValueLoc>) {
         let watched = self.state.live[index];
         let now = self.code.offset();
         if place == Some(watched.place) {
@@ -122,7 +122,7 @@ impl Tracker<'_> {
         }
         // A scalar's slot is not reused before the instruction ends. Anything else may change at its first byte.
         let is_scalar = Class::of(self.scope.types(), self.scope.function[watched.value].ty).kind != Kind::Memory;
-        let lasts = is_scalar && !matches!(watched.place, Place::Register(_));
+        let lasts = is_scalar && !matches!(watched.place, DbgValueLoc::Register(_));
         self.report(watched, if lasts { now } else { now.min(self.state.started + 1) });
         match place {
             Some(place) => self.state.live[index] = Watched { place, since: now, ..watched },

@@ -55,7 +55,8 @@ pub fn analyse(parsed: &Parsed<'_>, set: Set, thresholds: &Thresholds, threads: 
         first.map(work).into_iter().chain(joined).collect()
     });
 
-    let (mut rows, mut uses) = (Rows::new(set), UseCounts::of_tables(&parsed.module));
+    let mut rows = Rows::new(set);
+    let mut uses = UseCounts::of_tables(&parsed.module);
     for result in results {
         let (mut part, mentions) = result?;
         if rows.names.is_empty() {
@@ -89,8 +90,10 @@ fn analyse_bodies(
     thresholds: &Thresholds,
 ) -> Result<(Rows, Vec<Mention>), Error> {
     let mut decoder = parsed.bodies.decoder(&parsed.module, Detail::default());
-    let (mut function, mut analyser) = (Function::default(), Analyser::default());
-    let (mut rows, mut mentions) = (Rows::new(set), Vec::new());
+    let mut function = Function::default();
+    let mut analyser = Analyser::default();
+    let mut rows = Rows::new(set);
+    let mut mentions = Vec::new();
     rows.values.reserve_exact(functions.len() * rows.width());
     for &id in functions {
         decoder.decode(id, &mut function)?;
@@ -137,7 +140,8 @@ impl Tally for Sums<'_> {
 impl Analyser {
     /// Adds every property but `Uses`, and the functions that operands name.
     fn function(&mut self, scope: Scope<'_>, thresholds: &Thresholds, sums: &mut Sums<'_>) {
-        let (function, cfg) = (scope.function, &mut self.cfg);
+        let function = scope.function;
+        let cfg = &mut self.cfg;
         cfg.compute(function.block_count(), |block, out| out.extend(function.successors(Block(block)).map(|to| to.0)));
         self.sizes.clear();
         let mut may_loop = false;

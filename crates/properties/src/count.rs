@@ -66,7 +66,9 @@ impl Counts {
             *total += size;
             Some(*total)
         });
-        (self[BIG_BLOCKS], self[MEDIUM_BLOCKS], self[SMALL_BLOCKS]) = (self[BLOCKS], 0, 0);
+        self[BIG_BLOCKS] = self[BLOCKS];
+        self[MEDIUM_BLOCKS] = 0;
+        self[SMALL_BLOCKS] = 0;
         for bucket in totals.map(|total| thresholds.bucket(total)).take_while(|&bucket| bucket != 0) {
             self[BIG_BLOCKS] -= 1;
             self[BIG_BLOCKS.plus(bucket)] += 1;
@@ -111,7 +113,8 @@ pub(crate) trait Tally {
 /// Tells `tally` what an instruction of a reachable block adds.
 #[inline(always)]
 pub(crate) fn instruction(scope: Scope<'_>, inst: Inst, thresholds: &Thresholds, tally: &mut impl Tally) {
-    let (function, data) = (scope.function, &scope.function[inst]);
+    let function = scope.function;
+    let data = &scope.function[inst];
     let operands = function.operands_of(data);
     // LLVM keeps these outside an instruction's operands: a phi's blocks, a switch's cases, and a shuffle's mask.
     let mut counted = operands;
@@ -187,7 +190,8 @@ fn operand(scope: Scope<'_>, value: Value, tally: &mut impl Tally) {
 }
 
 fn call(scope: Scope<'_>, site: Call<'_>, thresholds: &Thresholds, tally: &mut impl Tally) {
-    let (function, data) = (scope.function, &scope.function[site.inst]);
+    let function = scope.function;
+    let data = &scope.function[site.inst];
     for bundle in function.bundles_of(site.inst) {
         function.operand_pool[bundle.operands.range()].iter().for_each(|&input| operand(scope, input, tally));
     }

@@ -27,7 +27,8 @@ pub(crate) struct UseCounts {
 impl UseCounts {
     /// The uses outside function bodies.
     pub fn of_tables(module: &Module) -> UseCounts {
-        let (mut counts, mut finder) = (UseCounts::default(), Finder::new(Constants::of_module(module)));
+        let mut counts = UseCounts::default();
+        let mut finder = Finder::new(Constants::of_module(module));
         finder.in_pool(&module.constants, &mut |mention| counts.add(mention));
         for global in module.globals.values() {
             let operands = match &global.kind {
@@ -102,7 +103,8 @@ impl<'a> Finder<'a> {
 
     /// The mentions inside one constant, at any depth.
     pub fn inside(&mut self, root: Const, found: &mut impl FnMut(Mention)) {
-        let (mut seen, mut work) = (FxHashSet::default(), smallvec::SmallVec::<[Const; 8]>::from_slice(&[root]));
+        let mut seen = FxHashSet::default();
+        let mut work = smallvec::SmallVec::<[Const; 8]>::from_slice(&[root]);
         // Those of the module are counted for good already.
         while let Some(constant) = work.pop() {
             if constant.is_local() {
@@ -114,7 +116,8 @@ impl<'a> Finder<'a> {
 
     #[inline]
     fn among_operands(&mut self, constant: Const, found: &mut impl FnMut(Mention)) {
-        let (constants, value) = (self.constants, self.constants.get(constant));
+        let constants = self.constants;
+        let value = self.constants.get(constant);
         let wrapped = if let Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global) = value {
             Some(global)
         } else {

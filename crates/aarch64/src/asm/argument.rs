@@ -1,7 +1,7 @@
 //! Operands as assembly wrote them, before a row is chosen.
 
 use limpid_mc::PhysReg;
-use limpid_mc::asm::{Assembler, Cursor, Fault, Value, quoted};
+use limpid_mc::asm::{AsmError, Assembler, Cursor, Value, quoted};
 
 use crate::encode::Modifier;
 use crate::isa::{Extend, Shape, Shift, reg};
@@ -48,7 +48,7 @@ pub(super) fn parse(
     cursor: &mut Cursor,
     implied: Option<Shape>,
     out: &mut Vec<Argument>,
-) -> Result<(), Fault> {
+) -> Result<(), AsmError> {
     if cursor.eat("[") {
         return address(assembler, cursor, out);
     }
@@ -61,7 +61,7 @@ pub(super) fn parse(
     Ok(())
 }
 
-fn simple(assembler: &mut Assembler, cursor: &mut Cursor, implied: Option<Shape>) -> Result<Argument, Fault> {
+fn simple(assembler: &mut Assembler, cursor: &mut Cursor, implied: Option<Shape>) -> Result<Argument, AsmError> {
     if let Some(register) = cursor.attempt(|ahead| register(ahead, implied)) {
         return Ok(register);
     }
@@ -90,7 +90,8 @@ fn simple(assembler: &mut Assembler, cursor: &mut Cursor, implied: Option<Shape>
         cursor.expect(":")?;
     }
     let mut ahead = *cursor;
-    let (word, value) = (ahead.word(), assembler.expression(cursor)?);
+    let word = ahead.word();
+    let value = assembler.expression(cursor)?;
     Ok(Argument::Expression((value, spelling), if ahead.rest() == cursor.rest() { word.to_vec() } else { Vec::new() }))
 }
 
@@ -115,12 +116,13 @@ fn register(cursor: &mut Cursor, implied: Option<Shape>) -> Option<Argument> {
     }
 }
 
-fn list(cursor: &mut Cursor, implied: Option<Shape>) -> Result<Argument, Fault> {
+fn list(cursor: &mut Cursor, implied: Option<Shape>) -> Result<Argument, AsmError> {
     let vector = |cursor: &mut Cursor| match cursor.attempt(|ahead| register(ahead, implied)) {
         Some(Argument::Vector(register, shape)) => Ok((register, shape)),
         _ => Err(cursor.expected("a vector register")),
     };
-    let ((first, shape), mut count) = (vector(cursor)?, 1);
+    let (first, shape) = vector(cursor)?;
+    let mut count = 1;
     while !cursor.eat("}") {
         let is_range = cursor.eat("-") || cursor.expect(",").map(|()| false)?;
         let (next, next_shape) = vector(cursor)?;
@@ -133,12 +135,13 @@ fn list(cursor: &mut Cursor, implied: Option<Shape>) -> Result<Argument, Fault> 
     Ok(Argument::List(first, shape, count))
 }
 
-fn address(assembler: &mut Assembler, cursor: &mut Cursor, out: &mut Vec<Argument>) -> Result<(), Fault> {
+fn address(assembler: &mut Assembler, cursor: &mut Cursor, out: &mut Vec<Argument>) -> Result<(), AsmError> {
     let Some(Argument::Reg(base, 8)) = cursor.attempt(|ahead| register(ahead, None)) else {
         return Err(cursor.expected("a base register"));
     };
     let mut next = |cursor: &mut Cursor| cursor.eat(",").then(|| simple(assembler, cursor, None)).transpose();
-    let (offset, modifier) = (next(cursor)?, next(cursor)?);
+    let offset = next(cursor)?;
+    let modifier = next(cursor)?;
     cursor.expect("]")?;
     match (offset, modifier, cursor.eat("!")) {
         (Some(offset), None, true) => out.extend([Argument::PreIndexed(base), offset]),

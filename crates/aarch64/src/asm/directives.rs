@@ -1,6 +1,6 @@
 //! The directives that only AArch64 has.
 
-use limpid_mc::asm::{Assembler, Cursor, Directive, Fault, honoured, ignored, refused};
+use limpid_mc::asm::{AsmError, Assembler, Cursor, Directive, honoured, ignored, refused};
 use limpid_object::{CfiOp, RelocKind};
 
 pub static DIRECTIVES: &[Directive] = &[
@@ -18,11 +18,11 @@ pub static DIRECTIVES: &[Directive] = &[
     refused(".aeabi_attribute .aeabi_subsection", "build attributes are not supported"),
 ];
 
-fn raw_instruction(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), Fault> {
+fn raw_instruction(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), AsmError> {
     assembler.constant(cursor).map(|word| assembler.buffer().put_u32(word as u32))
 }
 
-fn mark_descriptor_call(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), Fault> {
+fn mark_descriptor_call(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), AsmError> {
     let value = assembler.expression(cursor)?;
     let referent = assembler.referent(value)?.ok_or("expected a symbol")?;
     let buffer = assembler.buffer();

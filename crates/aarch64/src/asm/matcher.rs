@@ -1,7 +1,7 @@
 //! Fitting an instruction's arguments to a row.
 
 use limpid_mc::Opcode;
-use limpid_mc::asm::{Assembler, Fault};
+use limpid_mc::asm::{AsmError, Assembler};
 
 use super::argument::{Argument, Expression};
 use crate::encode::{Mem, Modifier, Operand, Symbol, Word, try_encode};
@@ -12,8 +12,9 @@ pub(super) fn fit(
     assembler: &mut Assembler,
     opcode: Opcode,
     mut arguments: &[Argument],
-) -> Result<Option<Word>, Fault> {
-    let (mut operands, mut spelling) = (Vec::new(), "");
+) -> Result<Option<Word>, AsmError> {
+    let mut operands = Vec::new();
+    let mut spelling = "";
     for form in Row::of(opcode).forms() {
         let operand = match (form.kind, arguments.split_off_first()) {
             (Kind::Lsl(_), None) => Some(Operand::Imm(0)),
@@ -109,7 +110,7 @@ fn symbolic(
     kind: Kind,
     argument: &Argument,
     spelling: &mut &str,
-) -> Result<Option<Operand>, Fault> {
+) -> Result<Option<Operand>, AsmError> {
     let mut symbol = |(value, written): Expression| {
         *spelling = written;
         let modifier = Modifier::TABLE.iter().find(|row| row.2 == written).map_or(Modifier::None, |row| row.0);

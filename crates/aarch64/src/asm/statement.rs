@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use limpid_mc::Opcode;
-use limpid_mc::asm::{Assembler, Cursor, Fault, Value, quoted};
+use limpid_mc::asm::{AsmError, Assembler, Cursor, Value, quoted};
 use rustc_hash::FxHashMap;
 
 use super::argument::{self, Argument};
@@ -35,9 +35,10 @@ const SYNONYMS: [(&str, &str); 9] = [
 /// With a negative immediate, each of these means the other.
 const OPPOSITES: [(&str, &str); 3] = [("add", "sub"), ("adds", "subs"), ("cmp", "cmn")];
 
-pub(super) fn instruction(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), Fault> {
+pub(super) fn instruction(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), AsmError> {
     let word = cursor.word();
-    let (mut mnemonic, mut arguments) = (String::from_utf8_lossy(word).to_ascii_lowercase(), Vec::new());
+    let mut mnemonic = String::from_utf8_lossy(word).to_ascii_lowercase();
+    let mut arguments = Vec::new();
     if let Some(cond) = mnemonic.strip_prefix('b').and_then(|rest| Cond::parse(rest.trim_start_matches('.').as_bytes()))
     {
         arguments.push(Argument::Expression((Value::of(0), ""), cond.name().into()));
@@ -104,7 +105,7 @@ fn respell(mnemonic: &str, is_apple: bool, arguments: &mut [Argument]) {
 }
 
 /// `ldr x0, =value`: one instruction, which loads from a literal pool unless it can be a `movz`. False if the instruction is another `ldr`.
-fn load_literal(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<bool, Fault> {
+fn load_literal(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<bool, AsmError> {
     let start = cursor.attempt(|ahead| reg::parse(ahead.word()).filter(|_| ahead.eat(",") && ahead.eat("=")));
     let Some((register, size)) = start else { return Ok(false) };
     let value = assembler.expression(cursor)?;

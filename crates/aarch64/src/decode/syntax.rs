@@ -10,8 +10,10 @@ use crate::isa::{Cond, Extend, Kind, Row, Shape, Shift, float_value, op, reg};
 pub(super) fn spell(instruction: &Instruction, name: Option<&[u8]>, out: &mut Vec<u8>) {
     let row = Row::of(instruction.opcode);
     out.extend_from_slice(row.mnemonic().as_bytes());
-    let (mut values, mut previous) = (instruction.operands.iter(), reg::X0);
-    let (mut separator, mut closing) = ("\t", "");
+    let mut values = instruction.operands.iter();
+    let mut previous = reg::X0;
+    let mut separator = "\t";
+    let mut closing = "";
     for form in row.forms() {
         let (text, is_attached) = match (form.kind, form.is_explicit().then(|| values.next()).flatten(), name) {
             (Kind::Cond { .. }, Some(&Operand::Imm(code)), _) if instruction.opcode == op::Bcc => {

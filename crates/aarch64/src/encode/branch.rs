@@ -2,7 +2,7 @@
 
 use limpid_mc::code::{BranchKind, CodeBuffer, Field, Padding};
 
-use super::Place;
+use super::FixupKind;
 use crate::isa::{self, Row, op};
 
 /// The code of these is the instruction. The long form is its inverse, which skips a `b`.
@@ -41,12 +41,12 @@ fn insert(bytes: &mut [u8], field: isa::Field, value: i64) -> bool {
 
 /// The field that holds a label's distance, for the places that have one.
 #[inline]
-pub(super) fn distance_field(place: Place) -> Option<&'static Field> {
-    match place {
-        Place::Call | Place::Jump => Some(&Field { write: write_distance::<0, 26> }),
-        Place::Literal | Place::Branch19 => Some(&Field { write: write_distance::<5, 19> }),
-        Place::Branch14 => Some(&Field { write: write_distance::<5, 14> }),
-        Place::Adr => {
+pub(super) fn distance_field(fixup: FixupKind) -> Option<&'static Field> {
+    match fixup {
+        FixupKind::Call | FixupKind::Jump => Some(&Field { write: write_distance::<0, 26> }),
+        FixupKind::Literal | FixupKind::Branch19 => Some(&Field { write: write_distance::<5, 19> }),
+        FixupKind::Branch14 => Some(&Field { write: write_distance::<5, 14> }),
+        FixupKind::Adr => {
             Some(&Field { write: |bytes, distance| insert(bytes, isa::Field([(5, 19), (29, 2), (0, 0)]), distance) })
         }
         _ => None,

@@ -7,7 +7,7 @@ use limpid_target::Landing;
 
 use super::branch::{CONDITIONAL, distance_field};
 use super::fields::{with_address, with_immediate};
-use super::{Mem, Modifier, Operand, Place, Symbol, encode_written};
+use super::{FixupKind, Mem, Modifier, Operand, Symbol, encode_written};
 use crate::isa::{Cond, Extend, Kind, Mode, Row, constant_steps, desc_of, is_add_immediate, op, reg};
 
 /// AArch64 instructions for a [`CodeBuffer`]. Operands are as assembly writes them, and must fit.
@@ -52,7 +52,8 @@ pub trait Emit {
 fn with_registers<const N: usize>(row: &Row, registers: [PhysReg; N]) -> u32 {
     registers.iter().zip(&row.forms()[..N]).fold(row.bits, |word, (register, form)| {
         debug_assert!(super::fields::with_register(0, form, *register).is_some(), "{} {register:?}", row.mnemonic());
-        let (number, [(first, _), (second, twice), _]) = (u32::from(register.0 & 31), form.field.0);
+        let number = u32::from(register.0 & 31);
+        let [(first, _), (second, twice), _] = form.field.0;
         word | number << first | if twice == 0 { 0 } else { number << second }
     })
 }
@@ -85,7 +86,8 @@ impl Emit for CodeBuffer {
 
     #[inline]
     fn access(&mut self, opcode: Opcode, register: PhysReg, mem: Mem) {
-        let (word, size) = (Row::of(opcode).bits | u32::from(register.0 & 31), desc_of(opcode).mem_size);
+        let word = Row::of(opcode).bits | u32::from(register.0 & 31);
+        let size = desc_of(opcode).mem_size;
         match with_address(word, Mode::Scaled, size, &mem).filter(|_| mem.symbol.is_none()) {
             Some(word) => self.put_u32(word),
             None => encode_written(self, opcode, &[register.into(), mem.into()]),
@@ -93,9 +95,11 @@ impl Emit for CodeBuffer {
     }
 
     fn within_reach(&mut self, opcode: Opcode, mem: Mem) -> Mem {
-        let (offset, last) = (i64::from(mem.offset), Row::of(opcode).forms().last().map(|form| form.kind));
+        let offset = i64::from(mem.offset);
+        let last = Row::of(opcode).forms().last().map(|form| form.kind);
         if let (Some(Kind::Mem(Mode::Scaled, size)), None) = (last, mem.index) {
-            let (pages, rest) = (offset & !0xFFF, offset & 0xFFF);
+            let pages = offset & !0xFFF;
+            let rest = offset & 0xFFF;
             if Mem::reaches(rest, size) && is_add_immediate(pages.abs()) {
                 self.add_imm(reg::X16, mem.base, pages);
                 return Mem::at(reg::X16, rest as i32);
@@ -123,7 +127,8 @@ impl Emit for CodeBuffer {
     }
 
     fn add_imm(&mut self, to: PhysReg, mut from: PhysReg, value: i64) {
-        let (opcode, amount) = (if value < 0 { op::SUBXri } else { op::ADDXri }, value.unsigned_abs());
+        let opcode = if value < 0 { op::SUBXri } else { op::ADDXri };
+        let amount = value.unsigned_abs();
         if amount >> 24 != 0 {
             let temporary = if to == from || to == reg::SP { reg::X16 } else { to };
             self.mov_imm(temporary, value);
@@ -149,7 +154,8 @@ impl Emit for CodeBuffer {
     }
 
     fn tls_descriptor_call(&mut self, variable: Target) {
-        let (symbol, x0) = (Symbol::new(variable, Modifier::TlsDesc), Operand::Reg(reg::X0));
+        let symbol = Symbol::new(variable, Modifier::TlsDesc);
+        let x0 = Operand::Reg(reg::X0);
         encode_written(self, op::ADRP, &[x0, symbol.into()]);
         self.access(op::LDRXui, reg::X1, Mem::in_page(reg::X0, symbol, 0));
         encode_written(self, op::ADDXri, &[x0, x0, symbol.into()]);
@@ -158,7 +164,7 @@ impl Emit for CodeBuffer {
 
     #[inline]
     fn jump(&mut self, label: Label) {
-        self.fixup(self.offset(), distance_field(Place::Jump).expect("a jump holds a distance"), label, 0);
+        self.fixup(self.offset(), distance_field(FixupKind::Jump).expect("a jump holds a distance"), label, 0);
         self.op(op::B);
     }
 
@@ -190,7 +196,8 @@ impl Emit for CodeBuffer {
     }
 
     fn mark_landing(&mut self, landing: Landing) {
-        let (calls, jumps) = (1, 2);
+        let calls = 1;
+        let jumps = 2;
         self.with(op::BTI, [], [if landing == Landing::Call { calls } else { jumps }]);
     }
 

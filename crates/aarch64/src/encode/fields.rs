@@ -68,7 +68,8 @@ pub fn with_immediate(word: u32, form: &Form, value: i64) -> Option<u32> {
         Kind::LslAmount(size) => within(size).map(|bits| (-value & (bits - 1)) << (width / 2) | (bits - 1 - value))?,
         Kind::Lsb(size) => within(size).map(|bits| -value & (bits - 1))?,
         Kind::Width { size, insert } => {
-            let (bits, rotation) = (i64::from(size) * 8, i64::from(word >> 16 & 63));
+            let bits = i64::from(size) * 8;
+            let rotation = i64::from(word >> 16 & 63);
             let lowest = if insert { -rotation & (bits - 1) } else { rotation };
             (1..=bits - lowest).contains(&value).then(|| if insert { value - 1 } else { lowest + value - 1 })?
         }
@@ -82,7 +83,8 @@ pub fn with_immediate(word: u32, form: &Form, value: i64) -> Option<u32> {
 pub fn with_address(word: u32, mode: Mode, size: u8, mem: &Mem) -> Option<u32> {
     const SCALED: u32 = 1 << 24;
     let word = (mem.base <= reg::SP).then_some(word | u32::from(mem.base.0) << 5)?;
-    let (offset, log2) = (mem.offset, size.trailing_zeros());
+    let offset = mem.offset;
+    let log2 = size.trailing_zeros();
     match (mode, mem.index, mem.symbol.is_some()) {
         (Mode::Scaled, None, true) => Some(word),
         (_, _, true) => None,
@@ -102,7 +104,8 @@ pub fn with_address(word: u32, mode: Mode, size: u8, mem: &Mem) -> Option<u32> {
 
 /// What `word` holds for an explicit operand. Not every result encodes as the same bits again.
 pub fn operand_of(word: u32, form: &Form) -> Option<Operand> {
-    let (bits, width) = (i64::from(form.field.gather(word)), form.field.width());
+    let bits = i64::from(form.field.gather(word));
+    let width = form.field.width();
     let number = (word >> form.field.0[0].0 & ((1 << form.field.0[0].1) - 1)) as u8;
     let general = |number| if number == 31 { reg::ZR } else { reg::x(number) };
     Some(Operand::Imm(match form.kind {

@@ -6,7 +6,7 @@ use limpid_object::RelocKind;
 
 use super::branch::{BIT_TEST, CONDITIONAL, distance_field};
 use super::fields::{with_address, with_immediate, with_register};
-use super::{Emit, Modifier, Operand, Place, Symbol};
+use super::{Emit, FixupKind, Modifier, Operand, Symbol};
 use crate::isa::{Form, Kind, Row, Usage, desc_of, op};
 
 /// Appends an instruction whose operands are those of its `InstrDesc`, tied ones included. Further ones are ignored.
@@ -53,7 +53,7 @@ fn expand(buffer: &mut CodeBuffer, opcode: Opcode, mut operands: smallvec::Small
 /// An encoded instruction, and the symbol that is still to go into it with its relocation type and addend.
 pub(crate) struct Word {
     pub bits: u32,
-    pub symbol: Option<(Symbol, Place, RelocKind, i64)>,
+    pub symbol: Option<(Symbol, FixupKind, RelocKind, i64)>,
 }
 
 /// `None` if the operands do not fit the row.
@@ -62,15 +62,15 @@ pub(crate) fn try_encode<'a>(opcode: Opcode, mut operands: impl Iterator<Item = 
     let row = Row::of(opcode);
     let mut word = (row.usage != Usage::Pseudo).then_some(Word { bits: row.bits, symbol: None })?;
     for form in row.forms().iter().filter(|form| form.is_explicit()) {
-        let mut refer = |symbol: Symbol, place, offset| {
-            word.symbol = Some((symbol, place, symbol.modifier.relocation(place)?, offset));
+        let mut refer = |symbol: Symbol, fixup, offset| {
+            word.symbol = Some((symbol, fixup, symbol.modifier.relocation(fixup)?, offset));
             Some(())
         };
         word.bits = match (operands.next()?, form.kind) {
             (&Operand::Reg(register), _) => with_register(word.bits, form, register)?,
             (&Operand::Imm(value), _) => with_immediate(word.bits, form, value)?,
             (Operand::Mem(mem), Kind::Mem(mode, size)) => {
-                mem.symbol.map_or(Some(()), |symbol| refer(symbol, Place::Access(size), mem.offset.into()))?;
+                mem.symbol.map_or(Some(()), |symbol| refer(symbol, FixupKind::Access(size), mem.offset.into()))?;
                 with_address(word.bits, mode, size, mem)?
             }
             (&Operand::Symbol(symbol, offset), _) => {
@@ -90,16 +90,16 @@ pub(crate) fn takes_immediate(opcode: Opcode, index: usize, value: i64) -> bool 
     form.is_some_and(|form| with_immediate(row.bits, form, value).is_some())
 }
 
-fn place_of(opcode: Opcode, form: &Form) -> Option<Place> {
+fn place_of(opcode: Opcode, form: &Form) -> Option<FixupKind> {
     Some(match (form.kind, form.field.width()) {
-        (Kind::Page, _) => Place::Page,
-        (Kind::Add, _) => Place::Add,
-        (Kind::Rel(1), _) => Place::Adr,
-        (Kind::Rel(_), 26) if opcode == op::BL => Place::Call,
-        (Kind::Rel(_), 26) => Place::Jump,
-        (Kind::Rel(_), 14) => Place::Branch14,
-        (Kind::Rel(_), _) if desc_of(opcode).is(InstrFlags::BRANCH) => Place::Branch19,
-        (Kind::Rel(_), _) => Place::Literal,
+        (Kind::Page, _) => FixupKind::Page,
+        (Kind::Add, _) => FixupKind::Add,
+        (Kind::Rel(1), _) => FixupKind::Adr,
+        (Kind::Rel(_), 26) if opcode == op::BL => FixupKind::Call,
+        (Kind::Rel(_), 26) => FixupKind::Jump,
+        (Kind::Rel(_), 14) => FixupKind::Branch14,
+        (Kind::Rel(_), _) if desc_of(opcode).is(InstrFlags::BRANCH) => FixupKind::Branch19,
+        (Kind::Rel(_), _) => FixupKind::Literal,
         _ => return None,
     })
 }
@@ -107,10 +107,10 @@ fn place_of(opcode: Opcode, form: &Form) -> Option<Place> {
 impl Word {
     #[inline]
     pub fn append_to(self, buffer: &mut CodeBuffer) {
-        if let Some((symbol, place, kind, addend)) = self.symbol {
-            match (symbol.referent, place, distance_field(place)) {
-                (Referent::Label(label), Place::Branch19 | Place::Branch14, _) if addend == 0 => {
-                    let kind = if place == Place::Branch19 { &CONDITIONAL } else { &BIT_TEST };
+        if let Some((symbol, fixup, kind, addend)) = self.symbol {
+            match (symbol.referent, fixup, distance_field(fixup)) {
+                (Referent::Label(label), FixupKind::Branch19 | FixupKind::Branch14, _) if addend == 0 => {
+                    let kind = if fixup == FixupKind::Branch19 { &CONDITIONAL } else { &BIT_TEST };
                     return buffer.branch(kind, self.bits, label, false);
                 }
                 (Referent::Label(label), _, Some(field)) => buffer.fixup(buffer.offset(), field, label, addend),

@@ -11,6 +11,6 @@ pub use branch::{PADDING, reach_all_labels};
 pub use emit::Emit;
 pub(crate) use general::{Word, takes_immediate, try_encode};
 pub use general::{encode, encode_written};
-pub(crate) use operand::Place;
+pub(crate) use operand::FixupKind;
 pub use operand::{Mem, Modifier, Operand, Symbol};
 pub use probes::{MAX_UNPROBED, lower_stack_pointer};

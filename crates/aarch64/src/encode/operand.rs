@@ -22,7 +22,7 @@ pub enum Modifier {
 
 /// Where in an instruction a symbol is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum FixupKind {
     Page,
     Add,
     /// The offset of an access of so many bytes.
@@ -37,34 +37,34 @@ pub(crate) enum Place {
 
 impl Modifier {
     /// Each modifier in each place that takes it, with its spelling and its relocation.
-    pub(crate) const TABLE: &[(Modifier, Place, &str, RelocKind)] = &[
-        (Modifier::None, Place::Call, "", RelocKind::AArch64Call26),
-        (Modifier::None, Place::Page, "", RelocKind::AArch64Page21),
-        (Modifier::None, Place::Add, "lo12", RelocKind::AArch64AddLo12),
-        (Modifier::Got, Place::Page, "got", RelocKind::AArch64GotPage21),
-        (Modifier::Got, Place::Access(8), "got_lo12", RelocKind::AArch64GotLo12),
-        (Modifier::None, Place::Access(8), "lo12", RelocKind::AArch64Mem64Lo12),
-        (Modifier::None, Place::Access(4), "lo12", RelocKind::AArch64Mem32Lo12),
-        (Modifier::None, Place::Access(1), "lo12", RelocKind::AArch64Mem8Lo12),
-        (Modifier::None, Place::Access(2), "lo12", RelocKind::AArch64Mem16Lo12),
-        (Modifier::None, Place::Access(16), "lo12", RelocKind::AArch64Mem128Lo12),
-        (Modifier::None, Place::Jump, "", RelocKind::AArch64Jump26),
-        (Modifier::None, Place::Adr, "", RelocKind::AArch64Adr21),
-        (Modifier::None, Place::Literal, "", RelocKind::AArch64Literal19),
-        (Modifier::None, Place::Branch19, "", RelocKind::AArch64Branch19),
-        (Modifier::None, Place::Branch14, "", RelocKind::AArch64Branch14),
-        (Modifier::GotTpRel, Place::Page, "gottprel", RelocKind::AArch64GotTpRelPage21),
-        (Modifier::GotTpRel, Place::Access(8), "gottprel_lo12", RelocKind::AArch64GotTpRelLo12),
-        (Modifier::TlsDesc, Place::Page, "tlsdesc", RelocKind::AArch64TlsDescPage21),
-        (Modifier::TlsDesc, Place::Access(8), "tlsdesc_lo12", RelocKind::AArch64TlsDescLoadLo12),
-        (Modifier::TlsDesc, Place::Add, "tlsdesc_lo12", RelocKind::AArch64TlsDescAddLo12),
-        (Modifier::TpRel, Place::Add, "tprel_lo12_nc", RelocKind::AArch64TpRelLo12),
-        (Modifier::TpRelHigh, Place::Add, "tprel_hi12", RelocKind::AArch64TpRelHi12),
+    pub(crate) const TABLE: &[(Modifier, FixupKind, &str, RelocKind)] = &[
+        (Modifier::None, FixupKind::Call, "", RelocKind::AArch64Call26),
+        (Modifier::None, FixupKind::Page, "", RelocKind::AArch64Page21),
+        (Modifier::None, FixupKind::Add, "lo12", RelocKind::AArch64AddLo12),
+        (Modifier::Got, FixupKind::Page, "got", RelocKind::AArch64GotPage21),
+        (Modifier::Got, FixupKind::Access(8), "got_lo12", RelocKind::AArch64GotLo12),
+        (Modifier::None, FixupKind::Access(8), "lo12", RelocKind::AArch64Mem64Lo12),
+        (Modifier::None, FixupKind::Access(4), "lo12", RelocKind::AArch64Mem32Lo12),
+        (Modifier::None, FixupKind::Access(1), "lo12", RelocKind::AArch64Mem8Lo12),
+        (Modifier::None, FixupKind::Access(2), "lo12", RelocKind::AArch64Mem16Lo12),
+        (Modifier::None, FixupKind::Access(16), "lo12", RelocKind::AArch64Mem128Lo12),
+        (Modifier::None, FixupKind::Jump, "", RelocKind::AArch64Jump26),
+        (Modifier::None, FixupKind::Adr, "", RelocKind::AArch64Adr21),
+        (Modifier::None, FixupKind::Literal, "", RelocKind::AArch64Literal19),
+        (Modifier::None, FixupKind::Branch19, "", RelocKind::AArch64Branch19),
+        (Modifier::None, FixupKind::Branch14, "", RelocKind::AArch64Branch14),
+        (Modifier::GotTpRel, FixupKind::Page, "gottprel", RelocKind::AArch64GotTpRelPage21),
+        (Modifier::GotTpRel, FixupKind::Access(8), "gottprel_lo12", RelocKind::AArch64GotTpRelLo12),
+        (Modifier::TlsDesc, FixupKind::Page, "tlsdesc", RelocKind::AArch64TlsDescPage21),
+        (Modifier::TlsDesc, FixupKind::Access(8), "tlsdesc_lo12", RelocKind::AArch64TlsDescLoadLo12),
+        (Modifier::TlsDesc, FixupKind::Add, "tlsdesc_lo12", RelocKind::AArch64TlsDescAddLo12),
+        (Modifier::TpRel, FixupKind::Add, "tprel_lo12_nc", RelocKind::AArch64TpRelLo12),
+        (Modifier::TpRelHigh, FixupKind::Add, "tprel_hi12", RelocKind::AArch64TpRelHi12),
     ];
 
     #[inline]
-    pub(crate) fn relocation(self, place: Place) -> Option<RelocKind> {
-        Modifier::TABLE.iter().find(|row| (row.0, row.1) == (self, place)).map(|row| row.3)
+    pub(crate) fn relocation(self, fixup: FixupKind) -> Option<RelocKind> {
+        Modifier::TABLE.iter().find(|row| (row.0, row.1) == (self, fixup)).map(|row| row.3)
     }
 }
 

@@ -79,7 +79,8 @@ mod tests {
     #[test]
     fn conditions_hold_as_written() {
         let run = |json: &str| Run::from_json(String::new(), json.as_bytes()).unwrap();
-        let (before, after) = (run(r#"{"a.b": 60} {"a.b": 40}"#), run(r#"{"a.b": 105, "a.new": 1}"#));
+        let before = run(r#"{"a.b": 60} {"a.b": 40}"#);
+        let after = run(r#"{"a.b": 105, "a.new": 1}"#);
         let comparison = Comparison::new(&before, &after);
         let check = |text: &str| text.parse::<Gate>()?.check(&comparison).map(|failure| failure.is_some());
         for text in ["a.b>+4%", "a.b >= +5 %", "a.b>+4", "a.b>104", "a.b<106", "a.new>+1000%"] {

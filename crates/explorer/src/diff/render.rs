@@ -34,7 +34,8 @@ impl FunctionChange<'_> {
 
 impl Comparison<'_> {
     fn shown_functions(&self) -> (&[FunctionChange<'_>], String) {
-        let (all, shown) = (self.functions.len(), self.functions.len().min(SHOWN_FUNCTIONS));
+        let all = self.functions.len();
+        let shown = self.functions.len().min(SHOWN_FUNCTIONS);
         let heading = if shown < all {
             format!("Functions that changed most ({shown} of {all})")
         } else {
@@ -98,7 +99,8 @@ impl Comparison<'_> {
             let _ = write!(html, "<h2>{heading}</h2>");
         }
         for (index, function) in functions.iter().enumerate() {
-            let (open, name) = (if index == 0 { " open" } else { "" }, escape_html(&title(function.name)));
+            let open = if index == 0 { " open" } else { "" };
+            let name = escape_html(&title(function.name));
             let _ = write!(html, "<section id=\"f{index}\"><h3><a href=\"#f{index}\">{name}</a></h3>");
             html += &html_table(&function.highlights());
             let [old, new] =

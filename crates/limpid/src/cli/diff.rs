@@ -44,7 +44,8 @@ pub fn command() -> Command {
 pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
     let path = |name| matches.get_one::<PathBuf>(name);
     let word = |name| matches.get_one::<String>(name).map(String::as_str);
-    let (first, output) = (path("A").expect("it is required"), path("output").expect("it has a default"));
+    let first = path("A").expect("it is required");
+    let output = path("output").expect("it has a default");
     if path("B").is_none() && word("before").or(word("after")).is_none() {
         return Err(Error::option("give a second file, or flags with --before and --after"));
     }
@@ -52,7 +53,8 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
     let first = Input::open(first)?;
     let second = path("B").map(PathBuf::as_path).map(Input::open).transpose()?;
     let load = |input: &Input, flags| load(input, flags, format == "html").map_err(|error| error.in_file(&input.name));
-    let (before, after) = (load(&first, word("before"))?, load(second.as_ref().unwrap_or(&first), word("after"))?);
+    let before = load(&first, word("before"))?;
+    let after = load(second.as_ref().unwrap_or(&first), word("after"))?;
 
     let comparison = Comparison::new(&before, &after);
     let gates = matches.get_many::<Gate>("fail-if").unwrap_or_default();

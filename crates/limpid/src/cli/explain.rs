@@ -155,10 +155,12 @@ fn histories(
         return Ok(vec![None; chosen.len()]);
     }
     let mut watch = Watch { functions: chosen.iter().map(|it| it.name.clone()).collect(), ..Watch::default() };
-    (watch.interest.topics, watch.interest.only_changes) = (Topic::IR | Topic::REMARKS, true);
+    watch.interest.topics = Topic::IR | Topic::REMARKS;
+    watch.interest.only_changes = true;
     let mut job = Job { watch, ..job.clone() };
     job.optimizer.annotate = Some(annotate);
-    let (mut source, mut events) = (Source::read(input.bytes())?, HashMap::new());
+    let mut source = Source::read(input.bytes())?;
+    let mut events = HashMap::new();
     driver::optimize(&mut source, &job, &mut |report| drop(events.insert(report.name, report.events)))?;
     let histories = chosen.iter().map(|function| {
         let allowance = (HISTORY_BYTES_PER_INST * function.instructions).max(HISTORY_BYTES / chosen.len());
@@ -179,14 +181,16 @@ fn details(
 ) -> Result<Vec<String>, Error> {
     let ids: Vec<GlobalId> = chosen.iter().map(|&index| functions[index].id).collect();
     let mut watch = Watch::default();
-    (watch.interest.topics, watch.interest.sorted_dags) = (Topic::all(), true);
+    watch.interest.topics = Topic::all();
+    watch.interest.sorted_dags = true;
     let mut details = Vec::new();
     let mut pending = chosen.iter().zip(assembly).zip(histories);
     driver::trace(source, &Job { watch, ..job.clone() }, &ids, &mut |report| {
         let Some(((&index, assembly), history)) = pending.next() else { return };
         let mut function = Function::default();
         let decoded = source.decoder(Detail::ALL).decode(report.id, &mut function).map_err(Error::reading);
-        let (scope, origins) = (Scope::new(source.module(), &function), &functions[index].origins);
+        let scope = Scope::new(source.module(), &function);
+        let origins = &functions[index].origins;
         details
             .push(decoded.map(|()| detail(scope, &report.events, assembly, origins, history.as_deref(), &mut sources)));
         // Freeing the events one by one would add a tenth to the time, and the budget bounds them.

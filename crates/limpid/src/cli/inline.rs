@@ -45,8 +45,8 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
     let mut module = OutputFile::create(path("output").expect("it has a default"))?;
     module.write_all(inliner.to_text().as_bytes()).map_err(|error| module.failure(&error))?;
     if let Some(path) = path("props") {
-        let (mut out, columns) =
-            (BufWriter::new(OutputFile::create(path)?), Set::Detailed.properties().collect::<Vec<_>>());
+        let mut out = BufWriter::new(OutputFile::create(path)?);
+        let columns = Set::Detailed.properties().collect::<Vec<_>>();
         let written = Report::new(Format::Llvm, &columns, None, &mut out).and_then(|mut report| {
             report.add(&input.name, &inliner.rows(Set::Detailed))?;
             report.finish()

@@ -15,7 +15,8 @@ struct Signals {
 }
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let (immediate, pending) = (Arc::new(AtomicBool::new(true)), Arc::default());
+    let immediate = Arc::new(AtomicBool::new(true));
+    let pending = Arc::default();
     // Without a handler, a signal only has its usual effect.
     for signal in [SIGINT, SIGTERM] {
         let _ = flag::register_conditional_default(signal, Arc::clone(&immediate));

@@ -28,7 +28,8 @@ pub struct Recording<'m> {
 impl<'m> Recording<'m> {
     pub fn new(source: &'m Source, job: &Job) -> Result<Self, Error> {
         let mut watch = Watch { unfiltered: Topic::MISSES, every_function: true, ..Watch::default() };
-        (watch.interest.origins, watch.interest.timings) = (true, true);
+        watch.interest.origins = true;
+        watch.interest.timings = true;
         let mut functions = Vec::new();
         let compiled = driver::compile(source, &Job { watch, ..job.clone() }, &mut |report| {
             let misses = report.events.into_iter().filter_map(|event| Some(*(event as Box<dyn Any>).downcast().ok()?));

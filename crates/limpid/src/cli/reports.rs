@@ -125,9 +125,11 @@ impl<'a> Reports<'a> {
     }
 
     fn write_optimized_function(&mut self, report: &limpid_opt::FunctionReport) -> Result<(), Error> {
-        let (wanted, name) = (self.wanted, &report.name);
+        let wanted = self.wanted;
+        let name = &report.name;
         let style = TextStyle { topics: wanted.printed | Topic::REMARKS, function: name };
-        let (mut remarks, mut dumps) = (String::new(), String::new());
+        let mut remarks = String::new();
+        let mut dumps = String::new();
         for event in &report.events {
             match ((&**event as &dyn Any).downcast_ref::<Remark>(), event.after_pass()) {
                 (Some(remark), _) => {
@@ -164,11 +166,13 @@ impl<'a> Reports<'a> {
     }
 
     fn write_function(&mut self, report: &FunctionReport) -> Result<(), Error> {
-        let (wanted, name) = (self.wanted, report.name);
+        let wanted = self.wanted;
+        let name = report.name;
         if wanted.per_function {
             self.functions.push((name.to_owned(), report.statistics.rows()));
         }
-        let (mut remarks, mut dumps) = (String::new(), String::new());
+        let mut remarks = String::new();
+        let mut dumps = String::new();
         let style = TextStyle { topics: wanted.printed, function: name };
         for event in &report.events {
             let miss = (&**event as &dyn Any).downcast_ref::<Miss>();

@@ -114,7 +114,8 @@ impl Request {
                 }
                 None => {
                     if let Some(first) = self.input.replace(word.clone().into()) {
-                        let (first, second) = (first.display(), word.display());
+                        let first = first.display();
+                        let second = word.display();
                         return Err(Error::option(format!("only one input can be given, not {first} and {second}")));
                     }
                 }

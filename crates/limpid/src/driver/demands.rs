@@ -93,7 +93,8 @@ pub(super) fn feature_verdict(arch: Arch, sign: u8, name: &[u8]) -> Option<Verdi
 /// Each module flag's key, and its value if that is a string or a number.
 pub(super) fn module_flags(module: &Module) -> impl Iterator<Item = (&[u8], Cow<'_, [u8]>)> {
     module.metadata.named("llvm.module.flags").filter_map(|flag| {
-        let (key, value) = (flag.element(1)?.as_string()?, flag.element(2)?);
+        let key = flag.element(1)?.as_string()?;
+        let value = flag.element(2)?;
         let number = module.metadata_int(value).map(|number| number.to_string().into_bytes().into());
         Some((key, number.unwrap_or(value.as_string().unwrap_or_default().into())))
     })

@@ -80,7 +80,8 @@ impl fmt::Display for Diagnostic {
 impl WarningPolicy {
     /// Gives a compilation's warnings to its result or to its error. Fatal ones make an error of a result.
     pub fn apply<T>(self, outcome: Result<T, Error>, diagnostics: &[Diagnostic]) -> Result<(T, Vec<String>), Error> {
-        let (mut warnings, mut errors) = (Vec::new(), Vec::new());
+        let mut warnings = Vec::new();
+        let mut errors = Vec::new();
         for diagnostic in diagnostics {
             match diagnostic.kind {
                 Some(kind) if self.is_silenced[kind as usize] => {}

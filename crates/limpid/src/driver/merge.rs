@@ -125,9 +125,10 @@ impl<'m, 'l> Merger<'m, 'l> {
             let Observed { statistics, timings, events } = *observed;
             self.statistics.merge(&statistics);
             total_timings.merge(&timings);
-            let (name, placed) =
-                (&String::from_utf8_lossy(self.module.name(id)), placed.as_ref().ok().copied().flatten());
-            let (statistics, timings) = (&statistics, &timings);
+            let name = &String::from_utf8_lossy(self.module.name(id));
+            let placed = placed.as_ref().ok().copied().flatten();
+            let statistics = &statistics;
+            let timings = &timings;
             if self.merged > self.reported {
                 (self.listener)(FunctionReport { id, name, statistics, timings, events, code: &unit.code, placed });
             }

@@ -63,7 +63,8 @@ pub fn compile_functions(
     let mut sink = Sink { source, job, merger, totals: Totals::default(), needs_one_thread: false };
     if threads == 1 {
         // Each function is merged at once, while its code is in the cache.
-        let (mut worker, mut unit) = (Worker::new(source, job, options)?, Unit::default());
+        let mut worker = Worker::new(source, job, options)?;
+        let mut unit = Unit::default();
         for &id in functions {
             worker.compile(id, &mut unit);
             sink.merge(&[id], std::slice::from_mut(&mut unit))?;
@@ -73,7 +74,9 @@ pub fn compile_functions(
     }
     let batches = split(source, functions);
     let threads = threads.min(batches.len());
-    let (state, progress, sink) = (Mutex::default(), Condvar::new(), Mutex::new(sink));
+    let state = Mutex::default();
+    let progress = Condvar::new();
+    let sink = Mutex::new(sink);
     let pool = Pool { source, job, options, batches, window: threads * BATCHES_AHEAD, state, progress, sink };
     std::thread::scope(|scope| {
         for _ in 1..threads {

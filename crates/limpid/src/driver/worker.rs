@@ -93,7 +93,8 @@ impl<'a> Worker<'a> {
         self.observer.stop_clock();
         if self.job.reports() {
             let Observer { statistics, timings, events, .. } = &mut self.observer;
-            let (statistics, events) = (std::mem::take(statistics), std::mem::take(events));
+            let statistics = std::mem::take(statistics);
+            let events = std::mem::take(events);
             unit.observed = Some(Box::new(Observed { statistics, timings: std::mem::take(timings), events }));
         }
         self.observer.events.clear();

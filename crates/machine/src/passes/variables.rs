@@ -5,7 +5,7 @@
 
 use limpid_mc::{InstrFlags, Opcode, PhysReg};
 use limpid_mir::{FrameObject, MBlock, MInst, MachineFunction, MemBase, ObjectKind, Operand, VariableValue};
-use limpid_object::{Place, VariableLocation};
+use limpid_object::{DbgValueLoc, VariableLocation};
 use smallvec::SmallVec;
 
 use super::Context;
@@ -83,8 +83,8 @@ pub fn locate(cx: &Context, offsets: &[(u32, u32)], out: &mut Vec<VariableLocati
         let records = same.iter().map(|variable| variable.record);
         match same[0].value {
             VariableValue::Frame(object) => {
-                let place =
-                    tracker.place_of(object, Place::Frame, |register, offset| Place::Address { register, offset });
+                let place = tracker
+                    .place_of(object, DbgValueLoc::Frame, |register, offset| DbgValueLoc::Address { register, offset });
                 let whole = |record| Some(VariableLocation { record, start: 0, end: u32::MAX, place: place? });
                 tracker.out.extend(records.filter_map(whole));
             }
@@ -105,9 +105,9 @@ impl Tracker<'_, '_> {
     fn place_of(
         &self,
         object: FrameObject,
-        plain: fn(i32) -> Place,
-        realigned: fn(u16, i32) -> Place,
-    ) -> Option<Place> {
+        plain: fn(i32) -> DbgValueLoc,
+        realigned: fn(u16, i32) -> DbgValueLoc,
+    ) -> Option<DbgValueLoc> {
         let frame = &self.cx.function.frame;
         let data = frame.objects[frame.resolve(object)];
         match (data.kind, frame.unwind.bottom) {
@@ -247,11 +247,11 @@ impl Tracker<'_, '_> {
             }
             let place = match holder {
                 MachineLocation::Register(register) => {
-                    Some(Place::Register((self.cx.function.registers().dwarf_number)(register)))
+                    Some(DbgValueLoc::Register((self.cx.function.registers().dwarf_number)(register)))
                 }
-                MachineLocation::Slot(slot) => {
-                    self.place_of(slot, Place::InFrame, |register, offset| Place::InMemory { register, offset })
-                }
+                MachineLocation::Slot(slot) => self.place_of(slot, DbgValueLoc::InFrame, |register, offset| {
+                    DbgValueLoc::InMemory { register, offset }
+                }),
             };
             let tracked = &mut self.values[value as usize];
             let locations = tracked

@@ -10,7 +10,7 @@ use super::sections::Sections;
 use super::source::{Source, Statement, split};
 use super::symbols::Symbols;
 use super::unwind::{FrameOffsets, Procedure};
-use super::{Context, Cursor, Dialect, Fault, Template, Treatment, limits, quoted};
+use super::{AsmError, Context, Cursor, Dialect, Template, Treatment, limits, quoted};
 use crate::code::CodeBuffer;
 
 const MOST_PASSES: usize = 16;
@@ -59,7 +59,8 @@ pub fn assemble_module(
     context: &mut Context,
     code: &mut FunctionCode,
 ) -> Result<(), Error> {
-    let (mut buffer, syntax) = (CodeBuffer::new(), context.module_syntax);
+    let mut buffer = CodeBuffer::new();
+    let syntax = context.module_syntax;
     Assembler::new(dialect, &mut buffer, context, syntax, false).assemble(text)?;
     buffer.relax();
     buffer.finish(code).map_err(|error| Error::invalid(format!("module-level assembly: {error}")))
@@ -110,7 +111,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    pub(super) fn warn(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn warn(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let message = if cursor.at_end() { b"the text gives a warning".to_vec() } else { cursor.string()? };
         let warning = self.describe(None, &String::from_utf8_lossy(&message).replace(char::is_control, " "));
         self.main.code.warnings.push(warning);
@@ -196,7 +197,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn statement(&mut self, text: &[u8]) -> Result<(), Fault> {
+    fn statement(&mut self, text: &[u8]) -> Result<(), AsmError> {
         let cursor = &mut Cursor::new(text);
         while let Some(name) = cursor.attempt(|ahead| ahead.name().ok().filter(|_| ahead.eat(":"))) {
             if !self.source.is_skipping() {

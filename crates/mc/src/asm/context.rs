@@ -22,7 +22,7 @@ pub struct Context {
     pub(super) include_folders: Vec<PathBuf>,
     pub(super) module_syntax: AsmSyntax,
     /// The section that the text starts in.
-    pub(super) home: Home,
+    pub(super) code_section: CodeSection,
     /// What the text defines is forgotten, since its code may be thrown away or used twice.
     pub(super) is_tentative: bool,
     pub(super) macros: Rc<Macros>,
@@ -30,7 +30,7 @@ pub struct Context {
 }
 
 #[derive(Debug, Default)]
-pub(super) enum Home {
+pub(super) enum CodeSection {
     #[default]
     Text,
     Named(Vec<u8>),
@@ -38,12 +38,12 @@ pub(super) enum Home {
     Own,
 }
 
-impl Home {
+impl CodeSection {
     pub fn is_named(&self, name: &[u8]) -> bool {
         match self {
-            Home::Text => name == b".text",
-            Home::Named(own) => name == own,
-            Home::Own => false,
+            CodeSection::Text => name == b".text",
+            CodeSection::Named(own) => name == own,
+            CodeSection::Own => false,
         }
     }
 }
@@ -60,11 +60,11 @@ impl Context {
         let module = scope.module;
         let function = &module[scope.function.id];
         self.is_tentative = is_tentative;
-        self.home = match module.text(function.section) {
-            _ if function.comdat.is_some() => Home::Own,
-            [] if options.function_sections => Home::Own,
-            [] => Home::Text,
-            name => Home::Named(name.to_vec()),
+        self.code_section = match module.text(function.section) {
+            _ if function.comdat.is_some() => CodeSection::Own,
+            [] if options.function_sections => CodeSection::Own,
+            [] => CodeSection::Text,
+            name => CodeSection::Named(name.to_vec()),
         };
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Fault, quoted};
+use super::{AsmError, quoted};
 
 /// The unread rest of a statement. Copy it to look ahead.
 #[derive(Clone, Copy, Debug)]
@@ -44,12 +44,12 @@ impl<'a> Cursor<'a> {
         self.rest().strip_prefix(text.as_bytes()).map(|rest| self.0 = rest).is_some()
     }
 
-    pub fn expect(&mut self, text: &str) -> Result<(), Fault> {
+    pub fn expect(&mut self, text: &str) -> Result<(), AsmError> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
     /// The fault that `what` is not next.
-    pub fn expected(&mut self, what: &str) -> Fault {
+    pub fn expected(&mut self, what: &str) -> AsmError {
         match self.rest() {
             [] => format!("expected {what} at the end"),
             rest => format!("expected {what} at {}", quoted(rest)),
@@ -82,12 +82,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// A symbol's name, bare or in quotes.
-    pub fn name(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
+    pub fn name(&mut self) -> Result<Cow<'a, [u8]>, AsmError> {
         let name = if self.peek() == Some(b'"') { Cow::Owned(self.string()?) } else { Cow::Borrowed(self.word()) };
         if name.is_empty() || name.contains(&0) { Err(self.expected("a name")) } else { Ok(name) }
     }
 
-    pub fn string(&mut self) -> Result<Vec<u8>, Fault> {
+    pub fn string(&mut self) -> Result<Vec<u8>, AsmError> {
         self.expect("\"")?;
         let mut bytes = Vec::new();
         while self.0.first() != Some(&b'"') {

@@ -4,7 +4,7 @@ use limpid_object::image::SectionFlags;
 use limpid_object::{AsmSection, elf};
 
 use super::expression::integer;
-use super::{Assembler, Cursor, Fault, Value, limits, quoted};
+use super::{AsmError, Assembler, Cursor, Value, limits, quoted};
 use crate::code::{Field, Padding};
 
 static DISTANCES: [Field; 4] = [
@@ -34,7 +34,7 @@ pub(super) fn leb128(value: i64, signed: bool, out: &mut Vec<u8>) {
 }
 
 impl Assembler<'_> {
-    pub fn integers(&mut self, cursor: &mut Cursor, size: u8) -> Result<(), Fault> {
+    pub fn integers(&mut self, cursor: &mut Cursor, size: u8) -> Result<(), AsmError> {
         self.each(cursor, |this, cursor| this.expression(cursor).and_then(|value| this.datum(value, size)))
     }
 
@@ -42,8 +42,8 @@ impl Assembler<'_> {
     pub fn each(
         &mut self,
         cursor: &mut Cursor,
-        mut item: impl FnMut(&mut Self, &mut Cursor) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
+        mut item: impl FnMut(&mut Self, &mut Cursor) -> Result<(), AsmError>,
+    ) -> Result<(), AsmError> {
         let mut more = !cursor.at_end();
         while more {
             item(self, cursor)?;
@@ -52,7 +52,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    pub(super) fn datum(&mut self, value: Value, size: u8) -> Result<(), Fault> {
+    pub(super) fn datum(&mut self, value: Value, size: u8) -> Result<(), AsmError> {
         let here = value.origin.map(|_| self.current_location());
         let offset = self.buffer().offset();
         self.buffer().put_bytes(&value.constant().unwrap_or(0).to_le_bytes()[..size.into()]);
@@ -82,24 +82,24 @@ impl Assembler<'_> {
     fn byte_strings(
         &mut self,
         cursor: &mut Cursor,
-        parse: impl Fn(&mut Self, &mut Cursor) -> Result<Vec<u8>, Fault>,
-    ) -> Result<(), Fault> {
+        parse: impl Fn(&mut Self, &mut Cursor) -> Result<Vec<u8>, AsmError>,
+    ) -> Result<(), AsmError> {
         self.each(cursor, |this, cursor| parse(this, cursor).map(|bytes| this.buffer().put_bytes(&bytes)))
     }
 
     /// The same for numbers that are no expressions.
-    fn numerals(&mut self, cursor: &mut Cursor, parse: impl Fn(&str) -> Option<Vec<u8>>) -> Result<(), Fault> {
+    fn numerals(&mut self, cursor: &mut Cursor, parse: impl Fn(&str) -> Option<Vec<u8>>) -> Result<(), AsmError> {
         self.byte_strings(cursor, |_, cursor| {
             let word = cursor.take_while(|byte| byte != b',').trim_ascii();
             str::from_utf8(word).ok().and_then(&parse).ok_or_else(|| format!("{} is no number", quoted(word)))
         })
     }
 
-    pub(super) fn wide_integers(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn wide_integers(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         self.numerals(cursor, |word| integer(word.as_bytes()).map(|number| number.to_le_bytes().into()))
     }
 
-    pub(super) fn floats(&mut self, cursor: &mut Cursor, is_double: bool) -> Result<(), Fault> {
+    pub(super) fn floats(&mut self, cursor: &mut Cursor, is_double: bool) -> Result<(), AsmError> {
         // An assembler's NaN has every bit of its fraction set.
         self.numerals(cursor, |word| match is_double {
             true => word
@@ -113,7 +113,7 @@ impl Assembler<'_> {
         })
     }
 
-    pub(super) fn variable_integers(&mut self, cursor: &mut Cursor, signed: bool) -> Result<(), Fault> {
+    pub(super) fn variable_integers(&mut self, cursor: &mut Cursor, signed: bool) -> Result<(), AsmError> {
         self.byte_strings(cursor, |this, cursor| {
             let mut bytes = Vec::new();
             leb128(this.constant(cursor)?, signed, &mut bytes);
@@ -121,7 +121,7 @@ impl Assembler<'_> {
         })
     }
 
-    pub(super) fn strings(&mut self, cursor: &mut Cursor, is_terminated: bool) -> Result<(), Fault> {
+    pub(super) fn strings(&mut self, cursor: &mut Cursor, is_terminated: bool) -> Result<(), AsmError> {
         self.byte_strings(cursor, |_, cursor| {
             let mut bytes = cursor.string()?;
             while cursor.peek() == Some(b'"') {
@@ -132,28 +132,29 @@ impl Assembler<'_> {
         })
     }
 
-    pub(super) fn identify(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn identify(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let flags = Some(SectionFlags::MERGE | SectionFlags::STRINGS);
         let comment =
             self.sections.number(AsmSection { flags, entry_size: 1, ..AsmSection::named(".comment") }, None)?;
         self.in_section(comment, |this| this.strings(cursor, true))
     }
 
-    pub(super) fn skip(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn skip(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let count = self.constant(cursor)?;
         let byte = self.optional(cursor)?.unwrap_or(0) as u8;
         self.reserve(count).map(|bytes| bytes.fill(byte))
     }
 
-    pub(super) fn zeros(&mut self, cursor: &mut Cursor, size: i64) -> Result<(), Fault> {
+    pub(super) fn zeros(&mut self, cursor: &mut Cursor, size: i64) -> Result<(), AsmError> {
         let count = self.constant(cursor)?;
         self.reserve(count.saturating_mul(size)).map(|bytes| bytes.fill(0))
     }
 
     /// `.org`
-    pub(super) fn advance_to(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
-        let (target, here) = (self.expression(cursor)?, self.current_location());
-        let start = self.symbols.expected_place(here).map_or(0, |place| place.offset);
+    pub(super) fn advance_to(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
+        let target = self.expression(cursor)?;
+        let here = self.current_location();
+        let start = self.symbols.expected_position(here).map_or(0, |place| place.offset);
         let count = match target.constant() {
             Some(_) if self.is_inline || self.sections.is_in_subsection() => {
                 return Err("its section's start is not known here; count from a label".into());
@@ -165,7 +166,7 @@ impl Assembler<'_> {
         self.reserve(count).map(|bytes| bytes.fill(byte))
     }
 
-    pub(super) fn fill(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn fill(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let count = self.constant(cursor)?;
         let size = self.optional(cursor)?.unwrap_or(1).clamp(0, 8) as usize;
         let pattern = u64::from(self.optional(cursor)?.unwrap_or(0) as u32).to_le_bytes();
@@ -176,15 +177,16 @@ impl Assembler<'_> {
     }
 
     /// `.nops size, longest`
-    pub fn no_operations(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
-        let (count, padding) = (self.constant(cursor)?, self.dialect.padding);
+    pub fn no_operations(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
+        let count = self.constant(cursor)?;
+        let padding = self.dialect.padding;
         let longest = self.optional(cursor)?.and_then(|it| usize::try_from(it).ok()).filter(|&it| it > 0);
         self.reserve(count)?.chunks_mut(longest.unwrap_or(usize::MAX)).for_each(|chunk| padding.fill(chunk));
         Ok(())
     }
 
     /// `.reloc place, type, value`
-    pub(super) fn relocation(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn relocation(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let place = self.expression(cursor)?;
         cursor.expect(",")?;
         let name = cursor.word();
@@ -194,10 +196,11 @@ impl Assembler<'_> {
         let referent = self.referent(value)?.ok_or("a relocation needs a symbol")?;
         // The buffer keeps the offset right as code moves, if nothing that changes its size lies between.
         let here = self.current_location();
-        let runs = [place.symbol, Some(here)].map(|it| self.symbols.expected_place(it?).map(|it| (it.section, it.run)));
+        let fragments = [place.symbol, Some(here)]
+            .map(|it| self.symbols.expected_position(it?).map(|it| (it.section, it.fragment)));
         let distance = self.sum(place, Value { origin: Some(here), ..Value::default() })?.constant();
         let offset = distance
-            .filter(|_| runs[0] == runs[1])
+            .filter(|_| fragments[0] == fragments[1])
             .and_then(|it| u32::try_from(it.checked_add(self.buffer().offset().into())?).ok());
         let offset = offset.ok_or("the place must be `.` or a label, with no jump or alignment between it and here")?;
         self.buffer().reloc(offset, kind, referent, value.number);
@@ -205,25 +208,25 @@ impl Assembler<'_> {
     }
 
     /// A further argument, which may be left out or empty.
-    pub(super) fn optional(&mut self, cursor: &mut Cursor) -> Result<Option<i64>, Fault> {
+    pub(super) fn optional(&mut self, cursor: &mut Cursor) -> Result<Option<i64>, AsmError> {
         let given = cursor.eat(",") && !matches!(cursor.peek(), None | Some(b','));
         given.then(|| self.constant(cursor)).transpose()
     }
 
-    pub(super) fn reserve(&mut self, count: i64) -> Result<&mut [u8], Fault> {
+    pub(super) fn reserve(&mut self, count: i64) -> Result<&mut [u8], AsmError> {
         let count = usize::try_from(count).map_err(|_| "the size is negative")?;
         self.spend(count)?;
         Ok(self.buffer().extend(count))
     }
 
-    fn spend(&mut self, bytes: usize) -> Result<(), Fault> {
+    fn spend(&mut self, bytes: usize) -> Result<(), AsmError> {
         self.reserved = self.reserved.saturating_add(bytes);
         let limit = limits::OUTPUT_BYTES;
         if self.reserved > limit { Err(format!("it makes more than {} MiB", limit >> 20)) } else { Ok(()) }
     }
 
     /// The value to fill with has `size` bytes.
-    pub(super) fn align(&mut self, cursor: &mut Cursor, is_log2: bool, size: usize) -> Result<(), Fault> {
+    pub(super) fn align(&mut self, cursor: &mut Cursor, is_log2: bool, size: usize) -> Result<(), AsmError> {
         let amount = self.constant(cursor)?;
         let padding = match self.optional(cursor)? {
             None if self.sections.holds_code() => self.dialect.padding,
@@ -237,7 +240,7 @@ impl Assembler<'_> {
     }
 
     /// Pads to an even offset.
-    pub fn even(&mut self) -> Result<(), Fault> {
+    pub fn even(&mut self) -> Result<(), AsmError> {
         self.align(&mut Cursor::new(b"2"), false, 1)
     }
 
@@ -247,7 +250,7 @@ impl Assembler<'_> {
         is_log2: bool,
         max_skip: u32,
         padding: Padding,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), AsmError> {
         let bytes = (amount as u64).max(1);
         let log2 = if is_log2 { Some(amount) } else { bytes.is_power_of_two().then(|| bytes.ilog2().into()) };
         let log2 = log2.ok_or("the alignment is not a power of two")?;

@@ -4,25 +4,25 @@ use limpid_object::image::{Binding, SymbolType};
 use limpid_object::{AsmRole, AsmSection, AsmSymbol};
 
 use super::symbols::Symbol;
-use super::{Assembler, Cursor, Fault, quoted};
+use super::{AsmError, Assembler, Cursor, quoted};
 use crate::code::Padding;
 
 impl Assembler<'_> {
     /// Applies `describe` to each symbol of a list.
-    pub(super) fn describe_each(&mut self, cursor: &mut Cursor, describe: fn(&mut Symbol)) -> Result<(), Fault> {
+    pub(super) fn describe_each(&mut self, cursor: &mut Cursor, describe: fn(&mut Symbol)) -> Result<(), AsmError> {
         self.each(cursor, |this, cursor| this.symbol(cursor).map(describe))
     }
 
-    pub fn mark_variant_pcs(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub fn mark_variant_pcs(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         self.symbol(cursor).map(|symbol| symbol.has_variant_pcs = true)
     }
 
-    fn symbol(&mut self, cursor: &mut Cursor) -> Result<&mut Symbol, Fault> {
+    fn symbol(&mut self, cursor: &mut Cursor) -> Result<&mut Symbol, AsmError> {
         let id = self.symbols.named(&cursor.name()?);
         Ok(self.symbols.get(id))
     }
 
-    pub(super) fn set(&mut self, cursor: &mut Cursor, may_redefine: bool) -> Result<(), Fault> {
+    pub(super) fn set(&mut self, cursor: &mut Cursor, may_redefine: bool) -> Result<(), AsmError> {
         let name = cursor.name()?;
         cursor.expect(",")?;
         if *name == *b"." {
@@ -35,7 +35,7 @@ impl Assembler<'_> {
         self.equate(&name, value)
     }
 
-    pub(super) fn symbol_type(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn symbol_type(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let symbol = self.symbol(cursor)?;
         cursor.take_while(|byte| b",@%# \t".contains(&byte));
         let ty = match &*cursor.name()? {
@@ -54,7 +54,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    pub(super) fn symbol_size(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn symbol_size(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let id = self.symbols.named(&cursor.name()?);
         cursor.expect(",")?;
         let value = self.expression(cursor)?;
@@ -67,7 +67,7 @@ impl Assembler<'_> {
     }
 
     /// Zeroed storage: the linker's to allocate if it is shared, and otherwise in `.bss`.
-    pub(super) fn common(&mut self, cursor: &mut Cursor, is_shared: bool) -> Result<(), Fault> {
+    pub(super) fn common(&mut self, cursor: &mut Cursor, is_shared: bool) -> Result<(), AsmError> {
         let name = cursor.name()?;
         cursor.expect(",")?;
         let size = u64::try_from(self.constant(cursor)?).map_err(|_| "the size is negative")?;
@@ -95,7 +95,7 @@ impl Assembler<'_> {
 
     /// `.symver name, other@VERSION`. What it does depends on whether the module defines `name`, which only the object
     /// writer knows.
-    pub(super) fn version(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn version(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let original = cursor.name()?;
         cursor.expect(",")?;
         let versioned = match cursor.peek() {
@@ -114,7 +114,7 @@ impl Assembler<'_> {
     }
 
     /// `.weakref alias, target`
-    pub(super) fn weak_reference(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn weak_reference(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let alias = cursor.name()?;
         cursor.expect(",")?;
         self.relate(&alias, AsmRole::WeakReference, &cursor.name()?);

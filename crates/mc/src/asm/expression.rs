@@ -1,7 +1,7 @@
 //! Expressions, with GNU's precedence. The distance between two labels of one section is a number.
 
 use super::symbols::SymbolId;
-use super::{Assembler, Cursor, Fault, limits, quoted};
+use super::{AsmError, Assembler, Cursor, limits, quoted};
 
 /// `symbol - origin + number`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,7 +27,7 @@ impl Value {
     }
 
     /// The value as a number, or the fault that it is none.
-    pub fn require_constant(self) -> Result<i64, Fault> {
+    pub fn require_constant(self) -> Result<i64, AsmError> {
         self.constant().ok_or_else(|| "the value is not a constant".into())
     }
 }
@@ -57,32 +57,36 @@ const OPERATORS: [(&str, u8); 20] = [
 ];
 
 impl Assembler<'_> {
-    pub fn expression(&mut self, cursor: &mut Cursor) -> Result<Value, Fault> {
+    pub fn expression(&mut self, cursor: &mut Cursor) -> Result<Value, AsmError> {
         self.binary(cursor, 1, 0)
     }
 
     /// An expression with no `+` or `-` outside parentheses.
-    pub fn term(&mut self, cursor: &mut Cursor) -> Result<Value, Fault> {
+    pub fn term(&mut self, cursor: &mut Cursor) -> Result<Value, AsmError> {
         self.binary(cursor, 5, 0)
     }
 
-    pub fn constant(&mut self, cursor: &mut Cursor) -> Result<i64, Fault> {
+    pub fn constant(&mut self, cursor: &mut Cursor) -> Result<i64, AsmError> {
         self.expression(cursor)?.require_constant()
     }
 
     /// A number, a symbol or a parenthesis, with its signs.
-    pub fn factor(&mut self, cursor: &mut Cursor) -> Result<Value, Fault> {
+    pub fn factor(&mut self, cursor: &mut Cursor) -> Result<Value, AsmError> {
         self.unary(cursor, 0)
     }
 
-    pub fn sum(&mut self, left: Value, right: Value) -> Result<Value, Fault> {
-        let (mut symbols, mut origins) = ([left.symbol, right.symbol], [left.origin, right.origin]);
-        let (mut number, modifier) = (left.number.wrapping_add(right.number), left.modifier.max(right.modifier));
+    pub fn sum(&mut self, left: Value, right: Value) -> Result<Value, AsmError> {
+        let mut symbols = [left.symbol, right.symbol];
+        let mut origins = [left.origin, right.origin];
+        let mut number = left.number.wrapping_add(right.number);
+        let modifier = left.modifier.max(right.modifier);
         for (symbol, origin) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             if let (Some(to), Some(from), 0) = (symbols[symbol], origins[origin], modifier)
                 && let Some(distance) = self.distance(from, to)
             {
-                (symbols[symbol], origins[origin], number) = (None, None, number.wrapping_add(distance));
+                symbols[symbol] = None;
+                origins[origin] = None;
+                number = number.wrapping_add(distance);
             }
         }
         match (symbols, origins) {
@@ -91,7 +95,7 @@ impl Assembler<'_> {
         }
     }
 
-    fn binary(&mut self, cursor: &mut Cursor, weakest: u8, depth: usize) -> Result<Value, Fault> {
+    fn binary(&mut self, cursor: &mut Cursor, weakest: u8, depth: usize) -> Result<Value, AsmError> {
         let mut left = self.unary(cursor, depth)?;
         let operator = |ahead: &mut Cursor| {
             OPERATORS.into_iter().find(|(text, _)| ahead.eat(text)).filter(|&(_, precedence)| precedence >= weakest)
@@ -107,7 +111,7 @@ impl Assembler<'_> {
         Ok(left)
     }
 
-    fn unary(&mut self, cursor: &mut Cursor, depth: usize) -> Result<Value, Fault> {
+    fn unary(&mut self, cursor: &mut Cursor, depth: usize) -> Result<Value, AsmError> {
         if depth > limits::NESTING {
             return Err(format!("the expression nests more than {} deep", limits::NESTING));
         }
@@ -132,7 +136,7 @@ impl Assembler<'_> {
         Ok(value)
     }
 
-    fn primary(&mut self, cursor: &mut Cursor) -> Result<Value, Fault> {
+    fn primary(&mut self, cursor: &mut Cursor) -> Result<Value, AsmError> {
         if !cursor.peek().is_some_and(|byte| byte.is_ascii_digit()) {
             let name = cursor.name().map_err(|_| cursor.expected("an expression"))?;
             let symbol =
@@ -166,7 +170,7 @@ pub(super) fn integer(word: &[u8]) -> Option<u128> {
     u128::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
 }
 
-fn apply(operator: &str, left: i64, right: i64) -> Result<i64, Fault> {
+fn apply(operator: &str, left: i64, right: i64) -> Result<i64, AsmError> {
     let count = u32::try_from(right).unwrap_or(u32::MAX);
     Ok(match operator {
         "/" | "%" if right == 0 => return Err("division by zero".into()),

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use super::source::split;
-use super::{Assembler, Cursor, Fault, limits};
+use super::{AsmError, Assembler, Cursor, limits};
 
 /// A regular file. A device or a pipe could not be read again in the next pass, and may never end.
 struct Found {
@@ -16,7 +16,7 @@ struct Found {
 }
 
 impl Found {
-    fn read(&self, start: u64, out: &mut [u8]) -> Result<(), Fault> {
+    fn read(&self, start: u64, out: &mut [u8]) -> Result<(), AsmError> {
         let result = File::open(&self.path).and_then(|mut file| {
             file.seek(SeekFrom::Start(start))?;
             file.read_exact(out)
@@ -26,7 +26,7 @@ impl Found {
 }
 
 impl Assembler<'_> {
-    fn find_file(&mut self, cursor: &mut Cursor) -> Result<Found, Fault> {
+    fn find_file(&mut self, cursor: &mut Cursor) -> Result<Found, AsmError> {
         self.main.code.reads_files = true;
         let name = cursor.string()?;
         let folders = &self.context.include_folders;
@@ -40,7 +40,7 @@ impl Assembler<'_> {
     }
 
     /// `.incbin "file", skip, count`
-    pub(super) fn include_bytes(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn include_bytes(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let file = self.find_file(cursor)?;
         let skip = u64::try_from(self.optional(cursor)?.unwrap_or(0)).map_err(|_| "the skip is negative")?;
         let rest = file.size.checked_sub(skip).ok_or("the skip is past the end of the file")?;
@@ -50,7 +50,7 @@ impl Assembler<'_> {
         if is_final { file.read(skip, bytes) } else { Ok(()) }
     }
 
-    pub(super) fn include_text(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn include_text(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let file = self.find_file(cursor)?;
         if file.size > limits::EXPANDED_BYTES as u64 {
             return Err(format!("the file is larger than {} MiB", limits::EXPANDED_BYTES >> 20));

@@ -34,13 +34,13 @@ use crate::code::Padding;
 pub use limpid_ir::limits::assembly as limits;
 
 /// What is wrong with a statement.
-pub type Fault = String;
+pub type AsmError = String;
 
 /// The facts about a target's assembly language that the shared part needs.
 pub struct Dialect {
     pub arch: Arch,
     /// Assembles the instruction that is the rest of the cursor.
-    pub instruction: fn(&mut Assembler, &mut Cursor) -> Result<(), Fault>,
+    pub instruction: fn(&mut Assembler, &mut Cursor) -> Result<(), AsmError>,
     /// The directives that only this target has.
     pub directives: &'static [Directive],
     /// What starts a comment anywhere on a line, besides `//` and `/*`. A `#` that starts a statement always does.

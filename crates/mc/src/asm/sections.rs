@@ -10,7 +10,7 @@ use limpid_platform::Arch;
 use rustc_hash::FxHashMap;
 
 use super::symbols::SymbolId;
-use super::{Assembler, Cursor, Fault, quoted};
+use super::{AsmError, Assembler, Cursor, quoted};
 use crate::code::{CodeBuffer, Site};
 
 #[derive(Debug)]
@@ -41,13 +41,14 @@ pub(super) struct Sections {
 
 impl Sections {
     pub fn restart(&mut self) {
-        (self.current, self.previous) = (0, 0);
+        self.current = 0;
+        self.previous = 0;
         self.stack.clear();
         self.others.iter_mut().for_each(|section| section.buffer.clear());
     }
 
     /// The number of the section that `header` means. The first header to give the flags counts.
-    pub fn number(&mut self, header: AsmSection, linked_to: Option<SymbolId>) -> Result<usize, Fault> {
+    pub fn number(&mut self, header: AsmSection, linked_to: Option<SymbolId>) -> Result<usize, AsmError> {
         let number = self.find_or_add(&header, linked_to);
         match number.checked_sub(1).map(|at| &mut self.others[at].header) {
             Some(known) if known.flags.is_none() => *known = header,
@@ -95,7 +96,7 @@ impl Sections {
     fn current_group(&self) -> Option<AsmGroup> {
         match self.get(self.current) {
             Some(Section { header, .. }) if !header.name.is_empty() => header.group.clone(),
-            _ => Some(AsmGroup::OfHome),
+            _ => Some(AsmGroup::OfCode),
         }
     }
 
@@ -103,12 +104,12 @@ impl Sections {
         self.previous = std::mem::replace(&mut self.current, number);
     }
 
-    pub fn go_back(&mut self) -> Result<(), Fault> {
+    pub fn go_back(&mut self) -> Result<(), AsmError> {
         self.switch(self.previous);
         Ok(())
     }
 
-    pub fn pop(&mut self) -> Result<(), Fault> {
+    pub fn pop(&mut self) -> Result<(), AsmError> {
         (self.current, self.previous) = self.stack.pop().ok_or("there is no `.pushsection`")?;
         Ok(())
     }
@@ -119,21 +120,21 @@ impl Assembler<'_> {
     pub(super) fn in_section(
         &mut self,
         number: usize,
-        emit: impl FnOnce(&mut Self) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
+        emit: impl FnOnce(&mut Self) -> Result<(), AsmError>,
+    ) -> Result<(), AsmError> {
         let current = std::mem::replace(&mut self.sections.current, number);
         let result = emit(self);
         self.sections.current = current;
         result
     }
 
-    fn subsection_number(&mut self, cursor: &mut Cursor) -> Result<u32, Fault> {
+    fn subsection_number(&mut self, cursor: &mut Cursor) -> Result<u32, AsmError> {
         let number = if cursor.at_end() { 0 } else { self.constant(cursor)? };
         let number = i32::try_from(number).ok().and_then(|number| u32::try_from(number).ok());
         number.ok_or_else(|| "the subsection's number is out of range".into())
     }
 
-    pub(super) fn subsection(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn subsection(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let subsection = self.subsection_number(cursor)?;
         let number = self.sections.subsection(self.sections.current, subsection);
         self.sections.switch(number);
@@ -141,7 +142,7 @@ impl Assembler<'_> {
     }
 
     /// `.text` and its like.
-    pub(super) fn standard_section(&mut self, cursor: &mut Cursor, name: &str) -> Result<(), Fault> {
+    pub(super) fn standard_section(&mut self, cursor: &mut Cursor, name: &str) -> Result<(), AsmError> {
         let subsection = self.subsection_number(cursor)?;
         self.switch_section(AsmSection::named(name), None, subsection)
     }
@@ -151,17 +152,17 @@ impl Assembler<'_> {
         header: AsmSection,
         linked_to: Option<SymbolId>,
         subsection: u32,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), AsmError> {
         let is_plain = header.group.is_none() && header.unique.is_none() && linked_to.is_none();
-        let is_home = is_plain && self.context.home.is_named(&header.name);
-        let section = if is_home { 0 } else { self.sections.number(header, linked_to)? };
+        let is_code_section = is_plain && self.context.code_section.is_named(&header.name);
+        let section = if is_code_section { 0 } else { self.sections.number(header, linked_to)? };
         let number = self.sections.subsection(section, subsection);
         self.sections.switch(number);
         Ok(())
     }
 
     /// `name, subsection, "flags", @type, entry size, linked symbol, group, comdat, unique, id`
-    pub(super) fn section(&mut self, cursor: &mut Cursor, pushes: bool) -> Result<(), Fault> {
+    pub(super) fn section(&mut self, cursor: &mut Cursor, pushes: bool) -> Result<(), AsmError> {
         let name = match cursor.peek() {
             Some(b'"') => cursor.name()?.into_owned(),
             _ => cursor.take_while(|byte| byte != b',' && byte > b' ').to_vec(),
@@ -170,7 +171,9 @@ impl Assembler<'_> {
             return Err(cursor.expected("a section's name"));
         }
         let mut header = AsmSection::named(name);
-        let (mut more, mut subsection, mut linked_to) = (cursor.eat(","), 0, None);
+        let mut more = cursor.eat(",");
+        let mut subsection = 0;
+        let mut linked_to = None;
         if more && pushes && cursor.peek() != Some(b'"') {
             subsection = self.subsection_number(cursor)?;
             more = cursor.eat(",");
@@ -185,7 +188,11 @@ impl Assembler<'_> {
     }
 
     /// Reads all from the flags on, and returns the symbol that the section is linked to.
-    fn section_attributes(&mut self, cursor: &mut Cursor, header: &mut AsmSection) -> Result<Option<SymbolId>, Fault> {
+    fn section_attributes(
+        &mut self,
+        cursor: &mut Cursor,
+        header: &mut AsmSection,
+    ) -> Result<Option<SymbolId>, AsmError> {
         let letters = cursor.string()?;
         let mut flags = SectionFlags::empty();
         // `G` and `?` ask for a group, which implies its flag.
@@ -222,7 +229,7 @@ impl Assembler<'_> {
         Ok(linked_to)
     }
 
-    fn section_type(&mut self, cursor: &mut Cursor) -> Result<SectionType, Fault> {
+    fn section_type(&mut self, cursor: &mut Cursor) -> Result<SectionType, AsmError> {
         let _ = cursor.eat("@") || cursor.eat("%");
         if cursor.peek().is_some_and(|byte| byte.is_ascii_digit()) {
             let number = u32::try_from(self.constant(cursor)?).map_err(|_| "the section type is out of range")?;
@@ -234,7 +241,7 @@ impl Assembler<'_> {
     }
 
     /// Completes the other sections, and points relocations from `first_reloc` on, and all of theirs, at their labels.
-    pub(super) fn export_sections(&mut self, first_reloc: usize) -> Result<(), Fault> {
+    pub(super) fn export_sections(&mut self, first_reloc: usize) -> Result<(), AsmError> {
         let first = self.main.code.sections.len();
         let mut finished = Vec::new();
         for index in 0..self.sections.others.len() {
@@ -257,14 +264,16 @@ impl Assembler<'_> {
                     Target::Code => (Target::Section(number as u32, 0), 0),
                     target => self.final_target(target, Site::SectionReloc(number, index), first),
                 };
-                (reloc.target, reloc.addend) = (target, reloc.addend.wrapping_add(offset));
+                reloc.target = target;
+                reloc.addend = reloc.addend.wrapping_add(offset);
             }
             self.main.code.sections.push(section);
         }
         for index in first_reloc..self.main.code.relocs.len() {
             let (target, offset) = self.final_target(self.main.code.relocs[index].target, Site::Reloc(index), first);
             let reloc = &mut self.main.code.relocs[index];
-            (reloc.target, reloc.addend) = (target, reloc.addend.wrapping_add(offset));
+            reloc.target = target;
+            reloc.addend = reloc.addend.wrapping_add(offset);
         }
         self.export_symbols(first)
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::cursor::is_name_byte;
-use super::{Assembler, Cursor, Fault, Treatment, limits, quoted};
+use super::{AsmError, Assembler, Cursor, Treatment, limits, quoted};
 
 #[derive(Clone, Debug)]
 pub(super) struct Statement {
@@ -22,7 +22,9 @@ const STATEMENT_COST: usize = 8;
 
 /// Splits `text` at line ends and semicolons, and drops its comments.
 pub(super) fn split(text: &[u8], comment: Option<u8>, file: Option<Rc<str>>) -> Body {
-    let (mut statements, mut current, mut line) = (Vec::new(), Vec::new(), 1);
+    let mut statements = Vec::new();
+    let mut current = Vec::new();
+    let mut line = 1;
     let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     loop {
         let to_line_end = || rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len());
@@ -115,7 +117,8 @@ impl Source {
                 self.bytes_read += statement.text.len() + STATEMENT_COST;
                 return Some(statement.clone());
             }
-            (frame.next, frame.repeats) = (0, frame.repeats - 1);
+            frame.next = 0;
+            frame.repeats -= 1;
             if frame.repeats == 0 {
                 self.frames.pop();
             }
@@ -144,7 +147,7 @@ impl Source {
         self.push(body, 1, false);
     }
 
-    pub fn stop(&mut self) -> Result<(), Fault> {
+    pub fn stop(&mut self) -> Result<(), AsmError> {
         self.frames.clear();
         self.conditions.clear();
         Ok(())
@@ -164,7 +167,7 @@ impl Source {
     }
 
     /// Takes the statements up to the `end` that matches the directive just read.
-    fn block(&mut self, openers: &[&str], end: &str) -> Result<Body, Fault> {
+    fn block(&mut self, openers: &[&str], end: &str) -> Result<Body, AsmError> {
         let frame = self.frames.last_mut().expect("a statement was just read");
         let mut depth = 1;
         for (count, statement) in frame.body[frame.next..].iter().enumerate() {
@@ -185,7 +188,8 @@ impl Source {
     /// Appends `body` with each `\name` replaced.
     fn substitute(&mut self, body: &[Statement], values: &[(&[u8], &[u8])], out: &mut Vec<Statement>) {
         for statement in body {
-            let (mut text, mut rest) = (Vec::with_capacity(statement.text.len()), &statement.text[..]);
+            let mut text = Vec::with_capacity(statement.text.len());
+            let mut rest = &statement.text[..];
             while let Some(&byte) = rest.split_off_first() {
                 let name = || &rest[..rest.iter().take_while(|&&byte| is_name_byte(byte)).count()];
                 if byte != b'\\' {
@@ -221,7 +225,7 @@ impl Source {
         }
     }
 
-    pub fn define_macro(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub fn define_macro(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let body = self.block(&[".macro"], ".endm")?;
         let name = cursor.name()?.into_owned();
         let mut definition = Macro { parameters: Vec::new(), variadic: false, body };
@@ -238,13 +242,13 @@ impl Source {
         Ok(())
     }
 
-    pub fn purge_macro(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub fn purge_macro(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let name = cursor.name()?;
         Rc::make_mut(&mut self.macros).remove(&*name);
         Ok(())
     }
 
-    pub fn exit_macro(&mut self) -> Result<(), Fault> {
+    pub fn exit_macro(&mut self) -> Result<(), AsmError> {
         let mut frames = self.frames.iter().enumerate().rev();
         let call = frames.find_map(|(depth, frame)| Some((depth, frame.macro_conditions?)));
         let (depth, conditions) = call.ok_or("`.exitm` is outside any macro")?;
@@ -254,7 +258,7 @@ impl Source {
     }
 
     /// Expands the macro `name`. False if there is none.
-    pub fn call_macro(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<bool, Fault> {
+    pub fn call_macro(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<bool, AsmError> {
         let Some(called) = self.macros.get(name).cloned() else { return Ok(false) };
         let mut values: Vec<_> = called.parameters.iter().map(|(name, default)| (&name[..], &default[..])).collect();
         let mut position = 0;
@@ -278,9 +282,10 @@ impl Source {
         Ok(true)
     }
 
-    pub fn repeat_for_each(&mut self, cursor: &mut Cursor, by_character: bool) -> Result<(), Fault> {
+    pub fn repeat_for_each(&mut self, cursor: &mut Cursor, by_character: bool) -> Result<(), AsmError> {
         let body = self.block(REPETITIONS, ".endr")?;
-        let (name, mut values) = (cursor.name()?, Vec::new());
+        let name = cursor.name()?;
+        let mut values = Vec::new();
         while cursor.eat(",") || !cursor.at_end() {
             let value = argument(cursor);
             if by_character { values.extend(value.chunks(1)) } else { values.push(value) }
@@ -300,7 +305,8 @@ const REPETITIONS: &[&str] = &[".rept", ".rep", ".irp", ".irpc"];
 fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
     let text = cursor.rest();
     let is_operator = |byte: Option<&u8>| byte.is_some_and(|byte| b"+-*/&|^<>=".contains(byte));
-    let (mut end, mut depth) = (0, 0);
+    let mut end = 0;
+    let mut depth = 0;
     while let Some(&byte) = text.get(end) {
         end += match byte {
             b'"' => string_length(&text[end..]),
@@ -325,7 +331,7 @@ fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
 
 impl Assembler<'_> {
     /// Carries out `.if` and its relatives, which count even where statements are skipped. False for any other.
-    pub(super) fn conditional(&mut self, treatment: Treatment, cursor: &mut Cursor) -> Result<bool, Fault> {
+    pub(super) fn conditional(&mut self, treatment: Treatment, cursor: &mut Cursor) -> Result<bool, AsmError> {
         const UNOPENED: &str = "it has no `.if`";
         let (state, test) = match treatment {
             Treatment::EndIf => return Ok(self.source.conditions.pop().map(|_| true).ok_or(UNOPENED)?),
@@ -343,7 +349,7 @@ impl Assembler<'_> {
         holds.map(|_| true)
     }
 
-    pub(super) fn repeat(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn repeat(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let body = self.source.block(REPETITIONS, ".endr")?;
         let count = u64::try_from(self.constant(cursor)?).map_err(|_| "the count is negative")?;
         self.source.push(body, count, false);

@@ -6,25 +6,25 @@ use rustc_hash::FxHashMap;
 
 use super::context::Defined;
 use super::template::UNIQUE_ID;
-use super::{Assembler, Fault, Value, quoted};
+use super::{AsmError, Assembler, Value, quoted};
 use crate::code::{Label, Referent, Site};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct SymbolId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Place {
+pub(super) struct Position {
     pub section: usize,
     pub offset: u32,
-    /// Labels of one run have nothing between them that can change its size.
-    pub run: usize,
+    /// Labels of one fragment have nothing between them that can change its size.
+    pub fragment: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Definition {
     #[default]
     None,
-    Label(Place),
+    Label(Position),
     Equal(Value),
 }
 
@@ -128,7 +128,7 @@ impl Symbols {
         }
     }
 
-    pub fn expected_place(&self, id: SymbolId) -> Option<Place> {
+    pub fn expected_position(&self, id: SymbolId) -> Option<Position> {
         match self.all[id.0 as usize].expected {
             Definition::Label(place) => Some(place),
             _ => None,
@@ -137,7 +137,7 @@ impl Symbols {
 }
 
 impl Assembler<'_> {
-    pub(super) fn define_label(&mut self, name: &[u8]) -> Result<(), Fault> {
+    pub(super) fn define_label(&mut self, name: &[u8]) -> Result<(), AsmError> {
         let is_numeric = name.iter().all(u8::is_ascii_digit);
         let id = if is_numeric { self.symbols.advance(name) } else { self.symbols.named(name) };
         if self.symbols.get(id).definition != Definition::None {
@@ -155,15 +155,17 @@ impl Assembler<'_> {
     }
 
     pub(super) fn place_here(&mut self, id: SymbolId) {
-        let (section, run) = (self.sections.current, self.buffer().fragment_count());
-        let stays = self.symbols.expected_place(id).is_some_and(|place| place.section == section);
+        let section = self.sections.current;
+        let fragment = self.buffer().fragment_count();
+        let stays = self.symbols.expected_position(id).is_some_and(|place| place.section == section);
         let label = self.symbols.get(id).label.filter(|_| stays).unwrap_or_else(|| self.buffer().new_label());
         self.buffer().bind(label);
         let symbol = self.symbols.get(id);
-        (symbol.label, symbol.definition) = (Some(label), Definition::Label(Place { section, offset: 0, run }));
+        symbol.label = Some(label);
+        symbol.definition = Definition::Label(Position { section, offset: 0, fragment });
     }
 
-    pub(super) fn equate(&mut self, name: &[u8], value: Value) -> Result<(), Fault> {
+    pub(super) fn equate(&mut self, name: &[u8], value: Value) -> Result<(), AsmError> {
         let id = self.symbols.named(name);
         let symbol = self.symbols.get(id);
         if matches!(symbol.definition, Definition::Label(_)) || value.symbol == Some(id) {
@@ -178,15 +180,17 @@ impl Assembler<'_> {
         if from == to {
             return Some(0);
         }
-        let (start, end) = (self.symbols.expected_place(from)?, self.symbols.expected_place(to)?);
+        let start = self.symbols.expected_position(from)?;
+        let end = self.symbols.expected_position(to)?;
         // A function's code is laid out later, with more around it.
-        let settled = start.run == end.run || start.section != 0 || !self.is_inline;
+        let settled = start.fragment == end.fragment || start.section != 0 || !self.is_inline;
         self.trial_distance(from, to).filter(|_| settled)
     }
 
     /// `to - from` in the last trial pass.
     pub(super) fn trial_distance(&self, from: SymbolId, to: SymbolId) -> Option<i64> {
-        let (from, to) = (self.symbols.expected_place(from)?, self.symbols.expected_place(to)?);
+        let from = self.symbols.expected_position(from)?;
+        let to = self.symbols.expected_position(to)?;
         (from.section == to.section).then(|| i64::from(to.offset) - i64::from(from.offset))
     }
 
@@ -209,7 +213,7 @@ impl Assembler<'_> {
     }
 
     /// What `value`, less its number, refers to from the current section.
-    pub fn referent(&mut self, value: Value) -> Result<Option<Referent>, Fault> {
+    pub fn referent(&mut self, value: Value) -> Result<Option<Referent>, AsmError> {
         if value.origin.is_some() {
             return Err("the distance between these symbols is not a constant".into());
         }
@@ -255,7 +259,9 @@ impl Assembler<'_> {
                 place.offset = buffer.label_offset(label).unwrap_or(0);
             }
             settled &= symbol.definition == symbol.expected;
-            (symbol.expected, symbol.label, symbol.name_id) = (std::mem::take(&mut symbol.definition), None, None);
+            symbol.expected = std::mem::take(&mut symbol.definition);
+            symbol.label = None;
+            symbol.name_id = None;
         }
         self.symbols.counts.clear();
         self.symbols.elsewhere.clear();
@@ -267,10 +273,10 @@ impl Assembler<'_> {
         let symbol = self.symbols.get(id);
         match (symbol.operand, symbol.definition, symbol.label) {
             (Some(referent), ..) => (self.main.target_at(site, referent), 0),
-            (_, Definition::Label(Place { section: 0, .. }), Some(label)) => {
+            (_, Definition::Label(Position { section: 0, .. }), Some(label)) => {
                 (self.main.target_at(site, label.into()), 0)
             }
-            (_, Definition::Label(Place { section, .. }), Some(label)) => {
+            (_, Definition::Label(Position { section, .. }), Some(label)) => {
                 let offset = self.sections.others[section - 1].buffer.label_offset(label).unwrap_or(0);
                 (Target::Section((first_section + section - 1) as u32, offset), 0)
             }
@@ -283,8 +289,10 @@ impl Assembler<'_> {
         let symbol = self.symbols.get(id);
         match (symbol.operand, symbol.definition) {
             (Some(Referent::Target(target)), _) => target,
-            (Some(Referent::Label(_)), _) | (_, Definition::Label(Place { section: 0, .. })) => Target::Code,
-            (_, Definition::Label(Place { section, .. })) => Target::Section((first_section + section - 1) as u32, 0),
+            (Some(Referent::Label(_)), _) | (_, Definition::Label(Position { section: 0, .. })) => Target::Code,
+            (_, Definition::Label(Position { section, .. })) => {
+                Target::Section((first_section + section - 1) as u32, 0)
+            }
             _ => Target::External(self.name_id(id)),
         }
     }
@@ -301,7 +309,7 @@ impl Assembler<'_> {
     }
 
     /// Hands the symbols that were defined or described to the object writer.
-    pub(super) fn export_symbols(&mut self, first_section: usize) -> Result<(), Fault> {
+    pub(super) fn export_symbols(&mut self, first_section: usize) -> Result<(), AsmError> {
         for id in (0..self.symbols.all.len() as u32).map(SymbolId) {
             if !self.is_exported(id) {
                 continue;

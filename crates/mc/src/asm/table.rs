@@ -8,9 +8,9 @@ use limpid_object::CfiOp;
 use limpid_object::image::{Binding, Visibility};
 use rustc_hash::FxHashMap;
 
-use super::{Assembler, Cursor, Dialect, Fault};
+use super::{AsmError, Assembler, Cursor, Dialect};
 
-type Handler<T> = fn(&mut Assembler, &mut Cursor) -> Result<T, Fault>;
+type Handler<T> = fn(&mut Assembler, &mut Cursor) -> Result<T, AsmError>;
 
 #[derive(Clone, Copy)]
 pub enum Treatment {
@@ -165,7 +165,7 @@ pub static SHARED_DIRECTIVES: &[Directive] = &[
     honoured(".cfi_startproc", |asm, text| asm.start_procedure(text)),
     honoured(".cfi_endproc", |asm, _| asm.end_procedure()),
     honoured(".cfi_personality", |asm, text| asm.personality(text)),
-    honoured(".cfi_lsda", |asm, text| asm.handler_table(text)),
+    honoured(".cfi_lsda", |asm, text| asm.lsda(text)),
     honoured(".cfi_return_column", |asm, text| asm.return_column(text)),
     honoured(".cfi_signal_frame", |asm, _| asm.augment(b'S')),
     honoured(".cfi_def_cfa", |asm, text| asm.define_frame(text)),
@@ -201,13 +201,13 @@ pub static SHARED_DIRECTIVES: &[Directive] = &[
 pub static GNU_DIRECTIVES: &[Directive] =
     &[honoured(".hword", |asm, text| asm.integers(text, 2)), ignored(".func .endfunc", "it only makes stabs")];
 
-fn same_text(cursor: &mut Cursor) -> Result<bool, Fault> {
+fn same_text(cursor: &mut Cursor) -> Result<bool, AsmError> {
     let first = cursor.take_while(|byte| byte != b',').trim_ascii();
     cursor.expect(",")?;
     Ok(first == cursor.take_rest())
 }
 
-fn same_strings(cursor: &mut Cursor) -> Result<bool, Fault> {
+fn same_strings(cursor: &mut Cursor) -> Result<bool, AsmError> {
     let first = cursor.string()?;
     cursor.expect(",")?;
     Ok(first == cursor.string()?)

@@ -42,7 +42,9 @@ pub fn expand<Operand>(
     print: impl Fn(&Operand, Option<u8>, &mut Template) -> bool,
 ) -> Result<Template, Error> {
     let invalid = |cause: &str| Error::invalid(format!("inline assembly {}: {cause}", quoted(template)));
-    let (mut out, mut rest, mut alternative) = (Template::default(), template, None);
+    let mut out = Template::default();
+    let mut rest = template;
+    let mut alternative = None;
     while let Some(&byte) = rest.split_off_first() {
         let keep = alternative.is_none_or(|number| number == variant);
         let literal = match (byte, rest) {

@@ -5,7 +5,7 @@ use limpid_object::{AsmSection, Cfi, CfiOp, InitialFrameState};
 
 use super::data::leb128;
 use super::symbols::SymbolId;
-use super::{Assembler, Cursor, Fault, Value};
+use super::{AsmError, Assembler, Cursor, Value};
 
 /// Encodings of pointers, `DW_EH_PE_*`.
 const OMITTED: u8 = 0xFF;
@@ -20,7 +20,7 @@ pub(super) struct Procedure {
     /// The letters of the augmentation that have no data.
     marks: Vec<u8>,
     personality: Option<Pointer>,
-    handler_table: Option<Pointer>,
+    lsda: Option<Pointer>,
     /// The rules at entry come first.
     rules: Vec<(Option<SymbolId>, CfiOp)>,
 }
@@ -51,68 +51,68 @@ impl FrameOffsets {
 }
 
 impl Assembler<'_> {
-    pub(super) fn raw_rules(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn raw_rules(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         self.each(cursor, |this, cursor| {
             this.constant(cursor).and_then(|byte| this.add_rule(CfiOp::Escape(byte as u8)))
         })
     }
 
-    pub(super) fn register_rules(&mut self, cursor: &mut Cursor, rule: fn(u16) -> CfiOp) -> Result<(), Fault> {
+    pub(super) fn register_rules(&mut self, cursor: &mut Cursor, rule: fn(u16) -> CfiOp) -> Result<(), AsmError> {
         self.each(cursor, |this, cursor| this.register(cursor).and_then(|register| this.add_rule(rule(register))))
     }
 
-    pub(super) fn define_frame(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn define_frame(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let op = CfiOp::DefCfa { register: self.register(cursor)?, offset: self.offset(cursor)? };
         self.add_rule(op)
     }
 
-    pub(super) fn frame_offset_rule(&mut self, cursor: &mut Cursor, is_relative: bool) -> Result<(), Fault> {
+    pub(super) fn frame_offset_rule(&mut self, cursor: &mut Cursor, is_relative: bool) -> Result<(), AsmError> {
         let base = if is_relative { self.frame_offsets().current } else { 0 };
         let offset = self.offset(cursor)?.wrapping_add(base);
         self.add_rule(CfiOp::DefCfaOffset(offset))
     }
 
     /// The offset counts from the frame address or, if it `is_relative`, from that address's register.
-    pub(super) fn saved_at(&mut self, cursor: &mut Cursor, is_relative: bool) -> Result<(), Fault> {
+    pub(super) fn saved_at(&mut self, cursor: &mut Cursor, is_relative: bool) -> Result<(), AsmError> {
         let base = if is_relative { self.frame_offsets().current } else { 0 };
         let op = CfiOp::Offset { register: self.register(cursor)?, offset: self.offset(cursor)?.wrapping_sub(base) };
         self.add_rule(op)
     }
 
-    pub(super) fn saved_in(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn saved_in(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let op = CfiOp::Register { register: self.register(cursor)?, holder: self.register(cursor)? };
         self.add_rule(op)
     }
 
-    fn procedure(&mut self) -> Result<&mut Procedure, Fault> {
+    fn procedure(&mut self) -> Result<&mut Procedure, AsmError> {
         self.procedure.as_mut().ok_or_else(|| "there is no `.cfi_startproc`".into())
     }
 
     /// Adds a letter to the procedure's augmentation.
-    pub fn augment(&mut self, letter: u8) -> Result<(), Fault> {
+    pub fn augment(&mut self, letter: u8) -> Result<(), AsmError> {
         let marks = &mut self.procedure()?.marks;
         marks.retain(|&mark| mark != letter);
         marks.push(letter);
         Ok(())
     }
 
-    pub(super) fn return_column(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn return_column(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let register = u8::try_from(self.register(cursor)?).map_err(|_| "there is no such register")?;
         self.procedure().map(|procedure| procedure.return_column = register)
     }
 
-    pub(super) fn personality(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn personality(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let pointer = self.pointer(cursor)?;
         self.procedure().map(|procedure| procedure.personality = pointer)
     }
 
-    pub(super) fn handler_table(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn lsda(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let pointer = self.pointer(cursor)?;
-        self.procedure().map(|procedure| procedure.handler_table = pointer)
+        self.procedure().map(|procedure| procedure.lsda = pointer)
     }
 
     /// `encoding, symbol`
-    fn pointer(&mut self, cursor: &mut Cursor) -> Result<Option<Pointer>, Fault> {
+    fn pointer(&mut self, cursor: &mut Cursor) -> Result<Option<Pointer>, AsmError> {
         const UNSUPPORTED: &str = "the encoding is not supported";
         let encoding = u8::try_from(self.constant(cursor)?).map_err(|_| UNSUPPORTED)?;
         let size = match (encoding & 0x60, encoding & 7) {
@@ -126,7 +126,7 @@ impl Assembler<'_> {
         Ok(Some(Pointer { encoding, size, value: self.expression(cursor)? }))
     }
 
-    fn register(&mut self, cursor: &mut Cursor) -> Result<u16, Fault> {
+    fn register(&mut self, cursor: &mut Cursor) -> Result<u16, AsmError> {
         cursor.eat(",");
         cursor.eat("%");
         match cursor.attempt(|ahead| (self.dialect.dwarf_register)(ahead.word())) {
@@ -135,7 +135,7 @@ impl Assembler<'_> {
         }
     }
 
-    fn offset(&mut self, cursor: &mut Cursor) -> Result<i32, Fault> {
+    fn offset(&mut self, cursor: &mut Cursor) -> Result<i32, AsmError> {
         cursor.eat(",");
         i32::try_from(self.constant(cursor)?).map_err(|_| "the offset is too large".into())
     }
@@ -149,7 +149,7 @@ impl Assembler<'_> {
         })
     }
 
-    pub fn add_rule(&mut self, op: CfiOp) -> Result<(), Fault> {
+    pub fn add_rule(&mut self, op: CfiOp) -> Result<(), AsmError> {
         if matches!(op, CfiOp::Offset { offset, .. } if offset % 8 != 0) {
             return Err("the offset is not a multiple of 8".into());
         }
@@ -165,7 +165,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    pub(super) fn start_procedure(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub(super) fn start_procedure(&mut self, cursor: &mut Cursor) -> Result<(), AsmError> {
         let is_simple = cursor.eat_word("simple");
         let initial = InitialFrameState::of(self.dialect.arch);
         let rules = initial.rules().filter(|_| !is_simple).map(|rule| (None, rule)).collect();
@@ -175,19 +175,21 @@ impl Assembler<'_> {
             return_column: initial.return_address,
             marks: Vec::new(),
             personality: None,
-            handler_table: None,
+            lsda: None,
             rules,
         };
         self.procedure.replace(procedure).map_or(Ok(()), |_| Err("the last procedure has no `.cfi_endproc`".into()))
     }
 
-    pub(super) fn end_procedure(&mut self) -> Result<(), Fault> {
+    pub(super) fn end_procedure(&mut self) -> Result<(), AsmError> {
         let procedure = self.procedure.take().ok_or("there is no `.cfi_startproc`")?;
         self.frame_offsets = None;
         let end = self.current_location();
         let distance = |to| self.distance(procedure.start, to).ok_or("the procedure's size is not known");
         let size = distance(end)? as u32;
-        let (mut first_rules, mut rules, mut reached) = (Vec::new(), Vec::new(), 0);
+        let mut first_rules = Vec::new();
+        let mut rules = Vec::new();
+        let mut reached = 0;
         for &(place, op) in &procedure.rules {
             let offset = place.map_or(Ok(0), distance)?;
             if offset != reached {
@@ -200,21 +202,25 @@ impl Assembler<'_> {
         let frames = self.sections.number(AsmSection::named(".eh_frame"), None)?;
         self.in_section(frames, |this| {
             let common = this.buffer().offset();
-            this.frame_entry(&first_rules, |this| this.common_header(&procedure))?;
+            this.frame_entry(&first_rules, |this| this.cie_header(&procedure))?;
             this.frame_entry(&rules, |this| {
                 let distance = this.buffer().offset() - common;
                 this.buffer().put_u32(distance);
                 let start = Value { symbol: Some(procedure.start), ..Value::default() };
                 this.put_pointer(Pointer { encoding: RELATIVE_32, size: 4, value: start })?;
                 this.buffer().put_u32(size);
-                this.buffer().put_bytes(&[procedure.handler_table.map_or(0, |table| table.size)]);
-                procedure.handler_table.map_or(Ok(()), |table| this.put_pointer(table))
+                this.buffer().put_bytes(&[procedure.lsda.map_or(0, |table| table.size)]);
+                procedure.lsda.map_or(Ok(()), |table| this.put_pointer(table))
             })
         })
     }
 
     /// Writes an entry of `.eh_frame`: its length, what `header` writes, its rules and padding.
-    fn frame_entry(&mut self, rules: &[u8], header: impl FnOnce(&mut Self) -> Result<(), Fault>) -> Result<(), Fault> {
+    fn frame_entry(
+        &mut self,
+        rules: &[u8],
+        header: impl FnOnce(&mut Self) -> Result<(), AsmError>,
+    ) -> Result<(), AsmError> {
         let start = self.buffer().offset();
         self.buffer().put_u32(0);
         header(self)?;
@@ -226,25 +232,25 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    fn common_header(&mut self, procedure: &Procedure) -> Result<(), Fault> {
-        let Procedure { personality, handler_table, .. } = *procedure;
+    fn cie_header(&mut self, procedure: &Procedure) -> Result<(), AsmError> {
+        let Procedure { personality, lsda, .. } = *procedure;
         // The id of a common entry, and version 1.
         let mut bytes = vec![0, 0, 0, 0, 1, b'z'];
-        bytes.extend(personality.map(|_| b'P').into_iter().chain(handler_table.map(|_| b'L')));
+        bytes.extend(personality.map(|_| b'P').into_iter().chain(lsda.map(|_| b'L')));
         bytes.push(b'R');
         bytes.extend(&procedure.marks);
-        let data_size = personality.map_or(0, |it| 1 + it.size) + u8::from(handler_table.is_some()) + 1;
+        let data_size = personality.map_or(0, |it| 1 + it.size) + u8::from(lsda.is_some()) + 1;
         // The factors are 1 and -8.
         bytes.extend([0, 1, 0x78, procedure.return_column, data_size]);
         bytes.extend(personality.map(|it| it.encoding));
         self.buffer().put_bytes(&bytes);
         personality.map_or(Ok(()), |pointer| self.put_pointer(pointer))?;
-        self.buffer().put_bytes(handler_table.map(|it| it.encoding).as_slice());
+        self.buffer().put_bytes(lsda.map(|it| it.encoding).as_slice());
         self.buffer().put_bytes(&[RELATIVE_32]);
         Ok(())
     }
 
-    fn put_pointer(&mut self, Pointer { encoding, size, value }: Pointer) -> Result<(), Fault> {
+    fn put_pointer(&mut self, Pointer { encoding, size, value }: Pointer) -> Result<(), AsmError> {
         let origin = (encoding & RELATIVE != 0).then(|| self.current_location());
         self.datum(Value { origin, ..value }, size)
     }

@@ -74,9 +74,9 @@ impl Printer<'_> {
         if range.cfi.is_some() {
             put!(self.out, "\t.cfi_startproc\n");
         }
-        if let Some(handlers) = range.handlers {
-            self.around(&format!("\t.cfi_personality {INDIRECT}, "), handlers.personality, format_args!(""));
-            self.around(&format!("\t.cfi_lsda {DIRECT}, "), handlers.table, format_args!(""));
+        if let Some(eh_info) = range.eh_info {
+            self.around(&format!("\t.cfi_personality {INDIRECT}, "), eh_info.personality, format_args!(""));
+            self.around(&format!("\t.cfi_lsda {DIRECT}, "), eh_info.lsda, format_args!(""));
         }
         for piece in &pieces {
             while let Some(rule) = rules.next_if(|rule| range.start + u64::from(rule.offset) <= piece.offset) {
@@ -99,7 +99,8 @@ impl Printer<'_> {
         let section = &self.image.sections[section];
         let relocations = relocations_in(&section.relocations, start, end);
         let mut pieces = Vec::new();
-        let (mut offset, mut ahead) = (start, relocations);
+        let mut offset = start;
+        let mut ahead = relocations;
         let unit = self.image.platform.arch.min_instruction_size();
         while offset < end {
             let stop = stops.get(stops.partition_point(|&stop| stop <= offset)).map_or(end, |&stop| stop.min(end));

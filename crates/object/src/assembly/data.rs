@@ -38,7 +38,8 @@ impl Printer<'_> {
         for (size, directive) in [(8, "\t.quad\t"), (4, "\t.long\t"), (2, "\t.short\t"), (1, "\t.byte\t")] {
             let relative = RelocKind::pc_relative(size) == Some(kind);
             if position == relocation.offset && (relative || RelocKind::absolute(size) == Some(kind)) {
-                let (addend, here) = (Addend(relocation.addend), if relative { "-." } else { "" });
+                let addend = Addend(relocation.addend);
+                let here = if relative { "-." } else { "" };
                 self.around(directive, relocation.symbol, format_args!("{addend}{here}"));
                 return size;
             }
@@ -66,7 +67,8 @@ impl std::fmt::Display for Addend {
 }
 
 pub(super) fn push_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
-    let (mut printed, mut position) = (0, 0);
+    let mut printed = 0;
+    let mut position = 0;
     for run in bytes.chunk_by(|a, b| a == b) {
         if run.len() >= MIN_RUN && !is_text(run[0]) {
             push_mixed(out, &bytes[printed..position]);

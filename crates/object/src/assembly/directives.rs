@@ -41,8 +41,10 @@ impl Printer<'_> {
 
     /// `seen` holds the names and groups of the sections so far. The assembler would join one that repeats them.
     pub(super) fn section_header(&mut self, id: SectionId, seen: &mut FxHashSet<(Vec<u8>, Option<GroupId>)>) {
-        let (image, out) = (self.image, &mut self.out);
-        let (section, spec) = (&image.sections[id], image.sections[id].spec);
+        let image = self.image;
+        let out = &mut self.out;
+        let section = &image.sections[id];
+        let spec = image.sections[id].spec;
         let name = match &section.name {
             SectionName::Plain(name) => name.to_vec(),
             &SectionName::PerSymbol(prefix, symbol) => {
@@ -79,7 +81,7 @@ impl Printer<'_> {
             out.push(b',');
             out.extend_from_slice(self.names.get(symbol));
         }
-        if group.is_some_and(|group| group.deduplicate) {
+        if group.is_some_and(|group| group.is_comdat) {
             put!(*out, ",comdat");
         }
         if !seen.insert((name, spec.group)) {

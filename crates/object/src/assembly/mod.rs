@@ -103,8 +103,9 @@ impl Image<'_> {
         let mut used = SecondaryMap::new();
         self.sections.values().flat_map(|section| &section.relocations).for_each(|it| used[it.symbol] = true);
         self.sections.values().filter_map(|section| section.spec.linked_to).for_each(|symbol| used[symbol] = true);
-        for handlers in self.code_ranges.iter().filter_map(|range| range.handlers) {
-            (used[handlers.personality], used[handlers.table]) = (true, true);
+        for eh_info in self.code_ranges.iter().filter_map(|range| range.eh_info) {
+            used[eh_info.personality] = true;
+            used[eh_info.lsda] = true;
         }
         used
     }
@@ -113,7 +114,8 @@ impl Image<'_> {
 impl Printer<'_> {
     fn section_body(&mut self, id: SectionId, marks: &Marks, sink: &mut dyn Write) -> std::io::Result<()> {
         let size = self.image.sections[id].size();
-        let (mut symbols, mut code) = (marks.symbols.as_slice(), marks.code.as_slice());
+        let mut symbols = marks.symbols.as_slice();
+        let mut code = marks.code.as_slice();
         let mut position = 0;
         loop {
             if self.out.len() > 64 << 10 {
@@ -123,7 +125,8 @@ impl Printer<'_> {
             self.labels(&mut symbols, position);
             if let Some((range, rest)) = code.split_first().filter(|(range, _)| range.start == position) {
                 self.code(range, &mut symbols);
-                (position, code) = (range.end, rest);
+                position = range.end;
+                code = rest;
             } else if position < size {
                 let next_symbol = symbols.first().map_or(size, |&(offset, _)| offset.min(size));
                 let stop = code.first().map_or(next_symbol, |range| range.start.min(next_symbol));

@@ -48,7 +48,7 @@ pub enum AsmGroup {
         is_comdat: bool,
     },
     /// That of the section which the code itself is in, if it has one.
-    OfHome,
+    OfCode,
 }
 
 /// What a symbol is, if not just the place that its value names.

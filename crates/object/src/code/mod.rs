@@ -11,7 +11,7 @@ mod variables;
 pub use asm::{AsmGroup, AsmRole, AsmSection, AsmSymbol};
 pub use cfi::{Cfi, CfiOp, InitialFrameState};
 pub use exceptions::{CallSite, Clause, Exceptions, LandingPad, PadId, TypeInfo};
-pub use variables::{Place, VariableLocation};
+pub use variables::{DbgValueLoc, VariableLocation};
 
 use limpid_ir::{Block, GlobalId, Inst, Md};
 
@@ -88,7 +88,7 @@ pub struct FunctionCode {
     pub origins: Vec<Origin>,
     /// Where the prologue ends, which is where a debugger stops.
     pub prologue_end: u32,
-    /// The DWARF register that [`Place::Frame`] is relative to; with none, it is the canonical frame address.
+    /// The DWARF register that [`DbgValueLoc::Frame`] is relative to; with none, it is the canonical frame address.
     pub frame_base: Option<u16>,
     /// Filled only when the function has debug info.
     pub variables: Vec<VariableLocation>,

@@ -2,7 +2,7 @@
 
 /// Where the value that a debug record names is kept. Registers have their DWARF numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum DbgValueLoc {
     /// The value is the address frame base + offset: an `alloca`.
     Frame(i32),
     /// The value is stored at frame base + offset: a spill slot.
@@ -32,5 +32,5 @@ pub struct VariableLocation {
     pub start: u32,
     /// `u32::MAX` is the function's end.
     pub end: u32,
-    pub place: Place,
+    pub place: DbgValueLoc,
 }

@@ -48,7 +48,8 @@ impl Encoder<'_> {
     }
 
     fn write(&mut self, constant: Const, offset: usize) -> Result<(), Invalid> {
-        let (types, ty) = (&self.constants.module.types, self.constants.ty(constant));
+        let types = &self.constants.module.types;
+        let ty = self.constants.ty(constant);
         let size = types.store_size(ty) as usize;
         match self.constants.get(constant) {
             _ if size == 0 => {}

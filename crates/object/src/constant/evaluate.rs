@@ -34,10 +34,12 @@ impl Sum {
 
     fn add(mut self, mut other: Self) -> Option<Self> {
         if self.plus == other.minus {
-            (self.plus, other.minus) = (None, None);
+            self.plus = None;
+            other.minus = None;
         }
         if self.minus == other.plus {
-            (self.minus, other.plus) = (None, None);
+            self.minus = None;
+            other.plus = None;
         }
         let at_most_one = |a: Option<Base>, b| if a.and(b).is_some() { None } else { Some(a.or(b)) };
         let offset = self.offset.wrapping_add(other.offset);
@@ -57,7 +59,8 @@ struct Evaluator<'a> {
 
 impl Evaluator<'_> {
     fn width(&self, constant: Const) -> Option<u32> {
-        let (types, ty) = (&self.constants.module.types, self.constants.ty(constant));
+        let types = &self.constants.module.types;
+        let ty = self.constants.ty(constant);
         let bits = if types.is_pointer(ty) { 64 } else { types.bits(ty) };
         (!types.is_vector(ty) && !types.is_aggregate(ty) && (1..=64).contains(&bits)).then_some(bits as u32)
     }

@@ -5,7 +5,7 @@
 use gimli::constants::*;
 use limpid_ir::metadata::{Node, NodeKind, operation_arity, operations};
 
-use crate::Place;
+use crate::DbgValueLoc;
 use crate::leb128::{push_signed, push_unsigned};
 
 /// LLVM stops extending an expression at 128 operations.
@@ -90,15 +90,16 @@ impl Expression {
     /// Describes a variable, given the place of a value `bits` wide. If `is_address`, the expression leads from that
     /// value to the variable's address whatever it says. After a failure, `out` may hold part of an expression.
     #[inline]
-    pub fn locate(&self, place: Place, bits: u64, is_address: bool, out: &mut Vec<u8>) -> Option<()> {
+    pub fn locate(&self, place: DbgValueLoc, bits: u64, is_address: bool, out: &mut Vec<u8>) -> Option<()> {
         let is_plain = self.operations.is_empty() && !is_address && bits.is_multiple_of(8);
         match place {
-            Place::Register(register) if is_plain => push_register(out, register),
-            Place::InFrame(offset) if is_plain => push_address(out, None, offset),
-            Place::InMemory { register, offset } if is_plain => push_address(out, Some(register), offset),
+            DbgValueLoc::Register(register) if is_plain => push_register(out, register),
+            DbgValueLoc::InFrame(offset) if is_plain => push_address(out, None, offset),
+            DbgValueLoc::InMemory { register, offset } if is_plain => push_address(out, Some(register), offset),
             _ => {
                 push_value(out, place, bits)?;
-                let (mut operations, mut is_value) = (&self.operations[..], self.is_value);
+                let mut operations = &self.operations[..];
+                let mut is_value = self.is_value;
                 if !is_address && !is_value {
                     match operations.split_last() {
                         Some((last, rest)) if last.is(DW_OP_deref) => operations = rest,
@@ -153,22 +154,24 @@ fn push_address(out: &mut Vec<u8>, register: Option<u16>, offset: i32) {
 
 /// Pushes a value, zero-extended: the bits above its width are undefined in registers and slots.
 #[inline]
-fn push_value(out: &mut Vec<u8>, place: Place, bits: u64) -> Option<()> {
+fn push_value(out: &mut Vec<u8>, place: DbgValueLoc, bits: u64) -> Option<()> {
     (1..=64).contains(&bits).then_some(())?;
     match place {
-        Place::Frame(offset) | Place::InFrame(offset) => push_address(out, None, offset),
-        Place::Address { register, offset } | Place::InMemory { register, offset } => {
+        DbgValueLoc::Frame(offset) | DbgValueLoc::InFrame(offset) => push_address(out, None, offset),
+        DbgValueLoc::Address { register, offset } | DbgValueLoc::InMemory { register, offset } => {
             push_address(out, Some(register), offset);
         }
-        Place::Register(register) => push_address(out, Some(register), 0),
-        Place::Constant(value) => {
+        DbgValueLoc::Register(register) => push_address(out, Some(register), 0),
+        DbgValueLoc::Constant(value) => {
             push_with(out, DW_OP_constu, value as u64 & u64::MAX >> (64 - bits));
             return Some(());
         }
     }
     match place {
-        Place::InFrame(_) | Place::InMemory { .. } if bits == 64 => out.push(DW_OP_deref.0),
-        Place::InFrame(_) | Place::InMemory { .. } => out.extend([DW_OP_deref_size.0, bits.div_ceil(8) as u8]),
+        DbgValueLoc::InFrame(_) | DbgValueLoc::InMemory { .. } if bits == 64 => out.push(DW_OP_deref.0),
+        DbgValueLoc::InFrame(_) | DbgValueLoc::InMemory { .. } => {
+            out.extend([DW_OP_deref_size.0, bits.div_ceil(8) as u8])
+        }
         _ => {}
     }
     push_extension(out, bits, false);
@@ -179,7 +182,8 @@ fn push_value(out: &mut Vec<u8>, place: Place, bits: u64) -> Option<()> {
 #[inline]
 fn push_extension(out: &mut Vec<u8>, bits: u64, signed: bool) {
     if (1..64).contains(&bits) {
-        let (unused, right) = (64 - bits as u8, if signed { DW_OP_shra } else { DW_OP_shr });
+        let unused = 64 - bits as u8;
+        let right = if signed { DW_OP_shra } else { DW_OP_shr };
         out.extend([DW_OP_const1u.0, unused, DW_OP_shl.0, DW_OP_const1u.0, unused, right.0]);
     }
 }
@@ -194,7 +198,8 @@ fn push_operations(out: &mut Vec<u8>, list: &[Operation], mut bits: u64) -> Opti
             operations::CONVERT => {
                 // The first of a pair names the old type, and the second the new.
                 push_extension(out, first.min(bits), second == DW_ATE_signed.0.into());
-                (bits, is_clean) = (first, second != DW_ATE_signed.0.into());
+                bits = first;
+                is_clean = second != DW_ATE_signed.0.into();
                 (first <= 64).then_some(())?;
                 continue;
             }

@@ -59,7 +59,8 @@ fn joined(directory: &[u8], name: &[u8]) -> Vec<u8> {
 impl<'m> LineTable<'m> {
     pub fn new(version: u16, file: Option<Node<'m>>) -> Self {
         let first_number = u32::from(version < 5);
-        let (directory, path) = (file.map_or(&[][..], |file| file.string(Field::Directory)), (0, name_of(file)));
+        let directory = file.map_or(&[][..], |file| file.string(Field::Directory));
+        let path = (0, name_of(file));
         LineTable {
             directories: vec![directory],
             directory_numbers: [(directory, 0)].into_iter().collect(),
@@ -101,8 +102,12 @@ impl<'m> LineTable<'m> {
         self.program.extend([0, 9, DW_LNE_set_address.0]);
         self.addresses.push((self.program.len(), placed.start));
         self.program.extend([0; 8]);
-        let (mut offset, mut line, mut column, mut is_statement) = (0, 1, 0, true);
-        let (mut file, mut file_number) = (None, 1);
+        let mut offset = 0;
+        let mut line = 1;
+        let mut column = 0;
+        let mut is_statement = true;
+        let mut file = None;
+        let mut file_number = 1;
         for row in rows {
             if file.replace(row.file) != Some(row.file) {
                 let number = self.file(metadata.node(row.file));
@@ -120,7 +125,8 @@ impl<'m> LineTable<'m> {
                 self.program.push(DW_LNS_set_prologue_end.0);
             }
             self.add_row((row.offset - offset).into(), i64::from(row.line) - i64::from(line));
-            (offset, line) = (row.offset, row.line);
+            offset = row.offset;
+            line = row.line;
         }
         self.instruction(DW_LNS_advance_pc, placed.size.saturating_sub(offset).into());
         self.program.extend([0, 1, DW_LNE_end_sequence.0]);

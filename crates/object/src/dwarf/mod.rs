@@ -52,7 +52,9 @@ impl<'m> DebugInfo<'m> {
             return Some(Self::new_split(module, version, image, split));
         }
         let mut open = |name| Output::open(image, name, SectionSpec::UNLOADED);
-        let (abbreviations, info, lines) = (open(".debug_abbrev"), open(".debug_info"), open(".debug_line"));
+        let abbreviations = open(".debug_abbrev");
+        let info = open(".debug_info");
+        let lines = open(".debug_line");
         let ranges = open(if v5 { ".debug_rnglists" } else { ".debug_ranges" });
         let locations = open(if v5 { ".debug_loclists" } else { ".debug_loc" });
         let strings = Output::open(image, ".debug_str", SectionSpec::UNLOADED_STRINGS);
@@ -140,7 +142,8 @@ impl Output {
         let base = section.size();
         image.symbols[self.start].definition = Definition::At(self.section, base);
         if base == 0 && section.relocations.is_empty() {
-            (section.bytes, section.relocations) = (self.bytes, self.relocations);
+            section.bytes = self.bytes;
+            section.relocations = self.relocations;
         } else {
             section.bytes.extend(self.bytes);
             let moved = |relocation: Relocation| Relocation { offset: base + relocation.offset, ..relocation };

@@ -38,8 +38,8 @@ struct Entry {
 #[derive(Clone, Copy)]
 enum Target {
     /// An entry of the same unit.
-    Near(Die),
-    Far(Die),
+    UnitRef(Die),
+    SectionRef(Die),
     Offset(SymbolId, u32),
     Address(SymbolId, u32),
     ThreadLocal(SymbolId),
@@ -121,7 +121,8 @@ impl Tree {
     pub fn open(&mut self, die: Die, tag: DwTag) {
         self.current = die;
         let entry = &mut self.entries[die as usize];
-        (entry.start, entry.first_fixup) = (self.bytes.len() as u32, self.fixups.len() as u32);
+        entry.start = self.bytes.len() as u32;
+        entry.first_fixup = self.fixups.len() as u32;
         self.shape.clear();
         self.shape.push(tag.0.into());
     }
@@ -133,7 +134,8 @@ impl Tree {
             self.shapes.len() as u32
         });
         let entry = &mut self.entries[self.current as usize];
-        (entry.shape, entry.end) = (shape, self.bytes.len() as u32);
+        entry.shape = shape;
+        entry.end = self.bytes.len() as u32;
     }
 
     pub fn is_closed(&self, die: Die) -> bool {
@@ -245,9 +247,9 @@ impl Tree {
     #[inline]
     pub fn reference(&mut self, name: DwAt, die: Die) {
         if self.unit(die) == self.current_unit() {
-            self.field::<4>(name, DW_FORM_ref4, Target::Near(die));
+            self.field::<4>(name, DW_FORM_ref4, Target::UnitRef(die));
         } else {
-            self.field::<4>(name, DW_FORM_ref_addr, Target::Far(die));
+            self.field::<4>(name, DW_FORM_ref_addr, Target::SectionRef(die));
         }
     }
 
@@ -285,7 +287,8 @@ impl Tree {
     /// Visits a unit's entries in order, with `None` for the end of each list of children.
     #[inline]
     fn walk(&self, unit: Die, mut visit: impl FnMut(Option<(Die, &Entry)>)) {
-        let (mut die, mut siblings) = (unit, Vec::new());
+        let mut die = unit;
+        let mut siblings = Vec::new();
         loop {
             let entry = &self.entries[die as usize];
             visit(Some((die, entry)));
@@ -309,7 +312,8 @@ impl Tree {
         };
         let id = id.filter(|_| version >= 5);
         let header_size = 11 + u32::from(version >= 5) + id.map_or(0, |_| 8);
-        let (mut offsets, mut used) = (vec![0; self.entries.len()], vec![false; 2 * self.shapes.len() + 1]);
+        let mut offsets = vec![0; self.entries.len()];
+        let mut used = vec![false; 2 * self.shapes.len() + 1];
         let mut position = info.position();
         for unit in 0..self.units {
             position += header_size;
@@ -322,7 +326,8 @@ impl Tree {
         }
         info.bytes.reserve_exact((position - info.position()) as usize);
         for unit in 0..self.units {
-            let (unit_start, length) = (info.position(), info.begin_length());
+            let unit_start = info.position();
+            let length = info.begin_length();
             info.bytes.extend(version.to_le_bytes());
             info.bytes.extend([unit_type.0, 8].into_iter().filter(|_| version >= 5));
             if !matches!(kind, UnitKind::Split(_)) {
@@ -353,11 +358,11 @@ impl Tree {
         for fixup in self.fixups[entry.first_fixup as usize..].iter().take_while(|fixup| fixup.at < entry.end) {
             let at = start + (fixup.at - entry.start) as usize;
             let (kind, symbol, addend) = match fixup.target {
-                Target::Near(die) => {
+                Target::UnitRef(die) => {
                     info.bytes[at..at + 4].copy_from_slice(&(offsets[die as usize] - unit_start).to_le_bytes());
                     continue;
                 }
-                Target::Far(die) => (RelocKind::SectionOffset32, info.start, offsets[die as usize]),
+                Target::SectionRef(die) => (RelocKind::SectionOffset32, info.start, offsets[die as usize]),
                 Target::Offset(symbol, addend) => (RelocKind::SectionOffset32, symbol, addend),
                 Target::Address(symbol, addend) => (RelocKind::Abs64, symbol, addend),
                 Target::ThreadLocal(symbol) => (RelocKind::DtpRel64, symbol, 0),

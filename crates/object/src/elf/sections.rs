@@ -170,7 +170,7 @@ fn group_members(image: &Image, indices: &SecondaryMap<SectionId, u32>) -> (Vec<
     members().for_each(|(group, range)| cursors[group] += range.len());
     let mut words = Vec::new();
     for (cursor, group) in cursors.iter_mut().zip(image.groups.values()) {
-        words.push(U32::new(LE, if group.deduplicate { elf::GRP_COMDAT } else { 0 }));
+        words.push(U32::new(LE, if group.is_comdat { elf::GRP_COMDAT } else { 0 }));
         let count = std::mem::replace(cursor, words.len());
         words.resize(words.len() + count, U32::new(LE, 0));
     }

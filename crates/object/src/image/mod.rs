@@ -38,15 +38,15 @@ entity_impl!(GroupId, "group");
 pub struct Group {
     pub signature: SymbolId,
     /// Whether the linker keeps only one group with this signature.
-    pub deduplicate: bool,
+    pub is_comdat: bool,
 }
 
 /// How an unwinder finds a function's handlers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Handlers {
+pub(crate) struct EhInfo {
     /// A pointer to the personality routine.
     pub personality: SymbolId,
-    pub table: SymbolId,
+    pub lsda: SymbolId,
 }
 
 /// Bytes that are instructions. Kept only for assembly output.
@@ -57,7 +57,7 @@ pub(crate) struct CodeRange {
     pub end: u64,
     /// `None` if the code has no unwind entry.
     pub cfi: Option<Vec<Cfi>>,
-    pub handlers: Option<Handlers>,
+    pub eh_info: Option<EhInfo>,
 }
 
 pub struct Image<'m> {

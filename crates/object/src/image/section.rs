@@ -103,7 +103,8 @@ pub(crate) struct CStrings<'m> {
 impl<'m> CStrings<'m> {
     /// Appends `text` up to any zero in it, and a zero, and returns its offset.
     pub fn push(&mut self, text: &'m [u8]) -> u64 {
-        let (offset, text) = (self.size, &text[..memchr::memchr(0, text).unwrap_or(text.len())]);
+        let offset = self.size;
+        let text = &text[..memchr::memchr(0, text).unwrap_or(text.len())];
         self.texts.push(text);
         self.size += text.len() as u64 + 1;
         offset
@@ -155,7 +156,8 @@ impl<'m> Section<'m> {
 
     /// Nothing may follow them.
     pub(crate) fn end_with(&mut self, strings: CStrings<'m>) {
-        (self.strings, self.tail) = (strings.texts, strings.size);
+        self.strings = strings.texts;
+        self.tail = strings.size;
     }
 
     /// Makes the strings at its end a part of `bytes`.

@@ -50,7 +50,7 @@ impl ObjectBuilder<'_> {
         let size = code.bytes.len() as u32;
         if self.options.assembly && size != 0 {
             let end = offset + u64::from(size);
-            self.image.code_ranges.push(CodeRange { section, start: offset, end, cfi: None, handlers: None });
+            self.image.code_ranges.push(CodeRange { section, start: offset, end, cfi: None, eh_info: None });
         }
         let start = self.image.label(section, offset);
         self.link(None, PlacedFunction { section, offset, start, size }, code)
@@ -117,7 +117,7 @@ impl ObjectBuilder<'_> {
     ) -> SectionId {
         let group = asm.group.as_ref().and_then(|group| match group {
             AsmGroup::Named { signature, is_comdat } => Some(self.group_named(signature, *is_comdat)),
-            AsmGroup::OfHome => self.image.sections[home].spec.group,
+            AsmGroup::OfCode => self.image.sections[home].spec.group,
         });
         let linked_to = asm.linked_to.map(|target| self.target_symbol(target, RelocKind::None, code, labels));
         let key = Key { name: asm.name.clone(), group, linked_to, unique: asm.unique };
@@ -143,8 +143,8 @@ impl ObjectBuilder<'_> {
         let group = comdat.and_then(|id| self.groups[id].expand()).unwrap_or_else(|| {
             let signature =
                 self.image.symbols.push(Symbol { binding: Binding::Local, ..Symbol::external(name.to_vec()) });
-            let deduplicate = comdat.map_or(is_comdat, |id| module.comdats[id].kind != ComdatKind::NoDeduplicate);
-            self.image.groups.push(Group { signature, deduplicate })
+            let is_comdat = comdat.map_or(is_comdat, |id| module.comdats[id].kind != ComdatKind::NoDeduplicate);
+            self.image.groups.push(Group { signature, is_comdat })
         });
         if let Some(id) = comdat {
             self.groups[id] = group.into();

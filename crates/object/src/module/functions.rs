@@ -6,7 +6,7 @@ use super::{ObjectBuilder, symbol_of};
 use crate::constant::global_offset;
 use crate::format::SectionKind;
 use crate::image::{
-    Binding, CodeRange, Definition, Group, Handlers, RelocKind, Relocation, SectionId, SectionSpec, Symbol, SymbolId,
+    Binding, CodeRange, Definition, EhInfo, Group, RelocKind, Relocation, SectionId, SectionSpec, Symbol, SymbolId,
     SymbolType, Visibility,
 };
 use crate::{FunctionCode, Reloc, Target};
@@ -35,7 +35,8 @@ pub(super) struct Labels {
 
 impl ObjectBuilder<'_> {
     pub fn add_function(&mut self, id: GlobalId, code: &FunctionCode) -> Result<PlacedFunction, Invalid> {
-        let (global, decl) = (&self.module[id], self.module.function(id));
+        let global = &self.module[id];
+        let decl = self.module.function(id);
         let section = self.section_for_global(id, SectionKind::Text, code.associated);
         if self.image.sections[section].is_zero_fill() {
             return Err(self.invalid(id, "a function cannot be in a section of zeros"));
@@ -76,12 +77,12 @@ impl ObjectBuilder<'_> {
         let attrs = self.module.attributes.list(decl.attrs).function();
         let unwinds = attrs.has(AttrKind::UWTable) || !attrs.has(AttrKind::NoUnwind) || decl.personality.is_some();
         let has_frame = unwinds || self.has_debug_info;
-        let handlers = self.add_handlers(id, decl, placed, code)?;
+        let eh_info = self.add_lsda(id, decl, placed, code)?;
         if self.options.assembly {
             let cfi = has_frame.then(|| code.cfi.clone());
-            self.image.code_ranges.push(CodeRange { section, start: offset, end: offset + size, cfi, handlers });
+            self.image.code_ranges.push(CodeRange { section, start: offset, end: offset + size, cfi, eh_info });
         } else if has_frame {
-            self.frames.add(&mut self.image, placed.start, placed.size, &code.cfi, handlers);
+            self.eh_frame.add(&mut self.image, placed.start, placed.size, &code.cfi, eh_info);
         }
         Ok(placed)
     }
@@ -173,13 +174,13 @@ impl ObjectBuilder<'_> {
         }
     }
 
-    fn add_handlers(
+    fn add_lsda(
         &mut self,
         id: GlobalId,
         decl: &FunctionDecl,
         placed: PlacedFunction,
         code: &FunctionCode,
-    ) -> Result<Option<Handlers>, Invalid> {
+    ) -> Result<Option<EhInfo>, Invalid> {
         let has_pads = !code.exceptions.call_sites.is_empty();
         let personality = decl.personality.and_then(|it| global_offset(Constants::of_module(self.module), it));
         let personality = match personality {
@@ -191,8 +192,8 @@ impl ObjectBuilder<'_> {
         };
         let types: Vec<_> = code.exceptions.types().iter().map(|it| it.map(|it| self.type_pointer(it))).collect();
         let section = self.companion_section(id, placed.section, SectionKind::ExceptionTable);
-        let table = self.handler_tables.add(&mut self.image, section, &code.exceptions, placed.size, &types);
-        Ok(Some(Handlers { personality: self.personality_pointer(personality), table }))
+        let lsda = self.lsda_writer.add(&mut self.image, section, &code.exceptions, placed.size, &types);
+        Ok(Some(EhInfo { personality: self.personality_pointer(personality), lsda }))
     }
 
     fn type_pointer(&mut self, type_info: GlobalId) -> SymbolId {
@@ -220,7 +221,7 @@ impl ObjectBuilder<'_> {
                 size: 8,
                 ..Symbol::external(name)
             });
-            let group = Some(image.groups.push(Group { signature: pointer, deduplicate: true }));
+            let group = Some(image.groups.push(Group { signature: pointer, is_comdat: true }));
             let (prefix, spec) = image.file_info().standard_section(SectionKind::Data);
             let section = image.own_section(prefix, pointer, SectionSpec { group, ..spec });
             image.symbols[pointer].definition = Definition::At(section, image.sections[section].align(3, 0));

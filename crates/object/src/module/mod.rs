@@ -25,7 +25,7 @@ pub use functions::PlacedFunction;
 
 use crate::format::SectionKind;
 use crate::image::{GroupId, Image, SectionId, SymbolId};
-use crate::unwind::{FrameTable, HandlerTables};
+use crate::unwind::{EhFrameWriter, LsdaWriter};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ObjectOptions {
@@ -66,8 +66,8 @@ pub struct ObjectBuilder<'m> {
     assembled_symbols: assembled_symbols::AssembledSymbols,
     differences: Vec<variables::Difference>,
     initialized_bytes: u64,
-    frames: FrameTable,
-    handler_tables: HandlerTables,
+    eh_frame: EhFrameWriter,
+    lsda_writer: LsdaWriter,
 }
 
 impl<'m> ObjectBuilder<'m> {
@@ -94,8 +94,8 @@ impl<'m> ObjectBuilder<'m> {
             assembled_symbols: Default::default(),
             differences: Vec::new(),
             initialized_bytes: 0,
-            frames: FrameTable::default(),
-            handler_tables: HandlerTables::default(),
+            eh_frame: EhFrameWriter::default(),
+            lsda_writer: LsdaWriter::default(),
         };
         // Room that is not used costs no memory, while growing would copy what is there.
         let split = if options.function_sections || options.data_sections { module.globals.len() } else { 0 };

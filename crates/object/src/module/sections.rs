@@ -45,7 +45,7 @@ impl<'m> ObjectBuilder<'m> {
                     self.image.symbols.push(Symbol { binding: Binding::Local, ..Symbol::external(name) })
                 })
             };
-            let group = Group { signature, deduplicate: comdat.kind != ComdatKind::NoDeduplicate };
+            let group = Group { signature, is_comdat: comdat.kind != ComdatKind::NoDeduplicate };
             self.groups[id] = self.image.groups.push(group).into();
         }
         self.groups[id].expand()
@@ -122,7 +122,8 @@ impl<'m> ObjectBuilder<'m> {
 
     /// Whether a variable may share a section with all others of its kind.
     pub(super) fn is_ordinary(&self, id: GlobalId) -> bool {
-        let (module, global) = (self.module, &self.module[id]);
+        let module = self.module;
+        let global = &self.module[id];
         global.section.is_empty()
             && global.comdat.is_none()
             && !self.retained[id]

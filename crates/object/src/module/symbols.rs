@@ -105,7 +105,8 @@ impl<'m> ObjectBuilder<'m> {
         if symbol.definition != Definition::Undefined {
             return Err(Invalid::new(format!("the symbol '{}' is defined twice", symbol.name.escape_ascii())));
         }
-        (symbol.definition, symbol.size) = (definition, size);
+        symbol.definition = definition;
+        symbol.size = size;
         Ok(())
     }
 

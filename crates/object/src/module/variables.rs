@@ -37,7 +37,8 @@ impl ObjectBuilder<'_> {
     }
 
     fn add_variable(&mut self, id: GlobalId, initializer: Const, contents: &mut Contents) -> Result<(), Invalid> {
-        let (module, global) = (self.module, &self.module[id]);
+        let module = self.module;
+        let global = &self.module[id];
         let size = module.types.alloc_size(global.value_type);
         let align_log2 = self.alignment(id, size);
         if global.tls.is_some() && self.options.platform.emulated_tls {

@@ -208,7 +208,8 @@ struct Listing {
 
 impl Listing {
     fn read(folder: &Path) -> io::Result<Listing> {
-        let (mut names, mut starts) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut starts = Vec::new();
         for entry in folder.read_dir()? {
             starts.push(u32::try_from(names.len()).map_err(io::Error::other)?);
             names.extend_from_slice(entry?.file_name().as_bytes());
@@ -226,7 +227,8 @@ impl Listing {
 
 /// Visits `root` if it is no folder, and else each file under it. A folder that cannot be listed comes with the error.
 fn files<E>(root: &Path, mut visit: impl FnMut(&Path, Option<io::Error>) -> Result<(), E>) -> Result<(), E> {
-    let (mut open, mut next) = (Vec::new(), Some(root.to_owned()));
+    let mut open = Vec::new();
+    let mut next = Some(root.to_owned());
     loop {
         match next {
             Some(path) if path.is_dir() && (open.is_empty() || !path.is_symlink()) => match Listing::read(&path) {

@@ -54,7 +54,8 @@ impl Copier<'_> {
     }
 
     pub fn copy(&mut self, inst: Inst, at: Position) -> Inst {
-        let (source, mut data) = (self.callee.function(), self.callee[inst]);
+        let source = self.callee.function();
+        let mut data = self.callee[inst];
         if data.opcode == Opcode::Call && data.tail_kind() == TailKind::Tail {
             // What were the callee's arguments may be the caller's allocas.
             data.detail = TailKind::None as u8;

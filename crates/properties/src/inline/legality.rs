@@ -27,7 +27,8 @@ impl Inliner {
             return Err(Refusal("the call is not in this module"));
         };
         first_of(&[(self.site(site.caller, site.call) != Some(site), "the call is no longer there")])?;
-        let (outer, inner) = (caller.editor.scope(&self.module), callee.editor.scope(&self.module));
+        let outer = caller.editor.scope(&self.module);
+        let inner = callee.editor.scope(&self.module);
         let types = caller.exception_type.zip(callee.exception_type);
         first_of(&[
             (site.caller == site.callee, "the function calls itself"),
@@ -51,7 +52,8 @@ impl Inliner {
 }
 
 fn check_call(caller: Scope<'_>, inst: Inst, callee: Scope<'_>) -> Result<(), Refusal> {
-    let (call, data) = (caller.call(inst), &caller.function[inst]);
+    let call = caller.call(inst);
+    let data = &caller.function[inst];
     let special = AttrKind::InAlloca.bit() | AttrKind::Preallocated.bit() | AttrKind::SwiftError.bit();
     let is_odd_copy = |(index, &arg)| call.param_with(index, AttrKind::ByVal).is_some() && caller.ty(arg) != Type::PTR;
     first_of(&[
@@ -66,11 +68,14 @@ fn check_call(caller: Scope<'_>, inst: Inst, callee: Scope<'_>) -> Result<(), Re
 }
 
 fn check_functions(caller: Scope<'_>, callee: Scope<'_>) -> Result<(), Refusal> {
-    let (module, outer, inner) = (caller.module, caller.attrs().function(), callee.attrs().function());
+    let module = caller.module;
+    let outer = caller.attrs().function();
+    let inner = callee.attrs().function();
     let differs = |kind| outer.has(kind) != inner.has(kind);
     let is_replaceable = matches!(module[callee.function.id].linkage, Linkage::WeakAny | Linkage::LinkOnceAny);
     let personality = |scope: Scope<'_>| scope.decl().personality.map(|personality| module.constants.get(personality));
-    let (outer_features, inner_features) = (outer.string("target-features"), inner.string("target-features"));
+    let outer_features = outer.string("target-features");
+    let inner_features = inner.string("target-features");
     let features = |list: Option<_>| list.into_iter().flat_map(|list: &[u8]| list.split(|&byte| byte == b','));
     let has_features = outer_features == inner_features
         || features(inner_features).all(|needed| features(outer_features).any(|feature| feature == needed));

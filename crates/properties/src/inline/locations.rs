@@ -17,7 +17,9 @@ impl Locations {
     }
 
     pub fn inlined(&mut self, metadata: &mut Metadata, location: DebugLoc) -> DebugLoc {
-        let (mut uncopied, mut next, call) = (Vec::new(), location.inlined_at.expand(), self.links[&None]);
+        let mut uncopied = Vec::new();
+        let mut next = location.inlined_at.expand();
+        let call = self.links[&None];
         while let Some(link) = next.filter(|_| !self.links.contains_key(&next)) {
             // Until it is copied a link stands for the call, which also ends a chain that is a cycle.
             self.links.insert(next, call);

@@ -59,11 +59,13 @@ impl Inliner {
         let Parsed { module, bodies: source } = parsed;
         let invalid = |id, why| Error::new(format!("in @{}: {why}", String::from_utf8_lossy(module.name(id))));
         verify::module(&module).map_err(|(id, why)| invalid(id, why))?;
-        let (mut uses, mut has_addressed_blocks) = (UseCounts::of_tables(&module), SecondaryMap::new());
+        let mut uses = UseCounts::of_tables(&module);
+        let mut has_addressed_blocks = SecondaryMap::new();
         note_block_addresses(&module.constants, &mut has_addressed_blocks);
         let mut bodies: Vec<Option<Box<Body>>> = module.globals.keys().map(|_| None).collect();
-        let (mut decoder, mut function, mut verifier) =
-            (source.decoder(&module, Detail::ALL), Function::default(), Verifier::default());
+        let mut decoder = source.decoder(&module, Detail::ALL);
+        let mut function = Function::default();
+        let mut verifier = Verifier::default();
         for id in module.definitions() {
             decoder.decode(id, &mut function)?;
             let scope = Scope::new(&module, &function);
@@ -191,7 +193,8 @@ impl Inliner {
 
     /// The module as it stands, as textual IR.
     pub fn to_text(&self) -> String {
-        let (mut printer, mut function) = (ModulePrinter::new(&self.module), Function::default());
+        let mut printer = ModulePrinter::new(&self.module);
+        let mut function = Function::default();
         let mut numbers = Renumbering::default();
         while let Some(body) = printer.next_definition().and_then(|id| self.body(id)) {
             body.editor.finish(&mut function, &mut numbers);
@@ -203,7 +206,8 @@ impl Inliner {
 
 impl Body {
     fn new(scope: Scope<'_>, thresholds: &Thresholds, uses: &mut UseCounts) -> Body {
-        let (function, mut editor) = (scope.function, Editor::default());
+        let function = scope.function;
+        let mut editor = Editor::default();
         editor.load(function);
         editor.start_journal();
         // A constant that only a debug record holds still exists, and so still uses what it names.

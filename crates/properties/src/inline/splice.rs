@@ -33,7 +33,8 @@ fn is_static_alloca(editor: &Editor, inst: Inst) -> bool {
 impl Inliner {
     pub(super) fn declare_helpers(&mut self, site: CallSite) -> Helpers {
         let editor = |function| &self.body(function).expect("the check found both bodies").editor;
-        let (call, callee) = (editor(site.caller).scope(&self.module).call(site.call), editor(site.callee));
+        let call = editor(site.caller).scope(&self.module).call(site.call);
+        let callee = editor(site.callee);
         let copies =
             (0..callee.function().arg_count as usize).any(|index| call.param_with(index, AttrKind::ByVal).is_some());
         let is_dynamic = |inst| callee[inst].opcode == Opcode::Alloca && !is_static_alloca(callee, inst);
@@ -91,7 +92,8 @@ pub(super) fn inline(
     let head = caller.block_of(call).expect("the call is in a block");
     let locations =
         caller.function().debug.location(call).map(|location| Locations::new(&mut module.metadata, location));
-    let (blocks, values) = (vec![head; callee.block_limit()], vec![None; callee.inst_limit()]);
+    let blocks = vec![head; callee.block_limit()];
+    let values = vec![None; callee.inst_limit()];
     let copier = Copier { module, caller, callee, call, blocks, values, constants: FxHashMap::default(), locations };
     let (returns, resumes, throwing_calls) = Default::default();
     let mut splicer = Splicer { copier, keeps_block_numbers, pad: None, returns, resumes, throwing_calls };
@@ -140,7 +142,8 @@ impl Splicer<'_> {
         let call = self.copier.call;
         for index in 0..self.copier.callee.function().arg_count as usize {
             let site = self.copier.caller.scope(self.copier.module).call(call);
-            let (mut arg, byval) = (site.args()[index], site.param_with(index, AttrKind::ByVal));
+            let mut arg = site.args()[index];
+            let byval = site.param_with(index, AttrKind::ByVal);
             if let Some((ty, memcpy)) = byval.and_then(|set| set.ty(AttrKind::ByVal)).zip(memcpy) {
                 let types = &self.copier.module.types;
                 let stated =
@@ -159,7 +162,8 @@ impl Splicer<'_> {
 
     /// Ends `head` with the call, adds empty blocks for the callee's, and returns the continuation.
     fn make_room(&mut self, head: Block) -> Option<Block> {
-        let (callee, call) = (self.copier.callee, self.copier.call);
+        let callee = self.copier.callee;
+        let call = self.copier.call;
         let is_straight = callee.terminator(Block::ENTRY).is_some_and(|last| callee[last].opcode == Opcode::Ret);
         let next = self.copier.caller.next_inst(call);
         if is_straight && callee.blocks().nth(1).is_none() && next.is_some() {
@@ -178,9 +182,11 @@ impl Splicer<'_> {
 
     /// Takes the `invoke`'s block out of its pad's phis, and adds after it a jump to its normal block, which is returned.
     fn detach_invoke(&mut self, head: Block) -> Inst {
-        let (caller, call) = (&mut *self.copier.caller, self.copier.call);
+        let caller = &mut *self.copier.caller;
+        let call = self.copier.call;
         let &[.., normal, unwind] = caller.operands(call) else { unreachable!("an invoke ends with two blocks") };
-        let (block, mut phis) = (unwind.to_block(), Vec::new());
+        let block = unwind.to_block();
+        let mut phis = Vec::new();
         for phi in caller.phis(block).collect::<Vec<_>>() {
             phis.extend(caller.function().incoming(phi).find(|entry| entry.1 == head).map(|entry| (phi, entry.0)));
             caller.replace_incoming(phi, head, &[]);
@@ -191,7 +197,8 @@ impl Splicer<'_> {
     }
 
     fn copy_blocks(&mut self, continuation: Option<Block>) {
-        let (callee, call) = (self.copier.callee, self.copier.call);
+        let callee = self.copier.callee;
+        let call = self.copier.call;
         for block in callee.blocks() {
             let at = if block == Block::ENTRY {
                 Position::Before(call)
@@ -250,7 +257,8 @@ impl Splicer<'_> {
 
     /// The value of the call, if it has one.
     fn result(&mut self, continuation: Option<Block>) -> Option<Value> {
-        let (call, ty) = (self.copier.call, self.copier.caller[self.copier.call].ty);
+        let call = self.copier.call;
+        let ty = self.copier.caller[self.copier.call].ty;
         let mut incoming = Vec::new();
         for (exit, value) in std::mem::take(&mut self.returns) {
             incoming.extend([self.copier.value(value?), self.home(exit).into()]);

@@ -125,7 +125,8 @@ fn as_table(corpora: &[Totals], columns: &[Property], out: &mut dyn Write) -> io
 }
 
 fn cell(corpus: &Totals, first: &Totals, column: Property) -> (String, String) {
-    let (share, base) = (corpus.share(column), first.share(column));
+    let share = corpus.share(column);
+    let base = first.share(column);
     let figure = if column.per() == Per::Function { format!("{share:.2} ") } else { format!("{:.3}%", 100.0 * share) };
     let ratio = match share / base {
         ratio if std::ptr::eq(corpus, first) || !ratio.is_finite() => String::new(),

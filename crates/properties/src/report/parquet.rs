@@ -103,7 +103,9 @@ impl<'a> Parquet<'a> {
             .set_key_value_metadata(Some(vec![version]));
         let writer =
             SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build())).map_err(io_error)?;
-        let (files, functions, values) = (Texts::default(), Texts::default(), vec![Numbers::default(); columns.len()]);
+        let files = Texts::default();
+        let functions = Texts::default();
+        let values = vec![Numbers::default(); columns.len()];
         Ok(Parquet { columns, writer, files, functions, values, rows_waiting: 0, rows_written: 0 })
     }
 
@@ -160,7 +162,8 @@ mod tests {
 
     #[test]
     fn waiting_rows_come_back_as_they_went_in() {
-        let (mut texts, mut numbers) = (Texts::default(), Numbers::default());
+        let mut texts = Texts::default();
+        let mut numbers = Numbers::default();
         for _group in 0..2 {
             let names = ["ab", "ab", "b", "", "", "ab"];
             names.iter().for_each(|name| texts.push(name));

@@ -76,7 +76,8 @@ impl<'a> Json<'a> {
 
 impl Sink for Json<'_> {
     fn row(&mut self, row: &Row<'_>) -> io::Result<()> {
-        let (file, function) = (serde_json::json!(row.file), serde_json::json!(String::from_utf8_lossy(row.function)));
+        let file = serde_json::json!(row.file);
+        let function = serde_json::json!(String::from_utf8_lossy(row.function));
         let separator = std::mem::replace(&mut self.separator, ",");
         let start = format!("{separator}\n{{\"file\": {file}, \"function\": {function}");
         self.out.write_all(self.lines.row(&[start.as_bytes()], row.values, b"}"))

@@ -57,7 +57,8 @@ impl Updater {
 
     /// Brings to life, depth first, the blocks that `start` now reaches, and marks the cycles among them.
     fn revive_successors(&mut self, context: &mut Context<'_>, start: Block) {
-        let (mut path, mut on_path) = (vec![(start, 0)], FxHashSet::default());
+        let mut path = vec![(start, 0)];
+        let mut on_path = FxHashSet::default();
         while let Some((block, visited)) = path.last_mut() {
             let Some(&next) = self.block(*block).edges.get(*visited) else {
                 on_path.remove(block);
@@ -87,13 +88,15 @@ impl Updater {
         self.apply_edges(context, block, u32::wrapping_sub);
         self.change_block(context, block, |state| {
             state.edges = context.editor.successors(block).collect();
-            (state.shape.successors, state.edges_are_live) = (state.edges.len() as u32, state.is_live);
+            state.shape.successors = state.edges.len() as u32;
+            state.edges_are_live = state.is_live;
         });
         self.apply_edges(context, block, u32::wrapping_add);
     }
 
     fn apply_edges(&mut self, context: &Context<'_>, block: Block, apply: fn(u32, u32) -> u32) {
-        let (count, is_live) = (self.block(block).edges.len(), self.block(block).edges_are_live);
+        let count = self.block(block).edges.len();
+        let is_live = self.block(block).edges_are_live;
         for index in 0..count {
             self.change_block(context, self.block(block).edges[index], |target| {
                 target.shape.predecessors = apply(target.shape.predecessors, 1);
@@ -106,12 +109,15 @@ impl Updater {
 
     /// Works out reachability and loops from the whole graph. Only blocks that die or come to life are counted again.
     pub(super) fn recompute_flow(&mut self, context: &mut Context<'_>) {
-        let (mut cfg, mut dominators, mut loops) = (Cfg::default(), Dominators::default(), Loops::default());
+        let mut cfg = Cfg::default();
+        let mut dominators = Dominators::default();
+        let mut loops = Loops::default();
         context.editor.compute_cfg(&mut cfg);
         dominators.compute(&cfg);
         loops.compute(&cfg, &dominators);
         self.totals.set_loops(&loops);
-        (self.loops_are_stale, self.is_reducible) = (false, true);
+        self.loops_are_stale = false;
+        self.is_reducible = true;
         for node in 0..cfg.len() as u32 {
             let is_live = cfg.is_reachable(node);
             if is_live != self.block(Block(node)).is_live {
@@ -120,7 +126,8 @@ impl Updater {
             let retreats = |&&from: &&u32| is_live && cfg.rpo_index(from) >= cfg.rpo_index(node);
             let mut retreating = cfg.predecessors(node).iter().filter(retreats).peekable();
             let state = &mut self.blocks[node as usize];
-            (state.may_close_cycle, state.may_be_in_loop) = (retreating.peek().is_some(), loops.node_depth(node) > 0);
+            state.may_close_cycle = retreating.peek().is_some();
+            state.may_be_in_loop = loops.node_depth(node) > 0;
             self.is_reducible &= retreating.all(|&from| dominators.dominates(node, from));
         }
     }

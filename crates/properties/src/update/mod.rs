@@ -78,7 +78,8 @@ pub(crate) struct Updater {
 impl Updater {
     /// Analyses a function from scratch.
     pub fn new(context: &mut Context<'_>) -> Updater {
-        let (mut updater, editor) = (Updater::default(), context.editor);
+        let mut updater = Updater::default();
+        let editor = context.editor;
         updater.grow(editor);
         editor.blocks().for_each(|block| updater.recount_edges(context, block));
         updater.recompute_flow(context);
@@ -92,7 +93,8 @@ impl Updater {
 
     /// Takes in one inlining, which touched the instructions `touched`.
     pub fn update(&mut self, context: &mut Context<'_>, touched: &[Inst], splice: Splice) {
-        let (editor, first_new) = (context.editor, self.blocks.len());
+        let editor = context.editor;
+        let first_new = self.blocks.len();
         self.grow(editor);
         let terminators = touched.iter().filter(|&&inst| editor[inst].opcode.is_terminator());
         let rewired: Vec<Block> = terminators.filter_map(|&inst| editor.block_of(inst)).collect();
@@ -134,7 +136,8 @@ impl Updater {
             if self.block(block).is_live {
                 count::instruction(scope, inst, context.thresholds, &mut new);
             }
-            let (mut finder, mut mentions) = (Finder::new(scope.constants()), Vec::new());
+            let mut finder = Finder::new(scope.constants());
+            let mut mentions = Vec::new();
             constant_operands(scope, inst, |operand| {
                 mentions.extend(finder.direct(operand));
                 finder.inside(operand, &mut |mention| mentions.push(mention));

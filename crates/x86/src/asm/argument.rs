@@ -1,7 +1,7 @@
 //! An operand as either syntax wrote it, before a row is chosen.
 
 use limpid_mc::PhysReg;
-use limpid_mc::asm::{Assembler, Cursor, Fault, Value};
+use limpid_mc::asm::{AsmError, Assembler, Cursor, Value};
 
 use super::modifier_numbered;
 use crate::encode::{Mem, Operand, Symbol};
@@ -43,11 +43,11 @@ pub(super) fn is_segment(register: PhysReg) -> bool {
     register >= reg::ES
 }
 
-fn symbol(assembler: &mut Assembler, value: Value) -> Result<Option<Symbol>, Fault> {
+fn symbol(assembler: &mut Assembler, value: Value) -> Result<Option<Symbol>, AsmError> {
     Ok(assembler.referent(value)?.map(|referent| Symbol::new(referent, modifier_numbered(value.modifier))))
 }
 
-pub(super) fn immediate(assembler: &mut Assembler, value: Value) -> Result<Operand, Fault> {
+pub(super) fn immediate(assembler: &mut Assembler, value: Value) -> Result<Operand, AsmError> {
     Ok(symbol(assembler, value)?.map_or(Operand::Imm(value.number), |symbol| Operand::Symbol(symbol, value.number)))
 }
 
@@ -57,8 +57,9 @@ impl Address {
         self.index.and_then(|((register, size), _)| reg::is_vector(register).then_some(size))
     }
 
-    pub fn resolve(&self, assembler: &mut Assembler) -> Result<Mem, Fault> {
-        let (base, index) = (self.base, self.index.map(|(index, _)| index));
+    pub fn resolve(&self, assembler: &mut Assembler) -> Result<Mem, AsmError> {
+        let base = self.base;
+        let index = self.index.map(|(index, _)| index);
         let general = [base, index.filter(|_| self.vector_index().is_none())];
         let narrow = general.iter().flatten().any(|&(_, size)| size == 4);
         let is_valid = |&(register, size): &Register| {
@@ -75,7 +76,8 @@ impl Address {
         if i32::try_from(number).is_err() && !(narrow && u32::try_from(number).is_ok()) {
             return Err("the displacement does not fit in 32 bits".into());
         }
-        let (base, index) = (base.map(|base| base.0), index.map(|index| index.0));
+        let base = base.map(|base| base.0);
+        let index = index.map(|index| index.0);
         let symbol = symbol(assembler, self.displacement)?;
         Ok(Mem { base, index, scale: scale as u8, segment: self.segment, narrow, disp: number as i32, symbol })
     }

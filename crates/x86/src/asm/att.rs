@@ -1,11 +1,11 @@
 //! Operands in AT&T's syntax.
 
-use limpid_mc::asm::{Assembler, Cursor, Fault, quoted};
+use limpid_mc::asm::{AsmError, Assembler, Cursor, quoted};
 
 use super::argument::{Address, Argument, Register, is_segment, stack_position};
 use crate::isa::reg;
 
-pub(super) fn argument(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<Argument, Fault> {
+pub(super) fn argument(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<Argument, AsmError> {
     let is_indirect = cursor.eat("*");
     if cursor.eat("$") {
         return assembler.expression(cursor).map(Argument::Imm);
@@ -34,7 +34,7 @@ pub(super) fn argument(assembler: &mut Assembler, cursor: &mut Cursor) -> Result
     Ok(Argument::Mem(address))
 }
 
-fn register(cursor: &mut Cursor) -> Result<Option<Register>, Fault> {
+fn register(cursor: &mut Cursor) -> Result<Option<Register>, AsmError> {
     if !cursor.eat("%") {
         return Ok(None);
     }

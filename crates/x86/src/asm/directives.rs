@@ -1,6 +1,6 @@
 //! The directives that only x86 has.
 
-use limpid_mc::asm::{Assembler, Cursor, Directive, Fault, honoured, ignored, refused};
+use limpid_mc::asm::{AsmError, Assembler, Cursor, Directive, honoured, ignored, refused};
 use limpid_target::AsmSyntax;
 
 pub static DIRECTIVES: &[Directive] = &[
@@ -18,7 +18,7 @@ pub static DIRECTIVES: &[Directive] = &[
     ),
 ];
 
-fn choose_syntax(assembler: &mut Assembler, cursor: &mut Cursor, syntax: AsmSyntax) -> Result<(), Fault> {
+fn choose_syntax(assembler: &mut Assembler, cursor: &mut Cursor, syntax: AsmSyntax) -> Result<(), AsmError> {
     assembler.syntax = syntax;
     let _ = cursor.eat_word("prefix") || syntax == AsmSyntax::Intel && cursor.eat_word("noprefix");
     Ok(())

@@ -1,12 +1,12 @@
 //! Operands in Intel's syntax: a sum of registers, scaled registers and expressions, some of it in brackets.
 
-use limpid_mc::asm::{Assembler, Cursor, Fault};
+use limpid_mc::asm::{AsmError, Assembler, Cursor};
 
 use super::argument::{Address, Argument, Register, is_segment, stack_position};
 use crate::decode::SIZE_NAMES;
 use crate::isa::reg;
 
-pub(super) fn argument(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<Argument, Fault> {
+pub(super) fn argument(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<Argument, AsmError> {
     if cursor.eat_word("offset") {
         cursor.attempt(|ahead| (ahead.eat_word("flat") && ahead.eat(":")).then_some(()));
         return assembler.expression(cursor).map(Argument::Imm);
@@ -31,11 +31,13 @@ pub(super) fn argument(assembler: &mut Assembler, cursor: &mut Cursor) -> Result
 }
 
 /// Adds up the terms. Returns whether there were brackets.
-fn terms(assembler: &mut Assembler, cursor: &mut Cursor, address: &mut Address) -> Result<bool, Fault> {
-    let (mut depth, mut had_brackets) = (0, false);
+fn terms(assembler: &mut Assembler, cursor: &mut Cursor, address: &mut Address) -> Result<bool, AsmError> {
+    let mut depth = 0;
+    let mut had_brackets = false;
     loop {
         while cursor.eat("[") {
-            (depth, had_brackets) = (depth + 1, true);
+            depth += 1;
+            had_brackets = true;
         }
         let negative = cursor.eat("-");
         match scaled_register(assembler, cursor)? {
@@ -60,7 +62,10 @@ fn terms(assembler: &mut Assembler, cursor: &mut Cursor, address: &mut Address) 
     }
 }
 
-fn scaled_register(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<Option<(Register, Option<i64>)>, Fault> {
+fn scaled_register(
+    assembler: &mut Assembler,
+    cursor: &mut Cursor,
+) -> Result<Option<(Register, Option<i64>)>, AsmError> {
     if let Some(register) = register(cursor) {
         let scale = cursor.eat("*").then(|| assembler.term(cursor)?.require_constant()).transpose()?;
         return Ok(Some((register, scale)));
@@ -71,11 +76,12 @@ fn scaled_register(assembler: &mut Assembler, cursor: &mut Cursor) -> Result<Opt
     }))
 }
 
-fn add_register(address: &mut Address, register: Register, scale: Option<i64>) -> Result<(), Fault> {
+fn add_register(address: &mut Address, register: Register, scale: Option<i64>) -> Result<(), AsmError> {
     match (address.base, address.index, scale) {
         (None, _, None) if !reg::is_vector(register.0) => address.base = Some(register),
         (Some(base), None, None) if register.0 == reg::RSP => {
-            (address.base, address.index) = (Some(register), Some((base, 1)))
+            address.base = Some(register);
+            address.index = Some((base, 1));
         }
         (_, None, _) => address.index = Some((register, scale.unwrap_or(1))),
         _ => return Err("an address has too many registers".into()),

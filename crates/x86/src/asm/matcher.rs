@@ -1,7 +1,7 @@
 //! Choosing the row that an instruction's operands fit. Of several, the table's first wins.
 
 use limpid_mc::Opcode;
-use limpid_mc::asm::{Fault, Value};
+use limpid_mc::asm::{AsmError, Value};
 
 use super::argument::{Argument, is_segment};
 use super::mnemonic::Reading;
@@ -20,7 +20,7 @@ impl Match {
 }
 
 /// `arguments` are in Intel's order.
-pub(super) fn choose(reading: &Reading, arguments: &[Argument]) -> Result<Option<Match>, Fault> {
+pub(super) fn choose(reading: &Reading, arguments: &[Argument]) -> Result<Option<Match>, AsmError> {
     let arguments: Vec<_> =
         arguments.iter().copied().chain(reading.last.map(|n| Argument::Imm(Value::of(n)))).collect();
     let mut matches = reading.rows.iter().filter_map(|&opcode| {

@@ -1,6 +1,6 @@
 //! One instruction: its prefixes, mnemonic and operands, and the shorthands that stand for other operands.
 
-use limpid_mc::asm::{Assembler, Cursor, Fault, Value, quoted};
+use limpid_mc::asm::{AsmError, Assembler, Cursor, Value, quoted};
 use limpid_mc::code::Referent;
 use limpid_object::RelocKind;
 use limpid_target::AsmSyntax;
@@ -46,7 +46,7 @@ impl Instructions {
         Instructions { intel: syntax == AsmSyntax::Intel }
     }
 
-    pub fn instruction(&self, assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), Fault> {
+    pub fn instruction(&self, assembler: &mut Assembler, cursor: &mut Cursor) -> Result<(), AsmError> {
         let is_long = cursor.eat("{disp32}");
         let _ = cursor.eat("{vex}") || cursor.eat("{disp8}");
         while let Some(&(_, byte)) = PREFIXES.iter().find(|prefix| cursor.eat_word(prefix.0)) {
@@ -75,7 +75,7 @@ impl Instructions {
         emit(assembler, self.find(&mnemonic, &mut arguments)?, is_long)
     }
 
-    fn find(&self, mnemonic: &str, arguments: &mut [Argument]) -> Result<Match, Fault> {
+    fn find(&self, mnemonic: &str, arguments: &mut [Argument]) -> Result<Match, AsmError> {
         let commutes = mnemonic.starts_with("xchg") || mnemonic.starts_with("test");
         for _ in 0..=u8::from(commutes) {
             for reading in readings(mnemonic, self.intel) {
@@ -102,7 +102,8 @@ impl Instructions {
             ("fnstsw", []) => arguments.push(Argument::Reg((reg::RAX, 2))),
             ("imul" | "imulw" | "imull" | "imulq", &[register, Argument::Imm(_)]) => arguments.insert(0, register),
             ("int", [Argument::Imm(number)]) if *number == Value::of(3) => {
-                (*mnemonic, *arguments) = ("int3".into(), Vec::new())
+                *mnemonic = "int3".into();
+                *arguments = Vec::new();
             }
             (name, [_, ..]) if is_string(name) => {
                 let Some(size) = string_size(arguments) else { return };
@@ -133,9 +134,10 @@ fn string_size(arguments: &[Argument]) -> Option<Option<u8>> {
     })
 }
 
-fn emit(assembler: &mut Assembler, found: Match, is_long: bool) -> Result<(), Fault> {
+fn emit(assembler: &mut Assembler, found: Match, is_long: bool) -> Result<(), AsmError> {
     let mut operands = Vec::new();
-    let (mut has_high_byte, mut needs_rex) = (false, Encoding::of(found.opcode).rex != 0);
+    let mut has_high_byte = false;
+    let mut needs_rex = Encoding::of(found.opcode).rex != 0;
     for (kind, argument) in found.operands {
         operands.push(match (kind, argument) {
             (_, Argument::Reg((register, size))) => {

@@ -44,7 +44,8 @@ fn key(vex: bool, map: u8, byte: u8) -> usize {
 
 /// The opcode byte, and the fixed byte after it if there is one.
 fn opcode_bytes(encoding: &Encoding) -> (u8, Option<u8>) {
-    let (bytes, escape) = (encoding.opcode.to_le_bytes(), usize::from(encoding.map.min(2)));
+    let bytes = encoding.opcode.to_le_bytes();
+    let escape = usize::from(encoding.map.min(2));
     (bytes[escape], (usize::from(encoding.opcode_len) > escape + 1).then(|| bytes[escape + 1]))
 }
 
@@ -118,8 +119,11 @@ fn read_head(reader: &mut Reader) -> Option<Head> {
         let last = if first == 0xC4 { reader.byte()? } else { second & 0x7F };
         (head.map, head.rex) = if first == 0xC4 { (second & 31, !second >> 5) } else { (1, !second >> 5 & 4) };
         head.rex |= 0x40 | last >> 7 << 3;
-        (head.vex, head.l, head.vvvv) = (true, last & 4 != 0, !last >> 3 & 15);
-        (head.size_prefix, head.repeat) = (last & 3 == 1, [None, None, Some(0xF3), Some(0xF2)][usize::from(last & 3)]);
+        head.vex = true;
+        head.l = last & 4 != 0;
+        head.vvvv = !last >> 3 & 15;
+        head.size_prefix = last & 3 == 1;
+        head.repeat = [None, None, Some(0xF3), Some(0xF2)][usize::from(last & 3)];
         return (head.map <= 3).then_some(head);
     }
     if reader.peek()? & 0xF0 == 0x40 {
@@ -143,10 +147,12 @@ fn has_prefix(encoding: &Encoding, prefix: u8) -> bool {
 
 /// `None` if the row cannot be this instruction, and else how much of it the row accounts for.
 fn fit(opcode: Opcode, head: &Head, byte: u8, next: Option<u8>) -> Option<u8> {
-    let (encoding, forms) = (Encoding::of(opcode), Row::of(opcode).forms());
+    let encoding = Encoding::of(opcode);
+    let forms = Row::of(opcode).forms();
     let present = u8::from(head.size_prefix && has_prefix(encoding, 0x66))
         + u8::from(head.repeat.is_some_and(|prefix| has_prefix(encoding, prefix)));
-    let (wide, wants_wide) = (head.rex & 8 != 0, encoding.rex != 0);
+    let wide = head.rex & 8 != 0;
+    let wants_wide = encoding.rex != 0;
     let exact = present == u8::from(head.size_prefix) + u8::from(head.repeat.is_some()) && wide == wants_wide;
     let mut fits = present == encoding.prefix_count && (wide || !wants_wide) && head.l == encoding.is(Traits::L);
     fits &= exact || !head.vex;
@@ -167,11 +173,14 @@ fn fit(opcode: Opcode, head: &Head, byte: u8, next: Option<u8>) -> Option<u8> {
 }
 
 fn read_operands(opcode: Opcode, head: &Head, byte: u8, mut reader: Reader) -> Option<Instruction> {
-    let (encoding, forms) = (Encoding::of(opcode), Row::of(opcode).forms());
+    let encoding = Encoding::of(opcode);
+    let forms = Row::of(opcode).forms();
     let has_modrm = opcode_bytes(encoding).1.is_some() || forms.iter().any(|form| form.slot == Slot::Rm);
     let modrm = if has_modrm { reader.byte()? } else { 0 };
     let prefix = head.lock.then_some(0xF0).or(head.repeat.filter(|&prefix| !has_prefix(encoding, prefix)));
-    let (mut operands, mut displacement_at, mut immediate_at) = (SmallVec::<[Operand; 4]>::new(), None, None);
+    let mut operands = SmallVec::<[Operand; 4]>::new();
+    let mut displacement_at = None;
+    let mut immediate_at = None;
     let mut is4_operand = None;
     for form in forms.iter().filter(|form| form.is_explicit()) {
         let number = match form.slot {
@@ -212,17 +221,20 @@ fn read_operands(opcode: Opcode, head: &Head, byte: u8, mut reader: Reader) -> O
 
 fn read_address(reader: &mut Reader, head: &Head, modrm: u8, vector_index: bool) -> Option<(Mem, Option<usize>)> {
     let mut mem = Mem { segment: head.segment, narrow: head.narrow, ..Mem::absolute(0) };
-    let (mode, has_sib) = (modrm >> 6, modrm & 7 == 4);
+    let mode = modrm >> 6;
+    let has_sib = modrm & 7 == 4;
     let sib = if has_sib { reader.byte()? } else { modrm };
     let index = sib >> 3 & 7 | (head.rex & 2) << 2;
     if has_sib && (vector_index || index != 4) {
-        (mem.index, mem.scale) = (Some(if vector_index { reg::xmm(index) } else { PhysReg(index) }), 1 << (sib >> 6));
+        mem.index = Some(if vector_index { reg::xmm(index) } else { PhysReg(index) });
+        mem.scale = 1 << (sib >> 6);
     } else if vector_index {
         return None;
     }
     let no_base = mode == 0 && sib & 7 == 5;
     mem.base = if no_base { (!has_sib).then_some(reg::RIP) } else { Some(PhysReg(sib & 7 | (head.rex & 1) << 3)) };
-    let (at, size) = (reader.at, if no_base || mode == 2 { 4 } else { mode });
+    let at = reader.at;
+    let size = if no_base || mode == 2 { 4 } else { mode };
     mem.disp = reader.signed(size)? as i32;
     Some((mem, (size == 4).then_some(at)))
 }

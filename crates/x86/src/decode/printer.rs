@@ -65,7 +65,8 @@ impl Disassembler for Printer {
                 mem.segment = None;
             }
         }
-        let (distance, is_branch) = (distance(&instruction), is_branch(&instruction));
+        let distance = distance(&instruction);
+        let is_branch = is_branch(&instruction);
         let label = operands.label.map(|text| Name { text, modifier: Modifier::None, offset: 0 });
         let mut speller = Speller { intel: self.syntax == AsmSyntax::Intel, address: None, immediate: None, out };
         *(if is_branch { &mut speller.immediate } else { &mut speller.address }) = label;
@@ -102,11 +103,15 @@ fn make_symbolic<'a>(instruction: &mut Instruction, field: &SymbolicField<'a>) -
         Modifier::TABLE.iter().find(|row| [row.2, row.3].contains(&kind)).map_or(Modifier::None, |row| row.0);
     let symbol = Symbol::new(Target::Code, modifier);
     let at = Some(field.offset as usize);
-    let (in_address, mut is_relative) = (at == instruction.displacement_at, is_branch(instruction));
+    let in_address = at == instruction.displacement_at;
+    let mut is_relative = is_branch(instruction);
     let forms = Row::of(instruction.opcode).forms().iter().filter(|form| form.is_explicit());
     for (form, operand) in forms.zip(&mut instruction.operands) {
         match operand {
-            Operand::Mem(mem) if in_address => (mem.symbol, is_relative) = (Some(symbol), mem.base == Some(reg::RIP)),
+            Operand::Mem(mem) if in_address => {
+                mem.symbol = Some(symbol);
+                is_relative = mem.base == Some(reg::RIP);
+            }
             Operand::Imm(_) if at == instruction.immediate_at && form.kind != Kind::Cond => *operand = symbol.into(),
             _ => {}
         }
@@ -117,7 +122,8 @@ fn make_symbolic<'a>(instruction: &mut Instruction, field: &SymbolicField<'a>) -
 
 /// False for forms that no text selects, and for prefixes that an assembler refuses.
 fn is_accepted(instruction: &Instruction) -> bool {
-    let (row, desc) = (Row::of(instruction.opcode), desc_of(instruction.opcode));
+    let row = Row::of(instruction.opcode);
+    let desc = desc_of(instruction.opcode);
     let has_shorter_twin = match (row.forms(), &instruction.operands[..]) {
         ([first, _], &[Operand::Imm(value)]) if matches!(first.kind, Kind::Fixed(_, 2..)) => {
             i8::try_from(value).is_ok() && !matches!(row.intel(), "test" | "in" | "out")

@@ -100,8 +100,8 @@ fn in_opcode(buffer: &mut CodeBuffer, encoding: &Encoding, register: PhysReg, va
 /// As [`in_opcode`], for one byte of opcode and no prefix but REX.
 #[inline(always)]
 fn short_in_opcode(buffer: &mut CodeBuffer, encoding: &Encoding, register: PhysReg, value: u32) {
-    let (bytes, len) =
-        (u64::from(opcode_plus(encoding, register.0 & 7)) | u64::from(value) << 8, 1 + encoding.imm_size);
+    let bytes = u64::from(opcode_plus(encoding, register.0 & 7)) | u64::from(value) << 8;
+    let len = 1 + encoding.imm_size;
     let is_low = register.0 < 8;
     buffer.put_short(select_unpredictable(is_low, bytes, bytes << 8 | 0x41), usize::from(len + u8::from(!is_low)));
 }
@@ -184,7 +184,8 @@ impl Emit for CodeBuffer {
         let encoding = Encoding::of(opcode);
         debug_assert!(encoding.opcode_len == 1 && encoding.prefix_count == 0 && !encoding.is(Traits::BYTE_REG));
         debug_assert!(register.0 < 16 && base.0 < 16 && base.0 & 7 != reg::RSP.0);
-        let (register, base) = (u64::from(register.0), u64::from(base.0));
+        let register = u64::from(register.0);
+        let base = u64::from(base.0);
         let rex = u64::from(is_wide) << 3 | register >> 3 << 2 | base >> 3;
         // Which form it takes is as good as random, so nothing here branches.
         let has_disp = (disp != 0) | (base & 7 == u64::from(reg::RBP.0));

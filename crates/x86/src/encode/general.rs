@@ -55,14 +55,25 @@ impl<'a> Fields<'a> {
             (Slot::Rm, &Operand::Reg(PhysReg(number))) => self.rm = Some(number),
             (Slot::Rm, Operand::Mem(mem)) => self.mem = Some(mem),
             (Slot::Vvvv, &Operand::Reg(PhysReg(number))) => self.vvvv = number,
-            (Slot::RegAndVvvv, &Operand::Reg(PhysReg(number))) => (self.reg, self.vvvv) = (number, number),
-            (Slot::All, &Operand::Reg(PhysReg(n))) => (self.reg, self.rm, self.vvvv) = (n, Some(n), n),
+            (Slot::RegAndVvvv, &Operand::Reg(PhysReg(number))) => {
+                self.reg = number;
+                self.vvvv = number;
+            }
+            (Slot::All, &Operand::Reg(PhysReg(number))) => {
+                self.reg = number;
+                self.rm = Some(number);
+                self.vvvv = number;
+            }
             (Slot::Opcode, &Operand::Reg(PhysReg(number))) => self.in_opcode = number,
             (Slot::Opcode, &Operand::Imm(code)) => self.cond = code as u8 & 15,
-            (Slot::Is4, &Operand::Reg(PhysReg(number))) => (self.value, self.has_is4) = (i64::from(number) << 4, true),
+            (Slot::Is4, &Operand::Reg(PhysReg(number))) => {
+                self.value = i64::from(number) << 4;
+                self.has_is4 = true;
+            }
             (Slot::Other, &Operand::Imm(value)) => self.value = value,
             (Slot::Other, &Operand::Symbol(symbol, offset)) => {
-                (self.symbol, self.value) = (Some(symbol), offset);
+                self.symbol = Some(symbol);
+                self.value = offset;
                 self.is_relative = matches!(form.kind, Kind::Rel(_));
             }
             _ => panic!("{} cannot take {operand:?} as {:?}", desc_of(opcode).name, form.kind),
@@ -158,7 +169,8 @@ impl<'a> Fields<'a> {
         if encoding.is(Traits::VEX) {
             // Only the reg field can name a high register under the two-byte prefix.
             if let Some(rm) = self.rm.filter(|rm| encoding.alternative != 0 && rm & 8 > self.reg & 8) {
-                (self.reg, self.rm) = (rm, Some(self.reg));
+                self.rm = Some(self.reg);
+                self.reg = rm;
                 return (encoding.alternative.into(), 0);
             }
             return (encoding.opcode >> ((encoding.opcode_len - 1) * 8), encoding.imm_size + u8::from(self.has_is4));
@@ -166,7 +178,9 @@ impl<'a> Fields<'a> {
         // A lone 0x90 is `nop`, which would not clear the top of `rax` as `xchg eax, eax` does.
         let is_short_exchange = |rm| (rm == 0 || self.reg == 0) && rm | self.reg | encoding.prefix_count != 0;
         if let Some(rm) = self.rm.filter(|&rm| encoding.is(Traits::EXCHANGE) && is_short_exchange(rm)) {
-            (self.in_opcode, self.reg, self.rm) = (rm | self.reg, 0, None);
+            self.in_opcode = rm | self.reg;
+            self.reg = 0;
+            self.rm = None;
             return (0x90 | u32::from(self.in_opcode & 7), 0);
         }
         let (code, size) =

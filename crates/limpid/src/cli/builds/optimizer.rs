@@ -50,7 +50,8 @@ pub fn needs_llvm(source: &Source) -> Result<bool, Error> {
 
 /// `_FORTIFY_SOURCE=3` checks against sizes that are computed at run time. LLVM follows more pointers for those.
 fn asks_for_dynamic_size(source: &Source) -> Result<bool, Error> {
-    let (mut decoder, mut function) = (source.decoder(Detail::default()), Function::default());
+    let mut decoder = source.decoder(Detail::default());
+    let mut function = Function::default();
     for id in source.module().definitions() {
         decoder.decode(id, &mut function).map_err(Error::reading)?;
         let scope = Scope::new(source.module(), &function);

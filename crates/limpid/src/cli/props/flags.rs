@@ -113,7 +113,8 @@ impl<'a> Flags<'a> {
         {
             columns.extend((!columns.contains(&column)).then_some(column));
         }
-        let (by, top) = (matches.get_one::<Property>("sort").copied(), matches.get_one::<usize>("top").copied());
+        let by = matches.get_one::<Property>("sort").copied();
+        let top = matches.get_one::<usize>("top").copied();
         let ranking = (by.is_some() || top.is_some()).then(|| Ranking { by: by.unwrap_or(INSTRUCTIONS), top });
         let threads = match *matches.get_one("threads").expect("it has a default") {
             0 => std::thread::available_parallelism().map_or(1, usize::from),

@@ -66,7 +66,9 @@ impl<'m> Entries<'m> {
         if let Some((value, signed)) = whole.and_then(|(_, expression)| expression.as_constant()) {
             return self.integer(DW_AT_const_value, if signed { value as i64 as u128 } else { value.into() }, signed);
         }
-        let (mut bytes, mut fields, mut described) = (Vec::new(), Vec::new(), 0);
+        let mut bytes = Vec::new();
+        let mut fields = Vec::new();
+        let mut described = 0;
         for (global, expression) in parts {
             let fragment = expression.fragment;
             if fragment.offset < described {

@@ -156,7 +156,8 @@ impl<'m> Entries<'m> {
     }
 
     fn signature(&mut self, node: Node<'m>) {
-        let (bits, own_bits) = (node.int(Field::Flags), node.int(Field::SpFlags));
+        let bits = node.int(Field::Flags);
+        let own_bits = node.int(Field::SpFlags);
         self.string(DW_AT_linkage_name, node, Field::LinkageName);
         self.name(node);
         self.declared_at(node);
@@ -191,7 +192,8 @@ impl<'m> Entries<'m> {
         for (index, scope) in info.scopes.iter().enumerate() {
             let ranges = &info.ranges[scope.ranges.range()];
             let locals = take_for(&mut locals, index, |local| local.scope);
-            let (node, has_origin) = (self.metadata.node(scope.node), has_origin || scope.inlined_at.is_some());
+            let node = self.metadata.node(scope.node);
+            let has_origin = has_origin || scope.inlined_at.is_some();
             let (parent, list) = self.scope_entries.get(scope.parent as usize).copied().unwrap_or((die, None));
             let mut list = list.filter(|_| info.scopes[scope.parent as usize].ranges == scope.ranges);
             let is_call = node.kind() == NodeKind::Subprogram;
@@ -242,7 +244,8 @@ impl<'m> Entries<'m> {
     }
 
     fn local(&mut self, parent: Die, function: Defined, local: &Local, has_origin: bool) {
-        let (node, info) = (self.metadata.node(local.node), function.info);
+        let node = self.metadata.node(local.node);
+        let info = function.info;
         let die = self.open_child(parent, local_tag(node));
         let bytes = |span: limpid_ir::Span| &info.expressions[span.range()];
         match info.locations[local.locations.range()] {

@@ -75,7 +75,8 @@ impl<'m> Entries<'m> {
     }
 
     fn subroutine(&mut self, die: Die, node: Node<'m>) {
-        let (types, bits) = (node.node(Field::Types), node.int(Field::Flags));
+        let types = node.node(Field::Types);
+        let bits = node.int(Field::Flags);
         self.tree.open(die, DW_TAG_subroutine_type);
         self.refer_to_type(types.and_then(|types| types.element(0)));
         let lacks_prototype = types.is_some_and(|types| types.operands().len() == 2 && types.element(1).is_none());
@@ -103,8 +104,10 @@ impl<'m> Entries<'m> {
     }
 
     fn composite(&mut self, die: Die, node: Node<'m>) {
-        let (tag, bits) = (tag_of(node, DW_TAG_structure_type), node.int(Field::Flags));
-        let (size, is_declaration) = (node.int(Field::Size) / 8, bits & flags::FORWARD_DECLARATION != 0);
+        let tag = tag_of(node, DW_TAG_structure_type);
+        let bits = node.int(Field::Flags);
+        let size = node.int(Field::Size) / 8;
+        let is_declaration = bits & flags::FORWARD_DECLARATION != 0;
         self.tree.open(die, tag);
         self.name(node);
         self.refer_to_type(node.node(Field::BaseType));
@@ -198,7 +201,9 @@ impl<'m> Entries<'m> {
     }
 
     fn member(&mut self, die: Die, node: Node<'m>) {
-        let (tag, bits, offset) = (tag_of(node, DW_TAG_member), node.int(Field::Flags), node.int(Field::Offset));
+        let tag = tag_of(node, DW_TAG_member);
+        let bits = node.int(Field::Flags);
+        let offset = node.int(Field::Offset);
         self.tree.open(die, tag);
         self.name(node);
         self.refer_to_type(node.node(Field::BaseType));
@@ -267,9 +272,10 @@ impl<'m> Entries<'m> {
     /// The number that `value` wraps, if it wraps one.
     fn constant(&mut self, name: DwAt, value: Option<Node>, ty: Option<Node>) {
         let Some(constant) = value.and_then(Node::as_value) else { return };
-        let (pool, types) = (&self.module.constants, &self.module.types);
-        let (size, unused) =
-            (types.store_size(pool.ty(constant)) as usize, 128u64.saturating_sub(types.bits(pool.ty(constant))));
+        let pool = &self.module.constants;
+        let types = &self.module.types;
+        let size = types.store_size(pool.ty(constant)) as usize;
+        let unused = 128u64.saturating_sub(types.bits(pool.ty(constant)));
         let number = match pool.get(constant) {
             Constant::Int(number) => number.into(),
             Constant::WideInt(&[low, high]) => u128::from(high) << 64 | u128::from(low),

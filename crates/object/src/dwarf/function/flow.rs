@@ -65,7 +65,8 @@ impl Flow {
     pub fn start(&mut self, function: &Function, code: &FunctionCode) {
         let successors = |block, out: &mut Vec<u32>| out.extend(function.successors(Block(block)).map(|it| it.0));
         self.cfg.compute(function.block_count(), successors);
-        let (records, mut epoch) = (&function.debug.records, 0);
+        let records = &function.debug.records;
+        let mut epoch = 0;
         self.positions.clear();
         self.positions.resize(function.arg_count as usize, (0, 0));
         for block in function.blocks() {
@@ -91,7 +92,8 @@ impl Flow {
             function.block_count(),
             BlockState { query: 0, entry: State::Unknown, exit: None, is_needed: false },
         );
-        (self.query, self.budget) = (0, BUDGET * (self.runs.len() + self.blocks.len() + records.len()));
+        self.query = 0;
+        self.budget = BUDGET * (self.runs.len() + self.blocks.len() + records.len());
     }
 
     /// Takes some work out of the budget, if it is there.

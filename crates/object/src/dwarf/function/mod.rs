@@ -88,10 +88,14 @@ impl Describer {
     /// Makes the rows and the scopes' ranges. As in LLVM, code with no location continues the row before it, unless it
     /// starts a block, and only a row that changes the line is a statement.
     fn follow_origins(&mut self, scope: Scope, code: &FunctionCode, rows: &mut Vec<Row>) {
-        let (metadata, function) = (&scope.module.metadata, scope.function);
+        let metadata = &scope.module.metadata;
+        let function = scope.function;
         let size = code.bytes.len() as u32;
-        let (mut last, mut file): (Option<DebugLoc>, _) = (None, rows[0].file);
-        let (mut last_inst, mut statement, mut in_prologue) = (None, (0, file), true);
+        let mut last: Option<DebugLoc> = None;
+        let mut file = rows[0].file;
+        let mut last_inst = None;
+        let mut statement = (0, file);
+        let mut in_prologue = true;
         for (index, origin) in code.origins.iter().enumerate() {
             let offset = origin.offset.max(code.prologue_end);
             let end = code.origins.get(index + 1).map_or(size, |next| next.offset.min(size));
@@ -118,8 +122,8 @@ impl Describer {
             let line = location.line;
             if line != 0 || !in_prologue {
                 let is_statement = line != 0 && std::mem::replace(&mut statement, (line, file)) != (line, file);
-                let (column, ends_prologue) =
-                    (location.column.try_into().unwrap_or(0), std::mem::take(&mut in_prologue));
+                let column = location.column.try_into().unwrap_or(0);
+                let ends_prologue = std::mem::take(&mut in_prologue);
                 push_row(rows, Row { offset, line, file, column, is_statement, ends_prologue });
             }
         }

@@ -12,7 +12,7 @@ use super::super::expression::{Expression, Fragment, push_piece};
 use super::flow::{Change, Flow, State};
 use super::scopes::Scopes;
 use super::{FunctionInfo, Location};
-use crate::{FunctionCode, Place, VariableLocation};
+use crate::{DbgValueLoc, FunctionCode, VariableLocation};
 
 /// How many fragments of one variable are described at once. With their limit, an expression fits DWARF 4's 64 KiB.
 const MAX_FRAGMENTS: usize = 64;
@@ -65,7 +65,8 @@ impl Variables {
         scopes: &Scopes,
         info: &mut FunctionInfo,
     ) {
-        let (metadata, records) = (&scope.module.metadata, &scope.function.debug.records);
+        let metadata = &scope.module.metadata;
+        let records = &scope.function.debug.records;
         if self.numbers.capacity() > 4 * self.numbers.len() + 64 {
             self.numbers = FxHashMap::default();
         }
@@ -123,7 +124,8 @@ impl Variables {
 
     /// Adds the pieces of variables that `#dbg_value` records describe.
     fn follow_values(&mut self, scope: Scope, code: &FunctionCode, info: &FunctionInfo) {
-        let (metadata, debug) = (&scope.module.metadata, &scope.function.debug);
+        let metadata = &scope.module.metadata;
+        let debug = &scope.function.debug;
         let mut assignments = std::mem::take(&mut self.assignments);
         assignments.clear();
         for ((index, record), owner) in (0..).zip(&debug.records).zip(&self.owners) {
@@ -142,7 +144,9 @@ impl Variables {
             let record = &debug.records[record as usize];
             (record.expression, debug.values_of(record))
         };
-        let (mut fragments, mut changes, mut stretches) = (Vec::new(), Vec::new(), Vec::new());
+        let mut fragments = Vec::new();
+        let mut changes = Vec::new();
+        let mut stretches = Vec::new();
         for assignments in assignments.chunk_by(|first, second| first.0 == second.0) {
             let owner = info.locals[assignments[0].0 as usize].scope;
             let ranges = &info.ranges[info.scopes[owner as usize].ranges.range()];
@@ -179,7 +183,11 @@ impl Variables {
                 Constant::Zero => 0,
                 _ => return,
             };
-            self.add_piece(scope, VariableLocation { record, start, end, place: Place::Constant(number as i64) }, end);
+            self.add_piece(
+                scope,
+                VariableLocation { record, start, end, place: DbgValueLoc::Constant(number as i64) },
+                end,
+            );
             return;
         }
         let mut index = self.places.partition_point(|place| place.record < record);
@@ -197,19 +205,24 @@ impl Variables {
     /// The piece stops at `limit` at the latest.
     fn add_piece(&mut self, scope: Scope, location: VariableLocation, limit: u32) -> Option<()> {
         let record = &scope.function.debug.records[location.record as usize];
-        let (local, start, end) = (self.owners[location.record as usize]?, location.start, location.end.min(limit));
+        let local = self.owners[location.record as usize]?;
+        let start = location.start;
+        let end = location.end.min(limit);
         let &[value] = scope.function.debug.values_of(record) else { return None };
         let expression = Expression::parse(scope.module.metadata.node(record.expression.expand()?))?;
-        let (bits, first) = (scope.types().bits(scope.ty(value)), self.bytes.len());
+        let bits = scope.types().bits(scope.ty(value));
+        let first = self.bytes.len();
         expression.locate(location.place, bits, record.kind == RecordKind::Declare, &mut self.bytes)?;
-        let (fragment, expression) = (expression.fragment, Span::since(&self.bytes, first));
+        let fragment = expression.fragment;
+        let expression = Span::since(&self.bytes, first);
         let is_usable = start < end && expression.len as usize <= MAX_FRAGMENT_BYTES;
         is_usable.then(|| self.pieces.push(Piece { local, start, end, fragment, expression }))
     }
 
     /// A label is where the first code that follows it in its block is.
     fn add_labels(&mut self, scope: Scope, code: &FunctionCode) {
-        let (function, mut starts) = (scope.function, Vec::new());
+        let function = scope.function;
+        let mut starts = Vec::new();
         for (record, &owner) in function.debug.records.iter().zip(&self.owners) {
             let (RecordKind::Label, Some(local)) = (record.kind, owner) else { continue };
             if starts.is_empty() {
@@ -236,7 +249,8 @@ impl Variables {
             let expression = Span::push(&mut info.expressions, &self.bytes[expression.range()]);
             return info.locations.push(Location { start, end, expression });
         }
-        let (first, mut at) = (info.locations.len(), 0);
+        let first = info.locations.len();
+        let mut at = 0;
         self.active.clear();
         loop {
             self.active.retain(|piece| piece.end > at);
@@ -253,7 +267,8 @@ impl Variables {
                 pieces = rest;
             }
             let ends = self.active.iter().map(|piece| piece.end).chain(pieces.first().map(|next| next.start));
-            let (end, start) = (ends.min().unwrap_or(at), info.expressions.len());
+            let end = ends.min().unwrap_or(at);
+            let start = info.expressions.len();
             self.compose(variable, &mut info.expressions);
             let expression = Span::since(&info.expressions, start);
             let is_same = |other: Span| info.expressions[other.range()] == info.expressions[start..];

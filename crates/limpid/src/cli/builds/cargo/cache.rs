@@ -52,7 +52,8 @@ impl Cache {
         let seed = xxh3_64_with_seed(recipe.to_text().as_bytes(), fingerprint()?);
         let mut by_contents = None;
         let make = |path: &Path| {
-            let (source, fresh) = (Source::read(bitcode)?, path.with_extension("new"));
+            let source = Source::read(bitcode)?;
+            let fresh = path.with_extension("new");
             let cannot_keep = |error| Error::io(format_args!("keep {}", fresh.display()), &error);
             if !compile(recipe.flags(source.module())?, source, &fresh)? {
                 return std::fs::rename(&fresh, path).map_err(cannot_keep);

@@ -34,7 +34,8 @@ pub fn pipeline(job: &[OsString]) -> Vec<OsString> {
 
 /// Runs the job's passes on the IR that it made without them, as `-save-temps` would. Returns the file of the result.
 pub fn run_llvm(job: &[OsString], module: &[u8], folder: &WorkFolder) -> Result<PathBuf, Error> {
-    let (raw, optimized) = (folder.join("raw.bc"), folder.join("optimized.bc"));
+    let raw = folder.join("raw.bc");
+    let optimized = folder.join("optimized.bc");
     files::write(&raw, module)?;
     // A job ends with `-x LANGUAGE FILE`. Of several outputs, the last counts.
     let mut words = job[..job.len().saturating_sub(3)].to_vec();

@@ -10,14 +10,14 @@ use crate::leb128::{push_signed, push_unsigned, unsigned_size};
 
 /// Buffers that are reused for every function.
 #[derive(Default)]
-pub(crate) struct HandlerTables {
+pub(crate) struct LsdaWriter {
     call_sites: Vec<u8>,
     actions: Vec<u8>,
     /// For each pad, one more than its chain's offset in `actions`, or 0 if it only cleans up.
     first_actions: Vec<u32>,
 }
 
-impl HandlerTables {
+impl LsdaWriter {
     /// Appends the table for `size` bytes of code to `section`, and returns its label. `type_pointers` has, for each
     /// type, the label of a pointer to it.
     pub fn add(

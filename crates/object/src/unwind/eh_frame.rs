@@ -5,27 +5,27 @@ use limpid_platform::Arch;
 use rustc_hash::FxHashMap;
 
 use super::{DIRECT, INDIRECT};
-use crate::image::{Handlers, Image, SectionId, SymbolId};
+use crate::image::{EhInfo, Image, SectionId, SymbolId};
 use crate::leb128::{push_signed, push_unsigned};
 use crate::{Cfi, CfiOp, InitialFrameState};
 
 #[derive(Default)]
-pub(crate) struct FrameTable {
+pub(crate) struct EhFrameWriter {
     section: Option<SectionId>,
     /// The offset of the CIE for each personality.
     cies: FxHashMap<Option<SymbolId>, usize>,
 }
 
-impl FrameTable {
+impl EhFrameWriter {
     /// Describes the `size` bytes of code at `start`.
-    pub fn add(&mut self, image: &mut Image, start: SymbolId, size: u32, cfi: &[Cfi], handlers: Option<Handlers>) {
+    pub fn add(&mut self, image: &mut Image, start: SymbolId, size: u32, cfi: &[Cfi], eh_info: Option<EhInfo>) {
         let section = *self.section.get_or_insert_with(|| {
             let (name, spec) = image.file_info().frame_section(image.platform.arch);
             let section = image.section(name.as_bytes(), spec);
             image.sections[section].align(3, 0);
             section
         });
-        let personality = handlers.map(|handlers| handlers.personality);
+        let personality = eh_info.map(|eh_info| eh_info.personality);
         let cie = *self.cies.entry(personality).or_insert_with(|| add_cie(image, section, personality));
 
         let out = &mut image.sections[section].bytes;
@@ -35,9 +35,9 @@ impl FrameTable {
         image.append_distance(section, start);
         let out = &mut image.sections[section].bytes;
         out.extend_from_slice(&size.to_le_bytes());
-        out.push(if handlers.is_some() { 4 } else { 0 });
-        if let Some(handlers) = handlers {
-            image.append_distance(section, handlers.table);
+        out.push(if eh_info.is_some() { 4 } else { 0 });
+        if let Some(eh_info) = eh_info {
+            image.append_distance(section, eh_info.lsda);
         }
         let data_alignment = data_alignment(image.platform.arch);
         let out = &mut image.sections[section].bytes;
