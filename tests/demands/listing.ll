@@ -5,7 +5,7 @@
 ; CHECK: attribute my-own: ignored; LLVM's back end does not know it either
 ; CHECK-NEXT: attribute noimplicitfloat: honoured
 ; CHECK-NEXT: attribute norecurse: ignored; it states a fact
-; CHECK: environment gnueabi: ignored; it names a variant
+; CHECK: environment gnueabi: honoured
 ; CHECK: module flag kcfi: honoured
 ; CHECK: operating system linux: honoured
 ; CHECK: target feature +slow-lea: ignored; it is a hint about speed

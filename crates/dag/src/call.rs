@@ -123,6 +123,9 @@ pub fn library_call(
     arguments: &[Val],
     results: &[Vt],
 ) -> Result<Vals> {
+    if !name.is_available(&dag.platform) {
+        return Err(Error::unsupported(format!("{} of x86_fp80 on a system whose long double is fp128", name.name())));
+    }
     let mut layout = CallLayout::default();
     lay_out_library_call(&mut layout, dag, lowering, arguments, results)?;
     let mut current = chain.unwrap_or(Val::ENTRY);

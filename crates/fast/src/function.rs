@@ -73,7 +73,7 @@ impl FunctionSelector {
     }
 
     fn enter<T: FastTarget>(&mut self, s: &mut Selector<T>) {
-        let conv = s.scope.decl().calling_conv;
+        let conv = s.options.platform.calling_conv(s.scope.decl().calling_conv);
         let attrs = s.scope.attrs().function();
         if !matches!(conv, CallingConv::C | CallingConv::FAST | CallingConv::X86_64_SYSV) {
             return s.hand_over("calling-convention");

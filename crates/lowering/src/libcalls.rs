@@ -169,6 +169,12 @@ impl From<Libcall> for Cow<'static, str> {
 }
 
 impl Libcall {
+    /// False for libm's functions of `x86_fp80` where their names mean those of another `long double`.
+    pub fn is_available(self, platform: &Platform) -> bool {
+        let is_x87_libm = matches!(self, Libcall::Float(_, FloatFormat::F80)) && !self.name().starts_with("__");
+        !is_x87_libm || platform.long_double() == LongDouble::X87
+    }
+
     /// The function that an instruction is on every target, given its first operand's type and its own.
     pub fn of_instruction(opcode: Opcode, from: Type, to: Type, platform: &Platform) -> Option<Libcall> {
         let float = |function, ty| Some(Libcall::Float(function, FloatFormat::of(ty, platform)?));
@@ -177,7 +183,7 @@ impl Libcall {
             (Opcode::UDiv, Type::I128, _) => Some(Libcall::UDivI128),
             (Opcode::SRem, Type::I128, _) => Some(Libcall::SRemI128),
             (Opcode::URem, Type::I128, _) => Some(Libcall::URemI128),
-            (Opcode::FRem, ..) => float(FloatFunction::Fmod, from),
+            (Opcode::FRem, ..) => float(FloatFunction::Fmod, from).filter(|it| it.is_available(platform)),
             (Opcode::FAdd, Type::FP128, _) => float(FloatFunction::Add, from),
             (Opcode::FSub, Type::FP128, _) => float(FloatFunction::Sub, from),
             (Opcode::FMul, Type::FP128, _) => float(FloatFunction::Mul, from),
@@ -202,6 +208,6 @@ impl Libcall {
             Floor Ceil Trunc Rint Nearbyint Round Roundeven Fma Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Pow Exp
             Exp2 Exp10 Log Log2 Log10
         };
-        Some(Libcall::Float(function, FloatFormat::of(ty, platform)?))
+        Some(Libcall::Float(function, FloatFormat::of(ty, platform)?)).filter(|it| it.is_available(platform))
     }
 }

@@ -8,6 +8,8 @@
 mod arch;
 mod triple;
 
+use limpid_ir::CallingConv;
+
 pub use arch::Arch;
 pub use triple::{Component, ComponentKind, Environment, Os, UnsupportedTriple};
 
@@ -90,6 +92,15 @@ impl Platform {
         let tls_descriptors = arch == Arch::AArch64 || os == Os::Fuchsia;
         let stack_guard = stack_guard(arch, os, environment);
         Ok(Self { arch, os, environment, object_format, emulated_tls, tls_descriptors, stack_guard })
+    }
+
+    /// The convention that `conv` stands for. On x86-64, C's is the system's choice of two that have names.
+    #[inline]
+    pub fn calling_conv(&self, conv: CallingConv) -> CallingConv {
+        match (conv, self.arch) {
+            (CallingConv::C, Arch::X86_64) => CallingConv::X86_64_SYSV,
+            _ => conv,
+        }
     }
 
     /// The C library's functions that end in `l` take this format.

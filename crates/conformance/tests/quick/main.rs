@@ -15,6 +15,7 @@ mod invalid_bitcode;
 mod neon;
 mod objects;
 mod optimized_builds;
+mod platforms;
 mod programs;
 mod properties;
 mod python;

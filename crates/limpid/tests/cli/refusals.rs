@@ -43,6 +43,22 @@ fn another_target_is_named() {
 }
 
 #[test]
+fn a_system_that_is_not_listed_is_named() {
+    let folder = Folder::new();
+    folder.write("in.ll", PROGRAM);
+    fails_saying(&mut folder.limpid("llc -mtriple=x86_64-unknown-plan9 in.ll"), "no system or environment \"plan9\"");
+}
+
+#[test]
+fn a_module_for_another_system_is_not_run() {
+    let folder = Folder::new();
+    folder.write("in.ll", PROGRAM);
+    for triple in ["x86_64-unknown-haiku", "x86_64-linux-android30"] {
+        fails_saying(&mut folder.limpid(&format!("run -mtriple={triple} in.ll")), "is for another system");
+    }
+}
+
+#[test]
 fn what_a_convention_cannot_honour_is_named() {
     is_refused("define ghccc void @f() { ret void }", "the calling convention ghccc");
     is_refused("define preserve_nonecc void @f(ptr swiftself %p) { ret void }", "swiftself");

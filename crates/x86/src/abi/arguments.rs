@@ -25,7 +25,7 @@ pub(super) struct Assigner<'a> {
 impl Assigner<'_> {
     /// With `has_result_pointer`, the address for the result comes first.
     pub fn assign_all(&mut self, has_result_pointer: bool) -> Result<(), Error> {
-        let is_windows = self.signature.conv == CallingConv::WIN64;
+        let is_windows = self.abi.platform.calling_conv(self.signature.conv) == CallingConv::WIN64;
         if has_result_pointer {
             self.assignment.result_pointer = self.take_register(self.word_registers());
         }
@@ -58,7 +58,7 @@ impl Assigner<'_> {
 
     /// The registers for integers of 32 and 64 bits, in order.
     fn word_registers(&self) -> &'static [PhysReg] {
-        match self.signature.conv {
+        match self.abi.platform.calling_conv(self.signature.conv) {
             CallingConv::PRESERVE_NONE => &PRESERVE_NONE_INT_ARGS,
             CallingConv::WIN64 => &WIN64_INT_ARGS,
             _ => &INT_ARGS,

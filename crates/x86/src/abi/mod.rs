@@ -7,6 +7,7 @@ mod vectors;
 use limpid_ir::{AttrKind, CallingConv, Types};
 use limpid_lowering::abi::{Abi, Assignment, Location, Part, PartKind, Piece, Signature, VarArgs};
 use limpid_mc::{PhysReg, Preserved, RegSet};
+use limpid_platform::Platform;
 use limpid_target::{Error, Options};
 pub use vectors::uses_zmm;
 
@@ -29,22 +30,21 @@ const INT_RESULTS: [PhysReg; 3] = [RAX, RDX, RCX];
 #[derive(Clone, Copy, Debug, Default)]
 pub struct X86Abi {
     features: Features,
+    platform: Platform,
     /// `-tailcallopt`.
     guaranteed_tail_calls: bool,
 }
 
 impl X86Abi {
     pub fn new(features: Features, options: &Options) -> X86Abi {
-        X86Abi { features, guaranteed_tail_calls: options.guaranteed_tail_calls }
+        X86Abi { features, platform: options.platform, guaranteed_tail_calls: options.guaranteed_tail_calls }
     }
 
     fn preserved(&self, conv: CallingConv) -> Result<Preserved, Error> {
         let all_but = |register| Preserved::whole(ALL_GPRS.without(register));
         let widest = if self.features.contains(Features::AVX) { 32 } else { 16 };
         Ok(match conv {
-            CallingConv::C | CallingConv::X86_64_SYSV | CallingConv::FAST | CallingConv::TAIL => {
-                Preserved::whole(CALLEE_SAVED)
-            }
+            CallingConv::X86_64_SYSV | CallingConv::FAST | CallingConv::TAIL => Preserved::whole(CALLEE_SAVED),
             CallingConv::COLD => all_but(RAX).with_low_bytes(16, ALL_VECTORS),
             CallingConv::PRESERVE_MOST => all_but(R11),
             CallingConv::PRESERVE_ALL => all_but(R11).with_low_bytes(widest, ALL_VECTORS),
@@ -86,15 +86,15 @@ impl X86Abi {
 
 impl Abi for X86Abi {
     fn varargs(&self, conv: CallingConv, named: &Assignment) -> Result<VarArgs, Error> {
-        varargs::describe(conv, named)
+        varargs::describe(self.platform.calling_conv(conv), named)
     }
 
     fn va_list_size(&self, conv: CallingConv) -> u32 {
-        varargs::va_list_size(conv)
+        varargs::va_list_size(self.platform.calling_conv(conv))
     }
 
     fn assign(&self, types: &Types, signature: &Signature, assignment: &mut Assignment) -> Result<(), Error> {
-        let conv = signature.conv;
+        let conv = self.platform.calling_conv(signature.conv);
         assignment.preserved = self.preserved(conv)?;
         let is_in_memory = !self.assign_result(types, signature, assignment);
         let mut assigner = Assigner { abi: self, types, signature, assignment, taken: RegSet::EMPTY };

@@ -53,7 +53,7 @@ impl<'a> Frame<'a> {
         let has_red_zone = !(info.has_calls || info.has_dynamic_stack || layout.realigns)
             && layout.probe_interval.is_none_or(|interval| bottom - saves < interval as i64)
             && cx.mode != Mode::Snippet
-            && cx.scope.decl().calling_conv != CallingConv::WIN64
+            && cx.options.platform.calling_conv(cx.scope.decl().calling_conv) != CallingConv::WIN64
             && !cx.scope.attrs().function().has(AttrKind::NoRedZone);
         let stack_pointer = if has_red_zone { (bottom - RED_ZONE).max(saves) } else { bottom };
         let depths = Depths { entry, frame_pointer: entry + room + 8, saves, stack_pointer, bottom };
