@@ -8,6 +8,8 @@ pub enum Arch {
 }
 
 impl Arch {
+    pub const ALL: [Self; 2] = [Self::X86_64, Self::AArch64];
+
     /// The architecture that a triple starts with. One that names none means the host's.
     pub fn from_triple(triple: &str) -> Option<Self> {
         let name = triple.split('-').next().filter(|name| !matches!(*name, "" | "unknown"));

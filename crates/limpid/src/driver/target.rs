@@ -28,7 +28,7 @@ pub fn passes(arch: Arch) -> PassTable {
 /// The passes over machine IR of any target.
 pub fn pass_names() -> Vec<&'static str> {
     let mut names = Vec::new();
-    for arch in [Arch::X86_64, Arch::AArch64] {
+    for arch in Arch::ALL {
         let added: Vec<_> = passes(arch).names().filter(|name| !names.contains(name)).collect();
         names.extend(added);
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use conformance::{Run, Scratch, parallel_map, tool};
 use limpid::{OptLevel, Options};
-use limpid_platform::{Component, ComponentKind, LongDouble, Platform};
+use limpid_platform::{Arch, Component, ComponentKind, LongDouble, Platform};
 
 /// Beside these, each operating system is tried with no environment.
 const VARIANTS: [&str; 9] = [
@@ -104,7 +104,7 @@ fn compile_both(triple: &str, module: &str, scratch: &Scratch) -> [PathBuf; 3] {
 fn triples() -> Vec<String> {
     let systems = Component::all().filter(|it| it.kind == ComponentKind::Os && it.refusal().is_none());
     let systems = systems.map(|it| it.name).chain(VARIANTS);
-    let triples = systems.flat_map(|system| ["x86_64", "aarch64"].map(|arch| format!("{arch}-unknown-{system}")));
+    let triples = systems.flat_map(|system| Arch::ALL.map(|arch| format!("{}-unknown-{system}", arch.name())));
     // There is no such system, and LLVM gives it the writable unwind tables of SPARC's.
     triples.filter(|triple| triple != "aarch64-unknown-solaris").collect()
 }
