@@ -305,7 +305,7 @@ impl Origin {
 fn may_be_errno(body: &Body<'_>, location: &Location) -> bool {
     location.size.is_none_or(|size| size <= 4)
         && !matches!(Origin::of(body, location.object), Origin::Local(_))
-        && !body.as_global(location.object).is_some_and(|variable| body.module[variable].linkage.is_local())
+        && !body.as_global(location.object).is_some_and(|variable| body.program.is_only_named(variable))
 }
 
 /// Whether nothing writes the location while the function runs.

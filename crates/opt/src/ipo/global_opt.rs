@@ -53,7 +53,9 @@ impl<'a> Tracer<'a> {
         match (value.as_inst(), value.as_const().map(|constant| self.scope.constant(constant))) {
             (Some(inst), _) => self.origins[inst.0 as usize],
             (_, Some(Constant::Expr(expr))) if expr.opcode == Opcode::GetElementPtr => {
-                self.scope.as_global(expr.operands[0].into())
+                // An index could be made of another variable's address.
+                let has_plain_indices = expr.operands[1..].iter().all(|&it| self.scope.as_int(it.into()).is_some());
+                self.scope.as_global(expr.operands[0].into()).filter(|_| has_plain_indices)
             }
             (_, Some(Constant::Global(global))) => Some(global),
             _ => None,

@@ -195,7 +195,7 @@ impl Gvn<'_, '_, '_> {
         };
         let body = &mut *self.body;
         let is_held = match body[inst].opcode {
-            Opcode::Load => value == self.tables.replaced.get(&inst).copied().unwrap_or(inst.into()),
+            Opcode::Load => value == inst.into(),
             Opcode::Store => offset == 0 && body.operand(inst, 0) == value,
             _ => {
                 body.is_zero(value)
@@ -289,7 +289,10 @@ impl Gvn<'_, '_, '_> {
                     let is_alike =
                         || body[inst].ty == ty || [body[inst].ty, ty].iter().all(|&ty| is_whole_scalar(body, ty));
                     let is_same = other.address.offset == location.address.offset && other.size == location.size;
-                    if !(is_same && other.address == location.address && is_alike()) {
+                    // A speculated load may have the wrong tag, and then its walk passed writes that matter.
+                    let may_be_stale =
+                        || other.tbaa.is_some() && other.tbaa != location.tbaa && tables.replaced.contains_key(&inst);
+                    if !(is_same && other.address == location.address && is_alike()) || may_be_stale() {
                         continue;
                     }
                     Some(0)
