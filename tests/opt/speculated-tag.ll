@@ -42,8 +42,8 @@ define i32 @main() {
   %bytes = call i32 @bytes(ptr %cell, ptr %cell, i1 true, i1 false)
   call i32 @restore(ptr %cell, ptr %cell, i1 true, i1 false)
   %restored = load volatile i32, ptr %cell
-  %both = add i32 %bytes, %restored
-  %wrong = icmp ne i32 %both, u0x40000001
+  %both = sub i32 %bytes, %restored
+  %wrong = icmp ne i32 %both, u0x3FFFFFFF
   %status = zext i1 %wrong to i32
   ret i32 %status
 }
