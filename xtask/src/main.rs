@@ -59,7 +59,7 @@ fn lint() -> Outcome {
     for (folder, features) in [("python", None), ("fuzz", Some("--no-default-features"))] {
         let manifest = &format!("--manifest-path={folder}/Cargo.toml");
         run(cargo().args(["fmt", manifest, "--check"]))?;
-        let clippy = ["clippy", manifest, "--target-dir=target", "--no-deps"];
+        let clippy = ["clippy", manifest, "--locked", "--target-dir=target", "--no-deps"];
         run(cargo().args(clippy).args(features).args(["--", "--deny", "warnings"]))?;
     }
     run(cargo().args(["doc", "--package", "limpid", "--no-deps"]).env("RUSTDOCFLAGS", "--deny warnings"))?;
