@@ -242,9 +242,13 @@ fn allocate(emitter: &mut Emitter, register: PhysReg, align: i64, outgoing: i64,
     if interval == 0 {
         return buffer.rm(op::LEA64r, RSP, Mem::at(register, -outgoing as i32));
     }
-    buffer.ri(op::SUB64ri32, register, outgoing);
+    if outgoing != 0 {
+        buffer.ri(op::SUB64ri32, register, outgoing);
+    }
     encode::lower_stack_pointer(buffer, register, Some(interval as u64));
-    buffer.ri(op::ADD64ri32, register, outgoing);
+    if outgoing != 0 {
+        buffer.ri(op::ADD64ri32, register, outgoing);
+    }
 }
 
 fn inline_asm(emitter: &mut Emitter, inst: MInst) -> Result<(), Error> {
