@@ -58,7 +58,9 @@ fn locked(row: &Row) -> Row {
 /// The same operation with the same explicit operands, but with no input tied to the result.
 fn vex_twin(row: &Row, feature: &str) -> Row {
     let mut twin = renamed(row, |name| if name.starts_with("V_") { format!("{name}_VEX") } else { format!("V{name}") });
-    (twin.intel, twin.att, twin.feature) = (format!("v{}", row.intel), format!("v{}", row.att), feature.into());
+    twin.intel = format!("v{}", row.intel);
+    twin.att = format!("v{}", row.att);
+    twin.feature = feature.into();
     let encoding = twin.encoding.as_mut().expect("a row with a VEX twin has an encoding");
     encoding.vex = true;
     encoding.w |= encoding.w_if_vex;

@@ -130,7 +130,8 @@ impl Generator {
                 let _ = writeln!(checks, "  {0} {arg} = va_arg(list, {0});", ty.name);
             }
             let (fill, check) = self.value(&ty, &arg);
-            (fills, checks) = (fills + &fill, checks + &check);
+            fills += &fill;
+            checks += &check;
             args.push(arg);
         }
         let prototype = format!("{} f{number}({})", result.name, params.join(", "));

@@ -74,7 +74,8 @@ impl Cfg {
                 self.preorder.push(next);
                 self.dfs_parent.push(numbers[node as usize]);
                 self.stack.push((node, edge));
-                (node, edge) = (next, starts[next as usize]);
+                node = next;
+                edge = starts[next as usize];
             } else {
                 self.has_cycles |= finished[next as usize] == NONE;
             }

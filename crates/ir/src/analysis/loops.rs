@@ -73,7 +73,8 @@ impl Loops {
                 Some(found) if found == this => continue,
                 Some(found) => {
                     let inner = &mut self.loops[found as usize];
-                    (inner.parent, inner.outermost) = (this, this);
+                    inner.parent = this;
+                    inner.outermost = this;
                     (inner.header, inner.size)
                 }
                 None => {

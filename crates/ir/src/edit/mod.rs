@@ -65,7 +65,8 @@ impl Editor {
     /// Starts to edit a copy of `source`. Its handles mean the same here.
     pub fn load(&mut self, source: &Function) {
         let function = &mut self.function;
-        (function.id, function.arg_count) = (source.id, source.arg_count);
+        function.id = source.id;
+        function.arg_count = source.arg_count;
         function.insts.clone_from(&source.insts);
         function.operand_pool.clone_from(&source.operand_pool);
         function.constants.clone_from(&source.constants);

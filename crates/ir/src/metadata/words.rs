@@ -172,7 +172,8 @@ impl FieldType {
             for &(bits, word) in words {
                 if rest & bits == bits {
                     write!(out, "{separator}{prefix}{word}")?;
-                    (rest, separator) = (rest & !bits, " | ");
+                    rest &= !bits;
+                    separator = " | ";
                 }
             }
             return if rest != 0 || value == 0 { write!(out, "{separator}{rest}") } else { Ok(()) };

@@ -82,7 +82,8 @@ impl Printer<'_> {
         for (index, value) in node.operands().filter_map(Operand::as_int).enumerate() {
             self.separate(index);
             if arguments_left == 0 {
-                (operation, arguments_left) = (value, operation_arity(value));
+                operation = value;
+                arguments_left = operation_arity(value);
                 match operation_name(value) {
                     Some(name) => self.put(name),
                     None => put!(self, "{value}"),

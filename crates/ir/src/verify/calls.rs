@@ -72,7 +72,8 @@ fn musttail(scope: Scope<'_>, call: Call<'_>) -> Checked {
 
     let (mut result, mut next) = (call.inst, Inst(call.inst.0 + 1));
     if function[next].opcode == Opcode::BitCast && function.operands(next) == [result.into()] {
-        (result, next) = (next, Inst(next.0 + 1));
+        result = next;
+        next = Inst(next.0 + 1);
     }
     let is_undefined = |value: Value| {
         value.as_const().is_some_and(|value| matches!(scope.constant(value), Constant::Undef | Constant::Poison))
@@ -102,7 +103,10 @@ fn inline_asm(scope: Scope<'_>, call: Call<'_>, asm: &InlineAsm) -> Checked {
             [b'!', ..] => labels += 1,
             [b'=', b'*', ..] => args += 1,
             [b'=', ..] => outputs += 1,
-            _ => (args, seen_input) = (args + 1, true),
+            _ => {
+                args += 1;
+                seen_input = true;
+            }
         }
     }
     let signature = call.signature();

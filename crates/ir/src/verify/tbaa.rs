@@ -38,7 +38,10 @@ fn is_scalar(module: &Module, mut ty: Node<'_>, mut is_tag: bool) -> bool {
         };
         match tuple_at(ty, 1).filter(|_| ends_well && ty.element(0).and_then(Node::as_string).is_some()) {
             Some(parent) if is_root(parent) => return true,
-            Some(parent) if parent.id() != ty.id() => (ty, is_tag) = (parent, false),
+            Some(parent) if parent.id() != ty.id() => {
+                ty = parent;
+                is_tag = false;
+            }
             _ => return false,
         }
     }
@@ -61,7 +64,10 @@ fn leads_to<'m>(module: &Module, mut ty: Node<'m>, mut offset: u64, access: Node
         }
         let start = if arity(ty) == Some(2) { Some(0) } else { starts(field) };
         match (tuple_at(ty, 2 * field + 1), start.and_then(|start| offset.checked_sub(start))) {
-            (Some(inner), Some(rest)) if inner.id() != ty.id() => (ty, offset) = (inner, rest),
+            (Some(inner), Some(rest)) if inner.id() != ty.id() => {
+                ty = inner;
+                offset = rest;
+            }
             _ => return false,
         }
     }

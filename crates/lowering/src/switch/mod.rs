@@ -172,7 +172,10 @@ impl Clusters {
         for range in run {
             let mask = (u64::MAX >> (63 - range.extent())) << range.low.wrapping_sub(run[0].low);
             match self.bit_tests[start..].iter_mut().find(|test| test.target == range.target()) {
-                Some(test) => (test.mask, test.weight) = (test.mask | mask, test.weight.saturating_add(range.weight)),
+                Some(test) => {
+                    test.mask |= mask;
+                    test.weight = test.weight.saturating_add(range.weight);
+                }
                 None => self.bit_tests.push(BitTest { mask, target: range.target(), weight: range.weight }),
             }
         }

@@ -185,7 +185,8 @@ impl CodeBuffer {
     /// Starts a new function, and keeps the memory.
     pub fn clear(&mut self) {
         self.code.clear();
-        (self.len, self.assembled) = (0, 0);
+        self.len = 0;
+        self.assembled = 0;
         self.labels.clear();
         self.fragments.clear();
         self.fixups.clear();

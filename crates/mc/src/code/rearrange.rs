@@ -80,7 +80,8 @@ impl CodeBuffer {
             *offset = body(*offset);
         }
         for site in &mut code.exceptions.call_sites {
-            (site.start, site.end) = (body(site.start), body(site.end));
+            site.start = body(site.start);
+            site.end = body(site.end);
         }
         for pad in &mut code.exceptions.pads {
             pad.offset = body(pad.offset);

@@ -76,7 +76,8 @@ impl CodeBuffer {
             (i64::from(offset) + shifts[before]) as u32
         };
         self.move_tables(None, moved, moved);
-        (self.fragments, self.shifts) = (fragments, shifts);
+        self.fragments = fragments;
+        self.shifts = shifts;
         for ((fragment, &size), &shift) in self.fragments.iter_mut().zip(&self.sizes).zip(&self.shifts) {
             fragment.offset = (i64::from(fragment.offset) + shift) as u32;
             fragment.size = size;

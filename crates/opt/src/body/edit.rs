@@ -222,11 +222,17 @@ impl Body<'_> {
         let data = &mut self.blocks[block.0 as usize];
         let mut bounds = (0, u32::MAX);
         match self.nodes.get_mut(previous as usize) {
-            Some(previous) => (previous.next, bounds.0) = (inst.0, previous.order.get()),
+            Some(previous) => {
+                previous.next = inst.0;
+                bounds.0 = previous.order.get();
+            }
             None => data.first = inst.0,
         }
         match self.nodes.get_mut(next as usize) {
-            Some(next) => (next.previous, bounds.1) = (inst.0, next.order.get()),
+            Some(next) => {
+                next.previous = inst.0;
+                bounds.1 = next.order.get();
+            }
             None => data.last = inst.0,
         }
         // Runs are inserted at a block's start or before one instruction, so most of the gap is left there.

@@ -140,7 +140,8 @@ impl<'a> Cursor<'a> {
         let (mut bits, mut last) = (0, 0);
         for value in values {
             if self.position >= last {
-                (bits, last) = (self.peek(), self.position + (WINDOW - SHORT_VBR6) as usize);
+                bits = self.peek();
+                last = self.position + (WINDOW - SHORT_VBR6) as usize;
             }
             let width;
             (*value, width) = if bits & 32 == 0 { (bits & 31, 6) } else { short_vbr6(bits, self.instructions) };
@@ -194,7 +195,8 @@ fn long_vbr(bytes: &[u8], position: usize, width: u32) -> (u64, usize) {
             if bits & more == 0 {
                 break 'number;
             }
-            (bits, shift) = (bits >> width, shift + width - 1);
+            bits >>= width;
+            shift += width - 1;
         }
     }
     (value, cursor.position)

@@ -184,7 +184,8 @@ impl<'a> Parser<'a> {
             if seen & 1 << slot != 0 {
                 return Err(fault(label.offset, "this field is given twice"));
             }
-            (seen, next) = (seen | 1 << slot, slot + 1);
+            seen |= 1 << slot;
+            next = slot + 1;
             parser.field(&specs[slot], start + slot)
         })?;
         let is_missing = |slot: usize| seen & 1 << slot == 0;

@@ -98,10 +98,17 @@ impl<'a> Scanner<'a> {
                 | (EntityKind::AttributeGroup, Kind::AttributeGroup, _)
                     if is_unnamed =>
                 {
-                    (entity.name, owns_address_space) = (self.token, true);
+                    entity.name = self.token;
+                    owns_address_space = true;
                 }
-                (EntityKind::Variable, _, b"alias") => (entity.kind, owns_address_space) = (EntityKind::Alias, false),
-                (EntityKind::Variable, _, b"ifunc") => (entity.kind, owns_address_space) = (EntityKind::IFunc, false),
+                (EntityKind::Variable, _, b"alias") => {
+                    entity.kind = EntityKind::Alias;
+                    owns_address_space = false;
+                }
+                (EntityKind::Variable, _, b"ifunc") => {
+                    entity.kind = EntityKind::IFunc;
+                    owns_address_space = false;
+                }
                 (EntityKind::Alias, Kind::Punct(b','), _) => owns_address_space = true,
                 (_, _, b"global" | b"constant" | b"prefix" | b"prologue" | b"personality") => {
                     owns_address_space = false

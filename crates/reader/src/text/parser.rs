@@ -123,7 +123,8 @@ impl<'a> Parser<'a> {
     /// Goes on at a token that `lexer` has just made.
     #[inline]
     pub fn resume(&mut self, token: Token<'a>, lexer: Lexer<'a>) {
-        (self.token, self.lexer) = (token, lexer);
+        self.token = token;
+        self.lexer = lexer;
     }
 
     #[inline]

@@ -38,7 +38,9 @@ pub(super) fn read(input: &[u8]) -> Result<(Module, Symbols<'_>)> {
     parser.numbered_nodes(&outline.nodes)?;
     let body_tuples = parser.body_tuples(&outline.body_tuples)?;
     module.constants = parser.pool;
-    (module.types, module.attributes, module.metadata) = (types, attributes, metadata);
+    module.types = types;
+    module.attributes = attributes;
+    module.metadata = metadata;
     symbols.body_tuples = body_tuples;
     for (first, ty, offset) in overloads {
         symbols.overloads.entry((module[first].address.into(), ty)).or_insert_with(|| {

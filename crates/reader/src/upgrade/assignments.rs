@@ -56,7 +56,8 @@ pub fn to_plain_records(module: &Module, function: &mut Function) {
         let address = metadata.node(assignment.expression).operands().chain((!stays).then_some(Operand::Int(DEREF)));
         record.expression = expression(metadata, address.chain(fragment)).into();
         record.kind = if stays { RecordKind::Declare } else { RecordKind::Value };
-        (record.is_list, record.values) = (false, Span { start: assignment.address, len: 1 });
+        record.is_list = false;
+        record.values = Span { start: assignment.address, len: 1 };
         true
     });
 }

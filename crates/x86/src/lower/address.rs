@@ -124,10 +124,13 @@ impl Finder<'_> {
         let is_fixed = |value: Val| matches!(self.dag.op(value), Op::FRAME_INDEX | Op::STACK_POINTER);
         match (parts.base, parts.index) {
             (Some(_), Some(index)) if parts.scale == 1 && is_fixed(index) => {
-                (parts.base, parts.index) = (parts.index, parts.base)
+                std::mem::swap(&mut parts.base, &mut parts.index)
             }
             // An index without a base needs a 32-bit displacement.
-            (None, Some(index)) if parts.scale == 2 => (parts.base, parts.scale) = (Some(index), 1),
+            (None, Some(index)) if parts.scale == 2 => {
+                parts.base = Some(index);
+                parts.scale = 1;
+            }
             _ => {}
         }
         parts

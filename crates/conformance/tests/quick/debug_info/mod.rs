@@ -328,7 +328,8 @@ fn optimized_code_shows_true_frames_and_no_wrong_value() {
                 let line =
                     stop.iter().find(|line| line.starts_with(name)).unwrap_or_else(|| panic!("{name}: {stop:#?}"));
                 assert!(is_right_or_missing(line, expected), "{compiler} {level}: {line}, not {expected}: {stop:#?}");
-                (shown, all) = (shown + usize::from(line == expected), all + 1);
+                shown += usize::from(line == expected);
+                all += 1;
             }
         }
         println!("{compiler} {level}: {shown} of {all} variables");
