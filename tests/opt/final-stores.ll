@@ -59,3 +59,21 @@ right:
 join:
   ret void
 }
+
+; CHECK: @both_edges_come_to_lead_to_one_arm
+; CHECK: store i32 1
+; CHECK-NOT: store
+define void @both_edges_come_to_lead_to_one_arm(ptr %p, i1 %c, i1 %d) {
+  br i1 %d, label %head, label %join
+head:
+  br i1 %c, label %left, label %right
+left:
+  br label %arm
+right:
+  br label %arm
+arm:
+  store i32 1, ptr %p
+  br label %join
+join:
+  ret void
+}

@@ -84,6 +84,8 @@ pub fn optimize(source: &mut Source, job: &Job, listener: &mut dyn FnMut(Functio
 
 /// The optimizer trusts its input, so before an error is called a bug, the verifier has its say.
 fn second_opinion(source: &Source, error: Error) -> Error {
+    // The passes have changed the module, to which the input's bodies no longer fit.
+    let Ok(source) = Source::read(source.input) else { return error };
     let module = source.module();
     let Some(id) = error.function().and_then(|name| module.find_global(name.as_bytes())) else { return error };
     let verdict = guarded(|| {

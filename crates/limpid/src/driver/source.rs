@@ -13,6 +13,8 @@ use crate::Error;
 pub type Decoder<'a> = Box<dyn BodyDecoder<Error = limpid_reader::Error> + 'a>;
 
 pub struct Source<'a> {
+    /// The bitcode or text of the module.
+    pub(super) input: &'a [u8],
     pub(super) parsed: Parsed<'a>,
     /// Whether the bodies are still those of a text, which its reader verifies.
     pub(super) is_text: bool,
@@ -38,7 +40,14 @@ impl<'a> Source<'a> {
         let parsed = guarded(|| read(input).map_err(Error::reading))?;
         let mut timings = Timings::default();
         timings.add("read module", start.elapsed());
-        Ok(Self { parsed, is_text: !Self::is_bitcode(input), machine_ir, timings, statistics: Statistics::default() })
+        Ok(Self {
+            input,
+            parsed,
+            is_text: !Self::is_bitcode(input),
+            machine_ir,
+            timings,
+            statistics: Statistics::default(),
+        })
     }
 
     /// Quicker than [`Self::read`], since it copies no names.

@@ -56,6 +56,7 @@ pub(super) fn convert_to_selects(body: &mut Body<'_>, block: Block) -> bool {
     let Some((condition, if_true, if_false)) = body.conditional_branch(block) else { return false };
     // For each side, the block from which it enters the join.
     let (join, sides) = match (arm_target(body, if_true), arm_target(body, if_false)) {
+        _ if if_true == if_false => return false,
         (Some(first), Some(second)) if first == second => (first, [if_true, if_false]),
         (Some(join), _) if join == if_false => (join, [if_true, block]),
         (_, Some(join)) if join == if_true => (join, [block, if_false]),
