@@ -101,6 +101,9 @@ pub(super) fn assume(site: &mut Site<'_, '_>) -> Option<Value> {
 /// `lower-constant-intrinsics`: once nothing more will be inlined, what is still unknown stays so.
 pub fn lower(body: &mut Body<'_>, _: &mut Context<'_>) -> bool {
     use Intrinsic::*;
+    if !body.has_any(Opcode::Call) {
+        return false;
+    }
     let mut changed = false;
     for inst in (0..body.inst_limit() as u32).map(Inst) {
         let is_hint = matches!(body.intrinsic(inst), Some(Assume | IsConstant | ObjectSize));

@@ -15,6 +15,9 @@ const BUDGET: i32 = 320;
 const QUERY: i32 = 5;
 
 pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
+    if !body.has_any(Opcode::Store) && !body.has_any(Opcode::Call) {
+        return false;
+    }
     // The neighbourhoods of later writes. A write to lasting memory elsewhere need not look at all.
     let mut overwritten = FxHashSet::default();
     let mut count = 0;

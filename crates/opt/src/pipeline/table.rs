@@ -110,9 +110,9 @@ pub(super) fn standard(level: Level) -> String {
     let values = format!("jump-threading,gvn,{tidy}");
     #[rustfmt::skip]
     let thorough = join(&[
-        ("memcpyopt,sroa,instcombine,simplifycfg,tailcallelim", 1),
+        ("memcpyopt,sroa,tailcallelim", 1),
         ("licm,loop-rotate,licm,simple-loop-unswitch,instcombine", 1),
-        ("indvars,simple-loop-unswitch,loop-idiom,loop-deletion,loop-unroll-full,simplifycfg,sroa,instcombine", 1),
+        ("indvars,simple-loop-unswitch,loop-idiom,loop-deletion,loop-unroll-full,sroa", 1),
         ("gvn", 2),
         ("instcombine,jump-threading,memcpyopt,dse,licm,loop-deletion", 1),
         ("adce,instcombine,simplifycfg", 1),

@@ -62,7 +62,10 @@ impl<'p> Worker<'p> {
         self.cx.observer.interest.topics = self.cx.options.topics_for(self.body.module.name(stored.function.id));
         let attrs = self.body.module.attributes.list(stored.attrs).function();
         let is_optnone = attrs.has(AttrKind::OptimizeNone);
-        let is_required = |pass: &Pass| pass.name() == "always-inline" || (pass.name() == "inline" && is_optnone);
+        let is_required = |pass: &Pass| {
+            matches!(pass.kind, Kind::BottomUp(_))
+                && (pass.name() == "always-inline" || (pass.name() == "inline" && is_optnone))
+        };
         let has_work = steps.iter().any(|step| !is_required(step.pass) && !is_optnone)
             || (steps.iter().any(|step| is_required(step.pass)) && self.meets_always_inline(stored));
         if !has_work || attrs.has(AttrKind::Naked) || !(stored.is_canonical || body::can_load(&stored.function)) {

@@ -110,6 +110,9 @@ fn recursion(body: &Body<'_>, block: Block) -> Option<Recursion> {
 }
 
 pub fn eliminate_recursion(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
+    if !body.has_any(Opcode::Call) {
+        return false;
+    }
     let mut found: SmallVec<[Recursion; 2]> = body.blocks().filter_map(|block| recursion(body, block)).collect();
     let special =
         AttrKind::ByVal.bit() | AttrKind::InAlloca.bit() | AttrKind::Preallocated.bit() | AttrKind::SwiftError.bit();

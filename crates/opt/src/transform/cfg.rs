@@ -84,6 +84,9 @@ pub fn merge_successor(body: &mut Body<'_>, block: Block) -> bool {
 /// Erases the blocks that the entry does not reach, and leaves the order up to date. Returns whether there were any.
 pub fn remove_unreachable(body: &mut Body<'_>, flow: &mut Flow) -> bool {
     flow.update_order(body);
+    if flow.rpo().len() == body.properties().blocks {
+        return false;
+    }
     let is_stub = |block| {
         let first = body.first(block);
         body.is_address_taken(block) && body[first].opcode == Opcode::Unreachable

@@ -176,7 +176,6 @@ impl Walker<'_, '_, '_> {
 
     /// Puts in place of an operand the one value that it can have here.
     fn substitute(&mut self, inst: Inst, index: usize) {
-        self.choose_arm(inst, index);
         let operand = self.body.operand(inst, index);
         let Some(number) = operand.as_inst().and_then(|def| self.facts.known(def)?.as_single()) else { return };
         let constant = match self.body.ty(operand) {
@@ -196,8 +195,14 @@ impl Walker<'_, '_, '_> {
                 .body
                 .previous(inst)
                 .is_some_and(|it| self.body.effects(it).contains(crate::analysis::Effects::PINNED));
-        if !is_must_tail_result {
-            (0..self.body.operands(inst).len()).for_each(|index| self.substitute(inst, index));
+        for index in 0..if is_must_tail_result { 0 } else { data.operands.len as usize } {
+            let Some(def) = self.body.operand(inst, index).as_inst() else { continue };
+            if self.body[def].opcode == Opcode::Select {
+                self.choose_arm(inst, index);
+            } else if self.facts.known(def).is_none() {
+                continue;
+            }
+            self.substitute(inst, index);
         }
         let body = &mut *self.body;
         if let Some(value) = rewrite::equal_operand(body, &self.facts, inst) {
