@@ -28,9 +28,11 @@
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+// For the C API, which is a crate of its own.
+#[doc(hidden)]
+pub mod driver;
 pub mod properties;
 
-mod driver;
 mod error;
 mod flags;
 mod options;

@@ -13,7 +13,6 @@ use super::{Job, Listener, Source, codegen_error, target};
 use crate::{Error, Format};
 
 /// What was recorded while one function compiled.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the commands listen"))]
 pub struct FunctionReport<'a> {
     pub id: GlobalId,
     pub name: &'a str,

@@ -4,10 +4,10 @@
 //! names the function.
 
 mod addressing;
-#[cfg(feature = "cli")]
 mod demand_list;
 mod demands;
 mod diagnostics;
+mod in_memory;
 pub mod inspect;
 mod job;
 mod machine_ir;
@@ -29,18 +29,13 @@ use limpid_observe::{Statistics, Timings};
 use limpid_platform::Arch;
 use limpid_target::{AsmSyntax, Options};
 
-#[cfg(feature = "cli")]
 pub use demand_list::list_demands;
 pub use diagnostics::WarningKind;
-#[cfg(feature = "cli")]
-pub use job::Watch;
-pub use job::{CodeModel, Job};
+pub use job::{CodeModel, Job, Watch};
 pub use merge::FunctionReport;
 pub use optimize::{Optimizer, optimize};
 pub use source::Source;
-pub use target::pass_names;
-#[cfg(feature = "cli")]
-pub use target::platform;
+pub use target::{pass_names, platform};
 
 use crate::{Error, ErrorKind, Format};
 use diagnostics::Diagnostic;
@@ -52,19 +47,15 @@ pub type Listener<'a> = &'a mut (dyn FnMut(FunctionReport) + Send);
 /// A module that is compiled, and not yet written.
 pub struct Compiled<'m> {
     pub image: Image<'m>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the commands write a second file"))]
     dwo: Option<Image<'m>>,
     /// What is written in place of `image`, if the compilation stopped early.
     machine_ir: Option<String>,
     pub statistics: Statistics,
-    #[cfg(feature = "cli")]
     pub timings: Timings,
     pub warnings: Vec<String>,
     /// A line for each function, if the job asks for them.
-    #[cfg(feature = "cli")]
     pub stack_usage: String,
     /// Whether assembly included a file, so that the module alone does not decide the output.
-    #[cfg(feature = "cli")]
     pub reads_files: bool,
     /// The job's options, with what the module adds to them.
     pub options: Options,
@@ -107,9 +98,7 @@ fn compile_unguarded<'m>(
     diagnostics.append(&mut merger.diagnostics);
     let totals = totals?;
     demands::check_callees(module)?;
-    #[cfg(feature = "cli")]
     let stack_usage = merger.stack_usage.take().unwrap_or_default();
-    #[cfg(feature = "cli")]
     let reads_files = merger.reads_files;
     let machine_ir = merger.machine_ir.take();
     let (mut image, dwo, mut statistics) = match machine_ir {
@@ -127,12 +116,9 @@ fn compile_unguarded<'m>(
         dwo,
         machine_ir,
         statistics,
-        #[cfg(feature = "cli")]
         timings,
         warnings: Vec::new(),
-        #[cfg(feature = "cli")]
         stack_usage,
-        #[cfg(feature = "cli")]
         reads_files,
         options,
         format: job.format,
@@ -141,7 +127,6 @@ fn compile_unguarded<'m>(
 }
 
 /// Compiles some functions for their reports alone.
-#[cfg(feature = "cli")]
 pub fn trace(source: &Source, job: &Job, functions: &[GlobalId], listener: Listener) -> Result<(), Error> {
     guarded(|| {
         let options = target::resolve(job, source.module(), &mut Vec::new())?;
@@ -177,7 +162,6 @@ impl Compiled<'_> {
     }
 
     /// Writes the `.dwo` file. As with `llc`, a module without debug info gets an empty one.
-    #[cfg(feature = "cli")]
     pub fn write_dwo(&mut self, out: &mut dyn Destination) -> Result<(), Error> {
         let dwo = self.dwo.get_or_insert_with(|| Image::empty(self.options.platform));
         guarded(|| dwo.write_object(self.debug_compression, out).map_err(|error| Error::io("write the output", &error)))

@@ -2,18 +2,19 @@
 
 use std::time::Instant;
 
-use limpid_ir::{BodyDecoder, Detail, GlobalId, Module};
+use limpid_ir::{BodyDecoder, Detail, Function, GlobalId, Module};
 use limpid_machine::text::MirFile;
 use limpid_observe::{Statistics, Timings};
 use limpid_reader::Parsed;
 
 use super::guarded;
+use super::in_memory::InMemory;
 use crate::Error;
 
 pub type Decoder<'a> = Box<dyn BodyDecoder<Error = limpid_reader::Error> + 'a>;
 
 pub struct Source<'a> {
-    /// The bitcode or text of the module.
+    /// The bitcode or text of the module, or nothing if it was built in memory.
     pub(super) input: &'a [u8],
     pub(super) parsed: Parsed<'a>,
     /// Whether the bodies are still those of a text, which its reader verifies.
@@ -50,8 +51,20 @@ impl<'a> Source<'a> {
         })
     }
 
+    /// A module that was built in memory and finished, with a body for each of its definitions, in any order.
+    /// Like bitcode, it is trusted unless the job asks for the verifier.
+    pub fn from_memory(module: Module, functions: Vec<Function>) -> Source<'static> {
+        Source {
+            input: &[],
+            parsed: Parsed { module, bodies: Box::new(InMemory::new(functions)) },
+            is_text: false,
+            machine_ir: None,
+            timings: Timings::default(),
+            statistics: Statistics::default(),
+        }
+    }
+
     /// Quicker than [`Self::read`], since it copies no names.
-    #[cfg(feature = "cli")]
     pub fn read_lasting(input: &'static [u8]) -> Result<Source<'static>, Error> {
         Source::read_with(input, limpid_reader::read_lasting)
     }
@@ -61,7 +74,6 @@ impl<'a> Source<'a> {
         bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
     }
 
-    #[cfg(feature = "cli")]
     pub fn parsed(&self) -> &Parsed<'a> {
         &self.parsed
     }
