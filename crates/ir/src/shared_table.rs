@@ -16,6 +16,10 @@ impl<T> Default for SharedTable<T> {
 }
 
 impl<T> SharedTable<T> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        SharedTable { early: Vec::with_capacity(capacity), late: boxcar::Vec::new() }
+    }
+
     /// Appends through a shared reference. Reading such an entry is slower until the next [`settle`](Self::settle).
     pub fn push_shared(&self, item: T) -> u32 {
         (self.early.len() + self.late.push(item)) as u32

@@ -180,14 +180,16 @@ struct Interner<T> {
 impl<T: Clone + Default + Eq + Hash> Default for Interner<T> {
     fn default() -> Self {
         let mut interner = Interner { table: SharedTable::default(), indices: Mutex::default() };
-        interner.intern(T::default());
-        interner.table.settle();
+        interner.table.push(T::default());
         interner
     }
 }
 
 impl<T: Clone + Eq + Hash> Interner<T> {
     fn intern(&self, item: T) -> u32 {
+        if item == *self.table.get(0) {
+            return 0;
+        }
         let mut indices = self.indices.lock().unwrap_or_else(PoisonError::into_inner);
         *indices.entry(item).or_insert_with_key(|item| self.table.push_shared(item.clone()))
     }

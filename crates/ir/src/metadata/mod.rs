@@ -38,9 +38,13 @@ pub mod kinds {
     pub const ASSIGN_ID: u32 = 23;
     pub const NOUNDEF: u32 = 24;
 
-    pub(super) const NAMES: &str = "dbg tbaa prof fpmath range tbaa.struct invariant.load alias.scope noalias \
-        nontemporal llvm.mem.parallel_loop_access nonnull dereferenceable dereferenceable_or_null make.implicit \
-        unpredictable invariant.group align llvm.loop type section_prefix absolute_symbol associated DIAssignID noundef";
+    #[rustfmt::skip]
+    pub(super) const NAMES: [&str; 25] = [
+        "dbg", "tbaa", "prof", "fpmath", "range", "tbaa.struct", "invariant.load", "alias.scope", "noalias",
+        "nontemporal", "llvm.mem.parallel_loop_access", "nonnull", "dereferenceable", "dereferenceable_or_null",
+        "make.implicit", "unpredictable", "invariant.group", "align", "llvm.loop", "type", "section_prefix",
+        "absolute_symbol", "associated", "DIAssignID", "noundef",
+    ];
 }
 
 /// One operand of a node.
@@ -121,7 +125,7 @@ pub struct NamedMetadata {
     pub nodes: Vec<Md>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Metadata {
     /// In file order.
     pub named: Vec<NamedMetadata>,
@@ -132,6 +136,7 @@ pub struct Metadata {
     wide: SharedTable<u64>,
     late: boxcar::Vec<LateNode>,
     late_ids: Mutex<FxHashMap<LateKey, Md>>,
+    /// The kinds of attachment past [`kinds`].
     kind_names: SharedTable<Box<[u8]>>,
     kind_ids: Mutex<FxHashMap<Box<[u8]>, u32>>,
 }
@@ -143,17 +148,6 @@ const LATE: u32 = 1 << 29;
 const TAG_INT: u32 = 1;
 const TAG_NODE: u32 = 2;
 const TAG_WIDE: u32 = 3;
-
-impl Default for Metadata {
-    fn default() -> Metadata {
-        let (named, entries, words, text, wide, late, late_ids, kind_names, kind_ids) = Default::default();
-        let metadata = Metadata { named, entries, words, text, wide, late, late_ids, kind_names, kind_ids };
-        for name in kinds::NAMES.split(' ') {
-            metadata.kind(name.as_bytes());
-        }
-        metadata
-    }
-}
 
 impl Metadata {
     /// The node `id`. One that was never added reads as [`NodeKind::Undefined`].
@@ -331,16 +325,22 @@ impl Metadata {
 
     /// The number of the kind of attachment with this name. Past [`kinds`], it depends on thread timing.
     pub fn kind(&self, name: &[u8]) -> u32 {
+        if let Some(id) = kinds::NAMES.iter().position(|fixed| fixed.as_bytes() == name) {
+            return id as u32;
+        }
         let mut ids = self.kind_ids.lock().unwrap_or_else(PoisonError::into_inner);
         ids.get(name).copied().unwrap_or_else(|| {
-            let id = self.kind_names.push_shared(name.into());
+            let id = kinds::NAMES.len() as u32 + self.kind_names.push_shared(name.into());
             ids.insert(name.into(), id);
             id
         })
     }
 
     pub fn kind_name(&self, kind: u32) -> &[u8] {
-        self.kind_names.get(kind)
+        match kinds::NAMES.get(kind as usize) {
+            Some(name) => name.as_bytes(),
+            None => self.kind_names.get(kind - kinds::NAMES.len() as u32),
+        }
     }
 
     /// The nodes of the named metadata `!name`.

@@ -41,7 +41,8 @@ impl Writer {
         }
     }
 
-    fn attribute_number(&mut self, kind: AttrKind, value: u64) {
+    /// What follows the keyword of an attribute that holds a number.
+    pub fn attribute_number(&mut self, kind: AttrKind, value: u64) {
         let (high, low) = (value >> 32, value as u32);
         match kind {
             AttrKind::Alignment => put!(self, " {value}"),
@@ -64,7 +65,7 @@ impl Writer {
         }
     }
 
-    fn ranges(&mut self, kind: AttrKind, bits: u32, words: &[u64]) {
+    pub fn ranges(&mut self, kind: AttrKind, bits: u32, words: &[u64]) {
         let (is_list, bound) = (kind != AttrKind::Range, bits.div_ceil(64) as usize);
         if is_list {
             self.put("(")

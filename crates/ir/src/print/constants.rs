@@ -169,7 +169,7 @@ impl Writer {
         chunks.iter().rev().for_each(|chunk| put!(self, "{chunk:019}"));
     }
 
-    fn float(&mut self, kind: Option<FloatKind>, bits: u128) {
+    pub fn float(&mut self, kind: Option<FloatKind>, bits: u128) {
         let (low, high) = (bits as u64, (bits >> 64) as u64);
         match kind {
             Some(FloatKind::Half) => put!(self, "0xH{low:04X}"),

@@ -22,9 +22,11 @@ pub mod words;
 mod writer;
 
 pub use module::ModulePrinter;
+pub use types::float_name;
+pub use writer::Writer;
 
 use crate::{Block, BodyDecoder, Const, Constants, Function, Inst, Module, Scope, Type, Types, Value};
-use writer::{Printer, Slots, Writer};
+use writer::{Printer, Slots};
 
 /// A whole module. `decoder` should decode [`Detail::ALL`](crate::Detail::ALL).
 pub fn module<E>(module: &Module, decoder: &mut dyn BodyDecoder<Error = E>) -> Result<String, E> {

@@ -89,7 +89,7 @@ pub(super) fn struct_brackets(structure: &StructType) -> (&'static str, &'static
     }
 }
 
-fn float_name(kind: FloatKind) -> &'static str {
+pub fn float_name(kind: FloatKind) -> &'static str {
     match kind {
         FloatKind::Half => "half",
         FloatKind::BFloat => "bfloat",

@@ -27,18 +27,19 @@ impl<T: Copy + Eq + Hash> Numbering<T> {
     }
 }
 
+/// Text, with the spellings that need no module. The C API's printer shares those.
 #[derive(Default)]
-pub(super) struct Writer {
+pub struct Writer {
     pub out: String,
     /// Whether the text is a whole module, which defines what it numbers. If not, it is a piece for people to read.
-    pub is_module: bool,
-    pub named_structs: Numbering<Type>,
-    pub numbered_structs: Numbering<Type>,
-    pub numbered_globals: Numbering<GlobalId>,
-    pub groups: Numbering<AttrSetId>,
-    pub nodes: Numbering<Md>,
+    pub(super) is_module: bool,
+    pub(super) named_structs: Numbering<Type>,
+    pub(super) numbered_structs: Numbering<Type>,
+    pub(super) numbered_globals: Numbering<GlobalId>,
+    pub(super) groups: Numbering<AttrSetId>,
+    pub(super) nodes: Numbering<Md>,
     /// Where in `out` a label of another function belongs, which is not known until that has been printed.
-    pub missing_labels: Vec<(usize, GlobalId, Block)>,
+    pub(super) missing_labels: Vec<(usize, GlobalId, Block)>,
 }
 
 impl Writer {

@@ -98,9 +98,8 @@ macro_rules! primitive_types {
         impl Type {
             $(pub const $name: Type = Type($index);)*
         }
-        fn primitive_kinds() -> impl Iterator<Item = TypeKind> {
-            [$($kind),*].into_iter()
-        }
+        /// These are never hashed, so that an empty module is cheap to make.
+        static PRIMITIVE_KINDS: &[TypeKind] = &[$($kind),*];
     };
 }
 
@@ -137,15 +136,15 @@ pub struct Types {
 impl Default for Types {
     fn default() -> Types {
         let mut types = Types {
-            table: SharedTable::default(),
+            table: SharedTable::with_capacity(PRIMITIVE_KINDS.len() + 8),
             interned: Mutex::default(),
             has_address_spaces: false.into(),
             data_layout: DataLayout::default(),
         };
-        for kind in primitive_kinds() {
-            types.intern(kind).expect("primitive types are valid");
+        for kind in PRIMITIVE_KINDS {
+            let data = layout::lay_out(&types, kind.clone(), 0).expect("primitive types are valid");
+            types.table.push(data);
         }
-        types.settle();
         types
     }
 }
@@ -166,6 +165,9 @@ impl Types {
     pub fn intern(&self, kind: TypeKind) -> Result<Type, Invalid> {
         if matches!(&kind, TypeKind::Struct(StructType { name: Some(_), .. })) {
             return self.add(kind);
+        }
+        if let Some(index) = PRIMITIVE_KINDS.iter().position(|primitive| *primitive == kind) {
+            return Ok(Type(index as u32));
         }
         let mut interned = self.interned.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&ty) = interned.get(&kind) {
