@@ -38,6 +38,29 @@ bitflags::bitflags! {
     }
 }
 
+impl InstFlags {
+    /// The flags that may follow an opcode in text.
+    pub fn allowed_on(opcode: Opcode) -> InstFlags {
+        use Opcode::*;
+        match opcode {
+            Add | Sub | Mul | Shl | Trunc => InstFlags::NUW | InstFlags::NSW,
+            UDiv | SDiv | LShr | AShr => InstFlags::EXACT,
+            Or => InstFlags::DISJOINT,
+            ZExt => InstFlags::NNEG,
+            UIToFP => InstFlags::NNEG | InstFlags::FAST,
+            ICmp => InstFlags::SAMESIGN,
+            GetElementPtr => InstFlags::INBOUNDS | InstFlags::NUSW | InstFlags::NUW,
+            FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp | FPTrunc | FPExt | SIToFP | PHI | Select | Call => {
+                InstFlags::FAST
+            }
+            Alloca => InstFlags::INALLOCA | InstFlags::SWIFTERROR,
+            Load | Store | AtomicRMW => InstFlags::VOLATILE,
+            AtomicCmpXchg => InstFlags::WEAK | InstFlags::VOLATILE,
+            _ => InstFlags::empty(),
+        }
+    }
+}
+
 /// How a load, store, atomic or fence touches memory, and how an `alloca` is aligned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {

@@ -165,3 +165,17 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<crate::ir::Error> for Error {
+    fn from(cause: crate::ir::Error) -> Self {
+        let mut error = Self::invalid(cause.message());
+        error.0.function = cause.function().map(str::to_owned);
+        error.0.instruction = cause.instruction().map(str::to_owned);
+        error.0.origin = cause.caller().map(|caller| SourceLocation {
+            file: caller.file().to_owned(),
+            line: caller.line(),
+            column: caller.column(),
+        });
+        error
+    }
+}

@@ -1,6 +1,7 @@
 //! A back end for LLVM IR: bitcode or text in, an ELF object or assembly out, with no LLVM inside.
 //!
-//! A front end prints or serializes its module, and calls [`compile`]:
+//! A front end builds its module with [`ir`] and calls [`compile_module`]. Or it prints or serializes its module, and
+//! calls [`compile`]:
 //!
 //! ```
 //! let ir = r#"
@@ -31,6 +32,7 @@ pub mod cli;
 // For the C API, which is a crate of its own.
 #[doc(hidden)]
 pub mod driver;
+pub mod ir;
 pub mod properties;
 
 mod error;
@@ -56,7 +58,15 @@ pub struct Output {
 
 /// Compiles one module, given as bitcode or as textual IR.
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
-    let mut source = driver::Source::read(input)?;
+    compile_source(driver::Source::read(input)?, options)
+}
+
+/// Compiles a module that was built with [`ir`].
+pub fn compile_module(module: ir::Module, options: &Options) -> Result<Output, Error> {
+    compile_source(driver::Source::from_builder(module)?, options)
+}
+
+fn compile_source(mut source: driver::Source<'_>, options: &Options) -> Result<Output, Error> {
     driver::optimize(&mut source, &options.job, &mut drop)?;
     let mut compiled = driver::compile(&source, &options.job, &mut |_| {})?;
     let rows = compiled.statistics.rows().into_iter();

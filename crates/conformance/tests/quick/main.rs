@@ -3,6 +3,7 @@
 mod abi;
 mod assembler;
 mod bitcode_writer;
+mod builder;
 mod builds;
 mod cargo;
 mod debug_info;

@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::Checked;
 use super::operations::{is_int, shape};
+use super::overloads::mangled;
 use super::signatures::{self, Form};
 use crate::intrinsic::{Listed, listed};
 use crate::{
     AttrKind, Call, Constant, FloatPredicate, FunctionType, GlobalId, Intrinsic, Invalid, Module, Opcode, Scope, Type,
-    Types, Value, print,
+    Types, Value,
 };
 
 const ROUNDINGS: [&str; 6] = ["dynamic", "tonearest", "downward", "upward", "towardzero", "tonearestaway"];
@@ -53,17 +54,8 @@ pub fn corrected_name(module: &Module, id: GlobalId) -> Option<Vec<u8>> {
     (written != wanted).then(|| [&name[..name.len() - row.suffix.len()], wanted.as_bytes()].concat())
 }
 
-fn mangled(types: &Types, ty: Type) -> String {
-    match (shape(types, ty), types.float_kind(ty)) {
-        (Some((len, _)), _) => format!("v{len}{}", mangled(types, types.scalar(ty))),
-        _ if ty == Type::BFLOAT => "bf16".to_owned(),
-        (_, Some(kind)) => format!("f{}", kind.bits()),
-        _ => print::ty(types, ty),
-    }
-}
-
 /// What signatures cannot say of widths and lengths. `function` fits its signature.
-fn has_sound_sizes(types: &Types, intrinsic: Intrinsic, stem: &str, function: &FunctionType) -> bool {
+pub(super) fn has_sound_sizes(types: &Types, intrinsic: Intrinsic, stem: &str, function: &FunctionType) -> bool {
     use Intrinsic::*;
     let (result, params) = (function.result, &function.params);
     let bits = |ty| types.bits(types.scalar(ty));

@@ -22,6 +22,7 @@ mod intrinsics;
 mod layout;
 mod metadata;
 mod operations;
+mod overloads;
 mod signatures;
 mod tbaa;
 
@@ -32,6 +33,7 @@ pub use intrinsics::{corrected_name, mistyped};
 pub use layout::data_layout;
 pub use metadata::named_metadata;
 pub use operations::expression;
+pub use overloads::{Overload, mangled, overload};
 
 use crate::Invalid;
 

@@ -116,6 +116,12 @@ pub(super) fn portable(intrinsic: Intrinsic) -> Option<&'static str> {
     })
 }
 
+/// Whether the caller chooses the type of a word, which is no pointer.
+pub(super) fn is_open(word: &str) -> bool {
+    let word = word.trim_start_matches('{').split([',', '~']).next();
+    matches!(word, Some("i" | "f" | "int" | "float" | "vec" | "any"))
+}
+
 /// A function's type beside one form of a signature.
 pub(super) struct Form<'a> {
     types: &'a Types,
@@ -140,14 +146,10 @@ impl<'a> Form<'a> {
 
     /// The types that the name of a target's intrinsic ends with, other than pointers.
     pub fn overloaded(&self) -> impl Iterator<Item = Type> {
-        let is_open = |word: &str| {
-            let word = word.trim_start_matches('{').split([',', '~']).next();
-            matches!(word, Some("i" | "f" | "int" | "float" | "vec" | "any"))
-        };
         self.words().enumerate().filter(move |(_, word)| is_open(word)).map(|(position, _)| self.at(position))
     }
 
-    fn words(&self) -> impl Iterator<Item = &'static str> + use<> {
+    pub fn words(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.text.split(' ').filter(|&word| word != "...")
     }
 
@@ -156,7 +158,7 @@ impl<'a> Form<'a> {
     }
 
     /// The type of word `position`.
-    fn at(&self, position: usize) -> Type {
+    pub fn at(&self, position: usize) -> Type {
         match position.checked_sub(1) {
             Some(index) => self.function.params[index],
             None if self.text.starts_with('{') => {

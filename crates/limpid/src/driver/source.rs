@@ -64,6 +64,12 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// What the builder has made, and verified.
+    pub fn from_builder(module: crate::ir::Module) -> Result<Source<'static>, Error> {
+        let (module, functions) = limpid_builder::into_parts(module)?;
+        Ok(Source::from_memory(module, functions))
+    }
+
     /// Quicker than [`Self::read`], since it copies no names.
     pub fn read_lasting(input: &'static [u8]) -> Result<Source<'static>, Error> {
         Source::read_with(input, limpid_reader::read_lasting)

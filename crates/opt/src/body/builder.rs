@@ -1,9 +1,10 @@
 //! Adds instructions at one place and with one source location. An instruction that [`simplify`] finds equal to a
 //! constant or to an existing value is not made.
 
+use limpid_ir::verify::mangled;
 use limpid_ir::{
-    Access, Align, AttrListId, Block, CallingConv, FloatKind, GlobalId, Inst, InstData, InstFlags, IntPredicate,
-    Intrinsic, Opcode, Type, TypeKind, Types, Value,
+    Access, Align, AttrListId, Block, CallingConv, GlobalId, Inst, InstData, InstFlags, IntPredicate, Intrinsic,
+    Opcode, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -261,19 +262,5 @@ impl Builder<'_, '_> {
         let attrs = self.body.program.alignment_attrs(first, second);
         self.body.update(call, |data| data.with_call(data.source_type, data.calling_conv, attrs));
         call
-    }
-}
-
-/// A type as the names of intrinsics spell it.
-fn mangled(types: &Types, ty: Type) -> String {
-    match *types.kind(ty) {
-        TypeKind::Vector { element, len, scalable } => {
-            format!("{}v{len}{}", if scalable { "nx" } else { "" }, mangled(types, element))
-        }
-        TypeKind::Pointer { address_space } => format!("p{address_space}"),
-        TypeKind::Float(FloatKind::BFloat) => "bf16".to_owned(),
-        TypeKind::Float(FloatKind::PpcFp128) => "ppcf128".to_owned(),
-        TypeKind::Float(kind) => format!("f{}", kind.bits()),
-        _ => limpid_ir::print::ty(types, ty),
     }
 }

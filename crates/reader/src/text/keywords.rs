@@ -18,33 +18,12 @@ macro_rules! define_lookup {
 
 limpid_ir::for_each_opcode!(define_lookup);
 
-/// The flags that may follow an opcode.
-fn allowed_flags(opcode: Opcode) -> InstFlags {
-    use Opcode::*;
-    match opcode {
-        Add | Sub | Mul | Shl | Trunc => InstFlags::NUW | InstFlags::NSW,
-        UDiv | SDiv | LShr | AShr => InstFlags::EXACT,
-        Or => InstFlags::DISJOINT,
-        ZExt => InstFlags::NNEG,
-        UIToFP => InstFlags::NNEG | InstFlags::FAST,
-        ICmp => InstFlags::SAMESIGN,
-        GetElementPtr => InstFlags::INBOUNDS | InstFlags::NUSW | InstFlags::NUW,
-        FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp | FPTrunc | FPExt | SIToFP | PHI | Select | Call => {
-            InstFlags::FAST
-        }
-        Alloca => InstFlags::INALLOCA | InstFlags::SWIFTERROR,
-        Load | Store | AtomicRMW => InstFlags::VOLATILE,
-        AtomicCmpXchg => InstFlags::WEAK | InstFlags::VOLATILE,
-        _ => InstFlags::empty(),
-    }
-}
-
 impl Parser<'_> {
     #[inline]
     pub fn flags(&mut self, opcode: Opcode) -> Result<InstFlags> {
         let mut flags = InstFlags::empty();
         while let Some(flag) = words::flag(self.token.word()) {
-            if !allowed_flags(opcode).contains(flag) {
+            if !InstFlags::allowed_on(opcode).contains(flag) {
                 return Err(fault(self.token.offset, format!("'{}' does not take this flag", opcode.spelling())));
             }
             let may_repeat = opcode == Opcode::GetElementPtr || InstFlags::FAST.contains(flag);
