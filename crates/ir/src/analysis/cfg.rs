@@ -1,4 +1,4 @@
-//! The control-flow graph: successors, predecessors and depth-first orders.
+//! The control-flow graph: successors, predecessors and the reverse postorder.
 //!
 //! Edges keep their repeats, and edges from unreachable nodes count as predecessors.
 
@@ -11,12 +11,9 @@ pub struct Cfg {
     predecessors: Lists,
     reverse_postorder: Vec<u32>,
     rpo_index: Vec<u32>,
-    /// The reachable nodes in depth-first preorder.
-    pub(super) preorder: Vec<u32>,
-    pub(super) preorder_index: Vec<u32>,
-    /// By preorder index: the preorder index of the parent in the depth-first tree.
-    pub(super) dfs_parent: Vec<u32>,
     has_cycles: bool,
+    /// By node: whether a retreating edge leads to it.
+    starts_cycle: Vec<bool>,
     /// Each node on the search's path, and where it is in the list of all successors.
     stack: Vec<(u32, u32)>,
 }
@@ -31,17 +28,16 @@ impl Cfg {
             successors(node, &mut self.successors.items);
             self.successors.starts.push(self.successors.items.len() as u32);
         }
-        self.derive_predecessors_and_orders(len);
+        self.derive_predecessors_and_order(len);
     }
 
-    fn derive_predecessors_and_orders(&mut self, len: usize) {
+    fn derive_predecessors_and_order(&mut self, len: usize) {
         self.predecessors.invert(&self.successors);
         reset(&mut self.rpo_index, len, NONE);
-        reset(&mut self.preorder_index, len, NONE);
         self.reverse_postorder.clear();
-        self.preorder.clear();
-        self.dfs_parent.clear();
         self.has_cycles = false;
+        self.starts_cycle.clear();
+        self.starts_cycle.resize(len, false);
         if len > 0 {
             self.search();
         }
@@ -51,17 +47,17 @@ impl Cfg {
         }
     }
 
-    /// Lists the nodes in preorder and in postorder. Meanwhile `rpo_index` only tells which are finished.
+    /// Lists the nodes in postorder. Meanwhile `rpo_index` only tells how far each has come.
     fn search(&mut self) {
+        const ON_PATH: u32 = 0;
+        const FINISHED: u32 = 1;
         let (starts, targets) = (&self.successors.starts[..], &self.successors.items[..]);
-        let (numbers, finished) = (&mut self.preorder_index[..], &mut self.rpo_index[..]);
+        let states = &mut self.rpo_index[..];
         let (mut node, mut edge) = (0, 0);
-        numbers[0] = 0;
-        self.preorder.push(0);
-        self.dfs_parent.push(0);
+        states[0] = ON_PATH;
         loop {
             if edge == starts[node as usize + 1] {
-                finished[node as usize] = 0;
+                states[node as usize] = FINISHED;
                 self.reverse_postorder.push(node);
                 let Some(above) = self.stack.pop() else { return };
                 (node, edge) = above;
@@ -69,15 +65,14 @@ impl Cfg {
             }
             let next = targets[edge as usize];
             edge += 1;
-            if numbers[next as usize] == NONE {
-                numbers[next as usize] = self.preorder.len() as u32;
-                self.preorder.push(next);
-                self.dfs_parent.push(numbers[node as usize]);
+            let state = &mut states[next as usize];
+            self.has_cycles |= *state == ON_PATH;
+            self.starts_cycle[next as usize] |= *state == ON_PATH;
+            if *state == NONE {
+                *state = ON_PATH;
                 self.stack.push((node, edge));
                 node = next;
                 edge = starts[next as usize];
-            } else {
-                self.has_cycles |= finished[next as usize] == NONE;
             }
         }
     }
@@ -88,10 +83,22 @@ impl Cfg {
         self.has_cycles
     }
 
+    /// Whether a retreating edge leads to `node`.
+    #[inline]
+    pub fn starts_cycle(&self, node: u32) -> bool {
+        self.starts_cycle[node as usize]
+    }
+
     /// The number of nodes, reachable or not.
     #[inline]
     pub fn len(&self) -> usize {
         self.rpo_index.len()
+    }
+
+    /// The number of edges, reachable or not.
+    #[inline]
+    pub fn edge_count(&self) -> usize {
+        self.successors.items.len()
     }
 
     /// Whether there are no nodes.

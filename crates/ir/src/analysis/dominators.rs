@@ -1,72 +1,140 @@
-//! The dominator tree, by Lengauer and Tarjan's algorithm with path compression.
+//! The dominator tree. It is numbered in preorder, so a dominance query takes constant time.
 //!
-//! The tree is numbered in preorder, so a dominance query takes constant time.
+//! In a reducible graph, a node's immediate dominator is the common dominator of its forward predecessors, so one pass
+//! in reverse postorder finds them all. An irreducible graph, or one on which that pass is slow, goes to
+//! [`LengauerTarjan`].
 
-use super::{Cfg, Lists, NONE, reset, some};
+use super::lengauer_tarjan::LengauerTarjan;
+use super::{Cfg, NONE, reset, some};
+
+/// The steps up the tree that the one pass may take, for each edge.
+const STEPS_PER_EDGE: usize = 16;
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    idom: u32,
+    /// Its subtree is `preorder[first..][..size]`.
+    first: u32,
+    size: u32,
+    depth: u32,
+}
+
+const UNREACHABLE: Node = Node { idom: NONE, first: NONE, size: 1, depth: 0 };
 
 /// The dominator tree of a [`Cfg`]'s reachable nodes.
 #[derive(Clone, Debug, Default)]
 pub struct Dominators {
-    idom: Vec<u32>,
-    children: Lists,
+    nodes: Vec<Node>,
     preorder: Vec<u32>,
-    /// A node's subtree is `preorder[first[node]..][..size[node]]`.
-    first: Vec<u32>,
-    size: Vec<u32>,
-    depth: Vec<u32>,
-    search: Search,
+    retreating_edges: Vec<(u32, u32)>,
+    general: LengauerTarjan,
 }
 
 impl Dominators {
     /// Rebuilds the tree for `cfg`.
     pub fn compute(&mut self, cfg: &Cfg) {
-        self.search.run(cfg);
-        reset(&mut self.idom, cfg.len(), NONE);
-        for (&node, &idom) in cfg.preorder.iter().zip(&self.search.idom).skip(1) {
-            self.idom[node as usize] = cfg.preorder[idom as usize];
-        }
-        let order = cfg.reverse_postorder();
-        let below_entry = order.iter().skip(1).map(|&node| (self.idom[node as usize], node));
-        self.children.group(cfg.len(), below_entry.clone());
-
-        reset(&mut self.size, cfg.len(), 1);
-        for (idom, node) in below_entry.rev() {
-            self.size[idom as usize] += self.size[node as usize];
-        }
-        reset(&mut self.first, cfg.len(), NONE);
-        reset(&mut self.depth, cfg.len(), 0);
-        reset(&mut self.preorder, order.len(), 0);
-        if let Some(entry) = self.first.first_mut() {
-            *entry = 0;
-        }
-        for &node in order {
-            let mut next = self.first[node as usize] + 1;
-            for &child in self.children.get(node) {
-                self.first[child as usize] = next;
-                self.depth[child as usize] = self.depth[node as usize] + 1;
-                self.preorder[next as usize] = child;
-                next += self.size[child as usize];
+        self.clear(cfg);
+        if self.intersect_forward_edges(cfg) {
+            self.number(cfg);
+            // An edge to a node's own dominator changes nothing.
+            if self.retreating_edges.iter().all(|&(from, to)| self.dominates(to, from)) {
+                return;
             }
+        }
+        self.compute_in_general(cfg);
+    }
+
+    fn clear(&mut self, cfg: &Cfg) {
+        self.nodes.clear();
+        self.nodes.resize(cfg.len(), UNREACHABLE);
+    }
+
+    #[cold]
+    fn compute_in_general(&mut self, cfg: &Cfg) {
+        self.clear(cfg);
+        for (node, idom) in self.general.immediate_dominators(cfg) {
+            self.nodes[node as usize].idom = idom;
+        }
+        self.number(cfg);
+    }
+
+    /// Finds the dominators of the graph without its retreating edges. Returns false if it gave up.
+    fn intersect_forward_edges(&mut self, cfg: &Cfg) -> bool {
+        self.retreating_edges.clear();
+        let nodes = &mut self.nodes[..];
+        let mut steps_left = STEPS_PER_EDGE * cfg.edge_count();
+        for (index, &node) in (0..).zip(cfg.reverse_postorder()).skip(1) {
+            let mut common = NONE;
+            for &predecessor in cfg.predecessors(node) {
+                match cfg.rpo_index(predecessor) {
+                    None => continue,
+                    Some(theirs) if theirs >= index => {
+                        self.retreating_edges.push((predecessor, node));
+                        continue;
+                    }
+                    Some(_) if common == NONE => common = predecessor,
+                    Some(_) => {}
+                }
+                // Meanwhile `first` marks the nodes that are known to lie under `common`.
+                let mut other = predecessor;
+                while other != common && nodes[other as usize].first != node {
+                    let Some(left) = steps_left.checked_sub(1) else { return false };
+                    steps_left = left;
+                    let is_deeper = nodes[other as usize].depth > nodes[common as usize].depth;
+                    let climber = if is_deeper { &mut other } else { &mut common };
+                    nodes[*climber as usize].first = node;
+                    *climber = nodes[*climber as usize].idom;
+                }
+            }
+            nodes[node as usize].idom = common;
+            nodes[node as usize].depth = nodes[common as usize].depth + 1;
+        }
+        true
+    }
+
+    /// Lays the tree out in preorder, with each node's children in reverse postorder.
+    fn number(&mut self, cfg: &Cfg) {
+        let (nodes, order) = (&mut self.nodes[..], cfg.reverse_postorder());
+        reset(&mut self.preorder, order.len(), 0);
+        let Some((_, below_entry)) = order.split_first() else { return };
+        for &node in below_entry.iter().rev() {
+            let Node { idom, size, .. } = nodes[node as usize];
+            nodes[idom as usize].size += size;
+            // For now, the distance from the end of its dominator's subtree.
+            nodes[node as usize].first = nodes[idom as usize].size - 1;
+        }
+        nodes[0].first = 0;
+        for &node in below_entry {
+            let above = nodes[nodes[node as usize].idom as usize];
+            let own = &mut nodes[node as usize];
+            own.first = above.first + above.size - own.first;
+            own.depth = above.depth + 1;
+            self.preorder[own.first as usize] = node;
         }
     }
 
     /// The immediate dominator. The entry and unreachable nodes have none.
     #[inline]
     pub fn idom(&self, node: u32) -> Option<u32> {
-        some(self.idom[node as usize])
+        some(self.nodes[node as usize].idom)
     }
 
     /// Whether every path from the entry to `b` passes `a`. A node dominates itself, and every unreachable node.
     #[inline]
     pub fn dominates(&self, a: u32, b: u32) -> bool {
-        let (first, place) = (self.first[a as usize], self.first[b as usize]);
-        place == NONE || (first <= place && place - first < self.size[a as usize])
+        let (Node { first, size, .. }, place) = (self.nodes[a as usize], self.nodes[b as usize].first);
+        place == NONE || (first <= place && place - first < size)
     }
 
-    /// The nodes that `node` immediately dominates, in reverse postorder.
+    /// The nodes that a reachable node immediately dominates, in reverse postorder.
     #[inline]
-    pub fn children(&self, node: u32) -> &[u32] {
-        self.children.get(node)
+    pub fn children(&self, node: u32) -> impl Iterator<Item = u32> + Clone {
+        let Node { first, size, .. } = self.nodes[node as usize];
+        let at = move |place: u32| (place < first + size).then(|| self.preorder[place as usize]);
+        std::iter::successors(at(first + 1), move |&child| {
+            let child = self.nodes[child as usize];
+            at(child.first + child.size)
+        })
     }
 
     /// The reachable nodes, each directly followed by all that it dominates.
@@ -78,7 +146,7 @@ impl Dominators {
     /// The number of strict dominators of a reachable node.
     #[inline]
     pub fn depth(&self, node: u32) -> u32 {
-        self.depth[node as usize]
+        self.nodes[node as usize].depth
     }
 
     /// The nearest node that dominates both reachable nodes. Takes time in proportion to its distance from `a`.
@@ -87,77 +155,5 @@ impl Dominators {
             a = self.idom(a).unwrap_or(0);
         }
         a
-    }
-}
-
-/// The algorithm's tables. Nodes are named by their depth-first preorder index throughout.
-#[derive(Clone, Debug, Default)]
-struct Search {
-    idom: Vec<u32>,
-    semi: Vec<u32>,
-    ancestor: Vec<u32>,
-    /// The node of least semidominator on the compressed path to `ancestor`.
-    best: Vec<u32>,
-    /// Linked lists of the nodes that have a given semidominator.
-    bucket: Vec<u32>,
-    next_in_bucket: Vec<u32>,
-    path: Vec<u32>,
-}
-
-impl Search {
-    fn run(&mut self, cfg: &Cfg) {
-        let len = cfg.preorder.len();
-        for table in [&mut self.idom, &mut self.ancestor, &mut self.bucket, &mut self.next_in_bucket] {
-            reset(table, len, NONE);
-        }
-        for table in [&mut self.semi, &mut self.best] {
-            table.clear();
-            table.extend(0..len as u32);
-        }
-        for node in (1..len).rev() {
-            for &predecessor in cfg.predecessors(cfg.preorder[node]) {
-                if let Some(predecessor) = some(cfg.preorder_index[predecessor as usize]) {
-                    // One that comes earlier is not linked yet, and stands for itself.
-                    let best = if predecessor as usize <= node { predecessor } else { self.evaluate(predecessor) };
-                    self.semi[node] = self.semi[node].min(self.semi[best as usize]);
-                }
-            }
-            let parent = cfg.dfs_parent[node];
-            if self.semi[node] == parent {
-                self.idom[node] = parent;
-            } else {
-                self.next_in_bucket[node] = std::mem::replace(&mut self.bucket[self.semi[node] as usize], node as u32);
-            }
-            self.ancestor[node] = parent;
-            let mut waiting = std::mem::replace(&mut self.bucket[parent as usize], NONE);
-            while waiting != NONE {
-                let best = self.evaluate(waiting);
-                let deferred = self.semi[best as usize] < self.semi[waiting as usize];
-                self.idom[waiting as usize] = if deferred { best } else { parent };
-                waiting = self.next_in_bucket[waiting as usize];
-            }
-        }
-        for node in 1..len {
-            if self.idom[node] != self.semi[node] {
-                self.idom[node] = self.idom[self.idom[node] as usize];
-            }
-        }
-    }
-
-    /// The node of least semidominator between `node` and the root of its linked tree, the root excluded.
-    fn evaluate(&mut self, node: u32) -> u32 {
-        let mut at = node;
-        while some(self.ancestor[at as usize]).is_some_and(|ancestor| self.ancestor[ancestor as usize] != NONE) {
-            self.path.push(at);
-            at = self.ancestor[at as usize];
-        }
-        while let Some(below) = self.path.pop() {
-            let (below, above) = (below as usize, self.ancestor[below as usize] as usize);
-            if self.semi[self.best[above] as usize] < self.semi[self.best[below] as usize] {
-                self.best[below] = self.best[above];
-            }
-            self.ancestor[below] = self.ancestor[above];
-        }
-        self.best[node as usize]
     }
 }

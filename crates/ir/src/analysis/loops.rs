@@ -46,7 +46,7 @@ impl Loops {
     pub fn compute(&mut self, cfg: &Cfg, dominators: &Dominators) {
         self.loops.clear();
         reset(&mut self.innermost, cfg.len(), NONE);
-        for &header in cfg.reverse_postorder().iter().rev() {
+        for &header in cfg.reverse_postorder().iter().rev().filter(|&&node| cfg.starts_cycle(node)) {
             let is_latch = |&&from: &&u32| cfg.is_reachable(from) && dominators.dominates(header, from);
             self.work.extend(cfg.predecessors(header).iter().filter(is_latch));
             if !self.work.is_empty() {

@@ -6,6 +6,7 @@
 mod cfg;
 mod counting_sort;
 mod dominators;
+mod lengauer_tarjan;
 mod loops;
 #[cfg(test)]
 mod tests;
@@ -54,12 +55,5 @@ impl Lists {
                 sort.push(key, owner);
             }
         }
-    }
-
-    /// Groups `(key, item)` pairs by key, keeping their order.
-    fn group(&mut self, keys: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) {
-        let mut sort =
-            CountingSort::for_keys(&mut self.starts, &mut self.items, keys, pairs.clone().map(|(key, _)| key));
-        pairs.for_each(|(key, item)| sort.push(key, item));
     }
 }

@@ -31,6 +31,12 @@ fn dominators_and_loops_match_their_definitions() {
         let (cfg, dominators, loops) = &analyses;
         let returns = |node: u32| graph[node as usize].iter().any(|&next| reach(&graph, next, u32::MAX)[node as usize]);
         assert_eq!(cfg.has_cycles(), (0..len).any(|node| cfg.is_reachable(node) && returns(node)), "{graph:?}");
+        for node in (0..len).filter(|&node| cfg.is_reachable(node)) {
+            let children = cfg.reverse_postorder().iter().filter(|&&child| dominators.idom(child) == Some(node));
+            assert!(dominators.children(node).eq(children.copied()), "{graph:?}");
+            let strict = (0..len).filter(|&other| other != node && dominators.dominates(other, node));
+            assert_eq!(dominators.depth(node) as usize, strict.count(), "{graph:?}");
+        }
         let mut depths = vec![0; graph.len()];
         for header in 0..len {
             let without = reach(&graph, 0, header);

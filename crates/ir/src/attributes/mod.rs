@@ -49,7 +49,16 @@ impl Attr {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AttrSet {
     kinds: u128,
+    /// A [`key_bit`] for each string attribute. Most keys that are asked for are absent.
+    keys: u64,
     attrs: Box<[Attr]>,
+}
+
+/// A hash that folds to a constant for a literal key.
+#[inline(always)]
+fn key_bit(key: &[u8]) -> u64 {
+    let ends = key.first().zip(key.last()).map_or(0, |(&first, &last)| usize::from(first) * 5 + usize::from(last));
+    1 << ((key.len() * 11 + ends) % 64)
 }
 
 impl AttrSet {
@@ -90,7 +99,13 @@ impl AttrSet {
         Align::from_bytes(self.int(AttrKind::Alignment)?)
     }
 
+    #[inline]
     pub fn string(&self, key: &str) -> Option<&[u8]> {
+        if self.keys & key_bit(key.as_bytes()) == 0 { None } else { self.find_string(key) }
+    }
+
+    #[inline(never)]
+    fn find_string(&self, key: &str) -> Option<&[u8]> {
         self.attrs[self.kinds.count_ones() as usize..].iter().find_map(|attr| match attr {
             Attr::String(name, value) if **name == *key.as_bytes() => Some(&**value),
             _ => None,
@@ -98,6 +113,7 @@ impl AttrSet {
     }
 
     /// The value of a string attribute that holds a number.
+    #[inline]
     pub fn number(&self, key: &str) -> Option<u64> {
         let text = str::from_utf8(self.string(key)?).ok()?;
         text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16)).ok()
@@ -208,7 +224,9 @@ impl Attributes {
         attrs.sort_by(|left, right| left.key().cmp(&right.key()));
         attrs.dedup_by(|later, earlier| later.key() == earlier.key());
         let kinds = attrs.iter().filter_map(Attr::kind).fold(0, |kinds, kind| kinds | kind.bit());
-        AttrSetId(self.sets.intern(AttrSet { kinds, attrs: attrs.into() }))
+        let strings = attrs.iter().map(Attr::key).filter(|key| key.0);
+        let keys = strings.fold(0, |keys, (.., key)| keys | key_bit(key));
+        AttrSetId(self.sets.intern(AttrSet { kinds, keys, attrs: attrs.into() }))
     }
 
     /// This takes a lock.
@@ -244,7 +262,8 @@ impl Attributes {
         (0..self.sets.table.len() as u32).map(|index| self.sets.table.get(index))
     }
 
-    pub(crate) fn settle(&mut self) {
+    /// Makes what was interned through a shared reference as quick to read as the rest.
+    pub fn settle(&mut self) {
         self.sets.table.settle();
         self.lists.table.settle();
     }

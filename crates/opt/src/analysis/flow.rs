@@ -65,15 +65,15 @@ impl Flow {
     }
 
     /// Whether a retreating edge leads to the block.
+    #[inline]
     pub fn starts_cycle(&self, block: Block) -> bool {
-        let is_retreating = |from: Block| self.is_reachable(from) && self.rpo_index(from) >= self.rpo_index(block);
-        self.has_cycles() && blocks(self.cfg.predecessors(block.0)).any(is_retreating)
+        self.cfg.starts_cycle(block.0)
     }
 
     /// The reachable blocks, each after its dominators, with each loop's together.
-    pub fn layout(&mut self, body: &Body<'_>) -> Vec<Block> {
+    pub fn lay_out(&mut self, body: &Body<'_>, order: &mut Vec<Block>) {
         self.update_loops(body);
-        let mut order = Vec::with_capacity(self.rpo().len());
+        order.clear();
         for block in self.rpo() {
             match self.innermost(block) {
                 None => order.push(block),
@@ -81,7 +81,6 @@ impl Flow {
                 Some(_) => {}
             }
         }
-        order
     }
 }
 
@@ -126,8 +125,8 @@ impl Flow {
 
     /// The blocks that `block` immediately dominates, in reverse postorder.
     #[inline]
-    pub fn children(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + Clone {
-        blocks(self.dominators.children(block.0))
+    pub fn children(&self, block: Block) -> impl Iterator<Item = Block> + Clone {
+        self.dominators.children(block.0).map(Block)
     }
 
     /// The reachable blocks, each directly followed by all that it dominates, and after its forward predecessors.

@@ -250,7 +250,10 @@ impl Body<'_> {
     }
 
     /// The base, offset and flags of a constant `getelementptr`.
+    #[inline]
     pub fn split_address(&self, pointer: Value) -> Option<(Value, i64, InstFlags)> {
+        // Only a global's address is in the module's pool.
+        pointer.as_const().filter(|constant| constant.is_local())?;
         match self.constant(pointer)? {
             Constant::Expr(ConstExpr {
                 opcode: Opcode::GetElementPtr,
@@ -269,6 +272,7 @@ impl Body<'_> {
         match from.as_global(constant) {
             Some(global) if !constant.is_local() && constant.0 == global.0 => constant.into(),
             Some(global) => self.address_of(global),
+            None if let Some(number) = from.as_int(constant) => self.intern(from.ty(constant), Constant::Int(number)),
             None => self.import_value(from, constant),
         }
     }

@@ -5,7 +5,7 @@ use limpid_ir::{
     Attachment, Block, Const, Constant, Constants, Function, GepStep, GepWalk, Inst, InstFlags, Intrinsic, Opcode,
     Scope, Span, Type, Value,
 };
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::uses::NONE;
 use super::{BUNDLES, Body, END_OF_RUN, Loc, Node, Novelty, Properties, Stored};
@@ -21,8 +21,8 @@ pub fn can_load(function: &Function) -> bool {
 pub fn load(body: &mut Body<'_>, stored: &Stored, rank: Rank) {
     let source = &stored.function;
     reset(body, stored, rank);
-    let mut importer = Importer { from: Scope::new(body.module, source).constants(), known: Vec::new() };
-    importer.known.resize(source.constants.len(), None);
+    let mut importer =
+        Importer { from: Scope::new(body.module, source).constants(), known: smallvec![None; source.constants.len()] };
     load_instructions(body, source, &mut importer);
     load_attachments(body, source);
     for record in &source.debug.records {
@@ -37,6 +37,7 @@ pub fn load(body: &mut Body<'_>, stored: &Stored, rank: Rank) {
         body.add_edges(block);
     }
     for inst in source.body() {
+        body.properties.add(source[inst].opcode);
         body.refresh_effects(inst);
     }
     for block in source.blocks() {
@@ -65,6 +66,7 @@ fn reset(body: &mut Body<'_>, stored: &Stored, rank: Rank) {
     body.novelty.clone_from(&stored.novelty);
     body.novelty.resize(source.insts.len(), Novelty::Nearby);
     body.blocks.clear();
+    body.properties = Properties::default();
     body.uses.reset(source.insts.len());
     body.interner.clear();
     body.debug.clear();
@@ -77,7 +79,6 @@ fn reset(body: &mut Body<'_>, stored: &Stored, rank: Rank) {
         body.blocks[block.0 as usize].first = range.start;
         body.blocks[block.0 as usize].last = range.end - 1;
     }
-    body.properties = Properties::of(source);
     body.labels.clone_from(&stored.labels);
     for &(block, _) in &stored.labels {
         body.blocks[block.0 as usize].is_address_taken = true;
@@ -87,7 +88,7 @@ fn reset(body: &mut Body<'_>, stored: &Stored, rank: Rank) {
 /// Imports each of a function's own constants once.
 struct Importer<'a> {
     from: Constants<'a>,
-    known: Vec<Option<Value>>,
+    known: SmallVec<[Option<Value>; 64]>,
 }
 
 impl Importer<'_> {
@@ -105,6 +106,7 @@ impl Importer<'_> {
 }
 
 fn load_instructions(body: &mut Body<'_>, source: &Function, importer: &mut Importer<'_>) {
+    body.nodes.reserve(source.insts.len());
     for block in source.blocks() {
         let range = source.block_range(block);
         for inst in range.clone().map(Inst) {

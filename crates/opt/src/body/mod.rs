@@ -22,7 +22,7 @@ pub use constants::{gep_offset, int_bits, low_mask};
 pub use debug::{DebugInfo, Expression, Loc, RecordId, variable_bits};
 pub use load::{can_load, load};
 pub use properties::Properties;
-pub use store::{Stored, store};
+pub use store::{StoreBuffers, Stored, store};
 pub use uses::Use;
 
 use limpid_ir::{
@@ -639,7 +639,21 @@ impl Body<'_> {
     }
 
     /// Each successor once, by number.
+    #[inline]
     pub fn distinct_successors(&self, block: Block) -> SmallVec<[Block; 4]> {
+        let last = some_inst(self.blocks[block.0 as usize].last).filter(|&last| self[last].opcode == Opcode::Br);
+        let (first, second) = match last.map(|branch| self.operands(branch)) {
+            Some(&[only]) => (only.to_block(), only.to_block()),
+            Some(&[_, first, second]) => (first.to_block(), second.to_block()),
+            _ => return self.sorted_successors(block),
+        };
+        SmallVec::from_buf_and_len(
+            [first.min(second), first.max(second), first, first],
+            1 + usize::from(first != second),
+        )
+    }
+
+    fn sorted_successors(&self, block: Block) -> SmallVec<[Block; 4]> {
         let mut successors: SmallVec<[Block; 4]> = self.successors(block).collect();
         successors.sort_unstable();
         successors.dedup();

@@ -28,82 +28,103 @@ pub struct Stored {
     pub is_deferred: bool,
 }
 
-/// Every block must be reachable, or else have its address taken.
-pub fn store(body: &Body<'_>, flow: &mut Flow) -> Stored {
-    let mut order = flow.layout(body);
-    order.extend(body.labels.iter().map(|label| label.0).filter(|&block| !flow.is_reachable(block)));
-    let mut storer = Storer::new(body, &order);
-    let mut novelty = Vec::with_capacity(storer.out.insts.capacity());
-    novelty.resize(storer.out.insts.len(), Novelty::None);
-    for &block in &order {
-        for inst in body.insts(block) {
-            storer.instruction(inst, block);
-            novelty.push(body.novelty[inst.0 as usize]);
-        }
-    }
-    if body.debug.has_records() {
-        flow.update_dominators(body);
-        storer.records(&order, flow);
-    }
-    storer.names(&order);
-    let labels = body.labels.iter().map(|&(block, label)| (Block(storer.blocks[block.0 as usize]), label)).collect();
-    Stored {
-        function: storer.out,
-        attrs: body.attr_list,
-        personality: body.personality,
-        labels,
-        is_canonical: true,
-        novelty,
-        is_deferred: false,
-    }
-}
-
-struct Storer<'a, 'p> {
-    body: &'a Body<'p>,
-    out: Function,
+/// What [`store`] keeps from one function to the next, for its memory.
+#[derive(Default)]
+pub struct StoreBuffers {
+    order: Vec<Block>,
+    /// The instructions, in their new order.
+    sequence: Vec<Inst>,
     /// The new numbers, by the old.
     insts: Vec<u32>,
     blocks: Vec<u32>,
     constants: Vec<Option<Const>>,
+}
+
+/// Replaces `into`, and reuses its memory. Every block must be reachable, or else have its address taken.
+pub fn store(body: &Body<'_>, flow: &mut Flow, buffers: &mut StoreBuffers, into: &mut Stored) {
+    let StoreBuffers { order, sequence, insts, blocks, constants } = buffers;
+    flow.lay_out(body, order);
+    order.extend(body.labels.iter().map(|label| label.0).filter(|&block| !flow.is_reachable(block)));
+    insts.resize(body.inst_limit(), 0);
+    blocks.resize(body.block_limit(), 0);
+    constants.clear();
+    constants.resize(body.function.constants.len(), None);
+    let extra_edges = FxHashMap::default();
+    let mut storer =
+        Storer { body, out: &mut into.function, insts, blocks, constants, extra_edges, last_loc: Loc::NONE };
+    storer.number(order, sequence);
+    sequence.iter().for_each(|&inst| storer.instruction(inst));
+    if body.debug.has_records() {
+        flow.update_dominators(body);
+        storer.records(order, flow);
+    }
+    storer.names(order);
+    into.novelty.clear();
+    into.novelty.reserve_exact(into.function.insts.len());
+    into.novelty.resize(body.args().len(), Novelty::None);
+    into.novelty.extend(sequence.iter().map(|inst| body.novelty[inst.0 as usize]));
+    into.labels = body.labels.iter().map(|&(block, label)| (Block(blocks[block.0 as usize]), label)).collect();
+    into.attrs = body.attr_list;
+    into.personality = body.personality;
+    into.is_canonical = true;
+}
+
+struct Storer<'a, 'p> {
+    body: &'a Body<'p>,
+    out: &'a mut Function,
+    insts: &'a mut [u32],
+    blocks: &'a mut [u32],
+    constants: &'a mut [Option<Const>],
     /// How many more edges than one lead from a block to another.
     extra_edges: FxHashMap<(Block, Block), u32>,
     last_loc: Loc,
 }
 
-impl<'a, 'p> Storer<'a, 'p> {
-    fn new(body: &'a Body<'p>, order: &[Block]) -> Self {
-        let mut out = Function { id: body.id(), arg_count: body.function.arg_count, ..Function::default() };
-        let (mut insts, mut blocks) = (vec![0; body.inst_limit()], vec![0; body.block_limit()]);
-        let (mut next, mut operand_count) = (out.arg_count, 0);
-        let mut extra_edges = FxHashMap::default();
-        body.args().for_each(|arg| insts[arg.0 as usize] = arg.0);
+impl Storer<'_, '_> {
+    /// Gives the blocks and instructions their new numbers, and starts the function with room for them.
+    fn number(&mut self, order: &[Block], sequence: &mut Vec<Inst>) {
+        let (body, out) = (self.body, &mut *self.out);
+        let (mut operand_count, mut annotated) = (0, 0);
+        sequence.clear();
+        body.args().for_each(|arg| self.insts[arg.0 as usize] = arg.0);
         for (number, &block) in (0..).zip(order) {
-            blocks[block.0 as usize] = number;
+            self.blocks[block.0 as usize] = number;
             for inst in body.insts(block) {
-                insts[inst.0 as usize] = next;
-                next += 1;
-                operand_count += body.operands(inst).len();
+                self.insts[inst.0 as usize] = body.function.arg_count + sequence.len() as u32;
+                sequence.push(inst);
+                operand_count += body[inst].operands.len as usize;
+                annotated += usize::from(body.nodes[inst.0 as usize].attachments != 0);
             }
-            let mut merges: SmallVec<[Block; 4]> = body.successors(block).filter(|&to| body.has_phis(to)).collect();
-            merges.sort_unstable();
-            for edges in merges.chunk_by(Block::eq).filter(|edges| edges.len() > 1) {
-                extra_edges.insert((block, edges[0]), edges.len() as u32 - 1);
+            let may_repeat = match (body[body.terminator(block)].opcode, body.operands(body.terminator(block))) {
+                (Opcode::Br, &[_, if_true, if_false]) => if_true == if_false,
+                (opcode, _) => !matches!(opcode, Opcode::Br | Opcode::Ret),
+            };
+            if may_repeat {
+                let mut merges: SmallVec<[Block; 4]> = body.successors(block).filter(|&to| body.has_phis(to)).collect();
+                merges.sort_unstable();
+                for edges in merges.chunk_by(Block::eq).filter(|edges| edges.len() > 1) {
+                    self.extra_edges.insert((block, edges[0]), edges.len() as u32 - 1);
+                }
             }
         }
-        out.insts.reserve_exact(next as usize);
+        out.reset(body.id(), &[]);
+        out.arg_count = body.function.arg_count;
+        out.insts.reserve_exact(body.args().len() + sequence.len());
         out.insts.extend(body.args().map(|arg| body[arg]));
         out.operand_pool.reserve_exact(operand_count);
         out.block_ends.reserve_exact(order.len());
+        out.attachments.reserve_exact(annotated);
+        out.constants.reserve(self.constants.len().min(operand_count / 4));
         out.own_attachments.clone_from(&body.function.own_attachments);
-        let constants = vec![None; body.function.constants.len()];
-        Storer { body, out, insts, blocks, constants, extra_edges, last_loc: Loc::NONE }
     }
 
     #[inline]
     fn value(&mut self, value: Value) -> Value {
         match value.kind() {
             ValueKind::Inst(inst) => Inst(self.insts[inst.0 as usize]).into(),
-            ValueKind::Const(constant) if constant.is_local() => self.constant(constant).into(),
+            ValueKind::Const(constant) if constant.is_local() => {
+                self.constants[constant.position()].unwrap_or_else(|| self.constant(constant)).into()
+            }
             ValueKind::Block(block) => Block(self.blocks[block.0 as usize]).into(),
             _ => value,
         }
@@ -114,13 +135,19 @@ impl<'a, 'p> Storer<'a, 'p> {
             return known;
         }
         let pool = &self.body.function.constants;
-        let value = pool.get(constant);
-        let operands: SmallVec<[Const; 4]> = value.operands().iter().map(|&operand| self.constant(operand)).collect();
-        let copy = self.out.constants.push(pool.ty(constant), value.with_operands(&operands));
+        let copy = match pool.as_int(constant) {
+            Some(number) => self.out.constants.push(pool.ty(constant), Constant::Int(number)),
+            None => {
+                let value = pool.get(constant);
+                let operands: SmallVec<[Const; 4]> = value.operands().iter().map(|&it| self.constant(it)).collect();
+                self.out.constants.push(pool.ty(constant), value.with_operands(&operands))
+            }
+        };
         self.constants[constant.position()] = Some(copy);
         copy
     }
 
+    #[inline]
     fn push_values(&mut self, values: &[Value]) {
         for &value in values {
             let value = self.value(value);
@@ -128,13 +155,13 @@ impl<'a, 'p> Storer<'a, 'p> {
         }
     }
 
-    fn instruction(&mut self, inst: Inst, block: Block) {
+    fn instruction(&mut self, inst: Inst) {
         let (body, new) = (self.body, Inst(self.out.insts.len() as u32));
         let (data, operands) = (body[inst], body.operands(inst));
         let mut start = self.out.operand_pool.len();
         if data.opcode == Opcode::PHI && !self.extra_edges.is_empty() {
             for entry in operands.chunks_exact(2) {
-                for _ in 0..=self.extra_edges.get(&(entry[1].to_block(), block)).copied().unwrap_or(0) {
+                for _ in 0..=self.extra_edges.get(&(entry[1].to_block(), body.block_of(inst))).copied().unwrap_or(0) {
                     self.push_values(entry);
                 }
             }

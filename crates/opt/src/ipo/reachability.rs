@@ -3,6 +3,7 @@
 use limpid_ir::metadata::kinds;
 use limpid_ir::{Const, Constants, GlobalId, GlobalKind, Linkage, Module, Scope};
 use limpid_observe::{Counter, Observer};
+use smallvec::SmallVec;
 
 use super::Unit;
 use crate::body::Stored;
@@ -23,8 +24,10 @@ pub fn for_each_reference(module: &Module, stored: &Stored, mut visit: impl FnMu
     let constants = Scope::new(module, function).constants();
     let operands = function.operand_pool.iter().chain(&function.debug.values);
     for constant in operands.filter_map(|operand| operand.as_const()).chain(stored.personality) {
-        if constants.as_int(constant).is_none() {
-            for_each_global(constants, constant, &mut visit);
+        match constants.as_global(constant) {
+            Some(global) => visit(global),
+            None if constants.as_int(constant).is_none() => for_each_global(constants, constant, &mut visit),
+            None => {}
         }
     }
 }
@@ -41,14 +44,14 @@ pub struct Reachability {
     /// By constant of the module: whether its operands have been followed.
     is_followed: Vec<bool>,
     /// By comdat. The linker keeps or drops its members together.
-    members: Vec<Vec<GlobalId>>,
+    members: Vec<SmallVec<[GlobalId; 4]>>,
     /// The functions that have been reached, and whose bodies the caller has yet to follow.
     pub pending: Vec<GlobalId>,
 }
 
 impl Reachability {
     pub fn from_roots(module: &Module) -> Reachability {
-        let mut members = vec![Vec::new(); module.comdats.len()];
+        let mut members = vec![SmallVec::new(); module.comdats.len()];
         for (id, global) in &module.globals {
             global.comdat.into_iter().for_each(|comdat| members[comdat.0 as usize].push(id));
         }
@@ -80,7 +83,8 @@ impl Reachability {
     }
 
     fn follow(&mut self, module: &Module, first: GlobalId) {
-        let (mut globals, mut constants) = (smallvec::SmallVec::<[GlobalId; 8]>::from_elem(first, 1), Vec::new());
+        let (mut globals, mut constants) =
+            (SmallVec::<[GlobalId; 8]>::from_elem(first, 1), SmallVec::<[Const; 8]>::new());
         while let Some(id) = globals.pop() {
             if std::mem::replace(&mut self.is_reached[id.0 as usize], true) {
                 continue;
@@ -105,7 +109,7 @@ impl Reachability {
                 if !std::mem::replace(&mut self.is_followed[constant.position()], true) {
                     let value = module.constants.get(constant);
                     globals.extend(value.global());
-                    constants.extend(value.operands());
+                    constants.extend_from_slice(value.operands());
                 }
             }
         }

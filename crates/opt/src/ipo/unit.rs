@@ -111,8 +111,10 @@ impl<'m> Unit<'m> {
         self.module.globals[id].name = limpid_ir::Span::EMPTY;
     }
 
-    /// Adds to the module what passes have declared meanwhile, in the order of its first use.
+    /// Adds to the module what passes have made meanwhile, the globals in the order of their first use.
     pub(crate) fn adopt_late_globals(&mut self, initializers: Vec<LateInitializer>) {
+        self.module.types.settle();
+        self.module.attributes.settle();
         let first_late = self.module.globals.len();
         let late = self.module.take_late_globals();
         if late.is_empty() {

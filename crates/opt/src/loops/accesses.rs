@@ -21,7 +21,8 @@ impl Accesses {
     pub fn of(body: &Body<'_>, shape: &Shape) -> Accesses {
         const BASE_BUDGET: usize = 512;
         const BUDGET_PER_ACCESS: usize = 16;
-        let (mut effects, mut writers, mut readers) = (Effects::empty(), Vec::new(), Vec::new());
+        let (mut effects, mut writers, mut readers) =
+            (Effects::empty(), Vec::with_capacity(12), Vec::with_capacity(12));
         let mut may_jump_out = false;
         for inst in shape.insts(body) {
             let own = body.effects(inst);

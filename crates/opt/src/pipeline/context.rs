@@ -25,15 +25,30 @@ pub struct Context<'o> {
     pub(crate) inliner: inline::State,
     pub(crate) gvn: crate::memory::gvn::Tables,
     pub(crate) combiner: crate::combine::State,
+    pub(crate) sroa: crate::scalar::sroa::Sroa,
+    pub(crate) correlated: crate::scalar::correlated::State,
     pub(crate) vector_costs: crate::vectorize::cost::Cache,
 }
 
 impl<'o> Context<'o> {
     pub(super) fn new(options: &'o Options) -> Context<'o> {
-        let (flow, alias, ssa, mut observer, summary, inliner): (_, _, _, Observer, _, _) = Default::default();
+        let mut observer = Observer::default();
         observer.interest = options.interest.clone();
-        let (gvn, combiner, vector_costs) = Default::default();
-        Context { options, flow, alias, ssa, observer, pass: "", summary, inliner, gvn, combiner, vector_costs }
+        Context {
+            options,
+            flow: Flow::default(),
+            alias: AliasAnalysis::default(),
+            ssa: SsaUpdater::default(),
+            observer,
+            pass: "",
+            summary: None,
+            inliner: Default::default(),
+            gvn: Default::default(),
+            combiner: Default::default(),
+            sroa: Default::default(),
+            correlated: Default::default(),
+            vector_costs: Default::default(),
+        }
     }
 
     /// Whether anyone listens to remarks. Nothing else may depend on this.

@@ -1,7 +1,8 @@
 //! Pipelines in the syntax of `opt -passes`.
 //!
 //! Adaptors such as `function(…)`, `cgscc(…)` and `loop(…)` are accepted and say nothing: the table knows each pass's
-//! kind. Two are limpid's own: see [`Condition`]. Neighbouring passes over functions make one stage. Parameters in angle brackets are ignored.
+//! kind. Two are limpid's own: see [`Condition`]. Neighbouring passes over functions make one stage.
+//! Parameters in angle brackets are ignored, but for those of a [`Step`].
 
 use super::Level;
 use super::table::{Kind, Pass, standard};
@@ -26,6 +27,10 @@ pub(super) enum Condition {
 pub(super) struct Step {
     pub pass: &'static Pass,
     pub condition: Condition,
+    /// `<lazy>`: it is skipped if only clean-up passes have changed the function since it last ran.
+    pub is_lazy: bool,
+    /// `<loops>`: it is skipped in a function that has none.
+    pub needs_loops: bool,
 }
 
 #[derive(Clone, Default)]
@@ -84,12 +89,12 @@ impl Pipeline {
             return Ok(());
         }
         let pass = Pass::find(name)?;
+        let has = |wanted| parameters.split(';').any(|parameter| parameter == wanted);
+        let step = Step { pass, condition, is_lazy: has("lazy"), needs_loops: has("loops") };
         let is_per_function = |pass: &Pass| matches!(pass.kind, Kind::Function(_) | Kind::BottomUp(_));
         match self.stages.last_mut() {
-            Some(stage) if is_per_function(stage[0].pass) && is_per_function(pass) => {
-                stage.push(Step { pass, condition })
-            }
-            _ => self.stages.push(vec![Step { pass, condition }]),
+            Some(stage) if is_per_function(stage[0].pass) && is_per_function(pass) => stage.push(step),
+            _ => self.stages.push(vec![step]),
         }
         Ok(())
     }

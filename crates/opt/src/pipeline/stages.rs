@@ -12,6 +12,7 @@ use limpid_ir::{
 use limpid_observe::events::optimizer::IrSnapshot;
 use limpid_observe::{Event, Observer, Topic};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::parse::Step;
 use super::queue::Queue;
@@ -237,7 +238,7 @@ fn decode_reachable<E: Send>(
         let worker = std::cell::RefCell::new(Worker::new(program, bisection));
         let mut decoder = source.decoder(module, program.options.detail);
         let run = |job: u32| {
-            let (id, mut foreign, mut references) = (GlobalId(job), Vec::new(), Vec::new());
+            let (id, mut foreign, mut references) = (GlobalId(job), Vec::new(), SmallVec::<[GlobalId; 32]>::new());
             let result = worker.borrow_mut().guarded(|worker| {
                 worker.enter("read bodies");
                 let mut raw = Box::new(Stored { function: std::mem::take(&mut worker.spent), ..Stored::default() });

@@ -30,15 +30,40 @@ impl Pass {
         self.names[0]
     }
 
+    /// Whether it only tidies up after the others, and seldom gives them more to do.
+    pub(super) fn is_cleanup(&self) -> bool {
+        matches!(self.name(), "instcombine" | "simplifycfg" | "adce" | "dse")
+    }
+
     /// The pass with this among its names. The error is a message.
     pub fn find(name: &str) -> Result<&'static Pass, String> {
         PASSES.iter().find(|pass| pass.names.contains(&name)).ok_or_else(|| format!("unknown pass name '{name}'"))
     }
 }
 
+/// Some of [`PASSES`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct PassSet(u64);
+
+impl PassSet {
+    fn bit(pass: &Pass) -> u64 {
+        const { assert!(PASS_COUNT <= 64) };
+        1 << PASSES.element_offset(pass).expect("every pass is in the table")
+    }
+
+    pub fn contains(self, pass: &Pass) -> bool {
+        self.0 & Self::bit(pass) != 0
+    }
+
+    pub fn insert(&mut self, pass: &Pass) {
+        self.0 |= Self::bit(pass);
+    }
+}
+
 macro_rules! passes {
     ($($($name:literal)|+ => $kind:ident($run:path), $summary:literal;)*) => {
-        pub const PASSES: &[Pass] = &[$(Pass { names: &[$($name),+], summary: $summary, kind: Kind::$kind($run) }),*];
+        const PASS_COUNT: usize = [$($summary),*].len();
+        pub static PASSES: &[Pass] = &[$(Pass { names: &[$($name),+], summary: $summary, kind: Kind::$kind($run) }),*];
     };
 }
 
@@ -109,26 +134,30 @@ pub(super) fn standard(level: Level) -> String {
     // What may reveal more calls to inline.
     let values = format!("jump-threading,gvn,{tidy}");
     #[rustfmt::skip]
-    let thorough = join(&[
+    let thorough = |threading| join(&[
         ("memcpyopt,sroa,tailcallelim", 1),
-        ("licm,loop-rotate,licm,simple-loop-unswitch,instcombine", 1),
-        ("indvars,simple-loop-unswitch,loop-idiom,loop-deletion,loop-unroll-full,sroa", 1),
-        ("gvn", 2),
-        ("instcombine,jump-threading,memcpyopt,dse,licm,loop-deletion", 1),
-        ("adce,instcombine,simplifycfg", 1),
+        ("licm,loop-rotate,licm<lazy>,simple-loop-unswitch,instcombine<lazy>", 1),
+        ("indvars,simple-loop-unswitch<lazy>,loop-idiom,loop-deletion,loop-unroll-full,sroa<lazy>", 1),
+        ("gvn<lazy>", 2),
+        ("instcombine<lazy>", 1),
+        (threading, 1),
+        ("memcpyopt<lazy>,dse,licm,loop-deletion,adce,instcombine,simplifycfg", 1),
     ]);
+    // A small function is mostly threaded again in its callers.
+    let small = thorough("jump-threading<lazy;loops>");
+    let large = thorough("jump-threading<lazy>");
     #[rustfmt::skip]
     let late = join(&[
         ("lower-constant-intrinsics,switch-to-lookup,partially-inline-libcalls", 1),
         ("loop-vectorize", 1),
         ("slp-vectorizer", 2),
         ("reassociate,loop-unroll", 1),
-        ("instcombine,simplifycfg,sink,tail-call-marking", 1),
+        ("instcombine<lazy>,simplifycfg<lazy>,sink,tail-call-marking", 1),
     ]);
-    let inline = format!("inline,sroa,simplify-libcalls,{tidy}");
+    let inline = "inline,sroa,simplify-libcalls,instcombine<lazy>,simplifycfg<lazy>";
     format!(
         "inferattrs,function(sroa,{tidy}),globaldce,globalopt,ipsccp,deadargelim,\
-         cgscc({inline},if-small({values}),{inline},if-small({thorough}),function-attrs),\
-         elim-avail-extern,globaldce,function(if-deferred({values},{thorough}),{late}),globaldce"
+         cgscc({inline},if-small({values}),{inline},if-small({small}),function-attrs),\
+         elim-avail-extern,globaldce,function(if-deferred({values},{large}),{late}),globaldce"
     )
 }

@@ -10,9 +10,9 @@ use limpid_observe::Topic;
 use limpid_observe::events::optimizer::{Bisection, IrSnapshot};
 
 use super::parse::{Condition, Step};
-use super::table::{Kind, Pass};
+use super::table::{Kind, Pass, PassSet};
 use super::{Context, Fault};
-use crate::body::{self, Body, Stored};
+use crate::body::{self, Body, StoreBuffers, Stored};
 use crate::ipo::{Program, Rank};
 use crate::transform::cfg;
 
@@ -20,6 +20,7 @@ pub(super) struct Worker<'p> {
     body: Body<'p>,
     pub cx: Context<'p>,
     verifier: Verifier,
+    buffers: StoreBuffers,
     /// The last function that was replaced, whose buffers a decoder can fill again.
     pub spent: Function,
     /// How many optional passes have come up, for `-opt-bisect-limit`.
@@ -32,6 +33,7 @@ impl<'p> Worker<'p> {
             body: Body::new(program),
             cx: Context::new(program.options),
             verifier: Verifier::default(),
+            buffers: StoreBuffers::default(),
             spent: Function::default(),
             bisection,
         }
@@ -79,8 +81,8 @@ impl<'p> Worker<'p> {
         self.cx.inliner.start_function();
         self.cx.alias.forget();
         let mut has_changed = cfg::remove_unreachable(&mut self.body, &mut self.cx.flow) || !stored.is_canonical;
-        // The passes that have run since the last change.
-        let mut idle: smallvec::SmallVec<[&Pass; 32]> = smallvec::SmallVec::new();
+        // The passes that have run since the last change, and since the last that was more than a clean-up.
+        let (mut idle, mut settled) = (PassSet::default(), PassSet::default());
         let mut is_deferred = stored.is_deferred;
         for group in steps.chunk_by(|first, second| first.condition == second.condition) {
             let is_chosen = match group[0].condition {
@@ -91,21 +93,30 @@ impl<'p> Worker<'p> {
                 }
                 Condition::Deferred => std::mem::take(&mut is_deferred),
             };
-            for pass in group.iter().filter(|_| is_chosen).map(|step| step.pass) {
-                let is_idle = idle.iter().any(|&known| std::ptr::eq(known, pass));
+            for &Step { pass, is_lazy, needs_loops, .. } in group.iter().filter(|_| is_chosen) {
+                let unchanged = if is_lazy { settled } else { idle };
+                let is_idle = unchanged.contains(pass) || (needs_loops && !self.cx.flow.has_cycles());
                 if is_idle || !(is_required(pass) || (!is_optnone && self.passes_bisection(pass))) {
                     continue;
                 }
                 if self.run(pass)? {
                     has_changed = true;
-                    idle.clear();
+                    idle = PassSet::default();
+                    if !pass.is_cleanup() {
+                        settled = PassSet::default();
+                    }
                 }
-                idle.push(pass);
+                idle.insert(pass);
+                settled.insert(pass);
             }
         }
         self.enter("store");
         if has_changed {
-            self.spent = std::mem::replace(stored, body::store(&self.body, &mut self.cx.flow)).function;
+            // A body as it was read is far larger than what is left of it.
+            if !stored.is_canonical {
+                self.spent = std::mem::take(&mut stored.function);
+            }
+            body::store(&self.body, &mut self.cx.flow, &mut self.buffers, stored);
         }
         stored.is_deferred = is_deferred;
         Ok(())
@@ -173,7 +184,8 @@ impl<'p> Worker<'p> {
         let is_checked = changed && self.cx.options.verifies_each;
         if is_shown || is_checked {
             self.cx.observer.enter("verify and print");
-            let stored = body::store(&self.body, &mut self.cx.flow);
+            let mut stored = Stored::default();
+            body::store(&self.body, &mut self.cx.flow, &mut self.buffers, &mut stored);
             if is_shown {
                 self.show(pass.name(), changed, &stored);
             }

@@ -31,6 +31,7 @@ pub(crate) struct State {
     pub copied: u64,
     pairs: legality::Pairs,
     simulator: cost::Simulator,
+    maps: splice::Maps,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -85,7 +86,7 @@ fn inline_calls(body: &mut Body<'_>, cx: &mut Context<'_>, is_always_only: bool)
     while !calls.is_empty() {
         // Straight callees go first and in order, since their results may be the next calls' arguments. The others go
         // backwards, so that splitting a block moves each instruction once.
-        let mut branching = Vec::new();
+        let mut branching: SmallVec<[_; 8]> = SmallVec::new();
         for call in std::mem::take(&mut calls) {
             let Some(callee) = decide(body, cx, call, is_always_only) else { continue };
             if callee.1.properties.blocks == 1 {
@@ -201,7 +202,7 @@ fn inline(
     state.history.push((stored.function.id, parent));
     state.copied = state.copied.saturating_add(callee.copied).saturating_add(callee.properties.instructions as u64);
     cx.observer.count(Counter::NumInlined);
-    let copies: SmallVec<[(Inst, Inst); 8]> = splice::inline(body, call, stored, callee);
+    let copies: SmallVec<[(Inst, Inst); 8]> = splice::inline(body, call, stored, callee, &mut state.maps);
     let scope = limpid_ir::Scope::new(body.module, &stored.function);
     // A function that is always inlined may lack the features, or the hints, of its callers.
     let has_new_context = scope.attrs().function().has(AttrKind::AlwaysInline)

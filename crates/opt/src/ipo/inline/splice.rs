@@ -43,11 +43,12 @@ pub(super) fn inline(
     mut call: Inst,
     stored: &Stored,
     callee: &Callee,
+    maps: &mut Maps,
 ) -> SmallVec<[(Inst, Inst); 8]> {
     if body[call].opcode == Opcode::Invoke && !body.effects(call).contains(Effects::MAY_UNWIND) {
         call = cfg::change_to_call(body, call);
     }
-    let mut splicer = Splicer::new(body, call, stored, callee.has_cycles);
+    let mut splicer = Splicer::new(body, call, stored, callee.has_cycles, maps);
     splicer.bind_arguments();
     let saved = callee
         .has_dynamic_allocas
@@ -117,6 +118,22 @@ impl Pad {
     }
 }
 
+/// The memory of a [`Splicer`]'s tables, which is kept from one call to the next.
+#[derive(Default)]
+pub(super) struct Maps {
+    values: Vec<Value>,
+    imported: Vec<Option<Value>>,
+    is_copied: Vec<bool>,
+    starts: Vec<Option<Block>>,
+    ends: Vec<Option<Block>>,
+}
+
+fn refill<T: Clone>(table: &mut Vec<T>, value: T, len: usize) -> &mut [T] {
+    table.clear();
+    table.resize(len, value);
+    table
+}
+
 struct Splicer<'a, 'p> {
     body: &'a mut Body<'p>,
     callee: &'a Function,
@@ -128,16 +145,16 @@ struct Splicer<'a, 'p> {
     /// Without cycles, a block that has been passed over is never reached.
     has_cycles: bool,
     /// By the callee's instruction, and by its own constant.
-    values: Vec<Value>,
-    imported: Vec<Option<Value>>,
+    values: &'a mut [Value],
+    imported: &'a mut [Option<Value>],
     /// By the callee's instruction: whether its value is a plain copy of it, and what the callee knew.
-    is_copied: Vec<bool>,
+    is_copied: &'a mut [bool],
     novelty: &'a [Novelty],
     /// By the callee's block: where its copy starts, once an edge leads there, and where it ends, once it is made.
-    starts: Vec<Option<Block>>,
-    ends: Vec<Option<Block>>,
+    starts: &'a mut [Option<Block>],
+    ends: &'a mut [Option<Block>],
     /// Phis that wait for their operands, in the callee and in the caller.
-    phis: Vec<(Inst, Inst)>,
+    phis: SmallVec<[(Inst, Inst); 8]>,
     /// A value and a block for each `ret`.
     returns: SmallVec<[(Option<Value>, Block); 4]>,
     allocas: SmallVec<[Inst; 4]>,
@@ -151,7 +168,7 @@ struct Splicer<'a, 'p> {
 }
 
 impl<'a, 'p: 'a> Splicer<'a, 'p> {
-    fn new(body: &'a mut Body<'p>, call: Inst, stored: &'a Stored, has_cycles: bool) -> Self {
+    fn new(body: &'a mut Body<'p>, call: Inst, stored: &'a Stored, has_cycles: bool, maps: &'a mut Maps) -> Self {
         let callee = &stored.function;
         let first_inst = body.insert(At::Before(call), InstData::new(Opcode::Fence, Type::VOID), &[], body.loc(call));
         body.debug.move_records(call, first_inst);
@@ -159,13 +176,13 @@ impl<'a, 'p: 'a> Splicer<'a, 'p> {
         Splicer {
             constants: Scope::new(module, callee).constants(),
             keeps_tail_calls: body[call].opcode == Opcode::Call && body[call].tail_kind() == TailKind::Tail,
-            values: vec![DebugInfo::GONE; callee.insts.len()],
-            imported: vec![None; callee.constants.len()],
-            is_copied: vec![false; callee.insts.len()],
+            values: refill(&mut maps.values, DebugInfo::GONE, callee.insts.len()),
+            imported: refill(&mut maps.imported, None, callee.constants.len()),
+            is_copied: refill(&mut maps.is_copied, false, callee.insts.len()),
             novelty: &stored.novelty,
-            starts: vec![None; callee.block_count()],
-            ends: vec![None; callee.block_count()],
-            phis: Vec::new(),
+            starts: refill(&mut maps.starts, None, callee.block_count()),
+            ends: refill(&mut maps.ends, None, callee.block_count()),
+            phis: SmallVec::new(),
             returns: SmallVec::new(),
             allocas: SmallVec::new(),
             calls: SmallVec::new(),
@@ -319,8 +336,11 @@ impl<'a, 'p: 'a> Splicer<'a, 'p> {
         }
     }
 
+    #[inline(always)]
     fn operands(&mut self, inst: Inst) -> SmallVec<[Value; 8]> {
-        self.callee.operands(inst).iter().map(|&operand| self.value(operand)).collect()
+        let mut operands = SmallVec::new();
+        self.callee.operands(inst).iter().for_each(|&operand| operands.push(self.value(operand)));
+        operands
     }
 
     fn insert(&mut self, inst: Inst, at: At, data: InstData, operands: &[Value], loc: Loc) -> Inst {

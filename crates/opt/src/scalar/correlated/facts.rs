@@ -73,8 +73,13 @@ pub(super) fn tracked_bits(body: &Body<'_>, ty: Type) -> Option<u32> {
 }
 
 impl Facts {
-    pub fn new(body: &Body<'_>) -> Facts {
-        Facts { ranges: vec![None; body.inst_limit()], ..Facts::default() }
+    pub fn reset(&mut self, body: &Body<'_>) {
+        self.ranges.clear();
+        self.ranges.resize(body.inst_limit(), None);
+        self.outcomes.clear();
+        self.outcomes.shrink_to(super::KEPT_ENTRIES);
+        self.bounds.clear();
+        self.log.clear();
     }
 
     pub fn mark(&self) -> usize {

@@ -21,6 +21,19 @@ use threading::Threader;
 /// Finding one edge's entry in a phi takes time in proportion to the edges.
 const MOST_PREDECESSORS: usize = 64;
 
+/// Clearing a hash table takes time in proportion to its room, which one large function would set for all.
+const KEPT_ENTRIES: usize = 128;
+
+/// Kept from one run to the next, for its memory.
+#[derive(Default)]
+pub(crate) struct State {
+    facts: Facts,
+    merged: FxHashMap<Inst, (Range, usize)>,
+    blocks: Vec<Block>,
+    /// For each block on the path from the root, how much was known before it.
+    marks: Vec<usize>,
+}
+
 pub fn propagate(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     walk(body, cx, None).0
 }
@@ -37,20 +50,16 @@ pub fn thread_jumps(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
 
 fn walk(body: &mut Body<'_>, cx: &mut Context<'_>, threader: Option<Threader>) -> (bool, Option<Threader>) {
     cx.flow.update_dominators(body);
-    let blocks: Vec<Block> = cx.flow.preorder().collect();
-    let mut walker = Walker {
-        facts: Facts::new(body),
-        body,
-        cx,
-        threader,
-        merged: FxHashMap::default(),
-        cases: FxHashMap::default(),
-        changed: false,
-    };
+    let State { mut facts, mut merged, mut blocks, mut marks } = std::mem::take(&mut cx.correlated);
+    facts.reset(body);
+    merged.clear();
+    merged.shrink_to(KEPT_ENTRIES);
+    blocks.clear();
+    blocks.extend(cx.flow.preorder());
+    marks.clear();
+    let mut walker = Walker { facts, body, cx, threader, merged, cases: FxHashMap::default(), changed: false };
     walker.body.args().for_each(|arg| walker.instruction(arg));
-    // For each block on the path from the root, how much was known before it.
-    let mut marks: Vec<usize> = Vec::new();
-    for block in blocks {
+    for &block in &blocks {
         let depth = walker.cx.flow.dominator_depth(block) as usize;
         if let Some(&mark) = marks.get(depth) {
             walker.facts.rewind(mark);
@@ -59,6 +68,7 @@ fn walk(body: &mut Body<'_>, cx: &mut Context<'_>, threader: Option<Threader>) -
         marks.push(walker.facts.mark());
         walker.block(block);
     }
+    walker.cx.correlated = State { facts: walker.facts, merged: walker.merged, blocks, marks };
     (walker.changed, walker.threader)
 }
 
@@ -222,7 +232,8 @@ impl Walker<'_, '_, '_> {
                     .def(pointer, Opcode::GetElementPtr)
                     .filter(|&gep| body[gep].flags.contains(InstFlags::INBOUNDS));
                 let base = gep.map_or(pointer, |gep| body.operand(gep, 0));
-                if body.ty(base) == Type::PTR && body.types().store_size(body.accessed_type(inst)) > 0 {
+                let is_news = base.as_inst().is_some_and(|base| self.facts.known(base).is_none_or(|it| it.contains(0)));
+                if is_news && body.ty(base) == Type::PTR && body.types().store_size(body.accessed_type(inst)) > 0 {
                     self.facts.restrict(body, base, Range::new(64, 1, u64::MAX), 0);
                 }
             }

@@ -5,13 +5,14 @@ use limpid_ir::{Block, Opcode, Value};
 use smallvec::SmallVec;
 
 use super::MOST_PREDECESSORS;
+use crate::analysis::Flow;
 use crate::body::Body;
 use crate::transform::cfg;
 
-pub(super) fn bypass(body: &mut Body<'_>, block: Block, starts_cycle: &[bool]) -> bool {
+pub(super) fn bypass(body: &mut Body<'_>, block: Block, flow: &Flow) -> bool {
     let jump = body.terminator(block);
     let Some(target) = body.jump_target(block).filter(|_| body.first_non_phi(block) == jump) else { return false };
-    let is_header = |block: Block| starts_cycle.get(block.0 as usize) == Some(&true);
+    let is_header = |block: Block| flow.knows(block) && flow.starts_cycle(block);
     // Loops keep their own headers, and a single way in and a single way back.
     let shapes_loop = is_header(block) || (is_header(target) && body.only_predecessor(block).is_none());
     if block == Block::ENTRY || block == target || shapes_loop || body.is_address_taken(block) {

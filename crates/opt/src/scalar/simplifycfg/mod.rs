@@ -13,6 +13,7 @@ pub use dead_ends::retain_cases;
 use limpid_ir::{Block, Opcode};
 use limpid_observe::Counter;
 
+use crate::analysis::Flow;
 use crate::body::Body;
 use crate::pipeline::Context;
 use crate::transform::cfg;
@@ -31,27 +32,30 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
         if cx.flow.rpo().len() == 1 {
             break;
         }
-        let mut starts_cycle = vec![false; if cx.flow.has_cycles() { body.block_limit() } else { 0 }];
-        cx.flow
-            .rpo()
-            .filter(|&block| cx.flow.starts_cycle(block))
-            .for_each(|block| starts_cycle[block.0 as usize] = true);
-        let (mut count, mut selects) = (0, 0);
+        let (mut merges, mut count, mut selects) = (0, 0, 0);
         // Blocks are merged forwards, which moves each instruction once, and nests become `select`s from the inside.
         for block in cx.flow.rpo() {
-            while !body.is_erased_block(block) && tidy(body, block, &starts_cycle) {
-                count += 1;
+            while !body.is_erased_block(block) {
+                let is_entered = block == Block::ENTRY || !body.predecessors(block).is_empty();
+                if is_entered && cfg::merge_successor(body, block) {
+                    merges += 1;
+                } else if tidy(body, block, &cx.flow) {
+                    count += 1;
+                } else {
+                    break;
+                }
             }
         }
         for block in cx.flow.rpo().rev() {
             selects += u64::from(!body.is_erased_block(block) && flatten(body, block));
         }
-        cx.observer.add(Counter::NumSimpl, count);
+        cx.observer.add(Counter::NumSimpl, merges + count);
         cx.observer.add(Counter::NumSpeculations, selects);
+        changed |= merges + count + selects > 0;
+        // A merge seldom leads to more than this sweep has found.
         if count + selects == 0 {
             break;
         }
-        changed = true;
     }
     changed
 }
@@ -66,7 +70,7 @@ pub fn make_lookup_tables(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     count > 0
 }
 
-fn tidy(body: &mut Body<'_>, block: Block, starts_cycle: &[bool]) -> bool {
+fn tidy(body: &mut Body<'_>, block: Block, flow: &Flow) -> bool {
     if body.predecessors(block).is_empty() && block != Block::ENTRY {
         let is_stub = body.is_address_taken(block);
         if !is_stub {
@@ -76,7 +80,7 @@ fn tidy(body: &mut Body<'_>, block: Block, starts_cycle: &[bool]) -> bool {
     }
     let terminator = body.terminator(block);
     let has_changed = match (body[terminator].opcode, body.operands(terminator).len()) {
-        (Opcode::Br, 1) => cfg::merge_successor(body, block) || forwarding::bypass(body, block, starts_cycle),
+        (Opcode::Br, 1) => forwarding::bypass(body, block, flow),
         (Opcode::Br, _) => cfg::fold_terminator(body, block) || switches::from_chain(body, block),
         (Opcode::Switch, _) => {
             cfg::fold_terminator(body, block)

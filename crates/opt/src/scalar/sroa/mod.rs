@@ -18,15 +18,16 @@ use promote::Promoter;
 use slices::{Obstacle, Slices};
 
 /// The static `alloca`s, last first.
-fn allocas(body: &Body<'_>) -> Vec<Inst> {
+fn allocas(body: &Body<'_>) -> impl Iterator<Item = Inst> {
     let is_static = |&inst: &Inst| body[inst].opcode == Opcode::Alloca && body.static_alloca_size(inst).is_some();
-    body.insts_backwards(Block::ENTRY).filter(is_static).collect()
+    body.insts_backwards(Block::ENTRY).filter(is_static)
 }
 
 /// `mem2reg`: only the `alloca`s that are loaded and stored whole, as one type.
 pub fn mem2reg(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     let mut promoter = Promoter::default();
-    allocas(body).into_iter().rev().fold(false, |changed, alloca| promoter.promote(body, cx, alloca) | changed)
+    let allocas: Vec<Inst> = allocas(body).collect();
+    allocas.into_iter().rev().fold(false, |changed, alloca| promoter.promote(body, cx, alloca) | changed)
 }
 
 pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
@@ -35,7 +36,9 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     if !body.has_any(Opcode::Alloca) {
         return false;
     }
-    let mut sroa = Sroa { work: allocas(body), ..Sroa::default() };
+    let mut sroa = std::mem::take(&mut cx.sroa);
+    sroa.promoter.start_function();
+    sroa.work.extend(allocas(body));
     let mut changed = false;
     for round in 1..=MOST_ROUNDS {
         let progressed = sroa.round(body, cx);
@@ -47,7 +50,7 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
         sroa.stuck.dedup_by_key(|stuck| stuck.0);
         sroa.work.extend(sroa.stuck.drain(..).rev().map(|stuck| stuck.0));
     }
-    for (alloca, user) in sroa.stuck {
+    for (alloca, user) in sroa.stuck.drain(..) {
         if let Some(user) = user.filter(|&user| !body.is_erased(alloca) && !body.is_erased(user)) {
             cx.remark(body, user, RemarkKind::Missed, "AllocaStays", |remark| {
                 remark.text("a variable of ").arg("Bytes", body.static_alloca_size(alloca).unwrap_or(0));
@@ -55,11 +58,13 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
             });
         }
     }
+    cx.sroa = sroa;
     changed
 }
 
+/// Kept from one run to the next, for its memory.
 #[derive(Default)]
-struct Sroa {
+pub(crate) struct Sroa {
     work: Vec<Inst>,
     /// What could not be cut further, with the instruction that prevents it, if one does.
     stuck: Vec<(Inst, Option<Inst>)>,

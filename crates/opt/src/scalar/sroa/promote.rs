@@ -25,6 +25,11 @@ pub(super) struct Promoter {
 }
 
 impl Promoter {
+    pub fn start_function(&mut self) {
+        self.work = 0;
+        self.frontiers = None;
+    }
+
     /// Returns whether it could.
     pub fn promote(&mut self, body: &mut Body<'_>, cx: &mut Context<'_>, alloca: Inst) -> bool {
         let Some(ty) = self.collect(body, alloca) else { return false };
