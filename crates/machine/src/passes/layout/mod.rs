@@ -9,6 +9,9 @@ use limpid_mir::{MBlock, MachineFunction};
 use crate::passes::Context;
 
 const LOOP_ALIGN_LOG2: u8 = 4;
+/// A loop of one short block takes about a cycle a round, and twice that if it crosses a cache line.
+const TIGHT_LOOP_ALIGN_LOG2: u8 = 5;
+const LONGEST_TIGHT_LOOP: usize = 8;
 /// A block is aligned if jumps back to it run at least so often for each call.
 const MIN_ALIGNED_FREQUENCY: f32 = 2.0;
 
@@ -42,7 +45,9 @@ impl LoopAlignment {
             let from_below = self.from_below[block.as_u32() as usize];
             let falling_in = edge_frequency(function, function.layout[at - 1], block);
             if from_below >= MIN_ALIGNED_FREQUENCY && from_below >= frequency * 0.4 && falling_in <= frequency * 0.2 {
-                function[block].align_log2 = LOOP_ALIGN_LOG2;
+                let is_tight = edge_frequency(function, block, block) > 0.0
+                    && function.insts(block).nth(LONGEST_TIGHT_LOOP).is_none();
+                function[block].align_log2 = if is_tight { TIGHT_LOOP_ALIGN_LOG2 } else { LOOP_ALIGN_LOG2 };
             }
         }
     }
