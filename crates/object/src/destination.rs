@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 /// A file takes writes fastest when each covers whole blocks of this size.
-const BLOCK: usize = 128 << 10;
+const BLOCK: usize = 64 << 10;
 
 /// What an object is written to.
 pub trait Destination: Write {
