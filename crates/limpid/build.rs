@@ -1,4 +1,4 @@
-//! Records the host's triple, and links the command so that it starts quickly.
+//! Records the host's triple and whether the JIT runs there, and links the command so that it starts quickly.
 //!
 //! It is at a fixed address. Otherwise the loader patches 24,000 pointers in the instruction tables at each start, which
 //! takes as long as compiling a small module. And `hot-text.ld` puts the code of the commonest job together.
@@ -12,6 +12,10 @@ fn main() {
         if env::var("PROFILE").as_deref() == Ok("release") && has_default_linker() {
             println!("cargo::rustc-link-arg-bins=-T{}/hot-text.ld", env!("CARGO_MANIFEST_DIR"));
         }
+    }
+    println!("cargo::rustc-check-cfg=cfg(jit)");
+    if setting("OS") == "linux" && setting("ENV") == "gnu" && ["x86_64", "aarch64"].contains(&&*setting("ARCH")) {
+        println!("cargo::rustc-cfg=jit");
     }
     println!("cargo::rustc-env=HOST_TRIPLE={}", env::var("TARGET").expect("Cargo names the target"));
     println!("cargo::rerun-if-changed=build.rs");

@@ -3,6 +3,8 @@
 //! Every function that does real work releases the GIL meanwhile.
 
 mod inliner;
+#[cfg(all(target_os = "linux", target_env = "gnu", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod jit;
 mod tables;
 
 use pyo3::exceptions::PyValueError;
@@ -31,6 +33,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(compile, module)?)?;
     module.add_function(wrap_pyfunction!(tables::analyse, module)?)?;
     module.add_function(wrap_pyfunction!(tables::columns, module)?)?;
+    #[cfg(all(target_os = "linux", target_env = "gnu", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    module.add_class::<jit::Jit>()?;
     module.add_class::<inliner::CallSite>()?;
     module.add_class::<inliner::Inliner>()
 }

@@ -1,6 +1,7 @@
 ; A trampoline passes its own value as the `nest` argument, beside the caller's arguments. The object asks for an
 ; executable stack, where most trampolines are; this one does without.
 ; EXECUTE:
+; NEEDS-LINKER: the JIT refuses code that asks for an executable stack
 ; LINK: -Wl,-z,noexecstack
 ; RUN: llc -O0
 ; RUN: llc -O2

@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Io,
     /// A bug in limpid.
     Internal,
+    /// In the JIT: a symbol is undefined, or is defined twice.
+    Link,
 }
 
 /// Why a module was not compiled. It prints as the place, the cause and an excerpt.

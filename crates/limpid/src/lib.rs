@@ -23,8 +23,11 @@
 //! # Ok::<(), limpid::Error>(())
 //! ```
 //!
-//! The library returns errors. It does not print, exit or keep global state, and the same input and options give the
-//! same bytes on any number of threads. It touches no file, except those that assembly includes if `-I` is given.
+//! [`jit`] runs a module in this process instead.
+//!
+//! The library returns errors. Outside the JIT it does not print, exit or keep global state, and the same input and
+//! options give the same bytes on any number of threads. It touches no file, except those that assembly includes if
+//! `-I` is given.
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -33,9 +36,13 @@ pub mod cli;
 #[doc(hidden)]
 pub mod driver;
 pub mod ir;
+#[cfg(jit)]
+pub mod jit;
 pub mod properties;
 
 mod error;
+#[cfg(feature = "explorer")]
+mod explorer;
 mod flags;
 mod options;
 

@@ -1,6 +1,6 @@
 //! Real output of each front end and version: as bitcode and text, with and without debug info, optimized or not.
 //!
-//! Each must run as the front end's own build does, and print as IR that LLVM accepts.
+//! Each must run as the front end's own build does, linked and in the JIT, and print as IR that LLVM accepts.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -81,6 +81,8 @@ pub fn check(compiler: impl AsRef<Path>, (name, source): (&str, &str)) {
             assert_eq!(tool(link(&object, is_rust)).stdout_text(), expected, "{command:?}, then {level}");
             tool("llvm-dwarfdump-22").arg("--verify").arg(&object).succeeds();
         }
+        let flags = if has_debug_info { ["-O2", "-gdb"] } else { ["-O0", "-lazy"] };
+        assert_eq!(limpid().arg("lli").args(flags).arg(&ir).stdout_text(), expected, "{command:?}, then the JIT");
         std::fs::write(&printed, limpid().arg("dis").arg(&ir).succeeds().stdout).expect("the folder is writable");
         let complaints = tool("llvm-as-22").arg(&printed).arg("-disable-output").stderr_text();
         // LLVM 23 lists static locals among a subprogram's retained nodes, which LLVM 22 warns of.

@@ -7,6 +7,7 @@ mod explanations;
 mod fuzzing;
 mod inputs;
 mod installs;
+mod jit;
 mod operations;
 mod programs;
 mod projects;

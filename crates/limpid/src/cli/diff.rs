@@ -9,11 +9,11 @@ use limpid_explorer::diff::{Comparison, Counters, Gate, Run};
 use limpid_observe::Statistics;
 
 use super::files::{self, Input};
-use super::recording::Recording;
 use super::request::Request;
 use super::say;
 use crate::Error;
 use crate::driver::{self, Source};
+use crate::explorer::Recording;
 
 /// A `--fail-if` condition held. Status 1 is for errors.
 const STATUS_GATE: u8 = 2;

@@ -44,22 +44,22 @@ pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
     }
     let mut source =
         ManuallyDrop::new(Source::read_lasting(input.bytes()).map_err(|error| error.in_file(&input.name))?);
-    std::mem::forget(compile(&request, &input.name, &mut source, &output)?);
+    std::mem::forget(compile(&request, &input.name, &mut source, Some(&output))?);
     Ok(ExitCode::SUCCESS)
 }
 
-/// Compiles `source` to `output`, with all the reports that were asked for.
+/// Compiles `source`, to `output` if there is one, with all the reports that were asked for.
 pub fn compile<'m>(
     request: &Request,
     name: &str,
     source: &'m mut Source,
-    output: &Path,
+    output: Option<&Path>,
 ) -> Result<Compiled<'m>, Error> {
     let in_input = |error: Error| match error.kind() {
         ErrorKind::Io | ErrorKind::InvalidOption => error,
         _ => error.in_file(name),
     };
-    if request.job.dwo_output().is_some_and(|dwo| dwo == output) {
+    if request.job.dwo_output().is_some_and(|dwo| Some(&**dwo) == output) {
         return Err(Error::option("-split-dwarf-output names the object itself; leave it out to get a single file"));
     }
     if request.reports.demands {
@@ -71,7 +71,7 @@ pub fn compile<'m>(
         driver::compile(source, &request.job, &mut |report| reports.function(report)).map_err(in_input)?;
     reports.close()?;
     compiled.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
-    if request.job.format != Format::Nothing {
+    if let Some(output) = output.filter(|_| request.job.format != Format::Nothing) {
         let start = Instant::now();
         let mut file = OutputFile::create(output)?;
         compiled.write(&mut file).map_err(|error| in_input(error).in_file(output.display()))?;

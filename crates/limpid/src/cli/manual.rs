@@ -40,7 +40,7 @@ fn render(page: &mut Vec<u8>) -> std::io::Result<()> {
     let root = with_llc_flags().version(env!("CARGO_PKG_VERSION"));
     clap_mangen::Man::new(root.clone()).render(page)?;
     for command in root.get_subcommands().filter(|command| command.get_opts().next().is_some()) {
-        if !matches!(command.get_name(), "run" | "explain") {
+        if !matches!(command.get_name(), "run" | "lli" | "explain") {
             let mut section = Vec::new();
             clap_mangen::Man::new(command.clone()).render_options_section(&mut section)?;
             let heading = format!(".SH \"OPTIONS OF {}\"", command.get_name().to_uppercase());
@@ -64,6 +64,6 @@ fn with_llc_flags() -> Command {
             }
         })
     };
-    let takes_flags = |command: &Command| matches!(command.get_name(), "llc" | "run" | "explain");
+    let takes_flags = |command: &Command| matches!(command.get_name(), "llc" | "run" | "lli" | "explain");
     command().mut_subcommands(|command| if takes_flags(&command) { command.args(flags()) } else { command })
 }

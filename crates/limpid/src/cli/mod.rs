@@ -9,12 +9,13 @@ mod files;
 mod inline;
 mod interrupt;
 mod llc;
+#[cfg(jit)]
+mod lli;
 mod manual;
 mod mapping;
 mod opt;
 mod process;
 mod props;
-mod recording;
 mod reports;
 mod request;
 mod run;
@@ -61,6 +62,8 @@ const VERBATIM: &[Verbatim] = &[
     Verbatim { name: "llc", about: "Compile LLVM IR to an object file or assembly, with llc's flags", run: llc::main },
     Verbatim { name: "opt", about: "Optimize LLVM IR, with opt's flags", run: opt::main },
     Verbatim { name: "run", about: "Compile, link and run a module", run: run::main },
+    #[cfg(jit)]
+    Verbatim { name: "lli", about: "Run a module in the JIT, with lli's flags", run: lli::main },
     Verbatim { name: "explain", about: "Write an HTML page that shows why the code is as it is", run: explain::main },
     Verbatim { name: "cc", about: "Stand in for a C compiler, with clang as the front end", run: builds::clang::c },
     Verbatim { name: "c++", about: "Stand in for a C++ compiler", run: builds::clang::cxx },

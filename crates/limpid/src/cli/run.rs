@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, ExitCode};
 
 use limpid_ir::Module;
-use limpid_platform::{Environment, Os, Platform};
+use limpid_platform::Platform;
 use limpid_target::RelocationModel;
 
 use super::files::Input;
@@ -23,6 +23,7 @@ Usage: limpid run [FLAGS] FILE [-- ARGS]
 The linker is `cc`, or `c++` for a module that needs the C++ runtime; CC and CXX name others.
 -lNAME, -LDIR and -Wl,… go to the linker. -o FILE keeps the executable.
 A module for another architecture is linked by its cross compiler and runs under qemu.
+With --jit it runs in this process, and needs no linker: see `limpid lli --help`.
 
 Example:
   limpid run -O0 examples/mandelbrot.ll
@@ -30,6 +31,10 @@ Example:
 
 pub fn main(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
     let arguments = words.iter().position(|word| word == "--").map(|at| words.split_off(at)).unwrap_or_default();
+    #[cfg(jit)]
+    if words.extract_if(.., |word| word == "--jit" || word == "-jit").count() > 0 {
+        return super::lli::run(words, arguments.into_iter().skip(1).collect());
+    }
     let mut request = Request::new();
     request.job.codegen.relocation_model = RelocationModel::Pic;
     let mut linker_flags = Vec::new();
@@ -52,7 +57,7 @@ pub fn main(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
     let platform = platform.map_err(|error| error.in_file(&input.name))?;
     let folder = WorkFolder::new()?;
     let object = folder.join("module.o");
-    llc::compile(&request, &input.name, &mut source, &object)?;
+    llc::compile(&request, &input.name, &mut source, Some(&object))?;
 
     let program = request.output.as_deref().map_or(Ok(folder.join("program")), std::path::absolute);
     let program = program.map_err(|error| Error::io("use the path after -o", &error))?;
@@ -78,10 +83,7 @@ pub fn main(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
 
 /// Another system's code would be linked with this one's C library, which may have another ABI.
 fn runnable(platform: Platform) -> Result<Platform, Error> {
-    let system = |it: &Platform| (it.os, it.environment == Environment::Android);
-    let is_hosts = Platform::from_triple(env!("HOST_TRIPLE"), Some(platform.arch))
-        .is_ok_and(|host| system(&host) == system(&platform));
-    if is_hosts || platform.os == Os::None {
+    if driver::is_for_host_system(&platform) {
         return Ok(platform);
     }
     let message =

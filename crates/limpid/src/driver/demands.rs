@@ -3,6 +3,7 @@
 //! Only the entries that can refuse are looked for, once for each distinct set of attributes.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use limpid_ir::{Attr, AttrSet, GlobalId, Module, Scope};
 use limpid_platform::Arch;
@@ -22,6 +23,14 @@ struct Refusals {
     kind: &'static str,
     verdicts: FxHashMap<&'static [u8], Verdict>,
 }
+
+/// They are made once, since a JIT's modules take less time to compile than this does.
+static OF_MODULES: LazyLock<[Refusals; 3]> =
+    LazyLock::new(|| [&ATTRIBUTES, &MODULE_FLAGS, &NAMED_METADATA].map(Refusals::of));
+static OF_FEATURES: LazyLock<[Refusals; Arch::ALL.len()]> =
+    LazyLock::new(|| Arch::ALL.map(feature_table).map(Refusals::of));
+static OF_CALLEES: LazyLock<Refusals> = LazyLock::new(|| Refusals::of(&CALLEE_ATTRIBUTES));
+static OF_ATTACHMENTS: LazyLock<Refusals> = LazyLock::new(|| Refusals::of(&ATTACHMENTS));
 
 impl Refusals {
     fn of(table: &Table) -> Refusals {
@@ -102,8 +111,8 @@ pub(super) fn module_flags(module: &Module) -> impl Iterator<Item = (&[u8], Cow<
 
 /// Checks all but the bodies, and the attributes of calls.
 pub fn check(module: &Module, options: &Options, warnings: &mut Vec<String>) -> Result<(), Error> {
-    let [attributes, flags, named, features] =
-        [&ATTRIBUTES, &MODULE_FLAGS, &NAMED_METADATA, feature_table(options.platform.arch)].map(Refusals::of);
+    let [attributes, flags, named] = &*OF_MODULES;
+    let features = &OF_FEATURES[options.platform.arch as usize];
     features.check_features([b"", options.features.as_bytes()])?;
     module_flags(module).try_for_each(|(key, value)| flags.check(key, &value))?;
     module.metadata.named.iter().filter(|it| !it.nodes.is_empty()).try_for_each(|it| named.check(&it.name, b""))?;
@@ -152,35 +161,33 @@ fn warn_of_idle_features(options: &Options, warnings: &mut Vec<String>) {
 
 /// Checks the attributes of declarations and calls. It comes last, since textual bodies add their own as they are read.
 pub fn check_callees(module: &Module) -> Result<(), Error> {
-    let refusals = Refusals::of(&CALLEE_ATTRIBUTES);
+    let refusals = &*OF_CALLEES;
     let attrs = module.attributes.sets().flat_map(AttrSet::attrs).filter(|attr| attr.kind().is_none());
     // The order of the sets must not choose the error.
     let first = attrs.map(name_and_value).filter(|&(name, value)| refusals.check(name, value).is_err()).min();
     first.map_or(Ok(()), |(name, value)| refusals.check(name, value))
 }
 
-/// The kinds of attachment that a compiled function is searched for, by their numbers in one module.
+/// Checks the attachments of compiled functions.
+#[derive(Default)]
 pub struct AttachmentKinds {
-    signature: u32,
-    refused: Vec<(u32, &'static str)>,
+    /// The kinds that are known to be harmless, by their numbers in one module.
+    allowed: Vec<bool>,
 }
 
 impl AttachmentKinds {
-    pub fn of(module: &Module) -> AttachmentKinds {
-        let number = |name: &str| module.metadata.kind(name.as_bytes());
-        let refused = ATTACHMENTS.refusing().filter_map(|(name, verdict)| Some((number(name), verdict.refusal(b"")?)));
-        AttachmentKinds { signature: number("func_sanitize"), refused: refused.collect() }
-    }
-
     /// Gives the words of the function's `!func_sanitize`, if it has that.
-    pub fn check(&self, Scope { module, function }: Scope) -> Result<Option<[u32; 2]>, Error> {
+    pub fn check(&mut self, Scope { module, function }: Scope) -> Result<Option<[u32; 2]>, Error> {
         let own = function.own_attachments.iter().map(|attachment| attachment.0);
         for kind in own.chain(function.attachments.iter().map(|attachment| attachment.kind)) {
-            if let Some(&(_, source)) = self.refused.iter().find(|refused| refused.0 == kind) {
-                return Err(refusal(ATTACHMENTS.kind, module.metadata.kind_name(kind), source));
+            if self.allowed.get(kind as usize) != Some(&true) {
+                OF_ATTACHMENTS.check(module.metadata.kind_name(kind), b"")?;
+                self.allowed.resize(self.allowed.len().max(kind as usize + 1), false);
+                self.allowed[kind as usize] = true;
             }
         }
-        let Some(&(_, node)) = function.own_attachments.iter().find(|it| it.0 == self.signature) else {
+        let is_signature = |kind| module.metadata.kind_name(kind) == b"func_sanitize";
+        let Some(&(_, node)) = function.own_attachments.iter().find(|it| is_signature(it.0)) else {
             return Ok(None);
         };
         let word = |index| module.metadata_int(module.metadata.node(node).element(index)?);

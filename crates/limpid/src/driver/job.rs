@@ -8,7 +8,7 @@ use limpid_platform::Arch;
 use limpid_target::Options;
 
 use super::diagnostics::WarningPolicy;
-use super::{Optimizer, Source};
+use super::{Loading, Optimizer, Source};
 use crate::Format;
 
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,8 @@ pub struct Job {
     pub large_data_threshold: Option<u64>,
     /// `-x86-relax-relocations=false`.
     pub forbids_relaxation: bool,
+    /// Only for code that the JIT loads. [`Job::set_loading`] sets it.
+    pub loading: Option<Loading>,
     /// 0 leaves it to the module's size and the number of cores.
     pub threads: usize,
     /// `None` verifies text, and trusts bitcode until something goes wrong.

@@ -9,7 +9,7 @@ use limpid_target::Options;
 use super::diagnostics::{Diagnostic, write_stack_usage};
 use super::machine_ir::MachineIr;
 use super::worker::{Observed, Unit};
-use super::{Job, Listener, Source, codegen_error, target};
+use super::{Job, Listener, Loading, Source, codegen_error, target};
 use crate::{Error, Format};
 
 /// What was recorded while one function compiled.
@@ -41,6 +41,19 @@ pub struct Merger<'m, 'l> {
     pub stack_usage: Option<String>,
     /// The output, if the compilation stops early. The object then stays empty.
     pub machine_ir: Option<String>,
+}
+
+pub fn object_options(job: &Job, options: &Options) -> ObjectOptions {
+    ObjectOptions {
+        platform: options.platform,
+        position_independent: options.is_pic(),
+        function_sections: options.function_sections,
+        data_sections: job.data_sections,
+        no_zeros_in_bss: job.no_zeros_in_bss,
+        large_data_threshold: options.large_data_threshold,
+        assembly: job.format == Format::Assembly,
+        entry_stubs: job.loading.is_some_and(Loading::has_stubs),
+    }
 }
 
 impl<'m, 'l> Merger<'m, 'l> {
@@ -79,16 +92,7 @@ impl<'m, 'l> Merger<'m, 'l> {
         job: &Job,
         options: &Options,
     ) -> Result<(ObjectBuilder<'m>, Option<DebugInfo<'m>>, FunctionCode), Error> {
-        let object_options = ObjectOptions {
-            platform: options.platform,
-            position_independent: options.is_pic(),
-            function_sections: options.function_sections,
-            data_sections: job.data_sections,
-            no_zeros_in_bss: job.no_zeros_in_bss,
-            large_data_threshold: options.large_data_threshold,
-            assembly: job.format == Format::Assembly,
-        };
-        let mut builder = ObjectBuilder::new(module, object_options).map_err(Error::invalid)?;
+        let mut builder = ObjectBuilder::new(module, object_options(job, options)).map_err(Error::invalid)?;
         let mut code = FunctionCode::default();
         if !module.asm.trim_ascii().is_empty() {
             target::backend(options)?.assemble_module(module, &mut code).map_err(|error| codegen_error(&error))?;
@@ -133,6 +137,11 @@ impl<'m, 'l> Merger<'m, 'l> {
             }
         }
         placed.map(drop)
+    }
+
+    /// Gives addresses to functions that are compiled later.
+    pub fn add_stubs(&mut self, functions: &[GlobalId]) -> Result<(), Error> {
+        self.builder.add_stubs(functions).map_err(Error::invalid)
     }
 
     /// The object, the `.dwo` file if there is one, and the counters.

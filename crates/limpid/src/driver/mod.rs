@@ -10,8 +10,10 @@ mod diagnostics;
 mod in_memory;
 pub mod inspect;
 mod job;
+mod loading;
 mod machine_ir;
 mod merge;
+mod on_demand;
 mod optimize;
 mod optimizer_target;
 mod parallel;
@@ -32,10 +34,12 @@ use limpid_target::{AsmSyntax, Options};
 pub use demand_list::list_demands;
 pub use diagnostics::WarningKind;
 pub use job::{CodeModel, Job, Watch};
+pub use loading::{Loading, keep_only};
 pub use merge::FunctionReport;
+pub use on_demand::OnDemand;
 pub use optimize::{Optimizer, optimize};
 pub use source::Source;
-pub use target::{pass_names, platform};
+pub use target::{host_platform, is_for_host_system, pass_names, platform};
 
 use crate::{Error, ErrorKind, Format};
 use diagnostics::Diagnostic;
@@ -93,10 +97,12 @@ fn compile_unguarded<'m>(
     }
     let mut merger = timed(&mut timings, "object", || Merger::new(source, job, &options, listener))?;
     let wanted = |&id: &GlobalId| module[id].is_emitted() || job.verifies(source);
-    let functions: Vec<GlobalId> = module.definitions().filter(wanted).collect();
+    let mut functions: Vec<GlobalId> = module.definitions().filter(wanted).collect();
+    let deferred = loading::take_deferred(source, job, &mut functions)?;
     let totals = parallel::compile_functions(source, job, &options, &functions, &mut merger);
     diagnostics.append(&mut merger.diagnostics);
     let totals = totals?;
+    merger.add_stubs(&deferred)?;
     demands::check_callees(module)?;
     let stack_usage = merger.stack_usage.take().unwrap_or_default();
     let reads_files = merger.reads_files;

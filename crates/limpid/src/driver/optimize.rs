@@ -25,7 +25,16 @@ pub struct Optimizer {
     pub annotate: Option<Annotator>,
 }
 
+/// Makes all changes that the job asks for before code generation.
 pub fn optimize(source: &mut Source, job: &Job, listener: &mut dyn FnMut(FunctionReport)) -> Result<(), Error> {
+    run_pipeline(source, job, listener)?;
+    if let Some(loading) = job.loading {
+        loading.prepare(&mut source.parsed.module);
+    }
+    Ok(())
+}
+
+fn run_pipeline(source: &mut Source, job: &Job, listener: &mut dyn FnMut(FunctionReport)) -> Result<(), Error> {
     let level = match job.codegen.level {
         OptLevel::O0 => Level::O0,
         OptLevel::O1 => Level::O1,

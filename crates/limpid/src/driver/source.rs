@@ -97,6 +97,11 @@ impl<'a> Source<'a> {
         self.parsed.bodies.size(function) / if self.is_text { 4 } else { 1 }
     }
 
+    /// The module as it is now, with whatever the optimizer has done to it.
+    pub fn to_bitcode(&self) -> Result<Vec<u8>, Error> {
+        guarded(|| limpid_writer::module(self.module(), &mut *self.decoder(Detail::ALL)).map_err(Error::reading))
+    }
+
     /// Checks everything but the bodies.
     pub fn verify_module(&self) -> Result<(), Error> {
         super::inspect::verify_module(self.module())

@@ -1,11 +1,12 @@
 //! Chooses the target, and settles the options that depend on the module.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use limpid_codegen::Backend;
 use limpid_ir::Module;
 use limpid_machine::PassTable;
-use limpid_platform::{Arch, Platform, StackGuard};
+use limpid_platform::{Arch, Environment, Os, Platform, StackGuard};
 use limpid_target::{Options, ReturnSigning};
 
 use super::Job;
@@ -37,6 +38,9 @@ pub fn pass_names() -> Vec<&'static str> {
 
 pub fn resolve(job: &Job, module: &Module, warnings: &mut Vec<String>) -> Result<Options, Error> {
     let platform = platform(job, module)?;
+    if job.loading.is_some() {
+        super::loading::check_job(job, &platform, module)?;
+    }
     let flag = |name| module.int_flag(name).unwrap_or(0) != 0;
     // A value of 2 says that each function has its own attribute.
     let return_signing = match module.int_flag("sign-return-address") {
@@ -91,6 +95,18 @@ pub fn platform(job: &Job, module: &Module) -> Result<Platform, Error> {
         stack_guard: stack_guard(&platform, module),
         ..platform
     })
+}
+
+pub fn host_platform() -> Result<Platform, Error> {
+    Platform::from_triple(env!("HOST_TRIPLE"), None).map_err(|cause| Error::new(ErrorKind::Unsupported, cause))
+}
+
+/// Whether code for `platform` can use this system's C library, whatever the architecture.
+pub fn is_for_host_system(platform: &Platform) -> bool {
+    static HOST: LazyLock<Option<Platform>> =
+        LazyLock::new(|| Platform::from_triple(env!("HOST_TRIPLE"), Some(Arch::X86_64)).ok());
+    let system = |it: &Platform| (it.os, it.environment == Environment::Android);
+    platform.os == Os::None || HOST.is_some_and(|host| system(&host) == system(platform))
 }
 
 /// The system's guard, unless the module's flags ask for another. As in LLVM, only x86 lets them choose a slot.

@@ -77,7 +77,7 @@ impl<'a> Worker<'a> {
             constant_intrinsics: ConstantIntrinsics::for_module(source.module()),
             describer: debug.then(Describer::default),
             forbids_calls,
-            attachment_kinds: AttachmentKinds::of(source.module()),
+            attachment_kinds: AttachmentKinds::default(),
             observer,
         })
     }

@@ -6,6 +6,7 @@ mod explain;
 mod faults;
 mod files;
 mod large;
+mod lli;
 mod machine_ir;
 mod manual;
 mod opt;

@@ -84,6 +84,13 @@ fn add_trials(name: &str, path: &Path, script: Script, trials: &mut Trials) {
             let test = move || execute::run(&path, mode, &flags, &program);
             trials.add(Trial::test(format!("{name}:{}{suffix}", mode.name), test), &script.program.cpu_features);
         }
+        for mode in execute::JIT_MODES.iter().filter(|_| !script.needs_linker && execute::jit_command().is_some()) {
+            let path = path.to_owned();
+            let flags = flags.clone();
+            let program = script.program.clone();
+            let test = move || execute::run_in_jit(&path, mode, &flags, &program);
+            trials.add(Trial::test(format!("{name}:{}{suffix}", mode.name), test), &script.program.cpu_features);
+        }
     }
 }
 

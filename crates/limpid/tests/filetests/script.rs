@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-const DIRECTIVES: [&str; 13] = [
+const DIRECTIVES: [&str; 14] = [
     "CHECK",
     "CHECK-LABEL",
     "CHECK-NEXT",
@@ -13,6 +13,7 @@ const DIRECTIVES: [&str; 13] = [
     "FAIL",
     "LINK",
     "NEEDS-CPU",
+    "NEEDS-LINKER",
     "ONLY",
     "PRINTS",
     "RUN",
@@ -88,6 +89,8 @@ pub struct Script {
     pub only: Option<String>,
     /// Whether `main` relies on what an optimizer may change.
     pub is_unoptimized: bool,
+    /// Whether `main` relies on what only a static linker gives, so that the JIT cannot run it.
+    pub needs_linker: bool,
     /// The commands from here on share the checks that follow.
     group: usize,
 }
@@ -129,8 +132,9 @@ impl Script {
                 let status = (key == "FAIL").into();
                 self.commands.push(Invocation { words: words()?, status, checks: Vec::new(), expectation: None });
             }
-            "UNOPTIMIZED" if value.trim().is_empty() => return Err("this needs its reason".to_owned()),
+            "UNOPTIMIZED" | "NEEDS-LINKER" if value.trim().is_empty() => return Err("this needs its reason".to_owned()),
             "UNOPTIMIZED" => self.is_unoptimized = true,
+            "NEEDS-LINKER" => self.needs_linker = true,
             "EXECUTE" => self.executions.push(words()?),
             "ONLY" if ["x86_64", "aarch64"].contains(&value.trim()) => self.only = Some(value.trim().to_owned()),
             "ONLY" => return Err("unknown target".to_owned()),

@@ -1,4 +1,4 @@
-//! ELF: its numbers, its usual sections, and the writer of relocatable little-endian ELF64 files.
+//! ELF: its numbers, its usual sections, and the writer and reader of relocatable little-endian ELF64 files.
 //!
 //! Everything is numbered and measured first, so the file streams out in one pass. What is public here is for the
 //! assembler, which must read ELF's spellings.
@@ -7,6 +7,7 @@ mod attributes;
 mod compression;
 mod file_info;
 mod notes;
+mod read;
 mod relocations;
 mod sections;
 mod strings;
@@ -20,6 +21,7 @@ use object::{I64, LittleEndian as LE, U16, U32, U64, bytes_of, elf};
 pub(crate) use attributes::section_type;
 pub use attributes::{SECTION_FLAG_LETTERS, SECTION_TYPE_NAMES, section_type_numbered};
 pub(crate) use file_info::ElfFileInfo;
+pub use read::read;
 pub(crate) use relocations::relocation_name;
 pub use relocations::relocation_named;
 

@@ -113,6 +113,10 @@ pub fn relocation_named(arch: Arch, name: &[u8]) -> Option<RelocKind> {
     relocation_type(arch, kind).map(|_| kind)
 }
 
+pub(super) fn relocation_kind(arch: Arch, number: u32) -> Option<RelocKind> {
+    names(arch).iter().map(|row| row.0).find(|&kind| relocation_type(arch, kind) == Some(number))
+}
+
 pub(crate) fn relocation_name(arch: Arch, kind: RelocKind) -> Option<&'static str> {
     names(arch).iter().find(|row| row.0 == kind).map(|row| row.1)
 }

@@ -60,11 +60,23 @@ pub(crate) struct CodeRange {
     pub eh_info: Option<EhInfo>,
 }
 
+/// The bytes that an [`EntryStub`] takes.
+pub const STUB_SIZE: u64 = 16;
+
+/// Room at a function's address, where a JIT puts a jump that it can redirect.
+#[derive(Clone, Copy, Debug)]
+pub struct EntryStub {
+    pub symbol: SymbolId,
+    /// How far the function's code is from the stub, if the image has it.
+    pub body: Option<u64>,
+}
+
 pub struct Image<'m> {
     pub platform: Platform,
     pub sections: PrimaryMap<SectionId, Section<'m>>,
     pub symbols: PrimaryMap<SymbolId, Symbol<'m>>,
     pub groups: PrimaryMap<GroupId, Group>,
+    pub stubs: Vec<EntryStub>,
     pub(crate) source_name: &'m [u8],
     pub(crate) code_ranges: Vec<CodeRange>,
     shared_sections: FxHashMap<(Cow<'m, [u8]>, SectionSpec), SectionId>,
@@ -77,6 +89,7 @@ impl<'m> Image<'m> {
             sections: PrimaryMap::new(),
             symbols: PrimaryMap::new(),
             groups: PrimaryMap::new(),
+            stubs: Vec::new(),
             source_name,
             code_ranges: Vec::new(),
             shared_sections: FxHashMap::default(),

@@ -59,6 +59,9 @@ impl ObjectBuilder<'_> {
             section.bytes.extend(words.into_iter().flat_map(u32::to_le_bytes));
         }
         let entry = self.image.sections[section].size();
+        if self.options.entry_stubs {
+            self.reserve_stub(id, section, Some(code.align_log2));
+        }
         self.add_leading_data(id, section, decl.prologue)?;
 
         let offset = self.image.sections[section].size();

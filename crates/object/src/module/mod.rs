@@ -8,6 +8,7 @@ mod assembled_symbols;
 mod emulated_tls;
 mod functions;
 pub(crate) mod large;
+mod parts;
 mod sections;
 mod special;
 mod symbols;
@@ -39,6 +40,8 @@ pub struct ObjectOptions {
     pub large_data_threshold: Option<u64>,
     /// Whether the image is for [`Image::write_assembly`], which prints unwind rules as `.cfi` directives.
     pub assembly: bool,
+    /// Whether each function starts with an [`EntryStub`](crate::image::EntryStub).
+    pub entry_stubs: bool,
 }
 
 pub struct ObjectBuilder<'m> {

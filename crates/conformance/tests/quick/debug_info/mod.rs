@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use conformance::producers::{Product, front_end, link};
-use conformance::{Run, Scratch, limpid, tool};
+use conformance::{Run, Scratch, limpid, limpid_path, tool};
 
 const C: (&str, &str) = ("shapes.c", include_str!("shapes.c"));
 const COPIES: (&str, &str) = ("copies.c", include_str!("copies.c"));
@@ -50,6 +50,17 @@ impl Program {
 
     /// Stops at each `show:` comment, and prints the frames and the comment's expressions.
     fn inspect(&self, program: &Path) -> String {
+        self.debug(program, &(self.breakpoints() + "run\n"))
+    }
+
+    fn inspect_in_jit(&self) -> String {
+        let run = format!("run lli -O0 -gdb {}\n", self.ir.display());
+        // The debugger cannot find an emulated thread-local.
+        let script = self.breakpoints().replace("output per_thread", "").replace("ptype per_thread", "");
+        self.debug(&limpid_path(), &format!("set breakpoint pending on\n{script}{run}"))
+    }
+
+    fn breakpoints(&self) -> String {
         let mut script = String::new();
         for (index, line) in self.source.lines().enumerate() {
             let Some((_, expressions)) = line.split_once("// show: ") else { continue };
@@ -59,7 +70,7 @@ impl Program {
             }
             script += "continue\nend\n";
         }
-        self.debug(program, &(script + "run\n"))
+        script
     }
 
     fn debug(&self, program: &Path, script: &str) -> String {
@@ -115,6 +126,26 @@ fn assert_same_as_llc(program: &Program) {
 fn c_shows_the_same_in_dwarf_5_and_4() {
     assert_same_as_llc(&Program::new(C, "clang-22", &[]));
     assert_same_as_llc(&Program::new(C, "clang-22", &["-gdwarf-4"]));
+}
+
+#[test]
+fn the_jit_shows_what_a_linked_program_does() {
+    let program = Program::new(C, "clang-22", &[]);
+    // The frames below `main` differ, and a linker drops the labels of strings.
+    let shown = |text: String| -> String {
+        let is_shown = |line: &&str| {
+            line.contains(" is ") || line.starts_with("type = ") || line.contains(" at ") && line.contains(C.0)
+        };
+        text.lines()
+            .filter(is_shown)
+            .filter(|line| !line.starts_with("per_thread"))
+            .map(|line| format!("{line}\n"))
+            .collect()
+    };
+    let script = program.breakpoints().replace("ptype per_thread", "") + "run\n";
+    let linked = shown(program.debug(&program.ours("-O0"), &script));
+    assert!(linked.lines().count() > 20, "{linked}");
+    assert_same(&shown(program.inspect_in_jit().replace(" <.L.str>", "")), &linked);
 }
 
 #[test]

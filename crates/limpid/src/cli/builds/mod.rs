@@ -76,7 +76,7 @@ fn compile(flags: Vec<OsString>, mut source: Source, output: &Path) -> Result<bo
     let module = source.module();
     let request = with_user_flags(Request::new().parse(flags, &mut |_, _| Ok(false))?)?;
     let name = String::from_utf8_lossy(module.text(module.source_filename)).into_owned();
-    let compiled = llc::compile(&request, &name, &mut source, output)?;
+    let compiled = llc::compile(&request, &name, &mut source, Some(output))?;
     if let Some(path) = setting(STATISTICS) {
         add_statistics(path.as_ref(), &compiled.statistics)
             .map_err(|error| Error::io(format_args!("add to {}", path.display()), &error))?;
