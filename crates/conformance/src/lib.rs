@@ -4,6 +4,7 @@
 //! `cargo xtask long`. Code that both use belongs in this library. A missing tool fails a test; nothing is skipped.
 
 pub mod abi;
+pub mod c_api;
 pub mod clang_flags;
 pub mod intrinsics;
 pub mod mutation;

@@ -252,7 +252,7 @@ fn reachable(source: Module, mut found: FxHashSet<Value>) -> FxHashSet<Value> {
 
 /// The flags of both modules, each merged as its behavior says.
 fn merge_flags(module: Module, source: Module, warnings: &mut Vec<String>) -> Result<Vec<Md>, String> {
-    const WARNING: u64 = 2;
+    const WARNING: u64 = ModuleFlag::WARNING;
     const REQUIRE: u64 = 3;
     const OVERRIDE: u64 = 4;
     const APPEND: u64 = 5;

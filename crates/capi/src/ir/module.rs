@@ -177,6 +177,9 @@ impl Module {
 }
 
 impl ModuleFlag {
+    /// The behavior of a flag whose values may differ between modules that are linked.
+    pub(super) const WARNING: u64 = 2;
+
     pub(super) fn of(node: Md) -> Option<ModuleFlag> {
         Some(ModuleFlag {
             behavior: node.element(0)?.value()?.as_int()?,

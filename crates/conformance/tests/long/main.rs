@@ -2,6 +2,7 @@
 
 mod abi;
 mod bitcode_writer;
+mod c_api;
 mod driver_flags;
 mod explanations;
 mod fuzzing;

@@ -5,6 +5,7 @@ mod assembler;
 mod bitcode_writer;
 mod builder;
 mod builds;
+mod c_api;
 mod cargo;
 mod debug_info;
 mod demands;

@@ -39,8 +39,8 @@ pub fn cast(opcode: Opcode, value: Value, to: Type) -> Option<Value> {
             float::convert(from.float_kind()?, value.low_bits(), to.float_kind()?).0.into()
         }
         (Kind::Float, FPToUI | FPToSI) if to.bits() <= 128 => {
-            match float::to_integer(from.float_kind()?, value.low_bits(), to.bits() as usize, opcode == FPToSI) {
-                Some(bits) => bits.into(),
+            match float::to_integer(from.float_kind()?, value.low_bits(), to.bits(), opcode == FPToSI) {
+                Some(number) => number,
                 None => return Some(to.poison()),
             }
         }

@@ -56,12 +56,15 @@ pub fn from_integer(kind: FloatKind, value: &BigInt) -> Option<u128> {
 }
 
 /// Rounds toward zero. `None` if the result does not fit.
-pub fn to_integer(kind: FloatKind, bits: u128, width: usize, is_signed: bool) -> Option<u128> {
-    let result = with_kind!(kind, DoubleDouble, F => match is_signed {
-        true => F::from_bits(bits).to_i128_r(width, Round::TowardZero, &mut false).map(|value| value as u128),
-        false => F::from_bits(bits).to_u128_r(width, Round::TowardZero, &mut false),
+pub fn to_integer(kind: FloatKind, bits: u128, width: u64, is_signed: bool) -> Option<BigInt> {
+    let (magnitude, is_negative) = with_kind!(kind, DoubleDouble, F => {
+        let value = F::from_bits(bits);
+        (value.abs().to_u128_r(128, Round::TowardZero, &mut false), value.is_negative())
     });
-    (result.status != Status::INVALID_OP).then_some(result.value)
+    let value = BigInt::from(magnitude.value) * if is_negative { -1 } else { 1 };
+    let end = BigInt::from(1) << (width - u64::from(is_signed));
+    let start = if is_signed { -&end } else { BigInt::ZERO };
+    (magnitude.status != Status::INVALID_OP && (start..end).contains(&value)).then_some(value)
 }
 
 /// The bits in another kind, and whether that lost anything.

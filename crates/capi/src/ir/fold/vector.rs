@@ -1,5 +1,7 @@
 //! The members of vectors and aggregates.
 
+use limpid_ir::Opcode;
+
 use crate::ir::{Kind, POISON_LANE, Type, Value};
 
 pub fn extract_element(vector: Value, index: Value) -> Option<Value> {
@@ -24,6 +26,11 @@ pub fn insert_element(vector: Value, lane: Value, index: Value) -> Option<Value>
 pub fn shuffle(ty: Type, a: Value, b: Value, mask: &[u32]) -> Option<Value> {
     if mask.iter().all(|&lane| lane == POISON_LANE) {
         return Some(ty.poison());
+    }
+    // This is how bitcode spells a scalable splat.
+    let inserts_first = a.opcode() == Opcode::InsertElement && a.operand(2).is_some_and(Value::is_null);
+    if inserts_first && mask.iter().all(|&lane| lane == 0) {
+        return Some(ty.splat(a.operand(1)?));
     }
     let len = u64::from(a.ty().fixed_lanes()?);
     let lane = |&index: &u32| match u64::from(index) {

@@ -5,7 +5,8 @@ use limpid_ir::{Function, Inst, Span};
 
 use super::{Lowered, Lowering};
 use crate::ir::metadata::{Operand, Storage};
-use crate::ir::{Md, Record, Value};
+use crate::ir::module::FLAGS;
+use crate::ir::{Md, ModuleFlag, Record, Value};
 
 impl Lowering {
     pub(super) fn metadata(&mut self, node: Md) -> limpid_ir::Md {
@@ -49,6 +50,22 @@ impl Lowering {
             }
         }
         Ok(())
+    }
+
+    /// LLVM asks for the version only of debug info that it reads, and compiles what was built without one.
+    pub(super) fn imply_debug_version(&mut self) -> Lowered<()> {
+        const KEY: &[u8] = b"Debug Info Version";
+        let context = self.module.context;
+        if self.module.find_named(b"llvm.dbg.cu").is_none() || self.module.flag(KEY).is_some() {
+            return Ok(());
+        }
+        let (key, value) = (context.metadata_string(KEY), context.int(32).number(3).as_metadata());
+        let flag = self.metadata(ModuleFlag { behavior: ModuleFlag::WARNING, key, value }.node());
+        match self.out.metadata.named.iter_mut().find(|named| *named.name == *FLAGS) {
+            Some(flags) => flags.nodes.push(flag),
+            None => self.out.metadata.named.push(dense::NamedMetadata { name: FLAGS.into(), nodes: vec![flag] }),
+        }
+        self.define_nodes()
     }
 
     pub(super) fn attachments(&mut self, owner: Value) -> Vec<(u32, limpid_ir::Md)> {

@@ -49,6 +49,7 @@ impl Module {
     pub fn lower(self, names: bool) -> Result<(dense::Module, Vec<Function>), String> {
         let mut lowering = Lowering::new(self, Options { names, debug: true });
         let bodies = lowering.everything()?;
+        lowering.imply_debug_version()?;
         Ok((lowering.out, bodies))
     }
 }

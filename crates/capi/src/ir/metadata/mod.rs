@@ -194,8 +194,14 @@ impl Md {
         Some(self.resolved()).filter(|node| node.kind != NodeKind::Value || node.value().is_some())
     }
 
+    /// As in LLVM, a node that named a constant which has been deleted is no longer uniqued.
     pub fn storage(self) -> Storage {
-        self.storage.get()
+        let has_lost_one =
+            || self.operands.borrow().iter().any(|it| it.node().is_some_and(|node| node.live().is_none()));
+        match self.storage.get() {
+            Storage::Uniqued if has_lost_one() => Storage::Distinct,
+            storage => storage,
+        }
     }
 
     /// Whether it is neither a string nor a value, nor a list of a function's values.
@@ -274,7 +280,7 @@ impl Md {
     /// returned. Otherwise such a node becomes distinct, as does one that has come to contain itself.
     fn rewrite(self, change: impl FnOnce(&mut [Operand])) -> Option<Md> {
         self.context.touch_tables();
-        let is_uniqued = self.storage() == Storage::Uniqued;
+        let is_uniqued = self.storage.get() == Storage::Uniqued;
         if is_uniqued {
             self.withdraw();
         }
@@ -293,7 +299,7 @@ impl Md {
 
     pub fn set_operand(self, index: usize, operand: Operand) {
         let (node, operand) = (self.resolved(), operand.and_then(Md::live));
-        if node.storage() == Storage::Uniqued {
+        if node.storage.get() == Storage::Uniqued {
             operand.node().inspect(|&operand| node.watch(operand));
         }
         if let Some(equal) = node.rewrite(|operands| operands[index] = operand) {
@@ -326,7 +332,7 @@ impl Md {
             old.withdraw();
             old.forward.set(Some(new));
             for user in old.users.take().into_iter().flatten() {
-                if user.forward.get().is_none() && user.storage() == Storage::Uniqued {
+                if user.forward.get().is_none() && user.storage.get() == Storage::Uniqued {
                     user.watch(new);
                     let update =
                         |operands: &mut [Operand]| operands.iter_mut().for_each(|it| *it = it.and_then(Md::live));
