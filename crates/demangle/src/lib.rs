@@ -2,6 +2,8 @@
 //!
 //! Internal to limpid: this interface changes without notice.
 
+mod repairs;
+
 use std::fmt;
 
 use cpp_demangle::DemangleOptions;
@@ -38,9 +40,12 @@ fn itanium(name: &str, detail: Detail) -> Option<String> {
         Detail::Name => DemangleOptions::new().no_params().no_return_type(),
         Detail::Signature => DemangleOptions::new(),
     };
-    let mut text = Bounded(String::new());
-    cpp_demangle::Symbol::new(name).ok()?.structured_demangle(&mut text, &options).ok()?;
-    Some(text.0)
+    let print = |symbol: &str| {
+        let mut text = Bounded(String::new());
+        cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut text, &options).ok()?;
+        Some(text.0)
+    };
+    print(name).or_else(|| repairs::with_repairs(name, print))
 }
 
 struct Bounded(String);
@@ -63,5 +68,18 @@ mod tests {
         assert_eq!(demangle("_ZN5space4sizeEi", Detail::Signature), "space::size(int)");
         assert_eq!(demangle("_ZN5space4sizeEi", Detail::Name), "space::size");
         assert_eq!(demangle("i", Detail::Name), "i");
+    }
+
+    #[test]
+    fn declared_template_parameters_and_any_letter_are_read() {
+        for (symbol, name) in [
+            ("_Z1fITnDaLi3EEvv", "void f<3>()"),
+            ("_Z1gIiTnNSt9enable_ifIXsr1aIT_E5valueEiE4typeELi0EEvS2_", "void g<int, 0>(int)"),
+            ("_Z1hITpTnDaJLi1ELi2EEEvv", "void h<1, 2>()"),
+            ("_Z7größe1A", "größe(A)"),
+            ("_ZN6日本3TnxITnDaLb1EEEvv", "void 日本::Tnx<true>()"),
+        ] {
+            assert_eq!(demangle(symbol, Detail::Signature), name);
+        }
     }
 }
