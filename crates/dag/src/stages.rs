@@ -8,7 +8,7 @@ use super::combine::Combiner;
 use super::job::Job;
 use super::legalize::Legalizer;
 use super::select::Selector;
-use super::{Dag, Level, dump, verify};
+use super::{Dag, Level, NodeId, Val, dump, verify};
 
 /// The buffers of every stage.
 #[derive(Default)]
@@ -16,6 +16,8 @@ pub(super) struct Stages {
     combiner: Combiner,
     legalizer: Legalizer,
     pub selector: Selector,
+    /// What the combiner has put in place of each node, if the registers' values are wanted.
+    pub replaced: Vec<(NodeId, Val)>,
 }
 
 /// Shows the DAG to whoever asked, as it is after `stage`.
@@ -51,18 +53,28 @@ impl Stages {
             return Ok(());
         }
         job.observer.enter("dag-combine");
-        self.combiner.keeps_log = job.observer.wants(Topic::RULES);
+        self.combiner.keeps_log = job.observer.wants(Topic::RULES.union(Topic::VALUES));
         let outcome = self.combiner.run(job.dag, job.lowering, level, first);
         job.observer.add(Counter::NodesCombined, outcome.combined);
         job.observer.add(Counter::NumCombinerCaps, outcome.was_capped.into());
         if self.combiner.keeps_log {
-            dump::combines(job, &self.combiner.log);
+            self.report_combines(job);
         }
         // A new vector constant's lanes may have an illegal type.
         if level == Level::LegalTypes && !has_legal_types(job) {
             self.legalizer.types(job.dag, job.lowering)?;
         }
         Ok(())
+    }
+
+    #[cold]
+    fn report_combines(&mut self, job: &mut Job) {
+        if job.observer.wants(Topic::RULES) {
+            dump::combines(job, &self.combiner.log);
+        }
+        if job.observer.wants(Topic::VALUES) {
+            self.replaced.extend(self.combiner.log.iter().map(|fired| (fired.node, fired.replacement)));
+        }
     }
 
     pub fn run(&mut self, job: &mut Job) -> Result<(), Error> {

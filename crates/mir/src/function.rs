@@ -87,6 +87,7 @@ pub struct MachineFunction {
     pub substitutions: Vec<Substitution>,
     /// The origin that new instructions get.
     pub origin: Option<Inst>,
+    pub reg_origins: crate::RegOrigins,
     table: InstrTable,
     /// By opcode. Filled on first use.
     opcodes: Vec<OpcodeFacts>,
@@ -116,6 +117,7 @@ impl MachineFunction {
             has_freeze: false,
             substitutions: Vec::new(),
             origin: None,
+            reg_origins: Default::default(),
             table,
             opcodes: Vec::new(),
             registers,
@@ -143,6 +145,7 @@ impl MachineFunction {
         self.has_restrictions = false;
         self.substitutions.clear();
         self.origin = None;
+        self.reg_origins.clear();
         self.insts.clear();
         self.operands.clear();
         self.memory.clear();

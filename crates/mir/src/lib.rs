@@ -24,6 +24,7 @@ mod frame;
 mod function;
 mod inst;
 mod operand;
+mod origins;
 mod print;
 mod tables;
 
@@ -33,5 +34,6 @@ pub use frame::{Frame, FrameObject, ObjectData, ObjectKind, Unwind};
 pub use function::{BlockData, Edge, MBlock, MachineFunction, RegData};
 pub use inst::{InstData, MInst, MemBase, MemFlags, MemRef, Substitution};
 pub use operand::{Address, Base, Operand, Reg, RegNames, Symbol, SymbolKind, Via};
+pub use origins::{RegOrigin, RegOrigins};
 pub use print::{Printer, quoted};
 pub use tables::{AsmArgument, ConstantPool, InlineAsm, Variable, VariableValue};

@@ -12,7 +12,7 @@ macro_rules! counters {
         }
 
         /// The group, name and description of each [`Counter`], in its order.
-        pub(crate) const TABLE: &[(&str, &str, &str)] = &[$($(($group, stringify!($name), $description),)*)*];
+        pub const TABLE: &[(&str, &str, &str)] = &[$($(($group, stringify!($name), $description),)*)*];
     };
 }
 

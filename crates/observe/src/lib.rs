@@ -8,7 +8,7 @@ mod observer;
 pub mod statistics;
 mod timing;
 
-pub use counter::Counter;
+pub use counter::{Counter, TABLE};
 pub use events::{Event, TextStyle, Topic};
 pub use observer::{Interest, Observer};
 pub use statistics::Statistics;

@@ -21,8 +21,8 @@ use super::protector::StackProtector;
 use super::switches::SwitchLowering;
 use super::values::ValueMap;
 use super::{
-    Builder, Result, aggregates, atomics, control, inductions, inline_asm, intrinsics, memory, operations, phis,
-    protector, wide,
+    Builder, Result, aggregates, atomics, control, inductions, inline_asm, intrinsics, memory, operations, origins,
+    phis, protector, wide,
 };
 use crate::prepare::{Placement, Prepared, needs_loop};
 use crate::stages::{Stages, adopt_temporaries};
@@ -143,6 +143,10 @@ impl FunctionBuilder {
         cx.machine.frame.preserved = cx.layout.assignment.preserved;
         cx.dag.origin = Node::NO_ORIGIN;
         inductions::make_registers(cx);
+        let wants_values = cx.observer.wants(Topic::VALUES);
+        if wants_values {
+            origins::note_inductions(cx);
+        }
         self.phis.clear();
         self.entry = FunctionEntry::default();
         self.entry.receive_arguments(cx)?;
@@ -160,6 +164,9 @@ impl FunctionBuilder {
         }
         self.phis.insert(cx.machine);
         cx.debug_values.name_stored(cx.scope, cx.values, cx.machine);
+        if wants_values {
+            origins::note_stored(cx);
+        }
         cx.blocks.lay_out(cx.machine);
         cx.machine.origin = None;
         Ok(())

@@ -23,6 +23,7 @@ mod intrinsics;
 mod memory;
 mod named_blocks;
 mod operations;
+mod origins;
 mod phis;
 mod protector;
 mod switches;
@@ -34,7 +35,7 @@ use limpid_lowering::Hook;
 use limpid_lowering::abi::CallLayout;
 use limpid_mc::PhysReg;
 use limpid_mir::{MBlock, MachineFunction, Reg};
-use limpid_observe::Observer;
+use limpid_observe::{Observer, Topic};
 use limpid_target::{Error, Options};
 use smallvec::SmallVec;
 
@@ -486,6 +487,9 @@ impl Builder<'_> {
                 &self.stages.selector,
                 self.machine,
             );
+            if self.observer.wants(Topic::VALUES) {
+                origins::note_selected(self, order);
+            }
         }
         self.dag.clear();
         self.dag.origin = origin;

@@ -29,12 +29,13 @@ pub struct Request {
     pub version: bool,
 }
 
-const DEBUG_TYPES: [(&str, Topic); 5] = [
+const DEBUG_TYPES: [(&str, Topic); 6] = [
     ("isel", Topic::DAG.union(Topic::RULES)),
     ("isel-dump", Topic::DAG),
     ("machine-scheduler", Topic::SCHEDULER),
     ("misched", Topic::PRESSURE),
     ("regalloc", Topic::REGALLOC),
+    ("reg-values", Topic::VALUES),
 ];
 
 const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
@@ -72,7 +73,7 @@ const REQUEST_FLAGS: &[Flag<Request>] = flag_table! {
     "print-demands" => |request, on| request.reports.demands = on,
         "Print whether each attribute, module flag and feature is honoured, ignored or refused, and why.";
     "debug-only" = "TYPE,…" => |request, it| request.reports.printed |= debug_topics(it)?,
-        "Print a trace: isel, isel-dump, machine-scheduler, misched or regalloc.";
+        "Print a trace: isel, isel-dump, machine-scheduler, misched, regalloc or reg-values.";
     "dump-sorted-dags" => |request, on| request.job.watch.interest.sorted_dags = on,
         "Order each DAG dump so that a node comes before its users.";
     "print-after" = "PASS,…" => |request, it| request.reports.print_after.extend(pass_names(it)?),

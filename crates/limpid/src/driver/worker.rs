@@ -8,7 +8,7 @@ use limpid_ir::{Detail, Function, GlobalId, Inst, Md, Scope};
 use limpid_lowering::ConstantIntrinsics;
 use limpid_object::{Describer, FunctionCode, FunctionInfo};
 use limpid_observe::events::fast::{Miss, SourceLocation};
-use limpid_observe::{Counter, Event, Observer, Statistics, Timings};
+use limpid_observe::{Counter, Event, Observer, Statistics, Timings, Topic};
 use limpid_target::Options;
 
 use super::demands::AttachmentKinds;
@@ -65,7 +65,7 @@ impl<'a> Worker<'a> {
         let mut observer = Observer::default();
         observer.interest = job.watch.interest.clone();
         let forbids_calls = diagnostics::forbids_calls(source.module());
-        observer.interest.origins |= debug || forbids_calls;
+        observer.interest.origins |= debug || forbids_calls || observer.wants(Topic::VALUES);
         Ok(Self {
             source,
             job,

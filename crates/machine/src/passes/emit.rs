@@ -4,9 +4,12 @@ use limpid_ir::AttrKind;
 use limpid_mc::asm;
 use limpid_mc::code::{self, CodeBuffer, Label, Memory, Referent};
 use limpid_mc::{InstrFlags, Opcode};
-use limpid_mir::{Address, InlineAsm, MBlock, MInst, MachineFunction, Operand, Symbol, SymbolKind, Via};
+use limpid_mir::{
+    Address, InlineAsm, MBlock, MInst, MachineFunction, MemBase, MemRef, Operand, Reg, Symbol, SymbolKind, Via,
+};
 use limpid_object::{CallSite, Cfi, CfiOp, FunctionCode, Origin, StackUsage, Target};
 use limpid_observe::Counter;
+use limpid_observe::events::registers::SpillAccess;
 use limpid_target::{Error, Landing, Mode};
 
 use super::{Context, FunctionInfo};
@@ -45,6 +48,8 @@ pub struct Emitter<'a> {
     is_signed: bool,
     /// If branches are protected: the blocks in jump tables, sorted.
     cases: Vec<MBlock>,
+    /// If someone asks: each instruction that uses a spill slot, with the slot's register and whether it stores.
+    spill_code: Vec<(Label, Reg, bool)>,
 }
 
 /// How a target's addresses are made from those of machine IR.
@@ -84,6 +89,7 @@ impl Emission {
             saves_hold: false,
             is_signed: false,
             cases,
+            spill_code: Vec::new(),
         };
         let end = first_label.nth(function.blocks.len() as u32);
         let mut count = 0;
@@ -91,6 +97,7 @@ impl Emission {
             count += emitter.block(cx, block, end)?;
         }
         emitter.finish_blocks(end);
+        let spill_code = emitter.spill_code;
         cx.observer.add(Counter::EmittedInsts, count);
         if cx.mode == Mode::Optimizing && !cx.info.optimize_for_size {
             self.buffer.code.align_log2 = self.buffer.code.align_log2.max(4);
@@ -104,6 +111,10 @@ impl Emission {
         self.buffer.code.makes_trampoline = cx.function.frame.holds_trampoline;
         self.buffer.code.block_addresses.sort_unstable();
         self.buffer.relax();
+        for (label, reg, is_store) in spill_code {
+            let offset = self.buffer.label_offset(label).expect("it was bound as it was made");
+            cx.observer.emit(SpillAccess { offset, register: reg.index() as u32, is_store });
+        }
         Ok(self.buffer.finish(code)?)
     }
 }
@@ -269,6 +280,11 @@ impl<'a> Emitter<'a> {
         let is_ambiguous = self.function[self.function.block_of(inst)].has_many_sources;
         if code.origins.last().is_none_or(|last| (last.inst, last.is_ambiguous) != (origin, is_ambiguous)) {
             code.origins.push(Origin { offset, inst: origin, is_ambiguous });
+        }
+        if let Some(&MemRef { base: MemBase::Frame(slot), .. }) = self.function.memory(inst)
+            && let Some(reg) = self.function.reg_origins.owner_of(slot)
+        {
+            self.spill_code.push((self.buffer.here(), reg, self.function[inst].is(InstrFlags::MAY_STORE)));
         }
     }
 

@@ -11,6 +11,7 @@ pub mod coalesce;
 mod interval;
 pub(crate) mod liveness;
 mod matrix;
+mod origins;
 mod restrictions;
 mod rewrite;
 mod spill;
@@ -100,6 +101,12 @@ impl Allocator {
                 let inst = origin.map(|origin| origin.as_u32());
                 cx.observer.emit(Spill { block, register, is_store, inst });
             }
+        }
+        if cx.observer.wants(Topic::VALUES) {
+            let owners = self.values.iter().enumerate();
+            let slots = &mut cx.function.reg_origins.slots;
+            slots.extend(owners.filter_map(|(index, value)| Some((value.slot?, Reg::from_index(index)))));
+            slots.sort_unstable();
         }
         checker.map_or(Ok(()), |checker| checker.check(cx))
     }

@@ -6,6 +6,7 @@ pub mod dag;
 pub mod fast;
 pub mod machine;
 pub mod optimizer;
+pub mod registers;
 pub mod schedule;
 
 use serde_json::Value;
@@ -32,6 +33,8 @@ bitflags::bitflags! {
         const REMARKS = 128;
         /// IR after a pass of the optimizer: `-print-after`, `-print-changed`.
         const IR = 256;
+        /// The IR value in each virtual register, and the places of its spill code: `-debug-only=reg-values`.
+        const VALUES = 512;
     }
 }
 

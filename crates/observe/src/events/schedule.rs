@@ -110,10 +110,17 @@ impl Dependence {
 /// Why a node is still pending.
 #[derive(Clone, Copy, Debug)]
 pub enum Wait {
-    Operands { cycles: u32 },
-    Resource { resource: &'static str, cycles: u32 },
+    Operands {
+        cycles: u32,
+    },
+    Resource {
+        resource: &'static str,
+        cycles: u32,
+    },
     QueueFull,
     Fusion,
+    /// In a log of LLVM's, one that it does not explain.
+    Hazard,
 }
 
 impl fmt::Display for Wait {
@@ -123,6 +130,7 @@ impl fmt::Display for Wait {
             Wait::Resource { resource, cycles } => write!(f, "{resource} is busy, for {cycles} more cycles"),
             Wait::QueueFull => f.write_str("the available queue is full"),
             Wait::Fusion => f.write_str("it is kept for last, to fuse with the branch"),
+            Wait::Hazard => f.write_str("a hazard"),
         }
     }
 }

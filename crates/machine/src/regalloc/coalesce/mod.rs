@@ -6,10 +6,11 @@ mod webs;
 
 use limpid_mc::Opcode;
 use limpid_mir::{Flow, MBlock, MInst, MachineFunction, Operand, Reg};
-use limpid_observe::Counter;
+use limpid_observe::{Counter, Topic};
 use webs::Webs;
 
 use super::liveness::Liveness;
+use super::origins::SsaValues;
 use crate::passes::Context;
 
 const RARE_EDGE: f32 = 0.1;
@@ -40,6 +41,14 @@ pub struct Coalescer {
 impl Coalescer {
     /// `known` is the function's liveness, if an earlier pass has it.
     pub(crate) fn run(&mut self, cx: &mut Context, known: Option<&mut Liveness>) {
+        let values = cx.observer.wants(Topic::VALUES).then(|| SsaValues::of(cx));
+        self.coalesce(cx, known);
+        if let Some(values) = values {
+            values.report(cx, |reg| if self.affinities.is_empty() { reg } else { self.webs.name(reg) });
+        }
+    }
+
+    fn coalesce(&mut self, cx: &mut Context, known: Option<&mut Liveness>) {
         cx.flow.update_graph(cx.function);
         self.forced.clear();
         let reg_count = cx.function.reg_count();
