@@ -6,6 +6,7 @@
 pub mod abi;
 pub mod c_api;
 pub mod clang_flags;
+pub mod explorer;
 pub mod intrinsics;
 pub mod mutation;
 pub mod producers;

@@ -5,15 +5,16 @@
 use std::any::Any;
 
 use limpid_ir::Scope;
-use limpid_object::{Line, Origin};
 use limpid_observe::Event;
 use limpid_observe::events::dag::{Combined, FunctionStart, Graph};
 use limpid_observe::events::fast::Miss;
 use limpid_observe::events::machine::Snapshot;
+use limpid_observe::events::registers::{RegisterValues, SpillAccess};
 use limpid_observe::events::schedule::{Phase, Pick, Queues, Region, Side};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use crate::AssemblyLine;
 use crate::ir::listing;
 use crate::sources::Sources;
 
@@ -48,8 +49,12 @@ struct BlockDags {
 #[derive(Default)]
 struct Builder<'a> {
     texts: Texts<'a>,
-    /// While the events are those of one miss's fallback: that instruction. All their lines come from it.
+    /// While the events are those of one miss's fallback: that instruction.
     miss: Option<u32>,
+    /// The fallback's own `ret`, which only hands the result back.
+    fallback_return: Option<u32>,
+    registers: Vec<Value>,
+    webs: &'a [(u32, Vec<u32>)],
     dags: Vec<BlockDags>,
     last_graph: Vec<i64>,
     combines: Vec<Value>,
@@ -62,23 +67,25 @@ struct Builder<'a> {
     region_spills: Vec<Value>,
 }
 
+/// One function, and all that was recorded as it compiled.
+pub struct Traced<'a> {
+    /// Without it, the page has no IR and no source.
+    pub scope: Option<Scope<'a>>,
+    pub events: &'a [Box<dyn Event>],
+    pub assembly: &'a [AssemblyLine],
+}
+
 /// The JSON text of a `Detail`. It is put together from pieces of text, since a tree of values would be many times larger.
-pub fn detail(
-    scope: Scope,
-    events: &[Box<dyn Event>],
-    assembly: &[Line],
-    origins: &[Origin],
-    history: Option<&str>,
-    sources: &mut Sources,
-) -> String {
+pub fn detail(&Traced { scope, events, assembly }: &Traced, sources: &mut Sources) -> String {
     let misses: Vec<&Miss> = events.iter().filter_map(|event| typed(&**event)).collect();
     // The fast selector runs the DAG once for each miss, in their order, unless it hands over the whole function.
-    let is_fallback = !misses.is_empty() && misses.len() < scope.function.body().len();
+    let is_fallback = !misses.is_empty() && scope.is_some_and(|scope| misses.len() < scope.function.body().len());
     let mut missed = misses.iter().map(|miss| miss.inst);
     let mut builder = Builder::default();
     for event in events {
         if typed::<FunctionStart>(&**event).is_some() {
             builder.miss = missed.next().filter(|_| is_fallback);
+            builder.fallback_return = None;
         } else if let Some(graph) = typed(&**event) {
             builder.add_graph(graph);
         } else if let Some(Combined { rule, node, op, replacement, .. }) = typed(&**event) {
@@ -87,6 +94,8 @@ pub fn detail(
             builder.add_snapshot(snapshot);
         } else if builder.miss.is_some() {
             continue;
+        } else if let Some(values) = typed(&**event) {
+            builder.add_registers(values);
         } else if let Some(region) = typed(&**event) {
             builder.open_region(region);
         } else if let Some(pick) = typed(&**event) {
@@ -96,14 +105,14 @@ pub fn detail(
         }
     }
 
-    let ir = listing(scope, sources);
-    let assembly = assembly.iter().map(|line| {
-        let origin = origins[..origins.partition_point(|origin| origin.offset <= line.offset)].last();
-        json!([
-            line.text,
-            origin.and_then(|origin| origin.inst).filter(|_| !line.is_label).map(|inst| inst.0),
-            line.is_label
-        ])
+    let ir = scope.map(|scope| listing(scope, sources)).unwrap_or_default();
+    let spill_code = events.iter().filter_map(|event| typed::<SpillAccess>(&**event)).map(|access| {
+        let line = assembly.partition_point(|line| line.offset <= access.offset).saturating_sub(1);
+        json!([line, access.register, access.is_store])
+    });
+    let assembly_lines = assembly.iter().map(|line| {
+        let look = [(line.is_label, "label"), (line.is_padding, "padding")].into_iter().find(|it| it.0);
+        json!([line.text, line.inst, look.map_or("", |it| it.1), line.cost])
     });
     let dags = builder.dags.iter().map(|BlockDags { number, name, miss, stages }| {
         format!(
@@ -117,8 +126,11 @@ pub fn detail(
         ("texts", serde_json::to_string(&builder.texts.texts).unwrap_or_default()),
         ("blocks", Value::from(ir.blocks).to_string()),
         ("source", Value::from(ir.source).to_string()),
-        ("history", history.unwrap_or("null").to_owned()),
-        ("assembly", Value::from_iter(assembly).to_string()),
+        ("arguments", Value::from(ir.arguments).to_string()),
+        ("assembly", Value::from_iter(assembly_lines).to_string()),
+        ("spillCode", Value::from_iter(spill_code).to_string()),
+        ("registers", Value::from(builder.registers).to_string()),
+        ("webs", json!(builder.webs).to_string()),
         ("misses", Value::from_iter(misses.iter().map(|miss| json!([miss.inst, miss.cause]))).to_string()),
         ("spills", Value::from(builder.spills).to_string()),
         ("regionSpills", Value::from(builder.region_spills).to_string()),
@@ -147,16 +159,16 @@ impl<'a> Builder<'a> {
     fn add_graph(&mut self, graph: &'a Graph) {
         let shown: FxHashMap<u32, &[String]> =
             graph.nodes.iter().filter(|node| node.depth.is_some()).map(|node| (node.id, &*node.types)).collect();
+        self.fallback_return =
+            self.fallback_return.or_else(|| graph.nodes.iter().find(|node| node.op == "return")?.inst);
         let mut numbers = Vec::new();
         for node in graph.nodes.iter().filter(|node| node.depth.is_some()) {
             let rule = node.rule.map_or(-1, |rule| self.texts.number(rule) as i64);
-            numbers.extend([
-                node.id.into(),
-                self.texts.number(&node.text) as i64,
-                number_or_none(self.miss.or(node.inst)),
-                rule,
-                0,
-            ]);
+            let inst = match self.miss {
+                Some(miss) => node.inst.filter(|_| node.inst != self.fallback_return).and(Some(miss)),
+                None => node.inst,
+            };
+            numbers.extend([node.id.into(), self.texts.number(&node.text) as i64, number_or_none(inst), rule, 0]);
             let first = numbers.len();
             numbers.extend(node.operands.iter().filter_map(|&(id, result)| {
                 Some(2 * i64::from(id) + i64::from(shown.get(&id)?.get(result as usize)? == "ch"))
@@ -199,6 +211,19 @@ impl<'a> Builder<'a> {
             json!(snapshot.pass),
             blocks.collect::<Vec<_>>().join(",")
         ));
+    }
+
+    fn add_registers(&mut self, RegisterValues { values, webs }: &'a RegisterValues) {
+        for value in values {
+            let definition = self.texts.number(&value.definition);
+            self.registers.push(json!([
+                value.register,
+                value.role.name(),
+                value.inst.as_ref().map(|it| it.0),
+                definition
+            ]));
+        }
+        self.webs = webs;
     }
 
     fn open_region(&mut self, Region { phase, number, block, keeps_order, nodes, .. }: &'a Region) {

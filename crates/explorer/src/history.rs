@@ -3,6 +3,7 @@
 //! Passes times lines can be far more than the function that is left, so each history has an allowance of bytes.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use limpid_ir::metadata::Field;
 use limpid_ir::{Md, Module, Scope};
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::detail::{Texts, typed};
 use crate::ir::source_line;
-use crate::sources::Sources;
+use crate::sources::{Sources, short_names};
 
 /// Roughly the bytes of a line's number in the page, and those of a remark besides its texts.
 const BYTES_PER_NUMBER: usize = 5;
@@ -52,6 +53,8 @@ pub fn history(module: &Module, events: &[Box<dyn Event>], allowance: usize, sou
     let files = events.iter().filter_map(|event| typed::<Annotation>(&**event)).flat_map(|it| &it.files);
     let files: BTreeMap<&[u8], Md> =
         files.map(|&file| (module.metadata.node(file).string(Field::Filename), file)).collect();
+    let locations = events.iter().filter_map(|event| typed::<Remark>(&**event)?.location.as_ref());
+    let file_names = short_names(locations.map(|at| Path::new(&at.file)));
     let mut remarks = Vec::new();
     let mut left_out = 0;
     let mut spent = 0;
@@ -73,7 +76,7 @@ pub fn history(module: &Module, events: &[Box<dyn Event>], allowance: usize, sou
             "pass": remark.pass,
             "message": message,
             "step": step,
-            "file": location.map(|at| at.file.rsplit('/').next()),
+            "file": location.map(|at| &file_names[Path::new(&at.file)]),
             "line": location.map(|at| at.line),
             "text": text.and_then(Result::ok),
             "missing": text.and_then(Result::err),
@@ -110,5 +113,7 @@ fn steps<'a>(events: &'a [Box<dyn Event>], texts: &mut Texts<'a>, mut allowance:
 /// Attachments and debug records are numbers that the page has nothing for.
 fn shown_part(line: &str) -> Option<&str> {
     let is_shown = !line.is_empty() && !line.trim_start().starts_with("#dbg_");
-    is_shown.then(|| line.split(", !").next().unwrap_or(line))
+    // A string has no quote but those around it.
+    let mut ends = line.match_indices(", !").map(|(at, _)| &line[..at]);
+    is_shown.then(|| ends.find(|before| before.matches('"').count() % 2 == 0).unwrap_or(line))
 }

@@ -9,9 +9,11 @@ use limpid_ir::print::FunctionPrinter;
 use limpid_ir::{Block, Inst, Md, Scope};
 use serde_json::{Value, json};
 
-use crate::sources::{Sources, path_of};
+use crate::sources::{Sources, path_of, short_names};
 
+#[derive(Default)]
 pub(crate) struct Listing {
+    pub arguments: Vec<String>,
     pub blocks: Vec<Value>,
     pub source: Vec<Value>,
 }
@@ -33,27 +35,26 @@ pub(crate) fn listing(scope: Scope, sources: &mut Sources) -> Listing {
             rows.entry((path, line)).or_insert((file, Vec::new())).1.push(inst.0);
         }
     }
+    let files = short_names(rows.keys().map(|(path, _)| path.as_path()));
     let source = rows.iter().map(|((path, line), (file, insts))| {
         let found = sources.line(scope.module.metadata.node(*file), *line);
-        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let file = &files[path.as_path()];
         json!({"file": file, "line": line, "text": found.ok(), "missing": found.err(), "insts": insts})
     });
 
     let printer = FunctionPrinter::new(scope);
     let blocks = function.blocks().map(|block| {
-        let text = |inst| printer.instruction(inst);
-        // Attachments are numbers that the page has nothing for.
-        let bare = |inst| text(inst).split(", !").next().unwrap_or_default().to_owned();
         json!({
             "label": printer.label(block),
             "successors": cfg.successors(block.0),
             "depth": loops.node_depth(block.0),
             "isHeader": loops.is_header(block.0),
             "first": function.block_range(block).start,
-            "insts": function.block_insts(block).map(bare).collect::<Vec<_>>(),
+            "insts": function.block_insts(block).map(|inst| printer.instruction(inst)).collect::<Vec<_>>(),
         })
     });
-    Listing { blocks: blocks.collect(), source: source.collect() }
+    let arguments = function.args().map(|argument| printer.typed_value(argument.into())).collect();
+    Listing { arguments, blocks: blocks.collect(), source: source.collect() }
 }
 
 pub(crate) fn source_line(scope: Scope, inst: Inst) -> Option<(Md, u32)> {

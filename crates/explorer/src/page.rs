@@ -1,73 +1,50 @@
-//! Puts the page together: styles, data and code in one file.
+//! Puts a page together: styles, data and code in one file.
 //!
 //! Data is JSON in inert `script` elements. A function's detail is parsed only when someone opens it.
 
 use std::fmt::Write;
-
-use limpid_observe::{Statistics, Timings};
-use serde_json::json;
-
-use crate::Summary;
-use crate::names::escape_html;
 
 macro_rules! modules {
     ($($name:literal)*) => { [$(include_str!(concat!("../web/", $name, ".js"))),*] };
 }
 
 /// Each after those that it imports.
-const MODULES: &[&str] = &modules!("dom" "route" "data" "charts" "layout" "graph" "lines" "overview" "misses" "summary" "code" "history" "flow" "dag" "reasons" "schedule" "main");
+const SHARED_MODULES: &[&str] = &modules!("dom" "route" "theme" "changes");
+const REPORT_MODULES: &[&str] = &modules!(
+    "data" "charts" "layout" "graph" "lines" "values" "costs" "heat" "overview" "misses" "summary" "code" "history"
+    "flow" "dag" "reasons" "schedule" "live" "main"
+);
+const COMPARISON_MODULES: &[&str] = &modules!("comparison");
 
-pub struct Report<'a> {
-    /// The input's name.
-    pub input: &'a str,
-    /// The flags that it was compiled with.
-    pub flags: &'a str,
-    pub statistics: &'a Statistics,
-    pub timings: &'a Timings,
-    pub functions: &'a [Summary],
-    /// The indices of the functions that get detail, sorted.
-    pub chosen: &'a [usize],
-    /// The budget that chose them; `None` if the user did.
-    pub budget: Option<usize>,
-}
-
-impl Report<'_> {
-    /// The page up to its details.
-    pub fn start(&self) -> Page {
-        let rows = self.statistics.rows();
-        let counters = rows.iter().map(|row| json!([row.key(), row.value, row.description]));
-        let functions =
-            self.functions.iter().enumerate().map(|(index, it)| it.to_json(self.chosen.binary_search(&index).is_ok()));
-        let properties =
-            self.functions.first().iter().flat_map(|it| &it.properties).map(|&(name, _)| name).collect::<Vec<_>>();
-        let overview = json!({
-            "input": self.input,
-            "flags": self.flags,
-            "version": env!("CARGO_PKG_VERSION"),
-            "budget": self.budget,
-            "counters": counters.collect::<Vec<_>>(),
-            "passes": self.timings.rows().iter().map(|(pass, time)| json!([pass, time.as_secs_f64()])).collect::<Vec<_>>(),
-            "propertyNames": properties,
-            "functions": functions.collect::<Vec<_>>(),
-        });
-
-        let mut page = Page(head(self.input, "script-src 'unsafe-inline'; "));
-        page.0 += "<noscript>This report needs JavaScript.</noscript>\n";
-        page.add_data("overview", &overview.to_string());
-        page
-    }
-}
-
-/// A report that is being put together.
+/// A page that is being put together.
 pub struct Page(String);
 
 impl Page {
+    /// The page may load nothing, and connect only where `policy` allows.
+    pub(crate) fn new(title: &str, policy: &str) -> Page {
+        let title = title.replace('&', "&amp;").replace('<', "&lt;");
+        Page(format!(
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; {policy}\
+             script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n\
+             <link rel=\"icon\" href=\"data:,\">\n<title>{title} · limpid</title>\n<style>\n{}</style>\n<body>\n\
+             <noscript>This page needs JavaScript.</noscript>\n",
+            include_str!("../web/style.css"),
+        ))
+    }
+
     /// Adds the result of [`crate::detail`] for the function at `index`.
     pub fn add_detail(&mut self, index: usize, json: &str) {
         self.add_data(&format!("detail-{index}"), json);
     }
 
-    fn add_data(&mut self, id: &str, json: &str) {
+    /// Adds the result of [`crate::history`].
+    pub fn add_history(&mut self, index: usize, json: &str) {
+        self.add_data(&format!("history-{index}"), json);
+    }
+
+    pub(crate) fn add_data(&mut self, id: &str, json: &str) {
         let _ = write!(self.0, "<script type=\"application/json\" id=\"{id}\">");
         // No name can end the element, or start a comment in it.
         for piece in json.split_inclusive('<') {
@@ -81,11 +58,19 @@ impl Page {
     }
 
     pub fn finish(self) -> String {
+        self.with_code(REPORT_MODULES)
+    }
+
+    pub(crate) fn finish_comparison(self) -> String {
+        self.with_code(COMPARISON_MODULES)
+    }
+
+    fn with_code(self, modules: &[&str]) -> String {
         let mut html = self.0;
         // The modules share one scope, so their top-level names differ.
         html += "<script type=\"module\">\n";
         let mut in_import = false;
-        for line in MODULES.iter().flat_map(|module| module.lines()) {
+        for line in SHARED_MODULES.iter().chain(modules).flat_map(|module| module.lines()) {
             if in_import || line.starts_with("import ") {
                 in_import = !line.ends_with(';');
             } else {
@@ -96,15 +81,9 @@ impl Page {
     }
 }
 
-/// Everything before the content. The page may load nothing, and run only what `policy` allows.
-pub(crate) fn head(title: &str, policy: &str) -> String {
-    format!(
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" \
-         content=\"default-src 'none'; {policy}style-src 'unsafe-inline'; img-src data:\">\n\
-         <link rel=\"icon\" href=\"data:,\">\n<title>{} · limpid</title>\n<style>\n{}</style>\n<body>\n",
-        escape_html(title),
-        include_str!("../web/style.css"),
-    )
+/// A report without data, which asks the server that it came from. `flags` are those that it starts with.
+pub fn live_page(input: &str, flags: &str) -> String {
+    let mut page = Page::new(input, "connect-src 'self'; ");
+    page.add_data("live", &serde_json::json!({"flags": flags}).to_string());
+    page.finish()
 }

@@ -3,6 +3,7 @@
 //! Debug info can name any file on this machine, and pages get shared. So a file is used only if its checksum shows that
 //! the module was built from it or, where debug info has none, if it lies in a folder that the user is working in.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -36,6 +37,17 @@ pub struct Sources {
 /// The path in a `DIFile`.
 pub(crate) fn path_of(file: Node) -> PathBuf {
     part(file, Field::Directory).join(part(file, Field::Filename))
+}
+
+/// For each of `paths`, as much of its end as no other has.
+pub(crate) fn short_names<'a>(paths: impl IntoIterator<Item = &'a Path>) -> BTreeMap<&'a Path, String> {
+    let paths = BTreeSet::from_iter(paths);
+    let short_name = |path: &Path| {
+        let mut ends = path.ancestors().skip(1).filter_map(|folder| path.strip_prefix(folder).ok());
+        let own_end = ends.find(|end| paths.iter().all(|&other| other == path || !other.ends_with(end)));
+        own_end.unwrap_or(path).to_string_lossy().into_owned()
+    };
+    paths.iter().map(|&path| (path, short_name(path))).collect()
 }
 
 fn part(file: Node<'_>, field: Field) -> &Path {

@@ -30,13 +30,19 @@ export function bars(rows, format = grouped, target = undefined) {
   return h("div", { class: "bars" }, shown, others);
 }
 
-/** @param {[label: string, value: string][]} figures */
+/** @typedef {[label: string, value: number, last?: number, format?: (value: number) => string]} Figure */
+
+/** A figure that differs from that of the last result shows both. @param {Figure[]} figures */
 export function tiles(figures) {
-  return h(
-    "dl",
-    { class: "tiles" },
-    figures.map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, value))),
-  );
+  const tile = (/** @type {Figure} */ [label, value, last = value, format = grouped]) =>
+    h(
+      "div",
+      {},
+      h("dt", {}, label),
+      h("dd", {}, format(value)),
+      format(last) !== format(value) && h("dd", { class: "last" }, `was ${format(last)}`),
+    );
+  return h("dl", { class: "tiles" }, figures.map(tile));
 }
 
 /**

@@ -2,10 +2,13 @@
 
 /** @import { Detail, FunctionSummary, IrBlock, Route } from "./types.js" */
 /** @import { Line, Pane } from "./lines.js" */
-import { instructionText, linkTo } from "./data.js";
+import { costsOf } from "./costs.js";
+import { dagOf } from "./dag.js";
+import { blockOf, instructionText, linkTo } from "./data.js";
 import { clipped, counted, h, picker } from "./dom.js";
 import { keysOf, linePane } from "./lines.js";
-import { indexIn, navigate, remember } from "./route.js";
+import { indexIn, navigate, remember, selectionOf } from "./route.js";
+import { regionOf } from "./schedule.js";
 
 /** The lines of some IR blocks, with each miss's cause. @param {Detail} detail @param {IrBlock[]} blocks @returns {Line[]} */
 export function irLines(detail, blocks) {
@@ -14,7 +17,8 @@ export function irLines(detail, blocks) {
     const loop = block.depth ? `  ; ${block.isHeader ? "loop header" : "in a loop"}, depth ${block.depth}` : "";
     const insts = block.insts.map((text, index) => {
       const cause = causes.get(block.first + index);
-      return { text, keys: [block.first + index], badge: cause && `miss: ${cause}` };
+      const cost = costsOf(detail).insts.get(block.first + index);
+      return { text, keys: [block.first + index], badge: cause && `miss: ${cause}`, cost };
     });
     return [{ text: `${block.label}:${loop}`, keys: [], look: "label" }, ...insts];
   });
@@ -28,6 +32,7 @@ function sourceLines(detail) {
       text: text?.replace(/^\s+/, (blanks) => " ".repeat(Math.min(8, blanks.length / 2))) ?? `(${missing})`,
       keys: insts,
       gutter: String(line),
+      cost: costsOf(detail).sourceLines.get(index),
     },
   ]);
 }
@@ -44,13 +49,33 @@ function machineLines(detail, pass) {
   });
 }
 
+/** @param {Detail} detail @returns {Line[]} */
+function argumentLines(detail) {
+  const lines = detail.arguments.map((text, index) => ({ text, keys: [index] }));
+  return lines.length > 0 ? [{ text: "arguments:", keys: [], look: "label" }, ...lines] : [];
+}
+
+/** @param {Detail} detail @returns {Line[]} */
+function assemblyLines(detail) {
+  const badges = new Map(
+    detail.spillCode.map(([line, register, isStore]) => [line, `${isStore ? "spill" : "reload"} %${register}`]),
+  );
+  return detail.assembly.map(([text, inst, look, cost], index) => ({
+    text: look === "padding" ? `${text}  (padding)` : text,
+    keys: keysOf(inst),
+    look,
+    badge: badges.get(index),
+    cost,
+  }));
+}
+
 /** @param {FunctionSummary} fn @param {Detail} detail @param {Route} route */
 export function codeView(fn, detail, route) {
   const status = h("p", { class: "toolbar", role: "status" });
   /** @type {(line: Line, pane: Pane) => void} */
   const pick = (line, pane) => {
     select(line.keys, pane);
-    remember({ inst: line.keys.join(",") });
+    remember({ inst: line.keys.join(","), line: undefined });
   };
   const pass = Math.max(
     0,
@@ -60,19 +85,13 @@ export function codeView(fn, detail, route) {
   const passPicker = picker("Machine IR after", passNames, pass, (index) =>
     navigate({ pass: detail.passes[index].name }),
   );
-  const assemblyLines = detail.assembly.map(([text, inst, isLabel]) => ({
-    text,
-    keys: keysOf(inst),
-    look: isLabel ? "label" : "",
-  }));
-  const assembly = linePane("Assembly", assemblyLines, pick);
+  const assembly = linePane("Assembly", assemblyLines(detail), pick);
   const panes = [
     detail.source.length > 0 && linePane("Source", sourceLines(detail), pick),
-    linePane("IR", irLines(detail, detail.blocks), pick),
+    detail.blocks.length > 0 && linePane("IR", [...argumentLines(detail), ...irLines(detail, detail.blocks)], pick),
     detail.passes.length > 0 && linePane("Machine IR", machineLines(detail, pass), pick, passPicker),
     assembly,
   ].filter((pane) => pane !== false);
-  assembly.element.classList.add("narrow");
 
   /** @param {number[]} insts @param {Pane} [origin] */
   function select(insts, origin) {
@@ -80,31 +99,30 @@ export function codeView(fn, detail, route) {
     const subject =
       insts.length > 1
         ? counted(insts.length, "IR instruction")
-        : h("code", {}, clipped(instructionText(detail, insts[0]) ?? "An argument", 90));
+        : h("code", {}, clipped(instructionText(detail, insts[0]) ?? "No instruction", 90));
     const fate = count
       ? ` became ${counted(count, "machine instruction")}. `
-      : " has no code of its own: it was folded into its users, or is not needed. ";
-    const scheduled = detail.regions.some(({ region }) => region.insts.includes(insts[0]));
-    const inDag = detail.dags.some((dag) => dag.miss === null || dag.miss === insts[0]);
-    const link = (/** @type {string} */ view, /** @type {string} */ text) => linkTo(fn, { view, inst: insts[0] }, text);
+      : insts.length > 1
+        ? " have no code of their own: they were folded into their users, or are not needed. "
+        : " has no code of its own: it is in a register, was folded into its users, or is not needed. ";
+    const link = (/** @type {string} */ view, /** @type {string} */ text) =>
+      linkTo(fn, { view, inst: insts.join(",") }, text);
     const links = [
-      link("flow", "Its block"),
-      inDag && link("dag", "Its DAG"),
-      scheduled && link("schedule", "Its schedule"),
+      insts.some((inst) => blockOf(detail, inst) !== undefined) && link("flow", "Its block"),
+      dagOf(detail, insts) !== undefined && link("dag", "Its DAG"),
+      regionOf(detail, insts) !== undefined && link("schedule", "Its schedule"),
     ];
     const hint = origin
-      ? "No one IR instruction is behind this line. Labels, the frame and copies belong to none."
+      ? "No one IR instruction is behind this line. Labels, padding, the frame and copies belong to none."
       : "Select a line in any column to see what it came from and what it became.";
     status.replaceChildren(
       ...(insts.length ? [h("span", {}, subject, fate), ...links.filter((it) => it !== false)] : [hint]),
     );
   }
 
-  select(
-    String(route.inst ?? "")
-      .split(",")
-      .flatMap((text) => (text ? (indexIn(text) ?? []) : [])),
-  );
+  select(selectionOf(route));
+  const line = indexIn(route.line, detail.assembly.length);
+  if (line !== undefined) assembly.point(line);
   return h(
     "main",
     { class: "workbench" },

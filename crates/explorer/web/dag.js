@@ -1,11 +1,11 @@
 // One block's selection DAG, stage by stage: a drawing beside the sorted text.
 
-/** @import { BlockDags, Detail, FunctionSummary, Route, Stage } from "./types.js" */
-import { instructionText, linkTo } from "./data.js";
-import { clipped, counted, h, note, picker, section } from "./dom.js";
+/** @import { Detail, FunctionSummary, Route, Stage } from "./types.js" */
+import { bestMatch, instructionText, linkTo } from "./data.js";
+import { cached, clipped, counted, h, note, picker, section } from "./dom.js";
 import { drawGraph, legend } from "./graph.js";
 import { linePane } from "./lines.js";
-import { indexIn, navigate } from "./route.js";
+import { indexIn, navigate, selectionOf } from "./route.js";
 
 /** @type {Record<string, string | undefined>} */
 const STAGE_MEANINGS = {
@@ -34,6 +34,16 @@ function nodesOf(detail, stages, step) {
   return nodes;
 }
 
+const instsByDag = cached((/** @type {Detail} */ detail) =>
+  detail.dags.map((dag) => nodesOf(detail, dag.stages, 0).map((node) => node.inst)),
+);
+
+/** The index of the DAG that has most of these IR instructions. @param {Detail} detail @param {number[]} insts */
+export const dagOf = (detail, insts) => bestMatch(instsByDag(detail), insts);
+
+/** Whether a node only carries a value to other blocks, or orders effects. @param {{text: string}} node */
+const isPlumbing = (node) => / = (CopyToReg|CopyFromReg|TokenFactor|callseq_\w+)\b/.test(node.text);
+
 /** Selection numbers the nodes afresh, so one without operands is known by its text alone. */
 const identity = (/** @type {{text: string, operands: number[]}} */ node) =>
   node.operands.length ? node.text : node.text.replace(/^t\d+/, "");
@@ -59,22 +69,26 @@ export function dagView(fn, detail, route) {
       ),
     );
   }
-  const inst = indexIn(route.inst);
-  const holdsInst = (/** @type {BlockDags} */ dag) => nodesOf(detail, dag.stages, 0).some((node) => node.inst === inst);
-  const chosen =
-    indexIn(route.block, detail.dags.length) ?? Math.max(0, inst === undefined ? 0 : detail.dags.findIndex(holdsInst));
+  const selection = selectionOf(route);
+  const chosen = indexIn(route.block, detail.dags.length) ?? dagOf(detail, selection) ?? 0;
   const { stages } = detail.dags[chosen];
   const step = indexIn(route.stage, stages.length) ?? 0;
   const nodes = nodesOf(detail, stages, step);
   const earlier = step > 0 && new Set(nodesOf(detail, stages, step - 1).map(identity));
   const changed = new Set(nodes.filter((node) => earlier && !earlier.has(identity(node))));
   const combines = new Map(stages[step].combines.map(([rule, , , replacement]) => [replacement, rule]));
-  const focus = nodes.find((node) => node.id === indexIn(route.node)) ?? nodes.findLast((node) => node.inst === inst);
+  const picked = nodes.find((node) => node.id === indexIn(route.node));
+  const related = picked ? [picked] : nodes.filter((node) => selection.includes(node.inst));
+  const focus = related.findLast((node) => !isPlumbing(node)) ?? related.at(-1);
   const choose = (/** @type {number} */ id) =>
     navigate({ block: chosen, node: id, inst: nodes.find((node) => node.id === id && node.inst >= 0)?.inst });
 
   const look = (/** @type {(typeof nodes)[number]} */ node) => (changed.has(node) ? "changed" : "");
-  const boxes = nodes.map((node) => ({ id: node.id, lines: boxLines(node.text), look: look(node) }));
+  const boxes = nodes.map((node) => ({
+    id: node.id,
+    lines: boxLines(node.text),
+    look: `${look(node)} ${related.includes(node) ? "related" : ""}`,
+  }));
   const edges = nodes.flatMap((node) =>
     node.operands.map((operand) => ({ from: operand >> 1, to: node.id, look: operand & 1 ? "chain" : "" })),
   );
@@ -98,7 +112,7 @@ export function dagView(fn, detail, route) {
     ],
     (line) => line.keys.forEach(choose),
   );
-  text.mark([focus?.id ?? -1]);
+  text.mark(related.map((node) => node.id));
 
   const names = detail.dags.map(({ number, name, miss }) =>
     miss === null ? `bb.${number} ${name}` : `miss: ${clipped(instructionText(detail, miss) ?? "", 50)}`,
@@ -135,6 +149,7 @@ export function dagView(fn, detail, route) {
         STAGE_MEANINGS[detail.texts[stages[step].name]] ?? "After more combines.",
         earlier && ` ${counted(changed.size, "node")} of ${nodes.length} changed.`,
       ),
+      selection.length > 0 && !focus && h("span", {}, "The selection has no node here."),
       origin &&
         h(
           "span",

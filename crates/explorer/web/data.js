@@ -1,27 +1,62 @@
-// The embedded data, and the figures that several views derive from it.
+// The data, which is embedded or else asked of the server, and the figures that several views derive from it.
 
-/** @import { Detail, FunctionSummary, Overview, Pressure, Route, Schedule } from "./types.js" */
-import { clipped, h, largest } from "./dom.js";
+/** @import { Detail, FunctionSummary, History, LiveFunction, LiveResult, Overview, Pressure, Route, Schedule } from "./types.js" */
+import { cached, embedded, h, largest } from "./dom.js";
 import { href } from "./route.js";
 
-/** @param {string} id @returns {unknown} */
-const embedded = (id) => JSON.parse(document.getElementById(id)?.textContent ?? "null");
+/** Null unless the page is served. */
+export const live = /** @type {{flags: string} | null} */ (embedded("live"));
 
-export const overview = /** @type {Overview} */ (embedded("overview"));
+/** A served page has none until its first result. */
+export let overview = /** @type {Overview} */ (embedded("overview"));
 
-/** The whole module, in the shape of one function. */
-export const totals = { counters: Object.fromEntries(overview.counters.map(([name, value]) => [name, value])) };
+/** What a served page shows. @type {LiveResult | undefined} */
+export let result;
 
-/** @type {Map<FunctionSummary, Detail | null>} */
-const parsedDetails = new Map();
+/** What it showed before. @type {LiveResult | undefined} */
+export let lastResult;
 
-/** @param {FunctionSummary} fn */
-export function detailOf(fn) {
-  if (!parsedDetails.has(fn)) {
-    parsedDetails.set(fn, /** @type {Detail | null} */ (embedded(`detail-${overview.functions.indexOf(fn)}`)));
-  }
-  return parsedDetails.get(fn) ?? null;
+/** @param {LiveResult} next */
+export function adopt(next) {
+  if (next.run === result?.run) return;
+  lastResult = result;
+  result = next;
+  overview = next.overview;
 }
+
+/** @param {string} question @param {Route} parameters @returns {Promise<unknown>} */
+export async function ask(question, parameters) {
+  const query = new URLSearchParams(Object.entries(parameters).map(([key, value]) => [key, String(value)]));
+  const response = await fetch(`${question}?${query}`);
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+/** A whole module, in the shape of one function. */
+export const totalsOf = cached((/** @type {Overview} */ module) => ({
+  counters: Object.fromEntries(module.counters.map(([name, value]) => [name, value])),
+}));
+
+/** @type {WeakMap<FunctionSummary, Detail | null>} */
+const knownDetails = new WeakMap();
+
+/** A served function gets the rest of its summary too. @param {FunctionSummary} fn @param {LiveResult} [owner] */
+export async function detailOf(fn, owner = result) {
+  if (!knownDetails.has(fn) && owner) {
+    const answer = /** @type {LiveFunction} */ (await ask("function", { run: owner.run, name: fn.name }));
+    knownDetails.set(Object.assign(fn, answer.summary), answer.detail);
+  } else if (!knownDetails.has(fn)) {
+    knownDetails.set(fn, /** @type {Detail | null} */ (embedded(`detail-${overview.functions.indexOf(fn)}`)));
+  }
+  return knownDetails.get(fn) ?? null;
+}
+
+export const historyOf = cached(async (/** @type {FunctionSummary} */ fn) => {
+  const found = result
+    ? ask("history", { run: result.run, name: fn.name })
+    : embedded(`history-${overview.functions.indexOf(fn)}`);
+  return /** @type {History | null} */ (await found);
+});
 
 /** @typedef {{counters: FunctionSummary["counters"]}} Counted */
 
@@ -59,8 +94,8 @@ export const rankedBy = (measure) =>
   overview.functions.filter((fn) => measure(fn) > 0).sort((a, b) => measure(b) - measure(a));
 
 /** @param {FunctionSummary} fn @param {Route} route @param {string} text */
-export function linkTo(fn, route = {}, text = clipped(fn.title, 110)) {
-  return h("a", { href: href({ f: fn.name, ...route }), title: text === fn.title ? undefined : fn.title }, text);
+export function linkTo(fn, route = {}, text = fn.title) {
+  return h("a", { href: href({ f: fn.name, ...route }), title: text === fn.title && fn.fullName }, text);
 }
 
 /**
@@ -69,36 +104,37 @@ export function linkTo(fn, route = {}, text = clipped(fn.title, 110)) {
  * @param {number | null | undefined} inst
  */
 export function blockOf(detail, inst) {
-  const index = detail.blocks.findLastIndex((block) => block.first <= (inst ?? -1));
-  return index < 0 ? undefined : index;
+  let below = 0;
+  for (let above = detail.blocks.length; below < above;) {
+    const middle = (below + above) >> 1;
+    if (detail.blocks[middle].first <= (inst ?? -1)) below = middle + 1;
+    else above = middle;
+  }
+  return below > 0 ? below - 1 : undefined;
 }
 
-/** @param {Detail} detail @param {number | null | undefined} inst */
+/** An instruction, or an argument. @param {Detail} detail @param {number | null | undefined} inst @returns {string | undefined} */
 export function instructionText(detail, inst) {
   const block = detail.blocks[blockOf(detail, inst) ?? -1];
-  return block?.insts[(inst ?? 0) - block.first];
+  return block ? block.insts[(inst ?? 0) - block.first] : detail.arguments[inst ?? -1];
 }
 
-/** @type {Map<Detail, Map<string, number>>} */
-const knownDefinitions = new Map();
+const sourceByInst = cached(
+  (/** @type {Detail} */ detail) => new Map(detail.source.flatMap((line) => line.insts.map((inst) => [inst, line]))),
+);
+
+/** @param {Detail} detail @param {number | null | undefined} inst */
+export const sourceOf = (detail, inst) => sourceByInst(detail).get(inst ?? -1);
 
 /**
- * The IR instruction whose value a virtual register first holds, if there is one.
- * @param {Detail} detail
- * @param {string} register As in `%5`.
+ * The index of the group that has most of the selection, if any has some.
+ * @param {number[][]} groups The IR instructions of each.
+ * @param {number[]} selection
  */
-export function definitionOf(detail, register) {
-  const definitions = knownDefinitions.get(detail) ?? new Map();
-  if (!knownDefinitions.has(detail)) {
-    for (const block of detail.passes.flatMap((pass) => pass.blocks)) {
-      for (let at = 1; at < block.length; at += 2) {
-        const defined = /^%\d+(?=:)/.exec(detail.texts[block[at]])?.[0];
-        if (defined && block[at + 1] >= 0 && !definitions.has(defined)) definitions.set(defined, block[at + 1]);
-      }
-    }
-    knownDefinitions.set(detail, definitions);
-  }
-  return /** @type {number | undefined} */ (definitions.get(register));
+export function bestMatch(groups, selection) {
+  const wanted = new Set(selection);
+  const counts = groups.map((insts) => new Set(insts.filter((inst) => wanted.has(inst))).size);
+  return largest(counts) > 0 ? counts.indexOf(largest(counts)) : undefined;
 }
 
 /**

@@ -41,6 +41,16 @@ export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** The JSON in one of the page's inert elements, or null. @param {string} id @returns {unknown} */
+export const embedded = (id) => JSON.parse(document.getElementById(id)?.textContent ?? "null");
+
+/** Computes once for each object. @template {object} K @template V @param {(key: K) => V} compute */
+export function cached(compute) {
+  /** @type {WeakMap<K, V>} */
+  const known = new WeakMap();
+  return (/** @type {K} */ key) => /** @type {V} */ ((known.has(key) ? known : known.set(key, compute(key))).get(key));
+}
+
 const numberFormat = new Intl.NumberFormat("en-US");
 
 /** @param {number} value */
@@ -74,7 +84,9 @@ export const note = (...children) => h("p", { class: "muted" }, ...children);
  * @param {(Child | Child[])[][]} rows
  */
 export function table(headings, rows) {
-  const look = (/** @type {number} */ column) => (typeof rows[0]?.[column] === "number" ? "number" : undefined);
+  const isNumber = (/** @type {unknown} */ cell) =>
+    typeof cell === "number" || (cell instanceof Element && cell.matches(".number"));
+  const look = (/** @type {number} */ column) => isNumber(rows[0]?.[column]) && "number";
   const cells = (/** @type {(Child | Child[])[]} */ row) =>
     row.map((cell, column) => h("td", { class: look(column) }, typeof cell === "number" ? grouped(cell) : cell));
   const head = h(
@@ -82,17 +94,41 @@ export function table(headings, rows) {
     {},
     headings.map((heading, column) => h("th", { class: look(column) }, heading)),
   );
-  return h(
-    "table",
+  const body = h(
+    "tbody",
     {},
-    h("thead", {}, head),
-    h(
-      "tbody",
-      {},
-      rows.map((row) => h("tr", {}, cells(row))),
-    ),
+    rows.map((row) => h("tr", {}, cells(row))),
   );
+  return h("div", { class: "table" }, h("table", {}, h("thead", {}, head), body));
 }
+
+/**
+ * A table that starts with its first rows, and says so.
+ * @template T
+ * @param {string[]} headings
+ * @param {T[]} items
+ * @param {(item: T) => (Child | Child[])[]} row
+ */
+export function longTable(headings, items, row, limit = 10) {
+  const element = h("div");
+  const draw = (/** @type {number} */ count) => {
+    const more = h("button", { click: () => draw(4 * count) }, "Show more");
+    const rest = count < items.length ? [note(`${grouped(count)} of ${grouped(items.length)} shown `, more)] : [];
+    element.replaceChildren(table(headings, items.slice(0, count).map(row)), ...rest);
+  };
+  draw(limit);
+  return element;
+}
+
+/** @param {string | number | undefined} value @param {() => void} input */
+export function searchBox(value, input) {
+  const label = "Search by name";
+  return h("input", { id: "search", type: "search", placeholder: label, "aria-label": label, value, input });
+}
+
+/** @param {import("./types.js").Named} fn @param {string} query */
+export const matchesSearch = ({ name, title, fullName = "" }, query) =>
+  [title, fullName, name].some((text) => text.toLowerCase().includes(query.trim().toLowerCase()));
 
 /**
  * @param {string} label

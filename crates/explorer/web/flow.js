@@ -2,11 +2,12 @@
 
 /** @import { Detail, FunctionSummary, Route } from "./types.js" */
 import { irLines } from "./code.js";
-import { blockOf } from "./data.js";
+import { costsOf, hottestOf, shareOfRun } from "./costs.js";
+import { bestMatch, blockOf } from "./data.js";
 import { counted, h, picker } from "./dom.js";
 import { drawGraph, legend } from "./graph.js";
 import { linePane } from "./lines.js";
-import { href, indexIn, navigate } from "./route.js";
+import { href, indexIn, navigate, remember, selectionOf } from "./route.js";
 
 /** The blocks in reverse postorder, in which only a loop's edges lead back. @param {Detail} detail */
 function forwardOrder(detail) {
@@ -23,7 +24,12 @@ function forwardOrder(detail) {
 
 /** @param {FunctionSummary} fn @param {Detail} detail @param {Route} route */
 export function flowView(fn, detail, route) {
-  const chosen = indexIn(route.block, detail.blocks.length) ?? blockOf(detail, indexIn(route.inst)) ?? 0;
+  const selection = selectionOf(route);
+  const instsOf = (/** @type {number} */ block) =>
+    detail.blocks[block].insts.map((_, index) => detail.blocks[block].first + index);
+  const costs = costsOf(detail).blocks;
+  const selected = bestMatch([...detail.blocks.keys()].map(instsOf), selection);
+  const chosen = indexIn(route.block, detail.blocks.length) ?? selected ?? hottestOf(costs)?.[0] ?? 0;
   const choose = (/** @type {number} */ block) => navigate({ block, inst: undefined });
   const tally = (/** @type {(number | null)[]} */ insts) => {
     const counts = detail.blocks.map(() => 0);
@@ -43,7 +49,7 @@ export function flowView(fn, detail, route) {
       spills[id] && counted(spills[id], "spill/reload", "spills/reloads"),
     ].filter(Boolean);
     const lines = [
-      isHeader ? `%${label} ↻ loop` : `%${label}`,
+      [costs.has(id) && shareOfRun(costs.get(id) ?? 0), `%${label}`, isHeader && "↻ loop"].filter(Boolean).join(" "),
       troubles.join(", ") || counted(insts.length, "instruction"),
     ];
     return { id, lines, look: `depth-${Math.min(depth, 3)} ${troubles.length ? "trouble" : ""}` };
@@ -55,8 +61,11 @@ export function flowView(fn, detail, route) {
       look: (ranks.get(to) ?? 0) <= (ranks.get(from) ?? 0) ? "back" : "",
     })),
   );
-  const lines = linePane(`Block ${detail.blocks[chosen].label}`, irLines(detail, [detail.blocks[chosen]]), () => {});
-  lines.mark([indexIn(route.inst) ?? -1]);
+  const lines = linePane(`Block ${detail.blocks[chosen].label}`, irLines(detail, [detail.blocks[chosen]]), (line) => {
+    lines.mark(line.keys, false);
+    remember({ block: chosen, inst: line.keys.join(",") });
+  });
+  lines.mark(selection);
   const names = detail.blocks.map((block) =>
     block.isHeader ? `${block.label} (loop, depth ${block.depth})` : block.label,
   );
@@ -67,7 +76,7 @@ export function flowView(fn, detail, route) {
       "p",
       { class: "toolbar" },
       picker("Block", names, chosen, choose),
-      h("a", { href: href({ f: fn.name, view: "code", inst: detail.blocks[chosen].first }) }, "See its code"),
+      h("a", { href: href({ f: fn.name, view: "code", inst: instsOf(chosen).join(",") }) }, "See its code"),
       legend([
         ["depth-1", "in a loop"],
         ["depth-2", "in two"],

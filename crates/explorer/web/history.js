@@ -2,7 +2,7 @@
 
 /** @import { Detail, FunctionSummary, Remark, Route, Step } from "./types.js" */
 /** @import { Line } from "./lines.js" */
-import { overview } from "./data.js";
+import { historyOf, overview } from "./data.js";
 import { counted, grouped, h, note, picker } from "./dom.js";
 import { linePane } from "./lines.js";
 import { indexIn, navigate } from "./route.js";
@@ -50,8 +50,9 @@ function remarkLines(remarks) {
   });
 }
 
-/** @param {FunctionSummary} _ @param {Detail} detail @param {Route} route */
-export function historyView(_, { history: record }, route) {
+/** @param {FunctionSummary} fn @param {Detail} _ @param {Route} route */
+export async function historyView(fn, _, route) {
+  const record = await historyOf(fn);
   if (!record?.steps.length) return h("main", { class: "document" }, note("No pass changed this function."));
   const { texts, steps, remarks, remarksLeftOut } = record;
   const index = indexIn(route.step, steps.length) ?? Math.min(1, steps.length - 1);

@@ -1,9 +1,10 @@
 // A scrolling list of code lines, any of which can be picked by mouse or arrow keys, and marked by key.
 
-import { h, reveal } from "./dom.js";
+import { shareOfRun } from "./costs.js";
+import { h, largest, reveal } from "./dom.js";
 
-/** @typedef {{text: string, keys: number[], look?: string, badge?: string, gutter?: string}} Line */
-/** @typedef {{element: HTMLElement, mark: (keys: number[], scroll?: boolean) => number}} Pane */
+/** @typedef {{text: string, keys: number[], look?: string, badge?: string, gutter?: string, cost?: number}} Line */
+/** @typedef {{element: HTMLElement, mark: (keys: number[], scroll?: boolean) => number, point: (index: number) => void}} Pane */
 
 /** Lines come in chunks that the browser lays out only when they are near the screen. */
 const CHUNK_LINES = 64;
@@ -19,10 +20,15 @@ const LINE_HEIGHT = 18;
 export function linePane(title, lines, pick, heading = undefined) {
   /** @type {Map<number, number[]>} */
   const rowsOfKey = new Map();
+  const most = largest(lines.map((line) => line.cost ?? 0));
   const rows = lines.map((line, index) => {
     for (const key of line.keys) rowsOfKey.get(key)?.push(index) ?? rowsOfKey.set(key, [index]);
     const row = document.createElement("div");
     row.className = `line ${line.look ?? ""}`;
+    if (most) {
+      const style = `--heat: ${Math.round((100 * (line.cost ?? 0)) / most)}%`;
+      row.append(h("span", { class: "cost", style }, line.cost ? shareOfRun(line.cost) : ""));
+    }
     if (line.gutter) row.append(h("span", { class: "gutter" }, line.gutter));
     if (line.badge) row.append(h("span", { class: "badge" }, line.badge));
     row.append(line.text);
@@ -44,7 +50,7 @@ export function linePane(title, lines, pick, heading = undefined) {
       h("div", { class: "chunk", style: `contain-intrinsic-height: auto ${chunk.length * LINE_HEIGHT}px` }, chunk),
     );
   }
-  const pane = { element: h("div", { class: "pane" }, h("h2", {}, heading ?? title), list), mark };
+  const pane = { element: h("div", { class: "pane" }, h("h2", {}, heading ?? title), list), mark, point };
   /** @type {number[]} */
   let marked = [];
   let cursor = -1;
@@ -59,6 +65,13 @@ export function linePane(title, lines, pick, heading = undefined) {
       requestAnimationFrame(() => reveal(list, rows[first]));
     }
     return marked.length;
+  }
+
+  /** Singles out one line. @param {number} index */
+  function point(index) {
+    cursor = index;
+    rows[index].classList.add("pointed");
+    requestAnimationFrame(() => reveal(list, rows[index]));
   }
 
   /** A line that is cut short shows its whole text as a tip. @param {Event} event */

@@ -3,96 +3,133 @@
 /** @import { Detail, FunctionSummary, Route } from "./types.js" */
 import { codeView } from "./code.js";
 import { dagView } from "./dag.js";
-import { detailOf, overview } from "./data.js";
-import { clipped, h, note, section } from "./dom.js";
+import { detailOf, lastResult, live, overview, result } from "./data.js";
+import { h, note, section } from "./dom.js";
 import { flowView } from "./flow.js";
+import { heatView, moduleHeatView } from "./heat.js";
 import { historyView } from "./history.js";
+import { changesView, follow, liveControls, moduleChangesView } from "./live.js";
 import { missesView } from "./misses.js";
 import { overviewView } from "./overview.js";
-import { currentRoute, href } from "./route.js";
+import { currentRoute, href, notePlace, restorePlace } from "./route.js";
 import { scheduleView } from "./schedule.js";
 import { summaryView } from "./summary.js";
+import { themeButton } from "./theme.js";
 
-/** @type {{view: string | undefined, name: string, draw: (fn: FunctionSummary, detail: Detail, route: Route) => HTMLElement}[]} */
-const FUNCTION_VIEWS = [
-  { view: undefined, name: "Summary", draw: summaryView },
-  { view: "optimizer", name: "Optimizer", draw: historyView },
-  { view: "code", name: "Code", draw: codeView },
-  { view: "flow", name: "Control flow", draw: flowView },
-  { view: "dag", name: "DAG", draw: dagView },
-  { view: "schedule", name: "Schedule", draw: scheduleView },
+/** @typedef {HTMLElement | Promise<HTMLElement>} Drawn */
+
+/** @type {{view?: string, name: string, draw: (route: Route) => Drawn, applies?: () => unknown}[]} */
+const MODULE_VIEWS = [
+  { name: "Overview", draw: overviewView },
+  { view: "heat", name: "Heat", draw: moduleHeatView, applies: () => overview.profile },
+  { view: "misses", name: "Misses", draw: missesView },
+  { view: "changes", name: "Changes", draw: moduleChangesView, applies: () => lastResult },
 ];
 
-const app = document.body.appendChild(h("div", { id: "app" }));
+/**
+ * @type {{view?: string, name: string, draw: (fn: FunctionSummary, detail: Detail, route: Route) => Drawn,
+ *   applies?: (fn: FunctionSummary, detail: Detail) => unknown}[]}
+ */
+const FUNCTION_VIEWS = [
+  { name: "Summary", draw: summaryView },
+  { view: "heat", name: "Heat", draw: heatView, applies: (fn) => fn.heat },
+  { view: "optimizer", name: "Optimizer", draw: historyView, applies: (fn) => fn.hasHistory },
+  { view: "code", name: "Code", draw: codeView },
+  { view: "flow", name: "Control flow", draw: flowView, applies: (_, detail) => detail.blocks.length },
+  { view: "dag", name: "DAG", draw: dagView },
+  { view: "schedule", name: "Schedule", draw: scheduleView },
+  { view: "changes", name: "Changes", draw: changesView, applies: () => lastResult },
+];
+
+const moduleTabs = h("nav", { "aria-label": "Views of the module" });
+const inputName = h("code");
+const page = h("div", { id: "page" });
+const app = h(
+  "div",
+  { id: "app" },
+  h("header", {}, h("strong", {}, "limpid"), moduleTabs, inputName, live && liveControls.form, themeButton()),
+  live && liveControls.status,
+  page,
+);
 
 /** @param {string} name @param {Route} route @param {boolean} current */
 const tab = (name, route, current) =>
-  h("a", { id: `tab-${name}`, href: href(route), "aria-current": current && "page" }, name);
+  h(
+    "a",
+    { id: `tab-${route.f ? "function-" : ""}${name}`, href: href(route), "aria-current": current && "page" },
+    name,
+  );
 
-function toggleTheme() {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
-}
+/** @param {string} title @param {string} text */
+const apology = (title, text) => h("main", { class: "document" }, section(title, note(text)));
 
-/** @param {Route} route @returns {HTMLElement[]} */
-function functionPage(route) {
+/** @param {Route} route @returns {Promise<HTMLElement[]>} */
+async function functionPage(route) {
   const fn = overview.functions.find((it) => it.name === route.f);
-  if (!fn)
-    return [
-      h(
-        "main",
-        { class: "document" },
-        section("No such function", note(`This report has no function named ${route.f}.`)),
-      ),
-    ];
-  const detail = detailOf(fn);
+  if (!fn) return [apology("No such function", `This report has no function named ${route.f}.`)];
+  const detail = await detailOf(fn);
   const views = detail
-    ? FUNCTION_VIEWS.filter((it) => it.view !== "optimizer" || detail.history)
+    ? FUNCTION_VIEWS.filter((it) => it.applies?.(fn, detail) ?? !it.applies)
     : FUNCTION_VIEWS.slice(0, 1);
   const chosen = views.find((it) => it.view === route.view) ?? views[0];
-  const tabs = views.map((it) => tab(it.name, { f: fn.name, view: it.view }, it === chosen));
+  const tabs = views.map((it) => tab(it.name, { f: fn.name, view: it.view, inst: route.inst }, it === chosen));
   const bar = h(
     "header",
     { class: "function" },
     h("nav", { "aria-label": "Views of the function" }, tabs),
-    h("h1", { title: fn.title }, clipped(fn.title, 300)),
+    h("h1", { title: fn.fullName }, fn.title),
   );
-  return [bar, detail ? chosen.draw(fn, detail, route) : summaryView(fn, null)];
+  return [bar, detail ? await chosen.draw(fn, detail, route) : summaryView(fn, null)];
 }
 
-function render() {
+/** The selection goes along to the function's other views. */
+function updateTabs() {
+  for (const link of page.querySelectorAll("header.function a")) {
+    const target = Object.fromEntries(new URLSearchParams(link.getAttribute("href")?.slice(1)));
+    link.setAttribute("href", href({ ...target, inst: currentRoute().inst }));
+  }
+}
+
+let drawings = 0;
+
+async function render() {
+  if (live && !result) return;
+  const drawing = ++drawings;
   const route = currentRoute();
-  const inMisses = !route.f && route.view === "misses";
-  const header = h(
-    "header",
-    {},
-    h("strong", {}, "limpid"),
-    h(
-      "nav",
-      { "aria-label": "Views of the module" },
-      tab("Overview", {}, !route.f && !inMisses),
-      tab("Misses", { view: "misses" }, inMisses),
-    ),
-    h("code", { title: `limpid ${overview.version}` }, `${overview.input} ${overview.flags}`),
-    h("button", { id: "theme", click: toggleTheme }, "Light / dark"),
-  );
+  const views = MODULE_VIEWS.filter((it) => it.applies?.() ?? !it.applies);
+  const chosen = route.f ? undefined : (views.find((it) => it.view === route.view) ?? views[0]);
+  app.ariaBusy = "true";
+  const drawn = chosen ? (async () => [await chosen.draw(route)])() : functionPage(route);
+  const parts = await drawn.catch((/** @type {Error} */ error) => [
+    apology("This view cannot be shown", error.message),
+  ]);
+  if (drawing !== drawings) return;
   // The keyboard's place survives the redrawing.
   const focused = document.activeElement?.id;
-  app.replaceChildren(
-    header,
-    ...(route.f ? functionPage(route) : [inMisses ? missesView(route) : overviewView(route)]),
-  );
+  moduleTabs.replaceChildren(...views.map((it) => tab(it.name, { view: it.view }, it === chosen)));
+  inputName.textContent = live ? overview.input : `${overview.input} ${overview.flags}`;
+  inputName.title = `limpid ${overview.version}`;
+  page.replaceChildren(...parts);
+  app.ariaBusy = "false";
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-  if (route.at) document.getElementById(String(route.at))?.scrollIntoView();
+  restorePlace();
 }
 
+document.body.append(app);
 addEventListener("hashchange", render);
+addEventListener("remembered", updateTabs);
 addEventListener("keydown", (event) => {
   const search = document.getElementById("search");
-  if (event.key === "/" && search && document.activeElement !== search) {
+  if (event.key === "/" && search && !(document.activeElement instanceof HTMLInputElement)) {
     event.preventDefault();
     search.focus();
   }
 });
-render();
+if (live) {
+  follow(() => {
+    notePlace();
+    render();
+  });
+} else {
+  render();
+}

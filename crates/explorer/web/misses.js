@@ -2,11 +2,11 @@
 
 /** @import { FunctionSummary, Route } from "./types.js" */
 import { bars } from "./charts.js";
-import { family, linkTo, missCount, overview, rankedBy, totals } from "./data.js";
-import { clipped, grouped, h, note, section, table } from "./dom.js";
+import { family, linkTo, missCount, overview, rankedBy, totalsOf } from "./data.js";
+import { clipped, grouped, h, longTable, note, section } from "./dom.js";
 import { href } from "./route.js";
 
-const MOST_MISSES = 500;
+const MISSES_AT_ONCE = 100;
 
 /** A missed instruction's text, as a link into its function where the page has that. */
 export function missLink(/** @type {FunctionSummary} */ fn, /** @type {FunctionSummary["misses"][number]} */ miss) {
@@ -16,11 +16,12 @@ export function missLink(/** @type {FunctionSummary} */ fn, /** @type {FunctionS
 
 /** @param {Route} route */
 export function missesView(route) {
+  const totals = totalsOf(overview);
   const meaning =
     "The fast tier compiles -O0 and optnone functions in one pass. An instruction that it cannot select is a miss: that one goes through the selection DAG, which takes longer.";
   if (missCount(totals) === 0) return h("main", { class: "document" }, section("No misses", note(meaning)));
   const all = rankedBy(missCount).flatMap((fn) => fn.misses.map((miss) => ({ fn, miss })));
-  const chosen = all.filter(({ miss }) => !route.cause || miss.cause === route.cause).slice(0, MOST_MISSES);
+  const chosen = all.filter(({ miss }) => !route.cause || miss.cause === route.cause);
   const total = route.cause ? (totals.counters[`isel-cause.${route.cause}`] ?? 0) : missCount(totals);
   const intrinsics = family(totals, "isel-intrinsic.");
   return h(
@@ -41,16 +42,15 @@ export function missesView(route) {
     section(
       route.cause ? `Instructions missed for ${route.cause}` : "Missed instructions",
       note(
-        chosen.length < total && `${grouped(chosen.length)} of ${grouped(total)} are listed. `,
+        chosen.length < total &&
+          `${grouped(chosen.length)} of ${grouped(total)} are listed: the first of each cause in each function. A function's own summary has all. `,
         route.cause && h("a", { href: href({ view: "misses" }) }, "Show every cause."),
       ),
-      table(
+      longTable(
         ["Instruction", "Cause", "Function"],
-        chosen.map(({ fn, miss }) => [
-          missLink(fn, miss),
-          h("span", { class: "unbroken" }, miss.cause),
-          linkTo(fn, {}, clipped(fn.title, 50)),
-        ]),
+        chosen,
+        ({ fn, miss }) => [missLink(fn, miss), h("span", { class: "unbroken" }, miss.cause), linkTo(fn)],
+        MISSES_AT_ONCE,
       ),
     ),
   );

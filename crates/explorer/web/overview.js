@@ -1,16 +1,20 @@
 // The first view: findings, charts, and a table of every function.
 
-/** @import { FunctionSummary, Route } from "./types.js" */
+/** @import { FunctionSummary, Overview, Route } from "./types.js" */
+import { signed } from "./changes.js";
 import { bars, tiles } from "./charts.js";
-import { codeBytes, family, fastCount, linkTo, missCount, movedCount, overview, rankedBy } from "./data.js";
-import { reloadCount, scheduledCount, spillCount, totals } from "./data.js";
-import { counted, grouped, h, milliseconds, note, percent, section, table } from "./dom.js";
-import { href, remember } from "./route.js";
+import { shareOfRun } from "./costs.js";
+import { codeBytes, family, fastCount, lastResult, linkTo, live, missCount, movedCount, overview } from "./data.js";
+import { rankedBy, reloadCount, scheduledCount, spillCount, totalsOf } from "./data.js";
+import { counted, grouped, h, matchesSearch, milliseconds, note, percent, searchBox, section, table } from "./dom.js";
+import { heatFindings, heatOf } from "./heat.js";
+import { href, indexIn, remember } from "./route.js";
 
 const ROWS_AT_ONCE = 100;
 
 /** @type {{name: string, value: (fn: FunctionSummary) => number, format?: (value: number) => string}[]} */
 const COLUMNS = [
+  { name: "Run time", value: heatOf, format: shareOfRun },
   { name: "Code bytes", value: codeBytes },
   { name: "IR instructions", value: (fn) => fn.instructions },
   { name: "Compile time", value: (fn) => fn.seconds, format: milliseconds },
@@ -21,27 +25,36 @@ const COLUMNS = [
 ];
 
 /** @param {Route} route */
-export function overviewView(route) {
+export async function overviewView(route) {
+  const totals = totalsOf(overview);
   const missed = missCount(totals) > 0;
-  const seconds = overview.passes.reduce((sum, [, time]) => sum + time, 0);
+  const found = [...(await heatFindings()), ...findings()];
+  /** @type {(label: string, of: (module: Overview) => number, format?: (value: number) => string) => import("./charts.js").Figure} */
+  const figure = (label, of, format) => [label, of(overview), lastResult && of(lastResult.overview), format];
+  const notices = overview.notices.map(({ text, lines }) =>
+    lines.length > 0
+      ? h("details", { class: "banner" }, h("summary", {}, text), h("pre", {}, lines.join("\n")))
+      : h("p", { class: "banner" }, text),
+  );
   return h(
     "main",
     { class: "document" },
+    notices,
     section(
       "Findings",
       h(
         "ul",
         { class: "findings" },
-        findings().map((parts) => h("li", {}, parts)),
+        found.map((parts) => h("li", {}, parts)),
       ),
     ),
     tiles([
-      ["Functions", grouped(overview.functions.length)],
-      ["Code bytes", grouped(codeBytes(totals))],
-      ["Compile time", milliseconds(seconds)],
-      ["Misses", grouped(missCount(totals))],
-      ["Spills", grouped(spillCount(totals))],
-      ["Reloads", grouped(reloadCount(totals))],
+      figure("Functions", (it) => it.functions.length),
+      figure("Code bytes", (it) => codeBytes(totalsOf(it))),
+      figure("Compile time", (it) => it.passes.reduce((sum, [, time]) => sum + time, 0), milliseconds),
+      figure("Misses", (it) => missCount(totalsOf(it))),
+      figure("Spills", (it) => spillCount(totalsOf(it))),
+      figure("Reloads", (it) => reloadCount(totalsOf(it))),
     ]),
     h(
       "div",
@@ -66,6 +79,7 @@ export function overviewView(route) {
 
 /** Plain sentences, the most useful first. @returns {(Node | string)[][]} */
 function findings() {
+  const totals = totalsOf(overview);
   const found = [];
   const spillers = rankedBy(spillCount);
   if (spillers.length) {
@@ -106,42 +120,59 @@ function findings() {
 
 /** @param {Route} route */
 function functionTable(route) {
-  let column = COLUMNS.find((it) => it.name === route.sort) ?? COLUMNS[0];
-  let [ascending, limit] = [route.up === "1", ROWS_AT_ONCE];
-  const search = h("input", {
-    id: "search",
-    type: "search",
-    placeholder: "Search by name  ( / )",
-    "aria-label": "Search by name",
-    value: route.q,
-    input: draw,
-  });
-  const [body, status] = [h("tbody"), h("span", { class: "muted", role: "status" })];
-  const more = h("button", { click: () => draw((limit *= 4)) }, "Show more");
-  const headings = COLUMNS.map((it) => {
-    const sort = () => draw(([column, ascending] = [it, column === it && !ascending]));
+  const columns = COLUMNS.filter((it) => it.value !== heatOf || overview.functions.some(heatOf));
+  const earlier = new Map(lastResult?.overview.functions.map((fn) => [fn.name, fn]));
+  let column = columns.find((it) => it.name === route.sort) ?? columns[0];
+  let ascending = route.up === "1";
+  let limit = indexIn(route.rows) || ROWS_AT_ONCE;
+  const search = searchBox(route.q, update);
+  const body = h("tbody");
+  const status = h("span", { class: "muted", role: "status" });
+  const showMore = () => {
+    limit *= 4;
+    update();
+  };
+  const more = h("button", { click: showMore }, "Show more");
+  const headings = columns.map((it) => {
+    const sort = () => {
+      ascending = column === it && !ascending;
+      column = it;
+      update();
+    };
     return h("th", { class: "number" }, h("button", { click: sort }, it.name));
   });
 
-  /** @param {unknown} [change] Anything but nothing notes the state in the address. */
-  function draw(change) {
-    const query = search.value.trim().toLowerCase();
-    const matching = overview.functions.filter((fn) => `${fn.title}\n${fn.name}`.toLowerCase().includes(query));
-    matching.sort((a, b) => (ascending ? 1 : -1) * (column.value(a) - column.value(b)));
-    const row = (/** @type {FunctionSummary} */ fn) => {
-      const cells = COLUMNS.map(({ value, format }) =>
-        h("td", { class: value(fn) ? "number" : "number muted" }, (format ?? grouped)(value(fn))),
+  /** @param {FunctionSummary} fn */
+  function row(fn) {
+    const cells = columns.map(({ name, value, format }) => {
+      const change = format ? 0 : value(fn) - value(earlier.get(fn.name) ?? fn);
+      const look = value(fn) ? "number" : "number muted";
+      return h(
+        "td",
+        { class: look, "data-label": name },
+        (format ?? grouped)(value(fn)),
+        change !== 0 && h("span", { class: "last" }, ` ${signed(change)}`),
       );
-      return h("tr", {}, h("td", {}, linkTo(fn), fn.hasDetail && h("span", { class: "tag" }, "detail")), cells);
-    };
+    });
+    return h("tr", {}, h("td", {}, linkTo(fn), fn.hasDetail && !live && h("span", { class: "tag" }, "detail")), cells);
+  }
+
+  function draw() {
+    const matching = overview.functions.filter((fn) => matchesSearch(fn, search.value));
+    matching.sort((a, b) => (ascending ? 1 : -1) * (column.value(a) - column.value(b)));
     body.replaceChildren(...matching.slice(0, limit).map(row));
     headings.forEach(
       (heading, index) =>
-        (heading.ariaSort = COLUMNS[index] !== column ? null : ascending ? "ascending" : "descending"),
+        (heading.ariaSort = columns[index] !== column ? null : ascending ? "ascending" : "descending"),
     );
     more.hidden = matching.length <= limit;
     status.textContent = ` ${grouped(Math.min(limit, matching.length))} of ${grouped(matching.length)} shown`;
-    if (change) remember({ q: search.value, sort: column.name, up: ascending ? 1 : undefined, at: "functions" });
+  }
+
+  function update() {
+    draw();
+    const rows = limit > ROWS_AT_ONCE ? limit : undefined;
+    remember({ q: search.value, sort: column.name, up: ascending ? 1 : undefined, rows, at: "functions" });
   }
 
   draw();
@@ -149,11 +180,12 @@ function functionTable(route) {
   const why =
     overview.budget === null
       ? "as chosen with --function"
-      : `those with most spills, misses and code, within a budget of ${counted(overview.budget, "IR instruction")}. --function=NAME picks others`;
+      : `those with most ${overview.profile ? "heat, " : ""}spills, misses and code, within a budget of ${counted(overview.budget, "IR instruction")}. --function=NAME picks others, and --serve has all`;
   const element = section(
     "Functions",
     note(
-      `This page holds detail for ${detailed}: ${why}. “Moved” is the share of instructions that the scheduler moved.`,
+      !live && `This page holds detail for ${detailed}: ${why}. `,
+      "“Moved” is the share of instructions that the scheduler moved.",
     ),
     h("p", {}, search, status),
     h("table", { class: "functions" }, h("thead", {}, h("tr", {}, h("th", {}, "Function"), headings)), body),

@@ -2,11 +2,14 @@
 
 /** @import { Detail, FunctionSummary, Pick, Pressure, Queue, Route, Schedule } from "./types.js" */
 import { pressureChart } from "./charts.js";
-import { definitionOf, instructionText, linkTo, tightest } from "./data.js";
-import { counted, h, largest, note, picker, reveal, section, svg } from "./dom.js";
+import { bestMatch, linkTo, tightest } from "./data.js";
+import { costsOf } from "./costs.js";
+import { counted, h, largest, longTable, note, picker, reveal, section, svg } from "./dom.js";
 import { legend } from "./graph.js";
+import { keysOf } from "./lines.js";
 import { inWords } from "./reasons.js";
-import { indexIn, navigate, remember } from "./route.js";
+import { indexIn, navigate, remember, selectionOf } from "./route.js";
+import { valueIn } from "./values.js";
 
 const [ORDER_ROW, JOIN_WIDTH] = [18, 70];
 
@@ -20,11 +23,22 @@ function regionName(schedule) {
   return `bb.${block}, ${phase}: ${texts.length} instructions, ${movedIn(schedule)} moved${excess > 0 ? `, ${excess} over the limit` : ""}`;
 }
 
-/** The region that holds `inst`, or else the one with most to show. @param {Schedule[]} regions @param {number | undefined} inst */
-function likeliestRegion(regions, inst) {
-  const holding = regions.findIndex(({ region }) => region.insts.includes(inst ?? NaN));
-  const scores = regions.map((schedule) => Math.max(0, tightest(schedule)?.excess ?? 0) + movedIn(schedule));
-  return holding >= 0 ? holding : scores.indexOf(largest(scores));
+/** The index of the region that has most of these IR instructions. @param {Detail} detail @param {number[]} insts */
+export const regionOf = (detail, insts) =>
+  bestMatch(
+    detail.regions.map(({ region }) => region.insts),
+    insts,
+  );
+
+/** The hottest region, or else the one with most to show. @param {Detail} detail */
+function likeliestRegion(detail) {
+  const costs = costsOf(detail).insts;
+  const score = (/** @type {Schedule} */ schedule) =>
+    costs.size > 0
+      ? [...new Set(schedule.region.insts)].reduce((sum, inst) => sum + (costs.get(inst) ?? 0), 0)
+      : Math.max(0, tightest(schedule)?.excess ?? 0) + movedIn(schedule);
+  const scores = detail.regions.map(score);
+  return scores.indexOf(largest(scores));
 }
 
 /** @param {FunctionSummary} fn @param {Detail} detail @param {Route} route */
@@ -39,11 +53,12 @@ export function scheduleView(fn, detail, route) {
       ),
     );
   }
-  const chosen = indexIn(route.region, detail.regions.length) ?? likeliestRegion(detail.regions, indexIn(route.inst));
+  const selection = selectionOf(route);
+  const chosen = indexIn(route.region, detail.regions.length) ?? regionOf(detail, selection) ?? likeliestRegion(detail);
   const schedule = detail.regions[chosen];
   const { region, picks, result } = schedule;
   const pickOf = (/** @type {number} */ node) => picks.findIndex(([picked]) => picked === node);
-  const asked = pickOf(region.insts.indexOf(indexIn(route.inst) ?? NaN));
+  const asked = pickOf(region.insts.findIndex((inst) => selection.includes(inst)));
   let step = indexIn(route.pick, picks.length) ?? Math.max(0, asked);
 
   const orders = drawOrders(detail, schedule, (node) => show(pickOf(node)));
@@ -68,7 +83,7 @@ export function scheduleView(fn, detail, route) {
   function show(index) {
     const pick = picks[index];
     if (!pick) return;
-    if (index !== step) remember({ region: chosen, pick: index });
+    if (index !== step) remember({ region: chosen, pick: index, inst: keysOf(region.insts[pick[0]]).join() });
     [step, slider.value, count.textContent] = [index, String(index), `Pick ${index + 1} of ${picks.length}`];
     orders.mark(pick);
     const place = result.order.indexOf(pick[0]);
@@ -92,7 +107,8 @@ export function scheduleView(fn, detail, route) {
       picker("Region", detail.regions.map(regionName), chosen, (index) =>
         navigate({ region: index, pick: undefined, inst: undefined }),
       ),
-      facts,
+      h("span", {}, facts),
+      selection.length > 0 && asked < 0 && h("span", {}, "The selection has no instruction here."),
       region.keepsOrder && " A rehearsal did not lower the pressure, so the picks follow the source order.",
     ),
     h(
@@ -198,11 +214,12 @@ function explainPick(fn, detail, { region }, [winner, fromTop, reason, runnerUp,
 
 /** @param {FunctionSummary} fn @param {Detail} detail @param {Pressure} set @param {number} place */
 function explainPressure(fn, detail, set, place) {
-  const live = set.live_at_peak.flatMap((register) => {
-    const inst = definitionOf(detail, register);
-    const title = instructionText(detail, inst);
-    return [title ? Object.assign(linkTo(fn, { view: "code", inst }, register), { title }) : register, " "];
-  });
+  const peak = largest(set.after);
+  const row = (/** @type {string} */ name) => [
+    h("span", { class: "unbroken" }, name),
+    valueIn(fn, detail, Number(name.slice(1))),
+  ];
+  const unnamed = peak - set.live_at_peak.length;
   return h(
     "div",
     {},
@@ -213,6 +230,13 @@ function explainPressure(fn, detail, set, place) {
       ["limit", `limit of ${set.limit}`],
     ]),
     pressureChart(set, place),
-    note("Live at the peak: ", h("code", {}, live.length ? live : "none")),
+    h(
+      "div",
+      { class: "live-values" },
+      h("h3", {}, "Live at the peak"),
+      set.live_at_peak.length > 0 && longTable(["Register", "What it holds"], set.live_at_peak, row, 20),
+      unnamed > 0 &&
+        note(`Not listed: ${counted(unnamed, "value that only passes", "values that only pass")} through.`),
+    ),
   );
 }

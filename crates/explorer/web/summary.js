@@ -2,50 +2,78 @@
 
 /** @import { Detail, FunctionSummary } from "./types.js" */
 import { tiles } from "./charts.js";
-import { blockOf, codeBytes, definitionOf, instructionText, linkTo, missCount, movedCount, overview } from "./data.js";
+import { costsOf, shareOfRun, totalOf } from "./costs.js";
+import { blockOf, codeBytes, instructionText, lastResult, linkTo, missCount, movedCount, overview } from "./data.js";
 import { reloadCount, scheduledCount, spillCount, tightest } from "./data.js";
-import { clipped, counted, grouped, h, milliseconds, note, percent, section, table } from "./dom.js";
+import { counted, grouped, h, longTable, milliseconds, note, percent, section, table } from "./dom.js";
 import { missLink } from "./misses.js";
+import { valuesIn } from "./values.js";
 
-const MOST_ROWS = 8;
+/** A word that a POSIX shell takes as it is. @param {string} word */
+const shellQuoted = (word) => (/^[\w=.,:@+/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** @param {FunctionSummary} fn @param {Detail | null} detail */
 export function summaryView(fn, detail) {
   const counters = Object.entries(fn.counters).map(([name, value]) => [name, value]);
-  const properties = overview.propertyNames.map((name, index) => [name, fn.properties[index]]);
+  const properties = fn.properties.map((value, index) => [overview.propertyNames[index], value]);
+  const earlier = lastResult?.overview.functions.find((it) => it.name === fn.name);
+  /** @type {(label: string, of: (fn: FunctionSummary) => number, format?: (value: number) => string) => import("./charts.js").Figure} */
+  const figure = (label, of, format) => [label, of(fn), earlier && of(earlier), format];
+  const misses = detail?.blocks.length
+    ? detail.misses.map(([inst, cause]) => ({ inst, cause, text: instructionText(detail, inst) ?? "" }))
+    : fn.misses;
   return h(
     "main",
     { class: "document" },
     tiles([
-      ["Code bytes", grouped(codeBytes(fn))],
-      ["IR instructions", grouped(fn.instructions)],
-      ["Compile time", milliseconds(fn.seconds)],
-      ["Misses", grouped(missCount(fn))],
-      ["Spills", grouped(spillCount(fn))],
-      ["Reloads", grouped(reloadCount(fn))],
-      ["Moved", percent(movedCount(fn), scheduledCount(fn))],
+      ...(fn.heat ? [/** @type {import("./charts.js").Figure} */ (["Run time", fn.heat, undefined, shareOfRun])] : []),
+      figure("Code bytes", codeBytes),
+      figure("IR instructions", (it) => it.instructions),
+      figure("Compile time", (it) => it.seconds, milliseconds),
+      figure("Misses", missCount),
+      figure("Spills", spillCount),
+      figure("Reloads", reloadCount),
+      figure(
+        "Moved",
+        (it) => movedCount(it) / (scheduledCount(it) || 1),
+        (share) => percent(share, 1),
+      ),
     ]),
     !detail &&
       section(
         "No detail in this page",
-        h("p", {}, "To see this function's code, run again with ", h("code", {}, `--function=${fn.name}`)),
+        h(
+          "p",
+          {},
+          "To see this function's code, run again with --serve, or with ",
+          h("code", { id: "hint" }, `--function=${shellQuoted(fn.name)}`),
+        ),
       ),
     detail && detail.spills.length > 0 && whyItSpills(fn, detail),
-    fn.misses.length > 0 &&
+    misses.length > 0 &&
       section(
         "What missed the fast tier",
-        table(
+        misses.length < missCount(fn) &&
+          note(`${grouped(misses.length)} of ${grouped(missCount(fn))} are listed: the first of each cause.`),
+        longTable(
           ["Instruction", "Cause"],
-          fn.misses.map((miss) => [missLink(fn, miss), miss.cause]),
+          misses,
+          (miss) => [missLink(fn, miss), h("span", { class: "unbroken" }, miss.cause)],
+          50,
         ),
+      ),
+    fn.title !== fn.name &&
+      section(
+        "Name",
+        h("p", { class: "name" }, h("code", { id: "full-name" }, fn.fullName ?? fn.title)),
+        h("p", { class: "name muted" }, "Symbol: ", h("code", {}, fn.name)),
       ),
     h(
       "div",
       { class: "columns" },
       section("Counters", table(["Counter", "Value"], counters)),
-      section("Properties", table(["Property", "Value"], properties)),
+      properties.length > 0 && section("Properties", table(["Property", "Value"], properties)),
     ),
-    fn.title !== fn.name && note("Symbol: ", h("code", {}, fn.name)),
   );
 }
 
@@ -75,8 +103,10 @@ function whyItSpills(fn, detail) {
       "No scheduled region is over its limit, so the cause is values that live across blocks, or instructions that need particular registers.",
     ],
     [`${grouped(inLoops)} of its ${grouped(detail.spills.length)} spills and reloads are inside loops.`],
+    costsOf(detail).lines.size > 0 && [
+      `Its spill code takes ${shareOfRun(totalOf(costsOf(detail).spills))} of the run.`,
+    ],
   ];
-  const regions = peaks.slice(0, MOST_ROWS).map((peak) => [regionLink(peak), peak.set.set, peak.peak, peak.set.limit]);
   return section(
     "Why it spills",
     h(
@@ -84,33 +114,39 @@ function whyItSpills(fn, detail) {
       { class: "findings" },
       reasons.map((parts) => parts && h("li", {}, parts)),
     ),
-    h("h3", {}, "The values that move most"),
-    table(["Virtual register", "Spills", "Reloads", "The value, in the IR"], spilledValues(fn, detail)),
-    regions.length > 0 && [
+    h("h3", {}, costsOf(detail).spills.size ? "The values that cost most" : "The values that move most"),
+    spilledValues(fn, detail),
+    peaks.length > 0 && [
       h("h3", {}, "The regions that are most over their limit"),
-      table(["Region in", "Registers", "Peak", "Limit"], regions),
+      longTable(["Region in", "Registers", "Peak", "Limit"], peaks, (it) => [
+        regionLink(it),
+        it.set.set,
+        it.peak,
+        it.set.limit,
+      ]),
     ],
   );
 }
 
 /** @param {FunctionSummary} fn @param {Detail} detail */
 function spilledValues(fn, detail) {
-  /** @type {Map<string, {spill: number, reload: number}>} */
+  const costs = costsOf(detail).spills;
+  /** @type {Map<number, {register: number, cost: number, spill: number, reload: number}>} */
   const values = new Map();
   for (const { register, kind } of detail.spills) {
-    const value = values.get(`%${register}`) ?? { spill: 0, reload: 0 };
+    const value = values.get(register) ?? { register, cost: costs.get(register) ?? 0, spill: 0, reload: 0 };
     value[kind] += 1;
-    values.set(`%${register}`, value);
+    values.set(register, value);
   }
-  const most = [...values].sort(([, a], [, b]) => b.spill + b.reload - a.spill - a.reload).slice(0, MOST_ROWS);
-  return most.map(([register, { spill, reload }]) => {
-    const inst = definitionOf(detail, register);
-    const text = instructionText(detail, inst);
-    return [
-      register,
-      spill,
-      reload,
-      text ? h("code", {}, linkTo(fn, { view: "code", inst }, clipped(text, 110))) : "an argument or a constant",
-    ];
-  });
+  const ranked = [...values.values()].sort((a, b) => b.cost - a.cost || b.spill + b.reload - a.spill - a.reload);
+  const headings = ["Register", ...(costs.size ? ["Cost"] : []), "Spills", "Reloads", "What it holds"];
+  const element = longTable(headings, ranked, ({ register, cost, spill, reload }) => [
+    h("span", { class: "unbroken" }, `%${register}`),
+    ...(costs.size ? [h("div", { class: "number" }, shareOfRun(cost))] : []),
+    spill,
+    reload,
+    valuesIn(fn, detail, register),
+  ]);
+  element.id = "spilled";
+  return element;
 }

@@ -1,4 +1,4 @@
-// The shapes of the JSON that the Rust side embeds. This module holds only types, and is not part of the page.
+// The shapes of the JSON that the Rust side embeds or serves. This module holds only types, and is not part of the page.
 
 /**
  * @typedef {object} Overview
@@ -10,17 +10,33 @@
  * @property {[pass: string, seconds: number][]} passes
  * @property {string[]} propertyNames
  * @property {FunctionSummary[]} functions
+ * @property {{text: string, lines: string[]}[]} notices
+ * @property {{unit: string, total: number} | null} profile `total` is the cost of the whole run.
  */
 
 /**
- * @typedef {object} FunctionSummary
+ * @typedef {object} Named
  * @property {string} name The symbol.
- * @property {string} title The name as its source spells it.
+ * @property {string} title A short name that no other function has.
+ * @property {string} [fullName] The name as its source spells it, if that is not the title.
+ */
+
+/** @typedef {Named & FunctionFigures} FunctionSummary */
+
+/** @typedef {{run: number, version: string, overview: Overview}} LiveResult */
+
+/** @typedef {{summary: Partial<FunctionFigures>, detail: Detail}} LiveFunction */
+
+/**
+ * A served overview has only a few of the counters, and no properties.
+ * @typedef {object} FunctionFigures
  * @property {number} instructions
  * @property {number} seconds
  * @property {Record<string, number | undefined>} counters
  * @property {number[]} properties In the order of `propertyNames`.
- * @property {{inst: number, cause: string, text: string}[]} misses The first few.
+ * @property {{inst: number, cause: string, text: string}[]} misses The first few of each cause.
+ * @property {number} heat Its cost in the profile.
+ * @property {boolean} hasHistory
  * @property {boolean} hasDetail
  */
 
@@ -28,17 +44,22 @@
  * An `inst` is the index of an IR instruction. In flat lists of numbers, a text is an index into `texts`, and -1 is none.
  * @typedef {object} Detail
  * @property {string[]} texts
+ * @property {string[]} arguments The first instructions.
  * @property {IrBlock[]} blocks
  * @property {{file: string, line: number, text: string | null, missing: string | null, insts: number[]}[]} source A line has its text, or why that is missing.
- * @property {[text: string, inst: number | null, isLabel: boolean][]} assembly
+ * @property {[text: string, inst: number | null, look: "" | "label" | "padding", cost: number][]} assembly
+ * @property {[line: number, register: number, isStore: boolean][]} spillCode The lines of assembly that use a spill slot.
+ * @property {[register: number, role: Role, inst: number | null, definition: number][]} registers Before coalescing.
+ * @property {[register: number, members: number[]][]} webs What a register stands for after it, the most telling first.
  * @property {[inst: number, cause: string][]} misses
  * @property {{kind: "spill" | "reload", block: number, register: number, inst: number | null}[]} spills
  * @property {{region: number, spills: number, reloads: number}[]} regionSpills What allocation added to each region.
  * @property {BlockDags[]} dags
  * @property {{name: string, blocks: number[][]}[]} passes A block is its heading, then a text and an inst for each line.
  * @property {Schedule[]} regions
- * @property {History | null} history Null if the optimizer did not run on the function.
  */
+
+/** @typedef {"value" | "part" | "induction" | "temporary" | "constant"} Role */
 
 /**
  * @typedef {object} History
@@ -108,6 +129,17 @@
 /** @typedef {[available: number[], pending: [node: number, why: string][]]} Queue */
 
 /** @typedef {{set: string, limit: number, before: number[], after: number[], live_at_peak: string[]}} Pressure */
+
+/** @typedef {{before: string, after: string, counters: Change[], functions: FunctionChange[]}} Comparison */
+
+/** @typedef {[counter: string, before: number, after: number]} Change */
+
+/** @typedef {Named & {counters: Change[], listings: Pairs[]}} FunctionChange */
+
+/**
+ * Two listings side by side. A null row stands for lines that are the same. A server sends the rows on request.
+ * @typedef {{title: string, rows: ([differs: boolean, before: string | null, after: string | null] | null)[] | null}} Pairs
+ */
 
 /** @typedef {Record<string, string | number | undefined>} Route */
 

@@ -5,6 +5,7 @@ mod bitcode_writer;
 mod c_api;
 mod driver_flags;
 mod explanations;
+mod explorer;
 mod fuzzing;
 mod inputs;
 mod installs;

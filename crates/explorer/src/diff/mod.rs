@@ -1,6 +1,8 @@
 //! Compares two runs: which counters changed most, and which functions.
 
 mod gate;
+mod meaning;
+mod pairs;
 mod render;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,11 +10,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 pub use gate::Gate;
+pub use meaning::Meanings;
+pub use pairs::side_by_side;
 
 pub type Counters = BTreeMap<String, u64>;
 
-/// The most functions that a table or a page shows. JSON has them all.
-pub const SHOWN_FUNCTIONS: usize = 20;
+/// Lines of text about one function, under a title such as `Assembly`.
+pub type Listing = (String, Vec<String>);
 
 #[derive(Default)]
 pub struct Run {
@@ -20,8 +24,8 @@ pub struct Run {
     pub label: String,
     pub counters: Counters,
     pub functions: BTreeMap<String, Counters>,
-    /// Each function's lines, if the run was compiled here and they are wanted.
-    pub assembly: BTreeMap<String, Vec<String>>,
+    /// By function, if the run is more than counters.
+    pub listings: BTreeMap<String, Vec<Listing>>,
 }
 
 impl Run {
@@ -74,6 +78,8 @@ impl Change<'_> {
 pub struct FunctionChange<'a> {
     pub name: &'a str,
     pub changes: Vec<Change<'a>>,
+    /// Each listing that differs: its title, and its lines before and after.
+    pub listings: Vec<(&'a str, [&'a [String]; 2])>,
 }
 
 pub struct Comparison<'a> {
@@ -93,8 +99,9 @@ impl<'a> Comparison<'a> {
             for name in before.functions.keys().chain(after.functions.keys()).collect::<BTreeSet<_>>() {
                 let of = |run: &'a Run| run.functions.get(name).unwrap_or(&NONE);
                 let changes = changes(of(before), of(after));
-                if !changes.is_empty() || before.assembly.get(name) != after.assembly.get(name) {
-                    functions.push(FunctionChange { name, changes });
+                let listings = changed_listings([before, after], name);
+                if !changes.is_empty() || !listings.is_empty() {
+                    functions.push(FunctionChange { name, changes, listings });
                 }
             }
         }
@@ -109,6 +116,17 @@ impl<'a> Comparison<'a> {
         });
         Self { before, after, counters: changes(&before.counters, &after.counters), functions }
     }
+}
+
+fn changed_listings<'a>(runs: [&'a Run; 2], function: &str) -> Vec<(&'a str, [&'a [String]; 2])> {
+    if runs.iter().any(|run| run.listings.is_empty()) {
+        return Vec::new();
+    }
+    let [old, new] = runs.map(|run| run.listings.get(function).map_or(&[][..], Vec::as_slice));
+    let lines = |listings: &'a [Listing], title: &str| listings.iter().find(|it| it.0 == title).map(|it| &it.1[..]);
+    let titles = old.iter().chain(new.iter().filter(|it| lines(old, &it.0).is_none())).map(|it| it.0.as_str());
+    let pairs = titles.map(|title| (title, [old, new].map(|listings| lines(listings, title).unwrap_or_default())));
+    pairs.filter(|(_, [old, new])| old != new).collect()
 }
 
 /// How much one unit of a counter says about the code, in bytes or so.

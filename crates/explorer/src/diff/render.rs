@@ -1,19 +1,15 @@
 //! A comparison as a table, as JSON, and as a page with the assembly side by side.
 
 use std::fmt::Write;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline, group_diff_ops};
 
-use super::{Change, Comparison, FunctionChange, SHOWN_FUNCTIONS, weight};
-use crate::names::{escape_html, title};
+use super::{Change, Comparison, FunctionChange, side_by_side, weight};
+use crate::{Names, Page};
 
 const JSON_VERSION: u32 = 1;
-/// Unchanged lines shown around a change.
-const CONTEXT: usize = 4;
-/// After this long, a function's remaining lines are paired roughly.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// The most functions that a table shows. A page and JSON have them all.
+const SHOWN_FUNCTIONS: usize = 20;
 
 /// The counter, its two values, the difference and the percentage.
 fn cells(change: Change) -> [String; 5] {
@@ -37,7 +33,7 @@ impl Comparison<'_> {
         let all = self.functions.len();
         let shown = self.functions.len().min(SHOWN_FUNCTIONS);
         let heading = if shown < all {
-            format!("Functions that changed most ({shown} of {all})")
+            format!("Functions that changed most ({shown} of {all}; a page or JSON has them all)")
         } else {
             "Functions that changed".into()
         };
@@ -61,8 +57,11 @@ impl Comparison<'_> {
         if !functions.is_empty() {
             let _ = writeln!(out, "\n{heading}");
         }
-        for function in functions {
-            let _ = writeln!(out, "{}", title(function.name).escape_debug());
+        for (function, title) in functions.iter().zip(self.names().titles()) {
+            let _ = writeln!(out, "{}", title.escape_debug());
+            if function.changes.is_empty() {
+                function.listings.iter().for_each(|(title, _)| _ = writeln!(out, "  {title} changed, but no counter"));
+            }
             function.highlights().into_iter().for_each(|change| row(&mut out, "  ", cells(change)));
         }
         out
@@ -87,64 +86,29 @@ impl Comparison<'_> {
     }
 
     pub fn to_html(&self) -> String {
-        let [before, after] = [self.before, self.after].map(|run| escape_html(&run.label));
-        let mut html = crate::page::head("Comparison", "");
-        let _ = write!(html, "<main class=\"document\"><h1>Comparison</h1><p>Before: <code>{before}</code><br>");
-        let _ = write!(html, "After: <code>{after}</code></p><section><h2>Counters</h2>");
-        html +=
-            &if self.counters.is_empty() { "<p>No counter changed.</p>".into() } else { html_table(&self.counters) };
-        let (functions, heading) = self.shown_functions();
-        let _ = write!(html, "</section>");
-        if !functions.is_empty() {
-            let _ = write!(html, "<h2>{heading}</h2>");
-        }
-        for (index, function) in functions.iter().enumerate() {
-            let open = if index == 0 { " open" } else { "" };
-            let name = escape_html(&title(function.name));
-            let _ = write!(html, "<section id=\"f{index}\"><h3><a href=\"#f{index}\">{name}</a></h3>");
-            html += &html_table(&function.highlights());
-            let [old, new] =
-                [self.before, self.after].map(|run| run.assembly.get(function.name).map_or(&[][..], Vec::as_slice));
-            if old != new {
-                let _ = write!(html, "<details{open}><summary>Assembly</summary>{}</details>", side_by_side(old, new));
-            }
-            html += "</section>\n";
-        }
-        html + "</main>\n"
+        let mut page = Page::new("Comparison", "");
+        page.add_data("comparison", &self.for_page(true));
+        page.finish_comparison()
     }
-}
 
-fn html_table(changes: &[Change]) -> String {
-    let row = |tag: &str, cells: &[String]| {
-        let cell = |(index, text): (usize, &String)| {
-            format!("<{tag}{}>{}</{tag}>", if index > 0 { " class=\"number\"" } else { "" }, escape_html(text))
-        };
-        format!("<tr>{}</tr>", cells.iter().enumerate().map(cell).collect::<String>())
-    };
-    let rows: String = changes.iter().map(|&change| row("td", &cells(change))).collect();
-    format!("<table>{}{rows}</table>", row("th", &HEADINGS.map(String::from)))
-}
-
-fn side_by_side(old: &[String], new: &[String]) -> String {
-    let changes = capture_diff_slices_deadline(Algorithm::Patience, old, new, Some(Instant::now() + PATIENCE));
-    let mut html = String::from("<table class=\"pairs\"><tr><th>Before</th><th>After</th></tr>");
-    for (index, group) in group_diff_ops(changes, CONTEXT).into_iter().enumerate() {
-        html += if index > 0 { "<tr><td colspan=\"2\" class=\"muted\">⋯</td></tr>" } else { "" };
-        for (tag, left, right) in group.iter().map(|change| change.as_tag_tuple()) {
-            for row in 0..left.len().max(right.len()) {
-                let cell = |lines: &[String], class| match lines.get(row) {
-                    Some(line) if tag == DiffTag::Equal => format!("<td>{}</td>", escape_html(line)),
-                    Some(line) => format!("<td class=\"{class}\">{}</td>", escape_html(line)),
-                    None => "<td></td>".to_owned(),
-                };
-                let _ = writeln!(
-                    html,
-                    "<tr>{}{}</tr>",
-                    cell(&old[left.clone()], "removed"),
-                    cell(&new[right.clone()], "added")
-                );
-            }
-        }
+    /// The JSON text of the page's `Comparison`. A live page asks for each function's listings when it shows them.
+    pub fn for_page(&self, with_listings: bool) -> String {
+        let list =
+            |changes: &[Change]| Value::from_iter(changes.iter().map(|it| json!([it.counter, it.before, it.after])));
+        let names = self.names();
+        let functions = self.functions.iter().enumerate().map(|(index, function)| {
+            let listings = function.listings.iter().map(
+                |&(title, [old, new])| json!({"title": title, "rows": with_listings.then(|| side_by_side(old, new))}),
+            );
+            let mut row = json!({"counters": list(&function.highlights()), "listings": Value::from_iter(listings)});
+            names.describe(index, &mut row);
+            row.to_string()
+        });
+        let runs = json!({"before": self.before.label, "after": self.after.label, "counters": list(&self.counters)});
+        format!(r#"{{"functions":[{}],{}"#, Vec::from_iter(functions).join(","), &runs.to_string()[1..])
     }
-    html + "</table>"
+
+    fn names(&self) -> Names {
+        Names::new(self.functions.iter().map(|function| function.name))
+    }
 }

@@ -5,15 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{ArgAction, ArgMatches, Command, arg, value_parser};
-use limpid_explorer::diff::{Comparison, Counters, Gate, Run};
-use limpid_observe::Statistics;
+use limpid_explorer::diff::{Comparison, Gate, Run};
 
 use super::files::{self, Input};
 use super::request::Request;
 use super::say;
 use crate::Error;
-use crate::driver::{self, Source};
-use crate::explorer::Recording;
+use crate::explorer::{Compilation, Setting};
 
 /// A `--fail-if` condition held. Status 1 is for errors.
 const STATUS_GATE: u8 = 2;
@@ -52,7 +50,7 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
     let format = word("format").or(output.extension().and_then(|ending| ending.to_str())).unwrap_or("table");
     let first = Input::open(first)?;
     let second = path("B").map(PathBuf::as_path).map(Input::open).transpose()?;
-    let load = |input: &Input, flags| load(input, flags, format == "html").map_err(|error| error.in_file(&input.name));
+    let load = |input: &Input, flags| load(input, flags).map_err(|error| error.in_file(&input.name));
     let before = load(&first, word("before"))?;
     let after = load(second.as_ref().unwrap_or(&first), word("after"))?;
 
@@ -70,8 +68,7 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { STATUS_GATE.into() })
 }
 
-fn load(input: &Input, flags: Option<&str>, with_assembly: bool) -> Result<Run, Error> {
-    let label = flags.map_or(input.name.clone(), |flags| format!("{} {flags}", input.name));
+fn load(input: &Input, flags: Option<&str>) -> Result<Run, Error> {
     let text = input.bytes().strip_prefix(b"\xef\xbb\xbf").unwrap_or(input.bytes()).trim_ascii();
     if text.is_empty() {
         return Err(Error::invalid("the file is empty"));
@@ -82,7 +79,7 @@ fn load(input: &Input, flags: Option<&str>, with_assembly: bool) -> Result<Run, 
     if text.starts_with(b"{") || Path::new(&input.name).extension().is_some_and(|ending| ending == "json") {
         return match flags {
             Some(_) => Err(Error::option("flags apply to a module, and this is a file of counters")),
-            None => Run::from_json(label, text).map_err(Error::invalid),
+            None => Run::from_json(input.name.clone(), text).map_err(Error::invalid),
         };
     }
     let words =
@@ -91,19 +88,7 @@ fn load(input: &Input, flags: Option<&str>, with_assembly: bool) -> Result<Run, 
     if let Some(stray) = request.input {
         return Err(Error::option(format!("{} is not a flag", stray.display())));
     }
-    let mut source = Source::read(input.bytes())?;
-    driver::optimize(&mut source, &request.job, &mut |_| ())?;
-    let mut recording = Recording::new(&source, &request.job)?;
-    let mut run = Run { label, counters: counters(&recording.compiled.statistics), ..Run::default() };
-    run.functions = recording.functions.iter().map(|it| (it.name.clone(), counters(&it.statistics))).collect();
-    if with_assembly {
-        let listings = recording.assembly(&Vec::from_iter(0..recording.functions.len()))?;
-        let listings = listings.into_iter().map(|lines| lines.into_iter().map(|line| line.text).collect());
-        run.assembly = recording.functions.into_iter().map(|function| function.name).zip(listings).collect();
-    }
-    Ok(run)
-}
-
-fn counters(statistics: &Statistics) -> Counters {
-    statistics.rows().iter().map(|row| (row.key(), row.value)).collect()
+    let flags = flags.unwrap_or_default();
+    let setting = Setting { name: &input.name, flags, job: &request.job, source_roots: &[], profile: None };
+    Compilation::with(input.bytes(), setting, |compilation| Ok(compilation.run(0..compilation.functions.len())))
 }

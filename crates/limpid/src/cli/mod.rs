@@ -19,6 +19,7 @@ mod props;
 mod reports;
 mod request;
 mod run;
+mod serve;
 
 use std::ffi::OsString;
 use std::io::Write;

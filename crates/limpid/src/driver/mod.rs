@@ -19,6 +19,8 @@ mod optimizer_target;
 mod parallel;
 mod source;
 mod target;
+#[cfg(feature = "explorer")]
+mod tracer;
 mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -40,6 +42,8 @@ pub use on_demand::OnDemand;
 pub use optimize::{Optimizer, optimize};
 pub use source::Source;
 pub use target::{host_platform, is_for_host_system, pass_names, platform};
+#[cfg(feature = "explorer")]
+pub use tracer::Tracer;
 
 use crate::{Error, ErrorKind, Format};
 use diagnostics::Diagnostic;
@@ -129,15 +133,6 @@ fn compile_unguarded<'m>(
         options,
         format: job.format,
         debug_compression: job.debug_compression,
-    })
-}
-
-/// Compiles some functions for their reports alone.
-pub fn trace(source: &Source, job: &Job, functions: &[GlobalId], listener: Listener) -> Result<(), Error> {
-    guarded(|| {
-        let options = target::resolve(job, source.module(), &mut Vec::new())?;
-        let mut merger = Merger::new(source, job, &options, listener)?;
-        parallel::compile_functions(source, job, &options, functions, &mut merger).map(drop)
     })
 }
 

@@ -92,7 +92,7 @@ impl Module {
         let flags =
             format!("--jit -{:?}{}", job.codegen.level, if job.optimizer.is_enabled { " -optimize" } else { "" });
         let job = Job { loading, watch: Default::default(), ..job.clone() };
-        crate::explorer::explain(input, "JIT module", &job, &Default::default(), &flags)
+        crate::explorer::explain(input, "JIT module", &job, &Default::default(), &flags).map(|(page, _)| page)
     }
 }
 

@@ -85,7 +85,7 @@ fn a_report_is_about_the_optimized_module_if_that_is_compiled() {
     folder.write("in.ll", format!("define i32 @f(i32 %x) {{\n{body}}}\n"));
     let [plain, optimized] =
         ["-o -", "-o - -optimize"].map(|it| stdout(&mut folder.limpid(&format!("explain in.ll {it}"))));
-    assert!(plain.contains(r#""insts":["%slot = alloca i32"#) && plain.contains(r#""history":null"#));
+    assert!(plain.contains(r#""insts":["%slot = alloca i32"#) && plain.contains(r#""hasHistory":false"#));
     assert!(optimized.contains(r#""insts":["ret i32 "#) && optimized.contains(r#""pass":"sroa""#));
 }
 

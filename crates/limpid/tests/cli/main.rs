@@ -12,6 +12,7 @@ mod manual;
 mod opt;
 mod props;
 mod refusals;
+mod serve;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

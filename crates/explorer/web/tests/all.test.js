@@ -1,0 +1,9 @@
+// Clicks through every kind of page. Starting a browser takes longer than most tests, so all share one process.
+
+import { inEverySetting } from "./browser.js";
+import { comparisonTests } from "./comparison.js";
+import { heatTests } from "./heat.js";
+import { liveTests } from "./live.js";
+import { reportTests } from "./report.js";
+
+inEverySetting((test) => [reportTests, comparisonTests, heatTests, liveTests].forEach((declare) => declare(test)));
