@@ -92,6 +92,7 @@ impl Liveness {
     }
 
     /// The phis that are worth a callee-saved register. There are no more such registers than this to save.
+    #[inline]
     pub fn count_hot_phis(&self, scope: Scope, blocks: &BlockOrder) -> usize {
         if !self.has_phis() || !blocks.has_loops() {
             return 0;

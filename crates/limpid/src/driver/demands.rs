@@ -177,6 +177,7 @@ pub struct AttachmentKinds {
 
 impl AttachmentKinds {
     /// Gives the words of the function's `!func_sanitize`, if it has that.
+    #[inline]
     pub fn check(&mut self, Scope { module, function }: Scope) -> Result<Option<[u32; 2]>, Error> {
         let own = function.own_attachments.iter().map(|attachment| attachment.0);
         for kind in own.chain(function.attachments.iter().map(|attachment| attachment.kind)) {

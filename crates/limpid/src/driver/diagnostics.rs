@@ -126,14 +126,21 @@ pub fn check_calls(
     }
 }
 
+#[inline]
 pub fn check_frame(scope: Scope, stack: StackUsage, out: &mut Vec<Diagnostic>) {
-    let Some(limit) = scope.attrs().function().number("warn-stack-size").filter(|&it| stack.bytes > it) else { return };
+    if let Some(limit) = scope.attrs().function().number("warn-stack-size").filter(|&it| stack.bytes > it) {
+        out.push(large_frame(scope, stack, limit));
+    }
+}
+
+#[cold]
+fn large_frame(scope: Scope, stack: StackUsage, limit: u64) -> Diagnostic {
     let name = String::from_utf8_lossy(scope.name());
-    out.push(Diagnostic {
+    Diagnostic {
         kind: Some(WarningKind::FrameLargerThan),
         location: definition_location(scope.module, scope.function.subprogram()),
         message: format!("stack frame size ({}) exceeds limit ({limit}) in function '{name}'", stack.bytes),
-    });
+    }
 }
 
 /// Appends a function's line of a stack-usage file, in LLVM's format.

@@ -41,13 +41,24 @@ impl ConstantIntrinsics {
         (!questions.is_empty()).then(|| ConstantIntrinsics { questions, ..ConstantIntrinsics::default() })
     }
 
+    #[inline]
     pub fn lower(&mut self, module: &Module, function: &mut Function, observer: &mut Observer) {
         // Few functions ask. A search that never stops early is done with vectors.
-        let is_asked =
-            |question: &Value| function.operand_pool.iter().fold(false, |found, it| found | (it == question));
-        if !self.questions.iter().any(is_asked) {
-            return;
+        let is_asked = |question: &Value| {
+            let (chunks, rest) = function.operand_pool.as_chunks::<8>();
+            let mut lanes = [0u32; 8];
+            for chunk in chunks {
+                lanes.iter_mut().zip(chunk).for_each(|(lane, it)| *lane |= u32::from(it == question).wrapping_neg());
+            }
+            lanes != [0; 8] || rest.iter().any(|it| it == question)
+        };
+        if self.questions.iter().any(is_asked) {
+            self.lower_asked(module, function, observer);
         }
+    }
+
+    #[inline(never)]
+    fn lower_asked(&mut self, module: &Module, function: &mut Function, observer: &mut Observer) {
         self.known.clear();
         self.known.resize(function.insts.len(), None);
         for _ in 0..MAX_ROUNDS {

@@ -8,7 +8,7 @@ use crate::RelocKind;
 macro_rules! relocation_types {
     ($($arch:ident { $($kind:ident $name:ident,)* })*) => {
         /// `None` if the architecture has no such relocation.
-        #[inline]
+        #[inline(always)]
         pub(super) fn relocation_type(arch: Arch, kind: RelocKind) -> Option<u32> {
             match arch {
                 $(Arch::$arch => match kind {

@@ -51,7 +51,8 @@ pub(super) struct Sections<'a> {
 
 impl<'a> Sections<'a> {
     pub fn new(image: &'a Image<'a>) -> Self {
-        let mut indices = SecondaryMap::with_capacity(image.sections.len());
+        let mut indices = SecondaryMap::new();
+        indices.resize(image.sections.len());
         let mut next = 1 + image.groups.len() as u32;
         for (id, section) in &image.sections {
             indices[id] = next;

@@ -33,9 +33,10 @@ impl<'a> Strings<'a> {
             image,
             size: 1,
             entries: Vec::new(),
-            sections: SecondaryMap::with_capacity(image.sections.len()),
+            sections: SecondaryMap::new(),
             symbols: SecondaryMap::with_capacity(image.symbols.len()),
         };
+        strings.sections.resize(image.sections.len());
         for (id, section) in &image.sections {
             let parts = section_name(image, section);
             let start = strings.measure(&parts) + parts[0].len() as u32;

@@ -156,6 +156,9 @@ impl<'m> Image<'m> {
         let mut chain = Vec::new();
         let mut any_undefined = false;
         for first in self.symbols.keys() {
+            if !matches!(self.symbols[first].definition, Definition::Alias(..)) {
+                continue;
+            }
             let mut end = first;
             while let Definition::Alias(next, offset) = self.symbols[end].definition {
                 if chain.len() > self.symbols.len() {

@@ -13,7 +13,7 @@ const SMALL: u8 = 2;
 const LARGE: u8 = 5;
 
 /// `threshold` is the medium code model's, and `None` in the small one.
-#[inline]
+#[inline(always)]
 pub fn is_large(module: &Module, id: GlobalId, arch: Arch, threshold: Option<u64>) -> bool {
     let is_plain = match &module[id].kind {
         GlobalKind::Variable(variable) => variable.code_model == UNSTATED && threshold.is_none(),

@@ -85,7 +85,7 @@ impl<'m> ObjectBuilder<'m> {
             has_debug_info: module.debug_units().next().is_some(),
             has_executable_stack: false,
             retained: SecondaryMap::new(),
-            groups: SecondaryMap::with_capacity(module.comdats.len()),
+            groups: SecondaryMap::new(),
             common_sections: Default::default(),
             by_name: FxHashMap::default(),
             searches: 0,
@@ -103,6 +103,7 @@ impl<'m> ObjectBuilder<'m> {
         // Room that is not used costs no memory, while growing would copy what is there.
         let split = if options.function_sections || options.data_sections { module.globals.len() } else { 0 };
         builder.image.sections.reserve(2 * module.comdats.len().max(split) + 16);
+        builder.groups.resize(module.comdats.len());
         builder.declare_globals()?;
         if options.platform.emulated_tls {
             builder.name_control_variables()?;

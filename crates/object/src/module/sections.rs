@@ -58,7 +58,7 @@ impl<'m> ObjectBuilder<'m> {
         let is_large = self.is_large(id);
         let (prefix, mut spec) =
             if is_large { file_info.large_section(kind) } else { file_info.standard_section(kind) };
-        let shared_spec = spec;
+        let shared_flags = spec.flags;
         spec.group = self.group_of(id);
         if self.retained[id] {
             spec.flags |= SectionFlags::RETAIN;
@@ -87,7 +87,7 @@ impl<'m> ObjectBuilder<'m> {
             return self.image.section(name, spec);
         }
         let split = if kind == SectionKind::Text { self.options.function_sections } else { self.options.data_sections };
-        if split || spec != shared_spec {
+        if split || spec.group.is_some() || spec.linked_to.is_some() || spec.flags != shared_flags {
             self.image.own_section(prefix, symbol_of(id), spec)
         } else if is_large {
             self.image.section(prefix.as_bytes(), spec)
@@ -96,6 +96,7 @@ impl<'m> ObjectBuilder<'m> {
         }
     }
 
+    #[inline(always)]
     fn is_large(&self, id: GlobalId) -> bool {
         is_large(self.module, id, self.options.platform.arch, self.options.large_data_threshold)
     }

@@ -25,7 +25,7 @@ impl<'m> ObjectBuilder<'m> {
                 }
                 name => self.options.platform.object_format.mangle(name),
             };
-            if memchr::memchr(0, &name).or(memchr::memchr(0, module.text(global.section))).is_some() {
+            if memchr::memchr(0, &name).is_some() || module.text(global.section).contains(&0) {
                 return Err(self.invalid(id, "an object file cannot hold a name with a zero byte"));
             }
             let binding = match global.linkage {
@@ -100,6 +100,7 @@ impl<'m> ObjectBuilder<'m> {
         })
     }
 
+    #[inline]
     pub(super) fn define(&mut self, symbol: SymbolId, definition: Definition, size: u64) -> Result<(), Invalid> {
         let symbol = &mut self.image.symbols[symbol];
         if symbol.definition != Definition::Undefined {

@@ -105,6 +105,7 @@ fn advance(out: &mut Vec<u8>, distance: u32) {
     }
 }
 
+#[inline(always)]
 fn encode(out: &mut Vec<u8>, op: CfiOp, data_alignment: i32) {
     let mut on_register = |opcode: dw::DwCfa, register: u16| {
         out.push(opcode.0);

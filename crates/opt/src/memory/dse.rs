@@ -2,7 +2,7 @@
 
 use limpid_ir::{AttrKind, Block, Inst, Intrinsic, Opcode, Value};
 use limpid_observe::Counter;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{WHOLE_BASE, is_marker_of, neighbourhoods, written_by};
@@ -19,7 +19,8 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
         return false;
     }
     // The neighbourhoods of later writes. A write to lasting memory elsewhere need not look at all.
-    let mut overwritten = FxHashSet::default();
+    let mut overwritten =
+        FxHashSet::with_capacity_and_hasher(body.properties().count(Opcode::Store) as usize, FxBuildHasher);
     let mut count = 0;
     for block in cx.flow.rpo().rev() {
         let mut next = Some(body.terminator(block));
@@ -32,6 +33,9 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
             let mut is_promising =
                 lifetime != Lifetime::Lasting || overwritten.contains(&(location.address.base, WHOLE_BASE));
             neighbourhoods(&location).for_each(|key| is_promising |= !overwritten.insert(key));
+            if !is_promising {
+                continue;
+            }
             let mut search = Search {
                 body,
                 alias: &mut cx.alias,
@@ -42,7 +46,7 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
                 missing: u64::MAX,
                 passes_call: false,
             };
-            if is_promising && search.finds_dead(inst) {
+            if search.finds_dead(inst) {
                 // A backtrace would show the variable without this write.
                 let stale =
                     search.location.object.as_inst().filter(|_| search.passes_call && lifetime == Lifetime::Frame);
