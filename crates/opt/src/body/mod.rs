@@ -448,6 +448,14 @@ impl Body<'_> {
         some_inst(self.nodes[inst.0 as usize].previous)
     }
 
+    /// The instructions that certainly ran just before `inst`, nearest first, as far as one path leads there.
+    pub fn preceding(&self, inst: Inst) -> impl Iterator<Item = Inst> {
+        let previous = |&inst: &Inst| {
+            self.previous(inst).or_else(|| Some(self.terminator(self.only_predecessor(self.block_of(inst))?)))
+        };
+        std::iter::successors(Some(inst), previous).skip(1)
+    }
+
     /// Whether `first` is strictly before `second`, which is in the same block.
     pub fn comes_before(&self, first: Inst, second: Inst) -> bool {
         self.position(first) < self.position(second)

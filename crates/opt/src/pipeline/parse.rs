@@ -12,8 +12,8 @@ const ADAPTORS: [&str; 6] = ["module", "cgscc", "function", "loop", "loop-mssa",
 const IMPLIED: [&str; 7] =
     ["verify", "require", "invalidate", "lcssa", "no-op-module", "no-op-function", "annotation-remarks"];
 
-/// Which functions a pass runs on. The costly passes would see a large function again in each caller that takes it in,
-/// so they wait until inlining is over. A small one gets them at once, since they may make it cheap enough to inline.
+/// Which functions a pass runs on. The costly passes would see a function again in each caller that takes it in,
+/// so they wait until inlining is over. A small one gets them at once, if they may make it cheap enough to inline.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Condition {
     Always,

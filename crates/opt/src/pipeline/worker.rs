@@ -1,5 +1,6 @@
 //! One thread's work on one function: load it, run a stage's passes, and store it.
 
+use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -122,13 +123,11 @@ impl<'p> Worker<'p> {
         Ok(())
     }
 
-    /// Whether the function may become cheap enough to be inlined at several calls.
+    /// Whether optimizing the function may decide that it is inlined. A smaller one is cheap enough as it is, and one
+    /// that has a single call is inlined whatever it costs.
     fn is_small(&self) -> bool {
-        const LARGEST: usize = 200;
-        /// One that has a single call will be inlined whatever it costs.
-        const LARGEST_CALLED_ONCE: usize = 30;
-        let is_called_once = self.body.program.has_one_call(self.body.id());
-        self.body.inst_count() <= if is_called_once { LARGEST_CALLED_ONCE } else { LARGEST }
+        const SIZES: RangeInclusive<usize> = 24..=200;
+        SIZES.contains(&self.body.inst_count()) && !self.body.program.has_one_call(self.body.id())
     }
 
     /// Inlining forgets that an argument is `noalias`, so loops must gain from that first.

@@ -46,12 +46,9 @@ pub fn run(body: &mut Body<'_>, cx: &mut Context<'_>) -> bool {
     changed
 }
 
-/// The instructions that certainly ran just before `inst`, nearest first, as far as one path leads there.
-fn before<'a>(body: &'a Body<'_>, inst: Inst) -> impl Iterator<Item = Inst> + 'a {
-    let previous = |&inst: &Inst| {
-        body.previous(inst).or_else(|| Some(body.terminator(body.only_predecessor(body.block_of(inst))?)))
-    };
-    std::iter::successors(Some(inst), previous).skip(1).take(MOST_STEPS)
+/// The instructions that a search back from `inst` looks at.
+fn before(body: &Body<'_>, inst: Inst) -> impl Iterator<Item = Inst> {
+    body.preceding(inst).take(MOST_STEPS)
 }
 
 fn alignment(body: &Body<'_>, call: Inst, index: usize) -> (Value, limpid_ir::Align) {

@@ -51,11 +51,8 @@ impl FinalStores {
 /// The last instruction that may write before the end of `block`, if that is close by on the only way there.
 fn last_write(body: &Body<'_>, block: Block) -> Option<Inst> {
     const MOST_STEPS: usize = 12;
-    let previous = |&inst: &Inst| {
-        body.previous(inst).or_else(|| Some(body.terminator(body.only_predecessor(body.block_of(inst))?)))
-    };
-    let mut path = std::iter::successors(Some(body.terminator(block)), previous).take(MOST_STEPS);
-    path.find(|&inst| body.effects(inst).may_write())
+    let end = body.terminator(block);
+    std::iter::once(end).chain(body.preceding(end)).take(MOST_STEPS).find(|&inst| body.effects(inst).may_write())
 }
 
 /// Whether two pointers are computed alike from the same values.
