@@ -191,6 +191,8 @@ static void intrinsics(void) {
     }
     NUMBER(LLVMLookupIntrinsicID(TEXT("llvm.trap.i32")));
     LLVMAddFunction(module, "llvm.sqrt.f32", LLVMFunctionType(f32, &f32, 1, 0));
+    LLVMAddFunction(module, "llvm.lifetime.end.i64", LLVMFunctionType(none, &i64, 1, 0));
+    LLVMAddFunction(module, "llvm.assume", LLVMFunctionType(none, &f32, 1, 0));
     LLVMAddFunction(module, "llvm.unheard.of", LLVMFunctionType(f32, &f32, 1, 0));
 }
 

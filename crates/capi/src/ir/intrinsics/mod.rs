@@ -86,12 +86,17 @@ impl Intrinsic {
         module.find_or_add_function(ty, &self.full_name(overloads))
     }
 
-    /// The attributes of a declaration of type `ty`.
+    /// The attributes of a declaration of type `ty`. One that is mistyped has none.
     pub fn attributes(&self, ty: Type) -> Option<AttrList> {
-        if self.words().count() != ty.members().len() {
+        let context = ty.context;
+        // Only a word that names no overloaded type can be decoded without one.
+        let fits = |(word, &member): (&str, &Type)| match decode(context, type_word(word), &[]) {
+            Some(fixed) => fixed == member,
+            None => !word.contains("+captures") || member.address_space().is_some(),
+        };
+        if self.words().count() != ty.members().len() || !self.words().zip(ty.members()).all(fits) {
             return None;
         }
-        let context = ty.context;
         let set = |words: &mut dyn Iterator<Item = &str>, ty| {
             context.attribute_set(words.filter_map(|word| Some(context.attribute(attribute(word, ty)?))).collect())
         };
