@@ -4,4 +4,5 @@
 //! LLVM's headers. The rest of limpid never sees that IR: a module is lowered to the dense form to be compiled.
 
 pub mod api;
+pub mod codegen;
 pub mod ir;

@@ -22,10 +22,10 @@ mod tools;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use error::Error;
-pub use load::{FirstCall, Object, Stubs};
+pub use load::{Allocator, FirstCall, Object, Placement, Segment, Stubs};
 pub use runtime::{Arguments, THREAD_LOCAL_PREFIX, thread_local_address};
-pub use session::{Declaration, DylibId, Generator, Materializer, Pin, Session, Strength, UnitId};
-pub use system::library::{Library, find_in_process};
+pub use session::{Declaration, DylibId, Generator, Materializer, Pin, ReentrantLock, Session, Strength, UnitId};
+pub use system::library::Library;
 pub use tools::Tools;
 
 /// A symbol's name.

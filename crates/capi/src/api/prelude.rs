@@ -3,6 +3,7 @@
 use std::ffi::CStr;
 use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use std::ffi::{c_char, c_double, c_int, c_longlong, c_uint, c_ulonglong, c_void};
 
@@ -13,6 +14,10 @@ pub use super::types::*;
 #[inline]
 pub unsafe fn c_str<'a>(text: *const c_char) -> &'a [u8] {
     if text.is_null() || *text == 0 { &[] } else { CStr::from_ptr(text).to_bytes() }
+}
+
+pub unsafe fn c_text(text: *const c_char) -> String {
+    String::from_utf8_lossy(c_str(text)).into_owned()
 }
 
 pub unsafe fn c_path<'a>(path: *const c_char) -> &'a std::path::Path {
@@ -69,6 +74,24 @@ pub fn message(text: impl AsRef<[u8]>) -> *mut c_char {
     export_array(&[text.as_ref(), b"\0"].concat()).cast()
 }
 
+/// A callback's own pointer. Which threads may use it is the client's business.
+#[derive(Clone, Copy, Default)]
+pub struct Opaque(usize);
+
+impl Opaque {
+    pub fn new(pointer: *mut c_void) -> Opaque {
+        Opaque(pointer as usize)
+    }
+
+    pub fn get(self) -> *mut c_void {
+        self.0 as _
+    }
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Turns a panic into an error.
 pub fn guard<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
@@ -89,6 +112,11 @@ pub unsafe fn status(result: Result<(), String>, out_message: *mut *mut c_char) 
 
 /// Ends the process, for an error that the function has no way to return.
 pub fn fatal(text: impl std::fmt::Display) -> ! {
-    eprintln!("LLVM ERROR: {text}");
+    let handler = *lock(&super::error_handling::FATAL_ERROR_HANDLER);
+    match handler {
+        // SAFETY: the client has installed it, and the string ends with a zero.
+        Some(handler) => unsafe { handler(format!("{text}\0").as_ptr().cast()) },
+        None => eprintln!("LLVM ERROR: {text}"),
+    }
     std::process::abort()
 }

@@ -15,6 +15,20 @@ impl<T> Owned<T> {
         Owned(NonNull::from(Box::leak(Box::new(object))))
     }
 
+    /// A handle of what stays ours, which the client must not dispose of.
+    pub fn lent(object: NonNull<T>) -> Owned<T> {
+        Owned(object)
+    }
+
+    /// For a function that takes the object over from the client.
+    pub unsafe fn into_box(self) -> Box<T> {
+        Box::from_raw(self.0.as_ptr())
+    }
+
+    pub unsafe fn take(self) -> T {
+        *self.into_box()
+    }
+
     /// Null is nothing to dispose of.
     pub unsafe fn dispose(handle: Option<Owned<T>>) {
         handle.inspect(|handle| drop(Box::from_raw(handle.0.as_ptr())));

@@ -23,7 +23,7 @@ fn a_copy_of_each_benchmark_module_is_llvms() {
 
 #[test]
 fn valgrind_finds_no_leak_and_no_bad_access() {
-    let programs = ["folding", "building", "invalid", "debug_info", "churn"];
+    let programs = ["folding", "building", "invalid", "debug_info", "churn", "machines", "engine", "orc"];
     parallel_map(&programs, |name| Program::build(name).under_valgrind().succeeds());
     Program::build("copy").under_valgrind().arg(benchmark_module("lua", 2, true)).succeeds();
 }

@@ -48,3 +48,18 @@ fn the_output_of_clang_is_printed_and_copied() {
         program.compare(&[&bitcode]);
     }
 }
+
+#[test]
+fn targets_layouts_and_pipelines_are_llvms() {
+    Program::build("machines").compare(&[]);
+}
+
+#[test]
+fn the_execution_engine_runs_modules_as_llvms_does() {
+    Program::build("engine").compare(&[]);
+}
+
+#[test]
+fn lljit_runs_modules_as_llvms_does() {
+    Program::build("orc").compare(&[]);
+}

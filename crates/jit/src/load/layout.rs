@@ -25,7 +25,7 @@ enum Area {
     Large,
 }
 
-/// Everything is an offset from the object's start, which has the alignment `align`.
+/// Everything is an offset from the object's start, which has the alignment `align`, until [`Layout::rebase`].
 #[derive(Default)]
 pub struct Layout {
     /// `None` for a section that is not loaded.
@@ -34,10 +34,10 @@ pub struct Layout {
     pub sealed_extra: usize,
     pub writable_extra: usize,
     pub unwind_tables: Vec<usize>,
-    pub code_end: usize,
-    pub read_only_end: usize,
-    pub size: usize,
+    pub segments: [Range<usize>; 3],
+    /// The largest alignment of a section.
     pub align: usize,
+    size: usize,
 }
 
 /// For one symbol's own section, the part of the name before the symbol's.
@@ -105,7 +105,8 @@ impl Layout {
         }
         order.sort_unstable();
 
-        let mut layout = Layout { align: page_size(), ..Layout::default() };
+        let aligns = order.iter().map(|it| 1 << image.sections[it.2].align_log2);
+        let mut layout = Layout { align: aligns.fold(16, usize::max), ..Layout::default() };
         let mut order = order.into_iter().map(|(area, _, id)| (area, id)).peekable();
         let mut place_through = |layout: &mut Layout, last: Area| {
             while let Some((area, id)) = order.next_if(|it| it.0 <= last) {
@@ -120,18 +121,38 @@ impl Layout {
         place_through(&mut layout, Area::Code);
         layout.sealed_extra = layout.reserve(sealed_extra, 16);
         place_through(&mut layout, Area::Unwind);
-        layout.code_end = layout.reserve(0, page_size());
+        layout.end_segment(0);
         place_through(&mut layout, Area::ReadOnly);
-        layout.read_only_end = layout.reserve(0, page_size());
+        layout.end_segment(1);
         layout.writable_extra = layout.reserve(writable_extra, 16);
         place_through(&mut layout, Area::Large);
+        layout.end_segment(2);
         Ok(layout)
+    }
+
+    /// The next starts at a page, and is as aligned as any section, so that it can be moved by itself.
+    fn end_segment(&mut self, index: usize) {
+        self.segments[index].end = self.size;
+        self.size = self.size.next_multiple_of(page_size().max(self.align));
+        self.segments.get_mut(index + 1).into_iter().for_each(|next| next.start = self.size);
+    }
+
+    /// Turns the offsets into addresses, for segments that start at these.
+    pub fn rebase(&mut self, starts: [usize; 3]) {
+        let sections = self.sections.values_mut().flatten();
+        for offset in sections.chain(&mut self.unwind_tables).chain([&mut self.sealed_extra, &mut self.writable_extra])
+        {
+            // An empty section may be at a segment's very end.
+            let holds = |it: &Range<usize>| it.contains(offset);
+            let index = self.segments.iter().position(holds).or(self.segments.iter().position(|it| *offset <= it.end));
+            let index = index.expect("all is within a segment");
+            *offset = starts[index] + (*offset - self.segments[index].start);
+        }
     }
 
     fn reserve(&mut self, size: usize, align: usize) -> usize {
         let offset = self.size.next_multiple_of(align);
         self.size = offset + size;
-        self.align = self.align.max(align);
         offset
     }
 

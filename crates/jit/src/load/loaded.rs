@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::pages::Pages;
+use super::memory::Memory;
 use super::{Binding, Object, Stubs};
 use crate::runtime::{self, Arguments, ThreadExits};
 use crate::system::process;
@@ -21,7 +21,7 @@ pub struct Loaded {
     /// Only if the code can register anything under the handle.
     thread_exits: Option<ThreadExits>,
     _announcement: Announcement,
-    _pages: Option<Pages>,
+    _memory: Option<Memory>,
 }
 
 impl Object {
@@ -29,19 +29,17 @@ impl Object {
     pub(crate) fn seal(mut self, addresses: &[Option<usize>]) -> Result<Loaded, Error> {
         let mut constructors = Vec::new();
         let mut destructors = Vec::new();
-        if let Some(pages) = &mut self.pages {
+        if let Some(memory) = &mut self.memory {
             let is_preempted = |key: u32| match self.imports[key as usize].binding {
                 Binding::Preemptible(own) => addresses[key as usize] != Some(own),
                 _ => false,
             };
-            let start = pages.start();
             for array in self.structors.iter().filter(|array| !array.key.is_some_and(is_preempted)) {
-                let (pointers, _) = pages.bytes()[array.pointers.start - start..array.pointers.end - start].as_chunks();
+                let (pointers, _) = memory.at(array.pointers.start)[..array.pointers.len()].as_chunks();
                 let list = if array.is_destructor { &mut destructors } else { &mut constructors };
                 list.extend(pointers.iter().copied().map(usize::from_le_bytes).filter(|&function| function != 0));
             }
-            let sealed = pages.seal(self.code_end, self.read_only_end);
-            sealed.map_err(|cause| Error::System(format!("cannot make code executable: {cause}")))?;
+            memory.seal()?;
         }
         if let Some(stubs) = &self.stubs {
             let bound = self.imports.iter().zip(addresses);
@@ -60,7 +58,7 @@ impl Object {
             handle: self.handle,
             thread_exits: self.uses_handle.then(|| ThreadExits::new(self.handle)),
             _announcement: self.description.announce(),
-            _pages: self.pages,
+            _memory: self.memory,
         })
     }
 }

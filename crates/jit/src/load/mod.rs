@@ -3,6 +3,7 @@
 mod jumps;
 mod layout;
 mod loaded;
+mod memory;
 mod pages;
 mod place;
 mod relocate;
@@ -15,12 +16,14 @@ use limpid_object::RelocKind;
 use rustc_hash::FxHashMap;
 
 pub(crate) use loaded::Loaded;
+pub use memory::{Allocator, Segment};
+pub use place::Placement;
 pub use stubs::{FirstCall, Stubs};
 
 use crate::error::shown;
 use crate::tools::Description;
 use crate::{Declaration, Error, Name};
-use pages::Pages;
+use memory::Memory;
 use relocate::Addresses;
 
 /// How an import is sought, and what stands in if nothing is found.
@@ -75,9 +78,7 @@ struct Structors {
 #[derive(Default)]
 pub struct Object {
     /// `None` if it only names addresses that are elsewhere.
-    pages: Option<Pages>,
-    code_end: usize,
-    read_only_end: usize,
+    memory: Option<Memory>,
     got: usize,
     pub(crate) exports: Vec<(Declaration, usize)>,
     pub(crate) imports: Vec<Import>,
@@ -92,7 +93,7 @@ pub struct Object {
     handle: usize,
     uses_handle: bool,
     stubs: Option<Arc<Stubs>>,
-    /// If it has stubs: all that it defines.
+    /// All that it defines, if it has stubs or its placement asks for that.
     scope: FxHashMap<Name, usize>,
     description: Description,
 }
@@ -108,18 +109,26 @@ impl Object {
         self.stubs.iter().for_each(|stubs| drop(stubs.source.set(source.clone())));
     }
 
+    /// The address of all that it defines, local symbols too. It must have no stubs.
+    pub fn take_names(&mut self) -> FxHashMap<Name, usize> {
+        std::mem::take(&mut self.scope)
+    }
+
+    /// Hides the other definitions from all but the object itself.
+    pub fn retain_exports(&mut self, is_kept: impl Fn(&Declaration) -> bool) {
+        self.exports.retain(|(declaration, _)| is_kept(declaration));
+    }
+
     pub(crate) fn first_call(&self) -> Option<Arc<dyn FirstCall>> {
         self.stubs.as_ref()?.source.get().cloned()
     }
 
     /// `addresses` has one for each import, or none where nothing needs it.
     pub(crate) fn relocate(&mut self, addresses: &[Option<usize>]) -> Result<(), Error> {
-        let Some(pages) = &mut self.pages else { return Ok(()) };
-        let start = pages.start();
-        let bytes = pages.bytes();
+        let Some(memory) = &mut self.memory else { return Ok(()) };
         for (import, address) in self.imports.iter().zip(addresses) {
             if let Some(entry) = import.got_entry {
-                bytes[entry - start..][..8].copy_from_slice(&address.unwrap_or(0).to_le_bytes());
+                memory.at(entry)[..8].copy_from_slice(&address.unwrap_or(0).to_le_bytes());
             }
         }
         for &Fixup { address, kind, import, addend } in &self.fixups {
@@ -127,7 +136,7 @@ impl Object {
             let Import { name, got_entry, stub, .. } = &self.imports[import as usize];
             let at =
                 Addresses { field: address, symbol, got: self.got, got_entry: got_entry.unwrap_or(0), stub: *stub };
-            relocate::apply(kind, &mut bytes[address - start..], addend, at).map_err(|_| unfit(kind, name))?;
+            relocate::apply(kind, memory.at(address), addend, at).map_err(|_| unfit(kind, name))?;
         }
         Ok(())
     }

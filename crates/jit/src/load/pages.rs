@@ -50,23 +50,15 @@ impl Pages {
         self.run.start
     }
 
-    pub fn bytes(&mut self) -> &mut [u8] {
-        assert_eq!(self.sealed_end, self.run.start, "sealed pages cannot be written");
-        // SAFETY: the run is writable, and no code in it has run.
-        unsafe { std::slice::from_raw_parts_mut(self.run.start as *mut u8, self.run.len()) }
-    }
-
-    /// Makes the first part executable and the second read-only. The ends are offsets, at page boundaries.
-    pub fn seal(&mut self, code_end: usize, read_only_end: usize) -> io::Result<()> {
-        let code = self.run.start..self.run.start + code_end;
-        self.sealed_end = self.run.start + read_only_end;
-        // SAFETY: `bytes` refuses from here on.
+    /// Makes the pages of `code` executable, and those of `read_only` that. Each starts at a page, in that order.
+    pub fn seal(&mut self, code: Range<usize>, read_only: Range<usize>) -> io::Result<()> {
+        let pages = |range: Range<usize>| range.start..range.end.next_multiple_of(page_size());
+        self.sealed_end = pages(read_only.clone()).end;
+        // SAFETY: nothing writes to them from here on.
         unsafe {
-            memory::protect(code.end..self.sealed_end, Protection::Read)?;
-            memory::protect(code.clone(), Protection::ReadExecute)?;
+            memory::protect(pages(read_only), Protection::Read)?;
+            memory::protect(pages(code), Protection::ReadExecute)
         }
-        memory::publish_code(code);
-        Ok(())
     }
 }
 

@@ -11,11 +11,10 @@ use limpid_object::image::{
 
 use super::jumps::{self, STUB_SIZE, THUNK_SIZE};
 use super::layout::{self, Layout};
-use super::pages::Pages;
+use super::memory::{Allocator, Memory};
 use super::relocate::{self, Addresses, Need};
-use super::stubs::{Record, Stub, Stubs};
+use super::stubs::{FirstCall, Record, Stub, Stubs};
 use super::{Binding, Fixup, Import, Object, Structors, unfit};
-use crate::system::memory::page_size;
 use crate::{Declaration, Error, Name, Strength, THREAD_LOCAL_PREFIX, Tools, runtime};
 
 /// The priority of an array of constructors that names none.
@@ -49,43 +48,65 @@ struct Placer<'a, 'm> {
     image: &'a Image<'m>,
     is_part: bool,
     layout: Layout,
-    /// The address that the layout counts from.
-    base: usize,
-    pages: Pages,
+    memory: Memory,
     slots: SecondaryMap<SymbolId, Slot>,
     extras: Extras,
     object: Object,
 }
 
+/// How an image is put into memory.
+#[derive(Clone, Default)]
+pub struct Placement {
+    pub tools: Tools,
+    pub allocator: Option<Arc<dyn Allocator>>,
+    /// Whether [`Object::take_names`] will be used.
+    pub keeps_names: bool,
+}
+
 impl Object {
     /// The image must be for this machine. Afterwards it is good for nothing else.
     pub fn place(image: &mut Image, tools: Tools) -> Result<Object, Error> {
-        place(image, tools, false)
+        Object::place_with(image, &Placement { tools, ..Placement::default() })
+    }
+
+    pub fn place_with(image: &mut Image, placement: &Placement) -> Result<Object, Error> {
+        place(image, placement, false)
     }
 
     /// A part calls its own functions directly. Any other use of their names means their stubs.
     pub(super) fn place_part(image: &mut Image, tools: Tools) -> Result<Object, Error> {
-        place(image, tools, true)
+        place(image, &Placement { tools, ..Placement::default() }, true)
+    }
+
+    /// Nothing but a stub for each name. `source` knows each by its position.
+    pub fn lazy_functions(names: &[Name], source: Arc<dyn FirstCall>) -> Result<Object, Error> {
+        let mut image = Image::empty(Default::default());
+        let section = image.section(&b".text"[..], image::SectionSpec::TEXT);
+        for name in names {
+            let offset = image.sections[section].align(4, 0);
+            image.sections[section].grow_to(offset + image::STUB_SIZE, 0);
+            let symbol =
+                image.symbols.push(Symbol { definition: Definition::At(section, offset), ..Symbol::external(&**name) });
+            image.stubs.push(image::EntryStub { symbol, body: None });
+        }
+        let mut object = Object::place(&mut image, Tools::default())?;
+        object.set_first_call(source);
+        Ok(object)
     }
 }
 
-fn place(image: &mut Image, tools: Tools, is_part: bool) -> Result<Object, Error> {
+fn place(image: &mut Image, placement: &Placement, is_part: bool) -> Result<Object, Error> {
     let slots = survey(image, is_part);
     layout::allocate_commons(image);
-    let mut placer = Placer::new(image, slots, is_part)?;
+    let mut placer = Placer::new(image, slots, is_part, placement.allocator.as_ref())?;
     placer.copy_sections();
-    placer.locate_symbols()?;
+    placer.locate_symbols(placement.keeps_names || !image.stubs.is_empty())?;
     placer.apply_relocations()?;
-    placer.write_entry_stubs(tools)?;
+    placer.write_entry_stubs(placement.tools)?;
     placer.find_structors();
-    let Placer { layout, base, pages, mut object, .. } = placer;
-    let skipped = base - pages.start();
-    object.code_end = skipped + layout.code_end;
-    object.read_only_end = skipped + layout.read_only_end;
-    object.unwind_tables = layout.unwind_tables.iter().map(|offset| base + offset).collect();
-    object.pages = Some(pages);
-    object.description = tools.describe(image, &|section| Some(base + layout.sections[section]?))?;
-    Ok(object)
+    let Placer { layout, memory, object, .. } = placer;
+    let description = placement.tools.describe(image, &|section| layout.sections[section])?;
+    Ok(Object { memory: Some(memory), unwind_tables: layout.unwind_tables, description, ..object })
 }
 
 fn strength(image: &Image, symbol: &Symbol) -> Option<Strength> {
@@ -128,7 +149,12 @@ fn survey(image: &Image, is_part: bool) -> SecondaryMap<SymbolId, Slot> {
 }
 
 impl<'a, 'm> Placer<'a, 'm> {
-    fn new(image: &'a Image<'m>, slots: SecondaryMap<SymbolId, Slot>, is_part: bool) -> Result<Self, Error> {
+    fn new(
+        image: &'a Image<'m>,
+        slots: SecondaryMap<SymbolId, Slot>,
+        is_part: bool,
+        allocator: Option<&Arc<dyn Allocator>>,
+    ) -> Result<Self, Error> {
         let mut code_size = 0;
         let mut got_size = 0;
         let mut records = image.stubs.len();
@@ -140,32 +166,24 @@ impl<'a, 'm> Placer<'a, 'm> {
             got_size += 8 * usize::from(slot.needs_got_entry);
             records += usize::from(is_ifunc);
         }
-        let layout = Layout::new(image, code_size + got_size, records * size_of::<Record>())?;
-        let pages = Pages::new(layout.size + layout.align - page_size());
-        let pages = pages.map_err(|cause| Error::System(format!("cannot map {} bytes: {cause}", layout.size)))?;
-        let base = pages.start().next_multiple_of(layout.align);
-        let code = base + layout.sealed_extra;
-        let extras = Extras { code, got: code + code_size, records: base + layout.writable_extra };
-        let object = Object { got: extras.got, handle: pages.start(), ..Object::default() };
-        Ok(Placer { image, is_part, layout, base, pages, slots, extras, object })
-    }
-
-    /// The bytes from `address` on.
-    fn at(&mut self, address: usize) -> &mut [u8] {
-        let offset = address - self.pages.start();
-        &mut self.pages.bytes()[offset..]
+        let mut layout = Layout::new(image, code_size + got_size, records * size_of::<Record>())?;
+        let memory = Memory::new(&mut layout, allocator)?;
+        let extras =
+            Extras { code: layout.sealed_extra, got: layout.sealed_extra + code_size, records: layout.writable_extra };
+        let object = Object { got: extras.got, handle: memory.identity(), ..Object::default() };
+        Ok(Placer { image, is_part, layout, memory, slots, extras, object })
     }
 
     fn copy_sections(&mut self) {
         for (id, section) in &self.image.sections {
-            if let Some(offset) = self.layout.sections[id] {
-                self.at(self.base + offset)[..section.bytes.len()].copy_from_slice(&section.bytes);
+            if let Some(start) = self.layout.sections[id] {
+                self.memory.at(start)[..section.bytes.len()].copy_from_slice(&section.bytes);
             }
         }
     }
 
     fn write_stub(&mut self, address: usize, pointer: usize, name: &[u8]) -> Result<(), Error> {
-        jumps::write_stub(self.at(address), address, pointer).map_err(|_| unfit(RelocKind::PcRel32, name))
+        jumps::write_stub(self.memory.at(address), address, pointer).map_err(|_| unfit(RelocKind::PcRel32, name))
     }
 
     /// What a linker would define.
@@ -177,14 +195,14 @@ impl<'a, 'm> Placer<'a, 'm> {
                 self.object.uses_handle = true;
                 Some(self.object.handle)
             }
-            _ => Some(self.base + bounds(b"__start_").map(|it| it.start).or(bounds(b"__stop_").map(|it| it.end))?),
+            _ => bounds(b"__start_").map(|it| it.start).or(bounds(b"__stop_").map(|it| it.end)),
         }
     }
 
     fn own_address(&mut self, symbol: &Symbol) -> Result<Option<usize>, Error> {
         let address = match symbol.definition {
             Definition::At(section, offset) => {
-                self.layout.sections[section].map(|start| (self.base + start).wrapping_add(offset as usize))
+                self.layout.sections[section].map(|start| start.wrapping_add(offset as usize))
             }
             Definition::Absolute(value) => Some(value as usize),
             Definition::Undefined => self.linker_symbol(&symbol.name),
@@ -210,7 +228,7 @@ impl<'a, 'm> Placer<'a, 'm> {
         if let Some(function) = runtime::takes_handle(&symbol.name).filter(|_| !self.is_part) {
             let thunk = take(&mut self.extras.code, THUNK_SIZE);
             let handle = self.object.handle;
-            jumps::write_thunk(self.at(thunk), function, handle);
+            jumps::write_thunk(self.memory.at(thunk), function, handle);
             self.object.uses_handle = true;
             return Some(Binding::Provided(thunk));
         }
@@ -221,8 +239,7 @@ impl<'a, 'm> Placer<'a, 'm> {
         })
     }
 
-    fn locate_symbols(&mut self) -> Result<(), Error> {
-        let has_stubs = !self.image.stubs.is_empty();
+    fn locate_symbols(&mut self, keeps_names: bool) -> Result<(), Error> {
         for (id, symbol) in &self.image.symbols {
             let mut slot = self.slots[id];
             let mut name: Option<Name> = None;
@@ -247,13 +264,13 @@ impl<'a, 'm> Placer<'a, 'm> {
             self.slots[id] = slot;
             let Some(address) = slot.address else { continue };
             if let Some(entry) = slot.got_entry {
-                self.at(entry)[..8].copy_from_slice(&address.to_le_bytes());
+                self.memory.at(entry)[..8].copy_from_slice(&address.to_le_bytes());
             }
             if let Some(strength) = slot.strength {
                 let is_hidden = matches!(symbol.visibility, Visibility::Hidden | Visibility::Internal);
                 self.object.exports.push((Declaration { name: name(), strength, is_hidden }, address));
             }
-            if has_stubs && !symbol.name.is_empty() {
+            if keeps_names && !symbol.name.is_empty() {
                 self.object.scope.insert(name(), address);
             }
             if symbol.name.starts_with(THREAD_LOCAL_PREFIX) {
@@ -265,9 +282,9 @@ impl<'a, 'm> Placer<'a, 'm> {
 
     fn apply_relocations(&mut self) -> Result<(), Error> {
         for (id, section) in &self.image.sections {
-            let Some(offset) = self.layout.sections[id] else { continue };
+            let Some(start) = self.layout.sections[id] else { continue };
             for &image::Relocation { offset: at, kind, symbol: target, addend } in &section.relocations {
-                let field = self.base + offset + at as usize;
+                let field = start + at as usize;
                 let symbol = &self.image.symbols[target];
                 let slot = self.slots[target];
                 let is_own_call = relocate::need(kind) == Need::Stub && slot.strength == Some(Strength::Strong);
@@ -290,7 +307,7 @@ impl<'a, 'm> Placer<'a, 'm> {
                     got_entry,
                     stub: None,
                 };
-                relocate::apply(kind, self.at(field), addend, at).map_err(|_| unfit())?;
+                relocate::apply(kind, self.memory.at(field), addend, at).map_err(|_| unfit())?;
             }
         }
         Ok(())
@@ -321,7 +338,7 @@ impl<'a, 'm> Placer<'a, 'm> {
                 symbol: entry.symbol.index(),
             };
             // SAFETY: the layout has aligned room for it.
-            unsafe { self.at(record).as_mut_ptr().cast::<Record>().write(contents) };
+            unsafe { self.memory.at(record).as_mut_ptr().cast::<Record>().write(contents) };
         }
         self.object.stubs = Some(stubs);
         Ok(())
@@ -338,11 +355,11 @@ impl<'a, 'm> Placer<'a, 'm> {
                 SectionType::InitArray | SectionType::FiniArray => numbered().unwrap_or(LAST_PRIORITY),
                 _ => continue,
             };
-            let Some(offset) = self.layout.sections[id] else { continue };
+            let Some(start) = self.layout.sections[id] else { continue };
             self.object.structors.push(Structors {
                 is_destructor: section.spec.ty == SectionType::FiniArray,
                 priority,
-                pointers: self.base + offset..self.base + offset + section.size() as usize,
+                pointers: start..start + section.size() as usize,
                 key: section.spec.group.and_then(|group| self.slots[self.image.groups[group].signature].import),
             });
         }

@@ -34,6 +34,13 @@ impl Arguments {
     }
 }
 
+impl Library {
+    /// Finds a name as an object imports it. The process includes the libraries that it implies.
+    pub fn find_import(self, name: &[u8]) -> Option<usize> {
+        find_in_libraries(name, &[self], self == Library::PROCESS)
+    }
+}
+
 /// Seeks what an object imports in `libraries`, and then perhaps in the process and the libraries that it implies.
 pub(crate) fn find_in_libraries(name: &[u8], libraries: &[Library], searches_process: bool) -> Option<usize> {
     let thread_local = name.strip_prefix(THREAD_LOCAL_PREFIX);

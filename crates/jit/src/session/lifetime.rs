@@ -121,6 +121,11 @@ impl Session {
 }
 
 impl Pin {
+    /// Keeps this unit for as long as `user`, which is running, is in memory.
+    pub fn keep_for(&self, user: UnitId) {
+        lock(&self.session.state).add_use(user, self.unit.id);
+    }
+
     pub fn stubs(&self) -> Option<&Stubs> {
         self.unit.loaded.get()?.stubs.as_deref()
     }

@@ -37,10 +37,15 @@ struct Plan {
 }
 
 impl Session {
-    /// Links the definition of `name` in this dylib, which may be hidden, and gives its address.
-    pub fn lookup(self: &Arc<Self>, dylib: DylibId, name: &[u8]) -> Result<Option<(Pin, usize)>, Error> {
+    /// Links the definition of `name` in this dylib, and gives its address.
+    pub fn lookup(
+        self: &Arc<Self>,
+        dylib: DylibId,
+        name: &[u8],
+        sees_hidden: bool,
+    ) -> Result<Option<(Pin, usize)>, Error> {
         let mut reached = Reached::default();
-        let Some(definition) = self.find_or_generate(dylib, name, true, &mut reached)? else { return Ok(None) };
+        let Some(definition) = self.find_or_generate(dylib, name, sees_hidden, &mut reached)? else { return Ok(None) };
         self.link_reached(&mut reached)?;
         let pin = reached.pins.swap_remove(0);
         Ok(pin.unit.address(definition.index).map(|address| (pin, address)))

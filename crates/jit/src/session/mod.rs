@@ -18,12 +18,12 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 pub use lifetime::Pin;
+pub use reentrant::ReentrantLock;
 pub use table::{Declaration, Strength};
 pub use unit::Materializer;
 
 use crate::{Error, Library, Object, lock};
 use lifetime::Node;
-use reentrant::ReentrantLock;
 use table::Table;
 use unit::Unit;
 
@@ -113,6 +113,11 @@ impl Session {
     /// Whether a dylib's table has this name, with no generator asked.
     pub fn defines(&self, dylib: DylibId, name: &[u8]) -> bool {
         lock(&self.state).dylibs[dylib.0].table.find(name, true).is_some()
+    }
+
+    /// Keeps other threads' generators from running while the result lives.
+    pub fn exclude_generators(&self) -> impl Sized {
+        self.generating.enter()
     }
 
     /// Removes every unit, the latest first, and every generator.

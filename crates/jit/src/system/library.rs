@@ -72,11 +72,6 @@ impl Library {
     }
 }
 
-/// A symbol of the process, or of the run-time libraries of C and C++.
-pub fn find_in_process(name: &[u8]) -> Option<usize> {
-    Library::defaults(name).find_map(|library| library.find(name))
-}
-
 /// Whether an address lies in the image of the program or of a library, as a thread-local's does not.
 pub fn is_in_image(address: usize) -> bool {
     let mut info = std::mem::MaybeUninit::uninit();

@@ -71,10 +71,14 @@ pub(super) fn check_job(job: &Job, platform: &Platform, module: &Module) -> Resu
     if job.codegen.passes.stops_early() {
         return Err(Error::option("the JIT cannot stop at machine IR"));
     }
+    check_platform(platform, &target::triple(job, module))
+}
+
+/// Whether the JIT can run code for `platform`, which `triple` names.
+pub fn check_platform(platform: &Platform, triple: &str) -> Result<(), Error> {
     if platform.arch.name() == std::env::consts::ARCH && target::is_for_host_system(platform) {
         return Ok(());
     }
-    let triple = target::triple(job, module);
     let message = format!("the module is for {triple}, and the JIT runs code for {}", env!("HOST_TRIPLE"));
     Err(Error::new(ErrorKind::Unsupported, message))
 }

@@ -36,15 +36,16 @@ use limpid_target::{AsmSyntax, Options};
 pub use demand_list::list_demands;
 pub use diagnostics::WarningKind;
 pub use job::{CodeModel, Job, Watch};
-pub use loading::{Loading, keep_only};
+pub use loading::{Loading, check_platform, keep_only};
 pub use merge::FunctionReport;
 pub use on_demand::OnDemand;
 pub use optimize::{Optimizer, optimize};
 pub use source::Source;
-pub use target::{host_platform, is_for_host_system, pass_names, platform};
+pub use target::{HOST_TRIPLE, host_platform, host_processor, is_for_host_system, pass_names, platform};
 #[cfg(feature = "explorer")]
 pub use tracer::Tracer;
 
+pub use crate::flags::apply_one as apply_flag;
 use crate::{Error, ErrorKind, Format};
 use diagnostics::Diagnostic;
 use merge::Merger;

@@ -1,7 +1,7 @@
 //! Chooses the target, and settles the options that depend on the module.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use limpid_codegen::Backend;
 use limpid_ir::Module;
@@ -11,6 +11,8 @@ use limpid_target::{Options, ReturnSigning};
 
 use super::Job;
 use crate::{Error, ErrorKind};
+
+pub const HOST_TRIPLE: &str = env!("HOST_TRIPLE");
 
 pub fn backend(options: &Options) -> Result<Box<dyn Backend + '_>, Error> {
     match options.platform.arch {
@@ -85,16 +87,38 @@ pub fn arch(job: &Job, module: &Module) -> Option<Arch> {
     job.arch.or_else(|| Arch::from_triple(&triple(job, module)))
 }
 
+/// Remembers its last answer: a JIT asks the same for each module, and parsing would be an eighth of a small one's time.
+fn parse_triple(triple: &str, arch: Option<Arch>) -> Result<Platform, Error> {
+    static LAST: Mutex<Option<(String, Option<Arch>, Platform)>> = Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, _, platform)) = last.as_ref().filter(|last| last.0 == triple && last.1 == arch) {
+        return Ok(*platform);
+    }
+    let platform = Platform::from_triple(triple, arch).map_err(|cause| Error::new(ErrorKind::Unsupported, cause))?;
+    *last = Some((triple.to_owned(), arch, platform));
+    Ok(platform)
+}
+
 /// The triple's platform, with what the flags and the module change.
 pub fn platform(job: &Job, module: &Module) -> Result<Platform, Error> {
-    let platform = Platform::from_triple(&triple(job, module), job.arch);
-    let platform = platform.map_err(|cause| Error::new(ErrorKind::Unsupported, cause))?;
+    let platform = parse_triple(&triple(job, module), job.arch)?;
     Ok(Platform {
         emulated_tls: job.emulated_tls.unwrap_or(platform.emulated_tls),
         tls_descriptors: job.tls_descriptors.unwrap_or(platform.tls_descriptors),
         stack_guard: stack_guard(&platform, module),
         ..platform
     })
+}
+
+/// A name that this machine's processor lives up to, and those of its features that code can use.
+pub fn host_processor() -> (&'static str, String) {
+    if !cfg!(target_arch = "x86_64") {
+        return ("generic", "+fp-armv8,+neon".to_owned());
+    }
+    let features = |cpu: &str| limpid_x86::isa::Features::of_cpu(cpu.as_bytes()).unwrap_or_default();
+    let own = features("native");
+    let level = ["x86-64-v4", "x86-64-v3", "x86-64-v2"].into_iter().find(|level| own.contains(features(level)));
+    (level.unwrap_or("x86-64"), own.names().map(|name| format!("+{name}")).collect::<Vec<_>>().join(","))
 }
 
 pub fn host_platform() -> Result<Platform, Error> {

@@ -159,7 +159,7 @@ impl Jit {
     pub fn lookup(&self, name: &str) -> Result<Symbol, Error> {
         let name = name.as_bytes();
         let find = |name: &[u8]| {
-            let found = self.session.lookup(self.dylib, name).map_err(link_error)?;
+            let found = self.session.lookup(self.dylib, name, true).map_err(link_error)?;
             // SAFETY: the callers of `add` have vouched for the constructors.
             Ok::<_, Error>(found.inspect(|(pin, _)| unsafe { pin.initialize(Arguments::NONE) }))
         };

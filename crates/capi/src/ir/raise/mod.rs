@@ -62,6 +62,61 @@ impl Module {
     }
 }
 
+impl Value {
+    /// As [`Module::transform`], for one function, at a cost that does not grow with its module. `change` sees other
+    /// globals as declarations, and may add some but remove none. That would mislead it about an alias, and about blocks
+    /// whose addresses others hold, so a function with those stays as it is.
+    pub fn transform_function(
+        self,
+        change: impl FnOnce(&mut Source<'static>) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let module =
+            self.module().filter(|_| self.kind() == Kind::Function).ok_or("this is no function of a module")?;
+        let mut lowering = Lowering::new(module, Options { names: true, debug: true });
+        let Some(body) = lowering.one_function(self)? else { return Ok(()) };
+        let is_alias = |global: &Value| matches!(global.kind(), Kind::Alias | Kind::IFunc);
+        if lowering.globals.iter().any(is_alias) || self.users().any(|user| user.kind() == Kind::BlockAddress) {
+            return Ok(());
+        }
+        for (id, original) in (0..).map(GlobalId).zip(&lowering.globals).skip(1) {
+            if original.global().linkage.is_local() {
+                // A name that the optimizer cannot take for the C library's.
+                lowering.out.globals[id].name = lowering.out.add_text(&[&[1], &*original.name()].concat());
+            }
+            let global = &mut lowering.out.globals[id];
+            if original.global().linkage == dense::Linkage::ExternWeak {
+                global.linkage = dense::Linkage::ExternWeak;
+            }
+            if let GlobalKind::Function(decl) = &mut global.kind {
+                decl.has_body = false;
+            }
+        }
+        let mut source = Source::from_memory(lowering.out, vec![body]);
+        change(&mut source)?;
+        let dense = source.module();
+        let mut function = Function::default();
+        let detail = Detail { names: !module.context.discards_names.get(), ..Detail::ALL };
+        source.decoder(detail).decode(GlobalId(0), &mut function).map_err(|error| error.to_string())?;
+
+        let mut raising = Raising::new(module, dense);
+        lowering.structs.into_iter().for_each(|(id, ty)| raising.types[id.0 as usize] = Some(ty));
+        raising.nodes = (0..).map(dense::Md).zip(lowering.nodes).collect();
+        raising.globals = lowering.globals;
+        let mut added = Vec::new();
+        for (id, global) in dense.globals.iter().skip(raising.globals.len()) {
+            let kind = if global.as_function().is_some() { Kind::Function } else { Kind::Variable };
+            let known = module.find(dense.name(id)).filter(|_| global.is_declaration());
+            added.extend(known.is_none().then_some(id));
+            let ty = raising.ty(global.value_type);
+            raising.globals.push(known.unwrap_or_else(|| module.add_global(kind, ty, 0, dense.name(id))));
+        }
+        self.drop_definition();
+        added.into_iter().chain([GlobalId(0)]).for_each(|id| raising.describe(id));
+        raising.body(&function);
+        Ok(())
+    }
+}
+
 impl<'a> Raising<'a> {
     fn new(module: Module, source: &'a dense::Module) -> Self {
         Raising {

@@ -1,0 +1,50 @@
+//! Target.h: the initializers of all of LLVM's targets, which its own headers make clients call.
+//!
+//! They do nothing: limpid's targets are always ready, and the others are never found.
+
+macro_rules! initializers {
+    ($($name:ident)*) => {$(
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $name() {}
+    )*};
+}
+
+initializers! {
+    LLVMInitializeAArch64AsmParser LLVMInitializeAArch64AsmPrinter LLVMInitializeAArch64Disassembler
+    LLVMInitializeAArch64Target LLVMInitializeAArch64TargetInfo LLVMInitializeAArch64TargetMC
+    LLVMInitializeAMDGPUAsmParser LLVMInitializeAMDGPUAsmPrinter LLVMInitializeAMDGPUDisassembler
+    LLVMInitializeAMDGPUTarget LLVMInitializeAMDGPUTargetInfo LLVMInitializeAMDGPUTargetMC LLVMInitializeARMAsmParser
+    LLVMInitializeARMAsmPrinter LLVMInitializeARMDisassembler LLVMInitializeARMTarget LLVMInitializeARMTargetInfo
+    LLVMInitializeARMTargetMC LLVMInitializeAVRAsmParser LLVMInitializeAVRAsmPrinter LLVMInitializeAVRDisassembler
+    LLVMInitializeAVRTarget LLVMInitializeAVRTargetInfo LLVMInitializeAVRTargetMC LLVMInitializeBPFAsmParser
+    LLVMInitializeBPFAsmPrinter LLVMInitializeBPFDisassembler LLVMInitializeBPFTarget LLVMInitializeBPFTargetInfo
+    LLVMInitializeBPFTargetMC LLVMInitializeHexagonAsmParser LLVMInitializeHexagonAsmPrinter
+    LLVMInitializeHexagonDisassembler LLVMInitializeHexagonTarget LLVMInitializeHexagonTargetInfo
+    LLVMInitializeHexagonTargetMC LLVMInitializeLanaiAsmParser LLVMInitializeLanaiAsmPrinter
+    LLVMInitializeLanaiDisassembler LLVMInitializeLanaiTarget LLVMInitializeLanaiTargetInfo LLVMInitializeLanaiTargetMC
+    LLVMInitializeLoongArchAsmParser LLVMInitializeLoongArchAsmPrinter LLVMInitializeLoongArchDisassembler
+    LLVMInitializeLoongArchTarget LLVMInitializeLoongArchTargetInfo LLVMInitializeLoongArchTargetMC
+    LLVMInitializeM68kAsmParser LLVMInitializeM68kAsmPrinter LLVMInitializeM68kDisassembler LLVMInitializeM68kTarget
+    LLVMInitializeM68kTargetInfo LLVMInitializeM68kTargetMC LLVMInitializeMSP430AsmParser LLVMInitializeMSP430AsmPrinter
+    LLVMInitializeMSP430Disassembler LLVMInitializeMSP430Target LLVMInitializeMSP430TargetInfo
+    LLVMInitializeMSP430TargetMC LLVMInitializeMipsAsmParser LLVMInitializeMipsAsmPrinter LLVMInitializeMipsDisassembler
+    LLVMInitializeMipsTarget LLVMInitializeMipsTargetInfo LLVMInitializeMipsTargetMC LLVMInitializeNVPTXAsmPrinter
+    LLVMInitializeNVPTXTarget LLVMInitializeNVPTXTargetInfo LLVMInitializeNVPTXTargetMC LLVMInitializePowerPCAsmParser
+    LLVMInitializePowerPCAsmPrinter LLVMInitializePowerPCDisassembler LLVMInitializePowerPCTarget
+    LLVMInitializePowerPCTargetInfo LLVMInitializePowerPCTargetMC LLVMInitializeRISCVAsmParser
+    LLVMInitializeRISCVAsmPrinter LLVMInitializeRISCVDisassembler LLVMInitializeRISCVTarget
+    LLVMInitializeRISCVTargetInfo LLVMInitializeRISCVTargetMC LLVMInitializeSPIRVAsmPrinter LLVMInitializeSPIRVTarget
+    LLVMInitializeSPIRVTargetInfo LLVMInitializeSPIRVTargetMC LLVMInitializeSparcAsmParser LLVMInitializeSparcAsmPrinter
+    LLVMInitializeSparcDisassembler LLVMInitializeSparcTarget LLVMInitializeSparcTargetInfo LLVMInitializeSparcTargetMC
+    LLVMInitializeSystemZAsmParser LLVMInitializeSystemZAsmPrinter LLVMInitializeSystemZDisassembler
+    LLVMInitializeSystemZTarget LLVMInitializeSystemZTargetInfo LLVMInitializeSystemZTargetMC LLVMInitializeVEAsmParser
+    LLVMInitializeVEAsmPrinter LLVMInitializeVEDisassembler LLVMInitializeVETarget LLVMInitializeVETargetInfo
+    LLVMInitializeVETargetMC LLVMInitializeWebAssemblyAsmParser LLVMInitializeWebAssemblyAsmPrinter
+    LLVMInitializeWebAssemblyDisassembler LLVMInitializeWebAssemblyTarget LLVMInitializeWebAssemblyTargetInfo
+    LLVMInitializeWebAssemblyTargetMC LLVMInitializeX86AsmParser LLVMInitializeX86AsmPrinter
+    LLVMInitializeX86Disassembler LLVMInitializeX86Target LLVMInitializeX86TargetInfo LLVMInitializeX86TargetMC
+    LLVMInitializeXCoreAsmPrinter LLVMInitializeXCoreDisassembler LLVMInitializeXCoreTarget
+    LLVMInitializeXCoreTargetInfo LLVMInitializeXCoreTargetMC LLVMInitializeXtensaAsmParser
+    LLVMInitializeXtensaAsmPrinter LLVMInitializeXtensaDisassembler LLVMInitializeXtensaTarget
+    LLVMInitializeXtensaTargetInfo LLVMInitializeXtensaTargetMC
+}
