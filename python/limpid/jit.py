@@ -91,7 +91,7 @@ class Jit:
         """Gives modules an address, a `ctypes` function, or a `ctypes` object as a variable. The JIT keeps it alive."""
         if isinstance(value, int):
             address = value
-        elif isinstance(value, ctypes._CFuncPtr):
+        elif callable(value):
             address = ctypes.cast(value, ctypes.c_void_p).value or 0
         else:
             address = ctypes.addressof(value)
