@@ -74,7 +74,7 @@ mod tests {
     fn declared_template_parameters_and_any_letter_are_read() {
         for (symbol, name) in [
             ("_Z1fITnDaLi3EEvv", "void f<3>()"),
-            ("_Z1gIiTnNSt9enable_ifIXsr1aIT_E5valueEiE4typeELi0EEvS2_", "void g<int, 0>(int)"),
+            ("_Z1gIiTnNSt9enable_ifIXsr1aIT_EE5valueEiE4typeELi0EEvS1_", "void g<int, 0>(int)"),
             ("_Z1hITpTnDaJLi1ELi2EEEvv", "void h<1, 2>()"),
             ("_Z7größe1A", "größe(A)"),
             ("_ZN6日本3TnxITnDaLb1EEEvv", "void 日本::Tnx<true>()"),
