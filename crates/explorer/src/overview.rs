@@ -61,7 +61,7 @@ impl Report<'_> {
             "passes": Value::from_iter(passes),
             "propertyNames": Value::from_iter(Set::Detailed.properties().map(|it| it.name())),
             "notices": Value::from_iter(notices),
-            "profile": self.profile.map(|profile| json!({"unit": profile.unit, "total": profile.total})),
+            "profile": self.profile.map(|it| json!({"unit": it.unit, "total": it.total, "isExact": it.is_exact})),
         });
         // A tree of values for all the functions would be many times larger than their text.
         format!(r#"{{"functions":[{}],{}"#, Vec::from_iter(functions).join(","), &module.to_string()[1..])

@@ -61,7 +61,8 @@ function assemblyLines(detail) {
     detail.spillCode.map(([line, register, isStore]) => [line, `${isStore ? "spill" : "reload"} %${register}`]),
   );
   return detail.assembly.map(([text, inst, look, cost], index) => ({
-    text: look === "padding" ? `${text}  (padding)` : text,
+    text:
+      text.replace(/^(\S+)\t/, (_, mnemonic) => `${mnemonic.padEnd(6)} `) + (look === "padding" ? "  (padding)" : ""),
     keys: keysOf(inst),
     look,
     badge: badges.get(index),

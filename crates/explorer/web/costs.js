@@ -40,7 +40,19 @@ export const costsOf = cached((/** @type {Detail} */ detail) => {
 });
 
 /** @param {Map<number, number>} costs */
-export const totalOf = (costs) => [...costs.values()].reduce((sum, cost) => sum + cost, 0);
+const totalOf = (costs) => [...costs.values()].reduce((sum, cost) => sum + cost, 0);
 
 /** The key with the highest cost, and that cost. @param {Map<number, number>} costs */
 export const hottestOf = (costs) => [...costs].sort((a, b) => b[1] - a[1]).at(0);
+
+/** The cost of some IR instructions, which may repeat. @param {Detail} detail @param {number[]} insts */
+export const costOfInsts = (detail, insts) =>
+  [...new Set(insts)].reduce((sum, inst) => sum + (costsOf(detail).insts.get(inst) ?? 0), 0);
+
+/** The end of a sentence about a function's spill code. A sample on it may be due to what ran before. @param {Detail} detail */
+export function spillCostInWords(detail) {
+  const share = shareOfRun(totalOf(costsOf(detail).spills));
+  return overview.profile?.isExact
+    ? ` takes ${share} of the run.`
+    : ` gets ${share} of the samples, some of which may be due to the instruction before.`;
+}

@@ -1,7 +1,7 @@
 // Functions, source lines, blocks, instructions and spills, ranked by what they cost at run time.
 
 /** @import { Detail, FunctionSummary } from "./types.js" */
-import { costsOf, hottestOf, shareOfRun, totalOf } from "./costs.js";
+import { costsOf, hottestOf, shareOfRun, spillCostInWords } from "./costs.js";
 import { detailOf, linkTo, overview, rankedBy, sourceOf } from "./data.js";
 import { clipped, counted, h, longTable, note, section } from "./dom.js";
 import { href } from "./route.js";
@@ -44,11 +44,15 @@ function blockLink({ fn, detail, key }) {
 function instructionCell({ fn, detail, key }) {
   const [text, inst] = detail.assembly[key];
   const source = sourceOf(detail, inst);
+  const [before, , lookBefore] = detail.assembly[key - 1] ?? [];
   const spill = detail.spillCode.find(([line]) => line === key);
   return [
     h("code", {}, linkTo(fn, { view: "code", inst: inst ?? undefined, line: key }, clipped(text, 80))),
     spill && h("span", { class: "tag" }, spill[2] ? "spill" : "reload"),
     source && h("span", { class: "muted" }, ` ${source.file}:${source.line}`),
+    !overview.profile?.isExact &&
+      lookBefore === "" &&
+      h("span", { class: "muted" }, " after ", h("code", {}, clipped(before, 60))),
   ];
 }
 
@@ -85,7 +89,9 @@ function rankings(functions, namesThem) {
   });
 }
 
-const unitNote = () => `A cost is a share of the whole run, by ${overview.profile?.unit}.`;
+const unitNote = () =>
+  `A cost is a share of the whole run, by ${overview.profile?.unit}.` +
+  (overview.profile?.isExact ? "" : " A sample often lands just after the instruction that took the time.");
 
 /** @param {FunctionSummary} fn @param {Detail} detail */
 export function heatView(fn, detail) {
@@ -139,9 +145,9 @@ export async function heatFindings() {
       ...opening,
       ...(cost ? [`, with ${shareOfRun(cost)} in `, ...place] : []),
       ".",
-      ...(spills.size ? [" Its ", linkTo(fn, {}, "spill code"), ` takes ${shareOfRun(totalOf(spills))}.`] : []),
+      ...(spills.size ? [" Its ", linkTo(fn, {}, "spill code"), spillCostInWords(detail)] : []),
     ];
   });
-  const all = h("a", { href: href({ view: "heat" }) }, counted(hot.length, "function has", "functions have"));
-  return hot.length > notable.length ? [...found, [all, " a cost in the profile."]] : found;
+  const all = h("a", { href: href({ view: "heat" }) }, counted(hot.length, "function"));
+  return hot.length > notable.length ? [...found, [all, " of this module are in the profile."]] : found;
 }

@@ -180,11 +180,18 @@ function functionTable(route) {
   const why =
     overview.budget === null
       ? "as chosen with --function"
-      : `those with most ${overview.profile ? "heat, " : ""}spills, misses and code, within a budget of ${counted(overview.budget, "IR instruction")}. --function=NAME picks others, and --serve has all`;
+      : `those with most ${overview.profile ? "heat, " : ""}spills, misses and code, within a budget of ${counted(overview.budget, "IR instruction")}`;
+  const flag = (/** @type {string} */ text) => h("code", { class: "unbroken" }, text);
   const element = section(
     "Functions",
     note(
-      !live && `This page holds detail for ${detailed}: ${why}. `,
+      !live && [
+        `This page holds detail for ${detailed}: ${why}. `,
+        flag("--function=NAME"),
+        " picks others, and ",
+        flag("--serve"),
+        " has all. ",
+      ],
       "“Moved” is the share of instructions that the scheduler moved.",
     ),
     h("p", {}, search, status),

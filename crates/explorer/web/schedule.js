@@ -3,7 +3,7 @@
 /** @import { Detail, FunctionSummary, Pick, Pressure, Queue, Route, Schedule } from "./types.js" */
 import { pressureChart } from "./charts.js";
 import { bestMatch, linkTo, tightest } from "./data.js";
-import { costsOf } from "./costs.js";
+import { costOfInsts, costsOf } from "./costs.js";
 import { counted, h, largest, longTable, note, picker, reveal, section, svg } from "./dom.js";
 import { legend } from "./graph.js";
 import { keysOf } from "./lines.js";
@@ -32,10 +32,9 @@ export const regionOf = (detail, insts) =>
 
 /** The hottest region, or else the one with most to show. @param {Detail} detail */
 function likeliestRegion(detail) {
-  const costs = costsOf(detail).insts;
   const score = (/** @type {Schedule} */ schedule) =>
-    costs.size > 0
-      ? [...new Set(schedule.region.insts)].reduce((sum, inst) => sum + (costs.get(inst) ?? 0), 0)
+    costsOf(detail).insts.size > 0
+      ? costOfInsts(detail, schedule.region.insts)
       : Math.max(0, tightest(schedule)?.excess ?? 0) + movedIn(schedule);
   const scores = detail.regions.map(score);
   return scores.indexOf(largest(scores));

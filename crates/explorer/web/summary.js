@@ -2,7 +2,7 @@
 
 /** @import { Detail, FunctionSummary } from "./types.js" */
 import { tiles } from "./charts.js";
-import { costsOf, shareOfRun, totalOf } from "./costs.js";
+import { costOfInsts, costsOf, shareOfRun, spillCostInWords } from "./costs.js";
 import { blockOf, codeBytes, instructionText, lastResult, linkTo, missCount, movedCount, overview } from "./data.js";
 import { reloadCount, scheduledCount, spillCount, tightest } from "./data.js";
 import { counted, grouped, h, longTable, milliseconds, note, percent, section, table } from "./dom.js";
@@ -81,9 +81,11 @@ export function summaryView(fn, detail) {
 function whyItSpills(fn, detail) {
   const peaks = detail.regions.flatMap((schedule, index) => {
     const worst = tightest(schedule);
-    return worst && worst.excess > 0 ? [{ ...worst, index, block: schedule.region.block }] : [];
+    return worst && worst.excess > 0
+      ? [{ ...worst, index, block: schedule.region.block, cost: costOfInsts(detail, schedule.region.insts) }]
+      : [];
   });
-  peaks.sort((a, b) => b.excess - a.excess);
+  peaks.sort((a, b) => b.cost - a.cost || b.excess - a.excess);
   const calls = detail.blocks
     .flatMap((block) => block.insts)
     .filter((text) => /\b(call|invoke) /.test(text) && !text.includes("@llvm.")).length;
@@ -92,7 +94,7 @@ function whyItSpills(fn, detail) {
     linkTo(fn, { view: "schedule", region: peak.index }, `bb.${peak.block}`);
   const reasons = [
     peaks.length > 0 && [
-      `More values are live at once than there are registers, in ${counted(peaks.length, "region")}. The worst is in `,
+      `More values are live at once than there are registers, in ${counted(peaks.length, "region")}. The ${peaks[0].cost ? "hottest" : "worst"} is in `,
       regionLink(peaks[0]),
       `, which needs ${peaks[0].peak} ${peaks[0].set.set} registers and has ${peaks[0].set.limit}.`,
     ],
@@ -103,9 +105,7 @@ function whyItSpills(fn, detail) {
       "No scheduled region is over its limit, so the cause is values that live across blocks, or instructions that need particular registers.",
     ],
     [`${grouped(inLoops)} of its ${grouped(detail.spills.length)} spills and reloads are inside loops.`],
-    costsOf(detail).lines.size > 0 && [
-      `Its spill code takes ${shareOfRun(totalOf(costsOf(detail).spills))} of the run.`,
-    ],
+    costsOf(detail).lines.size > 0 && ["Its spill code", spillCostInWords(detail)],
   ];
   return section(
     "Why it spills",
@@ -117,7 +117,11 @@ function whyItSpills(fn, detail) {
     h("h3", {}, costsOf(detail).spills.size ? "The values that cost most" : "The values that move most"),
     spilledValues(fn, detail),
     peaks.length > 0 && [
-      h("h3", {}, "The regions that are most over their limit"),
+      h(
+        "h3",
+        {},
+        peaks[0].cost ? "The hottest regions that are over their limit" : "The regions that are most over their limit",
+      ),
       longTable(["Region in", "Registers", "Peak", "Limit"], peaks, (it) => [
         regionLink(it),
         it.set.set,
@@ -139,13 +143,12 @@ function spilledValues(fn, detail) {
     values.set(register, value);
   }
   const ranked = [...values.values()].sort((a, b) => b.cost - a.cost || b.spill + b.reload - a.spill - a.reload);
-  const headings = ["Register", ...(costs.size ? ["Cost"] : []), "Spills", "Reloads", "What it holds"];
+  const headings = ["Register", ...(costs.size ? ["Cost"] : []), "Spills", "Reloads"];
   const element = longTable(headings, ranked, ({ register, cost, spill, reload }) => [
-    h("span", { class: "unbroken" }, `%${register}`),
+    [`%${register}: `, valuesIn(fn, detail, register)],
     ...(costs.size ? [h("div", { class: "number" }, shareOfRun(cost))] : []),
     spill,
     reload,
-    valuesIn(fn, detail, register),
   ]);
   element.id = "spilled";
   return element;

@@ -11,7 +11,7 @@
  * @property {string[]} propertyNames
  * @property {FunctionSummary[]} functions
  * @property {{text: string, lines: string[]}[]} notices
- * @property {{unit: string, total: number} | null} profile `total` is the cost of the whole run.
+ * @property {{unit: string, total: number, isExact: boolean} | null} profile `total` is the cost of the whole run.
  */
 
 /**

@@ -8,7 +8,7 @@ const PROGRAMS: [&str; 7] = ["sqlite", "lua", "quickjs", "zstd", "cxx-json", "cx
 
 /// The dumps of a whole program take gigabytes, so they are made and thrown away.
 const EVERY_REPORT: &[&str] = &[
-    "-debug-only=isel,isel-dump,machine-scheduler,misched,regalloc",
+    "-debug-only=isel,isel-dump,machine-scheduler,misched,regalloc,reg-values",
     "-dump-sorted-dags",
     "-print-after-all",
     "-trace-json=/dev/null",

@@ -16,9 +16,9 @@ fn every_view_works_in_every_setting() {
 fn perf_s_samples_are_read_for_any_kind_of_program() {
     for (kind, recording) in [("-pie", "-g"), ("-no-pie", "-q"), ("-shared", "-q")] {
         let build = Build::new(kind);
-        build.run("perf", &["record", recording, "--no-buildid-cache", "./hot", "longer"]);
+        build.run("perf", &["record", recording, "--no-buildid-cache", "--output=perf.data", "./hot", "longer"]);
         build.finds_the_loop("perf.data");
-        build.scratch.write("samples.txt", build.run("perf", &["script"]));
+        build.scratch.write("samples.txt", build.run("perf", &["script", "--input=perf.data"]));
         build.finds_the_loop("samples.txt");
         build.link(kind, "-O0");
         let (share, _, notices) = build.explain("perf.data", "-O0");

@@ -53,7 +53,7 @@ pub fn read(text: impl BufRead) -> Result<Samples, String> {
             .line(String::from_utf8_lossy(&line).trim())
             .ok_or_else(|| format!("line {number} is not in callgrind's format"))?;
     }
-    let mut samples = reader.samples;
+    let mut samples = Samples { is_exact: true, ..reader.samples };
     if samples.costs.is_empty() {
         return Err("the callgrind file has no costs".to_owned());
     }

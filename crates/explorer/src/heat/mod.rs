@@ -40,6 +40,7 @@ enum Site {
 #[derive(Default)]
 struct Samples {
     unit: String,
+    is_exact: bool,
     /// By the path of the program or library.
     costs: BTreeMap<String, FxHashMap<Site, u64>>,
     /// In hexadecimal, by path, where the profile has them.
@@ -68,6 +69,8 @@ pub struct Profile {
     pub unit: String,
     /// The whole run's cost, in any program or library.
     pub total: u64,
+    /// Whether each instruction was counted. A sample often lands just after the one that took the time.
+    pub is_exact: bool,
     /// By symbol. Local functions of several files may share one.
     functions: FxHashMap<String, Vec<Arc<Heat>>>,
     notices: Vec<Notice>,
@@ -93,8 +96,13 @@ impl Profile {
             _ => perf::read_script(file)?,
         };
         let total = sum(samples.costs.values().flat_map(|costs| costs.values().copied()));
-        let mut profile =
-            Profile { unit: samples.unit, total, functions: FxHashMap::default(), notices: samples.notices };
+        let mut profile = Profile {
+            unit: samples.unit,
+            total,
+            is_exact: samples.is_exact,
+            functions: FxHashMap::default(),
+            notices: samples.notices,
+        };
         // The kernel, and code that no file holds, have names in brackets.
         for (path, costs) in samples.costs.iter().filter(|(path, _)| path.starts_with('/') && !path.starts_with("//")) {
             match Program::heat(Path::new(path), samples.build_ids.get(path), written, costs) {

@@ -12,7 +12,7 @@ const SAMPLE_LINES: usize = 5;
 pub fn read_data(path: &Path) -> Result<Samples, String> {
     let perf = |subcommand: &str| {
         let mut command = Command::new("perf");
-        command.args([subcommand, "--force", "--input"]).arg(path).stdin(Stdio::null());
+        command.args([subcommand, "--input"]).arg(path).stdin(Stdio::null());
         command
     };
     let cannot_run = |error| format!("cannot run perf ({error}); give the text of `perf script` in place of its data");

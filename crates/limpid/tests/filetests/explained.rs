@@ -7,7 +7,7 @@ use libtest_mimic::Failed;
 use crate::{finish, limpid};
 
 const EVERY_REPORT: &[&str] = &[
-    "-debug-only=isel,isel-dump,machine-scheduler,misched,regalloc",
+    "-debug-only=isel,isel-dump,machine-scheduler,misched,regalloc,reg-values",
     "-dump-sorted-dags",
     "-print-after-all",
     "-dump-dir=dumps",

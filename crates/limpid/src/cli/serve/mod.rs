@@ -8,7 +8,8 @@ mod runs;
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::os::fd::OwnedFd;
 use std::process::ExitCode;
 
 use limpid_explorer::diff::{Comparison, side_by_side};
@@ -48,6 +49,8 @@ pub fn run(watched: impl Watched, flags: &str, port: u16) -> Result<ExitCode, Er
     let cannot_listen = |error| Error::io(format_args!("listen on port {port}"), &error);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(cannot_listen)?;
     let port = listener.local_addr().map_err(cannot_listen)?.port();
+    // Connections inherit this. Without it, a body would wait for the browser to acknowledge its headers.
+    listener.try_clone().and_then(|it| TcpStream::from(OwnedFd::from(it)).set_nodelay(true)).map_err(cannot_listen)?;
     let http =
         tiny_http::Server::from_listener(listener, None).map_err(|it| cannot_listen(std::io::Error::other(it)))?;
     let server = &Server {
