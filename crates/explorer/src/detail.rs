@@ -177,7 +177,9 @@ impl<'a> Builder<'a> {
         }
         let name = self.texts.number(graph.stage);
         let combines = Value::from(std::mem::take(&mut self.combines));
-        let same_block = self.dags.last().is_some_and(|block| (block.number, block.miss) == (graph.block, self.miss));
+        // After FastISel, LLVM may make several DAGs for one block.
+        let same_block = graph.stage != "Initial"
+            && self.dags.last().is_some_and(|block| (block.number, block.miss) == (graph.block, self.miss));
         let nodes = if same_block && numbers == self.last_graph { "null".to_owned() } else { text(&numbers) };
         let stage = format!(r#"{{"name":{name},"nodes":{nodes},"combines":{combines}}}"#);
         self.last_graph = numbers;

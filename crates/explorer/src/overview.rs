@@ -21,6 +21,8 @@ pub struct Report<'a> {
     pub input: &'a str,
     /// The flags that it was compiled with.
     pub flags: &'a str,
+    /// Whether the input is a log of LLVM's, and no module.
+    pub is_log: bool,
     pub counters: &'a [Row],
     pub timings: &'a Timings,
     pub functions: &'a [Summary],
@@ -55,6 +57,7 @@ impl Report<'_> {
         let module = json!({
             "input": self.input,
             "flags": self.flags,
+        "isLog": self.is_log,
             "version": env!("CARGO_PKG_VERSION"),
             "budget": self.budget,
             "counters": Value::from_iter(counters),

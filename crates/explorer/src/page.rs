@@ -11,7 +11,8 @@ macro_rules! modules {
 /// Each after those that it imports.
 const SHARED_MODULES: &[&str] = &modules!("dom" "route" "theme" "changes");
 const REPORT_MODULES: &[&str] = &modules!(
-    "data" "charts" "layout" "graph" "lines" "values" "costs" "heat" "overview" "misses" "summary" "code" "history"
+    "data" "charts" "layout" "graph" "lines" "values" "costs" "heat" "log" "overview" "misses" "summary" "code" "passes"
+    "history"
     "flow" "dag" "reasons" "schedule" "live" "main"
 );
 const COMPARISON_MODULES: &[&str] = &modules!("comparison");

@@ -35,6 +35,8 @@ pub struct Summary {
     pub heat: Option<u64>,
     /// Whether the optimizer ran on the module.
     pub has_history: bool,
+    /// Those of a log of LLVM's.
+    pub remarks: Vec<String>,
 }
 
 impl Summary {
@@ -46,7 +48,8 @@ impl Summary {
             .iter()
             .filter(|miss| *listed.entry(miss.cause).and_modify(|count| *count += 1).or_insert(1) <= LISTED_MISSES);
         let misses = misses.map(|miss| json!({"inst": miss.inst, "cause": miss.cause, "text": miss.text}));
-        let counters = self.counters.iter().filter(|row| is_whole || COLUMNS.contains(&&*row.name));
+        let counters =
+            self.counters.iter().filter(|row| is_whole || row.group == "log" || COLUMNS.contains(&&*row.name));
         json!({
             "instructions": self.instructions,
             "seconds": self.time.as_secs_f64(),
@@ -55,6 +58,7 @@ impl Summary {
             "misses": Value::from_iter(misses),
             "heat": self.heat.unwrap_or(0),
             "hasHistory": self.has_history,
+        "remarks": if is_whole { &self.remarks[..] } else { &[] },
         })
     }
 
@@ -79,7 +83,8 @@ pub fn choose(functions: &[Summary], mut budget: usize) -> Vec<usize> {
         ranking(&heat),
         ranking(&|it| it.counter("NumSpills")),
         ranking(&|it| it.counter("NumFastIselFailures")),
-        ranking(&|it| it.counter("NumCodeBytes") + 1),
+        // A log of LLVM's has no bytes.
+        ranking(&|it| it.counter("NumCodeBytes").max(it.instructions as u64) + 1),
     ];
     let hot = rankings[0].iter().take_while(|&&index| heat(&functions[index]) >= hot_from);
     let in_turn = (0..functions.len()).flat_map(|rank| rankings.iter().filter_map(move |ranking| ranking.get(rank)));

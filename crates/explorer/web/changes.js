@@ -1,7 +1,7 @@
 // Two runs side by side: their counters, and every function that changed, a page at a time.
 
 /** @import { Change, Comparison, FunctionChange, Pairs, Route } from "./types.js" */
-import { counted, grouped, h, longTable, matchesSearch, note, searchBox, section, table } from "./dom.js";
+import { banners, counted, grouped, h, longTable, matchesSearch, note, searchBox, section, table } from "./dom.js";
 import { href, indexIn, remember } from "./route.js";
 
 const FUNCTIONS_ON_A_PAGE = 20;
@@ -53,6 +53,7 @@ function changedFunction(fn, isOpen, listingsOf) {
     "section",
     { class: "changed-function" },
     h("h3", { title: fn.fullName }, fn.title),
+    fn.partsAt && h("p", {}, `The runs part at ${fn.partsAt}.`),
     fn.counters.length > 0 ? changeTable(fn.counters) : note("No counter changed."),
     listings,
   );
@@ -63,7 +64,7 @@ function changedFunction(fn, isOpen, listingsOf) {
  * @param {Route} route
  * @param {(fn: FunctionChange) => Promise<Pairs[]>} listingsOf
  */
-export function comparisonView({ before, after, counters, functions }, route, listingsOf) {
+export function comparisonView({ before, after, counters, functions, notices }, route, listingsOf) {
   const search = searchBox(route.q, () => {
     remember({ q: search.value, page: undefined });
     draw(0);
@@ -97,6 +98,7 @@ export function comparisonView({ before, after, counters, functions }, route, li
     "main",
     { class: "document" },
     h("h1", {}, "Comparison"),
+    banners(notices),
     h("p", {}, "Before: ", h("code", {}, before), h("br"), "After: ", h("code", {}, after)),
     section(
       "Counters",

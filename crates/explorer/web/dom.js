@@ -78,6 +78,14 @@ export const section = (title, ...children) => h("section", {}, h("h2", {}, titl
 /** @param {(Child | Child[])[]} children */
 export const note = (...children) => h("p", { class: "muted" }, ...children);
 
+/** @param {import("./types.js").Overview["notices"]} notices */
+export const banners = (notices) =>
+  notices.map(({ text, lines }) =>
+    lines.length > 0
+      ? h("details", { class: "banner" }, h("summary", {}, text), h("pre", {}, lines.join("\n")))
+      : h("p", { class: "banner" }, text),
+  );
+
 /**
  * A table whose cells are right-aligned where they are numbers.
  * @param {string[]} headings

@@ -3,7 +3,7 @@
 /** @import { Detail, FunctionSummary, Route } from "./types.js" */
 import { codeView } from "./code.js";
 import { dagView } from "./dag.js";
-import { detailOf, lastResult, live, overview, result } from "./data.js";
+import { detailOf, lastResult, live, missCount, overview, result } from "./data.js";
 import { h, note, section } from "./dom.js";
 import { flowView } from "./flow.js";
 import { heatView, moduleHeatView } from "./heat.js";
@@ -11,6 +11,7 @@ import { historyView } from "./history.js";
 import { changesView, follow, liveControls, moduleChangesView } from "./live.js";
 import { missesView } from "./misses.js";
 import { overviewView } from "./overview.js";
+import { passesView } from "./passes.js";
 import { currentRoute, href, notePlace, restorePlace } from "./route.js";
 import { scheduleView } from "./schedule.js";
 import { summaryView } from "./summary.js";
@@ -22,7 +23,12 @@ import { themeButton } from "./theme.js";
 const MODULE_VIEWS = [
   { name: "Overview", draw: overviewView },
   { view: "heat", name: "Heat", draw: moduleHeatView, applies: () => overview.profile },
-  { view: "misses", name: "Misses", draw: missesView },
+  {
+    view: "misses",
+    name: "Misses",
+    draw: missesView,
+    applies: () => !overview.isLog || overview.functions.some(missCount),
+  },
   { view: "changes", name: "Changes", draw: moduleChangesView, applies: () => lastResult },
 ];
 
@@ -34,10 +40,16 @@ const FUNCTION_VIEWS = [
   { name: "Summary", draw: summaryView },
   { view: "heat", name: "Heat", draw: heatView, applies: (fn) => fn.heat },
   { view: "optimizer", name: "Optimizer", draw: historyView, applies: (fn) => fn.hasHistory },
-  { view: "code", name: "Code", draw: codeView },
+  { view: "code", name: "Code", draw: codeView, applies: () => !overview.isLog },
+  { view: "code", name: "Code", draw: passesView, applies: (_, detail) => overview.isLog && detail.passes.length },
   { view: "flow", name: "Control flow", draw: flowView, applies: (_, detail) => detail.blocks.length },
-  { view: "dag", name: "DAG", draw: dagView },
-  { view: "schedule", name: "Schedule", draw: scheduleView },
+  { view: "dag", name: "DAG", draw: dagView, applies: (_, detail) => !overview.isLog || detail.dags.length },
+  {
+    view: "schedule",
+    name: "Schedule",
+    draw: scheduleView,
+    applies: (_, detail) => !overview.isLog || detail.regions.length,
+  },
   { view: "changes", name: "Changes", draw: changesView, applies: () => lastResult },
 ];
 
@@ -108,6 +120,7 @@ async function render() {
   const focused = document.activeElement?.id;
   moduleTabs.replaceChildren(...views.map((it) => tab(it.name, { view: it.view }, it === chosen)));
   inputName.textContent = live ? overview.input : `${overview.input} ${overview.flags}`;
+  if (overview.isLog) liveControls.form.remove();
   inputName.title = `limpid ${overview.version}`;
   page.replaceChildren(...parts);
   app.ariaBusy = "false";

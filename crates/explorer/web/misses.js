@@ -17,12 +17,15 @@ export function missLink(/** @type {FunctionSummary} */ fn, /** @type {FunctionS
 /** @param {Route} route */
 export function missesView(route) {
   const totals = totalsOf(overview);
-  const meaning =
-    "The fast tier compiles -O0 and optnone functions in one pass. An instruction that it cannot select is a miss: that one goes through the selection DAG, which takes longer.";
+  const meaning = overview.isLog
+    ? "FastISel hands the DAG a call that it misses, and any other instruction with all above it in its block. LLVM's total counts all those, and its remarks name only the first."
+    : "The fast tier compiles -O0 and optnone functions in one pass. An instruction that it cannot select is a miss: that one goes through the selection DAG, which takes longer.";
   if (missCount(totals) === 0) return h("main", { class: "document" }, section("No misses", note(meaning)));
   const all = rankedBy(missCount).flatMap((fn) => fn.misses.map((miss) => ({ fn, miss })));
   const chosen = all.filter(({ miss }) => !route.cause || miss.cause === route.cause);
-  const total = route.cause ? (totals.counters[`isel-cause.${route.cause}`] ?? 0) : missCount(totals);
+  const total = route.cause
+    ? (totals.counters[`isel-cause.${route.cause}`] ?? 0)
+    : family(totals, "isel-cause.").reduce((sum, [, count]) => sum + count, 0);
   const intrinsics = family(totals, "isel-intrinsic.");
   return h(
     "main",
@@ -36,7 +39,7 @@ export function missesView(route) {
         "By cause",
         bars(family(totals, "isel-cause."), grouped, (cause) => href({ view: "misses", cause })),
       ),
-      section("By opcode", bars(family(totals, "isel.NumFastIselFail"))),
+      !overview.isLog && section("By opcode", bars(family(totals, "isel.NumFastIselFail"))),
       intrinsics.length > 0 && section("By intrinsic", bars(intrinsics)),
     ),
     section(

@@ -6,8 +6,11 @@ import { bars, tiles } from "./charts.js";
 import { shareOfRun } from "./costs.js";
 import { codeBytes, family, fastCount, lastResult, linkTo, live, missCount, movedCount, overview } from "./data.js";
 import { rankedBy, reloadCount, scheduledCount, spillCount, totalsOf } from "./data.js";
-import { counted, grouped, h, matchesSearch, milliseconds, note, percent, searchBox, section, table } from "./dom.js";
+import { banners, counted, grouped, h, matchesSearch, milliseconds, note, percent } from "./dom.js";
+import { searchBox, section, table } from "./dom.js";
 import { heatFindings, heatOf } from "./heat.js";
+import { logCharts, logColumns, logFigures, logFindings } from "./log.js";
+
 import { href, indexIn, remember } from "./route.js";
 
 const ROWS_AT_ONCE = 100;
@@ -27,19 +30,15 @@ const COLUMNS = [
 /** @param {Route} route */
 export async function overviewView(route) {
   const totals = totalsOf(overview);
-  const missed = missCount(totals) > 0;
-  const found = [...(await heatFindings()), ...findings()];
+  const missed = missCount(totals) > 0 && !overview.isLog;
+  const found = overview.isLog ? logFindings() : [...(await heatFindings()), ...findings()];
   /** @type {(label: string, of: (module: Overview) => number, format?: (value: number) => string) => import("./charts.js").Figure} */
   const figure = (label, of, format) => [label, of(overview), lastResult && of(lastResult.overview), format];
-  const notices = overview.notices.map(({ text, lines }) =>
-    lines.length > 0
-      ? h("details", { class: "banner" }, h("summary", {}, text), h("pre", {}, lines.join("\n")))
-      : h("p", { class: "banner" }, text),
-  );
+
   return h(
     "main",
     { class: "document" },
-    notices,
+    banners(overview.notices),
     section(
       "Findings",
       h(
@@ -50,11 +49,15 @@ export async function overviewView(route) {
     ),
     tiles([
       figure("Functions", (it) => it.functions.length),
-      figure("Code bytes", (it) => codeBytes(totalsOf(it))),
-      figure("Compile time", (it) => it.passes.reduce((sum, [, time]) => sum + time, 0), milliseconds),
-      figure("Misses", (it) => missCount(totalsOf(it))),
-      figure("Spills", (it) => spillCount(totalsOf(it))),
-      figure("Reloads", (it) => reloadCount(totalsOf(it))),
+      ...(overview.isLog
+        ? logFigures(totals, lastResult && totalsOf(lastResult.overview))
+        : [
+            figure("Code bytes", (it) => codeBytes(totalsOf(it))),
+            figure("Compile time", (it) => it.passes.reduce((sum, [, time]) => sum + time, 0), milliseconds),
+            figure("Misses", (it) => missCount(totalsOf(it))),
+            figure("Spills", (it) => spillCount(totalsOf(it))),
+            figure("Reloads", (it) => reloadCount(totalsOf(it))),
+          ]),
     ]),
     h(
       "div",
@@ -65,7 +68,7 @@ export async function overviewView(route) {
           "Misses by cause",
           bars(family(totals, "isel-cause."), grouped, (cause) => href({ view: "misses", cause })),
         ),
-      section("Time by pass", bars(overview.passes, milliseconds)),
+      overview.isLog ? logCharts() : section("Time by pass", bars(overview.passes, milliseconds)),
     ),
     functionTable(route),
     h(
@@ -120,7 +123,9 @@ function findings() {
 
 /** @param {Route} route */
 function functionTable(route) {
-  const columns = COLUMNS.filter((it) => it.value !== heatOf || overview.functions.some(heatOf));
+  const columns = overview.isLog
+    ? logColumns()
+    : COLUMNS.filter((it) => it.value !== heatOf || overview.functions.some(heatOf));
   const earlier = new Map(lastResult?.overview.functions.map((fn) => [fn.name, fn]));
   let column = columns.find((it) => it.name === route.sort) ?? columns[0];
   let ascending = route.up === "1";

@@ -2,7 +2,7 @@
 
 /** @import { Detail, FunctionSummary, Pick, Pressure, Queue, Route, Schedule } from "./types.js" */
 import { pressureChart } from "./charts.js";
-import { bestMatch, linkTo, tightest } from "./data.js";
+import { bestMatch, linkTo, overview, tightest } from "./data.js";
 import { costOfInsts, costsOf } from "./costs.js";
 import { counted, h, largest, longTable, note, picker, reveal, section, svg } from "./dom.js";
 import { legend } from "./graph.js";
@@ -106,7 +106,7 @@ export function scheduleView(fn, detail, route) {
       picker("Region", detail.regions.map(regionName), chosen, (index) =>
         navigate({ region: index, pick: undefined, inst: undefined }),
       ),
-      h("span", {}, facts),
+      !overview.isLog && h("span", {}, facts),
       selection.length > 0 && asked < 0 && h("span", {}, "The selection has no instruction here."),
       region.keepsOrder && " A rehearsal did not lower the pressure, so the picks follow the source order.",
     ),
@@ -190,7 +190,8 @@ function explainPick(fn, detail, { region }, [winner, fromTop, reason, runnerUp,
   ];
   const inst = region.insts[winner];
   const contest = runnerUp === null ? "was picked" : `beat ${runnerUp}`;
-  const sentence = `Instruction ${winner} ${contest} for the ${fromTop ? "highest" : "lowest"} free place, because ${inWords(reason)} `;
+  const why = overview.isLog && reason === "NOCAND" ? "for a reason that was not read" : `because ${inWords(reason)}`;
+  const sentence = `Instruction ${winner} ${contest} for the ${fromTop ? "highest" : "lowest"} free place, ${why} `;
   return h(
     "div",
     { class: "pick" },
@@ -222,20 +223,25 @@ function explainPressure(fn, detail, set, place) {
   return h(
     "div",
     {},
-    h("h3", {}, `${set.set} registers in use: peak ${largest(set.before)} before, ${largest(set.after)} after`),
+    h(
+      "h3",
+      {},
+      `${set.set} registers in use: peak ${overview.isLog ? "" : `${largest(set.before)} before, `}${peak} after`,
+    ),
     legend([
-      ["before", "before"],
+      ...(overview.isLog ? [] : [/** @type {[string, string]} */ (["before", "before"])]),
       ["after", "after"],
       ["limit", `limit of ${set.limit}`],
     ]),
     pressureChart(set, place),
-    h(
-      "div",
-      { class: "live-values" },
-      h("h3", {}, "Live at the peak"),
-      set.live_at_peak.length > 0 && longTable(["Register", "What it holds"], set.live_at_peak, row, 20),
-      unnamed > 0 &&
-        note(`Not listed: ${counted(unnamed, "value that only passes", "values that only pass")} through.`),
-    ),
+    !overview.isLog &&
+      h(
+        "div",
+        { class: "live-values" },
+        h("h3", {}, "Live at the peak"),
+        set.live_at_peak.length > 0 && longTable(["Register", "What it holds"], set.live_at_peak, row, 20),
+        unnamed > 0 &&
+          note(`Not listed: ${counted(unnamed, "value that only passes", "values that only pass")} through.`),
+      ),
   );
 }

@@ -6,6 +6,7 @@ import { costOfInsts, costsOf, shareOfRun, spillCostInWords } from "./costs.js";
 import { blockOf, codeBytes, instructionText, lastResult, linkTo, missCount, movedCount, overview } from "./data.js";
 import { reloadCount, scheduledCount, spillCount, tightest } from "./data.js";
 import { counted, grouped, h, longTable, milliseconds, note, percent, section, table } from "./dom.js";
+import { logFigures, remarksSection } from "./log.js";
 import { missLink } from "./misses.js";
 import { valuesIn } from "./values.js";
 
@@ -25,20 +26,26 @@ export function summaryView(fn, detail) {
   return h(
     "main",
     { class: "document" },
-    tiles([
-      ...(fn.heat ? [/** @type {import("./charts.js").Figure} */ (["Run time", fn.heat, undefined, shareOfRun])] : []),
-      figure("Code bytes", codeBytes),
-      figure("IR instructions", (it) => it.instructions),
-      figure("Compile time", (it) => it.seconds, milliseconds),
-      figure("Misses", missCount),
-      figure("Spills", spillCount),
-      figure("Reloads", reloadCount),
-      figure(
-        "Moved",
-        (it) => movedCount(it) / (scheduledCount(it) || 1),
-        (share) => percent(share, 1),
-      ),
-    ]),
+    tiles(
+      overview.isLog
+        ? logFigures(fn, earlier)
+        : [
+            ...(fn.heat
+              ? [/** @type {import("./charts.js").Figure} */ (["Run time", fn.heat, undefined, shareOfRun])]
+              : []),
+            figure("Code bytes", codeBytes),
+            figure("IR instructions", (it) => it.instructions),
+            figure("Compile time", (it) => it.seconds, milliseconds),
+            figure("Misses", missCount),
+            figure("Spills", spillCount),
+            figure("Reloads", reloadCount),
+            figure(
+              "Moved",
+              (it) => movedCount(it) / (scheduledCount(it) || 1),
+              (share) => percent(share, 1),
+            ),
+          ],
+    ),
     !detail &&
       section(
         "No detail in this page",
@@ -62,6 +69,7 @@ export function summaryView(fn, detail) {
           50,
         ),
       ),
+    remarksSection(fn),
     fn.title !== fn.name &&
       section(
         "Name",

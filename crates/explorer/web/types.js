@@ -4,6 +4,7 @@
  * @typedef {object} Overview
  * @property {string} input
  * @property {string} flags
+ * @property {boolean} isLog Whether the input is a log of LLVM's, and no module.
  * @property {string} version
  * @property {number | null} budget The IR instructions that could get detail, or null if the user chose the functions.
  * @property {[name: string, value: number, description: string][]} counters
@@ -38,6 +39,7 @@
  * @property {number} heat Its cost in the profile.
  * @property {boolean} hasHistory
  * @property {boolean} hasDetail
+ * @property {string[]} remarks Those of a log.
  */
 
 /**
@@ -130,11 +132,11 @@
 
 /** @typedef {{set: string, limit: number, before: number[], after: number[], live_at_peak: string[]}} Pressure */
 
-/** @typedef {{before: string, after: string, counters: Change[], functions: FunctionChange[]}} Comparison */
+/** @typedef {{before: string, after: string, counters: Change[], functions: FunctionChange[], notices: Overview["notices"]}} Comparison */
 
 /** @typedef {[counter: string, before: number, after: number]} Change */
 
-/** @typedef {Named & {counters: Change[], listings: Pairs[]}} FunctionChange */
+/** @typedef {Named & {counters: Change[], listings: Pairs[], partsAt: string | null}} FunctionChange */
 
 /**
  * Two listings side by side. A null row stands for lines that are the same. A server sends the rows on request.

@@ -14,6 +14,7 @@ mod encodings;
 mod explorer;
 mod inputs;
 mod invalid_bitcode;
+mod llvm_logs;
 mod neon;
 mod objects;
 mod optimized_builds;

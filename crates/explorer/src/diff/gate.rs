@@ -56,6 +56,12 @@ impl FromStr for Gate {
 impl Gate {
     /// What to report if the condition holds. A counter that nobody knows is an error, lest a slip disable the gate.
     pub fn check(&self, comparison: &Comparison) -> Result<Option<String>, String> {
+        if let Some(run) = [comparison.before, comparison.after].into_iter().find(|run| run.is_partial) {
+            return Err(format!(
+                "{} cannot be checked, since {} is cut short or ends with a crash",
+                self.text, run.label
+            ));
+        }
         let [before, after] = [comparison.before, comparison.after].map(|run| run.counters.get(&self.counter).copied());
         if before.or(after).is_none() && !limpid_observe::statistics::is_counter(&self.counter) {
             return Err(format!("{}: there is no counter named {:?}", self.text, self.counter));

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use crate::Notice;
 pub use gate::Gate;
 pub use meaning::Meanings;
 pub use pairs::side_by_side;
@@ -26,6 +27,21 @@ pub struct Run {
     pub functions: BTreeMap<String, Counters>,
     /// By function, if the run is more than counters.
     pub listings: BTreeMap<String, Vec<Listing>>,
+    /// By function: where it differs from the other run, earliest first. One of the two runs has them.
+    pub partings: BTreeMap<String, Vec<Parting>>,
+    pub notices: Vec<Notice>,
+    /// Whether the run, or the record of it, stopped early.
+    pub is_partial: bool,
+}
+
+/// The first difference between two logs at one stage of the pipeline.
+pub struct Parting {
+    pub stage: &'static str,
+    pub pass: String,
+    /// It completes "The runs part at …".
+    pub place: String,
+    /// The first lines that differ, before and after.
+    pub lines: [String; 2],
 }
 
 impl Run {
@@ -80,6 +96,7 @@ pub struct FunctionChange<'a> {
     pub changes: Vec<Change<'a>>,
     /// Each listing that differs: its title, and its lines before and after.
     pub listings: Vec<(&'a str, [&'a [String]; 2])>,
+    pub partings: &'a [Parting],
 }
 
 pub struct Comparison<'a> {
@@ -100,8 +117,9 @@ impl<'a> Comparison<'a> {
                 let of = |run: &'a Run| run.functions.get(name).unwrap_or(&NONE);
                 let changes = changes(of(before), of(after));
                 let listings = changed_listings([before, after], name);
-                if !changes.is_empty() || !listings.is_empty() {
-                    functions.push(FunctionChange { name, changes, listings });
+                let partings = after.partings.get(name).or(before.partings.get(name)).map_or(&[][..], Vec::as_slice);
+                if !changes.is_empty() || !listings.is_empty() || !partings.is_empty() {
+                    functions.push(FunctionChange { name, changes, listings, partings });
                 }
             }
         }

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{Change, Comparison, FunctionChange, side_by_side, weight};
-use crate::{Names, Page};
+use super::{Change, Comparison, FunctionChange, Parting, side_by_side, weight};
+use crate::{Names, Notice, Page};
 
 const JSON_VERSION: u32 = 1;
 /// The most functions that a table shows. A page and JSON have them all.
@@ -21,6 +21,17 @@ fn cells(change: Change) -> [String; 5] {
 const HEADINGS: [&str; 5] = ["Counter", "Before", "After", "Change", "%"];
 
 impl FunctionChange<'_> {
+    fn write_partings(&self, out: &mut String) {
+        let printable = |text: &str| text.replace(char::is_control, " ");
+        for (index, Parting { place, lines, .. }) in self.partings.iter().enumerate() {
+            let lead = if index == 0 { "The runs part at" } else { "They also differ at" };
+            let _ = writeln!(out, "  {lead} {}", printable(place));
+            for (sign, line) in ['-', '+'].iter().zip(lines).filter(|(_, line)| !line.is_empty()) {
+                let _ = writeln!(out, "    {sign} {}", printable(line));
+            }
+        }
+    }
+
     /// The counters that say most about the code, or failing those, the first few.
     fn highlights(&self) -> Vec<Change<'_>> {
         let weighty: Vec<Change> = self.changes.iter().copied().filter(|change| weight(change.counter) > 0).collect();
@@ -59,7 +70,8 @@ impl Comparison<'_> {
         }
         for (function, title) in functions.iter().zip(self.names().titles()) {
             let _ = writeln!(out, "{}", title.escape_debug());
-            if function.changes.is_empty() {
+            function.write_partings(&mut out);
+            if function.changes.is_empty() && function.partings.is_empty() {
                 function.listings.iter().for_each(|(title, _)| _ = writeln!(out, "  {title} changed, but no counter"));
             }
             function.highlights().into_iter().for_each(|change| row(&mut out, "  ", cells(change)));
@@ -73,7 +85,11 @@ impl Comparison<'_> {
                 changes.iter().map(|it| json!({"name": it.counter, "before": it.before, "after": it.after})),
             )
         };
-        let functions = self.functions.iter().map(|it| json!({"name": it.name, "counters": list(&it.changes)}));
+        let parting = |Parting { stage, pass, place, lines: [before, after] }: &Parting| json!({"stage": stage, "pass": pass, "place": place, "before": before, "after": after});
+        let functions = self.functions.iter().map(|it| {
+            let differences = Value::from_iter(it.partings.iter().map(parting));
+            json!({"name": it.name, "counters": list(&it.changes), "differences": differences})
+        });
         let all = json!({
             "format": "limpid-diff",
             "version": JSON_VERSION,
@@ -81,6 +97,7 @@ impl Comparison<'_> {
             "after": self.after.label,
             "counters": list(&self.counters),
             "functions": Value::from_iter(functions),
+        "notices": Value::from_iter(self.notices().map(|notice| notice.text.as_str())),
         });
         format!("{all:#}\n")
     }
@@ -101,11 +118,21 @@ impl Comparison<'_> {
                 |&(title, [old, new])| json!({"title": title, "rows": with_listings.then(|| side_by_side(old, new))}),
             );
             let mut row = json!({"counters": list(&function.highlights()), "listings": Value::from_iter(listings)});
+            row["partsAt"] = function.partings.first().map(|it| it.place.as_str()).into();
             names.describe(index, &mut row);
             row.to_string()
         });
-        let runs = json!({"before": self.before.label, "after": self.after.label, "counters": list(&self.counters)});
+        let runs = json!({
+            "before": self.before.label,
+            "after": self.after.label,
+            "counters": list(&self.counters),
+            "notices": Value::from_iter(self.notices().map(|it| json!({"text": it.text, "lines": it.lines}))),
+        });
         format!(r#"{{"functions":[{}],{}"#, Vec::from_iter(functions).join(","), &runs.to_string()[1..])
+    }
+
+    pub fn notices(&self) -> impl Iterator<Item = &Notice> {
+        self.before.notices.iter().chain(&self.after.notices)
     }
 
     fn names(&self) -> Names {

@@ -4,6 +4,9 @@ import { inEverySetting } from "./browser.js";
 import { comparisonTests } from "./comparison.js";
 import { heatTests } from "./heat.js";
 import { liveTests } from "./live.js";
+import { logTests } from "./logs.js";
 import { reportTests } from "./report.js";
 
-inEverySetting((test) => [reportTests, comparisonTests, heatTests, liveTests].forEach((declare) => declare(test)));
+inEverySetting((test) =>
+  [reportTests, comparisonTests, heatTests, liveTests, logTests].forEach((declare) => declare(test)),
+);

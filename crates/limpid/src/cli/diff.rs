@@ -9,8 +9,9 @@ use limpid_explorer::diff::{Comparison, Gate, Run};
 
 use super::files::{self, Input};
 use super::request::Request;
-use super::say;
+use super::{llvm_log, say};
 use crate::Error;
+use crate::driver::Job;
 use crate::explorer::{Compilation, Setting};
 
 /// A `--fail-if` condition held. Status 1 is for errors.
@@ -20,13 +21,15 @@ const EXAMPLES: &str = "\
 Examples:
   limpid diff old.json new.json --fail-if 'regalloc.NumSpills>+5%'
   limpid diff main.bc --before '-O2 -enable-misched=false' --after -O2
-  limpid diff main.bc --before -O0 --after -O2 -o diff.html";
+  limpid diff main.bc --before -O0 --after -O2 -o diff.html
+  limpid diff --llvm-log old.log new.log";
 
 pub fn command() -> Command {
     Command::new("diff")
         .about("Show which counters and functions differ between two runs")
         .arg(arg!(<A> "A file from -stats-json (limpid's or LLVM's), or a module").value_parser(value_parser!(PathBuf)))
         .arg(arg!([B] "The same for the second run; the default is A again").value_parser(value_parser!(PathBuf)))
+        .arg(arg!(--"llvm-log" "A or B is what LLVM's llc printed: show where the runs part in each function"))
         .arg(arg!(--before <FLAGS> "The flags of `limpid llc` for A").allow_hyphen_values(true))
         .arg(arg!(--after <FLAGS> "The flags for B").allow_hyphen_values(true))
         .arg(arg!(--format <FORMAT> "The default follows the output's name, or is a table").value_parser(["table", "json", "html"]))
@@ -48,11 +51,14 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
         return Err(Error::option("give a second file, or flags with --before and --after"));
     }
     let format = word("format").or(output.extension().and_then(|ending| ending.to_str())).unwrap_or("table");
-    let first = Input::open(first)?;
-    let second = path("B").map(PathBuf::as_path).map(Input::open).transpose()?;
-    let load = |input: &Input, flags| load(input, flags).map_err(|error| error.in_file(&input.name));
-    let before = load(&first, word("before"))?;
-    let after = load(second.as_ref().unwrap_or(&first), word("after"))?;
+    let [before, after] = if matches.get_flag("llvm-log") {
+        llvm_log::compare::runs([(first, word("before")), (path("B").unwrap_or(first), word("after"))])?
+    } else {
+        let first = Input::open(first)?;
+        let second = path("B").map(PathBuf::as_path).map(Input::open).transpose()?;
+        let load = |input: &Input, flags| load(input, flags).map_err(|error| error.in_file(&input.name));
+        [load(&first, word("before"))?, load(second.as_ref().unwrap_or(&first), word("after"))?]
+    };
 
     let comparison = Comparison::new(&before, &after);
     let gates = matches.get_many::<Gate>("fail-if").unwrap_or_default();
@@ -64,6 +70,7 @@ pub fn main(matches: &ArgMatches) -> Result<ExitCode, Error> {
         _ => comparison.to_table(),
     };
     files::write(output, text.as_bytes())?;
+    comparison.notices().for_each(|notice| say(format_args!("warning: {}", notice.text)));
     failures.iter().for_each(|failure| say(format_args!("failed: {failure}")));
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { STATUS_GATE.into() })
 }
@@ -76,19 +83,26 @@ fn load(input: &Input, flags: Option<&str>) -> Result<Run, Error> {
     if text.starts_with(b"===-") {
         return Err(Error::invalid("this is the table of -stats; write it with -stats-json"));
     }
+    if Path::new(&input.name).extension().is_some_and(|ending| ending == "log") && !text.starts_with(b"{") {
+        return Err(Error::option("to compare logs, add --llvm-log"));
+    }
     if text.starts_with(b"{") || Path::new(&input.name).extension().is_some_and(|ending| ending == "json") {
         return match flags {
             Some(_) => Err(Error::option("flags apply to a module, and this is a file of counters")),
             None => Run::from_json(input.name.clone(), text).map_err(Error::invalid),
         };
     }
-    let words =
-        shlex::split(flags.unwrap_or_default()).ok_or_else(|| Error::option("a quote in the flags is not closed"))?;
+    let flags = flags.unwrap_or_default();
+    let job = job_for(flags)?;
+    let setting = Setting { name: &input.name, flags, job: &job, source_roots: &[], profile: None };
+    Compilation::with(input.bytes(), setting, |compilation| Ok(compilation.run(0..compilation.functions.len())))
+}
+
+pub(super) fn job_for(flags: &str) -> Result<Job, Error> {
+    let words = shlex::split(flags).ok_or_else(|| Error::option("a quote in the flags is not closed"))?;
     let request = Request::new().parse(words.into_iter().map(OsString::from).collect(), &mut |_, _| Ok(false))?;
     if let Some(stray) = request.input {
         return Err(Error::option(format!("{} is not a flag", stray.display())));
     }
-    let flags = flags.unwrap_or_default();
-    let setting = Setting { name: &input.name, flags, job: &request.job, source_roots: &[], profile: None };
-    Compilation::with(input.bytes(), setting, |compilation| Ok(compilation.run(0..compilation.functions.len())))
+    Ok(request.job)
 }

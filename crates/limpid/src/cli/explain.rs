@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use super::files::{self, Input};
 use super::request::{Request, flag_help};
-use super::{print, say, serve};
+use super::{llvm_log, print, say, serve};
 use crate::Error;
 use crate::driver::{Job, Loading};
 use crate::explorer::{Choice, explain};
@@ -17,6 +17,7 @@ Explain the code that `limpid llc` makes with the same flags, in one HTML page o
 
 Usage: limpid explain FILE [FLAGS] [-o report.html]
        limpid explain --serve FILE [FLAGS]
+       limpid explain --llvm-log FILE...   For what LLVM's llc printed; add --help for more.
 
 The page's overview covers every function. Detail is kept for the hottest, and those with most spills, misses and code.
   --function=NAME   Keep detail for this function instead. It may be repeated.
@@ -93,6 +94,9 @@ impl Wanted {
 }
 
 pub fn main(words: Vec<OsString>) -> Result<ExitCode, Error> {
+    if words.iter().any(|word| llvm_log::is_flag(word)) {
+        return llvm_log::explain(words);
+    }
     let request = Request::new();
     let mut wanted = Wanted { job: request.job.clone(), fixed_job: request.job.clone(), ..Wanted::default() };
     let request = request.parse(words, &mut |word, rest| wanted.take(word, rest))?;

@@ -11,6 +11,7 @@ mod interrupt;
 mod llc;
 #[cfg(jit)]
 mod lli;
+mod llvm_log;
 mod manual;
 mod mapping;
 mod opt;

@@ -104,6 +104,7 @@ impl Compilation<'_> {
         Report {
             input: self.setting.name,
             flags: self.setting.flags,
+            is_log: false,
             counters: &self.counters,
             timings: &self.timings,
             functions: &self.functions,

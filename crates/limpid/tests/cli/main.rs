@@ -7,6 +7,7 @@ mod faults;
 mod files;
 mod large;
 mod lli;
+mod llvm_log;
 mod machine_ir;
 mod manual;
 mod opt;
