@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use loaded::Loaded;
 pub use memory::{Allocator, Segment};
 pub use place::Placement;
+pub(crate) use stubs::Resolver;
 pub use stubs::{FirstCall, Stubs};
 
 use crate::error::shown;

@@ -23,6 +23,9 @@ pub trait FirstCall: Send + Sync {
     fn needs(&self, name: &[u8]) -> bool;
 }
 
+/// Finds the names that only the code generator brings in, such as `memset`.
+pub(crate) type Resolver = Box<dyn Fn(&[u8]) -> Result<Option<usize>, Error> + Send + Sync>;
+
 /// What a stub jumps through. It lies among its module's writable data.
 #[repr(C)]
 pub(super) struct Record {
@@ -44,6 +47,7 @@ pub struct Stubs {
     pub(super) by_name: FxHashMap<Name, Stub>,
     /// Every name of the module, as it was bound.
     pub(super) scope: OnceLock<FxHashMap<Name, usize>>,
+    pub(crate) resolver: OnceLock<Resolver>,
     pub(super) source: OnceLock<Arc<dyn FirstCall>>,
     pub(super) tools: Tools,
     pub(super) parts: Mutex<Vec<Loaded>>,
@@ -71,18 +75,18 @@ impl Stubs {
     /// Links a part, and redirects each function that it defines.
     pub fn load(&self, image: &mut Image) -> Result<(), Error> {
         let scope = self.scope.get().expect("a module is linked before its parts");
+        let resolve = self.resolver.get().expect("a module is linked before its parts");
         let mut part = Object::place_part(image, self.tools)?;
         let mut missing = Vec::new();
         let addresses = part.imports.iter().map(|import| {
             let own = scope.get(&import.name).copied();
             let found = own.or(import.binding.fallback().filter(|&address| address != 0));
-            let found = found.or_else(|| crate::runtime::find_in_libraries(&import.name, &[], true));
-            found.or(import.binding.fallback()).or_else(|| {
-                missing.extend((import.binding != Binding::IfNeeded).then(|| import.name.clone()));
-                None
-            })
+            let found = if found.is_some() { found } else { resolve(&import.name)? };
+            let found = found.or(import.binding.fallback());
+            missing.extend((found.is_none() && import.binding != Binding::IfNeeded).then(|| import.name.clone()));
+            Ok(found)
         });
-        let addresses: Vec<_> = addresses.collect();
+        let addresses: Vec<_> = addresses.collect::<Result<_, Error>>()?;
         if !missing.is_empty() {
             return Err(Error::Unresolved(missing));
         }

@@ -3,6 +3,7 @@
 mod exits;
 mod thread_locals;
 
+use std::arch::naked_asm;
 use std::ffi::{c_char, c_int};
 
 pub(crate) use exits::{ThreadExits, takes_handle};
@@ -29,9 +30,31 @@ impl Arguments {
     /// # Safety
     /// `function` is a C program's `main`.
     pub unsafe fn call_main(self, function: usize) -> c_int {
-        type Main = extern "C" fn(c_int, *const *const c_char, *const *const c_char) -> c_int;
-        unsafe { std::mem::transmute::<usize, Main>(function)(self.0, self.1, process::environ) }
+        unsafe { call_as_outermost(self.0, self.1, process::environ, function) }
     }
+}
+
+/// Calls `main` from a frame at which the stack ends for an unwinder, as `_start` does. Otherwise `pthread_exit` and an
+/// uncaught exception would run into Rust's frames, and abort.
+#[unsafe(naked)]
+unsafe extern "C" fn call_as_outermost(
+    count: c_int,
+    words: *const *const c_char,
+    environment: *const *const c_char,
+    main: usize,
+) -> c_int {
+    #[cfg(target_arch = "x86_64")]
+    naked_asm!(".cfi_startproc", ".cfi_undefined rip", "push rax", "call rcx", "pop rcx", "ret", ".cfi_endproc");
+    #[cfg(target_arch = "aarch64")]
+    naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined x30",
+        "stp x29, x30, [sp, #-16]!",
+        "blr x3",
+        "ldp x29, x30, [sp], #16",
+        "ret",
+        ".cfi_endproc"
+    );
 }
 
 impl Library {

@@ -38,6 +38,10 @@ impl State {
         self.nodes.get_mut(&id).expect("a unit outlives its pins and its users")
     }
 
+    pub fn is_present(&self, id: UnitId) -> bool {
+        self.nodes.get(&id).is_some_and(|node| !node.is_removed)
+    }
+
     pub fn add_use(&mut self, user: UnitId, provider: UnitId) {
         if self.node(provider).users.insert(user) {
             self.node(user).uses.push(provider);

@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use super::table::Definition;
 use super::unit::{Stage, Unit};
 use super::{DylibId, Pin, Session, UnitId};
-use crate::load::Binding;
-use crate::{Error, Name, lock, runtime};
+use crate::load::{Binding, Resolver};
+use crate::{Arguments, Error, Name, lock, runtime};
 
 /// The units that a link has come upon, in that order. They stay for as long as it lasts.
 #[derive(Default)]
@@ -60,9 +60,12 @@ impl Session {
         runtime::find_in_libraries(name, &libraries, searches_process)
     }
 
-    /// Links a unit. `None` if it is gone.
+    /// Links a unit. `None` if it is removed.
     pub fn link(self: &Arc<Self>, unit: UnitId) -> Result<Option<Pin>, Error> {
-        let Some(pin) = self.pin(&mut lock(&self.state), unit) else { return Ok(None) };
+        let mut state = lock(&self.state);
+        // One that is removed may be running its destructors.
+        let Some(pin) = state.is_present(unit).then(|| self.pin(&mut state, unit)).flatten() else { return Ok(None) };
+        drop(state);
         let mut reached = Reached { pins: vec![pin], positions: FxHashMap::from_iter([(unit, 0)]) };
         self.link_reached(&mut reached)?;
         Ok(Some(reached.pins.swap_remove(0)))
@@ -188,7 +191,7 @@ impl Session {
             missing.dedup();
             return Err(Error::Unresolved(missing));
         }
-        let _guard = lock(&self.linking);
+        let guard = lock(&self.linking);
         // Another thread's link may have failed for good meanwhile, or have done some of this one's.
         for pin in &reached.pins {
             if let Stage::Failed(error) = &*lock(&pin.unit.stage) {
@@ -201,28 +204,60 @@ impl Session {
                 object.relocate(&plan.addresses)?;
             }
         }
-        if let Err(error) = plans.iter().try_for_each(seal) {
+        if !self.bind(&plans) {
+            drop(guard);
+            return self.link_reached(reached);
+        }
+        if let Err(error) = plans.iter().try_for_each(|plan| self.seal(plan)) {
             plans.iter().for_each(|plan| *lock(&plan.unit.stage) = Stage::Failed(error.clone()));
             return Err(error);
         }
-        let mut state = lock(&self.state);
-        for Plan { unit, providers, preemptions, .. } in &plans {
-            providers.iter().for_each(|&provider| state.add_use(unit.id, provider));
-            let table = &mut state.dylibs[unit.dylib.0].table;
-            preemptions.iter().for_each(|(name, definition)| table.bind(unit.id, name, *definition));
-        }
-        drop(state);
         // SAFETY: whoever added the units has vouched for their code.
         plans.iter().rev().filter_map(|plan| plan.unit.loaded.get()).for_each(|it| unsafe { it.resolve_ifuncs() });
         plans.iter().for_each(|plan| plan.unit.is_ready.store(true, Ordering::Release));
         Ok(())
     }
-}
 
-fn seal(plan: &Plan) -> Result<(), Error> {
-    if let Stage::Placed(object) = std::mem::replace(&mut *lock(&plan.unit.stage), Stage::Linked) {
-        let loaded = object.seal(&plan.addresses)?;
-        plan.unit.loaded.get_or_init(|| loaded);
+    /// Records who uses whom, and which definition each weak name has. False if another thread has changed one of those.
+    fn bind(&self, plans: &[Plan]) -> bool {
+        let mut state = lock(&self.state);
+        let is_stale = |plan: &Plan| {
+            let table = &state.dylibs[plan.unit.dylib.0].table;
+            plan.preemptions.iter().any(|(name, planned)| table.find(name, true).is_some_and(|now| now != *planned))
+        };
+        if plans.iter().any(is_stale) {
+            return false;
+        }
+        for Plan { unit, providers, preemptions, .. } in plans {
+            providers.iter().for_each(|&provider| state.add_use(unit.id, provider));
+            let table = &mut state.dylibs[unit.dylib.0].table;
+            preemptions.iter().for_each(|(name, definition)| table.bind(unit.id, name, *definition));
+        }
+        true
     }
-    Ok(())
+
+    fn seal(self: &Arc<Self>, plan: &Plan) -> Result<(), Error> {
+        if let Stage::Placed(object) = std::mem::replace(&mut *lock(&plan.unit.stage), Stage::Linked) {
+            let loaded = object.seal(&plan.addresses)?;
+            if let Some(stubs) = &loaded.stubs {
+                stubs.resolver.get_or_init(|| self.resolver_for(&plan.unit));
+            }
+            plan.unit.loaded.get_or_init(|| loaded);
+        }
+        Ok(())
+    }
+
+    fn resolver_for(self: &Arc<Self>, unit: &Unit) -> Resolver {
+        let (session, dylib, user) = (Arc::downgrade(self), unit.dylib, unit.id);
+        Box::new(move |name| {
+            let Some(session) = session.upgrade() else { return Ok(runtime::find_in_libraries(name, &[], true)) };
+            let Some((pin, address)) = session.lookup(dylib, name, true)? else {
+                return Ok(session.find_in_libraries(dylib, name));
+            };
+            pin.keep_for(user);
+            // SAFETY: whoever added the units has vouched for their code.
+            unsafe { pin.initialize(Arguments::NONE) };
+            Ok(Some(address))
+        })
+    }
 }

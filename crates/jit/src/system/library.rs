@@ -60,6 +60,10 @@ impl Library {
             Some(version) => unsafe { libc::dlvsym(self.0 as _, name.as_ptr(), version.as_ptr()) },
             None => unsafe { libc::dlsym(self.0 as _, name.as_ptr()) },
         };
+        if address.is_null() {
+            // SAFETY: it only clears the error, which the program would take for its own.
+            unsafe { libc::dlerror() };
+        }
         (!address.is_null()).then_some(address as usize)
     }
 

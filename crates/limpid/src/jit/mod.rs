@@ -136,6 +136,10 @@ impl Jit {
 
     /// Gives modules a function or a variable of the caller's. It stays for as long as the JIT does.
     pub fn define(&self, name: &str, address: *const ()) -> Result<(), Error> {
+        // `lookup` would write through the address.
+        if name.as_bytes().starts_with(THREAD_LOCAL_PREFIX) {
+            return Err(Error::option("only a module can define a thread-local"));
+        }
         let declaration = Declaration { name: name.as_bytes().into(), strength: Strength::Strong, is_hidden: false };
         let object = Object::absolute(vec![(declaration, address as usize)]);
         // SAFETY: it has no code.

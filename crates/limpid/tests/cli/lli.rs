@@ -62,3 +62,43 @@ fn a_program_gets_its_arguments_and_what_the_flags_add() {
         assert_eq!((output.status.code(), &*output.stdout), (Some(1), &b""[..]));
     }
 }
+
+#[test]
+fn main_finds_the_process_as_a_linked_program_does() {
+    let ends_thread = "declare void @pthread_exit(ptr)
+        define i32 @main() {
+          call void @pthread_exit(ptr null)
+          unreachable
+        }";
+    let terminates = "@_ZTIi = external constant ptr
+        declare ptr @__cxa_allocate_exception(i64)
+        declare void @__cxa_throw(ptr, ptr, ptr)
+        declare ptr @_ZSt13set_terminatePFvvE(ptr)
+        declare void @_exit(i32)
+        define void @handler() {
+          call void @_exit(i32 7)
+          unreachable
+        }
+        define i32 @main() {
+          call ptr @_ZSt13set_terminatePFvvE(ptr @handler)
+          %exception = call ptr @__cxa_allocate_exception(i64 4)
+          call void @__cxa_throw(ptr %exception, ptr @_ZTIi, ptr null)
+          unreachable
+        }";
+    let has_no_loader_error = "declare ptr @dlerror()
+        declare extern_weak void @absent()
+        @address = global ptr @absent
+        define i32 @main() {
+          %error = call ptr @dlerror()
+          %failed = icmp ne ptr %error, null
+          %status = zext i1 %failed to i32
+          ret i32 %status
+        }";
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_limpid"), folder.path().join("lli")).unwrap();
+    for (program, status) in [(ends_thread, 0), (terminates, 7), (has_no_loader_error, 0)] {
+        std::fs::write(folder.path().join("main.ll"), program).unwrap();
+        let output = run(folder.path(), "lli main.ll");
+        assert_eq!(output.status.code(), Some(status), "{output:?}");
+    }
+}

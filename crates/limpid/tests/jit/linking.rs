@@ -173,3 +173,9 @@ fn what_cannot_be_loaded_is_refused() {
     );
     assert!(refusal(r#"module asm ".section .both,\22awx\22""#).ends_with("it is both writable and executable"));
 }
+
+#[test]
+fn the_caller_cannot_forge_a_thread_local() {
+    let error = Jit::new().define("__emutls_v.x", std::ptr::dangling()).unwrap_err();
+    assert!(error.message().contains("thread-local"), "{error}");
+}

@@ -142,3 +142,15 @@ fn the_explorer_shows_a_module() {
         assert!(page.contains("own_address") && page.contains("--jit -O"));
     }
 }
+
+#[test]
+fn late_code_finds_a_library_call_where_early_code_does() {
+    let user = "@seven = global double 7.0\ndefine i64 @remainder() {\n %x = load volatile double, ptr @seven\n\
+                %r = frem double %x, 4.0\n %i = fptosi double %r to i64\n ret i64 %i\n}";
+    for options in crate::every_loading() {
+        let jit = Jit::with_options(options);
+        add(&jit, "define double @fmod(double, double) {\n ret double 42.0\n}");
+        add(&jit, user);
+        assert_eq!(call(&jit, "remainder"), 42);
+    }
+}

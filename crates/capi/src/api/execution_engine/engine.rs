@@ -23,6 +23,8 @@ struct Member {
     module: Module,
     /// Its unit, and all that it defines.
     compiled: Option<(UnitId, FxHashMap<Name, usize>)>,
+    /// For its names that another module had, until that was removed.
+    inherited: Vec<UnitId>,
 }
 
 #[derive(Default)]
@@ -38,7 +40,7 @@ pub struct Engine {
     pub layout: DataLayout,
     pub error: Mutex<Option<String>>,
     job: Job,
-    allocator: Option<Arc<dyn Allocator>>,
+    pub allocator: Option<Arc<dyn Allocator>>,
     session: Arc<Session>,
     dylib: DylibId,
     /// Never held while the session is called.
@@ -67,13 +69,14 @@ impl Engine {
         if module.layout.borrow().text.is_empty() {
             module.layout.replace(self.layout.clone());
         }
-        lock(&self.state).members.push(Member { module, compiled: None });
+        lock(&self.state).members.push(Member { module, compiled: None, inherited: Vec::new() });
     }
 
     /// Gives a module back to the client. Its names are free again.
     pub fn remove(&self, module: Module) {
         let removed = lock(&self.state).members.extract_if(.., |member| member.module == module).next();
-        if let Some((unit, _)) = removed.and_then(|member| member.compiled) {
+        if let Some(Member { compiled: Some((unit, _)), inherited, .. }) = removed {
+            inherited.into_iter().for_each(|unit| self.session.remove(unit));
             let pin = self.session.link(unit).ok().flatten();
             lock(&self.state).retired.extend(pin);
             self.session.remove(unit);
@@ -114,10 +117,21 @@ impl Engine {
         let is_exported = |global: Value| crate::api::orc::declaration_of(global).is_some();
         let added = lock(&ADDED_SYMBOLS).get(name).copied();
         match (self.find(name, is_exported).and_then(Value::module), added) {
-            (Some(module), _) => self.compile(module).map(drop),
+            (Some(module), _) => self.export(module, name),
             (None, Some(address)) => self.define(name, address).map(drop),
             (None, None) => Ok(()),
         }
+    }
+
+    fn export(&self, module: Module, name: &[u8]) -> Result<(), String> {
+        self.compile(module)?;
+        let own = self.with_member(module, |member| member.compiled.as_ref()?.1.get(name).copied())?;
+        if let Some(address) = own.filter(|_| !self.session.defines(self.dylib, name)) {
+            let unit = self.define(name, address)?;
+            self.with_member(module, |member| member.inherited.push(unit))?;
+            self.link(module).inspect_err(|_| self.session.remove(unit))?;
+        }
+        Ok(())
     }
 
     fn with_member<T>(&self, module: Module, work: impl FnOnce(&mut Member) -> T) -> Result<T, String> {

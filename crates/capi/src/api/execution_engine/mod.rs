@@ -61,6 +61,10 @@ unsafe fn create(module: LLVMModuleRef, options: LLVMMCJITCompilerOptions) -> Re
 fn address_or_zero(engine: &Engine, found: Result<Option<usize>, String>) -> usize {
     found
         .unwrap_or_else(|error| {
+            // The client's manager may have made the module's pages read-only by the time of another attempt.
+            if engine.allocator.is_some() {
+                fatal(&error);
+            }
             eprintln!("JIT error: {error}");
             *lock(&engine.error) = Some(error);
             None

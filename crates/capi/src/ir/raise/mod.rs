@@ -102,6 +102,13 @@ impl Value {
         lowering.structs.into_iter().for_each(|(id, ty)| raising.types[id.0 as usize] = Some(ty));
         raising.nodes = (0..).map(dense::Md).zip(lowering.nodes).collect();
         raising.globals = lowering.globals;
+        // The passes saw only what the function names, and may have taken another global for the C library's.
+        for (id, global) in dense.globals.iter().skip(raising.globals.len()).filter(|it| it.1.is_declaration()) {
+            let ty = raising.ty(global.value_type);
+            if module.find(dense.name(id)).is_some_and(|it| it.global().linkage.is_local() || it.source_type() != ty) {
+                return Ok(());
+            }
+        }
         let mut added = Vec::new();
         for (id, global) in dense.globals.iter().skip(raising.globals.len()) {
             let kind = if global.as_function().is_some() { Kind::Function } else { Kind::Variable };
