@@ -129,7 +129,12 @@ fn indirect(
     args: &[Value],
     targets: &[Block],
 ) -> Checked<Value> {
-    let callee = Callee { address: cursor.value(to)?.raw, ty: cursor.tables.ty(ty)?, convention: CallingConv::C };
+    let (address, module) = (cursor.value(to)?.raw, &cursor.tables.ir);
+    // A constant may turn out to be a function, and to call that with another convention is undefined.
+    let global = address.as_const().and_then(|constant| module.constants.as_global(constant));
+    let convention = global.and_then(|id| module[id].as_function()).map_or(CallingConv::C, |decl| decl.calling_conv);
+    global.inspect(|&id| cursor.tables.symbols.note_call(id));
+    let callee = Callee { address, ty: cursor.tables.ty(ty)?, convention };
     call(cursor, opcode, callee, args, targets)
 }
 

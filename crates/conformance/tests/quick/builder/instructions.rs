@@ -131,6 +131,7 @@ fn calls(b: &FunctionBuilder) {
     });
     let many = b.int(Type::I64, 5_000_000);
     expect(b, b.add_call_attribute(b.call(countdown, &[many]), Slot::Param(0), Attribute::NoUndef), 7);
+    expect(b, b.call_indirect(b.value_type(countdown), countdown, &[many]), 7);
     let indirect = b.call_indirect(b.value_type(countdown), b.freeze(countdown.into()), &[many]);
     expect(b, b.set_call_convention(indirect, CallingConv::FAST), 7);
 
