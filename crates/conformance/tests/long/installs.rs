@@ -56,7 +56,10 @@ fn from_the_packaged_crates() {
     let scratch = Scratch::default();
     let mut package = tool("cargo");
     package.current_dir(root()).args(["package", "--workspace", "--no-verify", "--allow-dirty", "--target-dir"]);
-    package.arg(scratch.folder()).args(["--exclude", "conformance", "--exclude", "xtask"]).succeeds();
+    package
+        .arg(scratch.folder())
+        .args(["--exclude", "conformance", "--exclude", "xtask", "--exclude", "pebble*"])
+        .succeeds();
 
     // The crates stand in for the registry's copies of each other.
     let suffix = concat!("-", env!("CARGO_PKG_VERSION"));
