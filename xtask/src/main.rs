@@ -1,8 +1,11 @@
 //! `cargo xtask`: the commands that CI and contributors run.
 
+mod headers;
+mod install;
 mod setup;
 mod shell;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use shell::{Outcome, cargo, run};
@@ -13,7 +16,10 @@ usage: cargo xtask COMMAND
   test            install what the tests need, then lint and run every test
   lint            only the formatters, linters and type checkers
   update [FILTER] rewrite the filetests' EXPECT lines to what limpid prints now
-  long [FILTER]   the slow suites: full conformance, fuzzing, installs";
+  long [FILTER]   the slow suites: full conformance, fuzzing, installs
+  headers         write the C API's headers from its source
+  install PREFIX [--from FOLDER]
+                  build, or take what is built in FOLDER, and install the command and the C API";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -22,6 +28,13 @@ fn main() -> ExitCode {
         Some((command, [])) if command == "lint" => lint(),
         Some((command, filters)) if command == "update" => update(filters),
         Some((command, filters)) if command == "long" => long(filters),
+        Some((command, [])) if command == "headers" => headers::write(),
+        Some((command, [prefix])) if command == "install" && !prefix.starts_with('-') => {
+            install::install(Path::new(prefix), None)
+        }
+        Some((command, [prefix, from, built])) if command == "install" && from == "--from" => {
+            install::install(Path::new(prefix), Some(Path::new(built)))
+        }
         _ => Err(USAGE.to_owned()),
     };
     match outcome {
@@ -62,6 +75,7 @@ fn lint() -> Outcome {
         let clippy = ["clippy", manifest, "--locked", "--target-dir=target", "--no-deps"];
         run(cargo().args(clippy).args(features).args(["--", "--deny", "warnings"]))?;
     }
+    run(cargo().args(["fmt", "--manifest-path=examples/pebble/inkwell/Cargo.toml", "--check"]))?;
     run(cargo().args(["doc", "--package", "limpid", "--no-deps"]).env("RUSTDOCFLAGS", "--deny warnings"))?;
     setup::node_packages()?;
     run(shell::npm().args(["run", "--silent", "lint"]))?;

@@ -6,3 +6,5 @@
 pub mod api;
 pub mod codegen;
 pub mod ir;
+
+mod object_file;

@@ -41,6 +41,7 @@ pub mod execution_engine;
 pub mod ir_reader;
 pub mod linker;
 pub mod lljit;
+pub mod object;
 pub mod orc;
 pub mod orc_ee;
 pub mod pass_builder;

@@ -66,3 +66,20 @@ impl Program {
         command
     }
 }
+
+/// Installs what the tests are built with in `scratch`, and then moves it. Returns the prefix.
+pub fn install(scratch: &Scratch) -> PathBuf {
+    let link = |target: PathBuf, name| std::os::unix::fs::symlink(target, scratch.path(name)).expect("a new link");
+    link(limpid_path(), "limpid");
+    for name in ["liblimpid_llvm.so", "liblimpid_llvm.a"] {
+        link(library_folder().join(name), name);
+    }
+    let mut xtask = tool(env!("CARGO"));
+    xtask.current_dir(root()).args(["xtask", "install"]).arg(scratch.path("first")).arg("--from").arg(scratch.folder());
+    xtask.succeeds();
+    std::fs::rename(scratch.path("first"), scratch.path("prefix")).expect("the scratch folder is writable");
+    scratch.path("prefix")
+}
+
+/// What `installed.c` prints.
+pub const INSTALLED_OUTPUT: &str = "22.1.8 22.1.8 42\n";

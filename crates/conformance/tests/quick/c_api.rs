@@ -63,3 +63,12 @@ fn the_execution_engine_runs_modules_as_llvms_does() {
 fn lljit_runs_modules_as_llvms_does() {
     Program::build("orc").compare(&[]);
 }
+
+#[test]
+fn object_files_are_read_as_llvm_reads_them() {
+    let (program, scratch) = (Program::build("objects"), Scratch::default());
+    let object = scratch.path("input.o");
+    front_end("clang-22".as_ref(), &scratch.write(C.0, C.1), Product::Object, &object).succeeds();
+    program.compare(&[&object]);
+    program.under_valgrind().arg(object).succeeds();
+}

@@ -6,6 +6,8 @@ mod bitcode_writer;
 mod builder;
 mod builds;
 mod c_api;
+mod c_api_headers;
+mod c_api_install;
 mod cargo;
 mod debug_info;
 mod demands;

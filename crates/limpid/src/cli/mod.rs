@@ -11,6 +11,7 @@ mod interrupt;
 mod llc;
 #[cfg(jit)]
 mod lli;
+mod llvm_config;
 mod llvm_log;
 mod manual;
 mod mapping;
@@ -70,6 +71,7 @@ const VERBATIM: &[Verbatim] = &[
     Verbatim { name: "cc", about: "Stand in for a C compiler, with clang as the front end", run: builds::clang::c },
     Verbatim { name: "c++", about: "Stand in for a C++ compiler", run: builds::clang::cxx },
     Verbatim { name: "cargo", about: "Run Cargo with limpid as the code generator", run: builds::cargo::main },
+    Verbatim { name: "llvm-config", about: "Tell a build script how to link the C API", run: llvm_config::main },
     Verbatim { name: "rustc", about: "", run: builds::cargo::rustc::main },
 ];
 
@@ -109,8 +111,9 @@ fn dispatch(mut words: Vec<OsString>) -> Result<ExitCode, Error> {
     }
     let program = words.first().and_then(|word| Path::new(word).file_name()).unwrap_or_default().to_string_lossy();
     // Through a link named `llc`, `llc-22` or `limpid-cc`, the name is the subcommand.
-    let linked_as = program.strip_prefix("limpid-").unwrap_or(&program).split('-').next();
-    if let Some(verbatim) = VERBATIM.iter().find(|verbatim| Some(verbatim.name) == linked_as) {
+    let linked_as = program.strip_prefix("limpid-").unwrap_or(&program);
+    let is_linked_as = |name| linked_as.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
+    if let Some(verbatim) = VERBATIM.iter().find(|verbatim| is_linked_as(verbatim.name)) {
         return (verbatim.run)(words.split_off(1));
     }
     if let Some(verbatim) = VERBATIM.iter().find(|verbatim| words.get(1).is_some_and(|word| word == verbatim.name)) {

@@ -42,7 +42,7 @@ pub unsafe extern "C" fn LLVMShutdown() {}
 pub unsafe extern "C" fn LLVMGetVersion(major: *mut c_uint, minor: *mut c_uint, patch: *mut c_uint) {
     set(major, 22);
     set(minor, 1);
-    set(patch, 0);
+    set(patch, 8);
 }
 
 #[unsafe(no_mangle)]

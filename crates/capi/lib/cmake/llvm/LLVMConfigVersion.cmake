@@ -1,0 +1,8 @@
+# As with LLVM, only the same major and minor version will do.
+set(PACKAGE_VERSION 22.1.8)
+if(PACKAGE_FIND_VERSION MATCHES "^22(\\.1(\\.[0-8])?)?$")
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
+if(PACKAGE_FIND_VERSION VERSION_EQUAL PACKAGE_VERSION)
+  set(PACKAGE_VERSION_EXACT TRUE)
+endif()
