@@ -13,7 +13,12 @@ pub(super) unsafe fn read(
     out_module: *mut Option<Module>,
 ) -> Result<(), String> {
     let result = guard(|| {
-        let source = Source::read(buffer.bytes()).map_err(|error| error.to_string())?;
+        let mut bytes = buffer.bytes();
+        // Clients often count the zero that ends their text.
+        if !Source::is_bitcode(bytes) {
+            bytes = bytes.strip_suffix(b"\0").unwrap_or(bytes);
+        }
+        let source = Source::read(bytes).map_err(|error| error.to_string())?;
         Module::raise(context, buffer.name(), &source)
     });
     set(out_module, result.as_ref().ok().copied());

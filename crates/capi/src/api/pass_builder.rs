@@ -78,7 +78,14 @@ pub unsafe extern "C" fn LLVMRunPassesOnFunction(
     options: LLVMPassBuilderOptionsRef,
 ) -> LLVMErrorRef {
     export_error(guard(|| {
-        let translated = options.translate(c_str(passes))?;
+        let in_llvms_words = |error: String| match error.strip_prefix("unknown pass name ") {
+            Some(name) if c_text(passes).starts_with(name.trim_matches('\'')) => {
+                format!("unknown function pass {name} in pipeline '{}'", c_text(passes))
+            }
+            Some(name) => format!("unknown function pass {name}"),
+            None => error,
+        };
+        let translated = options.translate(c_str(passes)).map_err(in_llvms_words)?;
         translated.check_for_function()?;
         let mut job = options.job(translated, machine.as_deref(), function.context());
         // The other globals are only declared there, which the verifier of modules could mind.

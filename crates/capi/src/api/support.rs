@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use limpid::driver::{Job, apply_flag};
 use limpid_jit::Library;
@@ -12,15 +13,25 @@ use crate::codegen::machine::FLAGS;
 /// Execution engines take these before the process's own.
 pub static ADDED_SYMBOLS: Mutex<BTreeMap<Vec<u8>, usize>> = Mutex::new(BTreeMap::new());
 
+static SEARCHES_PROCESS: AtomicBool = AtomicBool::new(false);
+
+/// As in LLVM, a search looks in the process only once a library was loaded or an execution engine made.
+pub fn open_process() {
+    SEARCHES_PROCESS.store(true, Ordering::Relaxed);
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn LLVMLoadLibraryPermanently(path: *const c_char) -> LLVMBool {
+    open_process();
     (!path.is_null() && Library::open(c_path(path).as_os_str(), true).is_err()).into()
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn LLVMSearchForAddressOfSymbol(name: *const c_char) -> *mut c_void {
     let added = lock(&ADDED_SYMBOLS).get(c_str(name)).copied();
-    added.or_else(|| Library::PROCESS.find(c_str(name))).unwrap_or(0) as _
+    added
+        .or_else(|| Library::PROCESS.find(c_str(name)).filter(|_| SEARCHES_PROCESS.load(Ordering::Relaxed)))
+        .unwrap_or(0) as _
 }
 
 #[unsafe(no_mangle)]

@@ -72,3 +72,8 @@ fn object_files_are_read_as_llvm_reads_them() {
     program.compare(&[&object]);
     program.under_valgrind().arg(object).succeeds();
 }
+
+#[test]
+fn what_clients_get_away_with_in_llvm_works_too() {
+    Program::build("leniency").compare(&[]);
+}

@@ -96,14 +96,19 @@ pub unsafe extern "C" fn LLVMSetTailCall(call: LLVMValueRef, is_tail: LLVMBool) 
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn LLVMGetTailCallKind(call: LLVMValueRef) -> LLVMTailCallKind {
-    if call.is(Opcode::Call) { call.op().detail.into() } else { LLVMTailCallKindNone }
+    if keeps_tail_kind(call) { call.op().detail.into() } else { LLVMTailCallKindNone }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn LLVMSetTailCallKind(call: LLVMValueRef, kind: LLVMTailCallKind) {
-    if call.is(Opcode::Call) {
+    if keeps_tail_kind(call) {
         call.update_op(|op| op.detail = TailKind::ALL[kind as usize] as u8);
     }
+}
+
+/// As in LLVM, an `invoke` remembers one too, although it means nothing there.
+fn keeps_tail_kind(call: Value) -> bool {
+    call.is(Opcode::Call) || call.is(Opcode::Invoke)
 }
 
 /// Which successor an instruction unwinds to.

@@ -179,7 +179,11 @@ pub unsafe extern "C" fn LLVMConstArray(
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn LLVMConstArray2(element: LLVMTypeRef, elements: *mut LLVMValueRef, len: u64) -> LLVMValueRef {
-    element.array(len).aggregate(slice(elements, len))
+    let elements = slice(elements, len);
+    // As in LLVM, plain numbers decide the array's type themselves.
+    let is_like_first = |it: &Value| matches!(it.kind(), Kind::Int | Kind::Float) && it.ty() == elements[0].ty();
+    let element = elements.first().filter(|_| elements.iter().all(is_like_first)).map_or(element, |first| first.ty());
+    element.array(len).aggregate(elements)
 }
 
 #[unsafe(no_mangle)]

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use crate::api::core::LLVMDSWarning;
 use crate::api::orc::{client_error, symbol_name};
 use crate::api::prelude::*;
-use crate::api::support::ADDED_SYMBOLS;
+use crate::api::support::{ADDED_SYMBOLS, open_process};
 use crate::api::target_machine::{compile, lower, telling_warnings};
 use crate::codegen::machine::Machine;
 use crate::ir::{DataLayout, Module, Value};
@@ -53,6 +53,7 @@ unsafe impl Sync for Engine {}
 
 impl Engine {
     pub fn new(machine: Machine, job: Job, allocator: Option<Arc<dyn Allocator>>) -> Arc<Engine> {
+        open_process();
         let session = Arc::new(Session::default());
         let dylib = session.add_dylib(&[], true);
         Arc::new_cyclic(|engine: &Weak<Engine>| {

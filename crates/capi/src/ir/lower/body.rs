@@ -122,7 +122,9 @@ impl Lowering {
     fn instruction(&mut self, inst: Value, body: &mut Function) -> Lowered<Inst> {
         use Opcode::*;
         let op = inst.op();
-        let mut data = InstData::new(op.opcode, self.ty(inst.ty())?).with_flags(op.flags).with_detail(op.detail);
+        // An `invoke` is never a tail call, whatever it was marked.
+        let detail = if op.opcode == Opcode::Invoke { 0 } else { op.detail };
+        let mut data = InstData::new(op.opcode, self.ty(inst.ty())?).with_flags(op.flags).with_detail(detail);
         if let Some(source_type) = inst.own_source_type() {
             data.source_type = self.ty(source_type)?;
         }
