@@ -56,8 +56,9 @@ pub fn translate(text: &str) -> Result<Translated, String> {
         verifies |= name == "verify";
         own += match RENAMED.iter().find(|row| row.0 == name) {
             Some(row) => row.1,
-            None if ADAPTORS.contains(&name) => "function",
-            None if LEFT_OUT.contains(&name) => "",
+            None if ADAPTORS.contains(&name) && item.ends_with('(') => "function",
+            // LLVM prints some adaptors without what they hold.
+            None if LEFT_OUT.contains(&name) || ADAPTORS.contains(&name) => "",
             None => word,
         };
         own += &item[word.len()..];

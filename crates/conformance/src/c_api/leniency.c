@@ -33,6 +33,9 @@ int main(void) {
   puts(LLVMGetErrorMessage(LLVMRunPassesOnFunction(function, "sroa,sroaa", NULL, LLVMCreatePassBuilderOptions())));
   puts(LLVMGetErrorMessage(LLVMRunPassesOnFunction(function, "sroaa,sroa", NULL, LLVMCreatePassBuilderOptions())));
 
+  const char *bare = "function(loop(loop-deletion,extra-simple-loop-unswitch-passes))";
+  printf("bare adaptor: %d\n", LLVMRunPasses(module, bare, NULL, LLVMCreatePassBuilderOptions()) == NULL);
+
   LLVMValueRef numbers[] = {LLVMConstInt(LLVMInt16TypeInContext(context), 1, 0),
                             LLVMConstInt(LLVMInt16TypeInContext(context), 2, 0)};
   puts(LLVMPrintValueToString(LLVMConstArray2(LLVMInt8TypeInContext(context), numbers, 2)));
