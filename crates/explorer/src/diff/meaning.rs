@@ -3,6 +3,7 @@
 //! Labels of constants are numbered across a module, so they differ where nothing has changed and agree where a value
 //! has. Here a private constant is named by its contents, and the function's own constants follow its code.
 
+use std::cell::OnceCell;
 use std::hash::{BuildHasher, Hash};
 
 use limpid_ir::{Constants, GlobalId, Linkage, Module, print};
@@ -19,12 +20,14 @@ const SHOWN_LETTERS: usize = 40;
 /// The descriptions of one module's private constants.
 pub struct Meanings<'m> {
     module: &'m Module,
+    /// As the IR spells them, without the `@`.
+    names: OnceCell<FxHashMap<String, GlobalId>>,
     known: FxHashMap<(GlobalId, u32), Option<String>>,
 }
 
 impl<'m> Meanings<'m> {
     pub fn new(module: &'m Module) -> Self {
-        Self { module, known: FxHashMap::default() }
+        Self { module, names: OnceCell::new(), known: FxHashMap::default() }
     }
 
     pub fn listing(&mut self, assembly: Vec<AssemblyLine>, code: &FunctionCode) -> Vec<String> {
@@ -72,11 +75,23 @@ impl<'m> Meanings<'m> {
         let mut pieces = text.split("ptr @");
         let mut expanded = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            let (name, rest) = piece.split_at(word_length(piece));
-            let contents = self.module.find_global(name.as_bytes()).and_then(|global| self.of(global, depth));
+            let (name, rest) = piece.split_at(name_length(piece));
+            let names = self.names.get_or_init(|| {
+                let spellings = print::global_names(self.module).into_iter().map(|name| name[1..].to_owned());
+                spellings.zip(self.module.globals.keys()).collect()
+            });
+            let contents = names.get(name).copied().and_then(|global| self.of(global, depth));
             expanded += &format!("&{}{rest}", contents.as_deref().unwrap_or(name));
         }
         expanded
+    }
+}
+
+/// Of a name in IR, which may be quoted.
+fn name_length(text: &str) -> usize {
+    match text.strip_prefix('"').and_then(|rest| rest.find('"')) {
+        Some(end) => end + 2,
+        None => text.find(|it: char| !it.is_ascii_alphanumeric() && !"_.$-".contains(it)).unwrap_or(text.len()),
     }
 }
 

@@ -13,13 +13,13 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
-use limpid_object::{Disassembler, FunctionCode};
+use limpid_object::{Disassembler, FunctionCode, RelocKind};
 use rustc_hash::FxHashMap;
 
 use crate::Notice;
 use program::Program;
 
-/// How far around a relocated field a linker may rewrite the code, in bytes before and after its start.
+/// How far around a field that it can relax a linker may rewrite the code, in bytes before and after its start.
 const LINKER_REACH: (u32, u32) = (4, 8);
 
 /// Where in a program something ran.
@@ -165,8 +165,10 @@ impl Heat {
         }
         let mut is_linked = vec![false; code.bytes.len()];
         for reloc in &code.relocs {
-            let end = code.bytes.len().min((reloc.offset + LINKER_REACH.1) as usize);
-            is_linked[reloc.offset.saturating_sub(LINKER_REACH.0) as usize..end].fill(true);
+            let is_plain = matches!(reloc.kind, RelocKind::PcRel32 | RelocKind::Abs32 | RelocKind::Abs32Signed);
+            let (before, after) = if is_plain { (0, 4) } else { LINKER_REACH };
+            let end = code.bytes.len().min((reloc.offset + after) as usize);
+            is_linked[reloc.offset.saturating_sub(before) as usize..end].fill(true);
         }
         let mut is_start = vec![true; code.bytes.len()];
         let mut offset = 0;

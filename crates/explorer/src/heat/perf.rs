@@ -41,12 +41,15 @@ pub fn read_script(text: impl BufRead) -> Result<Samples, String> {
     let mut strange_count = 0;
     // The cost of the sample whose first frame is still to come.
     let mut pending = Some(1);
+    // The address of its first frame. A frame at another is a caller's.
+    let mut innermost: Option<String> = None;
     for line in text.split(b'\n') {
         let line = line.map_err(|error| format!("cannot read the profile: {error}"))?;
         let line = String::from_utf8_lossy(&line);
         let mut frame = line.trim();
         if frame.is_empty() || frame.starts_with('#') {
             pending = Some(1);
+            innermost = None;
             continue;
         }
         if !line.starts_with('\t') {
@@ -54,11 +57,17 @@ pub fn read_script(text: impl BufRead) -> Result<Samples, String> {
             let is_counted = first_event.get_or_insert_with(|| event.to_owned()) == event;
             has_other_events |= !is_counted && !event.is_empty();
             pending = (is_counted || event.is_empty()).then_some(period);
+            innermost = None;
             frame = rest;
         }
-        let Some(cost) = pending.filter(|_| !frame.is_empty() && !frame.ends_with("(inlined)")) else { continue };
+        let Some(cost) = pending.filter(|_| !frame.is_empty()) else { continue };
+        let address = frame.split(' ').next().unwrap_or_default();
+        let is_innermost = innermost.get_or_insert_with(|| address.to_owned()) == address;
+        if is_innermost && frame.ends_with("(inlined)") {
+            continue;
+        }
         pending = None;
-        match split_frame(frame) {
+        match split_frame(frame).filter(|_| is_innermost) {
             Some((site, path)) => samples.add(path, site, cost),
             None => {
                 strange_count += 1;

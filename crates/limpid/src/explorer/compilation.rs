@@ -67,6 +67,9 @@ impl Compilation<'_> {
         setting: Setting,
         work: impl FnOnce(&mut Compilation) -> Result<R, Error>,
     ) -> Result<R, Error> {
+        if setting.job.codegen.passes.stops_early() {
+            return Err(Error::option("-stop-after and -run-pass leave no code to explain"));
+        }
         let mut source = Source::read(input)?;
         driver::optimize(&mut source, setting.job, &mut |_| ())?;
         let source = &source;

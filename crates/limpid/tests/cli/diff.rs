@@ -51,3 +51,19 @@ fn other_files_are_refused_with_the_cause() {
     }
     fails_saying(&mut folder.limpid("explain in.ll --function=mian"), "no function named \"mian\"");
 }
+
+#[test]
+fn a_constant_is_followed_through_unnamed_and_quoted_globals() {
+    let folder = Folder::new();
+    for inner in ["@0", "@\"a b\""] {
+        for (file, text) in [("old.ll", "hi"), ("new.ll", "ho")] {
+            let module = format!(
+                "{inner} = private constant [2 x i8] c\"{text}\"\n@outer = private constant ptr {inner}\n\
+                 define ptr @user() {{\n ret ptr @outer\n}}\n"
+            );
+            folder.write(file, module);
+        }
+        assert!(stdout(&mut folder.limpid("diff old.ll new.ll")).contains("user"), "{inner}");
+    }
+    fails_saying(&mut folder.limpid("diff old.ll --before -stop-after=isel --after -O2"), "no code to explain");
+}

@@ -47,6 +47,10 @@ pub fn run(path: &Path, flags: &[String], status: i32) -> Result<(), Failed> {
     for line in std::fs::read_to_string(folder.path().join("trace.json"))?.lines() {
         serde_json::from_str::<serde_json::Value>(line)?;
     }
+    if flags.iter().any(|flag| flag.starts_with("-stop-") || flag.starts_with("-run-pass")) {
+        // There is no code to explain.
+        return finish(limpid().current_dir(folder.path()).arg("explain").args(flags).arg(path), 1).map(drop);
+    }
     run("explain", &[])?;
     match output()?.starts_with(b"<!doctype html>") {
         true => Ok(()),
