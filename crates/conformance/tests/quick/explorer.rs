@@ -45,6 +45,9 @@ fn the_text_of_perf_script_is_read_in_its_several_layouts() {
         build.scratch.write("samples.txt", text);
         build.finds_the_loop("samples.txt");
     }
+    let caller = format!("{heading} \n\t {:x} callee+0x0 (inlined)\n\t {}\n\n", start + 1, frame(0));
+    build.scratch.write("samples.txt", format!("{heading} {}\n{caller}", frame(0)));
+    assert!(build.explain("samples.txt", "-O2").2.contains("not understood"));
     build.scratch.write("samples.txt", format!("{heading} {}\nwhat is this\n", frame(0)));
     assert!(build.explain("samples.txt", "-O2").2.contains("what is this"));
     let (share, _, notices) = build.explain("samples.txt", "-O0");

@@ -41,8 +41,8 @@ pub fn read_script(text: impl BufRead) -> Result<Samples, String> {
     let mut strange_count = 0;
     // The cost of the sample whose first frame is still to come.
     let mut pending = Some(1);
-    // The address of its first frame. A frame at another is a caller's.
-    let mut innermost: Option<String> = None;
+    // The place of its first frame within a page, whether or not perf adds the load address. Another is a caller's.
+    let mut innermost = None;
     for line in text.split(b'\n') {
         let line = line.map_err(|error| format!("cannot read the profile: {error}"))?;
         let line = String::from_utf8_lossy(&line);
@@ -61,8 +61,8 @@ pub fn read_script(text: impl BufRead) -> Result<Samples, String> {
             frame = rest;
         }
         let Some(cost) = pending.filter(|_| !frame.is_empty()) else { continue };
-        let address = frame.split(' ').next().unwrap_or_default();
-        let is_innermost = innermost.get_or_insert_with(|| address.to_owned()) == address;
+        let place = frame.split(' ').next().and_then(hexadecimal).map(|address| address % 4096);
+        let is_innermost = *innermost.get_or_insert(place) == place;
         if is_innermost && frame.ends_with("(inlined)") {
             continue;
         }
