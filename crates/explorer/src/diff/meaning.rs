@@ -72,6 +72,8 @@ impl<'m> Meanings<'m> {
 
     /// Puts the contents of private constants in place of their names.
     fn expand(&mut self, text: &str, depth: u32) -> String {
+        // Only a member is printed with its type.
+        let text = if text.starts_with('@') { &format!("ptr {text}") } else { text };
         let mut pieces = text.split("ptr @");
         let mut expanded = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
