@@ -31,11 +31,13 @@ const ALL_SETTINGS = ["chromium", "firefox"].flatMap((name) =>
 const SETTINGS = ALL_SETTINGS.filter((it) =>
   new RegExp(process.env.SETTINGS ?? "chromium 390 dark").test(Object.values(it).join(" ")),
 );
+assert.ok(SETTINGS.length > 0, "SETTINGS matches no setting");
 
 function launch({ name, look }) {
   const found = (variable, program) => process.env[variable] ?? run("which", program).trim();
-  if (name === "chromium")
-    return puppeteer.launch({ executablePath: found("CHROMIUM", "chromium"), args: ["--no-sandbox"] });
+  // Chromium's sandbox does not start for root.
+  const args = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
+  if (name === "chromium") return puppeteer.launch({ executablePath: found("CHROMIUM", "chromium"), args });
   const extraPrefsFirefox = { "layout.css.prefers-color-scheme.content-override": look === "dark" ? 0 : 1 };
   return puppeteer.launch({ browser: "firefox", executablePath: found("FIREFOX", "firefox-esr"), extraPrefsFirefox });
 }
